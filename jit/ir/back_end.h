@@ -1,0 +1,36 @@
+// What the compile driver asks of a back end: a lowered graph in, the runtime's code image and site table out.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "jit/ir/graph.h"
+
+namespace moka {
+struct CodeImage;
+}
+
+namespace moka::jit {
+
+// The facts about the running VM that are not in the graph.
+struct Target {
+  bool compressedReferences = true;
+  uint8_t referenceShift = 0;
+  int32_t stackLimitOffset = 0;     // In the thread, for EntryCheck and Poll.
+  int32_t compiledEntryOffset = 0;  // In a Method, for Call.
+  uintptr_t trapStub = 0;           // A failed Guard or a Trap calls it, as CallRuntime would. It never returns.
+};
+
+// One instance is used by one thread at a time.
+class BackEnd {
+ public:
+  virtual ~BackEnd() = default;
+
+  // Fills `image`, which the driver then installs. On failure, returns false and says why in `failure`.
+  virtual bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) = 0;
+};
+
+// Defined in jit/baseline. The caller owns the result.
+BackEnd* newBaselineBackEnd();
+
+}  // namespace moka::jit

@@ -1,0 +1,49 @@
+// The questions that passes may ask about classes. The running VM answers them, or a test does.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "jit/ir/trap.h"
+
+namespace moka {
+class Class;
+}
+
+namespace moka::jit {
+
+class Graph;
+struct Node;
+
+// What is known about a reference.
+struct RefType {
+  Class* klass = nullptr;  // A class that it is an instance of unless null; nullptr if none is known.
+  bool exact = false;      // Its class is `klass` itself.
+  bool nonNull = false;
+
+  bool operator==(const RefType&) const = default;
+};
+
+class ClassOracle {
+ public:
+  virtual ~ClassOracle() = default;
+
+  virtual bool isSubtype(Class* sub, Class* super) = 0;
+  // An interface, or an array of them: a type that unrelated classes may share.
+  virtual bool involvesInterface(Class* klass) = 0;
+  // Whether the class can never have a subtype.
+  virtual bool isFinal(Class* klass) = 0;
+  // The nearest superclass of both, or nullptr if that says nothing.
+  virtual Class* commonSuperclass(Class* a, Class* b) = 0;
+  // The class of an array's elements; nullptr unless they are references.
+  virtual Class* elementClass(Class* klass) = 0;
+
+  // The constant that a Load must yield, or nullptr.
+  virtual Node* foldLoad(Graph& graph, const Node& load) = 0;
+  virtual bool hasFailed(const Trap& speculation) = 0;
+
+  virtual std::string nameOf(Class* klass) = 0;
+  virtual std::string nameOf(Method* method) = 0;
+};
+
+}  // namespace moka::jit

@@ -1,0 +1,214 @@
+// A method as a control-flow graph of blocks of SSA values.
+//
+// What a back end may rely on, after lowering:
+//  - Only lowered ops remain, no node is replaced, and every node in a block is used or has an effect.
+//  - Graph::blocks is in reverse postorder with blocks[i]->id == i; the entry is first and has no predecessor.
+//    Loops may be irreducible. Block::frequency and Block::loopDepth are up to date.
+//  - No edge is critical, a block's successors are distinct, and a block with one predecessor has no phi.
+//  - Node ids are below Graph::nodeCount(), so side tables can be vectors.
+//
+// All that a back end reads is inline or plain data, because the LLVM module links against nothing of ours.
+// Everything lives in the graph's arena, and no destructor runs.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "jit/ir/class_oracle.h"
+#include "jit/ir/ops.h"
+#include "jit/ir/trap.h"
+
+namespace moka::jit {
+
+template <typename T>
+using ArenaVector = std::pmr::vector<T>;
+
+struct Block;
+
+// The contents of a Virtual node at one frame state.
+struct VirtualObject {
+  Node* identity;           // Its refType.klass is the class to build.
+  int32_t length;           // -1 for an instance.
+  std::span<Node*> values;  // Elements, or fields. May name other Virtual nodes.
+  std::span<Access> slots;  // Where each value goes: type and offset.
+};
+
+// One interpreter frame to rebuild. Frames that it was inlined into follow through `caller`, and are shared.
+struct FrameState {
+  static constexpr int32_t kMethodEntry = -1;  // Before a synchronized method has taken its lock.
+
+  Method* method = nullptr;
+  int32_t bci = 0;
+  bool afterCall = false;  // Continue after the invoke at bci, whose arguments are popped. Otherwise execute bci.
+  uint16_t localCount = 0;
+  uint16_t stackCount = 0;
+  // Locals, operand stack, then locked objects from the oldest on. A dead slot, and the second slot of a long or
+  // double, is nullptr.
+  std::span<Node*> values;
+  uint64_t elidedLocks = 0;  // Bit i: lock i is not really held, and deoptimisation must take it.
+  FrameState* caller = nullptr;
+  std::span<VirtualObject> virtualObjects;  // In the innermost frame only, for the whole chain.
+
+  std::span<Node*> locals() const { return values.first(localCount); }
+  std::span<Node*> stack() const { return values.subspan(localCount, stackCount); }
+  std::span<Node*> locks() const { return values.subspan(localCount + stackCount); }
+};
+
+// Calls visit(Node*&) on every live value of a state, its callers and its virtual objects.
+template <typename Visit>
+void forEachValue(const FrameState* state, Visit&& visit) {
+  for (; state != nullptr; state = state->caller) {
+    for (Node*& value : state->values) {
+      if (value != nullptr) visit(value);
+    }
+    for (const VirtualObject& object : state->virtualObjects) {
+      for (Node*& value : object.values) visit(value);
+    }
+  }
+}
+
+// What happens when a call ends in an exception.
+enum class OnException : uint8_t {
+  Unwind,      // The frame is popped.
+  Deoptimize,  // The interpreter rethrows it in Node::state. This blames Node::trap.
+  // The call ends its block. Successor 0 follows a return. Successor 1 is the landing pad: the exception is pending
+  // in the thread, no register but rbp, rsp, r14 and r15 holds anything, and the call's value does not exist.
+  Catch,
+};
+
+struct Node {
+  Op op;
+  Type type;
+  Cond cond = Cond::Eq;
+  OnException onException = OnException::Unwind;  // For safepoints.
+  uint32_t id;
+  Block* block = nullptr;  // nullptr if floating.
+  ArenaVector<Node*> inputs;
+  int64_t bits = 0;  // The op table says what it means.
+  Access access;
+  RefType refType;
+  FrameState* state = nullptr;
+  Trap trap;
+  std::span<uint32_t> table;
+  Node* replacement = nullptr;  // Set by a pass; Graph::applyReplacements() then rewrites the uses.
+
+  Node(Op op, Type type, uint32_t id, std::pmr::memory_resource* arena) : op(op), type(type), id(id), inputs(arena) {}
+
+  Node* input(size_t index) const { return inputs[index]; }
+  bool has(uint16_t flags) const { return (info(op).flags & flags) != 0; }
+  bool isConst() const { return op == Op::Const; }
+  bool isConst(int64_t value) const { return op == Op::Const && bits == value; }
+  bool isNull() const { return type == Type::Ref && isConst(0); }
+  bool isTerminator() const { return has(kTerminator) || onException == OnException::Catch; }
+  bool isNullCheck() const { return op == Op::Guard && cond == Cond::Ne && input(1)->isNull(); }
+  float asFloat() const { return std::bit_cast<float>(static_cast<int32_t>(bits)); }
+  double asDouble() const { return std::bit_cast<double>(bits); }
+};
+
+struct Block {
+  uint32_t id;
+  uint32_t loopDepth = 0;
+  // Expected executions for each entry to the method. Slow paths are far below their neighbours.
+  double frequency = 1;
+  // The share of `frequency` that goes to each successor.
+  ArenaVector<float> probabilities;
+  ArenaVector<Block*> predecessors;
+  ArenaVector<Block*> successors;
+  ArenaVector<Node*> phis;
+  ArenaVector<Node*> nodes;    // The last is the terminator.
+  Block* dominator = nullptr;  // The immediate one.
+  uint32_t dominatorDepth = 0;
+  bool isCold = false;  // Reached only by a slow path or towards a trap: best placed after all other code.
+
+  Block(uint32_t id, std::pmr::memory_resource* arena)
+      : id(id), probabilities(arena), predecessors(arena), successors(arena), phis(arena), nodes(arena) {}
+
+  Node* terminator() const { return nodes.back(); }
+  size_t indexOfPredecessor(const Block* predecessor) const {
+    size_t index = 0;
+    while (predecessors[index] != predecessor) index++;
+    return index;
+  }
+  bool dominates(const Block* other) const {
+    while (other->dominatorDepth > dominatorDepth) other = other->dominator;
+    return other == this;
+  }
+};
+
+// Slow paths are given this probability, and a block that only such edges lead to is cold.
+inline constexpr float kColdProbability = 1e-5F;
+
+class Graph {
+  std::pmr::monotonic_buffer_resource arena_{size_t{32} << 10};
+
+ public:
+  explicit Graph(ClassOracle& classes) : classes(classes) {}
+
+  ClassOracle& classes;
+  Method* method = nullptr;
+  int level = 0;
+  // As the Java calling convention passes them. An OSR entry has one I64, the address of the interpreter's values.
+  std::vector<Type> parameterTypes;
+  Type returnType = Type::Void;
+  std::vector<Block*> blocks;
+  bool lowered = false;
+
+  Block* entry() const { return blocks.front(); }
+  uint32_t nodeCount() const { return nodeCount_; }
+
+  // The rest is for the frontend and the passes.
+
+  // A node that is in no block yet.
+  Node* newNode(Op op, Type type, std::span<Node* const> inputs);
+  Node* newNode(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
+    return newNode(op, type, std::span(inputs.begin(), inputs.size()));
+  }
+  Node* copyNode(const Node& original);
+  Block* newBlock();
+  FrameState* newState(size_t valueCount);
+  template <typename T>
+  std::span<T> newArray(size_t count) {
+    T* items = static_cast<T*>(arena_.allocate(count * sizeof(T), alignof(T)));
+    for (size_t i = 0; i < count; i++) new (items + i) T();
+    return {items, count};
+  }
+
+  // Equal constants are one node.
+  Node* constant(Type type, int64_t bits);
+  Node* i32(int32_t value) { return constant(Type::I32, value); }
+  Node* i64(int64_t value) { return constant(Type::I64, value); }
+  Node* f32(float value) { return constant(Type::F32, std::bit_cast<int32_t>(value)); }
+  Node* f64(double value) { return constant(Type::F64, std::bit_cast<int64_t>(value)); }
+  Node* null() { return constant(Type::Ref, 0); }
+  Node* address(const void* pointer) { return i64(reinterpret_cast<int64_t>(pointer)); }
+  Node* object(int64_t rootSlot, Class* klass);
+  Node* thread();
+
+  // Makes every use of a replaced node use its replacement, and takes replaced nodes out of their blocks.
+  void applyReplacements();
+
+ private:
+  uint32_t nodeCount_ = 0;
+  std::unordered_map<int64_t, Node*> constants_[6];  // By Type.
+  std::pmr::unordered_map<int64_t, Node*> objects_{&arena_};
+  Node* thread_ = nullptr;
+};
+
+// The node that stands for `node` once replacements are applied.
+inline Node* resolve(Node* node) {
+  while (node->replacement != nullptr) node = node->replacement;
+  return node;
+}
+
+// The value itself, without what checks have added to it.
+inline Node* unrefined(Node* node) {
+  node = resolve(node);
+  while (node->op == Op::Refine) node = resolve(node->input(0));
+  return node;
+}
+
+}  // namespace moka::jit

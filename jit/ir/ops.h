@@ -1,0 +1,225 @@
+// The operations of the IR, in one table that the printer, parser, verifier and passes read.
+//
+// A back end sees only the rows of MOKA_LOWERED_OPS. Allocation, locks, type checks, dispatch and counters reach it
+// as loads, stores, atomics, branches and runtime calls.
+//
+// Invariant: only values of type Ref live across a safepoint as references. The address that goes into ToRef, or
+// comes out of AddressOf, is used up before the next node that has kSafepoint, and no op yields a derived pointer.
+#pragma once
+
+#include <cstdint>
+
+namespace moka::jit {
+
+// The upper half of a register that holds an I32 is undefined. Addresses and Class pointers are I64.
+enum class Type : uint8_t { Void, I32, I64, F32, F64, Ref };
+
+constexpr bool isFloat(Type type) { return type == Type::F32 || type == Type::F64; }
+constexpr bool isInteger(Type type) { return type == Type::I32 || type == Type::I64; }
+
+// How two values of one type compare. References take only Eq and Ne.
+// Integers: Lt to Gt are signed, Below to Above are unsigned.
+// Floats: Eq and Lt to Gt are false for NaN; Ne and Below to Above are their "or unordered" forms, true for NaN.
+enum class Cond : uint8_t { Eq, Ne, Lt, Ge, Le, Gt, Below, AboveEq, BelowEq, Above };
+
+constexpr Cond negate(Cond cond, Type operands) {
+  using enum Cond;
+  constexpr Cond kIntegers[] = {Ne, Eq, Ge, Lt, Gt, Le, AboveEq, Below, Above, BelowEq};
+  constexpr Cond kFloats[] = {Ne, Eq, AboveEq, Below, Above, BelowEq, Ge, Lt, Gt, Le};
+  return (isFloat(operands) ? kFloats : kIntegers)[static_cast<int>(cond)];
+}
+
+// The condition that gives the same answer when the operands change places.
+constexpr Cond mirror(Cond cond) {
+  using enum Cond;
+  constexpr Cond kMirrored[] = {Eq, Ne, Gt, Le, Ge, Lt, Above, BelowEq, AboveEq, Below};
+  return kMirrored[static_cast<int>(cond)];
+}
+
+enum OpFlags : uint16_t {
+  kPure = 1 << 0,         // The result depends on the inputs alone: it may be shared, moved or dropped.
+  kFloating = 1 << 1,     // In no block. A back end materialises it at each use.
+  kCommutative = 1 << 2,  // Folding puts a constant second.
+  kReads = 1 << 3,        // Reads the memory in Node::access.
+  kWrites = 1 << 4,       // Writes the memory in Node::access.
+  kBarrier = 1 << 5,      // May read and write any memory.
+  kHasState = 1 << 6,     // Node::state is set.
+  kSafepoint = 1 << 7,    // Objects may move, and the frame may be deoptimised, before it returns.
+  kTerminator = 1 << 8,   // Ends its block.
+  kRemovable = 1 << 9,    // Not pure, but dropped when nothing uses it.
+};
+
+inline constexpr int kVariadic = -1;
+
+// Memory ops begin with the inputs (base, index) and address base + index * access.scale + access.offset.
+// The base is a Ref, an I64 or Thread; a Const base is an absolute address. The index is an I64, or an I32 that is
+// never negative; it is a Const 0 when there is none.
+// clang-format off
+#define MOKA_LOWERED_OPS(X)                                                                                            \
+  /* Node::bits: sign-extended for I32, IEEE bits for floats, 0 (null) for Ref. */                                     \
+  X(Const,         0, kPure | kFloating)                                                                               \
+  /* The object in the root slot at the address Node::bits: a full-width load, to be redone after a safepoint. */      \
+  X(Object,        0, kPure | kFloating)                                                                               \
+  X(Thread,        0, kPure | kFloating) /* r15, as an I64. */                                                         \
+  /* Only in frame states: an object that deoptimisation must build. See FrameState::virtualObjects. */                \
+  X(Virtual,       0, kFloating)                                                                                       \
+  /* Argument number Node::bits of Graph::parameterTypes. These open the entry block; unused ones are left out. */     \
+  X(Parameter,     0, kRemovable)                                                                                      \
+  X(Phi,   kVariadic, kRemovable) /* One input for each of Block::predecessors, in that order. */                      \
+                                                                                                                       \
+  /* Integers and floats. An integer divisor is never 0 or -1. */                                                      \
+  X(Add,           2, kPure | kCommutative)                                                                            \
+  X(Sub,           2, kPure)                                                                                           \
+  X(Mul,           2, kPure | kCommutative)                                                                            \
+  X(Div,           2, kPure)                                                                                           \
+  X(Neg,           1, kPure)                                                                                           \
+  /* Integers. A shift count is an I32, of which only the low 5 or 6 bits count. */                                    \
+  X(Rem,           2, kPure)                                                                                           \
+  X(MulHigh,       2, kPure | kCommutative) /* I64 only: the upper half of the signed product. */                      \
+  X(And,           2, kPure | kCommutative)                                                                            \
+  X(Or,            2, kPure | kCommutative)                                                                            \
+  X(Xor,           2, kPure | kCommutative)                                                                            \
+  X(Shl,           2, kPure)                                                                                           \
+  X(Shr,           2, kPure)                                                                                           \
+  X(UShr,          2, kPure)                                                                                           \
+  X(RotateLeft,    2, kPure)                                                                                           \
+  X(ByteSwap,      1, kPure)                                                                                           \
+  /* The result has the operand's type. These, Round and Fma appear only if the CPU has the instruction. */            \
+  X(PopCount,      1, kPure)                                                                                           \
+  X(LeadingZeros,  1, kPure)                                                                                           \
+  X(TrailingZeros, 1, kPure)                                                                                           \
+  /* Floats. */                                                                                                        \
+  X(Abs,           1, kPure)                                                                                           \
+  X(Sqrt,          1, kPure)                                                                                           \
+  X(Round,         1, kPure) /* F64 only. Node::bits is 0 for nearest even, 1 for down, 2 for up. */                   \
+  X(Fma,           3, kPure) /* a * b + c, rounded once. */                                                            \
+  /* Between any two of I32, I64, F32 and F64, as Java casts do: floats saturate, and NaN gives 0. */                  \
+  X(Convert,       1, kPure)                                                                                           \
+  X(SignExtend8,   1, kPure) /* I32 to I32. */                                                                         \
+  X(SignExtend16,  1, kPure) /* I32 to I32. */                                                                         \
+  X(ZeroExtend,    1, kPure) /* I32 to I64. */                                                                         \
+  X(Bitcast,       1, kPure) /* Between I32 and F32, or I64 and F64. */                                                \
+  X(Compare,       2, kPure) /* The I32 1 if a Node::cond b, or else 0. */                                             \
+  X(Select,        4, kPure) /* a Node::cond b ? c : d. Both pairs are integers or references. */                      \
+                                                                                                                       \
+  X(Load,          2, kReads | kRemovable)                                                                             \
+  X(Store,         3, kWrites) /* base, index, value. */                                                               \
+  /* Locked instructions on I32 or I64, and but for AtomicAdd on HeapRef. Each yields the previous value. */           \
+  X(AtomicCas,     4, kReads | kWrites | kBarrier) /* base, index, expected, value. */                                 \
+  X(AtomicAdd,     3, kReads | kWrites | kBarrier)                                                                     \
+  X(AtomicSwap,    3, kReads | kWrites | kBarrier)                                                                     \
+  /* Node::bits is a FenceKind. Only Full needs an instruction on x86. */                                              \
+  X(Fence,         0, kBarrier)                                                                                        \
+  /* Clears I64 `bytes` (a multiple of 8, perhaps 0) from an 8-aligned I64 `address` on, and nothing beyond. */        \
+  X(ZeroMemory,    2, kBarrier)                                                                                        \
+  X(ToRef,         1, kRemovable) /* The I64 address of a newly initialised object becomes a reference. */             \
+  X(AddressOf,     1, kRemovable) /* A reference's present address. Never moved or shared. */                          \
+                                                                                                                       \
+  /* Goes on if a Node::cond b, and otherwise traps with Node::trap and Node::state. If Node::isNullCheck(), a back */ \
+  /* end may leave the test to a later access that faults, provided that nothing with an effect lies between. */       \
+  X(Guard,         2, kHasState)                                                                                       \
+  /* If rsp is below the thread's stack limit, calls the stub at Node::bits as CallRuntime does. */                    \
+  X(EntryCheck,    0, kHasState | kSafepoint)                                                                          \
+  /* If the thread's stack limit is negative, calls the stub at Node::bits as CallRuntime does. */                     \
+  X(Poll,          0, kHasState | kSafepoint)                                                                          \
+  /* A Java call: the I64 Method* that goes in r12, then the arguments. Preserves no register. */                      \
+  X(Call,  kVariadic, kHasState | kSafepoint | kBarrier)                                                               \
+  /* Calls the stub at Node::bits with up to four integers or references. Preserves every register but rax. */         \
+  X(CallRuntime, kVariadic, kHasState | kSafepoint | kBarrier)                                                         \
+  /* Calls the C function at Node::bits, which may lie anywhere, with at most six integers or references (as */        \
+  /* plain pointers) and two floats. Node::access.alias is what it may write; kAliasImmutable if nothing. */           \
+  X(CallLeaf, kVariadic, kReads | kWrites)                                                                             \
+                                                                                                                       \
+  X(Jump,          0, kTerminator)                                                                                     \
+  X(Branch,        2, kTerminator) /* To successor 0 if a Node::cond b, or else to successor 1. */                     \
+  /* To successor Node::table[i]. The I32 i is always within the table. */                                             \
+  X(Switch,        1, kTerminator)                                                                                     \
+  X(Return, kVariadic, kTerminator) /* No input or one, already narrowed. */                                           \
+  X(Trap,          0, kTerminator | kHasState) /* A Guard that always fails. */                                        \
+  X(Unreachable,   0, kTerminator) /* Follows a call that never returns. */
+
+// The ops that lowering removes.
+#define MOKA_HIGH_OPS(X)                                                                                               \
+  /* Its first input, known to be Node::refType or within bounds because the second, a Guard or an Anchor, was */      \
+  /* passed. An access takes the refined value, which is what keeps it below the check. */                             \
+  X(Refine,        2, kPure)                                                                                           \
+  X(Anchor,        0, kRemovable) /* Stands for all that is known where it is. Never moves. */                         \
+  X(LoopEntry,     0, kHasState)  /* Ends a loop's preheader, with the state for guards that are moved there. */       \
+  X(Compare3,      2, kPure)      /* -1, 0 or 1; Node::bits if unordered. */                                           \
+  /* Whether the object is a Node::refType.klass. For null the answer is Node::bits. */                                \
+  X(InstanceOf,    1, kPure)                                                                                           \
+  X(IsSubtype,     2, kPure) /* Whether the first Class* is the second or a subtype of it. */                          \
+  X(New,           0, kHasState | kSafepoint | kRemovable) /* A zeroed Node::refType.klass. */                         \
+  /* The array's Class*, and a length that is not negative. Node::access.type is that of the elements. */              \
+  X(NewArray,      2, kHasState | kSafepoint)                                                                          \
+  X(MonitorEnter,  1, kHasState | kSafepoint | kBarrier) /* The state already holds the lock. */                       \
+  X(MonitorExit,   1, kHasState | kSafepoint | kBarrier) /* The state no longer holds the lock. */
+
+#define MOKA_IR_OPS(X) MOKA_LOWERED_OPS(X) MOKA_HIGH_OPS(X)
+
+#define X(name, inputs, flags) name,
+enum class Op : uint8_t { MOKA_IR_OPS(X) };
+#undef X
+// clang-format on
+
+struct OpInfo {
+  const char* name;
+  int inputs;
+  uint16_t flags;
+};
+
+#define X(name, inputs, flags) OpInfo{#name, inputs, flags},
+inline constexpr OpInfo kOpInfo[] = {MOKA_IR_OPS(X)};
+#undef X
+
+constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<int>(op)]; }
+constexpr bool isLowered(Op op) { return op <= Op::Unreachable; }
+
+enum class FenceKind : uint8_t {
+  Publish,  // Earlier stores stay before later stores; loads are free to move.
+  Order,    // No access is moved across it by a compiler.
+  Full,     // Also keeps the processor from moving a later load before an earlier store.
+};
+
+// What is in memory. Integers narrower than the value are extended as their name says, and I32 and U32 may be loaded
+// into, or stored from, an I64.
+enum class MemoryType : uint8_t {
+  I8,
+  U8,
+  I16,
+  U16,
+  I32,
+  U32,
+  I64,
+  F32,
+  F64,
+  HeapRef,  // Compressed if the heap is. A write marks the slot's card, unless Access::skipsCardMark.
+  RawRef,   // A full-width reference outside the heap, with no barrier.
+};
+
+// Accesses with different alias classes never overlap, unless one of them is kAliasAny.
+using Alias = uint32_t;
+inline constexpr Alias kAliasAny = 0;
+inline constexpr Alias kAliasImmutable = 1;   // Never changes once it can be read: lengths, classes, tables.
+inline constexpr Alias kAliasVm = 2;          // Thread fields, mark words, counters, cells. Always Volatile.
+inline constexpr Alias kAliasFirstArray = 3;  // Plus the elements' BasicType, with booleans counted as bytes.
+inline constexpr Alias kAliasFirstField = 16;
+
+enum class Ordering : uint8_t {
+  Plain,
+  Volatile,  // Done exactly once, in order with other Volatile accesses and with safepoints.
+  Ordered,   // An acquiring load or a releasing store, across which no access is moved.
+};
+
+struct Access {
+  MemoryType type = MemoryType::I32;
+  Ordering ordering = Ordering::Plain;
+  uint8_t scale = 1;           // 1, 2, 4 or 8.
+  bool skipsCardMark = false;  // The value is null, or the object is known to be young.
+  int32_t offset = 0;
+  Alias alias = kAliasAny;
+
+  bool operator==(const Access&) const = default;
+};
+
+}  // namespace moka::jit

@@ -1,0 +1,46 @@
+// Why compiled code gives a frame back to the interpreter.
+#pragma once
+
+#include <cstdint>
+
+namespace moka {
+class Method;
+}
+
+namespace moka::jit {
+
+#define MOKA_TRAP_REASONS(X)                                                            \
+  X(NullCheck)       /* These four and DivideByZero precede an exception. */            \
+  X(BoundsCheck)     /* Also a negative array size. */                                  \
+  X(ClassCheck)      /* A cast or an interface call on the wrong class. */              \
+  X(StoreCheck)      /* A reference stored into an array that cannot hold it. */        \
+  X(DivideByZero)    /* An integer divisor of 0. */                                     \
+  X(Unreached)       /* A branch that the profile never saw taken. */                   \
+  X(Unresolved)      /* A site that was not linked, or a class not initialised. */      \
+  X(UnexpectedClass) /* A class that the profile never saw. */                          \
+  X(UnexpectedNull)  /* A null that the profile never saw. */                           \
+  X(Exception)       /* An exception at a call whose handlers were left out. */         \
+  X(Predicate)       /* A check moved out of a loop, blamed on the loop's header. */    \
+  X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */     \
+  X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */ \
+  X(HotLoop)         /* A loop that has better code to go to. It blames nothing. */
+
+#define X(name) name,
+enum class TrapReason : uint8_t { MOKA_TRAP_REASONS(X) };
+#undef X
+#define X(name) #name,
+inline constexpr const char* kTrapReasonNames[] = {MOKA_TRAP_REASONS(X)};
+#undef X
+
+constexpr const char* nameOf(TrapReason reason) { return kTrapReasonNames[static_cast<int>(reason)]; }
+
+// The speculation that a trap blames. It need not be where the frame state resumes.
+struct Trap {
+  Method* method = nullptr;
+  int32_t bci = 0;
+  TrapReason reason = TrapReason::Unsupported;
+
+  bool operator==(const Trap&) const = default;
+};
+
+}  // namespace moka::jit
