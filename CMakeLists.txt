@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.22)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+project(Moka VERSION 0.1.0 LANGUAGES CXX)
+
+option(MOKA_WERROR "Treat compiler warnings as errors" ON)
+option(MOKA_TESTS "Build the tests and benchmarks" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2 -g1)
+endif()
+add_compile_options(-Wall -Wextra -Wno-invalid-offsetof $<$<BOOL:${MOKA_WERROR}>:-Werror>)
+# The heap is read through many types, and stack walks follow the rbp chain through C++ frames.
+add_compile_options(-fno-strict-aliasing -fno-omit-frame-pointer -ftls-model=initial-exec -ffunction-sections)
+add_link_options(LINKER:--gc-sections)
+find_program(LLD ld.lld)
+if(LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+
+include(cmake/Jdk.cmake)
+include(cmake/Asmjit.cmake)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${MOKA_JDK}/include ${MOKA_JDK}/include/linux)
+
+add_library(moka_dependencies INTERFACE)
+target_link_libraries(moka_dependencies INTERFACE asmjit_pic fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+# The whole VM but for its entry points: one object library per folder, shared by libjvm.so and the tests.
+add_library(moka_vm INTERFACE)
+target_link_libraries(moka_vm INTERFACE moka_dependencies)
+foreach(folder runtime gc interp jit)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "^jit/llvm/")
+  if(sources)
+    add_library(moka_${folder} OBJECT ${sources})
+    target_link_libraries(moka_${folder} PRIVATE moka_dependencies)
+    target_link_libraries(moka_vm INTERFACE $<TARGET_OBJECTS:moka_${folder}>)
+  endif()
+endforeach()
+
+# Everything that running a Java program needs.
+add_custom_target(jvm ALL)
+add_subdirectory(tools)
+
+file(GLOB llvm_module CONFIGURE_DEPENDS jit/llvm/CMakeLists.txt)
+if(llvm_module)
+  add_subdirectory(jit/llvm)
+endif()
+
+if(MOKA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+
+  file(GLOB benchmark_sources CONFIGURE_DEPENDS bench/*.cpp)
+  if(benchmark_sources)
+    find_package(benchmark REQUIRED)
+    add_executable(benchmarks ${benchmark_sources})
+    target_link_libraries(benchmarks PRIVATE moka_vm benchmark::benchmark_main)
+  endif()
+endif()

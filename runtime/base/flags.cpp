@@ -1,0 +1,139 @@
+#include "runtime/base/flags.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <variant>
+
+namespace moka::flags {
+namespace {
+
+constexpr size_t kMegabyte = 1 << 20;
+
+struct Flag {
+  std::string_view name;
+  std::variant<Bool*, Int*, Size*, Double*, String*> value;
+  const char* help;
+  bool wasSet = false;
+};
+
+#define X(type, name, value, help) {#name, &name, help},
+Flag table[] = {MOKA_FLAGS(X)};
+#undef X
+
+constexpr const char* kTypeNames[] = {"bool", "int", "size", "double", "string"};
+constexpr const char* kExpectations[] = {"", "a whole number that is not negative", "a size such as 4096, 64k or 2g",
+                                         "a number that is not negative", ""};
+
+template <typename Number>
+bool parseNumber(std::string_view text, Number& number) {
+  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
+}
+
+bool parse(std::string_view text, Bool& value) {
+  value = text == "+";
+  return true;
+}
+bool parse(std::string_view text, Int& value) { return parseNumber(text, value) && value >= 0; }
+bool parse(std::string_view text, Size& value) { return parseSize(text, value); }
+bool parse(std::string_view text, Double& value) {
+  return parseNumber(text, value) && std::isfinite(value) && value >= 0;
+}
+bool parse(std::string_view text, String& value) {
+  value = strndup(text.data(), text.size());  // Never freed: threads read flags until the process ends.
+  return true;
+}
+
+template <typename... Args>
+Outcome invalid(fmt::format_string<Args...> format, Args&&... args) {
+  return {Outcome::Invalid, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+void chooseHeapSizes() {
+  size_t memory = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  // The default stays small enough for compressed references.
+  if (MaxHeapSize == 0) MaxHeapSize = std::max(std::min(memory / 4, size_t{28} << 30), InitialHeapSize);
+  if (InitialHeapSize == 0) InitialHeapSize = std::min(std::max(memory / 64, NewSize), MaxHeapSize);
+}
+
+}  // namespace
+
+bool parseSize(std::string_view text, size_t& size) {
+  size_t unit = text.empty() ? text.npos : std::string_view("kmgt").find(static_cast<char>(std::tolower(text.back())));
+  int shift = unit == text.npos ? 0 : 10 * static_cast<int>(unit + 1);
+  if (shift != 0) text.remove_suffix(1);
+  size_t count = 0;
+  if (!parseNumber(text, count) || count > (size_t{INT64_MAX} >> shift)) return false;
+  size = count << shift;
+  return true;
+}
+
+Outcome set(std::string_view setting) {
+  bool isSwitch = setting.starts_with('+') || setting.starts_with('-');
+  std::string_view body = setting.substr(isSwitch ? 1 : 0);
+  size_t equals = body.find('=');
+  bool hasValue = equals != body.npos;
+  std::string_view name = body.substr(0, equals);
+
+  Flag* flag = std::find_if(std::begin(table), std::end(table), [&](const Flag& row) { return row.name == name; });
+  if (flag == std::end(table)) return {Outcome::Unknown, fmt::format("Unrecognized VM option '{}'", body)};
+  if (std::holds_alternative<Bool*>(flag->value)) {
+    if (!isSwitch || hasValue) {
+      return invalid("Improperly specified VM option '{0}': write -XX:+{1} or -XX:-{1}", setting, name);
+    }
+  } else if (isSwitch || !hasValue) {
+    return invalid("Improperly specified VM option '{}': write -XX:{}=VALUE", setting, name);
+  }
+
+  std::string_view text = isSwitch ? setting.substr(0, 1) : body.substr(equals + 1);
+  auto assign = [&](auto* target) {
+    auto value = *target;
+    if (!parse(text, value)) return false;
+    *target = value;
+    return true;
+  };
+  if (!std::visit(assign, flag->value)) {
+    return invalid("Improperly specified VM option '{}': expected {}", setting, kExpectations[flag->value.index()]);
+  }
+  flag->wasSet = true;
+  return {};
+}
+
+Outcome finish() {
+  chooseHeapSizes();
+  if (ThreadStackSize == 0) ThreadStackSize = 1024;
+  if (MaxHeapSize < 2 * kMegabyte) return invalid("Too small maximum heap: it must be at least 2m");
+  if (InitialHeapSize > MaxHeapSize) {
+    return invalid("Initial heap size set to a larger value than the maximum heap size");
+  }
+  if (ThreadStackSize < 136 || ThreadStackSize > kMegabyte) {
+    return invalid("Invalid thread stack size {}k: it must be between 136k and 1g", ThreadStackSize);
+  }
+  if (ReservedCodeCacheSize < 2 * kMegabyte || ReservedCodeCacheSize > 512 * kMegabyte) {
+    return invalid("Invalid ReservedCodeCacheSize={}: it must be between 2m and 512m", ReservedCodeCacheSize);
+  }
+  if (TieredStopAtLevel > 4) return invalid("Invalid TieredStopAtLevel={}: it must be 0 to 4", TieredStopAtLevel);
+  if (UseAVX > 3) return invalid("Invalid UseAVX={}: it must be 0 to 3", UseAVX);
+  if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;
+  if (mode == Mode::Compiled) BackgroundCompilation = false;
+  return {};
+}
+
+void printAll() {
+  fmt::print("[Global flags]\n");
+  for (const Flag& flag : table) {
+    std::string value = std::visit([](auto* target) { return fmt::format("{}", *target); }, flag.value);
+    fmt::print("{:>7} {:<36} = {:<12} {:<14} {}\n", kTypeNames[flag.value.index()], flag.name, value,
+               flag.wasSet ? "{command line}" : "{default}", flag.help);
+  }
+  std::fflush(stdout);
+}
+
+}  // namespace moka::flags

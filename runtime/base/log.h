@@ -1,0 +1,33 @@
+// The -Xlog and -verbose output, in lines such as "[0.012s][info][gc] Pause Young".
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace moka::log {
+
+enum class Tag : uint8_t { Gc, ClassLoad, ClassInit, Safepoint };
+
+inline uint32_t enabledTags = 0;
+
+inline bool enabled(Tag tag) { return (enabledTags >> static_cast<int>(tag)) & 1; }
+void setEnabled(Tag tag, bool on);
+
+// Applies what follows "-Xlog:", which is "disable" or "TAG[*][=LEVEL],...[:stdout|stderr|file=PATH]".
+// Returns what is wrong with it, or an empty string.
+std::string configure(std::string_view setting);
+
+// The time since libjvm.so was loaded.
+int64_t uptimeNanos();
+
+void writeLine(Tag tag, fmt::string_view format, fmt::format_args args);
+
+template <typename... Args>
+void info(Tag tag, fmt::format_string<Args...> format, Args&&... args) {
+  if (enabled(tag)) writeLine(tag, format, fmt::make_format_args(args...));
+}
+
+}  // namespace moka::log

@@ -1,0 +1,43 @@
+find_package(Catch2 REQUIRED)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_compile_options(unit_tests PRIVATE -O0)  # Optimising Catch2 takes longer than the tests run.
+target_link_libraries(unit_tests PRIVATE moka_vm $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+add_test(NAME unit COMMAND unit_tests)
+
+# Each java/NAME.java checks itself, and becomes the tests java/NAME/MODE.
+file(GLOB java_programs CONFIGURE_DEPENDS java/*.java)
+file(GLOB java_support CONFIGURE_DEPENDS java/support/*.java)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+add_custom_command(
+  OUTPUT classes.stamp
+  DEPENDS ${java_programs} ${java_support}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
+  COMMAND ${MOKA_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g -encoding UTF-8 -nowarn -XDignore.symbol.file
+          --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
+  COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
+  COMMENT "Compiling the Java tests")
+add_custom_target(java_tests ALL DEPENDS classes.stamp)
+
+foreach(program ${java_programs})
+  get_filename_component(name ${program} NAME_WE)
+  foreach(mode int baseline comp mixed eager)
+    add_test(NAME java/${name}/${mode}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/java/run $<TARGET_FILE:moka> ${classes} ${program} ${mode})
+  endforeach()
+endforeach()
+
+# Each function test_NAME in launcher/*.sh becomes the test launcher/NAME.
+file(GLOB launcher_suites CONFIGURE_DEPENDS launcher/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${launcher_suites})
+foreach(suite ${launcher_suites})
+  file(STRINGS ${suite} definitions REGEX "^test_[a-z0-9_]+\\(\\)")
+  foreach(definition ${definitions})
+    string(REGEX REPLACE "^test_([a-z0-9_]+).*" "\\1" name "${definition}")
+    add_test(NAME launcher/${name}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/launcher/run $<TARGET_FILE:moka> ${classes} ${suite} ${name})
+  endforeach()
+endforeach()
+
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)

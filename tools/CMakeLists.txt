@@ -1,0 +1,18 @@
+file(GLOB libjvm_sources CONFIGURE_DEPENDS libjvm/*.cpp)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map)
+add_library(libjvm SHARED ${libjvm_sources})
+set_target_properties(libjvm PROPERTIES OUTPUT_NAME jvm LINK_DEPENDS ${exports})
+target_compile_definitions(libjvm PRIVATE MOKA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(libjvm PRIVATE moka_vm)
+target_link_options(libjvm PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+
+add_executable(moka launcher/main.cpp launcher/overlay.cpp)
+target_compile_definitions(moka PRIVATE MOKA_DEFAULT_JDK="${MOKA_JDK}")
+# Loading libstdc++.so would double the launcher's own time.
+target_link_options(moka PRIVATE -static-libstdc++ -static-libgcc)
+
+# The first run would create the overlay too, but may lack the right to write here.
+add_custom_command(OUTPUT overlay.stamp DEPENDS moka libjvm COMMAND moka --print-home > overlay.stamp
+                   COMMENT "Creating the overlay JDK")
+add_custom_target(overlay DEPENDS overlay.stamp)
+add_dependencies(jvm overlay)

@@ -1,0 +1,34 @@
+// `moka` takes the arguments of `java`, and hands them to the JDK's own launcher in an overlay (see overlay.h).
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <string_view>
+#include <system_error>
+
+#include "tools/launcher/overlay.h"
+
+namespace fs = std::filesystem;
+
+int main(int argc, char** argv) {
+  try {
+    const char* chosenJdk = std::getenv("MOKA_JDK");
+    fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+    fs::path home = moka::launcher::findOrCreateOverlay(prefix, chosenJdk && *chosenJdk ? chosenJdk : MOKA_DEFAULT_JDK);
+    if (argc == 2 && std::string_view(argv[1]) == "--print-home") {
+      std::puts(home.c_str());
+      return 0;
+    }
+
+    unsetenv("JDK_ALTERNATE_VM");  // It would select another VM without a word.
+    std::string java = home / "bin/java";
+    argv[0] = java.data();
+    execv(java.c_str(), argv);
+    throw std::system_error(errno, std::generic_category(), "cannot run " + java);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "Error: %s\n", error.what());
+    return 1;
+  }
+}
