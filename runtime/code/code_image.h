@@ -1,0 +1,104 @@
+// What a back end produces: machine code, and all that the runtime needs to know about its frames. The collector,
+// the unwinder, stack traces and the deoptimiser read only this. Plain data, so that the LLVM module can fill it.
+//
+// Invariant: at a site, rbp is the frame's link to its caller, and rsp is fixed for the whole method.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace moka {
+
+struct Method;
+struct Object;
+
+// Where a value is while its frame is stopped at a site. Eight bytes are read, of which a narrow value uses the first.
+class Location {
+ public:
+  enum class Kind : uint8_t {
+    Dead,
+    Stack,     // At rbp + payload.
+    Register,  // Numbered as in calling_convention.h. Only at a runtime call.
+    Small,     // The payload itself, sign-extended. Null is Small 0.
+    Constant,  // CodeImage::constants[payload]: bits, or for a reference the address of its root slot.
+  };
+
+  Location() = default;
+  Location(Kind kind, int32_t payload, bool isReference)
+      : bits_(static_cast<uint32_t>(payload) << 4 | uint32_t{isReference} << 3 | static_cast<uint32_t>(kind)) {}
+
+  static bool fitsPayload(int64_t value) { return value >= -(1 << 27) && value < (1 << 27); }
+
+  Kind kind() const { return static_cast<Kind>(bits_ & 7); }
+  bool isReference() const { return (bits_ & 8) != 0; }
+  int32_t payload() const { return static_cast<int32_t>(bits_) >> 4; }
+  auto operator<=>(const Location&) const = default;
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+// A live pointer into an object. For a plain reference the two are the same. Repeats are allowed.
+struct RootLocation {
+  Location base;
+  Location derived;
+};
+
+// The bci of a method that has its arguments, but has not begun, nor locked if it is synchronized.
+inline constexpr int32_t kMethodEntryBci = -1;
+
+// One Java frame of a frame state. Its values are its locals, operand stack and locks (oldest first, a synchronized
+// method's own among them), one Location for each slot. A caller is at its invoke, without the arguments.
+struct Scope {
+  static constexpr int32_t kNone = -1;
+
+  Method* method;
+  int32_t bci;
+  int32_t caller;  // An index into CodeImage::scopes, or kNone.
+  uint32_t firstValue;
+  uint16_t localCount;  // Those past it are dead.
+  uint16_t stackCount;
+  uint16_t lockCount;
+};
+
+// How the innermost scope goes on in the interpreter. With an exception pending, it throws that at its bci instead.
+enum class Resume : uint8_t {
+  Reexecute,
+  AfterCall,  // The bytecode is an invoke, whose arguments are popped and whose result is in rax or xmm0.
+  Never,      // The call always throws, or the frame is not to be deoptimised here. The scope serves stack traces.
+};
+
+// A call that may safepoint or throw.
+struct CodeSite {
+  static constexpr int32_t kNoHandler = -1;   // An exception pops the frame, which holds no lock.
+  static constexpr int32_t kDeoptimize = -2;  // An exception is handled by the interpreter.
+
+  uint32_t returnOffset;
+  int32_t handler;  // The offset of a landing pad, which finds the exception in Thread::pendingException.
+  int32_t scope;    // The innermost. Scope::kNone only for a throw of an existing exception with kNoHandler.
+  uint32_t firstRoot;
+  uint16_t rootCount;  // Every reference that the code or the scopes use later must be among the roots.
+  Resume resume;
+  bool exceptionRecorded = false;  // The runtime's.
+};
+
+// An instruction that faults on null, and where to go then.
+struct NullCheck {
+  uint32_t faultOffset;
+  uint32_t handlerOffset;
+};
+
+struct CodeImage {
+  uint8_t* start = nullptr;  // From code_cache::allocate. Offsets count from here.
+  uint32_t size = 0;
+  uint32_t entryOffset = 0;
+
+  std::vector<CodeSite> sites;  // In any order.
+  std::vector<Scope> scopes;
+  std::vector<Location> values;
+  std::vector<RootLocation> roots;
+  std::vector<uint64_t> constants;
+  std::vector<NullCheck> nullChecks;
+};
+
+}  // namespace moka

@@ -1,0 +1,110 @@
+// The frames of a stopped thread. All tiers share one native stack and one rbp chain.
+#pragma once
+
+#include "runtime/code/code_image.h"
+#include "runtime/object/method.h"
+
+namespace moka {
+
+class RootVisitor;
+
+// What `call` and `push rbp` leave on the stack. rbp points at one.
+struct FrameLink {
+  FrameLink* callerFrame;
+  CodeAddress returnAddress;
+};
+
+// The frame of an interpreted or native method, which ends at its rbp. The locals lie below it, then the operand
+// stack, both growing downwards.
+struct InterpreterFrame {
+  uint64_t resultTable;  // During a call: the dispatch table for the type of its result.
+  Slot* sp;              // The last operand in use; during a call, without the arguments.
+  const uint8_t* bcp;    // In Method::quickCode. Null before the method has begun.
+  Method* method;        // Null once the frame only passes a call on to compiled code.
+
+  static InterpreterFrame& at(FrameLink* rbp) { return reinterpret_cast<InterpreterFrame*>(rbp)[-1]; }
+
+  FrameLink* rbp() { return reinterpret_cast<FrameLink*>(this + 1); }
+  Slot& local(int index) { return reinterpret_cast<Slot*>(this)[-1 - index]; }
+  Slot& operand(int index) { return local(method->maxLocals + index); }
+  Slot* emptyStack() { return &operand(-1); }
+  int stackDepth() { return static_cast<int>(emptyStack() - sp); }
+  int bci() const { return bcp == nullptr ? 0 : static_cast<int>(bcp - method->quickCode.get()); }
+};
+
+// What a runtime stub saves, just below its link.
+struct SavedRegisters {
+  uint64_t floats[16][4];
+  uint64_t general[16];
+
+  static SavedRegisters& at(FrameLink* link) { return reinterpret_cast<SavedRegisters*>(link)[-1]; }
+};
+
+// A physical frame, known by the link that its callee pushed.
+class Frame {
+ public:
+  enum class Kind : uint8_t { Interpreted, Compiled, Entry, End };
+
+  Frame(Thread& thread, FrameLink* calleeLink);
+  static Frame top(Thread& thread);
+
+  Kind kind() const { return kind_; }
+  bool atEnd() const { return kind_ == Kind::End; }
+  Frame caller() const;  // Past an Entry frame, which a call from C++ pushed, this is the Java frame before that.
+
+  FrameLink* calleeLink() const { return calleeLink_; }
+  FrameLink* rbp() const { return calleeLink_->callerFrame; }
+  CodeAddress pc() const { return pc_; }  // The real one, also when the return is diverted.
+
+  InterpreterFrame& interpreted() const { return InterpreterFrame::at(rbp()); }
+
+  CompiledMethod& code() const { return *code_; }
+  CodeSite& site() const;
+  Slot read(Location location) const;
+  Slot* addressOf(Location location) const;  // Of a Stack or Register location.
+
+  // Makes a compiled frame continue in the interpreter when its callee returns.
+  void deoptimizeOnReturn() const;
+  bool willDeoptimize() const { return pc_ != calleeLink_->returnAddress; }
+  void forgetDiversion() const;
+
+  void visitRoots(RootVisitor& visitor) const;
+
+ private:
+  Thread* thread_;
+  FrameLink* calleeLink_;
+  CodeAddress pc_ = nullptr;
+  CompiledMethod* code_ = nullptr;
+  Kind kind_ = Kind::End;
+};
+
+void visitFrameRoots(Thread& thread, RootVisitor& visitor);
+
+// The Java frames of a thread that is the caller or stopped, youngest first, with inlined methods as frames of their
+// own. A walk of the caller's own stack stays valid across safepoints and calls.
+//
+//   for (JavaFrames frames(self); !frames.atEnd(); frames.next()) ...
+class JavaFrames {
+ public:
+  explicit JavaFrames(Thread& thread) : JavaFrames(Frame::top(thread)) {}
+  explicit JavaFrames(Frame frame) : frame_(frame) { settle(); }
+
+  bool atEnd() const { return frame_.atEnd(); }
+  void next();
+
+  Method* method() const { return method_; }
+  int bci() const { return bci_; }
+  int level() const;  // 0 in the interpreter.
+  const Frame& physical() const { return frame_; }
+
+ private:
+  void settle();
+  void enterScope(int32_t scope);
+
+  Frame frame_;
+  Method* method_ = nullptr;
+  int bci_ = 0;
+  int32_t callerScope_ = Scope::kNone;
+};
+
+}  // namespace moka

@@ -1,0 +1,50 @@
+// What a method's bytecodes have done so far. The interpreter and level 2 add to it without locks, so counts are
+// approximate. A missing profile means unknown, not never.
+#pragma once
+
+#include "runtime/object/method.h"
+
+namespace moka {
+
+// For a conditional branch.
+struct BranchProfile {
+  uint32_t taken;
+  uint32_t notTaken;
+};
+
+// For the receiver of invokevirtual and invokeinterface, and the operand of checkcast, instanceof and aastore.
+struct TypeProfile {
+  static constexpr int kWidth = 2;
+
+  Low<Class> classes[kWidth];
+  uint32_t counts[kWidth];
+  uint32_t others;
+  uint32_t nulls;
+
+  // A leaf call for generated code.
+  static void record(TypeProfile* profile, Object* object);
+};
+
+class MethodProfile {
+ public:
+  // Makes the profile, in low memory, if there is none. Never safepoints.
+  static MethodProfile& of(Method& method);
+
+  BranchProfile& branchAt(int bci) { return *reinterpret_cast<BranchProfile*>(cellAt(bci)); }
+  TypeProfile& typesAt(int bci) { return *reinterpret_cast<TypeProfile*>(cellAt(bci)); }
+  // The default's count, then one for each case in the order of the bytecode.
+  uint32_t* switchAt(int bci) { return cellAt(bci); }
+
+  uint32_t invocations = 0;
+  Low<Low<uint32_t>> cells;  // By bci.
+
+ private:
+  uint32_t* cellAt(int bci) { return cells[bci]; }
+};
+
+// Failed speculations, remembered by method, bci and reason. The compiler defines the other reasons.
+inline constexpr uint8_t kExceptionSeen = 0;  // An exception was thrown at the bytecode, or passed through its call.
+void recordFailure(Method& method, int bci, uint8_t reason);
+bool hasFailed(Method& method, int bci, uint8_t reason);
+
+}  // namespace moka

@@ -1,0 +1,38 @@
+// Making objects. Each function throws OutOfMemoryError when the heap is full.
+#pragma once
+
+#include <span>
+
+#include "runtime/base/result.h"
+#include "runtime/object/class.h"
+
+namespace moka {
+
+// The class is concrete and at least being initialised. An object with a finalizer is registered here.
+Result<Handle> newInstance(Thread& self, Class* klass);
+
+// These throw NegativeArraySizeException too.
+Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length);
+Result<Handle> newArray(Thread& self, BasicType primitive, int32_t length);
+Result<Handle> newArrayOf(Thread& self, Class* element, int32_t length);
+Result<Handle> newMultiArray(Thread& self, Class* arrayClass, std::span<const int32_t> lengths);
+
+Result<Handle> newByteArray(Thread& self, Bytes content);
+Result<Handle> newMirror(Thread& self, Class* represented);
+
+// A shallow copy, whether or not the class is Cloneable.
+Result<Handle> cloneObject(Thread& self, Handle original);
+
+// A new box, outside the caches of valueOf(). A reference stays as it is.
+Result<Handle> box(Thread& self, BasicType type, Value value);
+// The primitive type that instances of a class box, or Reference if it is no box.
+BasicType boxedType(const Class* klass);
+
+// A field or array element of any type.
+Value loadValue(Thread& self, Object* holder, int64_t offset, BasicType type);
+void storeValue(Object* holder, int64_t offset, BasicType type, Value value);
+
+// Never safepoints.
+int32_t identityHash(Thread& self, Object* object);
+
+}  // namespace moka

@@ -1,0 +1,77 @@
+// Handles cross safepoints; raw Object pointers do not. Any function that takes a Thread& may move objects, so
+// never write `handle->...` or `handle.get()` in one expression with a call of such a function.
+#pragma once
+
+#include <bit>
+
+#include "runtime/base/check.h"
+#include "runtime/object/object.h"
+
+namespace moka {
+
+// The address of a root. A JNI reference is the same address.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(Object** slot) : slot_(slot) {}
+
+  Object* get() const { return slot_ != nullptr ? *slot_ : nullptr; }
+  Object* operator->() const { return *slot_; }
+  explicit operator bool() const { return get() != nullptr; }
+  bool operator==(Handle other) const { return get() == other.get(); }
+  Object** slot() const { return slot_; }
+
+ private:
+  Object** slot_ = nullptr;
+};
+
+// A thread's stack of handles, which also holds its JNI local references.
+struct HandleArea {
+  Object** base = nullptr;
+  Object** top = nullptr;
+  Object** end = nullptr;
+
+  Handle push(Object* object) {
+    if (object == nullptr) return {};
+    if (top == end) [[unlikely]]
+      fatal("too many local references in one thread");
+    *top = object;
+    return Handle(top++);
+  }
+};
+
+// An argument or result of a call between C++ and Java.
+class Value {
+ public:
+  Value() = default;
+  Value(bool value) : Value(int32_t{value}) {}
+  Value(int32_t value) : type_(BasicType::Int), bits_(static_cast<uint32_t>(value)) {}
+  Value(int64_t value) : type_(BasicType::Long), bits_(value) {}
+  Value(float value) : type_(BasicType::Float), bits_(std::bit_cast<uint32_t>(value)) {}
+  Value(double value) : type_(BasicType::Double), bits_(std::bit_cast<uint64_t>(value)) {}
+  Value(Handle value) : type_(BasicType::Reference), bits_(std::bit_cast<uint64_t>(value.slot())) {}
+  Value(const void*) = delete;
+
+  static Value primitive(BasicType type, uint64_t bits) {
+    Value value;
+    value.type_ = stackType(type);
+    value.bits_ = bits;
+    return value;
+  }
+
+  BasicType type() const { return type_; }
+  int32_t asInt() const { return static_cast<int32_t>(bits_); }
+  int64_t asLong() const { return static_cast<int64_t>(bits_); }
+  float asFloat() const { return std::bit_cast<float>(asInt()); }
+  double asDouble() const { return std::bit_cast<double>(bits_); }
+  Handle asHandle() const { return Handle(std::bit_cast<Object**>(bits_)); }
+
+  // A reference comes out raw.
+  Slot asSlot() const { return type_ == BasicType::Reference ? Slot{.ref = asHandle().get()} : Slot{.bits = bits_}; }
+
+ private:
+  BasicType type_ = BasicType::Void;
+  uint64_t bits_ = 0;
+};
+
+}  // namespace moka

@@ -1,0 +1,130 @@
+// A method, with the cells through which every tier calls it.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "runtime/object/class.h"
+
+namespace moka {
+
+class CompiledMethod;
+class MethodProfile;
+class SlotLiveness;
+struct Site;
+struct TierState;
+
+using CodeAddress = const uint8_t*;
+
+// Runs a native method. Argument slot i is at arguments[-i]. The result is returned as its bits.
+using NativeInvoker = uint64_t (*)(Thread& self, Method& method, Slot* arguments);
+
+enum class MethodKind : uint8_t {
+  Bytecode,
+  Native,    // Also a method with bytecode that the VM replaces in all tiers: see bindNative().
+  Abstract,  // A call throws AbstractMethodError.
+  // Stand-ins in dispatch tables for a selection that fails.
+  ConflictingDefaults,
+  NotPublic,
+  // The primitives of java.lang.invoke, one method for each erased signature.
+  InvokeBasic,
+  LinkToStatic,
+  LinkToSpecial,
+  LinkToVirtual,
+  LinkToInterface,
+};
+
+// The JDK's annotations for the VM, and what the VM finds out itself.
+enum class Trait : uint16_t {
+  CallerSensitive = 1 << 0,
+  CompiledLambdaForm = 1 << 1,
+  Hidden = 1 << 2,  // Left out of stack traces, like all methods of a hidden class.
+  ForceInline = 1 << 3,
+  DontInline = 1 << 4,
+  IntrinsicCandidate = 1 << 5,
+  Scoped = 1 << 6,
+  SignaturePolymorphic = 1 << 7,
+};
+
+struct ExceptionHandler {
+  uint16_t start;
+  uint16_t end;
+  uint16_t target;
+  uint16_t classIndex;  // Zero catches everything.
+};
+
+struct Method {
+  static constexpr int32_t kNoTableIndex = -1;
+
+  // Both expect the Method in r12.
+  std::atomic<CodeAddress> interpretedEntry;
+  std::atomic<CodeAddress> compiledEntry;
+
+  // The interpreter counts these down, and tells Tiering when one goes below zero. They start at zero.
+  int32_t invocationBudget;
+  int32_t backEdgeBudget;
+
+  // Made by prepareMethod().
+  Low<uint8_t> quickCode;
+  Low<Site> sites;
+  uint16_t siteCount;
+  bool hasMonitors;  // Is synchronized, or has a monitorenter or monitorexit.
+
+  MethodKind kind;
+  Low<MethodProfile> profile;  // While there is one, the interpreter adds to it.
+  Low<Class> holder;
+  int32_t tableIndex;  // In the vtable, or for an interface's method in Supertype::methods.
+
+  uint16_t flags;
+  uint16_t traits;
+  uint16_t argumentSlots;  // With the receiver.
+  uint16_t maxLocals;      // At least argumentSlots.
+  uint16_t maxStack;
+  uint16_t codeLength;
+  uint16_t handlerCount;
+  BasicType returnType;
+  uint32_t signatureHash;
+  Low<const uint8_t> codeStart;  // As in the class file, where the exception table and attributes follow.
+  Attributes attributes;
+
+  std::string_view name;
+  std::string_view descriptor;
+
+  std::atomic<CompiledMethod*> compiled;  // What the entry cells lead to, if not the interpreter.
+  TierState* tierState;                   // Belongs to Tiering.
+  std::atomic<const SlotLiveness*> cachedLiveness;
+  NativeInvoker nativeInvoker;
+  std::atomic<void*> jniFunction;
+
+  bool isStatic() const { return (flags & access::kStatic) != 0; }
+  bool isPublic() const { return (flags & access::kPublic) != 0; }
+  bool isPrivate() const { return (flags & access::kPrivate) != 0; }
+  bool isFinal() const { return (flags & access::kFinal) != 0; }
+  bool isNative() const { return (flags & access::kNative) != 0; }
+  bool isAbstract() const { return (flags & access::kAbstract) != 0; }
+  bool isSynchronized() const { return (flags & access::kSynchronized) != 0; }
+  bool isConstructor() const { return name == "<init>"; }
+  bool isClassInitializer() const { return name == "<clinit>"; }
+  bool has(Trait trait) const { return (traits & static_cast<uint16_t>(trait)) != 0; }
+  bool cannotBeOverridden() const {
+    return isStatic() || isPrivate() || isFinal() || holder->isFinal() || name[0] == '<';
+  }
+
+  Bytes code() const { return {codeStart.get(), codeLength}; }
+  Bytes handlerTable() const { return {codeStart.get() + codeLength + 2, size_t{handlerCount} * 8}; }
+  ExceptionHandler handler(int index) const {
+    const uint8_t* row = &handlerTable()[static_cast<size_t>(index) * 8];
+    return {readU2(row), readU2(row + 2), readU2(row + 4), readU2(row + 6)};
+  }
+
+  Bytes attribute(std::string_view attributeName) const;
+  Bytes codeAttribute(std::string_view attributeName) const;
+  int lineAt(int bci) const;  // -1 if unknown, and -2 in a native method.
+  const SlotLiveness& liveness();
+  std::string externalName() const;  // "int p.C.m(java.lang.String)", as in error messages.
+  std::string shortName() const;     // "p.C::m".
+};
+
+uint32_t signatureHashOf(std::string_view name, std::string_view descriptor);
+
+}  // namespace moka

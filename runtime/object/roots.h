@@ -1,0 +1,47 @@
+// Roots outside threads: slots in low memory that keep their address while the collector updates their content.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "runtime/object/object.h"
+
+namespace moka {
+
+class RootVisitor {
+ public:
+  // The slot may hold null. A visitor that moves the object updates the slot before it returns.
+  virtual void visit(Object** slot) = 0;
+
+ protected:
+  ~RootVisitor() = default;
+};
+
+enum class Strength : uint8_t { Strong, Weak };
+
+// Only a thread in the VM may change a set, so a collection needs no lock. The collector nulls a dead weak slot.
+class RootSet {
+ public:
+  explicit RootSet(Strength strength);
+
+  Object** add(Object* object);
+  void release(Object** slot);
+  bool contains(Object** slot);
+  static void store(Object** slot, Object* object);
+
+  // With youngOnly, skips slots that are known to hold no young object.
+  static void visitAll(Strength strength, bool youngOnly, RootVisitor& visitor);
+
+ private:
+  struct Chunk;
+
+  std::mutex mutex_;
+  std::vector<Chunk*> chunks_;
+  std::vector<Object**> free_;
+};
+
+// For what belongs to no class loader.
+RootSet& globalRoots();
+RootSet& weakRoots();
+
+}  // namespace moka

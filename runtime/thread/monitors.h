@@ -1,0 +1,39 @@
+// Java's locks. Compiled code inlines these two fast paths, and otherwise calls enter() or exit():
+//
+//   enter: if lockStack.top != lockStack.end, and a compare-and-swap takes the mark from unlocked to fast-locked,
+//          push the object. If instead the top entry, less its bit 0, is the object, push it with bit 0 set.
+//   exit:  if the top entry is the object with bit 0 set, pop it. If it is the object itself, and a compare-and-swap
+//          takes the mark from fast-locked to unlocked, pop it.
+#pragma once
+
+#include "runtime/thread/thread.h"
+
+namespace moka::monitors {
+
+void enter(Thread& self, Handle object);
+
+// Returns false if the thread does not hold the lock. Never safepoints, so compiled code calls it as a leaf.
+bool exit(Thread& self, Object* object);
+
+bool holds(Thread& self, Object* object);
+
+// These throw IllegalMonitorStateException. Zero milliseconds means for ever.
+Result<void> wait(Thread& self, Handle object, int64_t millis);
+Result<void> notify(Thread& self, Handle object, bool all);
+
+// Frees idle monitors. The collector calls it while the world is stopped, before it moves anything.
+void deflateIdle();
+
+class Lock {
+ public:
+  Lock(Thread& self, Handle object) : self_(self), object_(object) { enter(self, object); }
+  ~Lock() { exit(self_, object_.get()); }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+ private:
+  Thread& self_;
+  Handle object_;
+};
+
+}  // namespace moka::monitors

@@ -1,0 +1,61 @@
+// Stopping all threads where their roots are known.
+//
+// A Running thread may take a std::mutex only if no holder of that mutex ever reaches a safepoint.
+#pragma once
+
+#include "runtime/thread/thread.h"
+
+namespace moka {
+
+// If the thread's poll is armed, waits until the world runs again.
+void pollSafepoint(Thread& self);
+
+inline void becomeSafe(Thread& self) { self.state.store(ThreadState::Safe, std::memory_order_release); }
+
+inline void becomeRunning(Thread& self) {
+  self.state.store(ThreadState::Running);
+  if (self.pollIsArmed()) [[unlikely]]
+    pollSafepoint(self);
+}
+
+// Around native code and anything that blocks. Objects may move meanwhile.
+class SafeScope {
+ public:
+  explicit SafeScope(Thread& self) : self_(self) { becomeSafe(self); }
+  ~SafeScope() { becomeRunning(self_); }
+  SafeScope(const SafeScope&) = delete;
+  SafeScope& operator=(const SafeScope&) = delete;
+
+ private:
+  Thread& self_;
+};
+
+// The way in from native code, or from a compiler. A thread that is Running already stays so.
+class RunningScope {
+ public:
+  explicit RunningScope(Thread& self)
+      : self_(self), wasSafe_(self.state.load(std::memory_order_relaxed) == ThreadState::Safe) {
+    if (wasSafe_) becomeRunning(self);
+  }
+  ~RunningScope() {
+    if (wasSafe_) becomeSafe(self_);
+  }
+  RunningScope(const RunningScope&) = delete;
+  RunningScope& operator=(const RunningScope&) = delete;
+
+ private:
+  Thread& self_;
+  bool wasSafe_;
+};
+
+// While it lives, the calling thread is the only Running one, and no thread starts or ends. The constructor is a
+// safepoint, since another thread may stop the world first. It nests.
+class StopTheWorld {
+ public:
+  explicit StopTheWorld(Thread& self);
+  ~StopTheWorld();
+  StopTheWorld(const StopTheWorld&) = delete;
+  StopTheWorld& operator=(const StopTheWorld&) = delete;
+};
+
+}  // namespace moka

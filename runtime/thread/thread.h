@@ -1,0 +1,146 @@
+// A thread that the VM knows: a Java thread, an attached native thread, or a compiler thread.
+//
+// Invariant: a thread touches objects only while it is Running, and a safepoint begins only when no other thread is.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "runtime/base/result.h"
+#include "runtime/object/collector.h"
+#include "runtime/object/handle.h"
+
+namespace moka {
+
+class RootVisitor;
+struct FrameLink;
+
+enum class ThreadState : uint32_t {
+  Running,  // In Java code or in the VM.
+  Safe,     // In native code, or blocked.
+};
+
+// The values of Thread.threadStatus.
+enum class ThreadStatus : int32_t {
+  New = 0,
+  Runnable = 0x5,
+  Sleeping = 0xE1,
+  Waiting = 0x191,
+  TimedWaiting = 0x1A1,
+  Parked = 0x291,
+  TimedParked = 0x2A1,
+  Blocked = 0x401,
+  Terminated = 0x2,
+};
+
+// The objects that a thread has fast-locked, oldest first. An entry with bit 0 set repeats an earlier one. The entry
+// below the first is null, so the top can always be read.
+struct LockStack {
+  static constexpr int kCapacity = 16;
+  static constexpr uintptr_t kRecursive = 1;
+
+  uintptr_t* top = entries;  // The first free entry.
+  uintptr_t* end = entries + kCapacity;
+  uintptr_t sentinel = 0;
+  uintptr_t entries[kCapacity] = {};
+};
+
+// A lock that an interpreted or native frame holds, and must release when it is unwound.
+struct FrameLock {
+  const void* frame;
+  Object* object;
+};
+
+// The real return address of a compiled frame that will deoptimise when control comes back to it.
+struct DivertedReturn {
+  const FrameLink* link;
+  const uint8_t* address;
+};
+
+class Thread {
+ public:
+  static constexpr uintptr_t kPollArmed = ~uintptr_t{0};
+  static constexpr size_t kStackReserve =
+      size_t{96} * 1024;  // Below the limit: for the VM, native code, rebuilt frames.
+
+  // Generated code reaches these through r15.
+  const void* jniFunctions = nullptr;   // First, so that a JNIEnv* is a Thread*.
+  std::atomic<uintptr_t> stackLimit{};  // realStackLimit, or kPollArmed while the thread is asked to poll.
+  Tlab tlab;
+  Object* pendingException = nullptr;
+  Object* javaThread = nullptr;    // Null for a compiler thread.
+  FrameLink* lastFrame = nullptr;  // Outside Java code: the link to the youngest Java frame, if there is one.
+  LockStack lockStack;
+  int32_t pollsUntilStressDeopt = 0;
+
+  std::atomic<ThreadState> state{ThreadState::Running};
+  uintptr_t realStackLimit = 0;
+  uintptr_t stackStart = 0;  // The lowest usable address.
+  uintptr_t stackEnd = 0;
+  HandleArea handles;
+  std::vector<Object**> jniLocalFrames;
+  std::vector<FrameLock> frameLocks;  // Oldest first.
+  std::vector<DivertedReturn> divertedReturns;
+  std::vector<Slot> transferBuffer;  // Frame contents on their way between tiers. No safepoint falls meanwhile.
+  uint32_t hashState = 0;            // Not zero.
+  int criticalRegions = 0;           // Open JNI critical regions.
+  bool isDaemon = false;
+  bool isQuiet = false;  // See QuietScope.
+  int raiseDepth = 0;
+  std::string internalName;  // Of a thread without a javaThread.
+
+  struct Private;  // Parking, waiting and the OS thread.
+  Private* private_ = nullptr;
+
+  static Thread* current() { return current_; }
+
+  Handle handle(Object* object) { return handles.push(object); }
+  Handle threadObject() { return Handle(&javaThread); }
+  bool hasException() const { return pendingException != nullptr; }
+  Handle takeException() { return handle(std::exchange(pendingException, nullptr)); }
+  bool pollIsArmed() const { return stackLimit.load() == kPollArmed; }
+
+  // Handles, the fields above, locks and frames.
+  void visitRoots(RootVisitor& visitor);
+
+  static inline thread_local Thread* current_ = nullptr;
+};
+
+// Releases the handles made during its life.
+class HandleScope {
+ public:
+  explicit HandleScope(Thread& self) : area_(self.handles), top_(area_.top) {}
+  ~HandleScope() { area_.top = top_; }
+  HandleScope(const HandleScope&) = delete;
+  HandleScope& operator=(const HandleScope&) = delete;
+
+  // Releases the others now, and keeps this one for the enclosing scope.
+  Handle escape(Handle handle) {
+    Object* object = handle.get();
+    area_.top = top_;
+    Handle kept = area_.push(object);
+    top_ = area_.top;
+    return kept;
+  }
+
+ private:
+  HandleArea& area_;
+  Object** top_;
+};
+
+// Lets a compiler use the linker without any effect that a program could see. Inside, whatever would load or
+// initialise a class, run Java code or throw fails instead, with no exception pending and no failure remembered.
+class QuietScope {
+ public:
+  explicit QuietScope(Thread& self) : self_(self), wasQuiet_(std::exchange(self.isQuiet, true)) {}
+  ~QuietScope() { self_.isQuiet = wasQuiet_; }
+  QuietScope(const QuietScope&) = delete;
+  QuietScope& operator=(const QuietScope&) = delete;
+
+ private:
+  Thread& self_;
+  bool wasQuiet_;
+};
+
+}  // namespace moka
