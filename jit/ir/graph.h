@@ -51,6 +51,7 @@ struct FrameState {
   std::span<Node*> values;
   uint64_t elidedLocks = 0;  // Bit i: lock i is not really held, and deoptimisation must take it.
   FrameState* caller = nullptr;
+  uint32_t visit = 0;                       // The last Graph::newVisit() that saw it.
   std::span<VirtualObject> virtualObjects;  // In the innermost frame only, for the whole chain.
 
   std::span<Node*> locals() const { return values.first(localCount); }
@@ -188,11 +189,14 @@ class Graph {
   Node* object(int64_t rootSlot, Class* klass);
   Node* thread();
 
+  uint32_t newVisit() { return ++visits_; }
+
   // Makes every use of a replaced node use its replacement, and takes replaced nodes out of their blocks.
   void applyReplacements();
 
  private:
   uint32_t nodeCount_ = 0;
+  uint32_t visits_ = 0;
   std::unordered_map<int64_t, Node*> constants_[6];  // By Type.
   std::pmr::unordered_map<int64_t, Node*> objects_{&arena_};
   Node* thread_ = nullptr;

@@ -130,6 +130,12 @@ inline constexpr int kVariadic = -1;
   /* plain pointers) and two floats. Node::access.alias is what it may write; kAliasImmutable if nothing. */           \
   X(CallLeaf, kVariadic, kReads | kWrites)                                                                             \
                                                                                                                        \
+  /* Counters, below level 4 only. The first input is a Const, the address of the counter. */                          \
+  X(Increment,     1, 0) /* Adds 1 to a u32. */                                                                        \
+  X(ProfileClass,  2, 0) /* Notes the class of a reference, which may be null, in a ClassProfile. */                   \
+  /* Takes 1 from an i32. If that leaves it negative, passes its address to the stub at Node::bits. */                 \
+  X(Countdown,     1, kHasState | kSafepoint)                                                                          \
+                                                                                                                       \
   X(Jump,          0, kTerminator)                                                                                     \
   X(Branch,        2, kTerminator) /* To successor 0 if a Node::cond b, or else to successor 1. */                     \
   /* To successor Node::table[i]. The I32 i is always within the table. */                                             \
@@ -174,6 +180,15 @@ inline constexpr OpInfo kOpInfo[] = {MOKA_IR_OPS(X)};
 
 constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<int>(op)]; }
 constexpr bool isLowered(Op op) { return op <= Op::Unreachable; }
+
+// A class is counted in the row that holds it, or else takes the first row whose class is 0, or else counts in
+// `others`. Threads race on it, which costs only accuracy.
+struct ClassProfile {
+  uint32_t classes[2];
+  uint32_t counts[2];
+  uint32_t others;
+  uint32_t nulls;
+};
 
 enum class FenceKind : uint8_t {
   Publish,  // Earlier stores stay before later stores; loads are free to move.

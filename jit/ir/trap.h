@@ -20,7 +20,8 @@ namespace moka::jit {
   X(UnexpectedClass) /* A class that the profile never saw. */                          \
   X(UnexpectedNull)  /* A null that the profile never saw. */                           \
   X(Exception)       /* An exception at a call whose handlers were left out. */         \
-  X(Predicate)       /* A check moved out of a loop, blamed on the loop's header. */    \
+  X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */    \
+  X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */   \
   X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */     \
   X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */ \
   X(HotLoop)         /* A loop that has better code to go to. It blames nothing. */
