@@ -1,0 +1,42 @@
+// Edits to the control-flow graph, and the orders and trees that are computed from it.
+//
+// Invariant: no edge is critical at any time. Each successor of a block with several has that block as its only
+// predecessor, so what a branch proves holds throughout the blocks that its successor dominates.
+#pragma once
+
+#include "jit/ir/graph.h"
+
+namespace moka::jit {
+
+// The caller adds an input to each phi of `to`.
+void addEdge(Block* from, Block* to, float probability = 1);
+// Takes `from` out of the predecessors and phis of `to`. The caller updates the successors of `from`.
+void removePredecessor(Block* to, Block* from);
+// Turns the block's terminator into a jump to one of its successors.
+void keepOnlySuccessor(Block* block, size_t index);
+// Gives the successors of `from` to `to`, which has none.
+void moveSuccessors(Block* from, Block* to);
+void append(Block* block, Node* node);
+void insertBeforeTerminator(Block* block, Node* node);
+
+// Drops unreachable blocks, sorts the rest into reverse postorder with likely successors first, and finds dominators.
+void orderBlocks(Graph& graph);
+
+// Answers in constant time whether a block dominates the one that a walk in block order has come to.
+class DominatorPath {
+ public:
+  void moveTo(const Block* block) {
+    path_.resize(block->dominatorDepth + 1);
+    for (; block != nullptr && path_[block->dominatorDepth] != block; block = block->dominator) {
+      path_[block->dominatorDepth] = block;
+    }
+  }
+  bool contains(const Block* block) const {
+    return block->dominatorDepth < path_.size() && path_[block->dominatorDepth] == block;
+  }
+
+ private:
+  std::vector<const Block*> path_;
+};
+
+}  // namespace moka::jit
