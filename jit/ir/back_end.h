@@ -18,7 +18,7 @@ struct Target {
   uint8_t referenceShift = 0;
   int32_t stackLimitOffset = 0;     // In the thread, for EntryCheck and Poll.
   int32_t compiledEntryOffset = 0;  // In a Method, for Call.
-  uintptr_t trapStub = 0;           // A failed Guard or a Trap calls it, as CallRuntime would. It never returns.
+  uintptr_t trapStub = 0;  // A failed Guard or a Trap calls it without arguments, and adds to CodeImage::traps.
 };
 
 // One instance is used by one thread at a time.

@@ -7,7 +7,7 @@
 #include "jit/ir/trap.h"
 
 namespace moka {
-class Class;
+struct Class;
 }
 
 namespace moka::jit {

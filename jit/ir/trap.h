@@ -4,27 +4,26 @@
 #include <cstdint>
 
 namespace moka {
-class Method;
+struct Method;
 }
 
 namespace moka::jit {
 
-#define MOKA_TRAP_REASONS(X)                                                            \
-  X(NullCheck)       /* These four and DivideByZero precede an exception. */            \
-  X(BoundsCheck)     /* Also a negative array size. */                                  \
-  X(ClassCheck)      /* A cast or an interface call on the wrong class. */              \
-  X(StoreCheck)      /* A reference stored into an array that cannot hold it. */        \
-  X(DivideByZero)    /* An integer divisor of 0. */                                     \
-  X(Unreached)       /* A branch that the profile never saw taken. */                   \
-  X(Unresolved)      /* A site that was not linked, or a class not initialised. */      \
-  X(UnexpectedClass) /* A class that the profile never saw. */                          \
-  X(UnexpectedNull)  /* A null that the profile never saw. */                           \
-  X(Exception)       /* An exception at a call whose handlers were left out. */         \
-  X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */    \
-  X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */   \
-  X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */     \
-  X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */ \
-  X(HotLoop)         /* A loop that has better code to go to. It blames nothing. */
+#define MOKA_TRAP_REASONS(X)                                                          \
+  X(Exception)       /* An exception at a call whose handlers were left out. */       \
+  X(NullCheck)       /* These four and DivideByZero precede an exception. */          \
+  X(BoundsCheck)     /* Also a negative array size. */                                \
+  X(ClassCheck)      /* A cast or an interface call on the wrong class. */            \
+  X(StoreCheck)      /* A reference stored into an array that cannot hold it. */      \
+  X(DivideByZero)    /* An integer divisor of 0. */                                   \
+  X(Unreached)       /* A branch that the profile never saw taken. */                 \
+  X(Unresolved)      /* A site that was not linked, or a class not initialised. */    \
+  X(UnexpectedClass) /* A class that the profile never saw. */                        \
+  X(UnexpectedNull)  /* A null that the profile never saw. */                         \
+  X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */  \
+  X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */ \
+  X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */   \
+  X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */
 
 #define X(name) name,
 enum class TrapReason : uint8_t { MOKA_TRAP_REASONS(X) };

@@ -88,6 +88,14 @@ struct NullCheck {
   uint32_t handlerOffset;
 };
 
+// The call to the trap stub at a CodeSite, and the speculation whose failure leads there.
+struct TrapSite {
+  uint32_t returnOffset;
+  uint16_t bci;
+  uint8_t reason;
+  Method* method;
+};
+
 struct CodeImage {
   uint8_t* start = nullptr;  // From code_cache::allocate. Offsets count from here.
   uint32_t size = 0;
@@ -99,6 +107,7 @@ struct CodeImage {
   std::vector<RootLocation> roots;
   std::vector<uint64_t> constants;
   std::vector<NullCheck> nullChecks;
+  std::vector<TrapSite> traps;  // In any order.
 };
 
 }  // namespace moka
