@@ -21,6 +21,9 @@ bool holds(Thread& self, Object* object);
 Result<void> wait(Thread& self, Handle object, int64_t millis);
 Result<void> notify(Thread& self, Handle object, bool all);
 
+// Releases the locks that an ending thread took through JNI.
+void exitAll(Thread& self);
+
 // Frees idle monitors. The collector calls it while the world is stopped, before it moves anything.
 void deflateIdle();
 

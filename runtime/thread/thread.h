@@ -90,9 +90,6 @@ class Thread {
   int raiseDepth = 0;
   std::string internalName;  // Of a thread without a javaThread.
 
-  struct Private;  // Parking, waiting and the OS thread.
-  Private* private_ = nullptr;
-
   static Thread* current() { return current_; }
 
   Handle handle(Object* object) { return handles.push(object); }

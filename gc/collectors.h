@@ -1,0 +1,13 @@
+// The way in to this folder.
+#pragma once
+
+#include <string>
+
+#include "runtime/object/collector.h"
+
+namespace moka::gc {
+
+// Reserves the heap that the flags describe and sets heap::geometry. On failure, returns null and says why.
+Collector* newCollector(std::string& failure);
+
+}  // namespace moka::gc

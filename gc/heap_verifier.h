@@ -1,0 +1,15 @@
+// -XX:+VerifyHeap. Checks, for all that the roots reach:
+//  - each reference is aligned, lies in the used part of a space, and leads to a header with a class;
+//  - each old slot that refers to a young object is on a dirty card.
+#pragma once
+
+#include <string_view>
+
+#include "gc/spaces.h"
+
+namespace moka::gc {
+
+// Ends the process with a message if a check fails.
+void verifyHeap(Spaces& spaces, std::string_view when);
+
+}  // namespace moka::gc

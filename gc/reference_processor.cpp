@@ -1,0 +1,76 @@
+#include "gc/reference_processor.h"
+
+#include "runtime/base/log.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/well_known.h"
+
+namespace moka::gc {
+namespace {
+
+int64_t& softClock() { return classes.SoftReference->mirror()->at<int64_t>(offsets.SoftReference_clock); }
+
+Object* referentOf(Object* reference) { return heap::load(reference, offsets.Reference_referent); }
+
+void makePending(Object* reference) {
+  pending_references::push(reference);
+  heap::markCard(reference->address(offsets.Reference_discovered));
+}
+
+}  // namespace
+
+bool ReferenceProcessor::discover(Object* reference) {
+  switch (reference->klass()->referenceKind) {
+    case ReferenceKind::None: return false;
+    case ReferenceKind::Soft:
+      if (softIdleMillis_ == kKeepSoft) return false;
+      if (softIdleMillis_ != kClearSoft &&
+          softClock() - reference->at<int64_t>(offsets.SoftReference_timestamp) <= softIdleMillis_) {
+        return false;
+      }
+      [[fallthrough]];
+    case ReferenceKind::Weak: weak_.push_back(reference); return true;
+    case ReferenceKind::Final:
+      if (heap::load(reference, offsets.Reference_next) != nullptr) return false;  // Its finalizer is already due.
+      final_.push_back(reference);
+      return true;
+    case ReferenceKind::Phantom: phantom_.push_back(reference); return true;
+  }
+  return false;
+}
+
+void ReferenceProcessor::clearDead(std::vector<Object*>& references, Tracer& tracer) {
+  for (Object* reference : std::exchange(references, {})) {
+    Object* survivor = tracer.survivorOf(referentOf(reference));
+    heap::store(reference, offsets.Reference_referent, survivor);
+    if (survivor == nullptr) makePending(reference);
+  }
+}
+
+// All verdicts come before any revival, so that objects which hold each other are finalized together.
+void ReferenceProcessor::finalizeDead(Tracer& tracer) {
+  std::vector<Object*> references = std::exchange(final_, {});
+  for (Object* reference : references) {
+    if (tracer.survivorOf(referentOf(reference)) != nullptr) continue;
+    heap::store(reference, offsets.Reference_next, reference);
+    makePending(reference);
+  }
+  for (Object* reference : references) {
+    heap::store(reference, offsets.Reference_referent, tracer.keepAlive(referentOf(reference)));
+  }
+}
+
+void ReferenceProcessor::process(Tracer& tracer, Extent extent) {
+  while (!weak_.empty() || !final_.empty()) {
+    clearDead(weak_, tracer);
+    finalizeDead(tracer);
+  }
+  clearDead(phantom_, tracer);
+  updateRoots(Strength::Weak, extent, [&](Object* object) { return tracer.survivorOf(object); });
+}
+
+void ReferenceProcessor::advanceSoftClock() {
+  // A tiny heap is collected before the class is loaded.
+  if (offsets.SoftReference_clock != 0 && classes.SoftReference->mirror()) softClock() = log::uptimeNanos() / 1'000'000;
+}
+
+}  // namespace moka::gc

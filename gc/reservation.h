@@ -1,0 +1,40 @@
+// Address space whose pages cost nothing until they are touched.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace moka::gc {
+
+inline constexpr size_t kMegabyte = size_t{1} << 20;
+inline constexpr size_t kHugePage = 2 * kMegabyte;
+
+class Reservation {
+ public:
+  Reservation() = default;
+  ~Reservation();
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+
+  // Zeroed and aligned to a huge page, at exactly `address` unless that is 0. False if the system refuses.
+  bool reserve(size_t bytes, uintptr_t address = 0);
+
+  template <typename T = char>
+  T* start() const {
+    return reinterpret_cast<T*>(start_);
+  }
+
+  void preferHugePages() const;
+  // Gives back the pages from this offset on. They then read as zero.
+  void discardFrom(size_t offset) const;
+
+ private:
+  char* mapping_ = nullptr;
+  size_t mappedBytes_ = 0;
+  char* start_ = nullptr;
+};
+
+// Gives back the whole pages between the two.
+void discard(char* from, char* to);
+
+}  // namespace moka::gc

@@ -1,0 +1,56 @@
+#include "gc/spaces.h"
+
+namespace moka::gc {
+namespace {
+
+constexpr uintptr_t kGigabyte = uintptr_t{1} << 30;
+constexpr uintptr_t kLowestHeap = 2 * kGigabyte;  // Metadata and code are below.
+constexpr int kAlignmentShift = 3;
+
+}  // namespace
+
+bool Spaces::reserveHeap(bool preferCompressed) {
+  heap::Geometry& geometry = heap::geometry;
+  for (uintptr_t start = kLowestHeap; preferCompressed && start + reservedBytes_ <= 32 * kGigabyte;
+       start += kGigabyte) {
+    if (!heap_.reserve(reservedBytes_, start)) continue;
+    geometry.compressed = true;
+    geometry.shift = start + reservedBytes_ <= 4 * kGigabyte ? 0 : kAlignmentShift;
+    return true;
+  }
+  geometry.compressed = false;
+  geometry.shift = 0;
+  return heap_.reserve(reservedBytes_);
+}
+
+bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool preferCompressed) {
+  maxHeap = alignUp(maxHeap, kHugePage);
+  maxEden = alignUp(maxEden, kHugePage);
+  maxSurvivor = alignUp(maxSurvivor, kHugePage);
+  reservedBytes_ = maxHeap + maxEden + 2 * maxSurvivor;
+  if (!reserveHeap(preferCompressed)) return false;
+  heap_.preferHugePages();
+
+  char* next = heap_.start();
+  auto carve = [&](Space& space, size_t bytes) {
+    space.bottom = space.top = next;
+    space.end = next += bytes;
+  };
+  carve(old, maxHeap);
+  carve(from, maxSurvivor);
+  carve(eden, maxEden);
+  carve(to, maxSurvivor);
+  old.clear();
+
+  size_t cardCount = reservedBytes_ / kCardBytes;
+  if (!old.reserveTable() || !cards_.reserve(cardCount) || !workStack.reserve(2 * reservedBytes_) ||
+      !markBits.reserve((cardCount + 1) * sizeof(uint64_t)) || !destinations.reserve(cardCount * sizeof(char*))) {
+    return false;
+  }
+  heap::geometry.cardBase = cards_.start<uint8_t>() - (reinterpret_cast<uintptr_t>(start()) >> heap::kCardShift);
+  heap::geometry.youngStart = reinterpret_cast<uintptr_t>(old.end);
+  heap::geometry.youngEnd = reinterpret_cast<uintptr_t>(next);
+  return true;
+}
+
+}  // namespace moka::gc

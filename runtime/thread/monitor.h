@@ -1,0 +1,59 @@
+// The lock of an inflated object, and the table that finds it by the object's identity hash.
+//
+// Invariant: an object's mark says "inflated" only while its monitor is in the table. Monitors leave the table only
+// while the world is stopped, so looking one up takes no lock.
+#pragma once
+
+#include "runtime/thread/thread_record.h"
+
+namespace moka {
+
+class Monitor {
+ public:
+  // The object's monitor, which is made if need be. If the object was fast-locked, the monitor is held by nobody in
+  // particular until the thread that lists the object on its lock stack calls claim(). Never safepoints.
+  static Monitor& inflate(Thread& self, Object* object);
+  static void deflateIdle();
+  static void releaseAllOf(Thread& self);
+
+  bool isOwnedBy(const Thread& thread) const { return owner_.load(std::memory_order_relaxed) == &thread; }
+  void claim(Thread& self, int64_t entries);
+  void enter(Thread& self);
+
+  // These are for the owner.
+  void exit(Thread& self);
+  bool wait(Thread& self, Deadline deadline);  // True if it was notified.
+  void notify(bool all);
+
+ private:
+  friend class MonitorTable;
+  static constexpr int32_t kFree = 0, kHeld = 1, kHeldWithSleepers = 2;
+
+  class WaiterQueue {
+   public:
+    void push(ThreadRecord* waiter);
+    ThreadRecord* pop();
+    void remove(ThreadRecord* waiter);
+
+   private:
+    ThreadRecord* first_ = nullptr;
+    ThreadRecord* last_ = nullptr;
+  };
+
+  bool trySpin();
+  void acquire(Thread& self);
+  void release(Thread& self);
+
+  std::atomic<int32_t> lock_{kFree};
+  std::atomic<int32_t> users_{0};  // Threads that are blocked on it or waiting.
+  std::atomic<Thread*> owner_{nullptr};
+  int64_t entries_ = 0;
+  WaiterQueue waiting_;
+  WaiterQueue notified_;  // Each release wakes one, since only one could get the lock.
+
+  Object** object_ = nullptr;
+  uint32_t hash_ = 0;
+  Monitor* nextInBucket_ = nullptr;
+};
+
+}  // namespace moka

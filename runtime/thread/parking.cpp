@@ -1,0 +1,60 @@
+// Sleeping, parking and interrupts.
+#include "runtime/link/errors.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/safepoint.h"
+#include "runtime/thread/thread_record.h"
+#include "runtime/thread/threads.h"
+
+namespace moka {
+namespace {
+
+std::atomic<bool>& interruptFlag(Thread& self) {
+  return self.javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted);
+}
+
+bool takeInterrupt(Thread& self) { return isInterrupted(self) && interruptFlag(self).exchange(false); }
+
+}  // namespace
+
+bool isInterrupted(Thread& self) { return self.javaThread != nullptr && interruptFlag(self).load(); }
+
+void threads::interrupt(Object* javaThread) {
+  Thread* thread = of(javaThread);
+  if (thread == nullptr) return;
+  ThreadRecord::of(*thread).wakeUp.grant();
+  ThreadRecord::of(*thread).parkPermit.grant();
+}
+
+Result<void> threads::checkInterrupt(Thread& self) {
+  if (takeInterrupt(self)) return raise(self, Error::Interrupted);
+  return {};
+}
+
+Result<void> threads::sleep(Thread& self, int64_t millis) {
+  Deadline deadline = Deadline::afterMillis(millis);
+  setStatus(self, ThreadStatus::Sleeping);
+  while (!isInterrupted(self) && !deadline.hasPassed()) {
+    SafeScope safe(self);
+    ThreadRecord::of(self).wakeUp.await(deadline);
+  }
+  setStatus(self, ThreadStatus::Runnable);
+  if (takeInterrupt(self)) return raiseMessage(self, Error::Interrupted, "sleep interrupted");
+  return {};
+}
+
+void threads::park(Thread& self, bool isAbsolute, int64_t time) {
+  Permit& permit = ThreadRecord::of(self).parkPermit;
+  if (permit.tryTake() || isInterrupted(self) || time < 0 || (isAbsolute && time == 0)) return;
+  setStatus(self, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
+  {
+    SafeScope safe(self);
+    permit.await(time == 0 ? Deadline{} : isAbsolute ? Deadline::atEpochMillis(time) : Deadline::afterNanos(time));
+  }
+  setStatus(self, ThreadStatus::Runnable);
+}
+
+void threads::unpark(Object* javaThread) {
+  if (Thread* thread = of(javaThread)) ThreadRecord::of(*thread).parkPermit.grant();
+}
+
+}  // namespace moka

@@ -1,0 +1,97 @@
+#include "runtime/thread/safepoint.h"
+
+#include <immintrin.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "runtime/base/log.h"
+#include "runtime/thread/thread_record.h"
+
+namespace moka {
+namespace {
+
+constexpr int kSpins = 200;
+constexpr int kYields = 2000;
+constexpr int kSleepMicros = 100;
+
+std::atomic<int32_t> restarts;  // Stopped threads wait for it to change.
+thread_local int listLockDepth = 0;
+int stopDepth = 0;
+
+// A thread in a JNI critical region holds raw pointers, so it runs on until it has left the region. It changes the
+// count only while Running, hence the two looks at its state.
+bool isStopped(Thread& thread) {
+  return thread.state.load() == ThreadState::Safe && std::atomic_ref(thread.criticalRegions).load() == 0 &&
+         thread.state.load() == ThreadState::Safe;
+}
+
+void awaitStop(Thread& thread) {
+  for (int64_t tries = 0; !isStopped(thread); tries++) {
+    if (tries < kSpins) {
+      _mm_pause();
+    } else if (tries < kYields) {
+      sched_yield();
+    } else {
+      usleep(kSleepMicros);
+    }
+  }
+}
+
+void lockList(Thread& self) {
+  if (listLockDepth++ > 0) return;
+  becomeSafe(self);
+  ThreadList::instance().mutex.lock();
+  self.state.store(ThreadState::Running);
+}
+
+void unlockList() {
+  if (--listLockDepth == 0) ThreadList::instance().mutex.unlock();
+}
+
+}  // namespace
+
+// Never destroyed, since threads outlive exit().
+ThreadList& ThreadList::instance() {
+  static ThreadList& list = *new ThreadList;
+  return list;
+}
+
+ThreadListLock::ThreadListLock(Thread& self) { lockList(self); }
+ThreadListLock::~ThreadListLock() { unlockList(); }
+
+void pollSafepoint(Thread& self) {
+  while (self.criticalRegions == 0) {
+    int32_t seen = restarts.load();
+    if (!self.pollIsArmed()) return;
+    becomeSafe(self);
+    futexWait(restarts, seen);
+    self.state.store(ThreadState::Running);
+  }
+}
+
+StopTheWorld::StopTheWorld(Thread& self) {
+  lockList(self);
+  if (stopDepth++ > 0) return;
+  int64_t start = log::uptimeNanos();
+  const std::vector<Thread*>& threads = ThreadList::instance().threads;
+  for (Thread* thread : threads) {
+    if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
+  }
+  for (Thread* thread : threads) {
+    if (thread != &self) awaitStop(*thread);
+  }
+  log::info(log::Tag::Safepoint, "Stopped {} threads in {} ns", threads.size() - 1, log::uptimeNanos() - start);
+}
+
+StopTheWorld::~StopTheWorld() {
+  if (--stopDepth == 0) {
+    for (Thread* thread : ThreadList::instance().threads) {
+      if (thread->pollIsArmed()) thread->stackLimit.store(thread->realStackLimit);
+    }
+    restarts++;
+    futexWake(restarts, INT32_MAX);
+  }
+  unlockList();
+}
+
+}  // namespace moka

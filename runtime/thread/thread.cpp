@@ -1,0 +1,21 @@
+#include "runtime/thread/thread.h"
+
+#include "runtime/code/frame.h"
+#include "runtime/object/roots.h"
+
+namespace moka {
+
+void Thread::visitRoots(RootVisitor& visitor) {
+  visitor.visit(&pendingException);
+  visitor.visit(&javaThread);
+  for (Object** slot = handles.base; slot < handles.top; slot++) visitor.visit(slot);
+  for (FrameLock& lock : frameLocks) visitor.visit(&lock.object);
+  for (uintptr_t* entry = lockStack.entries; entry < lockStack.top; entry++) {
+    auto* object = reinterpret_cast<Object*>(*entry & ~LockStack::kRecursive);
+    visitor.visit(&object);
+    *entry = reinterpret_cast<uintptr_t>(object) | (*entry & LockStack::kRecursive);
+  }
+  visitFrameRoots(*this, visitor);
+}
+
+}  // namespace moka

@@ -1,0 +1,47 @@
+// What this folder keeps beside each Thread, and the list of them all.
+//
+// Invariant: a record is reused but never freed. So waking a thread that is just ending needs no lock, and at worst
+// wakes another for no reason.
+#pragma once
+
+#include <mutex>
+
+#include "runtime/thread/futex.h"
+#include "runtime/thread/thread.h"
+
+namespace moka {
+
+struct ThreadRecord {
+  Thread thread;  // First, for of().
+  Permit parkPermit;
+  Permit wakeUp;  // Ends a sleep or a wait, which then looks for the reason.
+
+  // Guarded by the monitor that the thread waits on.
+  ThreadRecord* nextWaiter = nullptr;
+  std::atomic<bool> isNotified = false;
+
+  int ownedMonitors = 0;
+  char* memory = nullptr;  // Its handles and its stack for signals.
+
+  static ThreadRecord& of(Thread& thread) { return reinterpret_cast<ThreadRecord&>(thread); }
+};
+
+struct ThreadList {
+  std::mutex mutex;  // Whoever stops the world holds it throughout, so it is taken only while Safe.
+  std::vector<Thread*> threads;
+
+  static ThreadList& instance();
+};
+
+// Holds the list's mutex for a Running thread, which no safepoint can then interrupt. The constructor is a safepoint.
+class ThreadListLock {
+ public:
+  explicit ThreadListLock(Thread& self);
+  ~ThreadListLock();
+  ThreadListLock(const ThreadListLock&) = delete;
+  ThreadListLock& operator=(const ThreadListLock&) = delete;
+};
+
+bool isInterrupted(Thread& self);
+
+}  // namespace moka

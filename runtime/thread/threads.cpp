@@ -1,0 +1,247 @@
+#include "runtime/thread/threads.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+
+#include "runtime/base/flags.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/java_calls.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/strings.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/monitors.h"
+#include "runtime/thread/safepoint.h"
+#include "runtime/thread/thread_record.h"
+
+namespace moka::threads {
+namespace {
+
+constexpr size_t kSignalStackBytes = size_t{64} << 10;
+constexpr size_t kMaxHandles = size_t{1} << 21;
+constexpr size_t kMinStackBytes = size_t{64} << 10;
+constexpr size_t kGuardBytes = size_t{16} << 10;
+constexpr size_t kMaxOsNameLength = 15;
+
+// All three are guarded by the list's mutex.
+std::vector<ThreadRecord*>& spareRecords = *new std::vector<ThreadRecord*>;
+uint32_t hashSeed = 0;
+std::atomic<int32_t> nonDaemons;
+
+ThreadRecord* newRecord() {
+  if (!spareRecords.empty()) {
+    ThreadRecord* record = spareRecords.back();
+    spareRecords.pop_back();
+    return record;
+  }
+  void* memory = mmap(nullptr, kSignalStackBytes + kMaxHandles * sizeof(uintptr_t), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  auto* record = new ThreadRecord;
+  record->memory = static_cast<char*>(memory);
+  return record;
+}
+
+// A new thread, Safe and on the list, whose mutex the caller holds. Null if there is no memory for it.
+Thread* enlist(bool isDaemon) {
+  ThreadRecord* record = newRecord();
+  if (record == nullptr) return nullptr;
+  record->parkPermit.tryTake();
+  Thread& thread = record->thread;
+  thread.jniFunctions = jniFunctionTable;
+  thread.state.store(ThreadState::Safe);
+  thread.handles.base = thread.handles.top = reinterpret_cast<Object**>(record->memory + kSignalStackBytes);
+  thread.handles.end = thread.handles.base + kMaxHandles;
+  thread.hashState = (++hashSeed * 0x9e3779b9) | 1;
+  thread.pollsUntilStressDeopt = static_cast<int32_t>(std::min<int64_t>(flags::StressDeopt, INT32_MAX));
+  thread.isDaemon = isDaemon;
+  if (!isDaemon) nonDaemons++;
+  ThreadList::instance().threads.push_back(&thread);
+  return &thread;
+}
+
+// The caller holds the list's mutex.
+void discharge(Thread& thread) {
+  collector->retireTlab(thread);
+  std::erase(ThreadList::instance().threads, &thread);
+  if (!thread.isDaemon && --nonDaemons <= 1) futexWake(nonDaemons, INT32_MAX);
+  std::destroy_at(&thread);
+  std::construct_at(&thread);
+  spareRecords.push_back(&ThreadRecord::of(thread));
+}
+
+// Ties a listed thread to the calling OS thread, and makes it Running.
+void takeOver(Thread& self) {
+  pthread_attr_t attributes;
+  void* bottom = nullptr;
+  size_t size = 0;
+  MOKA_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+
+  // A report on an overflow in native code needs a stack of its own.
+  stack_t signalStack{ThreadRecord::of(self).memory, 0, kSignalStackBytes};
+  sigaltstack(&signalStack, nullptr);
+
+  Thread::current_ = &self;
+  ThreadListLock lock(self);
+  self.stackStart = reinterpret_cast<uintptr_t>(bottom);
+  self.stackEnd = self.stackStart + size;
+  self.realStackLimit = self.stackStart + Thread::kStackReserve;
+  self.stackLimit.store(self.realStackLimit);
+}
+
+void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
+  javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status);
+  javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).store(thread);
+}
+
+void endJavaThread(Thread& self) {
+  HandleScope scope(self);
+  Handle javaThread = self.threadObject();
+  if (self.hasException()) {
+    Handle exception = self.takeException();
+    Method* dispatch = requiredMethod(classes.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+    if (!callMethod(self, dispatch, {javaThread, exception})) {
+      fmt::print(stderr, "\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                 self.takeException()->klass()->externalName(),
+                 toUtf8(heap::load(javaThread.get(), offsets.Thread_name)));
+    }
+  }
+  if (!callMethod(self, requiredMethod(classes.Thread, "exit", "()V"), {javaThread})) self.takeException();
+  monitors::exitAll(self);
+
+  monitors::Lock lock(self, javaThread);
+  setIdentity(javaThread.get(), nullptr, ThreadStatus::Terminated);
+  static_cast<void>(monitors::notify(self, javaThread, true));
+}
+
+struct Launch {
+  Thread* thread;
+  std::string name;
+  void (*javaBody)(Thread&) = nullptr;
+  void (*internalBody)(Thread&, void*) = nullptr;
+  void* argument = nullptr;
+};
+
+void* runThread(void* pointer) {
+  std::unique_ptr<Launch> launch(static_cast<Launch*>(pointer));
+  Thread& self = *launch->thread;
+  pthread_setname_np(pthread_self(), launch->name.substr(0, kMaxOsNameLength).c_str());
+  takeOver(self);
+  launch->javaBody != nullptr ? launch->javaBody(self) : launch->internalBody(self, launch->argument);
+  detach(self);
+  return nullptr;
+}
+
+bool spawn(Launch launch, size_t stackSize) {
+  auto owned = std::make_unique<Launch>(std::move(launch));
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setguardsize(&attributes, kGuardBytes);
+  pthread_t id;
+  bool started =
+      pthread_attr_setstacksize(&attributes, std::max(stackSize, kMinStackBytes) + Thread::kStackReserve) == 0 &&
+      pthread_create(&id, &attributes, runThread, owned.get()) == 0;
+  pthread_attr_destroy(&attributes);
+  if (started) static_cast<void>(owned.release());
+  return started;
+}
+
+void callRun(Thread& self) { static_cast<void>(callVirtual(self, "run", "()V", {self.threadObject()})); }
+
+}  // namespace
+
+Thread& attach(bool isDaemon) {
+  Thread* self = nullptr;
+  {
+    std::lock_guard lock(ThreadList::instance().mutex);
+    self = enlist(isDaemon);
+  }
+  if (self == nullptr) fatal("no memory to attach a thread");
+  takeOver(*self);
+  return *self;
+}
+
+void adopt(Thread& self, Handle javaThread) {
+  self.javaThread = javaThread.get();
+  setIdentity(self.javaThread, &self, ThreadStatus::Runnable);
+}
+
+void detach(Thread& self) {
+  if (self.javaThread != nullptr) endJavaThread(self);
+  stack_t noSignalStack{nullptr, SS_DISABLE, 0};
+  sigaltstack(&noSignalStack, nullptr);
+  ThreadListLock lock(self);
+  Thread::current_ = nullptr;
+  discharge(self);
+}
+
+Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
+  Thread* thread = nullptr;
+  {
+    ThreadListLock lock(self);
+    thread = enlist(javaThread->at<bool>(offsets.Thread_daemon));
+    if (thread != nullptr) adopt(*thread, javaThread);
+  }
+  if (thread != nullptr) {
+    int64_t wanted = javaThread->at<int64_t>(offsets.Thread_stackSize);
+    std::string name = toUtf8(heap::load(javaThread.get(), offsets.Thread_name));
+    if (spawn({thread, name, body != nullptr ? body : callRun}, wanted > 0 ? wanted : flags::ThreadStackSize << 10))
+      return {};
+    ThreadListLock lock(self);
+    setIdentity(javaThread.get(), nullptr, ThreadStatus::New);
+    discharge(*thread);
+  }
+  return raiseMessage(self, Error::OutOfMemory,
+                      "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+void startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument) {
+  auto enlistNamed = [&] {
+    Thread* thread = enlist(true);
+    if (thread != nullptr) thread->internalName = name;
+    return thread;
+  };
+  Thread* thread = nullptr;
+  if (Thread* self = Thread::current()) {
+    RunningScope running(*self);
+    ThreadListLock lock(*self);
+    thread = enlistNamed();
+  } else {
+    std::lock_guard lock(ThreadList::instance().mutex);
+    thread = enlistNamed();
+  }
+  if (thread == nullptr || !spawn({thread, name, nullptr, body, argument}, stackSize))
+    fatal("cannot start the thread " + name);
+}
+
+void awaitOtherNonDaemons(Thread& self) {
+  SafeScope safe(self);
+  for (int32_t count = nonDaemons; count > (self.isDaemon ? 0 : 1); count = nonDaemons) futexWait(nonDaemons, count);
+}
+
+std::span<Thread* const> all() { return ThreadList::instance().threads; }
+
+Thread* of(Object* javaThread) { return javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).load(); }
+
+std::vector<Handle> javaThreads(Thread& self) {
+  ThreadListLock lock(self);
+  std::vector<Handle> live;
+  for (Thread* thread : all()) {
+    if (thread->javaThread != nullptr && of(thread->javaThread) != nullptr)
+      live.push_back(self.handle(thread->javaThread));
+  }
+  return live;
+}
+
+void setStatus(Thread& self, ThreadStatus status) {
+  if (self.javaThread == nullptr) return;
+  self.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status, std::memory_order_release);
+}
+
+}  // namespace moka::threads
