@@ -73,6 +73,7 @@ MOKA_FLAGS(X)
 
 enum class Mode : uint8_t { Interpreted, Mixed, Compiled };  // -Xint, -Xmixed, -Xcomp
 inline Mode mode = Mode::Mixed;
+inline bool previewEnabled = false;  // --enable-preview
 
 struct Outcome {
   enum Kind : uint8_t { Ok, Unknown, Invalid };

@@ -47,5 +47,20 @@ Object* moduleObjectOf(const Class* klass);
 // Why the module system denies `from` access to the public class `to`, or empty if it allows it.
 std::string whyInaccessible(const Class* from, const Class* to);
 
+// The counterpart of a java.lang.Module, or null for a named one that is not defined.
+Module* of(Object* moduleObject);
+
+// Returns why the module cannot be defined, or empty. Package names have slashes.
+std::string define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames);
+void setBootUnnamedModule(Object* moduleObject);
+
+// A null `to` stands for all unnamed modules. addExport and exportToAll fail if `from` has no such package.
+void addRead(Module& from, Module* to);
+bool addExport(Module& from, std::string_view packageName, Module* to);
+bool exportToAll(Module& from, std::string_view packageName);
+
+// The boot loader's packages from which a class has been loaded.
+std::vector<Package*> loadedBootPackages();
+
 }  // namespace modules
 }  // namespace moka

@@ -1,6 +1,127 @@
-// The JNI invocation interface: what a launcher looks up in libjvm.so.
-#include <jni.h>
+// The JNI invocation interface: creating and destroying the VM, and attaching native threads to it.
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/base/flags.h"
+#include "runtime/library/jni/jni_support.h"
+#include "runtime/library/library.h"
+#include "runtime/thread/threads.h"
+#include "tools/libjvm/startup.h"
+
+namespace moka {
+namespace {
+
+// A process has one VM, once.
+enum class Phase { Unborn, Starting, Running, Ended };
+std::atomic<Phase> phase = Phase::Unborn;
+
+// The start of JDK 1.1's arguments, with which the launcher asks how large to make the main thread's stack.
+struct LegacyInitArgs {
+  jint version;
+  char** properties;
+  jint checkSource;
+  jint nativeStackSize;
+  jint javaStackSize;
+};
+
+bool hasOptionList(jint version) { return version != JNI_VERSION_1_1 && jni::isSupportedVersion(version); }
+
+template <bool IsDaemon>
+jint attachCurrentThread(JavaVM* /*vm*/, void** env, void* attachArguments) {
+  if (Thread::current() == nullptr) {
+    if (phase != Phase::Running) return JNI_ERR;
+    auto* arguments = static_cast<JavaVMAttachArgs*>(attachArguments);
+    JavaVMAttachArgs wanted =
+        arguments != nullptr && hasOptionList(arguments->version) ? *arguments : JavaVMAttachArgs{};
+    Thread& self = threads::attach(IsDaemon);
+    if (!library::createThreadObject(self, wanted.name, jni::handleOf(wanted.group))) {
+      self.pendingException = nullptr;
+      threads::detach(self);
+      return JNI_ERR;
+    }
+    becomeSafe(self);
+  }
+  *env = jni::envOf(*Thread::current());
+  return JNI_OK;
+}
+
+jint detachCurrentThread(JavaVM* /*vm*/) {
+  Thread* self = Thread::current();
+  if (self == nullptr || phase != Phase::Running) return JNI_OK;
+  if (self->lastFrame != nullptr) return JNI_ERR;  // Java methods are on its stack.
+  becomeRunning(*self);
+  threads::detach(*self);
+  return JNI_OK;
+}
+
+jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
+  *env = nullptr;
+  if (Thread::current() == nullptr) return JNI_EDETACHED;
+  if (!jni::isSupportedVersion(version)) return JNI_EVERSION;
+  *env = jni::envOf(*Thread::current());
+  return JNI_OK;
+}
+
+jint destroyJavaVm(JavaVM* vm) {
+  char name[] = "DestroyJavaVM";
+  JavaVMAttachArgs arguments{JNI_VERSION_10, name, nullptr};
+  void* env = nullptr;
+  if (phase != Phase::Running || attachCurrentThread<false>(vm, &env, &arguments) != JNI_OK) return JNI_ERR;
+  Thread& self = *Thread::current();
+  becomeRunning(self);
+  library::shutDown(self);
+  phase = Phase::Ended;
+  [[maybe_unused]] static auto* forEver = new StopTheWorld(self);
+  // The JDK's launcher now exits, and has no handlers of its own to run. A compilation may still be under way.
+  if (library::settings().properties.contains("sun.java.launcher")) {
+    on_exit([](int status, void*) { library::exitProcess(status); }, nullptr);
+  }
+  return JNI_OK;
+}
+
+const JNIInvokeInterface_ kInvokeInterface = {nullptr,
+                                              nullptr,
+                                              nullptr,
+                                              destroyJavaVm,
+                                              attachCurrentThread<false>,
+                                              detachCurrentThread,
+                                              getEnv,
+                                              attachCurrentThread<true>};
+JavaVM theVm{&kInvokeInterface};
+
+}  // namespace
+}  // namespace moka
+
+using namespace moka;
 
 JNIEXPORT jint JNICALL JNI_GetDefaultJavaVMInitArgs(void* arguments) {
-  return static_cast<JavaVMInitArgs*>(arguments)->version >= JNI_VERSION_1_2 ? JNI_OK : JNI_EVERSION;
+  auto* legacy = static_cast<LegacyInitArgs*>(arguments);
+  if (legacy->version == JNI_VERSION_1_1) legacy->javaStackSize = static_cast<jint>(flags::ThreadStackSize * 1024);
+  return hasOptionList(legacy->version) ? JNI_OK : JNI_EVERSION;
+}
+
+JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArguments) {
+  auto* arguments = static_cast<JavaVMInitArgs*>(initArguments);
+  if (!hasOptionList(arguments->version)) return JNI_EVERSION;
+  if (Phase expected = Phase::Unborn; !phase.compare_exchange_strong(expected, Phase::Starting)) return JNI_EEXIST;
+
+  library::settings().javaVm = &theVm;
+  if (std::string failure = startVm(*arguments); !failure.empty()) {
+    std::fprintf(stderr, "%s\n", failure.c_str());
+    if (Thread::current() != nullptr) library::exitProcess(1);  // Other threads may be running, with no way to stop.
+    phase = Phase::Ended;
+    return JNI_ERR;
+  }
+  phase = Phase::Running;
+  *vm = &theVm;
+  *env = jni::envOf(*Thread::current());
+  becomeSafe(*Thread::current());
+  return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
+  bool exists = phase == Phase::Running;
+  if (exists && capacity > 0) *vms = &theVm;
+  if (count != nullptr) *count = exists ? 1 : 0;
+  return JNI_OK;
 }

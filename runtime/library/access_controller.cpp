@@ -1,0 +1,62 @@
+// java.security.AccessController.
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/frame.h"
+#include "runtime/library/support.h"
+
+namespace moka::library {
+namespace {
+
+bool isPrivilegedCall(const Method& method) {
+  return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
+}
+
+// A local of the youngest privileged call in a physical frame. The JDK keeps them alive across the action.
+Object* privilegedLocal(const Frame& frame, int index) {
+  if (frame.kind() == Frame::Kind::Interpreted) return frame.interpreted().local(index).ref;
+  const CodeImage& image = frame.code().image;
+  const Scope* scope = &image.scopes[frame.site().scope];
+  while (!isPrivilegedCall(*scope->method)) scope = &image.scopes[scope->caller];
+  MOKA_CHECK(index < scope->localCount);
+  return frame.read(image.values[scope->firstValue + index]).ref;
+}
+
+// The protection domains on the stack, down to the caller of the first doPrivileged.
+Result<Handle> getStackContext(Thread& self) {
+  constexpr int kContextLocal = 1, kCallerLocal = 2;
+  std::vector<Handle> domains;
+  Handle privilegedContext;
+  bool isPrivileged = false;
+  for (JavaFrames frames(self); !frames.atEnd() && !isPrivileged; frames.next()) {
+    Object* mirror = frames.method()->holder->mirror().get();
+    if (isPrivilegedCall(*frames.method())) {
+      isPrivileged = true;
+      privilegedContext = self.handle(privilegedLocal(frames.physical(), kContextLocal));
+      mirror = privilegedLocal(frames.physical(), kCallerLocal);
+    }
+    Object* domain = mirror != nullptr ? heap::load(mirror, offsets.Class_protectionDomain) : nullptr;
+    if (domain != nullptr && (domains.empty() || domains.back().get() != domain))
+      domains.push_back(self.handle(domain));
+  }
+  if (domains.empty() && isPrivileged && !privilegedContext) return Handle();
+
+  Handle context = MOKA_TRY(newBootInstance(self, "java/security/AccessControlContext"));
+  if (!domains.empty()) {
+    Class* domainClass = MOKA_TRY(loadClass(self, Loader::boot(), "java/security/ProtectionDomain"));
+    setField(context, "context", MOKA_TRY(newArrayFrom(self, domainClass, domains)));
+  }
+  setField(context, "privilegedContext", privilegedContext);
+  setField(context, "isPrivileged", isPrivileged);
+  setField(context, "isAuthorized", true);
+  return context;
+}
+
+Handle getInheritedContext(Thread& self) {
+  return getField(self, self.threadObject(), classes.Thread, "inheritedAccessControlContext").asHandle();
+}
+
+}  // namespace
+
+MOKA_EXPORT(JVM_GetInheritedAccessControlContext, getInheritedContext);
+MOKA_EXPORT(JVM_GetStackAccessControlContext, getStackContext);
+
+}  // namespace moka::library

@@ -1,0 +1,27 @@
+// The native methods that skip JNI, because they are hot or because no library of the JDK defines them.
+// All others reach the VM through libjava and the JVM_* exports.
+#pragma once
+
+#include "runtime/base/result.h"
+#include "runtime/thread/thread.h"
+
+namespace moka::library {
+
+void bindArray();
+void bindClass();
+void bindMath();
+void bindMethodHandleNatives();
+void bindObject();
+void bindPerf();
+void bindReference();
+void bindReflection();
+void bindString();
+void bindSystem();
+void bindThread();
+void bindThrowable();
+void bindUnsafe();
+
+// Starts the daemon that runs Java's signal handlers.
+Result<void> startSignalDispatcher(Thread& self, Handle threadGroup);
+
+}  // namespace moka::library

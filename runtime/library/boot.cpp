@@ -1,0 +1,126 @@
+// The order in which the JDK expects to be started and stopped.
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+
+#include "runtime/code/tiering.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/jni/jni_support.h"
+#include "runtime/library/library.h"
+#include "runtime/library/support.h"
+#include "runtime/object/roots.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::library {
+namespace {
+
+constexpr int32_t kNormalPriority = 5;
+
+Handle mainThreadGroup;
+
+Result<void> initializeAll(Thread& self, std::initializer_list<std::string_view> classNames) {
+  for (std::string_view name : classNames) MOKA_TRY(bootClass(self, name));
+  return {};
+}
+
+// Returns the system group, which is the main group's parent.
+Result<Handle> createThreadGroups(Thread& self) {
+  Handle system = MOKA_TRY(construct(self, classes.ThreadGroup, "()V"));
+  Handle name = MOKA_TRY(newString(self, "main"));
+  Handle main =
+      MOKA_TRY(construct(self, classes.ThreadGroup, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+                         {Handle(), system, name}));
+  mainThreadGroup = Handle(globalRoots().add(main.get()));
+  return system;
+}
+
+// The constructor reads the current thread's priority and daemon status, so the object is made current first.
+Result<void> constructThreadObject(Thread& self, const char* name, Handle group) {
+  Handle thread = MOKA_TRY(newInstance(self, classes.Thread));
+  thread->at<int32_t>(offsets.Thread_priority) = kNormalPriority;
+  thread->at<bool>(offsets.Thread_daemon) = self.isDaemon;
+  threads::adopt(self, thread);
+  Handle nameString = name != nullptr ? MOKA_TRY(newString(self, name)) : Handle();
+  Method* constructor = requiredMethod(classes.Thread, "<init>",
+                                       name != nullptr ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
+                                                       : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
+  MOKA_TRY(callMethod(self, constructor, {thread, group, nameString}));
+  return {};
+}
+
+// The class's initialiser zeroes these constants, so they are set after it.
+Result<void> setUnsafeConstants(Thread& self) {
+  Class* constants = MOKA_TRY(bootClass(self, "jdk/internal/misc/UnsafeConstants"));
+  setField(constants->mirror(), constants, "ADDRESS_SIZE0", int32_t{sizeof(void*)});
+  setField(constants->mirror(), constants, "PAGE_SIZE", int32_t{getpagesize()});
+  setField(constants->mirror(), constants, "UNALIGNED_ACCESS", true);
+  return {};
+}
+
+}  // namespace
+
+Settings& settings() {
+  static Settings* instance = new Settings;
+  return *instance;
+}
+
+std::string install() {
+  for (auto bind : {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference,
+                    bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
+    bind();
+  }
+  threads::jniFunctionTable = jni::functionTable();
+  jniInvoker = jni::invokeNativeMethod;
+  return jni::loadLibjava(settings().javaHome + "/lib/libjava.so");
+}
+
+Result<void> boot(Thread& self) {
+  HandleScope scope(self);
+  MOKA_TRY(initializeAll(self, {"java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"}));
+  Handle systemGroup = MOKA_TRY(createThreadGroups(self));
+  MOKA_TRY(ensureInitialized(self, classes.Thread));
+  MOKA_TRY(constructThreadObject(self, "main", mainThreadGroup));  // initPhase1 adds it to its group.
+  MOKA_TRY(ensureInitialized(self, classes.Module));
+  MOKA_TRY(setUnsafeConstants(self));
+  MOKA_TRY(initializeAll(self, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
+  MOKA_TRY(callStatic(self, classes.System, "initPhase1", "()V"));
+  MOKA_TRY(prepareErrors(self));
+  MOKA_TRY(startSignalDispatcher(self, systemGroup));
+  // Threads that raced to initialise these could deadlock.
+  MOKA_TRY(initializeAll(
+      self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
+  Value moduleStatus = MOKA_TRY(callStatic(self, classes.System, "initPhase2", "(ZZ)I", {false, false}));
+  if (moduleStatus.asInt() != 0) return Thrown{};
+  MOKA_TRY(callStatic(self, classes.System, "initPhase3", "()V"));
+  auto now = std::chrono::system_clock::now().time_since_epoch();
+  settings().startMillis = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  return {};
+}
+
+Result<void> createThreadObject(Thread& self, const char* name, Handle group) {
+  HandleScope scope(self);
+  if (!group) group = mainThreadGroup;
+  MOKA_TRY(constructThreadObject(self, name, group));
+  Method* add = requiredMethod(classes.ThreadGroup, "add", "(Ljava/lang/Thread;)V");
+  MOKA_TRY(callMethod(self, add, {group, self.threadObject()}));
+  return {};
+}
+
+void shutDown(Thread& self) {
+  HandleScope scope(self);
+  threads::awaitOtherNonDaemons(self);
+  self.pendingException = nullptr;
+  if (Result<Class*> shutdown = bootClass(self, "java/lang/Shutdown")) {
+    static_cast<void>(callStatic(self, shutdown.value(), "shutdown", "()V"));
+  }
+  self.pendingException = nullptr;
+  if (tiering != nullptr) tiering->shutDown();
+}
+
+void exitProcess(int status) {
+  std::fflush(stdout);
+  _exit(status);
+}
+
+}  // namespace moka::library

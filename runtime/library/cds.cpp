@@ -1,0 +1,20 @@
+// jdk.internal.misc.CDS. There is no class archive: the JDK is told so, and then calls none of the others.
+#include "runtime/library/support.h"
+
+namespace moka::library {
+
+MOKA_C_EXPORT jboolean JVM_IsSharingEnabled(JNIEnv*) { return JNI_FALSE; }
+MOKA_C_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv*) { return JNI_FALSE; }
+MOKA_C_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv*) { return JNI_FALSE; }
+MOKA_C_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
+// Leaving the class's archived fields null makes it compute them.
+MOKA_C_EXPORT void JVM_InitializeFromArchive(JNIEnv*, jclass) {}
+
+MOKA_EXPORT_UNSUPPORTED(JVM_DefineArchivedModules)
+MOKA_EXPORT_UNSUPPORTED(JVM_DumpClassListToFile)
+MOKA_EXPORT_UNSUPPORTED(JVM_DumpDynamicArchive)
+MOKA_EXPORT_UNSUPPORTED(JVM_LogLambdaFormInvoker)
+MOKA_EXPORT_UNSUPPORTED(JVM_LookupLambdaProxyClassFromArchive)
+MOKA_EXPORT_UNSUPPORTED(JVM_RegisterLambdaProxyClassForArchiving)
+
+}  // namespace moka::library

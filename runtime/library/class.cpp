@@ -1,0 +1,235 @@
+// java.lang.Class. Its fields, methods and constructors are in members.cpp.
+#include <optional>
+
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/members.h"
+#include "runtime/library/support.h"
+#include "runtime/link/resolution.h"
+
+namespace moka::library {
+namespace {
+
+// Arrays and primitive types have no class file.
+Bytes attributeOf(const Class* klass, std::string_view name) {
+  return klass->pool != nullptr ? klass->attribute(name) : Bytes();
+}
+
+// A row of the InnerClasses attribute. All but the flags are pool indices, and may be zero.
+struct InnerClass {
+  uint16_t inner;
+  uint16_t outer;
+  uint16_t simpleName;
+  uint16_t flags;
+};
+
+InnerClass readInnerClass(ByteReader& reader) { return {reader.u2(), reader.u2(), reader.u2(), reader.u2()}; }
+
+// What `source` says about the nested class `klass`.
+std::optional<InnerClass> innerClassRow(const Class* source, const Class* klass) {
+  ByteReader reader(attributeOf(source, "InnerClasses"));
+  for (int count = reader.u2(); count > 0; count--) {
+    InnerClass row = readInnerClass(reader);
+    if (row.inner != 0 && source->pool->text(row.inner) == klass->name) return row;
+  }
+  return std::nullopt;
+}
+
+Result<void> requireAgreement(Thread& self, Class* outer, Class* inner) {
+  if (innerClassRow(outer, inner)) return {};
+  return raise(self, Error::IncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
+               outer->externalName(), inner->externalName());
+}
+
+int32_t modifiersOf(const Class* klass) {
+  constexpr int32_t kNoSubclasses = access::kAbstract | access::kFinal;
+  if (klass->isPrimitive()) return access::kPublic | kNoSubclasses;
+  if (klass->isArray()) {
+    return (modifiersOf(klass->element) & (access::kPublic | access::kProtected | access::kPrivate)) | kNoSubclasses;
+  }
+  std::optional<InnerClass> row = innerClassRow(klass, klass);
+  return (row ? row->flags : klass->flags) & ~(access::kSuper | access::kModule);
+}
+
+int32_t getModifiers(Thread& /*self*/, Handle mirror) { return modifiersOf(classOf(mirror)); }
+bool isInterface(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isInterface(); }
+bool isArray(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isArray(); }
+bool isPrimitive(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isPrimitive(); }
+bool isHidden(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isHidden; }
+bool isRecord(Thread& /*self*/, Class* klass) { return klass->isRecord; }
+
+bool isInstance(Thread& /*self*/, Handle mirror, Handle object) {
+  return object && isAssignable(object->klass(), classOf(mirror));
+}
+
+Result<bool> isAssignableFrom(Thread& self, Handle mirror, Handle other) {
+  if (!other) return raise(self, Error::NullPointer);
+  return isAssignable(classOf(other), classOf(mirror));
+}
+
+Handle getSuperclass(Thread& /*self*/, Handle mirror) {
+  Class* klass = classOf(mirror);
+  return klass->super == nullptr || klass->isInterface() || klass->isPrimitive() ? Handle() : klass->super->mirror();
+}
+
+Result<Handle> initClassName(Thread& self, Class* klass) {
+  Handle name = MOKA_TRY(internString(self, klass->externalName()));
+  heap::store(klass->mirror().get(), offsets.Class_name, name.get());
+  return name;
+}
+
+Result<Handle> getInterfaces(Thread& self, Class* klass) {
+  if (klass->isArray()) return newClassArray(self, {classes.Cloneable, classes.Serializable});
+  return newClassArray(self, std::vector(klass->interfaces.begin(), klass->interfaces.end()));
+}
+
+Result<Handle> getSigners(Thread& self, Handle mirror) {
+  Handle signers = self.handle(heap::load(mirror.get(), offsets.Class_signers));
+  return signers ? cloneObject(self, signers) : signers;
+}
+
+void setSigners(Thread& /*self*/, Handle mirror, Handle signers) {
+  if (classOf(mirror)->pool != nullptr) heap::store(mirror.get(), offsets.Class_signers, signers.get());
+}
+
+Object* getProtectionDomain(Thread& /*self*/, Class* klass) {
+  while (klass->isArray()) klass = klass->element;
+  return heap::load(klass->mirror().get(), offsets.Class_protectionDomain);
+}
+
+Result<Class*> getDeclaringClass(Thread& self, Class* klass) {
+  std::optional<InnerClass> row = innerClassRow(klass, klass);
+  if (!row || row->outer == 0) return nullptr;
+  Class* outer = MOKA_TRY(resolveClass(self, klass, row->outer));
+  MOKA_TRY(requireAgreement(self, outer, klass));
+  return outer;
+}
+
+Result<Handle> getDeclaredClasses(Thread& self, Class* klass) {
+  std::vector<Class*> members;
+  ByteReader reader(attributeOf(klass, "InnerClasses"));
+  for (int count = reader.u2(); count > 0; count--) {
+    InnerClass row = readInnerClass(reader);
+    if (row.inner == 0 || row.outer == 0 || klass->pool->text(row.outer) != klass->name) continue;
+    members.push_back(MOKA_TRY(resolveClass(self, klass, row.inner)));
+  }
+  return newClassArray(self, members);
+}
+
+Result<Handle> getSimpleBinaryName(Thread& self, Class* klass) {
+  std::optional<InnerClass> row = innerClassRow(klass, klass);
+  return row && row->simpleName != 0 ? internString(self, klass->pool->utf8(row->simpleName)) : Handle();
+}
+
+// {class, method name, method descriptor}, of which the last two are null outside a method.
+Result<Handle> getEnclosingMethodInfo(Thread& self, Class* klass) {
+  ByteReader reader(attributeOf(klass, "EnclosingMethod"));
+  int classIndex = reader.u2();
+  int method = reader.u2();
+  if (classIndex == 0) return Handle();
+  std::vector<Handle> info = {MOKA_TRY(resolveClass(self, klass, classIndex))->mirror(), {}, {}};
+  if (method != 0) {
+    info[1] = MOKA_TRY(internString(self, klass->pool->utf8(klass->pool->first(method))));
+    info[2] = MOKA_TRY(internString(self, klass->pool->utf8(klass->pool->second(method))));
+  }
+  return newArrayFrom(self, classes.Object, info);
+}
+
+Result<Handle> getSignature(Thread& self, Class* klass) {
+  return attributeText(self, klass, attributeOf(klass, "Signature"));
+}
+
+Result<Handle> getAnnotations(Thread& self, Class* klass) {
+  return attributeBytes(self, attributeOf(klass, "RuntimeVisibleAnnotations"));
+}
+
+Result<Handle> getTypeAnnotations(Thread& self, Class* klass) {
+  return attributeBytes(self, attributeOf(klass, "RuntimeVisibleTypeAnnotations"));
+}
+
+Result<Handle> getConstantPool(Thread& self, Class* klass) {
+  if (klass->pool == nullptr) return Handle();
+  Handle pool = MOKA_TRY(newBootInstance(self, "jdk/internal/reflect/ConstantPool"));
+  setField(pool, "constantPoolOop", klass->mirror());
+  return pool;
+}
+
+// The classes that an attribute lists, but for those that cannot be loaded.
+Result<std::vector<Class*>> loadableClasses(Thread& self, Class* klass, Bytes attribute) {
+  std::vector<Class*> loaded;
+  ByteReader reader(attribute);
+  for (int count = reader.u2(); count > 0; count--) {
+    if (Result<Class*> listed = resolveClass(self, klass, reader.u2())) {
+      if (!listed.value()->isArray()) loaded.push_back(listed.value());
+    } else if (pendingExceptionIs(self, Error::OutOfMemory) || pendingExceptionIs(self, Error::StackOverflow)) {
+      return Thrown{};
+    } else {
+      self.pendingException = nullptr;
+    }
+  }
+  return loaded;
+}
+
+Result<Handle> getNestMembers(Thread& self, Class* klass) {
+  Class* host = MOKA_TRY(nestHostOf(self, klass));
+  std::vector<Class*> members = {host};
+  std::vector<Class*> listed = MOKA_TRY(loadableClasses(self, host, attributeOf(host, "NestMembers")));
+  for (Class* member : listed) {
+    if (MOKA_TRY(nestHostOf(self, member)) == host) members.push_back(member);
+  }
+  return newClassArray(self, members);
+}
+
+Result<Handle> getPermittedSubclasses(Thread& self, Class* klass) {
+  constexpr int kFirstSealedVersion = 61;
+  Bytes attribute = attributeOf(klass, "PermittedSubclasses");
+  if (attribute.data() == nullptr || klass->majorVersion < kFirstSealedVersion) return Handle();
+  return newClassArray(self, MOKA_TRY(loadableClasses(self, klass, attribute)));
+}
+
+Result<Class*> findPrimitiveClass(Thread& self, std::string_view name) {
+  for (Class* primitive : classes.primitives) {
+    if (primitive != nullptr && primitive->name == name) return primitive;
+  }
+  return raiseMessage(self, Error::ClassNotFound, name);
+}
+
+}  // namespace
+
+void bindClass() {
+  constexpr std::string_view kClass = "java/lang/Class";
+  bindNative<getModifiers>(kClass, "getModifiers");
+  bindNative<getSuperclass>(kClass, "getSuperclass");
+  bindNative<isArray>(kClass, "isArray");
+  bindNative<isAssignableFrom>(kClass, "isAssignableFrom");
+  bindNative<isHidden>(kClass, "isHidden");
+  bindNative<isInstance>(kClass, "isInstance");
+  bindNative<isInterface>(kClass, "isInterface");
+  bindNative<isPrimitive>(kClass, "isPrimitive");
+}
+
+MOKA_EXPORT(JVM_FindPrimitiveClass, findPrimitiveClass);
+MOKA_EXPORT(JVM_GetClassAnnotations, getAnnotations);
+MOKA_EXPORT(JVM_GetClassConstantPool, getConstantPool);
+MOKA_EXPORT(JVM_GetClassInterfaces, getInterfaces);
+MOKA_EXPORT(JVM_GetClassModifiers, getModifiers);
+MOKA_EXPORT(JVM_GetClassSignature, getSignature);
+MOKA_EXPORT(JVM_GetClassSigners, getSigners);
+MOKA_EXPORT(JVM_GetClassTypeAnnotations, getTypeAnnotations);
+MOKA_EXPORT(JVM_GetDeclaredClasses, getDeclaredClasses);
+MOKA_EXPORT(JVM_GetDeclaringClass, getDeclaringClass);
+MOKA_EXPORT(JVM_GetEnclosingMethodInfo, getEnclosingMethodInfo);
+MOKA_EXPORT(JVM_GetNestHost, nestHostOf);
+MOKA_EXPORT(JVM_GetNestMembers, getNestMembers);
+MOKA_EXPORT(JVM_GetPermittedSubclasses, getPermittedSubclasses);
+MOKA_EXPORT(JVM_GetProtectionDomain, getProtectionDomain);
+MOKA_EXPORT(JVM_GetSimpleBinaryName, getSimpleBinaryName);
+MOKA_EXPORT(JVM_InitClassName, initClassName);
+MOKA_EXPORT(JVM_IsArrayClass, isArray);
+MOKA_EXPORT(JVM_IsHiddenClass, isHidden);
+MOKA_EXPORT(JVM_IsInterface, isInterface);
+MOKA_EXPORT(JVM_IsPrimitiveClass, isPrimitive);
+MOKA_EXPORT(JVM_IsRecord, isRecord);
+MOKA_EXPORT(JVM_SetClassSigners, setSigners);
+
+}  // namespace moka::library

@@ -1,0 +1,50 @@
+// Field access from C.
+#include "runtime/library/jni/jni_support.h"
+#include "runtime/link/resolution.h"
+
+namespace moka::jni {
+namespace {
+
+template <bool IsStatic>
+Result<Field*> getFieldId(Thread& self, Class* klass, std::string_view name, std::string_view descriptor) {
+  Field* field = nullptr;
+  if (!klass->isPrimitive() && !klass->isArray()) {
+    MOKA_TRY(ensureInitialized(self, klass));
+    field = lookupField(klass, name, descriptor);
+  }
+  if (field == nullptr || field->isStatic() != IsStatic) return raiseMessage(self, Error::NoSuchField, name);
+  if (IsStatic) MOKA_TRY(ensureInitialized(self, field->holder));
+  return field;
+}
+
+Value get(Thread& self, Handle object, Field* field) {
+  return loadValue(self, object.get(), field->offset, field->type);
+}
+
+void set(Thread& /*self*/, Handle object, Field* field, Value value) {
+  storeValue(object.get(), field->offset, field->type, value);
+  if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+Value getStatic(Thread& self, Unused /*klass*/, Field* field) { return get(self, field->holder->mirror(), field); }
+
+void setStatic(Thread& self, Unused /*klass*/, Field* field, Value value) {
+  set(self, field->holder->mirror(), field, value);
+}
+
+}  // namespace
+
+void addFieldFunctions(JNINativeInterface_& table) {
+  fill<getFieldId<false>>(table.GetFieldID);
+  fill<getFieldId<true>>(table.GetStaticFieldID);
+#define X(Type)                                  \
+  fill<get>(table.Get##Type##Field);             \
+  fill<set>(table.Set##Type##Field);             \
+  fill<getStatic>(table.GetStatic##Type##Field); \
+  fill<setStatic>(table.SetStatic##Type##Field);
+  MOKA_JNI_PRIMITIVES(X)
+  X(Object)
+#undef X
+}
+
+}  // namespace moka::jni

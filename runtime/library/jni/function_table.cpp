@@ -1,0 +1,104 @@
+// The JNI function table, and its few functions for exceptions, monitors and the VM.
+#include <cstdio>
+
+#include "runtime/library/jni/jni_support.h"
+#include "runtime/library/library.h"
+#include "runtime/thread/monitors.h"
+
+namespace moka::jni {
+namespace {
+
+jint throwObject(Thread& self, Handle exception) {
+  raise(self, exception);
+  return JNI_OK;
+}
+
+jint throwNew(Thread& self, Class* klass, const char* message) {
+  self.pendingException = nullptr;
+  if (message != nullptr) {
+    raiseMessage(self, klass, message);
+  } else if (Result<Handle> exception = construct(self, klass, "()V")) {
+    raise(self, exception.value());
+  }
+  return JNI_OK;
+}
+
+Object* exceptionOccurred(Thread& self) { return self.pendingException; }
+void exceptionClear(Thread& self) { self.pendingException = nullptr; }
+
+// A collection may change the pointer meanwhile, but never to or from null.
+jboolean exceptionCheck(JNIEnv* env) { return threadOf(env).hasException(); }
+
+void exceptionDescribe(Thread& self) {
+  Handle exception = self.takeException();
+  if (!exception) return;
+  Handle name = self.handle(heap::load(self.javaThread, offsets.Thread_name));
+  std::fprintf(stderr, "Exception in thread \"%s\" ", library::textOf(name).c_str());
+  if (!callVirtual(self, "printStackTrace", "()V", {exception})) {
+    self.pendingException = nullptr;
+    std::fputs(library::describeThrowable(exception.get()).c_str(), stderr);
+  }
+}
+
+void fatalError(JNIEnv* /*env*/, const char* message) { fatal(fmt::format("in native method: {}", message)); }
+
+jint monitorEnter(Thread& self, Handle object) {
+  if (!object) {
+    raise(self, Error::NullPointer);
+    return JNI_ERR;
+  }
+  monitors::enter(self, object);
+  return JNI_OK;
+}
+
+jint monitorExit(Thread& self, Handle object) {
+  if (object && monitors::exit(self, object.get())) return JNI_OK;
+  raise(self, object ? Error::IllegalMonitorState : Error::NullPointer);
+  return JNI_ERR;
+}
+
+jint getVersion(JNIEnv* /*env*/) { return JNI_VERSION_10; }
+
+jint getJavaVm(JNIEnv* /*env*/, JavaVM** vm) {
+  *vm = library::settings().javaVm;
+  return JNI_OK;
+}
+
+JNINativeInterface_ makeTable() {
+  JNINativeInterface_ table{};
+  addArrayFunctions(table);
+  addCallFunctions(table);
+  addClassFunctions(table);
+  addFieldFunctions(table);
+  addReferenceFunctions(table);
+  addStringFunctions(table);
+  fill<throwObject>(table.Throw);
+  fill<throwNew>(table.ThrowNew);
+  fill<exceptionOccurred>(table.ExceptionOccurred);
+  fill<exceptionClear>(table.ExceptionClear);
+  fill<exceptionDescribe>(table.ExceptionDescribe);
+  table.ExceptionCheck = exceptionCheck;
+  table.FatalError = fatalError;
+  fill<monitorEnter>(table.MonitorEnter);
+  fill<monitorExit>(table.MonitorExit);
+  table.GetVersion = getVersion;
+  table.GetJavaVM = getJavaVm;
+  return table;
+}
+
+}  // namespace
+
+const JNINativeInterface_* functionTable() {
+  static const JNINativeInterface_ table = makeTable();
+  return &table;
+}
+
+bool isSupportedVersion(jint version) {
+  for (jint known : {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9,
+                     JNI_VERSION_10}) {
+    if (version == known) return true;
+  }
+  return false;
+}
+
+}  // namespace moka::jni

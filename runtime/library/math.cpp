@@ -1,0 +1,73 @@
+// java.lang.Math, and the bits of Float and Double.
+#include "runtime/library/math.h"
+
+#include <cmath>
+#include <limits>
+
+#include "runtime/library/bindings.h"
+#include "runtime/link/native_binding.h"
+
+namespace moka::math {
+
+double sin(double x) { return std::sin(x); }
+double cos(double x) { return std::cos(x); }
+double tan(double x) { return std::tan(x); }
+double exp(double x) { return std::exp(x); }
+double log(double x) { return std::log(x); }
+double log10(double x) { return std::log10(x); }
+double sqrt(double x) { return std::sqrt(x); }
+double fma(double x, double y, double z) { return std::fma(x, y, z); }
+float fmaf(float x, float y, float z) { return std::fma(x, y, z); }
+
+double pow(double x, double y) {
+  if (y == 2) return x * x;
+  // C gives 1 for these.
+  if (std::fabs(x) == 1 && !std::isfinite(y)) return std::numeric_limits<double>::quiet_NaN();
+  return std::pow(x, y);
+}
+
+}  // namespace moka::math
+
+namespace moka::library {
+namespace {
+
+template <auto Function>
+struct Leaf;
+
+template <typename R, typename... Args, R (*Function)(Args...)>
+struct Leaf<Function> {
+  static R call(Thread& /*self*/, Args... args) { return Function(args...); }
+};
+
+template <auto Function>
+void bindLeaf(std::string_view name, std::string_view descriptor) {
+  bindNative<Leaf<Function>::call>("java/lang/Math", name, descriptor);
+}
+
+template <typename To, typename From>
+To sameBits(Thread& /*self*/, From value) {
+  return std::bit_cast<To>(value);
+}
+
+}  // namespace
+
+void bindMath() {
+  bindLeaf<math::sin>("sin", "(D)D");
+  bindLeaf<math::cos>("cos", "(D)D");
+  bindLeaf<math::tan>("tan", "(D)D");
+  bindLeaf<math::exp>("exp", "(D)D");
+  bindLeaf<math::log>("log", "(D)D");
+  bindLeaf<math::log10>("log10", "(D)D");
+  bindLeaf<math::sqrt>("sqrt", "(D)D");
+  bindLeaf<math::pow>("pow", "(DD)D");
+  bindLeaf<math::fma>("fma", "(DDD)D");
+  bindLeaf<math::fmaf>("fma", "(FFF)F");
+  bindNative<Leaf<math::sqrt>::call>("java/lang/StrictMath", "sqrt");
+
+  bindNative<sameBits<int32_t, float>>("java/lang/Float", "floatToRawIntBits");
+  bindNative<sameBits<float, int32_t>>("java/lang/Float", "intBitsToFloat");
+  bindNative<sameBits<int64_t, double>>("java/lang/Double", "doubleToRawLongBits");
+  bindNative<sameBits<double, int64_t>>("java/lang/Double", "longBitsToDouble");
+}
+
+}  // namespace moka::library

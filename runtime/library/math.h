@@ -1,0 +1,18 @@
+// The functions behind java.lang.Math. Every tier calls these, so all give the same bits. They are leaves.
+#pragma once
+
+namespace moka::math {
+
+double sin(double x);
+double cos(double x);
+double tan(double x);
+double exp(double x);
+double log(double x);
+double log10(double x);
+double sqrt(double x);
+// With an exponent of 2 this is exactly x * x, which a compiler may use instead.
+double pow(double x, double y);
+double fma(double x, double y, double z);
+float fmaf(float x, float y, float z);
+
+}  // namespace moka::math

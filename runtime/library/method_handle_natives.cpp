@@ -1,0 +1,201 @@
+// java.lang.invoke.MethodHandleNatives.
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/code/assumptions.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/member_name.h"
+#include "runtime/library/members.h"
+#include "runtime/library/support.h"
+#include "runtime/link/resolution.h"
+
+namespace moka::library {
+namespace {
+
+// MemberName.flags, above the modifiers.
+constexpr int32_t kIsMethod = 0x10000, kIsConstructor = 0x20000, kIsField = 0x40000, kCallerSensitive = 0x100000,
+                  kTrustedFinal = 0x200000;
+constexpr int kKindShift = 24;
+
+int32_t flagsOf(Handle member) { return member->at<int32_t>(offsets.MemberName_flags); }
+HandleKind kindOf(Handle member) { return static_cast<HandleKind>(flagsOf(member) >> kKindShift & 0xF); }
+bool isField(Handle member) { return (flagsOf(member) & kIsField) != 0; }
+Field* fieldOfMember(Handle member) { return member->at<Field*>(offsets.MemberName_vmtarget); }
+
+void setTarget(Handle member, void* target, Class* holder, int32_t flags, HandleKind kind) {
+  member->at<void*>(offsets.MemberName_vmtarget) = target;
+  member->at<int32_t>(offsets.MemberName_flags) = flags | static_cast<int32_t>(kind) << kKindShift;
+  heap::store(member.get(), offsets.MemberName_clazz, holder->mirror().get());
+}
+
+void setMemberField(Handle member, Field& field, bool isSetter) {
+  using enum HandleKind;
+  HandleKind kind = field.isStatic() ? (isSetter ? PutStatic : GetStatic) : (isSetter ? PutField : GetField);
+  int32_t flags = (field.flags & kFieldModifiers) | kIsField | (isTrustedFinal(field) ? kTrustedFinal : 0);
+  setTarget(member, &field, field.holder, flags, kind);
+}
+
+// A signature-polymorphic method is left unresolved, which tells the JDK to link it by itself.
+Result<void> initFromReflection(Thread& self, Handle member, Handle reflected) {
+  if (!member || !reflected) return raise(self, Error::NullPointer);
+  if (reflected->klass()->name == "java/lang/reflect/Field") {
+    setMemberField(member, *fieldOf(self, reflected), false);
+    return {};
+  }
+  Method* method = methodOf(self, reflected);
+  MOKA_TRY(ensureLinked(self, method->holder));
+  if (!method->has(Trait::SignaturePolymorphic)) setMemberMethod(member, *method, method->holder, true);
+  return {};
+}
+
+// The JDK parses a type that is given as a descriptor.
+Result<void> expand(Thread& self, Handle member) {
+  if (!member || methodOfMember(member) == nullptr) return raise(self, Error::Internal, "nothing to expand");
+  std::string_view name = isField(member) ? fieldOfMember(member)->name : methodOfMember(member)->name;
+  std::string_view type = isField(member) ? fieldOfMember(member)->descriptor : methodOfMember(member)->descriptor;
+  for (auto [offset, text] : {std::pair(offsets.MemberName_name, name), std::pair(offsets.MemberName_type, type)}) {
+    if (heap::load(member.get(), offset) != nullptr) continue;
+    Handle string = MOKA_TRY(internString(self, text));
+    heap::store(member.get(), offset, string.get());
+  }
+  return {};
+}
+
+// MemberName.type is a MethodType, a Class or a descriptor.
+std::string descriptorOf(Object* type) {
+  if (type->klass() == classes.Class) return classOfMirror(type)->descriptor();
+  if (type->klass() == classes.String) return toUtf8(type);
+  static const int32_t returnOffset = requiredOffset(classes.MethodType, "rtype");
+  static const int32_t parametersOffset = requiredOffset(classes.MethodType, "ptypes");
+  Object* parameters = heap::load(type, parametersOffset);
+  std::string descriptor = "(";
+  for (int32_t i = 0; i < parameters->length(); i++) descriptor += descriptorOf(heap::loadElement(parameters, i));
+  return descriptor + ")" + descriptorOf(heap::load(type, returnOffset));
+}
+
+struct MemberReference {
+  Class* klass;
+  std::string name;
+  std::string descriptor;
+  HandleKind kind;
+};
+
+// As the invoke bytecode of the same kind would.
+Result<void> linkMethod(Thread& self, Handle member, const MemberReference& reference, Class* caller) {
+  using enum HandleKind;
+  auto& [klass, name, descriptor, kind] = reference;
+  if (kind == (klass->isInterface() ? InvokeVirtual : InvokeInterface)) {
+    return raise(self, Error::IncompatibleClassChange, "Found {} {}, but {} was expected",
+                 klass->isInterface() ? "interface" : "class", klass->externalName(),
+                 klass->isInterface() ? "class" : "interface");
+  }
+  Method* method = MOKA_TRY(resolveMethod(self, caller, klass, name, descriptor));
+  bool isConstructor = (flagsOf(member) & kIsConstructor) != 0;
+  bool isLinkedByJdk = method->has(Trait::SignaturePolymorphic) && method->kind == MethodKind::Native;
+  if (isLinkedByJdk || method->isClassInitializer() || method->isConstructor() != isConstructor ||
+      (isConstructor && method->holder != klass)) {
+    return raise(self, Error::NoSuchMethod, "{}.{}{}", klass->externalName(), name, descriptor);
+  }
+  if (method->isStatic() != (kind == InvokeStatic)) {
+    return raise(self, Error::IncompatibleClassChange, "Expected {} method '{}'",
+                 kind == InvokeStatic ? "static" : "instance not static", method->externalName());
+  }
+  if (kind == InvokeSpecial && !isConstructor) {
+    if (caller != nullptr) method = selectSpecial(caller, klass, method);
+    if (method->isAbstract()) return raise(self, Error::AbstractMethod, "'{}'", method->externalName());
+  }
+  MOKA_TRY(ensureLinked(self, method->holder));
+  setMemberMethod(member, *method, klass, kind == InvokeVirtual || kind == InvokeInterface);
+  return {};
+}
+
+// The JDK checks access to a field by itself.
+Result<void> linkField(Thread& self, Handle member, const MemberReference& reference) {
+  Field* field = MOKA_TRY(resolveField(self, nullptr, reference.klass, reference.name, reference.descriptor));
+  setMemberField(member, *field, reference.kind == HandleKind::PutField || reference.kind == HandleKind::PutStatic);
+  return {};
+}
+
+Result<Handle> resolve(Thread& self, Handle member, Handle caller, int32_t /*lookupMode*/, bool isSpeculative) {
+  if (!member) return raise(self, Error::Internal, "mname is null");
+  if (methodOfMember(member) != nullptr) return member;
+  Object* mirror = heap::load(member.get(), offsets.MemberName_clazz);
+  Object* name = heap::load(member.get(), offsets.MemberName_name);
+  Object* type = heap::load(member.get(), offsets.MemberName_type);
+  if (mirror == nullptr || name == nullptr || type == nullptr)
+    return raise(self, Error::IllegalArgument, "nothing to resolve");
+
+  MemberReference reference{classOfMirror(mirror), toUtf8(name), descriptorOf(type), kindOf(member)};
+  if (reference.klass->isPrimitive()) {
+    return raiseMessage(self, isField(member) ? Error::NoSuchField : Error::NoSuchMethod, reference.name);
+  }
+  MOKA_TRY(ensureLinked(self, reference.klass));
+  // The JDK probes for each lambda form among its pregenerated ones, so a miss must not cost an exception.
+  if (isSpeculative && !isField(member) && reference.klass != classes.MethodHandle &&
+      lookupMethod(reference.klass, reference.name, reference.descriptor) == nullptr) {
+    return Handle();
+  }
+
+  if (isField(member) ? linkField(self, member, reference)
+                      : linkMethod(self, member, reference, caller ? classOf(caller) : nullptr)) {
+    return member;
+  }
+  if (!isSpeculative) return Thrown{};
+  self.pendingException = nullptr;
+  return Handle();
+}
+
+Result<Field*> resolvedField(Thread& self, Handle member) {
+  if (member && isField(member) && fieldOfMember(member) != nullptr) return fieldOfMember(member);
+  return raise(self, Error::Internal, "a resolved field is required");
+}
+
+Result<int64_t> fieldOffset(Thread& self, Handle member) { return MOKA_TRY(resolvedField(self, member))->offset; }
+Result<Handle> fieldBase(Thread& self, Handle member) {
+  return MOKA_TRY(resolvedField(self, member))->holder->mirror();
+}
+
+// {offset or table index, holder or the member}, which only the JDK's assertions read.
+Result<Handle> getMemberVmInfo(Thread& self, Handle member) {
+  int64_t index = -1;
+  if (isField(member)) {
+    index = fieldOfMember(member)->offset;
+  } else if (kindOf(member) == HandleKind::InvokeVirtual || kindOf(member) == HandleKind::InvokeInterface) {
+    index = methodOfMember(member)->tableIndex;
+  }
+  Handle boxedIndex = MOKA_TRY(box(self, BasicType::Long, index));
+  return newArrayFrom(self, classes.Object,
+                      {boxedIndex, isField(member) ? fieldOfMember(member)->holder->mirror() : member});
+}
+
+}  // namespace
+
+void setMemberMethod(Handle memberName, Method& method, Class* named, bool dispatches) {
+  int32_t flags = (method.flags & kMethodModifiers) | (method.isConstructor() ? kIsConstructor : kIsMethod) |
+                  (method.has(Trait::CallerSensitive) ? kCallerSensitive : 0);
+  Class* holder = method.holder;
+  HandleKind kind = method.isStatic() ? HandleKind::InvokeStatic : HandleKind::InvokeSpecial;
+  if (dispatches && !method.cannotBeOverridden()) {
+    // An interface's method that is named through a class counts as a virtual method of that class.
+    if (holder->isInterface() && !named->isInterface()) holder = named;
+    kind = holder->isInterface() ? HandleKind::InvokeInterface : HandleKind::InvokeVirtual;
+  }
+  setTarget(memberName, &method, holder, flags, kind);
+}
+
+void bindMethodHandleNatives() {
+  constexpr std::string_view kNatives = "java/lang/invoke/MethodHandleNatives";
+  bindNative<doNothing>(kNatives, "registerNatives");
+  bindNative<initFromReflection>(kNatives, "init");
+  bindNative<expand>(kNatives, "expand");
+  bindNative<resolve>(kNatives, "resolve");
+  bindNative<fieldOffset>(kNatives, "objectFieldOffset");
+  bindNative<fieldOffset>(kNatives, "staticFieldOffset");
+  bindNative<fieldBase>(kNatives, "staticFieldBase");
+  bindNative<getMemberVmInfo>(kNatives, "getMemberVMInfo");
+  bindNative<setCallSiteTarget>(kNatives, "setCallSiteTargetNormal");
+  bindNative<setCallSiteTarget>(kNatives, "setCallSiteTargetVolatile");
+  // The VM keeps nothing in a call site's context, and offers the JDK's assertions no constants to compare.
+  bindNative<doNothing>(kNatives, "clearCallSiteContext");
+  bindNative<doNothing>(kNatives, "getNamedCon");
+}
+
+}  // namespace moka::library

@@ -1,0 +1,46 @@
+// java.lang.Object.
+#include "runtime/library/bindings.h"
+#include "runtime/library/support.h"
+#include "runtime/thread/monitors.h"
+
+namespace moka::library {
+namespace {
+
+Handle getClass(Thread& /*self*/, Handle object) { return object->klass()->mirror(); }
+int32_t hashCode(Thread& self, Handle object) { return object ? identityHash(self, object.get()) : 0; }
+
+// A copy of a Reference would be unknown to the collector and to its queue.
+Result<Handle> clone(Thread& self, Handle object) {
+  Class* klass = object->klass();
+  if (!klass->isSubtypeOf(classes.Cloneable) || klass->kind == ClassKind::Reference) {
+    return raiseMessage(self, Error::CloneNotSupported, klass->externalName());
+  }
+  return cloneObject(self, object);
+}
+
+Result<void> wait(Thread& self, Handle object, int64_t millis) {
+  if (millis < 0) return raise(self, Error::IllegalArgument, "timeout value is negative");
+  return monitors::wait(self, object, millis);
+}
+
+template <bool All>
+Result<void> notify(Thread& self, Handle object) {
+  return monitors::notify(self, object, All);
+}
+
+}  // namespace
+
+void bindObject() {
+  constexpr std::string_view kObject = "java/lang/Object";
+  bindNative<getClass>(kObject, "getClass");
+  bindNative<hashCode>(kObject, "hashCode");
+  bindNative<hashCode>("java/lang/System", "identityHashCode");
+  bindNative<clone>(kObject, "clone");
+  bindNative<wait>(kObject, "wait", "(J)V");
+  bindNative<notify<false>>(kObject, "notify");
+  bindNative<notify<true>>(kObject, "notifyAll");
+}
+
+MOKA_EXPORT(JVM_IHashCode, hashCode);
+
+}  // namespace moka::library

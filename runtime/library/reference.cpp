@@ -1,0 +1,33 @@
+// java.lang.ref.Reference and PhantomReference.
+#include "runtime/library/bindings.h"
+#include "runtime/library/support.h"
+#include "runtime/object/roots.h"
+
+namespace moka::library {
+namespace {
+
+bool refersTo(Thread& /*self*/, Handle reference, Handle object) {
+  return heap::load(reference.get(), offsets.Reference_referent) == object.get();
+}
+
+void clear(Thread& /*self*/, Handle reference) { heap::store(reference.get(), offsets.Reference_referent, nullptr); }
+
+Object* takePendingList(Thread& /*self*/) { return std::exchange(*pending_references::head(), nullptr); }
+bool hasPendingList(Thread& /*self*/) { return pending_references::any(); }
+
+}  // namespace
+
+void bindReference() {
+  bindNative<refersTo>("java/lang/ref/Reference", "refersTo0");
+  bindNative<refersTo>("java/lang/ref/PhantomReference", "refersTo0");
+  bindNative<clear>("java/lang/ref/Reference", "clear0");
+}
+
+MOKA_EXPORT(JVM_GetAndClearReferencePendingList, takePendingList);
+MOKA_EXPORT(JVM_HasReferencePendingList, hasPendingList);
+MOKA_EXPORT(JVM_PhantomReferenceRefersTo, refersTo);
+MOKA_EXPORT(JVM_ReferenceClear, clear);
+MOKA_EXPORT(JVM_ReferenceRefersTo, refersTo);
+MOKA_EXPORT(JVM_WaitForReferencePendingList, pending_references::await);
+
+}  // namespace moka::library

@@ -1,0 +1,59 @@
+// java.lang.Runtime and java.lang.Shutdown.
+#include <sched.h>
+#include <unistd.h>
+
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/code/tiering.h"
+#include "runtime/library/library.h"
+#include "runtime/library/support.h"
+
+namespace moka::library {
+namespace {
+
+HeapUsage heapUsage() {
+  RunningScope running(*Thread::current());
+  return collector->usage();
+}
+
+}  // namespace
+
+MOKA_C_EXPORT jlong JVM_MaxMemory() { return static_cast<jlong>(heapUsage().max); }
+MOKA_C_EXPORT jlong JVM_TotalMemory() { return static_cast<jlong>(heapUsage().committed); }
+
+MOKA_C_EXPORT jlong JVM_FreeMemory() {
+  HeapUsage usage = heapUsage();
+  return static_cast<jlong>(usage.committed - usage.used);
+}
+
+MOKA_C_EXPORT void JVM_GC() {
+  if (flags::DisableExplicitGC) return;
+  Thread& self = *Thread::current();
+  RunningScope running(self);
+  collector->collectFull(self, "System.gc()");
+}
+
+// An upper bound on the milliseconds since every object was last looked at, which is all that RMI asks for.
+MOKA_C_EXPORT jlong JVM_MaxObjectInspectionAge() { return log::uptimeNanos() / 1'000'000; }
+
+MOKA_C_EXPORT jint JVM_ActiveProcessorCount() {
+  if (flags::ActiveProcessorCount > 0) return static_cast<jint>(flags::ActiveProcessorCount);
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
+  return static_cast<jint>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+// The VM reads no cgroup limits.
+MOKA_C_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_FALSE; }
+MOKA_C_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
+
+// This comes before the shutdown hooks, which still need the whole VM.
+MOKA_C_EXPORT void JVM_BeforeHalt() {}
+
+MOKA_C_EXPORT void JVM_Halt(jint status) {
+  RunningScope running(*Thread::current());
+  if (tiering != nullptr) tiering->shutDown();
+  exitProcess(status);
+}
+
+}  // namespace moka::library

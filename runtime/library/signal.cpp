@@ -1,0 +1,99 @@
+// jdk.internal.misc.Signal. A handler only counts its signal; a daemon thread runs the Java code for it.
+#include <semaphore.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "runtime/library/bindings.h"
+#include "runtime/library/support.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::library {
+namespace {
+
+// How Java code names a handler, besides SIG_DFL and SIG_IGN.
+constexpr intptr_t kJavaHandler = 2;
+constexpr intptr_t kRefused = -1;
+
+struct Mailbox {
+  Mailbox() { sem_init(&arrivals, 0, 0); }
+
+  sem_t arrivals;
+  std::atomic<int> pending[NSIG] = {};
+} mailbox;
+
+void postSignal(int signal) {
+  mailbox.pending[signal]++;
+  sem_post(&mailbox.arrivals);
+}
+
+int awaitSignal(Thread& self) {
+  SafeScope safe(self);
+  for (;;) {
+    for (int signal = 1; signal < NSIG; signal++) {
+      if (mailbox.pending[signal] == 0) continue;
+      mailbox.pending[signal]--;
+      return signal;
+    }
+    sem_wait(&mailbox.arrivals);
+  }
+}
+
+void dispatchSignals(Thread& self) {
+  for (;;) {
+    int32_t signal = awaitSignal(self);
+    HandleScope scope(self);
+    if (Result<Class*> klass = bootClass(self, "jdk/internal/misc/Signal")) {
+      static_cast<void>(callStatic(self, klass.value(), "dispatch", "(I)V", {signal}));
+    }
+    self.pendingException = nullptr;
+  }
+}
+
+sighandler_t handlerOf(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler;
+}
+
+// A shutdown signal that the parent process ignores, as nohup does, stays ignored.
+bool staysIgnored(int signal) {
+  return (signal == SIGHUP || signal == SIGINT || signal == SIGTERM) && handlerOf(signal) == SIG_IGN;
+}
+
+}  // namespace
+
+Result<void> startSignalDispatcher(Thread& self, Handle threadGroup) {
+  // Writes report these as errors. Unlike SIG_IGN, a handler is not inherited by child processes.
+  for (int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
+
+  Handle name = MOKA_TRY(newString(self, "Signal Dispatcher"));
+  Handle thread =
+      MOKA_TRY(construct(self, classes.Thread, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", {threadGroup, name}));
+  thread->at<bool>(offsets.Thread_daemon) = true;
+  MOKA_TRY(callVirtual(self, "add", "(Ljava/lang/Thread;)V", {threadGroup, thread}));
+  return threads::start(self, thread, dispatchSignals);
+}
+
+MOKA_C_EXPORT jint JVM_FindSignal(const char* name) {
+  for (int signal = 1; signal < NSIG; signal++) {
+    const char* abbreviation = sigabbrev_np(signal);
+    if (abbreviation != nullptr && std::strcmp(abbreviation, name) == 0) return signal;
+  }
+  return std::strcmp(name, "IO") == 0 ? SIGIO : -1;
+}
+
+MOKA_C_EXPORT intptr_t JVM_RegisterSignal(jint signal, intptr_t handler) {
+  for (int reserved : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGQUIT}) {
+    if (signal == reserved) return kRefused;
+  }
+  if (staysIgnored(signal)) return reinterpret_cast<intptr_t>(SIG_IGN);
+  sighandler_t previous =
+      std::signal(signal, handler == kJavaHandler ? postSignal : reinterpret_cast<sighandler_t>(handler));
+  if (previous == SIG_ERR) return kRefused;
+  return previous == postSignal ? kJavaHandler : reinterpret_cast<intptr_t>(previous);
+}
+
+MOKA_C_EXPORT jboolean JVM_RaiseSignal(jint signal) { return !staysIgnored(signal) && std::raise(signal) == 0; }
+
+}  // namespace moka::library

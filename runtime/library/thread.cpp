@@ -1,0 +1,87 @@
+// java.lang.Thread.
+#include <pthread.h>
+#include <sched.h>
+
+#include "runtime/library/backtrace.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/support.h"
+#include "runtime/thread/monitors.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::library {
+namespace {
+
+Object* currentThread(Thread& self) { return self.javaThread; }
+Result<void> start(Thread& self, Handle thread) { return threads::start(self, thread); }
+void interrupt(Thread& /*self*/, Handle thread) { threads::interrupt(thread.get()); }
+
+// Linux lets no unprivileged process raise a priority again, so priorities are only recorded.
+void setPriority(Thread& /*self*/, Handle thread, int32_t priority) {
+  thread->at<int32_t>(offsets.Thread_priority) = priority;
+}
+
+Result<void> sleep(Thread& self, Unused /*threadClass*/, int64_t millis) {
+  if (millis < 0) return raise(self, Error::IllegalArgument, "timeout value is negative");
+  return threads::sleep(self, millis);
+}
+
+Result<bool> holdsLock(Thread& self, Unused /*threadClass*/, Handle object) {
+  if (!object) return raise(self, Error::NullPointer);
+  return monitors::holds(self, object.get());
+}
+
+void setNativeName(Thread& self, Handle thread, Handle name) {
+  constexpr size_t kMaxNativeName = 15;
+  if (thread == self.threadObject()) pthread_setname_np(pthread_self(), textOf(name).substr(0, kMaxNativeName).c_str());
+}
+
+Result<void> stop(Thread& self, Handle thread, Handle exception) {
+  if (thread == self.threadObject()) return raise(self, exception);
+  if (threads::of(thread.get()) == nullptr) return {};
+  return raiseUnsupported(self, "Thread.stop on another thread");
+}
+
+Result<Handle> getAllThreads(Thread& self) { return newArrayFrom(self, classes.Thread, threads::javaThreads(self)); }
+
+// A thread that is not alive gets null.
+Result<Handle> dumpThreads(Thread& self, Unused /*threadClass*/, Handle threadArray) {
+  if (!threadArray) return raise(self, Error::NullPointer);
+  int32_t count = threadArray->length();
+  std::vector<std::vector<TraceFrame>> traces(count);
+  std::vector<bool> isAlive(count);
+  {
+    StopTheWorld stopped(self);
+    for (int32_t i = 0; i < count; i++) {
+      Object* object = heap::loadElement(threadArray.get(), i);
+      Thread* thread = object != nullptr ? threads::of(object) : nullptr;
+      isAlive[i] = thread != nullptr;
+      if (thread != nullptr) captureFrames(JavaFrames(*thread), 0, traces[i]);
+    }
+  }
+  std::vector<Handle> results(count);
+  for (int32_t i = 0; i < count; i++) {
+    if (isAlive[i]) results[i] = MOKA_TRY(newStackTrace(self, traces[i]));
+  }
+  return newArrayFrom(self, MOKA_TRY(bootClass(self, "[Ljava/lang/StackTraceElement;")), results);
+}
+
+}  // namespace
+
+void bindThread() { bindNative<currentThread>("java/lang/Thread", "currentThread"); }
+
+MOKA_EXPORT(JVM_CurrentThread, currentThread);
+MOKA_EXPORT(JVM_DumpThreads, dumpThreads);
+MOKA_EXPORT(JVM_GetAllThreads, getAllThreads);
+MOKA_EXPORT(JVM_HoldsLock, holdsLock);
+MOKA_EXPORT(JVM_Interrupt, interrupt);
+MOKA_EXPORT(JVM_SetNativeThreadName, setNativeName);
+MOKA_EXPORT(JVM_SetThreadPriority, setPriority);
+MOKA_EXPORT(JVM_Sleep, sleep);
+MOKA_EXPORT(JVM_StartThread, start);
+MOKA_EXPORT(JVM_StopThread, stop);
+MOKA_EXPORT_UNSUPPORTED(JVM_ResumeThread)
+MOKA_EXPORT_UNSUPPORTED(JVM_SuspendThread)
+
+MOKA_C_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
+
+}  // namespace moka::library

@@ -1,0 +1,241 @@
+// jdk.internal.misc.Unsafe and ScopedMemoryAccess. An address is an object plus an offset, or absolute for null.
+// The first Handle of each method is the Unsafe itself.
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/code/frame.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/members.h"
+#include "runtime/library/support.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::library {
+namespace {
+
+constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
+
+template <typename T = char>
+T* addressOf(Handle base, int64_t offset) {
+  return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
+}
+
+// On x86-64 a plain load is also a volatile one, and a volatile store only adds a fence.
+template <typename T>
+T get(Thread& self, Handle, Handle base, int64_t offset) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    return self.handle(heap::load(base.get(), offset));
+  } else {
+    return *addressOf<volatile std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>(base, offset);
+  }
+}
+
+template <typename T, bool IsVolatile>
+void put(Thread& /*self*/, Handle, Handle base, int64_t offset, T value) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    heap::store(base.get(), offset, value.get());
+  } else {
+    *addressOf<volatile T>(base, offset) = value;
+  }
+  if (IsVolatile) std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+template <typename T>
+T compareAndExchange(Thread& self, Handle, Handle base, int64_t offset, T expected, T value) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    return self.handle(heap::compareAndExchange(base.get(), offset, expected.get(), value.get()));
+  } else {
+    addressOf<std::atomic<T>>(base, offset)->compare_exchange_strong(expected, value);
+    return expected;
+  }
+}
+
+template <typename T>
+bool compareAndSet(Thread& self, Handle unsafe, Handle base, int64_t offset, T expected, T value) {
+  return compareAndExchange(self, unsafe, base, offset, expected, value) == expected;
+}
+
+void fullFence(Thread& /*self*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+
+void* allocateMemory(Thread& /*self*/, Handle, int64_t bytes) { return std::malloc(bytes); }
+void freeMemory(Thread& /*self*/, Handle, int64_t address) { std::free(addressOf({}, address)); }
+
+void* reallocateMemory(Thread& /*self*/, Handle, int64_t address, int64_t bytes) {
+  return std::realloc(addressOf({}, address), bytes);
+}
+
+void setMemory(Thread& /*self*/, Handle, Handle base, int64_t offset, int64_t bytes, int8_t value) {
+  std::memset(addressOf(base, offset), value, bytes);
+}
+
+void copyMemory(Thread& /*self*/, Handle, Handle from, int64_t fromOffset, Handle to, int64_t toOffset, int64_t bytes) {
+  heap::copyElements(addressOf(to, toOffset), addressOf(from, fromOffset), bytes);
+}
+
+void copySwapMemory(Thread& /*self*/, Handle, Handle from, int64_t fromOffset, Handle to, int64_t toOffset,
+                    int64_t bytes, int64_t elementSize) {
+  char* start = addressOf(to, toOffset);
+  std::memmove(start, addressOf(from, fromOffset), bytes);
+  for (char* element = start; element < start + bytes; element += elementSize)
+    std::reverse(element, element + elementSize);
+}
+
+template <bool IsStatic>
+Result<Field*> reflectedField(Thread& self, Handle reflected) {
+  Field* field = fieldOf(self, reflected);
+  if (field->isStatic() != IsStatic) return raise(self, Error::IllegalArgument);
+  return field;
+}
+
+template <bool IsStatic>
+Result<int64_t> fieldOffset(Thread& self, Handle, Handle reflected) {
+  return MOKA_TRY(reflectedField<IsStatic>(self, reflected))->offset;
+}
+
+Result<Handle> staticFieldBase(Thread& self, Handle, Handle reflected) {
+  return MOKA_TRY(reflectedField<true>(self, reflected))->holder->mirror();
+}
+
+Result<int64_t> fieldOffsetByName(Thread& self, Handle, Handle mirror, Handle name) {
+  Field* field = classOf(mirror)->findField(textOf(name));
+  if (field == nullptr || field->isInjected) return raiseMessage(self, Error::Internal, textOf(name));
+  return field->offset;
+}
+
+Result<int32_t> arrayIndexScale(Thread& self, Handle, Handle mirror) {
+  Class* klass = classOf(mirror);
+  if (!klass->isArray()) return raise(self, Error::IllegalArgument, "{} is not an array class", klass->externalName());
+  return 1 << klass->elementShift;
+}
+
+Result<int32_t> arrayBaseOffset(Thread& self, Handle unsafe, Handle mirror) {
+  MOKA_TRY(arrayIndexScale(self, unsafe, mirror));
+  return Object::kElementsOffset;
+}
+
+bool shouldBeInitialized(Thread& /*self*/, Handle, Handle mirror) { return !classOf(mirror)->isInitialized(); }
+Result<void> initializeClass(Thread& self, Handle, Handle mirror) { return ensureInitialized(self, classOf(mirror)); }
+
+Result<Handle> allocate(Thread& self, Handle, Handle mirror) {
+  return allocateInstance(self, mirror ? classOf(mirror) : nullptr);
+}
+
+Result<Handle> define(Thread& self, Handle, Handle name, Handle bytes, int32_t start, int32_t length, Handle loader,
+                      Handle protectionDomain) {
+  if (start < 0 || start > bytes->length() - length) return raise(self, Error::ArrayIndexOutOfBounds);
+  std::string expectedName = internalNameOf(name);
+  ClassDefinition definition;
+  definition.bytes = Bytes(bytes->elements<uint8_t>() + start, length);
+  definition.expectedName = expectedName;
+  definition.protectionDomain = protectionDomain;
+  return MOKA_TRY(defineClass(self, Loader::of(loader.get()), definition))->mirror();
+}
+
+Thrown throwException(Thread& self, Handle, Handle exception) {
+  return exception ? raise(self, exception) : raise(self, Error::NullPointer);
+}
+
+void park(Thread& self, Handle, bool isAbsolute, int64_t time) { threads::park(self, isAbsolute, time); }
+
+void unpark(Thread& /*self*/, Handle, Handle thread) {
+  if (thread) threads::unpark(thread.get());
+}
+
+int32_t getLoadAverage(Thread& /*self*/, Handle, Handle averages, int32_t count) {
+  return getloadavg(averages->elements<double>(), count);
+}
+
+bool isInScopedAccess(Thread& thread) {
+  for (JavaFrames frames(thread); !frames.atEnd(); frames.next()) {
+    if (frames.method()->has(Trait::Scoped)) return true;
+  }
+  return false;
+}
+
+// The scope is already marked as closing, so no new access to it succeeds. It is safe to free its memory once each
+// other thread has been seen outside any access, and its running compiled code, which may have tested the scope ahead
+// of a loop, has been left.
+bool closeScope(Thread& self) {
+  std::vector<Thread*> seenOutside = {&self};
+  for (;;) {
+    {
+      StopTheWorld stopped(self);
+      bool anyInside = false;
+      for (Thread* thread : threads::all()) {
+        if (std::find(seenOutside.begin(), seenOutside.end(), thread) != seenOutside.end()) continue;
+        Frame top = Frame::top(*thread);
+        if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never && !top.willDeoptimize()) {
+          top.deoptimizeOnReturn();
+        }
+        if (isInScopedAccess(*thread)) {
+          anyInside = true;
+        } else {
+          seenOutside.push_back(thread);
+        }
+      }
+      if (!anyInside) return true;
+    }
+    SafeScope safe(self);
+    sched_yield();
+  }
+}
+
+}  // namespace
+
+void bindUnsafe() {
+#define ACCESSORS(Name, T)                             \
+  bindNative<get<T>>(kUnsafe, "get" #Name);            \
+  bindNative<get<T>>(kUnsafe, "get" #Name "Volatile"); \
+  bindNative<put<T, false>>(kUnsafe, "put" #Name);     \
+  bindNative<put<T, true>>(kUnsafe, "put" #Name "Volatile")
+  ACCESSORS(Boolean, bool);
+  ACCESSORS(Byte, int8_t);
+  ACCESSORS(Char, uint16_t);
+  ACCESSORS(Short, int16_t);
+  ACCESSORS(Int, int32_t);
+  ACCESSORS(Long, int64_t);
+  ACCESSORS(Float, float);
+  ACCESSORS(Double, double);
+  ACCESSORS(Reference, Handle);
+#undef ACCESSORS
+  bindNative<compareAndSet<int32_t>>(kUnsafe, "compareAndSetInt");
+  bindNative<compareAndSet<int64_t>>(kUnsafe, "compareAndSetLong");
+  bindNative<compareAndSet<Handle>>(kUnsafe, "compareAndSetReference");
+  bindNative<compareAndExchange<int32_t>>(kUnsafe, "compareAndExchangeInt");
+  bindNative<compareAndExchange<int64_t>>(kUnsafe, "compareAndExchangeLong");
+  bindNative<compareAndExchange<Handle>>(kUnsafe, "compareAndExchangeReference");
+  bindNative<doNothing>(kUnsafe, "loadFence");  // The processor keeps these two orders by itself.
+  bindNative<doNothing>(kUnsafe, "storeFence");
+  bindNative<fullFence>(kUnsafe, "fullFence");
+
+  bindNative<allocateMemory>(kUnsafe, "allocateMemory0");
+  bindNative<reallocateMemory>(kUnsafe, "reallocateMemory0");
+  bindNative<freeMemory>(kUnsafe, "freeMemory0");
+  bindNative<setMemory>(kUnsafe, "setMemory0");
+  bindNative<copyMemory>(kUnsafe, "copyMemory0");
+  bindNative<copySwapMemory>(kUnsafe, "copySwapMemory0");
+
+  bindNative<fieldOffset<false>>(kUnsafe, "objectFieldOffset0");
+  bindNative<fieldOffsetByName>(kUnsafe, "objectFieldOffset1");
+  bindNative<fieldOffset<true>>(kUnsafe, "staticFieldOffset0");
+  bindNative<staticFieldBase>(kUnsafe, "staticFieldBase0");
+  bindNative<arrayBaseOffset>(kUnsafe, "arrayBaseOffset0");
+  bindNative<arrayIndexScale>(kUnsafe, "arrayIndexScale0");
+
+  bindNative<doNothing>(kUnsafe, "registerNatives");
+  bindNative<shouldBeInitialized>(kUnsafe, "shouldBeInitialized0");
+  bindNative<initializeClass>(kUnsafe, "ensureClassInitialized0");
+  bindNative<allocate>(kUnsafe, "allocateInstance");
+  bindNative<define>(kUnsafe, "defineClass0");
+  bindNative<throwException>(kUnsafe, "throwException");
+  bindNative<park>(kUnsafe, "park");
+  bindNative<unpark>(kUnsafe, "unpark");
+  bindNative<getLoadAverage>(kUnsafe, "getLoadAverage0");
+
+  bindNative<doNothing>("jdk/internal/misc/ScopedMemoryAccess", "registerNatives");
+  bindNative<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0");
+}
+
+}  // namespace moka::library

@@ -1,0 +1,217 @@
+#include "runtime/link/modules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/classfile/descriptor.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/thread.h"
+
+namespace moka::modules {
+namespace {
+
+// Guards every Module and Package, and each loader's table of them. No holder reaches a safepoint.
+std::mutex mutex;
+
+Module& javaBase() {
+  static Module* module = [] {
+    auto* base = new Module;
+    base->name = "java.base";
+    base->loader = &Loader::boot();
+    return base;
+  }();
+  return *module;
+}
+
+bool isJavaBaseDefined() { return javaBase().objectSlot != nullptr; }
+
+void tie(Module& module, Object* moduleObject) {
+  module.objectSlot = module.loader->roots.add(moduleObject);
+  moduleObject->at<Module*>(offsets.Module_vmModule) = &module;
+}
+
+Module& unnamedModuleOf(Loader& loader) {
+  if (loader.unnamedModule == nullptr) {
+    loader.unnamedModule = new Module;
+    loader.unnamedModule->loader = &loader;
+    if (!loader.isBoot()) {
+      if (Object* object = heap::load(loader.object().get(), offsets.ClassLoader_unnamedModule)) {
+        tie(*loader.unnamedModule, object);
+      }
+    }
+  }
+  return *loader.unnamedModule;
+}
+
+Package* findPackage(Loader& loader, std::string_view name) {
+  auto found = loader.packages.find(name);
+  return found == loader.packages.end() ? nullptr : found->second;
+}
+
+Package* addPackage(Module& module, std::string_view name) {
+  auto* package = new Package;
+  package->name = name;
+  package->module = &module;
+  module.loader->packages.emplace(package->name, package);
+  return package;
+}
+
+Package* ownPackage(Module& module, std::string_view name) {
+  Package* package = findPackage(*module.loader, name);
+  return package != nullptr && package->module == &module ? package : nullptr;
+}
+
+bool contains(const std::vector<Module*>& list, const Module* module) {
+  return std::find(list.begin(), list.end(), module) != list.end();
+}
+
+bool reads(const Module& from, const Module& to) {
+  return !from.isNamed() || &to == &javaBase() || (from.readsAllUnnamed && !to.isNamed()) || contains(from.reads, &to);
+}
+
+bool isExported(const Package& package, const Module& to) {
+  return !package.module->isNamed() || package.module->isOpen || package.exportedToAll ||
+         (package.exportedToUnnamed && !to.isNamed()) || contains(package.exportedTo, &to);
+}
+
+std::string describe(const Module& module) {
+  if (module.isNamed()) return "module " + module.name;
+  Object* object = Handle(module.objectSlot).get();
+  return fmt::format("unnamed module @0x{:x}", object != nullptr ? identityHash(*Thread::current(), object) : 0);
+}
+
+}  // namespace
+
+Package* packageFor(Loader& loader, std::string_view name) {
+  std::lock_guard lock(mutex);
+  Package* package = findPackage(loader, name);
+  if (package == nullptr) {
+    package = addPackage(loader.isBoot() && !isJavaBaseDefined() ? javaBase() : unnamedModuleOf(loader), name);
+  }
+  package->hasLoadedClass = true;
+  return package;
+}
+
+std::string_view bootModuleOf(std::string_view packageName) {
+  std::lock_guard lock(mutex);
+  if (!isJavaBaseDefined()) return javaBase().name;
+  Package* package = findPackage(Loader::boot(), packageName);
+  return package != nullptr ? std::string_view(package->module->name) : std::string_view();
+}
+
+Object* moduleObjectOf(const Class* klass) {
+  std::lock_guard lock(mutex);
+  return Handle(klass->package->module->objectSlot).get();
+}
+
+std::string whyInaccessible(const Class* from, const Class* to) {
+  const Module& source = *from->package->module;
+  const Module& target = *to->package->module;
+  if (&source == &target) return "";
+
+  std::lock_guard lock(mutex);
+  std::string reason;
+  if (!reads(source, target)) {
+    reason = fmt::format("{} does not read {}", describe(source), describe(target));
+  } else if (!isExported(*to->package, source)) {
+    reason =
+        fmt::format("{} does not export {} to {}", describe(target), dottedName(to->package->name), describe(source));
+  } else {
+    return "";
+  }
+  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}", from->externalName(),
+                     describe(source), to->externalName(), describe(target), reason);
+}
+
+Module* of(Object* moduleObject) {
+  if (Module* module = moduleObject->at<Module*>(offsets.Module_vmModule)) return module;
+  if (heap::load(moduleObject, requiredOffset(classes.Module, "name")) != nullptr) return nullptr;
+  Loader& loader = Loader::of(heap::load(moduleObject, requiredOffset(classes.Module, "loader")));
+  std::lock_guard lock(mutex);
+  return &unnamedModuleOf(loader);
+}
+
+std::string define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames) {
+  Loader& loader = *description.loader;
+  bool isBase = description.name == javaBase().name;
+  {
+    std::lock_guard lock(mutex);
+    if (isBase && isJavaBaseDefined()) return "Module java.base is already defined";
+    for (const std::string& name : packageNames) {
+      Package* package = isBase ? nullptr : findPackage(loader, name);
+      if (package == nullptr) continue;
+      if (package->module->name == description.name)
+        return fmt::format("Module {} is already defined", description.name);
+      std::string owner =
+          package->module->isNamed() ? "another module, " + package->module->name + "," : "the unnamed module";
+      return fmt::format("Package {} for module {} is already in {} defined to the class loader", dottedName(name),
+                         description.name, owner);
+    }
+
+    Module& module = isBase ? javaBase() : *new Module;
+    module.version = std::move(description.version);
+    module.location = std::move(description.location);
+    module.isOpen = description.isOpen;
+    if (!isBase) {
+      module.name = std::move(description.name);
+      module.loader = &loader;
+    }
+    for (const std::string& name : packageNames) {
+      if (findPackage(loader, name) == nullptr) addPackage(module, name);
+    }
+    tie(module, moduleObject);
+  }
+  if (isBase) {
+    for (Class* klass : allClasses()) heap::store(klass->mirror().get(), offsets.Class_module, moduleObject);
+  }
+  return "";
+}
+
+void setBootUnnamedModule(Object* moduleObject) {
+  std::lock_guard lock(mutex);
+  tie(unnamedModuleOf(Loader::boot()), moduleObject);
+}
+
+void addRead(Module& from, Module* to) {
+  std::lock_guard lock(mutex);
+  if (to == nullptr) {
+    from.readsAllUnnamed = true;
+  } else if (!reads(from, *to)) {
+    from.reads.push_back(to);
+  }
+}
+
+bool addExport(Module& from, std::string_view packageName, Module* to) {
+  if (!from.isNamed() || from.isOpen) return true;
+  std::lock_guard lock(mutex);
+  Package* package = ownPackage(from, packageName);
+  if (package == nullptr) return false;
+  if (to == nullptr) {
+    package->exportedToUnnamed = true;
+  } else if (!contains(package->exportedTo, to)) {
+    package->exportedTo.push_back(to);
+  }
+  return true;
+}
+
+bool exportToAll(Module& from, std::string_view packageName) {
+  if (!from.isNamed() || from.isOpen) return true;
+  std::lock_guard lock(mutex);
+  Package* package = ownPackage(from, packageName);
+  if (package != nullptr) package->exportedToAll = true;
+  return package != nullptr;
+}
+
+std::vector<Package*> loadedBootPackages() {
+  std::lock_guard lock(mutex);
+  std::vector<Package*> loaded;
+  for (auto& [name, package] : Loader::boot().packages) {
+    if (package->hasLoadedClass) loaded.push_back(package);
+  }
+  return loaded;
+}
+
+}  // namespace moka::modules

@@ -1,0 +1,13 @@
+// Turns the launcher's options, and those in JAVA_TOOL_OPTIONS, into flags and the library's settings.
+#pragma once
+
+#include <jni.h>
+
+#include <string>
+
+namespace moka {
+
+// Returns what is wrong with the options, or nothing. library::settings().javaHome is already set.
+std::string applyOptions(const JavaVMInitArgs& arguments);
+
+}  // namespace moka
