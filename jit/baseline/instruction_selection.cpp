@@ -347,10 +347,11 @@ class Selector {
       case Op::Call:
       case Op::CallRuntime:
       case Op::CallLeaf: return selectCall(node);
-      case Op::Switch:
-        use(node->input(0), Policy::Register);
-        current_.needsTemporary = true;
-        return;
+      case Op::Increment: return;
+      case Op::Countdown: code_.scratchCount = 1; return;
+      case Op::ProfileClass:
+        current_.clobbers = setOf(kR10) | setOf(kR11);
+        return use(node->input(1), Policy::Register);
       case Op::Return:
         if (!node->inputs.empty()) useFixed(node->input(0), resultRegister(node->input(0)->type));
         return;

@@ -191,11 +191,16 @@ struct MachineCode {
   // A store that spillsAtDefinition makes needless, or a move within one stack slot.
   bool isRedundant(const Move& move) const;
 
+  // From rbp.
+  int32_t slotOffset(const Node* value) const { return -8 * (of(value).slot + 1); }
+  int32_t scratchOffset() const { return -8 * (slotCount + 1); }
+
   const Graph& graph;
   std::pmr::monotonic_buffer_resource arena{size_t{32} << 10};
   std::vector<MachineBlock> blocks;
   std::vector<ValueInfo> values;
   int slotCount = 0;
+  int scratchCount = 0;  // 1 if a slow path must park a register.
   int outgoingCount = 0;
 };
 

@@ -191,7 +191,7 @@ class Allocator {
     placeOperands(instruction);
     if (node->type != Type::Void && instruction.result == kNoRegister) instruction.result = chooseResult(instruction);
     instruction.moves = code_.copyOf(moves_);
-    if (node->state != nullptr || instruction.nullCheck != nullptr) {
+    if (node->has(kHasState) || instruction.nullCheck != nullptr) {
       if (snapshot_ == nullptr) snapshot_ = code_.copyOf(&state_, 1).data();
       instruction.registers = snapshot_;
     }

@@ -1,0 +1,41 @@
+// Describes the frame at each call that may safepoint or trap, in the runtime's format.
+#pragma once
+
+#include <unordered_map>
+
+#include "jit/baseline/machine_code.h"
+#include "runtime/code/code_image.h"
+
+namespace moka::jit::baseline {
+
+class SiteRecorder {
+ public:
+  SiteRecorder(const MachineCode& code, CodeImage& image) : code_(code), image_(image) {}
+
+  // Returns the site's index. `parked` is a register whose content is in the scratch slot during the call.
+  size_t recordSafepoint(const Instruction& instruction, uint32_t returnOffset, Register parked = kNoRegister);
+  void recordTrap(const Instruction& instruction, const Node* guard, uint32_t returnOffset);
+
+  // The format has no place for objects and locks that exist only in a frame state.
+  bool metVirtualState() const { return metVirtualState_; }
+
+ private:
+  using Place = moka::Location;
+
+  Place placeOf(const Node* value);
+  Place placeOf(Register reg, bool isReference) const;
+  Place constant(int64_t bits, bool isReference);
+  int32_t scopeOf(const FrameState* state);
+  void addRoot(Place place) { image_.roots.push_back({place, place}); }
+  size_t addSite(const FrameState* state, uint32_t returnOffset, int32_t handler, size_t firstRoot);
+
+  const MachineCode& code_;
+  CodeImage& image_;
+  const RegisterState* registers_ = nullptr;
+  Register parked_ = kNoRegister;
+  bool metVirtualState_ = false;
+  std::unordered_map<const FrameState*, int32_t> lastScopes_;
+  std::unordered_map<int64_t, int32_t> constants_;
+};
+
+}  // namespace moka::jit::baseline
