@@ -17,7 +17,9 @@ add_custom_command(
           --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
   COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
   COMMENT "Compiling the Java tests")
-add_custom_target(java_tests ALL DEPENDS classes.stamp)
+add_library(jniprobe MODULE java/native/jni_probe.cpp)
+set_target_properties(jniprobe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(java_tests ALL DEPENDS classes.stamp jniprobe)
 
 foreach(program ${java_programs})
   get_filename_component(name ${program} NAME_WE)

@@ -9,19 +9,13 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
-#include <variant>
+
+#include "runtime/base/flag_table.h"
 
 namespace moka::flags {
 namespace {
 
 constexpr size_t kMegabyte = 1 << 20;
-
-struct Flag {
-  std::string_view name;
-  std::variant<Bool*, Int*, Size*, Double*, String*> value;
-  const char* help;
-  bool wasSet = false;
-};
 
 #define X(type, name, value, help) {#name, &name, help},
 Flag table[] = {MOKA_FLAGS(X)};
@@ -64,6 +58,8 @@ void chooseHeapSizes() {
 }
 
 }  // namespace
+
+std::span<const Flag> all() { return table; }
 
 bool parseSize(std::string_view text, size_t& size) {
   size_t unit = text.empty() ? text.npos : std::string_view("kmgt").find(static_cast<char>(std::tolower(text.back())));

@@ -203,6 +203,13 @@ class NullMessage {
         return std::string(pool_.utf8(name));
     }
     if (holdsArgument && local == 0 && !method_.isStatic()) return "this";
+    int slot = method_.isStatic() ? 0 : 1;
+    int position = 1;
+    for (std::string_view parameter : MethodDescriptor(method_.descriptor)) {
+      if (holdsArgument && slot == local) return fmt::format("<parameter{}>", position);
+      slot += slotCount(basicTypeOf(parameter[0]));
+      position++;
+    }
     return fmt::format("<local{}>", local);
   }
 

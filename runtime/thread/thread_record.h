@@ -21,6 +21,7 @@ struct ThreadRecord {
   std::atomic<bool> isNotified = false;
 
   int ownedMonitors = 0;
+  int osId = 0;            // Zero until the OS thread runs.
   char* memory = nullptr;  // Its handles and its stack for signals.
 
   static ThreadRecord& of(Thread& thread) { return reinterpret_cast<ThreadRecord&>(thread); }
@@ -29,6 +30,12 @@ struct ThreadRecord {
 struct ThreadList {
   std::mutex mutex;  // Whoever stops the world holds it throughout, so it is taken only while Safe.
   std::vector<Thread*> threads;
+  uint64_t bytesOfEndedThreads = 0;  // What they allocated.
+
+  // Counts of the threads that have a java.lang.Thread.
+  std::atomic<int64_t> started = 0;
+  std::atomic<int64_t> live = 0;
+  std::atomic<int64_t> peak = 0;
 
   static ThreadList& instance();
 };

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -66,6 +67,8 @@ Thread* enlist(bool isDaemon) {
 // The caller holds the list's mutex.
 void discharge(Thread& thread) {
   collector->retireTlab(thread);
+  ThreadList::instance().bytesOfEndedThreads += thread.tlab.allocatedBytes();
+  ThreadRecord::of(thread).osId = 0;
   std::erase(ThreadList::instance().threads, &thread);
   if (!thread.isDaemon && --nonDaemons <= 1) futexWake(nonDaemons, INT32_MAX);
   std::destroy_at(&thread);
@@ -88,6 +91,7 @@ void takeOver(Thread& self) {
 
   Thread::current_ = &self;
   ThreadListLock lock(self);
+  ThreadRecord::of(self).osId = gettid();
   self.stackStart = reinterpret_cast<uintptr_t>(bottom);
   self.stackEnd = self.stackStart + size;
   self.realStackLimit = self.stackStart + Thread::kStackReserve;
@@ -95,6 +99,11 @@ void takeOver(Thread& self) {
 }
 
 void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
+  ThreadList& list = ThreadList::instance();
+  int64_t live = list.live += thread != nullptr ? 1 : -1;
+  if (thread != nullptr) list.started++;
+  for (int64_t peak = list.peak; live > peak && !list.peak.compare_exchange_weak(peak, live);) {
+  }
   javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status);
   javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).store(thread);
 }

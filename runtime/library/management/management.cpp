@@ -1,0 +1,127 @@
+// JVM_GetManagement, and the counters and switches that the JDK reads by number. A function that is not written
+// throws UnsupportedOperationException with its name, and a counter that is not kept reads as -1.
+#include "runtime/library/management/management.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/base/flag_table.h"
+#include "runtime/base/log.h"
+#include "runtime/library/library.h"
+#include "runtime/thread/thread_record.h"
+
+namespace moka::library::management {
+namespace {
+
+constexpr jint kVersion = 0x20030000;
+
+enum class Counter : jint {
+  ClassesLoaded = 1,
+  ClassesUnloaded = 2,
+  ThreadsStarted = 3,
+  ThreadsLive = 4,
+  ThreadsPeak = 5,
+  ThreadsDaemon = 6,
+  StartMillis = 7,
+  CollectionMillis = 9,
+  Collections = 10,
+  UptimeMillis = 11,
+  Flags = 104,
+  ProcessId = 201,
+  PhysicalMemory = 202,
+};
+
+enum class Switch : jint { VerboseGc = 21, VerboseClass = 22, ThreadCpuTime = 24, ThreadAllocatedMemory = 25 };
+
+// Both are always measured; the JDK hides the figures while they are switched off.
+std::atomic<bool> showsCpuTime = true;
+std::atomic<bool> showsAllocatedMemory = true;
+
+jint getVersion(Thread& /*self*/) { return kVersion; }
+
+jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
+  constexpr uint32_t kOwnCpuTime = 1 << 3, kOthersCpuTime = 1 << 4, kAllocatedMemory = 1 << 7;
+  *features = kOwnCpuTime | kOthersCpuTime | kAllocatedMemory;
+  return 0;
+}
+
+jlong loadedClassCount() {
+  std::vector<Class*> all = allClasses();
+  return std::count_if(all.begin(), all.end(), [](Class* klass) { return klass->pool != nullptr; });
+}
+
+jlong getCounter(Thread& self, Handle bean, Counter counter) {
+  constexpr int64_t kNanosPerMilli = 1'000'000;
+  switch (counter) {
+    case Counter::ClassesLoaded: return loadedClassCount();
+    case Counter::ClassesUnloaded: return 0;  // Classes stay for the life of the VM.
+    case Counter::ThreadsStarted: return ThreadList::instance().started;
+    case Counter::ThreadsLive: return ThreadList::instance().live;
+    case Counter::ThreadsPeak: return ThreadList::instance().peak;
+    case Counter::ThreadsDaemon: return liveDaemonCount(self);
+    case Counter::StartMillis: return settings().startMillis;
+    case Counter::CollectionMillis: return static_cast<jlong>(collectionsOf(self, bean).nanoseconds / kNanosPerMilli);
+    case Counter::Collections: return static_cast<jlong>(collectionsOf(self, bean).collections);
+    case Counter::UptimeMillis: return log::uptimeNanos() / kNanosPerMilli;
+    case Counter::Flags: return std::ssize(flags::all());
+    case Counter::ProcessId: return getpid();
+    case Counter::PhysicalMemory: return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  }
+  return -1;
+}
+
+bool getSwitch(Thread& /*self*/, Switch which) {
+  switch (which) {
+    case Switch::VerboseGc: return log::enabled(log::Tag::Gc);
+    case Switch::VerboseClass: return log::enabled(log::Tag::ClassLoad);
+    case Switch::ThreadCpuTime: return showsCpuTime;
+    case Switch::ThreadAllocatedMemory: return showsAllocatedMemory;
+  }
+  return false;
+}
+
+// Returns the previous state.
+bool setSwitch(Thread& self, Switch which, bool on) {
+  bool previous = getSwitch(self, which);
+  switch (which) {
+    case Switch::VerboseGc: log::setEnabled(log::Tag::Gc, on); break;
+    case Switch::VerboseClass: log::setEnabled(log::Tag::ClassLoad, on); break;
+    case Switch::ThreadCpuTime: showsCpuTime = on; break;
+    case Switch::ThreadAllocatedMemory: showsAllocatedMemory = on; break;
+  }
+  return previous;
+}
+
+template <Function Missing>
+Result<jlong> unsupported(Thread& self) {
+#define X(name) "the management function " #name,
+  constexpr const char* kNames[] = {MOKA_MANAGEMENT_FUNCTIONS(X)};
+#undef X
+  return raiseUnsupported(self, kNames[static_cast<size_t>(Missing)]);
+}
+
+FunctionTable makeTable() {
+  FunctionTable table;
+#define X(name) table.set<unsupported<Function::name>>(Function::name);
+  MOKA_MANAGEMENT_FUNCTIONS(X)
+#undef X
+  table.set<getVersion>(Function::GetVersion);
+  table.set<getOptionalSupport>(Function::GetOptionalSupport);
+  table.set<getCounter>(Function::GetLongAttribute);
+  table.set<getSwitch>(Function::GetBoolAttribute);
+  table.set<setSwitch>(Function::SetBoolAttribute);
+  addFlagFunctions(table);
+  addMemoryFunctions(table);
+  addThreadFunctions(table);
+  return table;
+}
+
+}  // namespace
+
+MOKA_C_EXPORT const void* JVM_GetManagement(jint version) {
+  static const FunctionTable table = makeTable();
+  return version == kVersion ? table.slots.data() : nullptr;
+}
+
+}  // namespace moka::library::management

@@ -1,0 +1,79 @@
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.List;
+
+/** Reflection, member lookup, array copies and stack walks. */
+public class ReflectiveAccess {
+    sealed interface Shape permits Square {}
+
+    private record Square(@Deprecated int side, List<String> tags) implements Shape {}
+
+    abstract static class Task implements Runnable {}
+
+    @Deprecated(since = "7")
+    static double half(double value) {
+        if (value < 0) throw new ArithmeticException();
+        return value / 2;
+    }
+
+    static void classes() {
+        Check.same("private static final", Modifier.toString(Square.class.getModifiers()));
+        Check.same("private abstract final", Modifier.toString(Square[].class.getModifiers()));
+        Check.same(new Class<?>[] {Square.class}, Shape.class.getPermittedSubclasses());
+        Check.same(ReflectiveAccess.class, Square.class.getNestHost());
+        Check.same("java.util.List<java.lang.String>", Square.class.getRecordComponents()[1].getGenericType().toString());
+        Check.same("side", Square.class.getDeclaredConstructors()[0].getParameters()[0].getName());
+        Check.same("classes", new Object() {}.getClass().getEnclosingMethod().getName());
+        Check.that(!Object.class.isAssignableFrom(int.class), "int is no Object");
+    }
+
+    static void calls() throws Throwable {
+        Method half = ReflectiveAccess.class.getDeclaredMethod("half", double.class);
+        Check.same("7", half.getAnnotation(Deprecated.class).since());
+        Check.same(32.5, half.invoke(null, 'A'));
+        Check.thrown(IllegalArgumentException.class, () -> half.invoke(null, true));
+        Check.thrown(IllegalArgumentException.class, () -> half.invoke(null));
+        Check.that(Check.thrown(InvocationTargetException.class, () -> half.invoke(null, -1L)).getCause()
+                instanceof ArithmeticException, "the cause is kept");
+
+        int[] runs = {0};
+        Task task = new Task() {
+            public void run() {
+                runs[0]++;
+            }
+        };
+        MethodHandles.lookup().findVirtual(Task.class, "run", MethodType.methodType(void.class)).invokeExact(task);
+        Check.equal(1, runs[0]);
+    }
+
+    static void arrays() {
+        long[] longs = (long[]) Array.newInstance(long.class, 2);
+        Array.setByte(longs, 0, (byte) -3);
+        Check.equal(-3.0, Array.getFloat(longs, 0));
+        Check.thrown(IllegalArgumentException.class, () -> Array.getInt(longs, 0));
+        Check.same(new int[2][3], Array.newInstance(int.class, 2, 3));
+
+        String[] strings = new String[3];
+        Check.thrown(ArrayStoreException.class, () -> System.arraycopy(new Object[] {"a", 1, "c"}, 0, strings, 0, 3));
+        Check.same(new String[] {"a", null, null}, strings);
+        Check.same("arraycopy: last source index 2147483648 out of bounds for long[2]",
+                Check.thrown(ArrayIndexOutOfBoundsException.class,
+                        () -> System.arraycopy(longs, 1, longs, 0, Integer.MAX_VALUE)).getMessage());
+    }
+
+    static long framesBelow(int depth) {
+        return depth > 0 ? framesBelow(depth - 1)
+                : StackWalker.getInstance().walk(s -> s.filter(f -> f.getMethodName().equals("framesBelow")).count());
+    }
+
+    public static void main(String[] args) throws Throwable {
+        classes();
+        calls();
+        arrays();
+        Check.equal(100, framesBelow(99));
+    }
+}
