@@ -114,6 +114,7 @@ std::pair<Block*, Block*> Builder::branch(Condition condition, float probability
   // Keeps 1 - kColdProbability cold on its other side, whatever the rounding.
   addEdge(from, graph.newBlock(), std::max(probability, kColdProbability));
   addEdge(from, graph.newBlock(), probability >= 1 - kColdProbability ? kColdProbability : 1 - probability);
+  for (size_t i = 0; i < 2; i++) from->successors[i]->frequency = from->frequency * from->probabilities[i];
   return {from->successors[0], from->successors[1]};
 }
 
@@ -141,8 +142,10 @@ Node* Builder::merge(std::vector<Arrival> arrivals) {
     return arrivals.empty() ? anyValue : arrivals[0].value;
   }
   Block* joined = graph.newBlock();
+  joined->frequency = 0;
   std::vector<Node*> values;
   for (const Arrival& arrival : arrivals) {
+    joined->frequency += arrival.block->frequency;
     block = arrival.block;
     jump(joined);
     values.push_back(arrival.value);

@@ -66,6 +66,14 @@ class Builder {
   std::pair<Block*, Block*> branch(Condition condition, float probability);
   // Goes on where the condition holds, and returns the block for where it does not. Either may be nullptr.
   Block* continueIf(Condition condition, float probability);
+  // Runs `slowPath` where the condition does not hold, which is rare, and joins the two paths again.
+  template <typename SlowPath>
+  void unless(Condition condition, SlowPath slowPath) {
+    auto [holds, fails] = branch(condition, 1);
+    block = fails;
+    if (isReachable()) slowPath();
+    merge({{holds}, {block}});
+  }
   void jump(Block* target);
   void terminate(Node* terminator);
   // Joins the arrivals that have a block and goes on from there. Returns their merged value.

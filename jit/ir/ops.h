@@ -157,9 +157,10 @@ inline constexpr int kVariadic = -1;
   X(IsSubtype,     2, kPure) /* Whether the first Class* is the second or a subtype of it. */                          \
   X(New,           0, kHasState | kSafepoint | kRemovable) /* A zeroed Node::refType.klass. */                         \
   /* The array's Class*, and a length that is not negative. Node::access.type is that of the elements. */              \
+  /* Node::bits is 1 if the elements need no clearing, as all are written before the next frame state. */              \
   X(NewArray,      2, kHasState | kSafepoint)                                                                          \
   X(MonitorEnter,  1, kHasState | kSafepoint | kBarrier) /* The state already holds the lock. */                       \
-  X(MonitorExit,   1, kHasState | kSafepoint | kBarrier) /* The state no longer holds the lock. */
+  X(MonitorExit,   1, kBarrier)
 
 #define MOKA_IR_OPS(X) MOKA_LOWERED_OPS(X) MOKA_HIGH_OPS(X)
 

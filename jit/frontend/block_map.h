@@ -1,0 +1,72 @@
+// A method's basic blocks in the order in which the parser takes them, with its loop headers.
+//
+// A bytecode may be in several blocks. A subroutine has a copy for each chain of jsr instructions that leads to it.
+// After an OSR entry, the rest of each enclosing loop's present turn is a copy too, so that loops keep their one entry.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/object/method.h"
+
+namespace moka::jit {
+
+struct BytecodeBlock {
+  int start;
+  int end;
+  int subroutine;  // Which chain of jsr instructions; 0 outside all subroutines.
+  int lowestBci;   // The lowest loop header passed since an OSR entry; otherwise 0.
+  int order = -1;  // In reverse postorder.
+  bool isLoopHeader = false;
+  std::vector<bool> changesLocal;  // Of a loop header: whether a local may differ when control comes back.
+  std::vector<BytecodeBlock*> successors;  // Handlers too.
+  std::vector<BytecodeBlock*> predecessors;
+  BytecodeBlock* otherCopy = nullptr;
+};
+
+class BlockMap {
+ public:
+  // `entryBci` is 0, or the header of the loop to enter.
+  BlockMap(Method& method, int entryBci);
+
+  // False if subroutines would need too many copies.
+  bool isComplete() const { return blocks_.size() <= kMaxBlocks; }
+  size_t size() const { return order_.size(); }
+  BytecodeBlock& at(size_t order) const { return *order_[order]; }
+
+  // Where a branch, a fall-through or an exception in `from` leads.
+  BytecodeBlock& target(const BytecodeBlock& from, int bci);
+  BytecodeBlock& subroutineCalled(const BytecodeBlock& from, const Instruction& jsr);
+  // nullptr outside a subroutine.
+  BytecodeBlock* afterSubroutine(const BytecodeBlock& from);
+
+  // The type of the first read of a local from the entry on, or Void if it is never read.
+  BasicType typeOfFirstRead(int local) const;
+
+ private:
+  static constexpr size_t kMaxBlocks = 100'000;
+
+  struct Subroutine {
+    int entry;
+    int returnBci;
+    int caller;
+  };
+
+  void findLeaders(int entryBci);
+  BytecodeBlock& find(int bci, int subroutine, int lowestBci);
+  void findSuccessors(BytecodeBlock& block);
+  void sort(BytecodeBlock& entry);
+  // Returns false if the loop can be entered other than at its header.
+  bool findChangedLocals(BytecodeBlock& header);
+
+  Method& method_;
+  std::vector<bool> isLeader_;
+  std::vector<BytecodeBlock*> firstCopy_;  // By bci.
+  std::vector<Subroutine> subroutines_;    // From chain 1 on.
+  std::vector<int> osrStages_;             // The values of lowestBci.
+  std::deque<BytecodeBlock> blocks_;
+  std::vector<BytecodeBlock*> order_;
+};
+
+}  // namespace moka::jit

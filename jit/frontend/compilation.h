@@ -1,0 +1,56 @@
+// What the frontend needs to know about one compilation, and what it leaves for the driver besides the graph.
+#pragma once
+
+#include <vector>
+
+#include "jit/frontend/vm_oracle.h"
+#include "jit/ir/graph.h"
+#include "runtime/object/method.h"
+
+namespace moka::jit {
+
+// How the code reports to the policy. Each function returns the address of a counter or a stub.
+class Feedback {
+ public:
+  static constexpr int kInlinedLoop = -1;
+
+  // The counters are for Countdown; nullptr if this code does not count.
+  virtual int32_t* entryCounter() = 0;
+  virtual int32_t* loopCounter(int bci, int lockCount) = 0;
+  virtual CodeAddress counterStub() = 0;
+  // Takes a Method* and a bci, and yields the linked Site*.
+  virtual CodeAddress linkStub() = 0;
+  // Takes a Class* and a pool index, and yields the constant's bits.
+  virtual CodeAddress constantStub() = 0;
+  // The size in nodes of the method's own optimised code, or 0 if it has none.
+  virtual uint32_t optimizedSize(Method& method) = 0;
+
+ protected:
+  ~Feedback() = default;
+};
+
+struct Compilation {
+  static constexpr int kNotOsr = -1;
+
+  Compilation(Thread& self, Feedback& feedback, Method& method, int level)
+      : self(self), feedback(feedback), method(method), level(level), oracle(self), graph(oracle) {}
+
+  Thread& self;
+  Feedback& feedback;
+  Method& method;
+  int level;
+  int osrBci = kNotOsr;
+  int osrLockCount = 0;
+  bool printsInlining = false;
+  VmOracle oracle;
+  Graph graph;
+  std::string failure;  // Why the frontend gave up, if it did.
+
+  bool gathersProfile() const { return level == 2; }
+  bool usesProfile() const { return level >= 3 && oracle.speculates; }
+};
+
+// Builds the graph, unless it sets `failure`. The thread is Running.
+void parse(Compilation& compilation);
+
+}  // namespace moka::jit

@@ -1,0 +1,71 @@
+#include "jit/frontend/intrinsics.h"
+
+#include <unordered_map>
+
+#include "jit/opt/vm_layout.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/link/loader.h"
+
+namespace moka::jit {
+namespace {
+
+using RowsByName = std::unordered_multimap<std::string_view, const Intrinsic::Row*>;
+
+const RowsByName& rowsByName() {
+  // Never destroyed: a compiler may be running while the process exits.
+  static const RowsByName& kRows = *[] {
+    auto* rows = new RowsByName;
+    for (auto table : {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics()}) {
+      for (const Intrinsic::Row& row : table) rows->emplace(row.name, &row);
+    }
+    return rows;
+  }();
+  return kRows;
+}
+
+}  // namespace
+
+Intrinsic::Result Intrinsic::expand(MethodParser& parser, Method& target, const Arguments& arguments) {
+  if (!target.holder->loader->isBoot()) return std::nullopt;
+  Intrinsic call(parser, target, arguments);
+  if (target.holder->name == "jdk/internal/misc/Unsafe") return expandUnsafe(call);
+  auto [first, last] = rowsByName().equal_range(target.name);
+  for (; first != last; ++first) {
+    const Row& row = *first->second;
+    if (row.holder == target.holder->name && (row.descriptor.empty() || row.descriptor == target.descriptor)) {
+      return row.build(call);
+    }
+  }
+  return std::nullopt;
+}
+
+Intrinsic::Result Intrinsic::expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments) {
+  if (parser.compilation_.level < 3 || site.dispatch != Dispatch::Virtual) return std::nullopt;
+  Builder& b = parser.b_;
+  Node* callee = loadLow(b, loadClassOf(b, arguments[0]), site.offset);
+  Block* isOverridden = b.continueIf({Cond::Eq, callee, b.graph.address(site.method)}, 0.3F);
+  Block* unhashed;
+  Node* hash = loadIdentityHash(b, arguments[0], unhashed);
+  Arrival fast{b.block, hash};
+  b.merge({{isOverridden}, {unhashed}});
+  Node* called = parser.call(callee, arguments);
+  return b.merge({fast, {b.block, called}});
+}
+
+Node* Intrinsic::orElseCall(Node* value, std::initializer_list<Block*> slowPaths) {
+  Arrival fast{b.block, value};
+  std::vector<Arrival> arrivals;
+  for (Block* path : slowPaths) arrivals.push_back({path});
+  b.merge(std::move(arrivals));
+  Node* called = parser_.call(graph.address(&method), arguments);
+  if (called == nullptr) fast.value = nullptr;
+  return b.merge({fast, {b.block, called}});
+}
+
+std::string_view Intrinsic::namedClass() const {
+  const ConstantPool& pool = *parser_.method_.holder->pool;
+  int index = Instruction(parser_.method_.code(), parser_.bci_).poolIndex();
+  return pool.tag(index) == PoolTag::InvokeDynamic ? "" : pool.text(pool.classIndex(index));
+}
+
+}  // namespace moka::jit

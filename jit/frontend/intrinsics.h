@@ -1,0 +1,69 @@
+// Library methods that the compiler builds itself. Each gives exactly the result of the method that it replaces.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "jit/frontend/method_parser.h"
+
+namespace moka::jit {
+
+// One call that is being expanded: its arguments, and the parser's means of building it.
+class Intrinsic {
+ public:
+  // The call's value, which is nullptr for void. Empty if the call is left as it is, with nothing built that matters.
+  using Result = std::optional<Node*>;
+
+  struct Row {
+    std::string_view holder;
+    std::string_view name;
+    std::string_view descriptor;  // Empty for every overload.
+    Result (*build)(Intrinsic&);
+  };
+
+  static Result expand(MethodParser& parser, Method& target, const Arguments& arguments);
+  // A virtual call of hashCode(), which for most classes that reach it is the identity hash.
+  static Result expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments);
+
+  Graph& graph;
+  Builder& b;
+  VmOracle& oracle;
+  Method& method;
+  const Arguments& arguments;  // With the receiver.
+
+  Node* operator[](size_t index) const { return arguments[index]; }
+
+  // Checks that send a failing call back to the interpreter. They may be used only while canTrap().
+  bool canTrap() const { return !parser_.hasFailed(TrapReason::Intrinsic); }
+  Node* expect(Condition condition) { return parser_.speculate(condition, TrapReason::Intrinsic); }
+  Node* expectNonNull(Node* object) {
+    return b.refine(object, expect({Cond::Ne, object, graph.null()}), {nullptr, false, true});
+  }
+
+  // Joins the present path and its value with paths that call the method itself.
+  Node* orElseCall(Node* value, std::initializer_list<Block*> slowPaths);
+
+  Node* newInstance(Class* klass) { return parser_.newInstance(klass); }
+  Node* newArray(Node* klass, BasicType element, Node* length) { return parser_.newArray(klass, element, length); }
+  Node* improve(Node* value, Node* refined) { return parser_.improve(value, refined); }
+  // The class that the invoke names, such as "[I".
+  std::string_view namedClass() const;
+
+ private:
+  Intrinsic(MethodParser& parser, Method& method, const Arguments& arguments)
+      : graph(parser.graph_), b(parser.b_), oracle(parser.oracle_), method(method), arguments(arguments), parser_(parser) {}
+
+  MethodParser& parser_;
+};
+
+std::span<const Intrinsic::Row> mathIntrinsics();
+std::span<const Intrinsic::Row> objectIntrinsics();
+std::span<const Intrinsic::Row> arrayIntrinsics();
+// The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
+Intrinsic::Result expandUnsafe(Intrinsic& call);
+
+// The identity hash in a non-null object's mark word. Adds the path on which it has none yet to `unhashed`.
+Node* loadIdentityHash(Builder& b, Node* object, Block*& unhashed);
+
+}  // namespace moka::jit

@@ -1,0 +1,100 @@
+// Arithmetic that one instruction does exactly. Functions such as sin keep the library's code, so that every tier
+// gives the same bits.
+#include "jit/frontend/intrinsics.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/base/flags.h"
+
+namespace moka::jit {
+namespace {
+
+using Result = Intrinsic::Result;
+
+template <Op kOp>
+Result unary(Intrinsic& call) {
+  return call.b.unary(kOp, call[0]);
+}
+
+template <Op kOp>
+Result countBits(Intrinsic& call) {
+  // BMI came after POPCNT and with LZCNT on every processor that has it.
+  if (!__builtin_cpu_supports("bmi")) return std::nullopt;
+  return call.b.convert(Type::I32, call.b.unary(kOp, call[0]));
+}
+
+Result abs(Intrinsic& call) {
+  Node* value = call[0];
+  if (isFloat(value->type)) return call.b.unary(Op::Abs, value);
+  return call.b.select({Cond::Lt, value, call.graph.constant(value->type, 0)}, call.b.unary(Op::Neg, value), value);
+}
+
+template <Cond kPrefersFirst>
+Result choose(Intrinsic& call) {
+  if (isFloat(call[0]->type)) return std::nullopt;
+  return call.b.select({kPrefersFirst, call[0], call[1]}, call[0], call[1]);
+}
+
+template <int kMode>
+Result round(Intrinsic& call) {
+  if (!__builtin_cpu_supports("sse4.1")) return std::nullopt;
+  Node* node = call.b.unary(Op::Round, call[0]);
+  node->bits = kMode;
+  return node;
+}
+
+Result fusedMultiplyAdd(Intrinsic& call) {
+  if (!__builtin_cpu_supports("fma") || flags::UseAVX == 0) return std::nullopt;
+  return call.b.add(Op::Fma, call[0]->type, {call[0], call[1], call[2]});
+}
+
+Result multiplyHigh(Intrinsic& call) { return call.b.binary(Op::MulHigh, call[0], call[1]); }
+Result bitcast(Intrinsic& call) { return call.b.add(Op::Bitcast, typeOf(call.method.returnType), {call[0]}); }
+
+template <Op kOp>
+Result exactInt(Intrinsic& call) {
+  if (!call.canTrap()) return std::nullopt;
+  Builder& b = call.b;
+  Node* wide = b.binary(kOp, b.convert(Type::I64, call[0]), b.convert(Type::I64, call[1]));
+  Node* result = b.convert(Type::I32, wide);
+  call.expect({Cond::Eq, b.convert(Type::I64, result), wide});
+  return result;
+}
+
+Result multiplyExactLong(Intrinsic& call) {
+  if (!call.canTrap()) return std::nullopt;
+  Node* low = call.b.binary(Op::Mul, call[0], call[1]);
+  call.expect({Cond::Eq, call.b.binary(Op::MulHigh, call[0], call[1]), call.b.binary(Op::Shr, low, 63)});
+  return low;
+}
+
+constexpr Intrinsic::Row kRows[] = {
+    {"java/lang/Math", "abs", "", abs},
+    {"java/lang/Math", "min", "", choose<Cond::Le>},
+    {"java/lang/Math", "max", "", choose<Cond::Ge>},
+    {"java/lang/Math", "sqrt", "", unary<Op::Sqrt>},
+    {"java/lang/StrictMath", "sqrt", "", unary<Op::Sqrt>},
+    {"java/lang/Math", "rint", "", round<0>},
+    {"java/lang/Math", "floor", "", round<1>},
+    {"java/lang/Math", "ceil", "", round<2>},
+    {"java/lang/Math", "fma", "", fusedMultiplyAdd},
+    {"java/lang/Math", "multiplyHigh", "", multiplyHigh},
+    {"java/lang/Math", "multiplyExact", "(II)I", exactInt<Op::Mul>},
+    {"java/lang/Math", "multiplyExact", "(JJ)J", multiplyExactLong},
+    {"java/lang/Float", "floatToRawIntBits", "", bitcast},
+    {"java/lang/Float", "intBitsToFloat", "", bitcast},
+    {"java/lang/Double", "doubleToRawLongBits", "", bitcast},
+    {"java/lang/Double", "longBitsToDouble", "", bitcast},
+    {"java/lang/Integer", "bitCount", "", countBits<Op::PopCount>},
+    {"java/lang/Integer", "numberOfLeadingZeros", "", countBits<Op::LeadingZeros>},
+    {"java/lang/Integer", "numberOfTrailingZeros", "", countBits<Op::TrailingZeros>},
+    {"java/lang/Integer", "reverseBytes", "", unary<Op::ByteSwap>},
+    {"java/lang/Long", "bitCount", "", countBits<Op::PopCount>},
+    {"java/lang/Long", "numberOfLeadingZeros", "", countBits<Op::LeadingZeros>},
+    {"java/lang/Long", "numberOfTrailingZeros", "", countBits<Op::TrailingZeros>},
+    {"java/lang/Long", "reverseBytes", "", unary<Op::ByteSwap>},
+};
+
+}  // namespace
+
+std::span<const Intrinsic::Row> mathIntrinsics() { return kRows; }
+
+}  // namespace moka::jit

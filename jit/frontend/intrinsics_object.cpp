@@ -1,0 +1,168 @@
+// Questions about objects, classes and threads.
+#include <ctime>
+
+#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/runtime_support.h"
+#include "jit/ir/value_facts.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/thread.h"
+
+namespace moka::jit {
+namespace {
+
+using Result = Intrinsic::Result;
+
+constexpr RefType kNonNull{nullptr, false, true};
+
+Node* classInMirror(Builder& b, Node* mirror) { return b.load(immutableAt(MemoryType::I64, mirrorClassOffset), mirror); }
+
+Result getClass(Intrinsic& call) {
+  Node* slot = loadLow(call.b, loadClassOf(call.b, call[0]), offsetof(Class, mirrorSlot));
+  return call.b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
+}
+
+int32_t assignHash(Thread* self, Object* object) { return identityHash(*self, object); }
+
+Result identityHashCode(Intrinsic& call) {
+  Builder& b = call.b;
+  Block* isNull = b.continueIf({Cond::Ne, call[0], call.graph.null()}, 0.99F);
+  Block* unhashed;
+  Node* hash = loadIdentityHash(b, call[0], unhashed);
+  Block* hashed = std::exchange(b.block, unhashed);
+  Node* assigned = b.callLeaf(leaf(assignHash), Type::I32, {call.graph.thread(), call[0]}, kAliasVm);
+  return b.merge({{isNull, call.graph.i32(0)}, {hashed, hash}, {b.block, assigned}});
+}
+
+// A thread's Thread object is set before its first bytecode, so it may be read once.
+Result currentThread(Intrinsic& call) {
+  return call.b.load(immutableAt(MemoryType::RawRef, offsetof(Thread, javaThread)), call.graph.thread(), nullptr,
+                     {classes.Thread, false, true});
+}
+
+template <clockid_t kClock, int64_t kNanosPerUnit>
+int64_t readClock() {
+  timespec now;
+  clock_gettime(kClock, &now);
+  return (now.tv_sec * 1'000'000'000 + now.tv_nsec) / kNanosPerUnit;
+}
+
+template <clockid_t kClock, int64_t kNanosPerUnit>
+Result clock(Intrinsic& call) {
+  return call.b.callLeaf(leaf(readClock<kClock, kNanosPerUnit>), Type::I64, {}, kAliasAny);
+}
+
+Result isInstanceOfMirror(Intrinsic& call) {
+  Builder& b = call.b;
+  Node* klass = classInMirror(b, call[0]);
+  if (klass->isConst()) {
+    return classIn(klass)->isPrimitive() ? call.graph.i32(0) : b.instanceOf(call[1], classIn(klass), false);
+  }
+  Block* isNull = b.continueIf({Cond::Ne, call[1], call.graph.null()}, 0.9F);
+  Node* outcome = b.add(Op::IsSubtype, Type::I32, {loadClassOf(b, b.pin(call[1], kNonNull)), klass});
+  return b.merge({{isNull, call.graph.i32(0)}, {b.block, outcome}});
+}
+
+Result cast(Intrinsic& call) {
+  Node* klass = classInMirror(call.b, call[0]);
+  if (!klass->isConst() || classIn(klass)->isPrimitive() || call[1]->isNull()) return std::nullopt;
+  if (classIn(klass) == classes.Object || isInstance(call.oracle, call[1]->refType, classIn(klass)) == true) return call[1];
+  if (!call.canTrap()) return std::nullopt;
+  Node* proof = call.expect({Cond::Ne, call.b.instanceOf(call[1], classIn(klass), true), call.graph.i32(0)});
+  return call.b.refine(call[1], proof, {classIn(klass), false, false});
+}
+
+Result isAssignableFrom(Intrinsic& call) {
+  if (!call.canTrap()) return std::nullopt;
+  Node* sub = classInMirror(call.b, call.expectNonNull(call[1]));
+  Node* super = classInMirror(call.b, call[0]);
+  return call.b.add(Op::IsSubtype, Type::I32, {sub, super});
+}
+
+template <ClassKind kFirst, ClassKind kLast>
+Result hasKind(Intrinsic& call) {
+  Node* kind = call.b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), classInMirror(call.b, call[0]));
+  return call.b.compare({Cond::BelowEq, call.b.binary(Op::Sub, kind, static_cast<int>(kFirst)),
+                         call.graph.i32(static_cast<int>(kLast) - static_cast<int>(kFirst))});
+}
+
+Result isInterface(Intrinsic& call) {
+  Node* flags = call.b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), classInMirror(call.b, call[0]));
+  return call.b.compare({Cond::Ne, call.b.binary(Op::And, flags, access::kInterface), call.graph.i32(0)});
+}
+
+Result isHidden(Intrinsic& call) {
+  return call.b.load(immutableAt(MemoryType::U8, offsetof(Class, isHidden)), classInMirror(call.b, call[0]));
+}
+
+Result newReferenceArray(Intrinsic& call) {
+  Builder& b = call.b;
+  Block* isNull = b.continueIf({Cond::Ne, call[0], call.graph.null()}, 1);
+  Node* element = classInMirror(b, b.pin(call[0], kNonNull));
+  Block* isNegative = b.continueIf({Cond::Ge, call[1], call.graph.i32(0)}, 1);
+  if (Class* klass = element->isConst() ? classIn(element)->arrayClass.get() : nullptr) {
+    return call.orElseCall(call.newArray(call.graph.address(klass), klass->elementType, call[1]), {isNull, isNegative});
+  }
+  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), element);
+  Block* isPrimitive = b.continueIf({Cond::Ne, kind, call.graph.i32(static_cast<int>(ClassKind::Primitive))}, 0.99F);
+  Node* klass = b.load(vmStateAt(MemoryType::U32, offsetof(Class, arrayClass)), element);
+  Block* isUnmade = b.continueIf({Cond::Ne, klass, call.graph.i64(0)}, 1);
+  return call.orElseCall(call.newArray(klass, BasicType::Reference, call[1]), {isNull, isNegative, isPrimitive, isUnmade});
+}
+
+Result refersTo(Intrinsic& call) {
+  Access referent{.type = MemoryType::HeapRef, .ordering = Ordering::Ordered, .offset = offsets.Reference_referent};
+  return call.b.compare({Cond::Eq, call.b.load(referent, call[0]), call[1]});
+}
+
+// The store is the use that keeps the object alive until here.
+Result reachabilityFence(Intrinsic& call) {
+  call.b.store(vmStateAt(MemoryType::RawRef, offsetof(Thread, scratch)), call.graph.thread(), nullptr, call[0]);
+  return nullptr;
+}
+
+Result isCompileConstant(Intrinsic& call) { return call.graph.i32(unrefined(call[0])->op == Op::Object); }
+Result firstArgument(Intrinsic& call) { return call[0]; }
+
+Result checkIndex(Intrinsic& call) {
+  if (!call.canTrap()) return std::nullopt;
+  call.expect({Cond::Ge, call[1], call.graph.constant(call[1]->type, 0)});
+  call.expect({Cond::Below, call[0], call[1]});
+  return call.method.returnType == BasicType::Void ? nullptr : call[0];
+}
+
+constexpr Intrinsic::Row kRows[] = {
+    {"java/lang/Object", "getClass", "", getClass},
+    {"java/lang/Object", "hashCode", "", identityHashCode},
+    {"java/lang/System", "identityHashCode", "", identityHashCode},
+    {"java/lang/System", "nanoTime", "", clock<CLOCK_MONOTONIC, 1>},
+    {"java/lang/System", "currentTimeMillis", "", clock<CLOCK_REALTIME, 1'000'000>},
+    {"java/lang/Thread", "currentThread", "", currentThread},
+    {"java/lang/Class", "isInstance", "", isInstanceOfMirror},
+    {"java/lang/Class", "cast", "", cast},
+    {"java/lang/Class", "isAssignableFrom", "", isAssignableFrom},
+    {"java/lang/Class", "isArray", "", hasKind<ClassKind::ReferenceArray, ClassKind::PrimitiveArray>},
+    {"java/lang/Class", "isPrimitive", "", hasKind<ClassKind::Primitive, ClassKind::Primitive>},
+    {"java/lang/Class", "isInterface", "", isInterface},
+    {"java/lang/Class", "isHidden", "", isHidden},
+    {"java/lang/reflect/Array", "newArray", "", newReferenceArray},
+    {"java/lang/ref/Reference", "refersTo0", "", refersTo},
+    {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", isCompileConstant},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", firstArgument},
+    {"jdk/internal/util/Preconditions", "checkIndex", "", checkIndex},
+    {"java/lang/String", "checkIndex", "(II)V", checkIndex},
+};
+
+}  // namespace
+
+Node* loadIdentityHash(Builder& b, Node* object, Block*& unhashed) {
+  Node* hash = b.binary(Op::UShr, b.load(vmStateAt(MemoryType::I32, Object::kMarkOffset), object), mark::kHashShift);
+  unhashed = b.continueIf({Cond::Ne, hash, b.graph.i32(0)}, 0.99F);
+  return hash;
+}
+
+std::span<const Intrinsic::Row> objectIntrinsics() { return kRows; }
+
+}  // namespace moka::jit

@@ -1,0 +1,106 @@
+// Unsafe's accesses have no alias class, and stay where they are: whatever makes them safe is not a guard of ours.
+#include "jit/frontend/intrinsics.h"
+#include "jit/ir/value_facts.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/object/well_known.h"
+
+namespace moka::jit {
+namespace {
+
+using Result = Intrinsic::Result;
+
+bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::optional<BasicType> consumeType(std::string_view& text) {
+  constexpr std::string_view kNames[] = {"Boolean", "Byte", "Char", "Short", "Int", "Float", "Long", "Double", "Reference"};
+  for (size_t i = 0; i < std::size(kNames); i++) {
+    if (consume(text, kNames[i])) return static_cast<BasicType>(i);
+  }
+  return std::nullopt;
+}
+
+// The arguments are the Unsafe, an object or null, and an offset from the object or an absolute address.
+Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::initializer_list<Node*> operands) {
+  Builder& b = call.b;
+  Node* base = call[1];
+  Node* index = b.pin(call[2]);
+  if (base->isNull()) {
+    base = std::exchange(index, call.graph.i32(0));
+  } else if (!base->refType.nonNull && type != BasicType::Reference) {
+    base = b.add(Op::AddressOf, Type::I64, {base});
+  }
+  Node* node = call.graph.newNode(op, op == Op::Store ? Type::Void : typeOf(type), {base, index});
+  node->inputs.insert(node->inputs.end(), operands);
+  node->access = {.type = memoryTypeOf(type), .ordering = ordering};
+  return b.add(node);
+}
+
+Result getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mode) {
+  bool isPlain = mode.empty() || mode == "Unaligned";
+  bool isOrdered = mode == "Volatile" || mode == "Acquire" || mode == "Release" || mode == "Opaque";
+  if ((!isPlain && !isOrdered) || call.arguments.size() != (isPut ? 4 : 3)) return std::nullopt;
+  Ordering ordering = isPlain ? Ordering::Plain : Ordering::Ordered;
+  if (!isPut) {
+    Node* value = access(call, Op::Load, type, ordering, {});
+    return type == BasicType::Boolean ? call.b.compare({Cond::Ne, value, call.graph.i32(0)}) : value;
+  }
+  access(call, Op::Store, type, ordering, {type == BasicType::Boolean ? call.b.binary(Op::And, call[3], 1) : call[3]});
+  if (mode == "Volatile") call.b.fence(FenceKind::Full);
+  return nullptr;
+}
+
+Result expandAccess(Intrinsic& call) {
+  std::string_view name = call.method.name;
+  enum class Verb : uint8_t { GetAndAdd, GetAndSet, Get, Put, CompareAndSet, WeakCompareAndSet, CompareAndExchange };
+  constexpr std::string_view kVerbs[] = {"getAndAdd",     "getAndSet",         "get",               "put",
+                                         "compareAndSet", "weakCompareAndSet", "compareAndExchange"};
+  size_t index = 0;
+  while (index < std::size(kVerbs) && !consume(name, kVerbs[index])) index++;
+  std::optional<BasicType> type = consumeType(name);
+  if (index == std::size(kVerbs) || !type || (*type == BasicType::Reference && call[1]->isNull())) return std::nullopt;
+  auto verb = static_cast<Verb>(index);
+  if (verb == Verb::Get || verb == Verb::Put) return getOrPut(call, verb == Verb::Put, *type, name);
+
+  if (*type != BasicType::Int && *type != BasicType::Long && *type != BasicType::Reference) return std::nullopt;
+  if (verb == Verb::GetAndAdd || verb == Verb::GetAndSet) {
+    return access(call, verb == Verb::GetAndAdd ? Op::AtomicAdd : Op::AtomicSwap, *type, Ordering::Ordered, {call[3]});
+  }
+  Node* found = access(call, Op::AtomicCas, *type, Ordering::Ordered, {call[3], call[4]});
+  return verb == Verb::CompareAndExchange ? found : call.b.compare({Cond::Eq, found, call[3]});
+}
+
+Class* constantClass(Node* mirror) {
+  Object* object = VmOracle::objectOf(unrefined(mirror));
+  return object != nullptr && object->klass() == classes.Class ? classOfMirror(object) : nullptr;
+}
+
+}  // namespace
+
+Result expandUnsafe(Intrinsic& call) {
+  std::string_view name = call.method.name;
+  if (call.method.descriptor.starts_with("(Ljava/lang/Object;J")) return expandAccess(call);
+  if (name == "loadFence" || name == "storeFence" || name == "fullFence") {
+    call.b.fence(name == "fullFence" ? FenceKind::Full : FenceKind::Order);
+    return nullptr;
+  }
+  if (name == "allocateInstance") {
+    Class* klass = constantClass(call[1]);
+    bool isPlain = klass != nullptr && klass->kind == ClassKind::Instance && !klass->isAbstract() && klass->isInitialized();
+    if (isPlain) return call.newInstance(klass);
+  }
+  if (name == "allocateUninitializedArray" && call.canTrap()) {
+    Class* element = constantClass(call[1]);
+    if (element == nullptr || !element->isPrimitive() || element->elementType == BasicType::Void) return std::nullopt;
+    call.expect({Cond::Ge, call[2], call.graph.i32(0)});
+    Node* array = call.newArray(call.graph.address(element->arrayClass), element->elementType, call[2]);
+    array->bits = 1;
+    return array;
+  }
+  return std::nullopt;
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,51 @@
+#include "jit/frontend/runtime_support.h"
+
+#include "runtime/code/runtime_calls.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/initialization.h"
+#include "runtime/link/resolution.h"
+#include "runtime/object/allocation.h"
+
+namespace moka::jit {
+namespace {
+
+Thrown raiseNullPointer(Thread& self) { return raise(self, Error::NullPointer); }
+Thrown raiseNegativeSize(Thread& self, int32_t length) { return raise(self, Error::NegativeArraySize, "{}", length); }
+Thrown raiseCastOf(Thread& self, Handle object, Class* expected) { return raiseClassCast(self, object->klass(), expected); }
+Thrown raiseStoreOf(Thread& self, Handle value) { return raiseArrayStore(self, value->klass()); }
+
+Thrown raiseNotImplementedBy(Thread& self, Handle receiver, Class* interface) {
+  return raiseNotImplemented(self, receiver->klass(), interface);
+}
+
+Result<Handle> newArrayWithLengths(Thread& self, Class* klass, Handle lengths) {
+  const int32_t* first = lengths->elements<int32_t>();
+  return newMultiArray(self, klass, std::vector<int32_t>(first, first + lengths->length()));
+}
+
+Result<Method*> selectTargetOf(Thread& self, Site* site, Handle receiver) {
+  Class* klass = receiver->klass();
+  if ((site->checksReceiver || site->dispatch == Dispatch::Interface) && !klass->isSubtypeOf(site->klass)) {
+    return raiseNotImplemented(self, klass, site->klass);
+  }
+  return site->dispatch == Dispatch::Direct ? site->method.get() : selectMethod(klass, site->method);
+}
+
+}  // namespace
+
+CodeAddress stubs::nullPointer() { return runtimeStub<raiseNullPointer>(); }
+CodeAddress stubs::divisionByZero() { return runtimeStub<raiseDivisionByZero>(); }
+CodeAddress stubs::indexOutOfBounds() { return runtimeStub<raiseIndexOutOfBounds>(); }
+CodeAddress stubs::negativeArraySize() { return runtimeStub<raiseNegativeSize>(); }
+CodeAddress stubs::classCast() { return runtimeStub<raiseCastOf>(); }
+CodeAddress stubs::arrayStore() { return runtimeStub<raiseStoreOf>(); }
+CodeAddress stubs::notImplemented() { return runtimeStub<raiseNotImplementedBy>(); }
+CodeAddress stubs::throwException() { return runtimeStub<moka::throwException>(); }
+CodeAddress stubs::initializeClass() { return runtimeStub<initializeSlowly>(); }
+CodeAddress stubs::newInstance() { return runtimeStub<moka::newInstance>(); }
+CodeAddress stubs::newMultiArray() { return runtimeStub<newArrayWithLengths>(); }
+CodeAddress stubs::selectTarget() { return runtimeStub<selectTargetOf>(); }
+
+Object* rootOf(Site* site) { return Handle(site->root).get(); }
+
+}  // namespace moka::jit

@@ -1,0 +1,35 @@
+// What the frontend's code calls in the VM. A stub takes the arguments listed beside it.
+#pragma once
+
+#include "runtime/link/site.h"
+
+namespace moka::jit {
+
+template <typename Function>
+const void* leaf(Function* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
+namespace stubs {
+
+// These throw.
+CodeAddress nullPointer();
+CodeAddress divisionByZero();
+CodeAddress indexOutOfBounds();   // index, length
+CodeAddress negativeArraySize();  // length
+CodeAddress classCast();          // object, Class*
+CodeAddress arrayStore();         // value
+CodeAddress notImplemented();     // receiver, interface's Class*
+CodeAddress throwException();     // exception
+
+CodeAddress initializeClass();  // Class*
+CodeAddress newInstance();      // Class*
+CodeAddress newMultiArray();    // Class*, int[] of the lengths
+CodeAddress selectTarget();     // Site*, receiver; yields the Method*
+
+}  // namespace stubs
+
+// A leaf. Null if the site has none.
+Object* rootOf(Site* site);
+
+}  // namespace moka::jit

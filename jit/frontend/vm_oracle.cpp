@@ -1,0 +1,209 @@
+#include "jit/frontend/vm_oracle.h"
+
+#include <algorithm>
+
+#include "jit/ir/value_facts.h"
+#include "jit/opt/use_counts.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/code/profile.h"
+#include "runtime/link/loader.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka::jit {
+namespace {
+
+static_assert(static_cast<uint8_t>(TrapReason::Exception) == kExceptionSeen);
+static_assert(sizeof(ClassProfile) == sizeof(TypeProfile) && offsetof(ClassProfile, nulls) == offsetof(TypeProfile, nulls));
+
+Class* innermostElement(Class* klass) {
+  while (klass->kind == ClassKind::ReferenceArray) klass = klass->element;
+  return klass;
+}
+
+int64_t readBits(const void* address, MemoryType type) {
+  switch (type) {
+    case MemoryType::I8: return *static_cast<const volatile int8_t*>(address);
+    case MemoryType::U8: return *static_cast<const volatile uint8_t*>(address);
+    case MemoryType::I16: return *static_cast<const volatile int16_t*>(address);
+    case MemoryType::U16: return *static_cast<const volatile uint16_t*>(address);
+    case MemoryType::I32:
+    case MemoryType::F32: return *static_cast<const volatile int32_t*>(address);
+    case MemoryType::U32: return *static_cast<const volatile uint32_t*>(address);
+    default: return *static_cast<const volatile int64_t*>(address);
+  }
+}
+
+// Packages whose final fields reflection cannot reach, and whose constants the compiler must see through.
+bool trustsPackageOf(std::string_view className) {
+  std::string_view package = className.substr(0, className.rfind('/'));
+  return package == "java/lang" || package == "java/lang/invoke" || package == "sun/invoke/util" ||
+         package == "jdk/internal/foreign" || (package == "java/util/concurrent/atomic" && className.ends_with("Updater")) ||
+         className.ends_with("FieldUpdaterImpl");
+}
+
+}  // namespace
+
+bool VmOracle::involvesInterface(Class* klass) { return innermostElement(klass)->isInterface(); }
+
+bool VmOracle::isFinal(Class* klass) {
+  Class* element = innermostElement(klass);
+  return element->kind == ClassKind::PrimitiveArray || element->isFinal();
+}
+
+Class* VmOracle::commonSuperclass(Class* a, Class* b) {
+  if (a->isSubtypeOf(b)) return b;
+  while (a != nullptr && !b->isSubtypeOf(a)) a = a->super;
+  return a == classes.Object ? nullptr : a;
+}
+
+Class* VmOracle::elementClass(Class* klass) {
+  return klass->kind == ClassKind::ReferenceArray ? klass->element.get() : nullptr;
+}
+
+bool VmOracle::hasFailed(const Trap& speculation) {
+  return !speculates || moka::hasFailed(*speculation.method, speculation.bci, static_cast<uint8_t>(speculation.reason));
+}
+
+Access VmOracle::accessTo(Field* field) {
+  auto [entry, isNew] = aliases_.try_emplace(field, kAliasFirstField + fields_.size());
+  if (isNew) fields_.push_back(field);
+  // The collector clears a referent behind the program's back.
+  bool isOrdered = field->isVolatile() || (field->holder == classes.Reference && field->offset == offsets.Reference_referent);
+  return {.type = memoryTypeOf(field->type),
+          .ordering = isOrdered ? Ordering::Ordered : Ordering::Plain,
+          .offset = field->offset,
+          .alias = entry->second};
+}
+
+RefType VmOracle::declaredType(Class* klass) {
+  if (klass == nullptr || klass == classes.Object || involvesInterface(klass)) return {};
+  return {klass, isFinal(klass), false};
+}
+
+RefType VmOracle::declaredType(Class* declaredIn, std::string_view descriptor) {
+  size_t dimensions = descriptor.find_first_not_of('[');
+  BasicType elementType = basicTypeOf(descriptor[dimensions]);
+  if (dimensions == 0 && elementType != BasicType::Reference) return {};
+  Class* klass = classes.primitive(elementType);
+  if (elementType == BasicType::Reference) {
+    std::string_view name = classNameOf(descriptor.substr(dimensions));
+    klass = (name.starts_with("java/lang/") ? Loader::boot() : *declaredIn->loader).findLoaded(name);
+  }
+  for (; klass != nullptr && dimensions > 0; dimensions--) klass = klass->arrayClass;
+  return declaredType(klass);
+}
+
+bool VmOracle::isTrustedFinal(const Field& field) {
+  Class* holder = field.holder;
+  if (!field.isFinal()) return false;
+  if (field.isStatic()) return holder != classes.System || (field.name != "in" && field.name != "out" && field.name != "err");
+  return holder->isHidden || holder->isRecord || (holder->loader->isBoot() && trustsPackageOf(holder->name));
+}
+
+VmOracle::Constant* VmOracle::find(const Object* object) {
+  auto found = std::ranges::find_if(constants_, [object](const Constant& known) { return *known.slot == object; });
+  return found == constants_.end() ? nullptr : &*found;
+}
+
+Node* VmOracle::constantIn(Graph& graph, Object** permanentSlot) {
+  Object* object = permanentSlot != nullptr ? *permanentSlot : nullptr;
+  if (object == nullptr) return graph.null();
+  if (find(object) == nullptr) constants_.push_back({permanentSlot, false});
+  return constantFor(graph, object);
+}
+
+Node* VmOracle::constantFor(Graph& graph, Object* object) {
+  if (object == nullptr) return graph.null();
+  Constant* constant = find(object);
+  if (constant == nullptr) constant = &constants_.emplace_back(Constant{globalRoots().add(object), true});
+  return graph.object(reinterpret_cast<int64_t>(constant->slot), object->klass());
+}
+
+Object* VmOracle::objectOf(const Node* constant) {
+  return constant->op == Op::Object ? *reinterpret_cast<Object**>(constant->bits) : nullptr;
+}
+
+void VmOracle::releaseUnusedRoots(Graph* graph) {
+  std::vector<uint32_t> uses = graph != nullptr ? countUses(*graph) : std::vector<uint32_t>();
+  std::erase_if(constants_, [&](const Constant& constant) {
+    if (!constant.isOwned) return true;
+    auto namesIt = [&](const Assumption& it) { return it.callSite == constant.slot || it.callSiteTarget == constant.slot; };
+    if (graph != nullptr && (uses[graph->object(reinterpret_cast<int64_t>(constant.slot), nullptr)->id] != 0 ||
+                             std::ranges::any_of(assumptions, namesIt))) {
+      return false;
+    }
+    globalRoots().release(constant.slot);
+    return true;
+  });
+}
+
+Node* VmOracle::read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault) {
+  Node* value = type == MemoryType::HeapRef ? constantFor(graph, heap::load(holder, offset))
+                                            : graph.constant(typeOf(type), readBits(holder->address(offset), type));
+  return unlessDefault && value->isConst(0) ? nullptr : value;
+}
+
+void VmOracle::markStable(Node* value) {
+  Object* object = value != nullptr ? objectOf(value) : nullptr;
+  if (object != nullptr && object->klass()->isArray()) find(object)->hasStableElements = true;
+}
+
+Node* VmOracle::foldCallSiteTarget(Graph& graph, Node* callSite) {
+  Node* target = read(graph, objectOf(callSite), offsets.CallSite_target, MemoryType::HeapRef, true);
+  if (target == nullptr || !speculates) return nullptr;
+  assumptions.push_back({.kind = Assumption::Kind::CallSiteTarget,
+                         .callSite = reinterpret_cast<Object**>(callSite->bits),
+                         .callSiteTarget = reinterpret_cast<Object**>(target->bits)});
+  return target;
+}
+
+Node* VmOracle::foldField(Graph& graph, Node* holder, Field& field) {
+  Object* object = objectOf(holder);
+  if (field.isStatic() ? object != field.holder->mirror().get() : !object->klass()->isSubtypeOf(field.holder)) return nullptr;
+  if (field.holder == classes.CallSite && field.offset == offsets.CallSite_target) return foldCallSiteTarget(graph, holder);
+  bool isFixed = isTrustedFinal(field) && (!field.isStatic() || field.holder->isInitialized());
+  if (!isFixed && !field.isStable) return nullptr;
+  // The VM fills in some final fields of a mirror late, and a constructor may have leaked its object.
+  bool mayBeUnset = !isFixed || (!field.isStatic() && field.type == BasicType::Reference);
+  Node* value = read(graph, object, field.offset, memoryTypeOf(field.type), mayBeUnset);
+  if (field.isStable) markStable(value);
+  return value;
+}
+
+Node* VmOracle::foldElement(Graph& graph, Object* array, const Node& load) {
+  Class* klass = array->klass();
+  int64_t index = unrefined(load.input(1))->bits;
+  if (!find(array)->hasStableElements || load.access.alias != arrayAlias(klass->elementType) ||
+      load.access.scale != 1 << klass->elementShift || index < 0 || index >= array->length()) {
+    return nullptr;
+  }
+  Node* value = read(graph, array, load.access.offset + index * load.access.scale, load.access.type, true);
+  if (klass->kind == ClassKind::ReferenceArray && klass->element->isArray()) markStable(value);
+  return value;
+}
+
+Node* VmOracle::foldLoad(Graph& graph, const Node& load) {
+  Node* base = unrefined(load.input(0));
+  const Access& access = load.access;
+  bool hasIndex = !unrefined(load.input(1))->isConst(0);
+  if (base->isConst() && base->type == Type::I64 && base->bits != 0 && access.alias == kAliasImmutable && !hasIndex) {
+    // Beyond a Class lies a vtable, which in dead code may be too short.
+    if (access.offset >= static_cast<int32_t>(sizeof(Class))) return nullptr;
+    auto* address = reinterpret_cast<char*>(base->bits) + access.offset;
+    if (access.type != MemoryType::RawRef) return graph.constant(load.type, readBits(address, access.type));
+    RunningScope running(self_);
+    return constantIn(graph, reinterpret_cast<Object**>(address));
+  }
+  if (base->op != Op::Object || access.alias == kAliasAny || access.alias == kAliasVm) return nullptr;
+
+  RunningScope running(self_);
+  Object* object = objectOf(base);
+  if (access.alias >= kAliasFirstField) return foldField(graph, base, *fields_[access.alias - kAliasFirstField]);
+  if (access.alias != kAliasImmutable) return foldElement(graph, object, load);
+  bool isThere = isArrayLength(&load) ? object->klass()->isArray() : object->klass() == classes.Class;
+  return isThere ? read(graph, object, access.offset, access.type, false) : nullptr;
+}
+
+}  // namespace moka::jit

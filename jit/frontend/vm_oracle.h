@@ -1,0 +1,66 @@
+// Answers questions about classes and constants from the running VM, and keeps what the answers rest on.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "jit/ir/class_oracle.h"
+#include "jit/ir/ops.h"
+#include "runtime/code/assumptions.h"
+
+namespace moka::jit {
+
+class VmOracle final : public ClassOracle {
+ public:
+  explicit VmOracle(Thread& self) : self_(self) {}
+
+  // Off for a method that has been recompiled too often: every speculation then counts as failed.
+  bool speculates = true;
+  std::vector<Assumption> assumptions;
+
+  bool isSubtype(Class* sub, Class* super) override { return sub->isSubtypeOf(super); }
+  bool involvesInterface(Class* klass) override;
+  bool isFinal(Class* klass) override;
+  Class* commonSuperclass(Class* a, Class* b) override;
+  Class* elementClass(Class* klass) override;
+  Node* foldLoad(Graph& graph, const Node& load) override;
+  bool hasFailed(const Trap& speculation) override;
+  std::string nameOf(Class* klass) override { return klass->externalName(); }
+  std::string nameOf(Method* method) override { return method->shortName(); }
+
+  Access accessTo(Field* field);
+  // What a declaration promises. The verifier does not check interfaces, so they promise nothing.
+  RefType declaredType(Class* klass);
+  RefType declaredType(Class* declaredIn, std::string_view descriptor);
+  // Whether nothing changes the field once its constructor or class initialiser has set it, not even reflection.
+  static bool isTrustedFinal(const Field& field);
+
+  // These need a Running thread. One object is always one node.
+  Node* constantIn(Graph& graph, Object** permanentSlot);
+  Node* constantFor(Graph& graph, Object* object);
+  static Object* objectOf(const Node* constant);
+
+  // Frees the root slots made here that neither the graph nor an assumption names, or all of them if it is null.
+  void releaseUnusedRoots(Graph* graph);
+
+ private:
+  struct Constant {
+    Object** slot;
+    bool isOwned;
+    bool hasStableElements = false;
+  };
+
+  Constant* find(const Object* object);
+  Node* read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault);
+  Node* foldField(Graph& graph, Node* holder, Field& field);
+  Node* foldElement(Graph& graph, Object* array, const Node& load);
+  Node* foldCallSiteTarget(Graph& graph, Node* callSite);
+  void markStable(Node* value);
+
+  Thread& self_;
+  std::vector<Constant> constants_;
+  std::vector<Field*> fields_;  // By alias class, from kAliasFirstField on.
+  std::unordered_map<Field*, Alias> aliases_;
+};
+
+}  // namespace moka::jit

@@ -1,0 +1,118 @@
+#include "jit/ir/printer.h"
+
+#include <fmt/core.h>
+
+#include <iterator>
+
+namespace moka::jit {
+namespace {
+
+template <typename Enum>
+const char* nameIn(std::span<const char* const> names, Enum value) {
+  return names[static_cast<size_t>(value)];
+}
+
+class Printer {
+ public:
+  explicit Printer(const Graph& graph) : graph_(graph), numbers_(graph.nodeCount(), -1) {
+    int next = 0;
+    for (Block* block : graph.blocks) {
+      for (Node* phi : block->phis) numbers_[phi->id] = next++;
+      for (Node* node : block->nodes) {
+        if (node->type != Type::Void || node->op == Op::Anchor || node->op == Op::Guard) numbers_[node->id] = next++;
+      }
+    }
+  }
+
+  std::string run() {
+    for (Block* block : graph_.blocks) {
+      write("b{}", block->id);
+      if (block->predecessors.size() > 1) {
+        write("(");
+        for (Block* predecessor : block->predecessors) write(" b{}", predecessor->id);
+        write(" )");
+      }
+      write(":\n");
+      for (Node* phi : block->phis) print(*phi);
+      for (Node* node : block->nodes) print(*node);
+    }
+    return std::move(text_);
+  }
+
+ private:
+  template <typename... Args>
+  void write(fmt::format_string<Args...> format, Args&&... args) {
+    text_ += fmt::format(format, std::forward<Args>(args)...);
+  }
+
+  void printValue(const Node* node) {
+    if (node == nullptr) return write(" _");
+    if (node->isNull()) return write(" null");
+    switch (node->op) {
+      case Op::Const:
+        if (node->type == Type::F32) return write(" f32:{}", node->asFloat());
+        if (node->type == Type::F64) return write(" f64:{}", node->asDouble());
+        return write(" {}:{}", nameIn(kTypeNames, node->type), node->bits);
+      case Op::Object: return write(" object:{}", node->bits);
+      case Op::Thread: return write(" thread");
+      case Op::Virtual: return write(" virtual:{}", node->id);
+      default: return write(" v{}", numbers_[node->id]);
+    }
+  }
+
+  void printState(const FrameState& state) {
+    write(" [ {}{}{}", graph_.classes.nameOf(state.method), state.afterCall ? "^" : "@", state.bci);
+    for (Node* value : state.locals()) printValue(value);
+    write(" |");
+    for (Node* value : state.stack()) printValue(value);
+    write(" |");
+    for (Node* value : state.locks()) printValue(value);
+    write(" ]");
+  }
+
+  void printAccess(const Access& access) {
+    write(" mem={}{:+}", nameIn(kMemoryTypeNames, access.type), access.offset);
+    if (access.scale != 1) write(" scale={}", access.scale);
+    if (access.alias != kAliasAny) write(" alias={}", access.alias);
+    if (access.ordering != Ordering::Plain) write(" {}", nameIn(kOrderingNames, access.ordering));
+    if (access.skipsCardMark) write(" nocard");
+  }
+
+  void print(const Node& node) {
+    write("  ");
+    if (numbers_[node.id] >= 0) write("v{} = ", numbers_[node.id]);
+    write("{}", info(node.op).name);
+    if (node.type != Type::Void) write(" {}", nameIn(kTypeNames, node.type));
+    if (hasCond(node.op)) write(" {}", nameIn(kCondNames, node.cond));
+    for (Node* input : node.inputs) printValue(input);
+    if (node.bits != 0 || node.op == Op::Parameter) write(" #{}", node.bits);
+    if (node.has(kReads | kWrites)) printAccess(node.access);
+    if (node.refType.klass != nullptr) write(" class={}", graph_.classes.nameOf(node.refType.klass));
+    if (node.refType.exact) write(" exact");
+    if (node.refType.nonNull) write(" nonnull");
+    if (node.op == Op::Guard || node.op == Op::Trap) write(" trap={}@{}", nameOf(node.trap.reason), node.trap.bci);
+    if (node.onException != OnException::Unwind) write(" {}", nameIn(kOnExceptionNames, node.onException));
+    for (uint32_t successor : node.table) write(" case={}", successor);
+    for (const FrameState* state = node.state; state != nullptr; state = state->caller) printState(*state);
+    if (node.isTerminator()) printSuccessors(*node.block);
+    write("\n");
+  }
+
+  void printSuccessors(const Block& block) {
+    if (!block.successors.empty()) write(" ->");
+    for (size_t i = 0; i < block.successors.size(); i++) {
+      write(" b{}", block.successors[i]->id);
+      if (block.successors.size() > 1) write("={:.3g}", block.probabilities[i]);
+    }
+  }
+
+  const Graph& graph_;
+  std::vector<int> numbers_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string toText(const Graph& graph) { return Printer(graph).run(); }
+
+}  // namespace moka::jit

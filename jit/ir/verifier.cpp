@@ -1,0 +1,143 @@
+#include "jit/ir/verifier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "jit/ir/builder.h"
+
+namespace moka::jit {
+namespace {
+
+bool hasRightSuccessorCount(const Node& terminator, size_t count) {
+  switch (terminator.op) {
+    case Op::Jump: return count == 1;
+    case Op::Switch: return std::ranges::all_of(terminator.table, [count](uint32_t index) { return index < count; });
+    case Op::Return:
+    case Op::Trap:
+    case Op::Unreachable: return count == 0;
+    default: return count == 2;
+  }
+}
+
+bool fits(MemoryType memory, Type value) {
+  return typeOf(memory) == value || (isInteger(value) && (memory == MemoryType::I32 || memory == MemoryType::U32));
+}
+
+bool hasRightTypes(const Graph& graph, const Node& node) {
+  auto typeAt = [&](size_t index) { return node.input(index)->type; };
+  if (node.has(kReads | kWrites) && node.op != Op::CallLeaf) {
+    bool isAddress = (typeAt(0) == Type::Ref || typeAt(0) == Type::I64) && isInteger(typeAt(1));
+    return isAddress && fits(node.access.type, node.op == Op::Load ? node.type : node.inputs.back()->type);
+  }
+  switch (node.op) {
+    case Op::Shl:
+    case Op::Shr:
+    case Op::UShr:
+    case Op::RotateLeft: return isInteger(node.type) && typeAt(0) == node.type && typeAt(1) == Type::I32;
+    case Op::Phi:
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::Div:
+    case Op::Rem:
+    case Op::Neg:
+    case Op::And:
+    case Op::Or:
+    case Op::Xor: return std::ranges::all_of(node.inputs, [&](Node* input) { return input->type == node.type; });
+    case Op::Select: return typeAt(0) == typeAt(1) && typeAt(2) == node.type && typeAt(3) == node.type;
+    case Op::Compare:
+    case Op::Guard:
+    case Op::Branch: return typeAt(0) == typeAt(1) && (typeAt(0) != Type::Ref || node.cond <= Cond::Ne);
+    case Op::Convert: return typeAt(0) != node.type;
+    case Op::Parameter: return graph.parameterTypes.at(node.bits) == node.type;
+    case Op::Return: return graph.returnType == (node.inputs.empty() ? Type::Void : typeAt(0));
+    default: return true;
+  }
+}
+
+class Verifier {
+ public:
+  explicit Verifier(const Graph& graph) : graph_(graph), positions_(graph.nodeCount(), kAbsent) {}
+
+  std::string run() {
+    for (Block* block : graph_.blocks) {
+      for (Node* phi : block->phis) positions_[phi->id] = -1;
+      for (size_t i = 0; i < block->nodes.size(); i++) positions_[block->nodes[i]->id] = static_cast<int>(i);
+    }
+    for (Block* block : graph_.blocks) {
+      if (const char* fault = checkEdges(*block)) return fmt::format("b{}: {}", block->id, fault);
+      lastSafepoint_ = -1;
+      for (const auto* list : {&block->phis, &block->nodes}) {
+        for (Node* node : *list) {
+          if (const char* fault = check(*block, *node)) {
+            return fmt::format("b{}, {} at {}: {}", block->id, info(node->op).name, positions_[node->id], fault);
+          }
+        }
+      }
+    }
+    return {};
+  }
+
+ private:
+  static constexpr int kAbsent = -2;
+
+  const char* checkEdges(const Block& block) const {
+    if (block.id >= graph_.blocks.size() || graph_.blocks[block.id] != &block) return "is out of order";
+    if (block.nodes.empty() || !block.terminator()->isTerminator()) return "has no terminator";
+    if (!hasRightSuccessorCount(*block.terminator(), block.successors.size())) return "has the wrong successors";
+    if (block.probabilities.size() != block.successors.size()) return "lacks a probability";
+    if (graph_.lowered && block.predecessors.size() < 2 && !block.phis.empty()) return "has a needless phi";
+    for (Block* successor : block.successors) {
+      if (std::ranges::count(successor->predecessors, &block) != 1) return "is unknown to a successor";
+      if (block.successors.size() > 1 && successor->predecessors.size() > 1) return "has a critical edge";
+    }
+    for (Block* predecessor : block.predecessors) {
+      if (std::ranges::count(predecessor->successors, &block) != 1) return "is unknown to a predecessor";
+    }
+    return nullptr;
+  }
+
+  bool isAvailable(const Node* value, const Block& block, int position) const {
+    if (value->replacement != nullptr) return false;
+    if (value->has(kFloating)) return true;
+    if (positions_[value->id] == kAbsent) return false;
+    if (value->onException == OnException::Catch) return value->block->successors[0]->dominates(&block);
+    if (value->block != &block) return value->block->dominates(&block);
+    return positions_[value->id] < position && (value->op != Op::AddressOf || positions_[value->id] > lastSafepoint_);
+  }
+
+  const char* check(const Block& block, const Node& node) {
+    int position = positions_[node.id];
+    if (node.block != &block) return "is in another block than it says";
+    if (node.replacement != nullptr) return "is replaced";
+    if (node.has(kFloating)) return "should float";
+    if (graph_.lowered && !isLowered(node.op)) return "is not lowered";
+    if ((node.op == Op::Phi) != (position < 0)) return "is in the wrong list";
+    if (node.isTerminator() && &node != block.terminator()) return "is not last";
+    int expected = node.op == Op::Phi ? static_cast<int>(block.predecessors.size()) : info(node.op).inputs;
+    if (expected != kVariadic && expected != static_cast<int>(node.inputs.size())) return "has the wrong input count";
+    if (node.has(kHasState) != (node.state != nullptr)) return "has a state that its op does not, or lacks one";
+    for (size_t i = 0; i < node.inputs.size(); i++) {
+      if (node.input(i) == nullptr) return "lacks an input";
+      bool available = node.op == Op::Phi ? isAvailable(node.input(i), *block.predecessors[i], INT32_MAX)
+                                          : isAvailable(node.input(i), block, position);
+      if (!available) return "uses a value that is not available";
+    }
+    bool stateIsAvailable = true;
+    forEachValue(node.state, [&](Node* value) { stateIsAvailable &= isAvailable(value, block, position); });
+    if (!stateIsAvailable) return "has a value in its state that is not available";
+    if (node.has(kSafepoint)) lastSafepoint_ = position;
+    return hasRightTypes(graph_, node) ? nullptr : "has the wrong types";
+  }
+
+  const Graph& graph_;
+  std::vector<int> positions_;
+  int lastSafepoint_ = -1;
+};
+
+}  // namespace
+
+std::string verify(const Graph& graph) { return Verifier(graph).run(); }
+
+}  // namespace moka::jit

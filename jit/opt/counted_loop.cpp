@@ -1,0 +1,74 @@
+#include "jit/opt/counted_loop.h"
+
+#include <algorithm>
+
+namespace moka::jit {
+namespace {
+
+constexpr int64_t kMaxStep = 1 << 20;
+
+// If the value is a phi of the header plus a constant.
+std::pair<Node*, int64_t> asPhiPlusConstant(const Loop& loop, Node* value) {
+  value = unrefined(value);
+  int64_t constant = 0;
+  if (value->op == Op::Add && value->input(1)->isConst()) {
+    constant = value->input(1)->bits;
+    value = unrefined(value->input(0));
+  }
+  bool isCounter = value->op == Op::Phi && value->block == loop.header && value->type == Type::I32;
+  return {isCounter ? value : nullptr, constant};
+}
+
+// 0 unless every back edge adds the same constant.
+int64_t stepOf(const Loop& loop, Node* phi) {
+  int64_t step = 0;
+  for (Block* latch : loop.latches) {
+    auto [base, constant] = asPhiPlusConstant(loop, phi->input(loop.header->indexOfPredecessor(latch)));
+    if (base != phi || constant == 0 || (step != 0 && step != constant)) return 0;
+    step = constant;
+  }
+  return std::abs(step) <= kMaxStep ? step : 0;
+}
+
+std::optional<CountedLoop> match(const LoopForest& forest, const Loop& loop, Condition stays, Block* body) {
+  auto [counter, bias] = asPhiPlusConstant(loop, stays.left);
+  if (counter == nullptr || !forest.isInvariant(loop, stays.right)) return std::nullopt;
+  int64_t step = stepOf(loop, counter);
+  bool approaches = step > 0 ? stays.cond == Cond::Lt || stays.cond == Cond::Le
+                             : stays.cond == Cond::Gt || stays.cond == Cond::Ge;
+  if (step == 0 || !approaches || (bias != 0 && bias != step)) return std::nullopt;
+  Node* start = counter->input(loop.header->indexOfPredecessor(loop.preheader));
+  return CountedLoop{counter, start, static_cast<int32_t>(step), static_cast<int32_t>(bias), stays.cond, stays.right, body};
+}
+
+}  // namespace
+
+Node* loopEntryOf(const Loop& loop) {
+  if (loop.preheader == nullptr) return nullptr;
+  // Only what was moved out of the loop may follow it, as its state must hold at the preheader's end.
+  for (size_t i = loop.preheader->nodes.size() - 1; i-- > 0;) {
+    Node* node = loop.preheader->nodes[i];
+    if (node->op == Op::LoopEntry) return node;
+    bool changesNothing = node->has(kPure) || node->op == Op::Guard || node->op == Op::Anchor ||
+                          (node->op == Op::Load && node->access.ordering == Ordering::Plain);
+    if (!changesNothing) break;
+  }
+  return nullptr;
+}
+
+std::optional<CountedLoop> CountedLoop::find(const LoopForest& forest, const Loop& loop) {
+  if (loop.preheader == nullptr) return std::nullopt;
+  for (Block* block : loop.blocks) {
+    if (block->terminator()->op != Op::Branch || forest.innermostAt(block) != &loop) continue;
+    bool staysIfTrue = forest.contains(loop, block->successors[0]);
+    Block* body = block->successors[staysIfTrue ? 0 : 1];
+    if (forest.contains(loop, block->successors[staysIfTrue ? 1 : 0]) || !loop.alwaysRuns(body)) continue;
+    Condition stays = Condition::of(block->terminator());
+    if (!staysIfTrue) stays = stays.negated();
+    if (auto counted = match(forest, loop, stays, body)) return counted;
+    if (auto counted = match(forest, loop, stays.mirrored(), body)) return counted;
+  }
+  return std::nullopt;
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,153 @@
+// An index that is linear in the counter is within bounds for the whole loop if it is for the counter's first and last
+// value. Those two are computed in 64 bits: if both are in bounds, the 32-bit index never wrapped between them.
+//
+// Predicates that fold away cost nothing and cannot fail, so they are used even where others have failed before.
+#include "jit/ir/builder.h"
+#include "jit/ir/cfg.h"
+#include "jit/ir/value_facts.h"
+#include "jit/opt/counted_loop.h"
+#include "jit/opt/passes.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int kMaxIndexDepth = 6;
+
+class Predicator {
+ public:
+  Predicator(Graph& graph, const LoopForest& forest, const Loop& loop, const CountedLoop& counted, Node* entry)
+      : graph_(graph), forest_(forest), loop_(loop), counted_(counted), entry_(entry), b_(graph, loop.preheader) {
+    maySpeculate_ = !graph.classes.hasFailed(blameLoop(entry, TrapReason::Predicate));
+  }
+
+  void run() {
+    Node* jump = loop_.preheader->terminator();
+    loop_.preheader->nodes.pop_back();
+    for (Block* block : loop_.blocks) {
+      if (forest_.innermostAt(block) != &loop_ || !isCovered(block)) continue;
+      bool speculates = maySpeculate_ && loop_.alwaysRuns(block);
+      for (Node* node : block->nodes) {
+        if (isBoundsCheck(node)) predicate(node, speculates);
+      }
+    }
+    append(loop_.preheader, jump);
+  }
+
+ private:
+  // scale * counter + offset, in 32 bits.
+  struct Linear {
+    Node* scale;
+    Node* offset;
+  };
+
+  // Whether the counter is within the limit in this block. A test after the step covers the next turn, and a
+  // predicate covers the first.
+  bool isCovered(Block* block) const { return counted_.bias != 0 || counted_.body->dominates(block); }
+
+  bool isBoundsCheck(Node* node) const {
+    return node->op == Op::Guard && node->cond == Cond::Below && node->input(0)->type == Type::I32 &&
+           forest_.isInvariant(loop_, node->input(1)) && !forest_.isInvariant(loop_, node->input(0));
+  }
+
+  std::optional<Linear> linearize(Node* value, int depth) {
+    if (forest_.isInvariant(loop_, value)) return Linear{graph_.i32(0), value};
+    value = unrefined(value);
+    if (value == counted_.counter) return Linear{graph_.i32(1), graph_.i32(0)};
+    Op op = value->op;
+    if (depth == 0 || (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Shl)) return std::nullopt;
+    std::optional<Linear> left = linearize(value->input(0), depth - 1);
+    std::optional<Linear> right = left ? linearize(value->input(1), depth - 1) : std::nullopt;
+    if (!right) return std::nullopt;
+    if (op == Op::Add || op == Op::Sub) {
+      return Linear{b_.binary(op, left->scale, right->scale), b_.binary(op, left->offset, right->offset)};
+    }
+    if (op == Op::Mul && left->scale->isConst(0)) std::swap(left, right);
+    if (!right->scale->isConst(0)) return std::nullopt;
+    return Linear{b_.binary(op, left->scale, right->offset), b_.binary(op, left->offset, right->offset)};
+  }
+
+  Node* wide(Node* value) { return b_.convert(Type::I64, value); }
+
+  // The counter's last value in the body, if the loop runs at all.
+  Node* lastValue() {
+    if (last_ != nullptr) return last_;
+    int step = counted_.step;
+    bool isStrict = counted_.cond == Cond::Lt || counted_.cond == Cond::Gt;
+    last_ = b_.binary(Op::Add, wide(counted_.limit), !isStrict ? 0 : step > 0 ? -1 : 1);
+    if (std::abs(step) != 1) {
+      Node* start = wide(counted_.start);
+      Node* distance = step > 0 ? b_.binary(Op::Sub, last_, start) : b_.binary(Op::Sub, start, last_);
+      Node* excess = std::has_single_bit<uint32_t>(std::abs(step)) ? b_.binary(Op::And, distance, std::abs(step) - 1)
+                                                                   : b_.binary(Op::Rem, distance, std::abs(step));
+      last_ = b_.binary(step > 0 ? Op::Sub : Op::Add, last_, excess);
+    }
+    return last_;
+  }
+
+  // `a + constant < a` needs no test, as both are 32-bit values widened.
+  static bool isJustBelow(Node* value, Node* length) {
+    auto narrow = [](Node* node) { return node->op == Op::Convert ? unrefined(node->input(0)) : nullptr; };
+    return value->op == Op::Add && value->input(1)->isConst() && value->input(1)->bits < 0 &&
+           narrow(value->input(0)) == unrefined(length);
+  }
+
+  void predicate(Node* guard, bool speculates) {
+    std::optional<Linear> index = linearize(guard->input(0), kMaxIndexDepth);
+    Node* length = guard->input(1);
+    if (!index || rangeOf(length).low < 0) return;
+    auto indexAt = [&](Node* counter) {
+      return b_.binary(Op::Add, b_.binary(Op::Mul, counter, wide(index->scale)), wide(index->offset));
+    };
+    Node* start = wide(counted_.start);
+    Node* low = indexAt(start);
+    Node* high = indexAt(lastValue());
+
+    std::vector<Condition> predicates;
+    bool rises = counted_.step > 0;
+    predicates.push_back({rises ? Cond::Le : Cond::Ge, b_.binary(Op::Add, lastValue(), counted_.step),
+                          graph_.i64(rises ? INT32_MAX : INT32_MIN)});
+    if (counted_.bias != 0) predicates.push_back({rises ? Cond::Le : Cond::Ge, start, lastValue()});
+    if (index->scale->isConst()) {
+      if ((index->scale->bits > 0) != rises) std::swap(low, high);
+      predicates.push_back({Cond::Ge, low, graph_.i64(0)});
+      if (!isJustBelow(high, length)) predicates.push_back({Cond::Lt, high, wide(length)});
+    } else {
+      predicates.push_back({Cond::Below, low, wide(length)});
+      predicates.push_back({Cond::Below, high, wide(length)});
+    }
+
+    for (Condition& condition : predicates) {
+      std::optional<bool> outcome = fold(graph_, condition);
+      if (outcome ? !*outcome : !speculates) return;
+    }
+    for (Condition condition : predicates) b_.guard(condition, blameLoop(entry_, TrapReason::Predicate), entry_->state);
+    // The counter keeps the access in the loop, and the anchor tells later passes that an array bounds the loop.
+    guard->op = Op::Anchor;
+    guard->bits = index->scale->isConst() && !index->scale->isConst(0) && loop_.alwaysRuns(guard->block);
+    guard->inputs.clear();
+    guard->state = nullptr;
+  }
+
+  Graph& graph_;
+  const LoopForest& forest_;
+  const Loop& loop_;
+  const CountedLoop& counted_;
+  Node* entry_;
+  Builder b_;
+  bool maySpeculate_;
+  Node* last_ = nullptr;
+};
+
+}  // namespace
+
+void predicateLoops(Graph& graph) {
+  LoopForest forest(graph);
+  for (Loop& loop : forest.loops()) {
+    Node* entry = loopEntryOf(loop);
+    if (entry == nullptr) continue;
+    if (auto counted = CountedLoop::find(forest, loop)) Predicator(graph, forest, loop, *counted, entry).run();
+  }
+  graph.applyReplacements();
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,110 @@
+// Allocation bumps the thread's buffer, and initialises the object through its plain address.
+#include <bitset>
+
+#include "jit/ir/value_facts.h"
+#include "jit/opt/lowering.h"
+#include "jit/opt/memory_effects.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/code/runtime_calls.h"
+#include "runtime/object/allocation.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int64_t kMaxBytesClearedByStores = 128;
+using ByteSet = std::bitset<kMaxBytesClearedByStores>;
+
+constexpr Access kTlabTop = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + offsetof(Tlab, top));
+constexpr Access kTlabEnd = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + offsetof(Tlab, end));
+
+// The caller leaves out card marks until its next safepoint, which an old object would need.
+Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
+  Handle object = MOKA_TRY(newInstance(self, klass));
+  if (!heap::isYoung(object.get())) heap::markCards(object.get(), klass->instanceSize);
+  return object;
+}
+
+Result<Handle> newArraySlowly(Thread& self, Class* klass, int32_t length) { return newArray(self, klass, length); }
+
+// The bytes of the object that are written before anything can see them.
+ByteSet findInitializingStores(Node* object, std::span<Node* const> following) {
+  ByteSet written;
+  bool isUnseen = true;
+  for (Node* node : following) {
+    if (node->has(kSafepoint)) break;
+    Access& access = node->access;
+    if (node->op == Op::Store && unrefined(node->input(0)) == object && node->input(1)->isConst(0)) {
+      access.skipsCardMark = true;
+      isUnseen = isUnseen && access.ordering == Ordering::Plain;
+      for (int i = 0; isUnseen && i < sizeOf(access.type); i++) {
+        if (access.offset + i < kMaxBytesClearedByStores) written.set(access.offset + i);
+      }
+    } else if (!node->has(kPure) && node->op != Op::Anchor) {
+      bool readsElsewhere = node->op == Op::Load && unrefined(node->input(0)) != object;
+      isUnseen = isUnseen && readsElsewhere;
+    }
+  }
+  return written;
+}
+
+void initialize(Builder& b, Node* address, MemoryType type, int64_t offset, Node* value) {
+  b.store({.type = type, .offset = static_cast<int32_t>(offset)}, address, nullptr, value);
+}
+
+void clear(Builder& b, Node* address, int64_t from, Node* size, const ByteSet& written) {
+  if (!size->isConst() || size->bits > kMaxBytesClearedByStores) {
+    b.add(Op::ZeroMemory, Type::Void, {b.binary(Op::Add, address, from), b.binary(Op::Sub, size, from)});
+    return;
+  }
+  for (int64_t offset = from; offset < size->bits; offset += 8) {
+    bool isWritten = ((written >> offset) & ByteSet(0xFF)) == ByteSet(0xFF);
+    if (!isWritten) initialize(b, address, MemoryType::I64, offset, b.graph.i64(0));
+  }
+}
+
+template <typename FillBody, typename SlowCall>
+Node* allocate(Builder& b, Node* klass, Node* size, FillBody fillBody, SlowCall slowCall) {
+  Node* thread = b.graph.thread();
+  Node* address = b.load(kTlabTop, thread);
+  Node* newTop = b.binary(Op::Add, address, size);
+  Block* slow = b.continueIf({Cond::BelowEq, newTop, b.load(kTlabEnd, thread)}, 1);
+  b.store(kTlabTop, thread, nullptr, newTop);
+  initialize(b, address, MemoryType::I64, 0, b.binary(Op::Shl, klass, 8 * Object::kClassOffset));
+  fillBody(address);
+  Node* object = b.add(Op::ToRef, Type::Ref, {address});
+  // The baseline never moves a store past another.
+  if (b.graph.level == 4) b.fence(FenceKind::Publish);
+  Arrival fast{b.block, object};
+  b.block = slow;
+  Node* slowObject = slowCall();
+  object->refType.nonNull = slowObject->refType.nonNull = true;
+  return b.merge({fast, {b.block, slowObject}});
+}
+
+}  // namespace
+
+Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
+  Node* klass = b.graph.address(node->refType.klass);
+  Node* size = b.graph.i64(node->refType.klass->instanceSize);
+  ByteSet written = findInitializingStores(node, following);
+  return allocate(
+      b, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, written); },
+      [&] { return callRuntimeFor(b, node, runtimeStub<newInstanceSlowly>(), Type::Ref, {klass}); });
+}
+
+Node* lowerNewArray(Builder& b, Node* node) {
+  Node* klass = node->input(0);
+  Node* length = node->input(1);
+  Node* wideLength = b.add(Op::ZeroExtend, Type::I64, {length});
+  Node* size = b.binary(Op::Add, b.binary(Op::Mul, wideLength, sizeOf(node->access.type)),
+                        Object::kElementsOffset + Object::kAlignment - 1);
+  size = b.binary(Op::And, size, -Object::kAlignment);
+  auto fillBody = [&](Node* address) {
+    initialize(b, address, MemoryType::I64, Object::kLengthOffset, wideLength);
+    if (node->bits == 0) clear(b, address, Object::kElementsOffset, size, {});
+  };
+  return allocate(b, klass, size, fillBody,
+                  [&] { return callRuntimeFor(b, node, runtimeStub<newArraySlowly>(), Type::Ref, {klass, length}); });
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,69 @@
+// The two fast paths that runtime/thread/monitors.h describes.
+#include "jit/opt/lowering.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/code/runtime_calls.h"
+#include "runtime/thread/monitors.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int kEntrySize = sizeof(uintptr_t);
+constexpr Access kTop = vmStateAt(MemoryType::I64, offsetof(Thread, lockStack) + offsetof(LockStack, top));
+constexpr Access kEnd = vmStateAt(MemoryType::I64, offsetof(Thread, lockStack) + offsetof(LockStack, end));
+constexpr Access kFreeEntry = vmStateAt(MemoryType::I64, 0);
+constexpr Access kTopEntry = vmStateAt(MemoryType::I64, -kEntrySize);
+constexpr Access kMark = vmStateAt(MemoryType::I32, Object::kMarkOffset);
+
+void exitSlowly(Thread* self, Object* object) { monitors::exit(*self, object); }
+
+// Goes on if the lock bits changed, and returns the block for when they did not.
+Block* changeLockBits(Builder& b, Node* object, uint32_t from, uint32_t to) {
+  Node* others = b.binary(Op::And, b.load(kMark, object), ~int64_t{mark::kLockMask});
+  Node* expected = b.binary(Op::Or, others, from);
+  Node* found = b.add(Op::AtomicCas, Type::I32, {object, b.graph.i32(0), expected, b.binary(Op::Or, others, to)});
+  found->access = kMark;
+  return b.continueIf({Cond::Eq, found, expected}, 1);
+}
+
+}  // namespace
+
+void lowerMonitorEnter(Builder& b, Node* node) {
+  Node* object = node->input(0);
+  Node* thread = b.graph.thread();
+  Node* top = b.load(kTop, thread);
+  Block* isFull = b.continueIf({Cond::Ne, top, b.load(kEnd, thread)}, 1);
+
+  Node* repeated = b.binary(Op::Or, b.add(Op::AddressOf, Type::I64, {object}), LockStack::kRecursive);
+  Node* latest = b.binary(Op::Or, b.load(kTopEntry, top), LockStack::kRecursive);
+  Block* isRecursive = b.continueIf({Cond::Ne, latest, repeated}, 0.9F);
+  Block* isTaken = changeLockBits(b, object, mark::kUnlocked, mark::kFastLocked);
+  Node* first = b.add(Op::AddressOf, Type::I64, {object});
+  Node* entry = b.merge({{b.block, first}, {isRecursive, repeated}});
+  b.store(kFreeEntry, top, nullptr, entry);
+  b.store(kTop, thread, nullptr, b.binary(Op::Add, top, kEntrySize));
+  Block* locked = b.block;
+
+  b.merge({{isFull}, {isTaken}});
+  callRuntimeFor(b, node, runtimeStub<monitors::enter>(), Type::Void, {object});
+  b.merge({{locked}, {b.block}});
+}
+
+void lowerMonitorExit(Builder& b, Node* node) {
+  Node* object = node->input(0);
+  Node* thread = b.graph.thread();
+  Node* top = b.load(kTop, thread);
+  Node* difference = b.binary(Op::Xor, b.load(kTopEntry, top), b.add(Op::AddressOf, Type::I64, {object}));
+  Block* isNotFirst = b.continueIf({Cond::Eq, difference, b.graph.i64(0)}, 0.9F);
+  Block* isInflated = changeLockBits(b, object, mark::kFastLocked, mark::kUnlocked);
+  Block* released = std::exchange(b.block, isNotFirst);
+  Block* isElsewhere = b.continueIf({Cond::Eq, difference, b.graph.i64(LockStack::kRecursive)}, 1);
+  b.merge({{released}, {b.block}});
+  b.store(kTop, thread, nullptr, b.binary(Op::Sub, top, kEntrySize));
+  Block* popped = b.block;
+
+  b.merge({{isInflated}, {isElsewhere}});
+  b.callLeaf(reinterpret_cast<const void*>(exitSlowly), Type::Void, {thread, object}, kAliasAny);
+  b.merge({{popped}, {b.block}});
+}
+
+}  // namespace moka::jit

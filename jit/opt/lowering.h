@@ -1,0 +1,22 @@
+// The expansions that lower() applies. Each builds at the builder's position, and returns the node's value.
+#pragma once
+
+#include "jit/ir/builder.h"
+
+namespace moka::jit {
+
+// `following` is the rest of the node's block. Stores there that initialise the object spare it their zeroes, and
+// lose their card marks.
+Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following);
+Node* lowerNewArray(Builder& b, Node* node);
+
+void lowerMonitorEnter(Builder& b, Node* node);
+void lowerMonitorExit(Builder& b, Node* node);
+
+// Java's Div or Rem of integers, with a divisor that is not 0.
+Node* lowerDivision(Builder& b, Node* node);
+
+// A runtime call that takes the state of `origin`, and treats exceptions as it does.
+Node* callRuntimeFor(Builder& b, const Node* origin, const void* stub, Type type, std::initializer_list<Node*> arguments);
+
+}  // namespace moka::jit
