@@ -1,8 +1,9 @@
-// Arithmetic that one instruction does exactly. Functions such as sin keep the library's code, so that every tier
-// gives the same bits.
+// Arithmetic that one instruction does exactly, and the functions that every tier takes from runtime/library/math.h.
 #include "jit/frontend/intrinsics.h"
+#include "jit/frontend/runtime_support.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/base/flags.h"
+#include "runtime/library/math.h"
 
 namespace moka::jit {
 namespace {
@@ -46,6 +47,16 @@ Result fusedMultiplyAdd(Intrinsic& call) {
   return call.b.add(Op::Fma, call[0]->type, {call[0], call[1], call[2]});
 }
 
+template <double (*kFunction)(double)>
+Result function(Intrinsic& call) {
+  return call.b.callLeaf(leaf(kFunction), Type::F64, {call[0]}, kAliasImmutable);
+}
+
+Result power(Intrinsic& call) {
+  if (call[1] == call.graph.f64(2)) return call.b.binary(Op::Mul, call[0], call[0]);
+  return call.b.callLeaf(leaf(math::pow), Type::F64, {call[0], call[1]}, kAliasImmutable);
+}
+
 Result multiplyHigh(Intrinsic& call) { return call.b.binary(Op::MulHigh, call[0], call[1]); }
 Result bitcast(Intrinsic& call) { return call.b.add(Op::Bitcast, typeOf(call.method.returnType), {call[0]}); }
 
@@ -75,6 +86,13 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/Math", "rint", "", round<0>},
     {"java/lang/Math", "floor", "", round<1>},
     {"java/lang/Math", "ceil", "", round<2>},
+    {"java/lang/Math", "sin", "", function<math::sin>},
+    {"java/lang/Math", "cos", "", function<math::cos>},
+    {"java/lang/Math", "tan", "", function<math::tan>},
+    {"java/lang/Math", "exp", "", function<math::exp>},
+    {"java/lang/Math", "log", "", function<math::log>},
+    {"java/lang/Math", "log10", "", function<math::log10>},
+    {"java/lang/Math", "pow", "", power},
     {"java/lang/Math", "fma", "", fusedMultiplyAdd},
     {"java/lang/Math", "multiplyHigh", "", multiplyHigh},
     {"java/lang/Math", "multiplyExact", "(II)I", exactInt<Op::Mul>},

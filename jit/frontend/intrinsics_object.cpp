@@ -16,7 +16,9 @@ using Result = Intrinsic::Result;
 
 constexpr RefType kNonNull{nullptr, false, true};
 
-Node* classInMirror(Builder& b, Node* mirror) { return b.load(immutableAt(MemoryType::I64, mirrorClassOffset), mirror); }
+Node* classInMirror(Builder& b, Node* mirror) {
+  return b.load(immutableAt(MemoryType::I64, mirrorClassOffset), mirror);
+}
 
 Result getClass(Intrinsic& call) {
   Node* slot = loadLow(call.b, loadClassOf(call.b, call[0]), offsetof(Class, mirrorSlot));
@@ -67,7 +69,8 @@ Result isInstanceOfMirror(Intrinsic& call) {
 Result cast(Intrinsic& call) {
   Node* klass = classInMirror(call.b, call[0]);
   if (!klass->isConst() || classIn(klass)->isPrimitive() || call[1]->isNull()) return std::nullopt;
-  if (classIn(klass) == classes.Object || isInstance(call.oracle, call[1]->refType, classIn(klass)) == true) return call[1];
+  if (classIn(klass) == classes.Object || isInstance(call.oracle, call[1]->refType, classIn(klass)) == true)
+    return call[1];
   if (!call.canTrap()) return std::nullopt;
   Node* proof = call.expect({Cond::Ne, call.b.instanceOf(call[1], classIn(klass), true), call.graph.i32(0)});
   return call.b.refine(call[1], proof, {classIn(klass), false, false});
@@ -108,7 +111,8 @@ Result newReferenceArray(Intrinsic& call) {
   Block* isPrimitive = b.continueIf({Cond::Ne, kind, call.graph.i32(static_cast<int>(ClassKind::Primitive))}, 0.99F);
   Node* klass = b.load(vmStateAt(MemoryType::U32, offsetof(Class, arrayClass)), element);
   Block* isUnmade = b.continueIf({Cond::Ne, klass, call.graph.i64(0)}, 1);
-  return call.orElseCall(call.newArray(klass, BasicType::Reference, call[1]), {isNull, isNegative, isPrimitive, isUnmade});
+  return call.orElseCall(call.newArray(klass, BasicType::Reference, call[1]),
+                         {isNull, isNegative, isPrimitive, isUnmade});
 }
 
 Result refersTo(Intrinsic& call) {
@@ -149,6 +153,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/reflect/Array", "newArray", "", newReferenceArray},
     {"java/lang/ref/Reference", "refersTo0", "", refersTo},
     {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
+    {"java/security/AccessController", "ensureMaterializedForStackWalk", "", reachabilityFence},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", isCompileConstant},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", firstArgument},
     {"jdk/internal/util/Preconditions", "checkIndex", "", checkIndex},

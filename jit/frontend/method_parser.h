@@ -14,6 +14,7 @@
 #include "jit/ir/builder.h"
 #include "runtime/code/profile.h"
 #include "runtime/link/site.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 
@@ -177,8 +178,8 @@ class MethodParser {
   Method& method_;
   MethodParser* caller_;
   FrameState* callerState_ = nullptr;
-  int depth_;          // Of inlining.
-  int chargedDepth_;   // The same, without the plumbing of method handles.
+  int depth_;         // Of inlining.
+  int chargedDepth_;  // The same, without the plumbing of method handles.
   const SlotLiveness& liveness_;
   MethodProfile* profile_;
   BlockMap blocks_;

@@ -1,4 +1,5 @@
 // The dispatch on opcodes, and the bytecodes that touch only locals and the operand stack.
+#include <algorithm>
 #include <cmath>
 
 #include "jit/frontend/method_parser.h"
@@ -64,7 +65,7 @@ void MethodParser::parseInstruction(const Instruction& instruction) {
       if (value == nullptr) return trap(TrapReason::Unsupported);
       return setLocal(instruction.localIndex(), b_.binary(Op::Add, value, instruction.increment()));
     }
-    case Bytecode::pop ... swap: return shuffleStack(instruction.info());
+    case Bytecode::pop... swap: return shuffleStack(instruction.info());
 
     case iadd ... dadd: return parseArithmetic(Op::Add);
     case isub ... dsub: return parseArithmetic(Op::Sub);
@@ -92,7 +93,8 @@ void MethodParser::parseInstruction(const Instruction& instruction) {
     case ifeq ... ifle: return parseIf(instruction, kBranchConds[distance(ifeq, opcode)], popValue(), graph_.i32(0));
     case if_icmpeq ... if_icmple: return compareTop(kBranchConds[distance(if_icmpeq, opcode)]);
     case if_acmpeq ... if_acmpne: return compareTop(kBranchConds[distance(if_acmpeq, opcode)]);
-    case ifnull ... ifnonnull: return parseIf(instruction, kBranchConds[distance(ifnull, opcode)], popValue(), graph_.null());
+    case ifnull ... ifnonnull:
+      return parseIf(instruction, kBranchConds[distance(ifnull, opcode)], popValue(), graph_.null());
     case goto_:
     case goto_w: return goTo(blocks_.target(*block_, instruction.branchTarget()));
     case jsr:
@@ -158,11 +160,13 @@ void MethodParser::parseConstant(int index) {
   HandleScope scope(compilation_.self);
   if (Result<Value> constant = resolveConstant(compilation_.self, method_.holder, index)) {
     Value value = constant.value();
-    return push(type == Type::Ref ? oracle_.constantIn(graph_, value.asHandle().slot()) : graph_.constant(type, value.asLong()));
+    return push(type == Type::Ref ? oracle_.constantIn(graph_, value.asHandle().slot())
+                                  : graph_.constant(type, value.asLong()));
   }
   if (compilation_.usesProfile() && !hasFailed(TrapReason::Unresolved)) return trap(TrapReason::Unresolved);
   Type bitsType = type == Type::F32 ? Type::I32 : type == Type::F64 ? Type::I64 : type;
-  Node* bits = callRuntime(compilation_.feedback.constantStub(), bitsType, {graph_.address(method_.holder), graph_.i32(index)});
+  Node* bits =
+      callRuntime(compilation_.feedback.constantStub(), bitsType, {graph_.address(method_.holder), graph_.i32(index)});
   push(bitsType == type ? bits : b_.add(Op::Bitcast, type, {bits}));
 }
 

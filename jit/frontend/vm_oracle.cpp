@@ -15,7 +15,8 @@ namespace moka::jit {
 namespace {
 
 static_assert(static_cast<uint8_t>(TrapReason::Exception) == kExceptionSeen);
-static_assert(sizeof(ClassProfile) == sizeof(TypeProfile) && offsetof(ClassProfile, nulls) == offsetof(TypeProfile, nulls));
+static_assert(sizeof(ClassProfile) == sizeof(TypeProfile) &&
+              offsetof(ClassProfile, nulls) == offsetof(TypeProfile, nulls));
 
 Class* innermostElement(Class* klass) {
   while (klass->kind == ClassKind::ReferenceArray) klass = klass->element;
@@ -39,7 +40,8 @@ int64_t readBits(const void* address, MemoryType type) {
 bool trustsPackageOf(std::string_view className) {
   std::string_view package = className.substr(0, className.rfind('/'));
   return package == "java/lang" || package == "java/lang/invoke" || package == "sun/invoke/util" ||
-         package == "jdk/internal/foreign" || (package == "java/util/concurrent/atomic" && className.ends_with("Updater")) ||
+         package == "jdk/internal/foreign" ||
+         (package == "java/util/concurrent/atomic" && className.ends_with("Updater")) ||
          className.ends_with("FieldUpdaterImpl");
 }
 
@@ -63,6 +65,8 @@ Class* VmOracle::elementClass(Class* klass) {
 }
 
 bool VmOracle::hasFailed(const Trap& speculation) {
+  TrapReason reason = speculation.reason;
+  if (!prunes && (reason == TrapReason::Unreached || reason == TrapReason::Unresolved)) return true;
   return !speculates || moka::hasFailed(*speculation.method, speculation.bci, static_cast<uint8_t>(speculation.reason));
 }
 
@@ -70,7 +74,8 @@ Access VmOracle::accessTo(Field* field) {
   auto [entry, isNew] = aliases_.try_emplace(field, kAliasFirstField + fields_.size());
   if (isNew) fields_.push_back(field);
   // The collector clears a referent behind the program's back.
-  bool isOrdered = field->isVolatile() || (field->holder == classes.Reference && field->offset == offsets.Reference_referent);
+  bool isOrdered =
+      field->isVolatile() || (field->holder == classes.Reference && field->offset == offsets.Reference_referent);
   return {.type = memoryTypeOf(field->type),
           .ordering = isOrdered ? Ordering::Ordered : Ordering::Plain,
           .offset = field->offset,
@@ -98,7 +103,8 @@ RefType VmOracle::declaredType(Class* declaredIn, std::string_view descriptor) {
 bool VmOracle::isTrustedFinal(const Field& field) {
   Class* holder = field.holder;
   if (!field.isFinal()) return false;
-  if (field.isStatic()) return holder != classes.System || (field.name != "in" && field.name != "out" && field.name != "err");
+  if (field.isStatic())
+    return holder != classes.System || (field.name != "in" && field.name != "out" && field.name != "err");
   return holder->isHidden || holder->isRecord || (holder->loader->isBoot() && trustsPackageOf(holder->name));
 }
 
@@ -129,7 +135,9 @@ void VmOracle::releaseUnusedRoots(Graph* graph) {
   std::vector<uint32_t> uses = graph != nullptr ? countUses(*graph) : std::vector<uint32_t>();
   std::erase_if(constants_, [&](const Constant& constant) {
     if (!constant.isOwned) return true;
-    auto namesIt = [&](const Assumption& it) { return it.callSite == constant.slot || it.callSiteTarget == constant.slot; };
+    auto namesIt = [&](const Assumption& it) {
+      return it.callSite == constant.slot || it.callSiteTarget == constant.slot;
+    };
     if (graph != nullptr && (uses[graph->object(reinterpret_cast<int64_t>(constant.slot), nullptr)->id] != 0 ||
                              std::ranges::any_of(assumptions, namesIt))) {
       return false;
@@ -161,8 +169,10 @@ Node* VmOracle::foldCallSiteTarget(Graph& graph, Node* callSite) {
 
 Node* VmOracle::foldField(Graph& graph, Node* holder, Field& field) {
   Object* object = objectOf(holder);
-  if (field.isStatic() ? object != field.holder->mirror().get() : !object->klass()->isSubtypeOf(field.holder)) return nullptr;
-  if (field.holder == classes.CallSite && field.offset == offsets.CallSite_target) return foldCallSiteTarget(graph, holder);
+  if (field.isStatic() ? object != field.holder->mirror().get() : !object->klass()->isSubtypeOf(field.holder))
+    return nullptr;
+  if (field.holder == classes.CallSite && field.offset == offsets.CallSite_target)
+    return foldCallSiteTarget(graph, holder);
   bool isFixed = isTrustedFinal(field) && (!field.isStatic() || field.holder->isInitialized());
   if (!isFixed && !field.isStable) return nullptr;
   // The VM fills in some final fields of a mirror late, and a constructor may have leaked its object.

@@ -14,7 +14,8 @@ class VmOracle final : public ClassOracle {
  public:
   explicit VmOracle(Thread& self) : self_(self) {}
 
-  // Off for a method that has been recompiled too often: every speculation then counts as failed.
+  // For a method that has been recompiled too often, leaving out rare paths counts as failed, and later all else too.
+  bool prunes = true;
   bool speculates = true;
   std::vector<Assumption> assumptions;
 

@@ -30,6 +30,19 @@ class BackEnd {
   virtual bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) = 0;
 };
 
+// What a back end in a module of its own may use of the VM.
+struct BackEndHost {
+  uint8_t* (*allocateCode)(size_t bytes);  // Null when the code cache is full.
+  void (*releaseCode)(uint8_t* start, size_t bytes);
+  bool (*printsCodeOf)(const Method* method);
+  int useAvx;
+  bool verifies;
+};
+
+// The one function that such a module exports. It may still be compiling while the process exits.
+using NewBackEndFunction = BackEnd*(const BackEndHost* host);
+inline constexpr const char* kNewBackEndSymbol = "mokaNewBackEnd";
+
 // Defined in jit/baseline. The caller owns the result.
 BackEnd* newBaselineBackEnd();
 

@@ -73,6 +73,7 @@ class Thread {
   FrameLink* lastFrame = nullptr;  // Outside Java code: the link to the youngest Java frame, if there is one.
   LockStack lockStack;
   int32_t pollsUntilStressDeopt = 0;
+  uintptr_t scratch = 0;  // Written to keep an object alive up to there, and never read.
 
   std::atomic<ThreadState> state{ThreadState::Running};
   uintptr_t realStackLimit = 0;

@@ -9,6 +9,7 @@
 #include "gc/collectors.h"
 #include "interp/interpreter.h"
 #include "jit/deopt/deoptimizer.h"
+#include "jit/policy/policy.h"
 #include "runtime/base/flags.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/library/library.h"
@@ -57,6 +58,8 @@ std::string initializeMachine() {
   installFaultHandlers();
   interp::initialize();
   jit::initializeDeoptimizer();
+  if (flags::mode != flags::Mode::Interpreted) tiering = jit::newPolicy(failure);
+  if (!failure.empty()) return failure;
   return library::install();
 }
 

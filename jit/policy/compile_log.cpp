@@ -1,0 +1,102 @@
+#include "jit/policy/compile_log.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "jit/opt/pipeline.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int kLevelCount = 5;
+constexpr int kPhaseCount = 3;
+
+struct Totals {
+  std::atomic<int64_t> methods;
+  std::atomic<int64_t> bytecodeBytes;
+  std::atomic<int64_t> codeBytes;
+  std::atomic<int64_t> nanos[kPhaseCount];
+};
+Totals totals[kLevelCount];
+
+// One write, so that lines of several threads do not mix. A closed output is no reason to stop.
+void writeLine(const std::string& line) {
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fflush(stdout);
+}
+
+void printLine(const Method& method, int id, int level, int osrBci, bool isBlocking, std::string_view remark) {
+  if (!flags::PrintCompilation || !matchesPrintFilter(method)) return;
+  bool isOsr = osrBci != CompiledMethod::kNotOsr;
+  writeLine(fmt::format("{:7} {:4} {}{}{}{}  {}       {}{} ({} bytes){}{}\n", log::uptimeNanos() / 1'000'000, id,
+                        isOsr ? '%' : ' ', method.isSynchronized() ? 's' : ' ', method.handlerCount != 0 ? '!' : ' ',
+                        isBlocking ? 'b' : ' ', level, method.shortName(), isOsr ? fmt::format(" @ {}", osrBci) : "",
+                        method.codeLength, remark.empty() ? "" : "   ", remark));
+}
+
+}  // namespace
+
+bool matchesWildcards(std::string_view pattern, std::string_view text) {
+  size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == text;
+  if (!text.starts_with(pattern.substr(0, star))) return false;
+  text.remove_prefix(star);
+  pattern.remove_prefix(star + 1);
+  // Each part between two stars is best taken at its first occurrence.
+  while ((star = pattern.find('*')) != std::string_view::npos) {
+    size_t at = text.find(pattern.substr(0, star));
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + star);
+    pattern.remove_prefix(star + 1);
+  }
+  return text.ends_with(pattern);
+}
+
+bool matchesPrintFilter(const Method& method) {
+  return flags::PrintFilter.empty() || matchesWildcards(flags::PrintFilter, method.shortName());
+}
+
+void logCompilation(const Task& task, int id, std::string_view remark) {
+  printLine(*task.method, id, task.level, task.osrBci, !flags::BackgroundCompilation, remark);
+}
+
+void logRetirement(const CompiledMethod& code) {
+  printLine(*code.method, code.id, code.level, code.osrBci, false, "made not entrant");
+}
+
+void logTrap(const CompiledMethod& code, const TrapSite& trap) {
+  if (!flags::PrintDeoptimization || !matchesPrintFilter(*code.method)) return;
+  writeLine(fmt::format("{:7} {:4} trap {} at {} @ {}, in {} at level {}\n", log::uptimeNanos() / 1'000'000, code.id,
+                        nameOf(static_cast<TrapReason>(trap.reason)), trap.method->shortName(), trap.bci,
+                        code.method->shortName(), code.level));
+}
+
+PhaseTimer::PhaseTimer(int level, size_t bytecodeSize) : level_(level), start_(log::uptimeNanos()) {
+  totals[level].methods++;
+  totals[level].bytecodeBytes += static_cast<int64_t>(bytecodeSize);
+}
+
+void PhaseTimer::finish(Phase phase) {
+  int64_t now = log::uptimeNanos();
+  totals[level_].nanos[static_cast<int>(phase)] += now - start_;
+  start_ = now;
+}
+
+void PhaseTimer::countCode(size_t bytes) const { totals[level_].codeBytes += static_cast<int64_t>(bytes); }
+
+void printCompileTimes() {
+  writeLine("level  methods  bytecode KB  code KB  frontend ms  passes ms  back end ms\n");
+  for (int level = 1; level < kLevelCount; level++) {
+    const Totals& row = totals[level];
+    writeLine(fmt::format("{:5} {:8} {:12} {:8} {:12.1f} {:10.1f} {:12.1f}\n", level, row.methods.load(),
+                          row.bytecodeBytes / 1024, row.codeBytes / 1024, row.nanos[0] / 1e6, row.nanos[1] / 1e6,
+                          row.nanos[2] / 1e6));
+  }
+  printPassTimes();
+  std::fflush(stdout);
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,92 @@
+#include "jit/policy/compile_queue.h"
+
+#include <algorithm>
+
+#include "jit/policy/driver.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/thread/safepoint.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr size_t kCompilerStackSize = size_t{16} << 20;
+constexpr float kCooling = 0.9F;
+// A loop that has not asked for its code for this long has ended.
+constexpr int64_t kStaleLoopNanos = 50'000'000;
+
+Task* findPending(const Task& like) {
+  for (Task* task : like.method->tierState->tasks) {
+    if (task->level == like.level && task->osrBci == like.osrBci) return task;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::mutex& policyMutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+void CompileQueue::request(Thread& self, const Task& task) {
+  bool needsThread;
+  {
+    std::lock_guard lock(policyMutex());
+    TierState& state = *task.method->tierState;
+    if ((state.refusedLevels >> task.level & 1) != 0) return;
+    Task* pending = findPending(task);
+    if (pending == nullptr) {
+      pending = waiting_.emplace_back(new Task(task));
+      state.tasks.push_back(pending);
+      hasWork_.notify_one();
+    } else {
+      pending->heat++;
+    }
+    pending->lastAskedNanos = log::uptimeNanos();
+    needsThread = !std::exchange(hasThread_, true);
+  }
+  if (needsThread) {
+    auto body = [](Thread& compiler, void* queue) { static_cast<CompileQueue*>(queue)->serve(compiler); };
+    threads::startInternal(threadName_, kCompilerStackSize, body, this);
+  }
+  if (flags::BackgroundCompilation) return;
+  SafeScope safe(self);
+  std::unique_lock lock(policyMutex());
+  hasFinished_.wait(lock, [&] { return findPending(task) == nullptr; });
+}
+
+Task* CompileQueue::takeHottest(Thread& self) {
+  SafeScope safe(self);
+  std::unique_lock lock(policyMutex());
+  hasWork_.wait(lock, [this] { return !waiting_.empty(); });
+  auto hottest = std::ranges::max_element(waiting_, {}, &Task::heat);
+  Task* task = *hottest;
+  waiting_.erase(hottest);
+  for (Task* other : waiting_) other->heat = 1 + (other->heat - 1) * kCooling;
+  return task;
+}
+
+void CompileQueue::finish(Task* task) {
+  std::lock_guard lock(policyMutex());
+  std::erase(task->method->tierState->tasks, task);
+  delete task;
+  hasFinished_.notify_all();
+}
+
+void CompileQueue::serve(Thread& self) {
+  BackEnd* backEnd = [&] {
+    SafeScope safe(self);
+    return newBackEnd_();
+  }();
+  while (true) {
+    Task* task = takeHottest(self);
+    bool isStale = task->osrBci != CompiledMethod::kNotOsr && flags::BackgroundCompilation &&
+                   log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
+    if (!isStale) compile(self, *task, backEnd);
+    finish(task);
+  }
+}
+
+}  // namespace moka::jit

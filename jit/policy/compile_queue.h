@@ -1,0 +1,42 @@
+// The methods that wait for a compiler, and the thread that compiles them, hottest first.
+#pragma once
+
+#include <condition_variable>
+#include <vector>
+
+#include "jit/ir/back_end.h"
+#include "jit/policy/tier_state.h"
+
+namespace moka::jit {
+
+struct Task {
+  Method* method;
+  int level;
+  int osrBci = CompiledMethod::kNotOsr;
+  int osrLockCount = 0;
+  float heat = 1;  // How often it has been asked for; older requests count less.
+  int64_t lastAskedNanos = 0;
+};
+
+class CompileQueue {
+ public:
+  // `newBackEnd` runs on the compiler thread. If it returns null, every task is refused.
+  CompileQueue(const char* threadName, BackEnd* (*newBackEnd)()) : threadName_(threadName), newBackEnd_(newBackEnd) {}
+
+  // Adds the task, or heats the same one. Without -XX:+BackgroundCompilation, waits until it is done.
+  void request(Thread& self, const Task& task);
+
+ private:
+  [[noreturn]] void serve(Thread& self);
+  Task* takeHottest(Thread& self);
+  void finish(Task* task);
+
+  const char* threadName_;
+  BackEnd* (*newBackEnd_)();
+  bool hasThread_ = false;
+  std::vector<Task*> waiting_;
+  std::condition_variable hasWork_;
+  std::condition_variable hasFinished_;
+};
+
+}  // namespace moka::jit

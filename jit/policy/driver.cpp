@@ -1,0 +1,157 @@
+#include "jit/policy/driver.h"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "jit/frontend/compilation.h"
+#include "jit/opt/pipeline.h"
+#include "jit/policy/callbacks.h"
+#include "jit/policy/compile_log.h"
+#include "jit/policy/llvm_module.h"
+#include "jit/policy/thresholds.h"
+#include "runtime/base/log.h"
+#include "runtime/code/code_cache.h"
+#include "runtime/object/heap.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka::jit {
+namespace {
+
+class CodeFeedback final : public Feedback {
+ public:
+  CodeFeedback(CodeRecord& record, int level) : record_(record), level_(level) {}
+
+  int32_t* entryCounter() override {
+    record_.entryCounter = newCounter(thresholds::callsToLeave(level_), Counter::kEntry, 0);
+    return reinterpret_cast<int32_t*>(record_.entryCounter);
+  }
+  int32_t* loopCounter(int bci, int lockCount) override {
+    return reinterpret_cast<int32_t*>(newCounter(thresholds::turnsToLeave(level_), bci, lockCount));
+  }
+  CodeAddress counterStub() override { return callbacks::counterOverflow(); }
+  CodeAddress linkStub() override { return callbacks::linkSite(); }
+  CodeAddress constantStub() override { return callbacks::resolveConstant(); }
+  uint32_t optimizedSize(Method& method) override {
+    return method.tierState != nullptr ? method.tierState->optimizedSize : 0;
+  }
+
+ private:
+  Counter* newCounter(int32_t period, int bci, int lockCount) {
+    static_assert(offsetof(Counter, remaining) == 0);
+    static Arena& counters = *new Arena;
+    if (level_ < 2 || level_ >= topLevel()) return nullptr;
+    return counters.make<Counter>(Counter{period, bci, lockCount, 0, 0, 0, &record_});
+  }
+
+  CodeRecord& record_;
+  int level_;
+};
+
+Target currentTarget() {
+  Target target;
+  target.compressedReferences = heap::geometry.compressed;
+  target.referenceShift = static_cast<uint8_t>(heap::geometry.shift);
+  target.stackLimitOffset = offsetof(Thread, stackLimit);
+  target.compiledEntryOffset = offsetof(Method, compiledEntry);
+  target.trapStub = reinterpret_cast<uintptr_t>(callbacks::trap());
+  return target;
+}
+
+bool isSuperseded(const Task& task) {
+  std::lock_guard lock(policyMutex());
+  bool isOsr = task.osrBci != CompiledMethod::kNotOsr;
+  CompiledMethod* present = isOsr ? task.method->tierState->osrCodeAt(task.osrBci) : task.method->compiled.load();
+  return present != nullptr && present->level >= task.level;
+}
+
+void refuse(const Task& task, int id, const std::string& reason) {
+  logCompilation(task, id, "COMPILE SKIPPED: " + reason);
+  if (flags::AbortOnBailout) {
+    fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason));
+  }
+  std::lock_guard lock(policyMutex());
+  task.method->tierState->refusedLevels |= 1 << task.level;
+}
+
+void publish(CompiledMethod* code, uint32_t size) {
+  std::lock_guard lock(policyMutex());
+  TierState& state = *code->method->tierState;
+  if (code->isOsr()) {
+    std::erase(state.osrCode, state.osrCodeAt(code->osrBci));
+    state.osrCode.push_back(code);
+    code->method->backEdgeBudget = 0;
+  } else if (code->level >= 3) {
+    state.optimizedSize = size;
+    state.hasRipeProfile = true;
+  }
+}
+
+uint32_t warmSizeOf(const Graph& graph) {
+  size_t size = 0;
+  for (Block* block : graph.blocks) size += block->isCold ? 0 : block->nodes.size();
+  return static_cast<uint32_t>(size);
+}
+
+}  // namespace
+
+int topLevel() {
+  static const int kLevel = std::min<int>(flags::TieredStopAtLevel, hasLlvmModule() ? 4 : 3);
+  return kLevel;
+}
+
+void compile(Thread& self, const Task& task, BackEnd* backEnd) {
+  static std::atomic<int> lastId = 0;
+  if (isSuperseded(task)) return;
+  Method& method = *task.method;
+  int id = ++lastId;
+  logCompilation(task, id, "");
+  if (backEnd == nullptr) return refuse(task, id, "its back end could not be loaded");
+
+  PhaseTimer timer(task.level, method.codeLength);
+  auto record = std::make_unique<CodeRecord>();
+  CodeFeedback feedback(*record, task.level);
+  Compilation compilation(self, feedback, method, task.level);
+  bool isWatched = matchesPrintFilter(method);
+  compilation.osrBci = task.osrBci;
+  compilation.osrLockCount = task.osrLockCount;
+  compilation.printsInlining = flags::PrintInlining && isWatched;
+  compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
+  compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
+  parse(compilation);
+  timer.finish(Phase::Frontend);
+
+  auto code = std::make_unique<CompiledMethod>();
+  Target target = currentTarget();
+  if (compilation.failure.empty()) {
+    SafeScope safe(self);
+    optimize(compilation.graph, isWatched);
+    timer.finish(Phase::Passes);
+    if (!backEnd->compile(compilation.graph, target, code->image, compilation.failure) && compilation.failure.empty()) {
+      compilation.failure = "the back end failed";
+    }
+    timer.finish(Phase::BackEnd);
+  }
+  if (!compilation.failure.empty()) {
+    compilation.oracle.releaseUnusedRoots(nullptr);
+    return refuse(task, id, compilation.failure);
+  }
+  if (isSuperseded(task)) {
+    code_cache::release(code->image.start, code->image.size);
+    return compilation.oracle.releaseUnusedRoots(nullptr);
+  }
+
+  compilation.oracle.releaseUnusedRoots(&compilation.graph);
+  code->method = &method;
+  code->id = id;
+  code->level = task.level;
+  code->osrBci = task.osrBci;
+  code->compilerData = record.get();
+  record->code = code.get();
+  if (!installCode(code.release(), compilation.oracle.assumptions))
+    return compilation.oracle.releaseUnusedRoots(nullptr);
+  timer.countCode(record->code->image.size);
+  publish(record.release()->code, warmSizeOf(compilation.graph));
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,46 @@
+#include "jit/policy/llvm_module.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include "jit/policy/compile_log.h"
+#include "runtime/base/flags.h"
+#include "runtime/code/code_cache.h"
+
+namespace moka::jit {
+namespace {
+
+// Empty if this library cannot be found.
+std::string modulePath() {
+  Dl_info library;
+  char resolved[PATH_MAX];
+  if (dladdr(reinterpret_cast<void*>(modulePath), &library) == 0 || realpath(library.dli_fname, resolved) == nullptr)
+    return {};
+  std::string path = resolved;
+  return path.substr(0, path.rfind('/') + 1) + "libmoka-llvm.so";
+}
+
+}  // namespace
+
+bool hasLlvmModule() { return ::access(modulePath().c_str(), R_OK) == 0; }
+
+BackEnd* newLlvmBackEnd() {
+  static const BackEndHost kHost{
+      .allocateCode = code_cache::allocate,
+      .releaseCode = code_cache::release,
+      .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
+      .useAvx = static_cast<int>(flags::UseAVX),
+      .verifies = flags::VerifyIR};
+  void* module = dlopen(modulePath().c_str(), RTLD_NOW | RTLD_LOCAL);
+  auto* create = reinterpret_cast<NewBackEndFunction*>(module != nullptr ? dlsym(module, kNewBackEndSymbol) : nullptr);
+  if (create != nullptr) return create(&kHost);
+  fmt::print(stderr, "Warning: methods will stay at level 3, as the LLVM back end cannot be loaded: {}\n", dlerror());
+  return nullptr;
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,278 @@
+// A method moves from the interpreter to level 2, which counts and profiles, then to 3, which only counts, then to 4.
+// A trap sends it back to the interpreter, which adds to the profile, and from there it goes to level 3 again.
+// A running loop moves up through the interpreter too: it is deoptimised at its header, and enters the better code at
+// its next back edge.
+#include "jit/policy/policy.h"
+
+#include <fmt/core.h>
+
+#include "jit/frontend/compilation.h"
+#include "jit/opt/pipeline.h"
+#include "jit/policy/callbacks.h"
+#include "jit/policy/compile_log.h"
+#include "jit/policy/driver.h"
+#include "jit/policy/llvm_module.h"
+#include "jit/policy/thresholds.h"
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/classfile/slot_liveness.h"
+#include "runtime/code/frame.h"
+#include "runtime/code/profile.h"
+#include "runtime/code/runtime_calls.h"
+#include "runtime/link/resolution.h"
+#include "runtime/link/site.h"
+
+namespace moka::jit {
+namespace {
+
+using namespace thresholds;
+
+constexpr int kMaxTrivialSize = 24;
+constexpr int kMaxOsrMisses = 100;
+// How often one call must use up a loop's counter before the loop gets code of its own. By the present level.
+constexpr uint32_t kOverflowsToReplaceLoop[] = {0, 0, 1, 8};
+
+// Straight-line code without calls or casts: no profile and no optimiser would improve it.
+bool isTrivial(const Method& method) {
+  if (method.codeLength > kMaxTrivialSize || method.hasMonitors) return false;
+  for (int bci = 0; bci < method.codeLength;) {
+    Instruction instruction(method.code(), bci);
+    Bytecode opcode = instruction.opcode();
+    if (instruction.info().has(BytecodeInfo::kBranch | BytecodeInfo::kSwitch | BytecodeInfo::kInvoke) ||
+            opcode == Bytecode::checkcast || opcode == Bytecode::
+            instanceof || opcode == Bytecode::aastore) {
+      return false;
+    }
+    bci = instruction.nextBci();
+  }
+  return true;
+}
+
+uint64_t entriesTo(const CodeRecord& record) {
+  const Counter* counter = record.entryCounter;
+  if (counter == nullptr) return record.osrEntries;
+  return uint64_t{counter->overflows + 1} * callsToLeave(record.code->level) - counter->remaining;
+}
+
+int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level : 0; }
+
+class Policy final : public Tiering {
+ public:
+  void onInvocations(Thread& self, Method& method) override {
+    if (method.kind != MethodKind::Bytecode || topLevel() == 0) {
+      method.invocationBudget = method.backEdgeBudget = INT32_MAX;
+      return;
+    }
+    method.invocationBudget = scaled(kCallsToCompile);
+    bool isFirstCall = ensureState(method);
+    if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
+    if (isFirstCall) return;
+    if (!flags::TieredCompilation && method.profile == nullptr) {
+      MethodProfile::of(method);
+      method.invocationBudget = scaled(kCallsToProfileWithoutTiers);
+      return;
+    }
+    request(self, {&method, levelAfterInterpreter(method)});
+  }
+
+  CompiledMethod* onBackEdges(Thread& self, Method& method, int bci, int lockCount, bool canReplace) override {
+    method.backEdgeBudget = topLevel() == 0 ? INT32_MAX : scaled(kTurnsToCompile);
+    if (topLevel() == 0) return nullptr;
+    ensureState(method);
+    if (method.compiled == nullptr && flags::TieredCompilation) request(self, {&method, levelAfterInterpreter(method)});
+    if (topLevel() >= 3 && method.profile == nullptr) {
+      MethodProfile::of(method);
+      method.backEdgeBudget = scaled(kTurnsToReplaceLoop);
+      return nullptr;
+    }
+    if (!canReplace || !flags::UseOnStackReplacement || method.liveness().hasSubroutines()) return nullptr;
+    if (CompiledMethod* code = enterLoop(method, bci)) return code;
+    if (awaitsOtherLoop(method, bci)) return nullptr;
+    request(self, {&method, flags::TieredCompilation ? std::min(topLevel(), 3) : topLevel(), bci, lockCount});
+    return enterLoop(method, bci);
+  }
+
+  void onInvalidated(CompiledMethod& code) override { forget(code); }
+
+  void onUnexpectedException(Thread& /*self*/, CompiledMethod& code) override {
+    // Beyond this, only what no compilation handles is left, such as running out of memory.
+    if (code.method->tierState->recompilations <= kRecompilationsToStopSpeculating) retire(code);
+  }
+
+  void shutDown() override {
+    if (flags::CITime) printCompileTimes();
+  }
+
+  void onTrap(Thread& self) {
+    Frame frame = Frame::top(self);
+    CompiledMethod& code = frame.code();
+    auto trap = std::ranges::find(code.image.traps, frame.site().returnOffset, &TrapSite::returnOffset);
+    MOKA_CHECK(trap != code.image.traps.end());
+    logTrap(code, *trap);
+    if (static_cast<TrapReason>(trap->reason) != TrapReason::Unsupported) {
+      recordFailure(*trap->method, trap->bci, trap->reason);
+      retire(code);
+    }
+    frame.deoptimizeOnReturn();
+  }
+
+  void onCounter(Thread& self, Counter& counter) {
+    CodeRecord& record = *counter.owner;
+    CompiledMethod& code = *record.code;
+    counter.remaining = counter.bci == Counter::kEntry ? callsToLeave(code.level) : turnsToLeave(code.level);
+    counter.overflows++;
+    if (counter.bci != Counter::kEntry) return onHotLoop(self, counter);
+    if (code.method->compiled == &code) request(self, {code.method, code.level + 1});
+  }
+
+  // Code that keeps asking for sites to be linked is compiled again, now that they are.
+  void onLateLink(Thread& self) {
+    Frame frame = Frame::top(self);
+    CompiledMethod& code = frame.code();
+    uint32_t limit = kLateLinksToRecompile << std::min<int>(code.method->tierState->recompilations / 2, 16);
+    if (++CodeRecord::of(code).lateLinks < limit) return;
+    retire(code);
+    frame.deoptimizeOnReturn();
+  }
+
+ private:
+  // Returns whether the state is new.
+  static bool ensureState(Method& method) {
+    if (method.tierState != nullptr) return false;
+    std::lock_guard lock(policyMutex());
+    if (method.tierState != nullptr) return false;
+    method.backEdgeBudget = scaled(kTurnsToCompile);
+    __atomic_store_n(&method.tierState, new TierState, __ATOMIC_RELEASE);
+    return true;
+  }
+
+  static int levelAfterInterpreter(const Method& method) {
+    if (!flags::TieredCompilation) return topLevel();
+    if (topLevel() == 1 || isTrivial(method)) return 1;
+    return method.tierState->hasRipeProfile ? 3 : 2;
+  }
+
+  void request(Thread& self, const Task& task) { (task.level == 4 ? llvmQueue_ : baselineQueue_).request(self, task); }
+
+  static CompiledMethod* enterLoop(Method& method, int bci) {
+    std::lock_guard lock(policyMutex());
+    TierState& state = *method.tierState;
+    std::erase_if(state.osrCode, [](CompiledMethod* code) { return code->isInvalid.load(); });
+    CompiledMethod* code = state.osrCodeAt(bci);
+    if (code == nullptr) return nullptr;
+    state.osrMisses = 0;
+    CodeRecord::of(*code).osrEntries++;
+    return code;
+  }
+
+  // Code for one loop of a nest serves the others too, if its header comes by soon enough.
+  static bool awaitsOtherLoop(Method& method, int bci) {
+    std::lock_guard lock(policyMutex());
+    TierState& state = *method.tierState;
+    for (Task* task : state.tasks) {
+      if (task->osrBci != CompiledMethod::kNotOsr && task->level < 4) return task->osrBci != bci;
+    }
+    if (state.osrCode.empty() || ++state.osrMisses > kMaxOsrMisses) {
+      state.osrMisses = 0;
+      return false;
+    }
+    method.backEdgeBudget = 0;
+    return true;
+  }
+
+  void onHotLoop(Thread& self, Counter& counter) {
+    CodeRecord& record = *counter.owner;
+    CompiledMethod& code = *record.code;
+    Method& method = *code.method;
+    int next = code.level + 1;
+    uint64_t entries = entriesTo(record);
+    bool isSameCall = std::exchange(counter.entriesAtLastOverflow, entries) == entries;
+    counter.overflowsInOneCall = isSameCall ? counter.overflowsInOneCall + 1 : 0;
+
+    // A method that is called again and again soon runs its better code from the start.
+    bool canReplace = counter.bci != Feedback::kInlinedLoop && flags::UseOnStackReplacement;
+    if (method.compiled == &code && (entries > 1 || !canReplace)) {
+      request(self, {&method, next});
+      if (levelOf(method.compiled) < next) return;
+    }
+    if (!canReplace) return;
+    auto hasBetterCode = [&] {
+      std::lock_guard lock(policyMutex());
+      return levelOf(method.tierState->osrCodeAt(counter.bci)) >= next;
+    };
+    if (!hasBetterCode() && counter.overflowsInOneCall >= kOverflowsToReplaceLoop[code.level]) {
+      request(self, {&method, next, counter.bci, counter.lockCount});
+    }
+    if (!hasBetterCode()) return;
+    method.backEdgeBudget = 0;
+    Frame::top(self).deoptimizeOnReturn();
+  }
+
+  // Returns false if that was done before.
+  static bool forget(CompiledMethod& code) {
+    if (CodeRecord::of(code).isRetired.exchange(true)) return false;
+    logRetirement(code);
+    Method& method = *code.method;
+    std::lock_guard lock(policyMutex());
+    TierState& state = *method.tierState;
+    std::erase(state.osrCode, &code);
+    state.recompilations += state.recompilations < UINT16_MAX;
+    bool waitsForProfile = flags::mode != flags::Mode::Compiled && code.level >= 3;
+    method.invocationBudget = waitsForProfile ? scaled(kCallsToProfileAgain) : 0;
+    method.backEdgeBudget = scaled(kTurnsToCompile);
+    return true;
+  }
+
+  static void retire(CompiledMethod& code) {
+    if (forget(code) && !code.isOsr()) retireCode(code);
+  }
+
+  CompileQueue baselineQueue_{"Baseline compiler", newBaselineBackEnd};
+  CompileQueue llvmQueue_{"LLVM compiler", newLlvmBackEnd};
+};
+
+Policy& policy() { return *static_cast<Policy*>(tiering); }
+
+void handleTrap(Thread& self) { policy().onTrap(self); }
+void handleCounter(Thread& self, Counter* counter) { policy().onCounter(self, *counter); }
+
+Result<Site*> linkLate(Thread& self, Method* method, int32_t bci) {
+  Site* site = &siteAt(*method, bci);
+  if (site->state != SiteState::Ready) site = MOKA_TRY(linkSite(self, *method, bci));
+  policy().onLateLink(self);
+  return site;
+}
+
+Result<Value> resolveLate(Thread& self, Class* from, int32_t index) {
+  Value value = MOKA_TRY(resolveConstant(self, from, index));
+  policy().onLateLink(self);
+  return value;
+}
+
+std::string checkPassNames(std::string_view flag, std::string_view list, bool mustBeOptional) {
+  while (!list.empty()) {
+    std::string_view name = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(name.size() + 1, list.size()));
+    std::string known = mustBeOptional ? "" : "all";
+    for (const Pass& pass : pipeline()) {
+      if ((mustBeOptional && pass.isRequired) || listsName(known, pass.name)) continue;
+      known += fmt::format("{}{}", known.empty() ? "" : ",", pass.name);
+    }
+    if (!listsName(known, name)) return fmt::format("-XX:{} names '{}', which is not one of: {}", flag, name, known);
+  }
+  return {};
+}
+
+}  // namespace
+
+CodeAddress callbacks::trap() { return runtimeStub<handleTrap>(); }
+CodeAddress callbacks::counterOverflow() { return runtimeStub<handleCounter>(); }
+CodeAddress callbacks::linkSite() { return runtimeStub<linkLate>(); }
+CodeAddress callbacks::resolveConstant() { return runtimeStub<resolveLate>(); }
+
+Tiering* newPolicy(std::string& failure) {
+  failure = checkPassNames("PrintIR", flags::PrintIR, false);
+  if (failure.empty()) failure = checkPassNames("DisablePasses", flags::DisablePasses, true);
+  return failure.empty() ? new Policy : nullptr;
+}
+
+}  // namespace moka::jit

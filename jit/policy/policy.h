@@ -1,0 +1,13 @@
+// Decides what is compiled, when and at which level. docs/compilers.md has the thresholds.
+#pragma once
+
+#include <string>
+
+#include "runtime/code/tiering.h"
+
+namespace moka::jit {
+
+// Starts no thread until the first compilation. Null, with the reason in `failure`, if a flag names an unknown pass.
+Tiering* newPolicy(std::string& failure);
+
+}  // namespace moka::jit

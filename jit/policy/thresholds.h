@@ -1,0 +1,38 @@
+// When code moves up a level, before -XX:CompileThresholdScaling.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "runtime/base/flags.h"
+
+namespace moka::jit::thresholds {
+
+// In the interpreter.
+inline constexpr int32_t kCallsToCompile = 200;
+inline constexpr int32_t kTurnsToCompile = 2'000;
+inline constexpr int32_t kTurnsToReplaceLoop = 8'000;  // More turns, during which the interpreter gathers the profile.
+inline constexpr int32_t kCallsToProfileAgain = 300;   // After a trap.
+inline constexpr int32_t kCallsToProfileWithoutTiers = 5'000;
+
+// In code of level 2, and of level 3.
+inline constexpr int32_t kCallsToOptimize = 1'500;
+inline constexpr int32_t kTurnsToOptimize = 15'000;
+inline constexpr int32_t kCallsToTopLevel = 15'000;
+inline constexpr int32_t kTurnsToTopLevel = 100'000;
+
+// Code is compiled again once its unlinked sites have cost this many runtime calls.
+inline constexpr uint32_t kLateLinksToRecompile = 300;
+
+// After this many recompilations a method's rare paths are all compiled, and after that many it speculates on nothing.
+inline constexpr int kRecompilationsToStopPruning = 12;
+inline constexpr int kRecompilationsToStopSpeculating = 60;
+
+inline int32_t scaled(int32_t threshold) {
+  return static_cast<int32_t>(std::clamp(threshold * flags::CompileThresholdScaling, 1.0, double{INT32_MAX}));
+}
+
+inline int32_t callsToLeave(int level) { return scaled(level == 2 ? kCallsToOptimize : kCallsToTopLevel); }
+inline int32_t turnsToLeave(int level) { return scaled(level == 2 ? kTurnsToOptimize : kTurnsToTopLevel); }
+
+}  // namespace moka::jit::thresholds

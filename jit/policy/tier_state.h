@@ -1,0 +1,63 @@
+// What the policy remembers about a method, and about each piece of code compiled for it.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "runtime/code/compiled_method.h"
+
+namespace moka {
+
+namespace jit {
+
+struct CodeRecord;
+struct Task;
+
+// In low memory. Compiled code counts `remaining` down, and reports to the policy when it is used up.
+struct Counter {
+  static constexpr int kEntry = -2;
+
+  int32_t remaining;
+  int32_t bci;  // Of a loop header, or kEntry, or Feedback::kInlinedLoop.
+  int32_t lockCount;
+  uint32_t overflows;
+  uint32_t overflowsInOneCall;  // How many came in a row with no new entry to the code.
+  uint64_t entriesAtLastOverflow;
+  CodeRecord* owner;
+};
+
+// CompiledMethod::compilerData.
+struct CodeRecord {
+  CompiledMethod* code = nullptr;
+  Counter* entryCounter = nullptr;
+  uint64_t osrEntries = 0;
+  std::atomic<uint32_t> lateLinks = 0;  // Runtime calls made for sites that were not linked when it was compiled.
+  std::atomic<bool> isRetired = false;
+
+  static CodeRecord& of(const CompiledMethod& code) { return *static_cast<CodeRecord*>(code.compilerData); }
+};
+
+// Guards every TierState and the queues. No holder reaches a safepoint.
+std::mutex& policyMutex();
+
+}  // namespace jit
+
+struct TierState {
+  std::vector<jit::Task*> tasks;  // Waiting or being compiled.
+  std::vector<CompiledMethod*> osrCode;
+  uint32_t optimizedSize = 0;
+  uint16_t recompilations = 0;
+  uint16_t osrMisses = 0;       // Back edges passed in search of a loop that has code.
+  uint8_t refusedLevels = 0;    // A bit for each level whose compiler has given up on the method.
+  bool hasRipeProfile = false;  // It has been compiled at level 3 or 4, so it need not pass through level 2 again.
+
+  CompiledMethod* osrCodeAt(int bci) const {
+    for (CompiledMethod* code : osrCode) {
+      if (code->osrBci == bci) return code;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace moka
