@@ -52,11 +52,13 @@ int32_t SiteRecorder::scopeOf(const FrameState* state) {
 size_t SiteRecorder::addSite(const FrameState* state, uint32_t returnOffset, int32_t handler, size_t firstRoot) {
   std::vector<RootLocation>& roots = image_.roots;
   std::span<RootLocation> added = std::span(roots).subspan(firstRoot);
-  std::ranges::sort(added, {}, &RootLocation::base);
-  size_t count = std::ranges::unique(added, {}, &RootLocation::base).begin() - added.begin();
+  auto key = [](RootLocation root) { return std::bit_cast<uint32_t>(root.base); };
+  auto isSame = [&](RootLocation a, RootLocation b) { return key(a) == key(b); };
+  std::ranges::sort(added, {}, key);
+  size_t count = std::unique(added.begin(), added.end(), isSame) - added.begin();
   roots.resize(firstRoot + count);
-  if (firstRoot >= count && std::ranges::equal(added.first(count), std::span(roots).subspan(firstRoot - count, count),
-                                               {}, &RootLocation::base, &RootLocation::base)) {
+  if (firstRoot >= count &&
+      std::ranges::equal(added.first(count), std::span(roots).subspan(firstRoot - count, count), isSame)) {
     roots.resize(firstRoot);
     firstRoot -= count;
   }
