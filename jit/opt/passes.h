@@ -23,7 +23,7 @@ void hoistInvariants(Graph& graph);
 // Replaces bounds checks on a loop's counter by checks of its first and last value before the loop.
 void predicateLoops(Graph& graph);
 
-// Removes the poll of a loop that polls anyway, or whose length an array or a small constant bounds.
+// Removes the poll of an innermost loop whose length an array or a small constant bounds.
 void removePolls(Graph& graph);
 
 // Turns an unpredictable branch around a few integer operations into a Select.
