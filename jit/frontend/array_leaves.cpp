@@ -23,7 +23,9 @@ uint64_t loadWord(const void* address) {
   return word;
 }
 
-bool isWithin(int64_t from, int64_t length, int64_t capacity) { return (from | length) >= 0 && from + length <= capacity; }
+bool isWithin(int64_t from, int64_t length, int64_t capacity) {
+  return (from | length) >= 0 && from + length <= capacity;
+}
 
 int64_t capacityInChars(Object* array) { return (int64_t{array->length()} << array->klass()->elementShift) / 2; }
 
@@ -63,7 +65,8 @@ int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to,
   if (source == nullptr || destination == nullptr) return 0;
   Class* klass = source->klass();
   if (!klass->isArray()) return 0;
-  if (klass != destination->klass() && !(destination->klass()->isArray() && klass->isSubtypeOf(destination->klass()))) return 0;
+  if (klass != destination->klass() && !(destination->klass()->isArray() && klass->isSubtypeOf(destination->klass())))
+    return 0;
   if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return 0;
   int shift = klass->elementShift;
   copy(klass, destination->elements<char>() + (size_t(to) << shift), source->elements<char>() + (size_t(from) << shift),
@@ -96,8 +99,9 @@ int32_t indexOfLatin1(Object* text, int32_t textLength, Object* pattern, int32_t
   __m128i first = _mm_set1_epi8(static_cast<char>(wanted[0]));
   __m128i last = _mm_set1_epi8(static_cast<char>(wanted[patternLength - 1]));
   for (; start + int64_t{kVectorBytes} - 1 <= lastStart; start += kVectorBytes) {
-    uint32_t candidates = _mm_movemask_epi8(_mm_and_si128(_mm_cmpeq_epi8(loadVector(bytes + start), first),
-                                                          _mm_cmpeq_epi8(loadVector(bytes + start + patternLength - 1), last)));
+    uint32_t candidates =
+        _mm_movemask_epi8(_mm_and_si128(_mm_cmpeq_epi8(loadVector(bytes + start), first),
+                                        _mm_cmpeq_epi8(loadVector(bytes + start + patternLength - 1), last)));
     for (; candidates != 0; candidates &= candidates - 1) {
       int64_t at = start + std::countr_zero(candidates);
       if (mismatch(bytes + at, wanted, patternLength) == size_t(patternLength)) return static_cast<int32_t>(at);
@@ -138,7 +142,8 @@ int32_t hasNegatives(Object* bytes, int32_t from, int32_t length) {
 }
 
 int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  if (!isWithin(from, length, source->length()) || !isWithin(to, length, capacityInChars(destination))) return kOutOfBounds;
+  if (!isWithin(from, length, source->length()) || !isWithin(to, length, capacityInChars(destination)))
+    return kOutOfBounds;
   const uint8_t* bytes = source->elements<uint8_t>() + from;
   uint16_t* chars = destination->elements<uint16_t>() + to;
   size_t i = 0;
@@ -153,7 +158,8 @@ int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, i
 
 // 0 if a character does not fit a byte; those before it have been copied.
 int32_t compress(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  if (!isWithin(from, length, capacityInChars(source)) || !isWithin(to, length, destination->length())) return kOutOfBounds;
+  if (!isWithin(from, length, capacityInChars(source)) || !isWithin(to, length, destination->length()))
+    return kOutOfBounds;
   const uint16_t* chars = source->elements<uint16_t>() + from;
   uint8_t* bytes = destination->elements<uint8_t>() + to;
   size_t i = 0;

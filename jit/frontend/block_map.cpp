@@ -99,7 +99,8 @@ BytecodeBlock& BlockMap::subroutineCalled(const BytecodeBlock& from, const Instr
 BytecodeBlock* BlockMap::afterSubroutine(const BytecodeBlock& from) {
   if (from.subroutine == 0) return nullptr;
   Subroutine subroutine = subroutines_[from.subroutine - 1];
-  return subroutine.returnBci < method_.codeLength ? &find(subroutine.returnBci, subroutine.caller, from.lowestBci) : nullptr;
+  return subroutine.returnBci < method_.codeLength ? &find(subroutine.returnBci, subroutine.caller, from.lowestBci)
+                                                   : nullptr;
 }
 
 void BlockMap::findSuccessors(BytecodeBlock& block) {
@@ -120,7 +121,8 @@ void BlockMap::findSuccessors(BytecodeBlock& block) {
     if (handler.start <= block.start && block.start < handler.end) addSuccessor(target(block, handler.target));
   }
   Instruction last(method_.code(), lastBci);
-  if (last.opcode() == Bytecode::jsr || last.opcode() == Bytecode::jsr_w) return addSuccessor(subroutineCalled(block, last));
+  if (last.opcode() == Bytecode::jsr || last.opcode() == Bytecode::jsr_w)
+    return addSuccessor(subroutineCalled(block, last));
   if (last.opcode() == Bytecode::ret) {
     if (BytecodeBlock* after = afterSubroutine(block)) addSuccessor(*after);
     return;

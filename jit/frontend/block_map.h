@@ -19,7 +19,7 @@ struct BytecodeBlock {
   int lowestBci;   // The lowest loop header passed since an OSR entry; otherwise 0.
   int order = -1;  // In reverse postorder.
   bool isLoopHeader = false;
-  std::vector<bool> changesLocal;  // Of a loop header: whether a local may differ when control comes back.
+  std::vector<bool> changesLocal;          // Of a loop header: whether a local may differ when control comes back.
   std::vector<BytecodeBlock*> successors;  // Handlers too.
   std::vector<BytecodeBlock*> predecessors;
   BytecodeBlock* otherCopy = nullptr;

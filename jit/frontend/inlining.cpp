@@ -36,17 +36,20 @@ const char* MethodParser::reasonNotToInline(Method& target) const {
   uint32_t nodes = graph_.nodeCount();
   if (nodes > kForcedBudget || depth_ >= kMaxForcedDepth) return "graph too large";
   int recursion = 0;
-  for (const MethodParser* parser = this; parser != nullptr; parser = parser->caller_) recursion += &parser->method_ == &target;
+  for (const MethodParser* parser = this; parser != nullptr; parser = parser->caller_)
+    recursion += &parser->method_ == &target;
   bool isOptimizing = compilation_.level >= 3;
   // One lambda form may serve several handles of a chain.
-  if (target.has(Trait::ForceInline) && (recursion <= kMaxRecursion || target.has(Trait::CompiledLambdaForm))) return nullptr;
+  if (target.has(Trait::ForceInline) && (recursion <= kMaxRecursion || target.has(Trait::CompiledLambdaForm)))
+    return nullptr;
   if (recursion > (isOptimizing ? kMaxRecursion : 0)) return "recursive";
   int size = target.codeLength;
   if (size <= kTrivialSize && flags::MaxInlineSize > 0 && chargedDepth_ < 2 * flags::MaxInlineLevel) return nullptr;
   if (chargedDepth_ >= flags::MaxInlineLevel) return "too deep";
 
   if (!isOptimizing) {
-    if (size > (compilation_.gathersProfile() ? std::min<int64_t>(kProfiledInlineSize, flags::MaxInlineSize) : flags::MaxInlineSize)) {
+    if (size > (compilation_.gathersProfile() ? std::min<int64_t>(kProfiledInlineSize, flags::MaxInlineSize)
+                                              : flags::MaxInlineSize)) {
       return "too large";
     }
     if (target.holder->isSubtypeOf(classes.Throwable)) return "part of an exception";
@@ -63,7 +66,8 @@ const char* MethodParser::reasonNotToInline(Method& target) const {
     if (frequency < kHotFrequency * bar) return "too large for how often it is called";
     if (target.profile == nullptr) return "no profile";
   }
-  return compilation_.feedback.optimizedSize(target) > kLargeOptimizedSize ? "already compiled into large code" : nullptr;
+  return compilation_.feedback.optimizedSize(target) > kLargeOptimizedSize ? "already compiled into large code"
+                                                                           : nullptr;
 }
 
 std::optional<Node*> MethodParser::tryInline(Method& target, const Arguments& arguments) {

@@ -52,7 +52,12 @@ class Intrinsic {
 
  private:
   Intrinsic(MethodParser& parser, Method& method, const Arguments& arguments)
-      : graph(parser.graph_), b(parser.b_), oracle(parser.oracle_), method(method), arguments(arguments), parser_(parser) {}
+      : graph(parser.graph_),
+        b(parser.b_),
+        oracle(parser.oracle_),
+        method(method),
+        arguments(arguments),
+        parser_(parser) {}
 
   MethodParser& parser_;
 };

@@ -16,7 +16,8 @@ bool consume(std::string_view& text, std::string_view prefix) {
 }
 
 std::optional<BasicType> consumeType(std::string_view& text) {
-  constexpr std::string_view kNames[] = {"Boolean", "Byte", "Char", "Short", "Int", "Float", "Long", "Double", "Reference"};
+  constexpr std::string_view kNames[] = {"Boolean", "Byte", "Char",   "Short",    "Int",
+                                         "Float",   "Long", "Double", "Reference"};
   for (size_t i = 0; i < std::size(kNames); i++) {
     if (consume(text, kNames[i])) return static_cast<BasicType>(i);
   }
@@ -56,8 +57,8 @@ Result getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mo
 Result expandAccess(Intrinsic& call) {
   std::string_view name = call.method.name;
   enum class Verb : uint8_t { GetAndAdd, GetAndSet, Get, Put, CompareAndSet, WeakCompareAndSet, CompareAndExchange };
-  constexpr std::string_view kVerbs[] = {"getAndAdd",     "getAndSet",         "get",               "put",
-                                         "compareAndSet", "weakCompareAndSet", "compareAndExchange"};
+  constexpr std::string_view kVerbs[] = {"getAndAdd",         "getAndSet",         "get", "put", "compareAndSet",
+                                         "weakCompareAndSet", "compareAndExchange"};
   size_t index = 0;
   while (index < std::size(kVerbs) && !consume(name, kVerbs[index])) index++;
   std::optional<BasicType> type = consumeType(name);
@@ -89,7 +90,8 @@ Result expandUnsafe(Intrinsic& call) {
   }
   if (name == "allocateInstance") {
     Class* klass = constantClass(call[1]);
-    bool isPlain = klass != nullptr && klass->kind == ClassKind::Instance && !klass->isAbstract() && klass->isInitialized();
+    bool isPlain =
+        klass != nullptr && klass->kind == ClassKind::Instance && !klass->isAbstract() && klass->isInitialized();
     if (isPlain) return call.newInstance(klass);
   }
   if (name == "allocateUninitializedArray" && call.canTrap()) {

@@ -153,7 +153,9 @@ void MethodParser::moveTo(int bci) {
 void MethodParser::goTo(BytecodeBlock& target) {
   if (!b_.isReachable()) return;
   BlockEntry& entry = entries_[target.order];
-  const Slots* others = entry.header != nullptr ? &entry.headerSlots : entry.edges.empty() ? nullptr : &entry.edges[0].slots;
+  const Slots* others = entry.header != nullptr ? &entry.headerSlots
+                        : entry.edges.empty()   ? nullptr
+                                                : &entry.edges[0].slots;
   if (others != nullptr && others->locks.size() != slots_.locks.size()) {
     return b_.trap(blame(TrapReason::Unsupported), makeState(target.start, slots_.depth, false));
   }

@@ -117,7 +117,8 @@ void MethodParser::parseIf(const Instruction& instruction, Cond cond, Node* left
   if (!outcome && compilation_.level >= 3 && profile_ != nullptr) {
     BranchProfile counts = profile_->branchAt(bci_);
     uint64_t total = uint64_t{counts.taken} + counts.notTaken;
-    if (total >= kLeastCountToPrune && std::min(counts.taken, counts.notTaken) == 0 && !hasFailed(TrapReason::Unreached)) {
+    if (total >= kLeastCountToPrune && std::min(counts.taken, counts.notTaken) == 0 &&
+        !hasFailed(TrapReason::Unreached)) {
       Condition holds = counts.taken != 0 ? isTaken : isTaken.negated();
       learnFrom(holds, speculate(holds, TrapReason::Unreached));
       return goTo(counts.taken != 0 ? target : next);

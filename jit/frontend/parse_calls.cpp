@@ -22,7 +22,8 @@ bool isCallable(const Method* method) {
 }
 
 Method* selectFor(Class* receiver, Method& method) {
-  bool canSelect = receiver->isLinked() && receiver->isSubtypeOf(method.holder) && (receiver->isArray() || !receiver->isAbstract());
+  bool canSelect =
+      receiver->isLinked() && receiver->isSubtypeOf(method.holder) && (receiver->isArray() || !receiver->isAbstract());
   Method* target = canSelect ? selectMethod(receiver, &method) : nullptr;
   return isCallable(target) ? target : nullptr;
 }
@@ -44,9 +45,11 @@ void MethodParser::parseInvoke(const Instruction& instruction) {
   Node* result = nullptr;
   if (Site* site = linkedSite()) {
     if (hasReceiver) arguments[0] = nullCheck(arguments[0]);
-    if (site->root != nullptr && opcode != Bytecode::invokestatic) arguments.push_back(oracle_.constantIn(graph_, site->root));
+    if (site->root != nullptr && opcode != Bytecode::invokestatic)
+      arguments.push_back(oracle_.constantIn(graph_, site->root));
     if (site->checksReceiver) arguments[0] = requireInterface(arguments[0], site->klass);
-    result = site->dispatch == Dispatch::Direct ? invokeDirectly(*site->method, arguments) : invokeVirtually(*site, arguments);
+    result = site->dispatch == Dispatch::Direct ? invokeDirectly(*site->method, arguments)
+                                                : invokeVirtually(*site, arguments);
   } else {
     result = invokeUnlinked(instruction, arguments);
   }
@@ -64,7 +67,8 @@ Node* MethodParser::invokeUnlinked(const Instruction& instruction, Arguments& ar
   }
   // A callee that takes no appendix does not notice one more argument.
   const ConstantPool& pool = *method_.holder->pool;
-  if (opcode == Bytecode::invokedynamic || pool.text(pool.classIndex(instruction.poolIndex())).starts_with("java/lang/invoke/")) {
+  if (opcode == Bytecode::invokedynamic ||
+      pool.text(pool.classIndex(instruction.poolIndex())).starts_with("java/lang/invoke/")) {
     arguments.push_back(b_.callLeaf(leaf(rootOf), Type::Ref, {site}, kAliasVm));
   }
   return call(callee, arguments);
@@ -80,13 +84,15 @@ Node* MethodParser::requireInterface(Node* receiver, Class* interface) {
 Method* MethodParser::onlyTarget(Node* receiver, Method& method) {
   Class* context = receiver->refType.klass;
   if (receiver->refType.exact) return selectFor(context, method);
-  if (context == nullptr || oracle_.involvesInterface(context) || !context->isSubtypeOf(method.holder)) context = method.holder;
+  if (context == nullptr || oracle_.involvesInterface(context) || !context->isSubtypeOf(method.holder))
+    context = method.holder;
   if (context->isArray()) return selectFor(classes.Object, method);
   if (context->isInterface() || !context->isLinked() || context == classes.Object) return nullptr;
   Method* target = uniqueTarget(context, &method);
   if (!isCallable(target)) return nullptr;
   if (!target->cannotBeOverridden() || !context->isSubtypeOf(target->holder)) {
-    oracle_.assumptions.push_back({.kind = Assumption::Kind::UniqueTarget, .context = context, .method = &method, .target = target});
+    oracle_.assumptions.push_back(
+        {.kind = Assumption::Kind::UniqueTarget, .context = context, .method = &method, .target = target});
   }
   return target;
 }
@@ -108,7 +114,8 @@ Node* MethodParser::invokeByProfile(Site& site, Arguments& arguments) {
   bool isComplete;
   std::vector<SeenClass> seen = seenClasses(receiver, isComplete);
   auto targetFor = [&](Class* klass) {
-    return site.dispatch == Dispatch::Interface && !klass->isSubtypeOf(site.klass) ? nullptr : selectFor(klass, *site.method);
+    return site.dispatch == Dispatch::Interface && !klass->isSubtypeOf(site.klass) ? nullptr
+                                                                                   : selectFor(klass, *site.method);
   };
   isComplete &= std::ranges::all_of(seen, targetFor, &SeenClass::klass);
   if (isComplete && seen.size() == 1) {
@@ -121,13 +128,16 @@ Node* MethodParser::invokeByProfile(Site& site, Arguments& arguments) {
   float remaining = 1;
   for (const SeenClass& entry : seen) {
     Method* target = targetFor(entry.klass);
-    if (target == nullptr || (!isComplete && (entry.share < kLeastShareToTest || reasonNotToInline(*target) != nullptr))) continue;
+    if (target == nullptr ||
+        (!isComplete && (entry.share < kLeastShareToTest || reasonNotToInline(*target) != nullptr)))
+      continue;
     Arguments own = arguments;
     Block* isOther = nullptr;
     if (isComplete && &entry == &seen.back()) {
       own[0] = speculateOnClass(receiver, entry.klass);
     } else {
-      isOther = b_.continueIf({Cond::Eq, loadClassOf(b_, receiver), graph_.address(entry.klass)}, std::min(entry.share / remaining, 0.999F));
+      isOther = b_.continueIf({Cond::Eq, loadClassOf(b_, receiver), graph_.address(entry.klass)},
+                              std::min(entry.share / remaining, 0.999F));
       own[0] = b_.pin(receiver, {entry.klass, true, true});
     }
     Node* result = invokeDirectly(*target, own);
@@ -180,7 +190,8 @@ Method* MethodParser::targetOfHandle(Method& primitive, Arguments& arguments) {
   auto argument = adapted.begin();
   if (!target->isStatic()) {
     *argument = b_.pin(nullCheck(*argument), oracle_.declaredType(target->holder));
-    if (primitive.kind != MethodKind::LinkToSpecial && !target->cannotBeOverridden()) target = onlyTarget(*argument, *target);
+    if (primitive.kind != MethodKind::LinkToSpecial && !target->cannotBeOverridden())
+      target = onlyTarget(*argument, *target);
     ++argument;
   }
   if (!isCallable(target)) return nullptr;

@@ -12,7 +12,9 @@
 namespace moka::jit {
 namespace {
 
-Node* loadFromSite(Builder& b, Node* site, MemoryType type, size_t offset) { return b.load(vmStateAt(type, offset), site); }
+Node* loadFromSite(Builder& b, Node* site, MemoryType type, size_t offset) {
+  return b.load(vmStateAt(type, offset), site);
+}
 
 bool isFresh(Node* object) { return unrefined(object)->op == Op::New; }
 
@@ -20,7 +22,7 @@ bool isFresh(Node* object) { return unrefined(object)->op == Op::New; }
 
 Site* MethodParser::linkedSite() {
   Site& site = siteAt(method_, bci_);
-  if (site.state == SiteState::Unlinked) {
+  if (site.state != SiteState::Ready) {
     HandleScope scope(compilation_.self);
     if (!linkSite(compilation_.self, method_, bci_)) return nullptr;
   }
@@ -92,13 +94,15 @@ void MethodParser::storeField(Node* object, Field& field, Node* value) {
   if (!isFresh(object) || !VmOracle::isTrustedFinal(field)) return;
   // A store in the allocation's own block comes before every later use of the object.
   Node* fresh = unrefined(object);
-  std::erase_if(context_.captured, [&](const auto& captured) { return captured.object == fresh && captured.field == &field; });
+  std::erase_if(context_.captured,
+                [&](const auto& captured) { return captured.object == fresh && captured.field == &field; });
   if (fresh->block == b_.block) context_.captured.push_back({fresh, &field, narrow(field.type, value)});
 }
 
 Node* MethodParser::checkIndex(Node* array, Node* index) {
   Node* length = loadLength(b_, array);
-  return b_.refine(index, require({Cond::Below, index, length}, TrapReason::BoundsCheck, stubs::indexOutOfBounds(), {index, length}));
+  return b_.refine(index, require({Cond::Below, index, length}, TrapReason::BoundsCheck, stubs::indexOutOfBounds(),
+                                  {index, length}));
 }
 
 void MethodParser::parseArrayLoad(BasicType element) {
@@ -119,7 +123,8 @@ void MethodParser::parseArrayStore(BasicType element) {
   index = checkIndex(array, index);
   if (element == BasicType::Reference) checkArrayStore(array, value);
   if (element == BasicType::Byte && !rangeOf(value).isWithin({0, 1})) {
-    Condition holdsBooleans{Cond::Eq, loadClassOf(b_, array), graph_.address(classes.primitiveArray(BasicType::Boolean))};
+    Condition holdsBooleans{Cond::Eq, loadClassOf(b_, array),
+                            graph_.address(classes.primitiveArray(BasicType::Boolean))};
     value = b_.binary(Op::And, value, b_.select(holdsBooleans, graph_.i32(1), graph_.i32(-1)));
   }
   b_.store(elementAccess(element), array, index, value);
@@ -133,8 +138,9 @@ void MethodParser::checkArrayStore(Node* array, Node* value) {
 
   // Most arrays are of exactly the class that they are declared as.
   Class* declared = array->refType.klass;
-  if (compilation_.usesProfile() && !array->refType.exact && declared != nullptr && oracle_.elementClass(declared) != nullptr &&
-      !declared->element->isAbstract() && !hasFailed(TrapReason::UnexpectedClass)) {
+  if (compilation_.usesProfile() && !array->refType.exact && declared != nullptr &&
+      oracle_.elementClass(declared) != nullptr && !declared->element->isAbstract() &&
+      !hasFailed(TrapReason::UnexpectedClass)) {
     array = speculateOnClass(array, declared);
   }
   auto requireStorable = [&](Node* test) {
@@ -191,7 +197,8 @@ void MethodParser::parseNewArray(Node* klass, BasicType element) {
 
 void MethodParser::parseMultiArray(int dimensions) {
   Node* klass = siteClass();
-  Node* lengths = newArray(graph_.address(classes.primitiveArray(BasicType::Int)), BasicType::Int, graph_.i32(dimensions));
+  Node* lengths =
+      newArray(graph_.address(classes.primitiveArray(BasicType::Int)), BasicType::Int, graph_.i32(dimensions));
   for (int i = dimensions; i-- > 0;) b_.store(elementAccess(BasicType::Int), lengths, graph_.i32(i), popValue());
   Node* array = callRuntime(stubs::newMultiArray(), Type::Ref, {klass, lengths});
   array->refType = {klass->isConst() ? classIn(klass) : nullptr, klass->isConst(), true};

@@ -81,7 +81,8 @@ void MethodParser::parseCheckCast() {
 void MethodParser::parseInstanceOf() {
   Node* object = popValue();
   profileClass(object);
-  if (Site* site = linkedSite()) return push(b_.instanceOf(speculateOnProfile(object, site->klass), site->klass, false));
+  if (Site* site = linkedSite())
+    return push(b_.instanceOf(speculateOnProfile(object, site->klass), site->klass, false));
   Block* isNull = b_.continueIf({Cond::Ne, object, graph_.null()}, 0.5F);
   Node* klass = siteClass();
   Node* outcome = b_.add(Op::IsSubtype, Type::I32, {loadClassOf(b_, b_.pin(object)), klass});

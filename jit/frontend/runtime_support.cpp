@@ -11,7 +11,9 @@ namespace {
 
 Thrown raiseNullPointer(Thread& self) { return raise(self, Error::NullPointer); }
 Thrown raiseNegativeSize(Thread& self, int32_t length) { return raise(self, Error::NegativeArraySize, "{}", length); }
-Thrown raiseCastOf(Thread& self, Handle object, Class* expected) { return raiseClassCast(self, object->klass(), expected); }
+Thrown raiseCastOf(Thread& self, Handle object, Class* expected) {
+  return raiseClassCast(self, object->klass(), expected);
+}
 Thrown raiseStoreOf(Thread& self, Handle value) { return raiseArrayStore(self, value->klass()); }
 
 Thrown raiseNotImplementedBy(Thread& self, Handle receiver, Class* interface) {

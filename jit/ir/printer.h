@@ -18,7 +18,8 @@
 namespace moka::jit {
 
 inline constexpr const char* kTypeNames[] = {"void", "i32", "i64", "f32", "f64", "ref"};
-inline constexpr const char* kCondNames[] = {"eq", "ne", "lt", "ge", "le", "gt", "below", "aboveeq", "beloweq", "above"};
+inline constexpr const char* kCondNames[] = {"eq", "ne",    "lt",      "ge",      "le",
+                                             "gt", "below", "aboveeq", "beloweq", "above"};
 inline constexpr const char* kMemoryTypeNames[] = {"i8",  "u8",  "i16", "u16",     "i32",   "u32",
                                                    "i64", "f32", "f64", "heapref", "rawref"};
 inline constexpr const char* kOrderingNames[] = {"plain", "volatile", "ordered"};

@@ -10,9 +10,12 @@ constexpr int64_t kMaxDisplacement = 1 << 24;
 void foldIndex(Graph& graph, Node* node) {
   Access& access = node->access;
   Node*& index = node->inputs[1];
-  auto fits = [](Node* constant) { return constant->isConst() && Range{-kMaxDisplacement, kMaxDisplacement}.contains(constant->bits); };
+  auto fits = [](Node* constant) {
+    return constant->isConst() && Range{-kMaxDisplacement, kMaxDisplacement}.contains(constant->bits);
+  };
   // What is left of a 32-bit index must not be negative either.
-  if (index->op == Op::Add && fits(index->input(1)) && (index->type == Type::I64 || rangeOf(index->input(0)).low >= 0)) {
+  if (index->op == Op::Add && fits(index->input(1)) &&
+      (index->type == Type::I64 || rangeOf(index->input(0)).low >= 0)) {
     access.offset += static_cast<int32_t>(index->input(1)->bits) * access.scale;
     index = index->input(0);
   }

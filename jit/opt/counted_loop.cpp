@@ -34,11 +34,12 @@ std::optional<CountedLoop> match(const LoopForest& forest, const Loop& loop, Con
   auto [counter, bias] = asPhiPlusConstant(loop, stays.left);
   if (counter == nullptr || !forest.isInvariant(loop, stays.right)) return std::nullopt;
   int64_t step = stepOf(loop, counter);
-  bool approaches = step > 0 ? stays.cond == Cond::Lt || stays.cond == Cond::Le
-                             : stays.cond == Cond::Gt || stays.cond == Cond::Ge;
+  bool approaches =
+      step > 0 ? stays.cond == Cond::Lt || stays.cond == Cond::Le : stays.cond == Cond::Gt || stays.cond == Cond::Ge;
   if (step == 0 || !approaches || (bias != 0 && bias != step)) return std::nullopt;
   Node* start = counter->input(loop.header->indexOfPredecessor(loop.preheader));
-  return CountedLoop{counter, start, static_cast<int32_t>(step), static_cast<int32_t>(bias), stays.cond, stays.right, body};
+  return CountedLoop{counter,     start, static_cast<int32_t>(step), static_cast<int32_t>(bias), stays.cond,
+                     stays.right, body};
 }
 
 }  // namespace

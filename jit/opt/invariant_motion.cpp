@@ -22,7 +22,8 @@ void hoistFrom(Graph& graph, const LoopForest& forest, const Loop& loop) {
     bool alwaysRuns = loop.alwaysRuns(block);
     auto canMove = [&](Node* node) {
       if (node->op == Op::Guard) return movesGuards && alwaysRuns;
-      if (node->op == Op::Load) return node->access.ordering == Ordering::Plain && !changed.includes(node->access.alias);
+      if (node->op == Op::Load)
+        return node->access.ordering == Ordering::Plain && !changed.includes(node->access.alias);
       return node->has(kPure);
     };
     std::erase_if(block->nodes, [&](Node* node) {

@@ -103,8 +103,9 @@ Node* lowerNewArray(Builder& b, Node* node) {
     initialize(b, address, MemoryType::I64, Object::kLengthOffset, wideLength);
     if (node->bits == 0) clear(b, address, Object::kElementsOffset, size, {});
   };
-  return allocate(b, klass, size, fillBody,
-                  [&] { return callRuntimeFor(b, node, runtimeStub<newArraySlowly>(), Type::Ref, {klass, length}); });
+  return allocate(b, klass, size, fillBody, [&] {
+    return callRuntimeFor(b, node, runtimeStub<newArraySlowly>(), Type::Ref, {klass, length});
+  });
 }
 
 }  // namespace moka::jit

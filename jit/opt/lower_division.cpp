@@ -9,7 +9,8 @@ namespace {
 Node* quotientByPositive(Builder& b, Node* dividend, uint64_t divisor) {
   int width = dividend->type == Type::I32 ? 32 : 64;
   int log = std::bit_width(divisor - 1);
-  Node* sign = rangeOf(dividend).low >= 0 ? b.graph.constant(dividend->type, 0) : b.binary(Op::Shr, dividend, width - 1);
+  Node* sign =
+      rangeOf(dividend).low >= 0 ? b.graph.constant(dividend->type, 0) : b.binary(Op::Shr, dividend, width - 1);
   if (std::has_single_bit(divisor)) {
     return b.binary(Op::Shr, b.binary(Op::Add, dividend, b.binary(Op::UShr, sign, width - log)), log);
   }

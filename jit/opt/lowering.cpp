@@ -170,7 +170,8 @@ class Lowering {
 
 }  // namespace
 
-Node* callRuntimeFor(Builder& b, const Node* origin, const void* stub, Type type, std::initializer_list<Node*> arguments) {
+Node* callRuntimeFor(Builder& b, const Node* origin, const void* stub, Type type,
+                     std::initializer_list<Node*> arguments) {
   Node* call = b.add(Op::CallRuntime, type, arguments);
   call->bits = reinterpret_cast<int64_t>(stub);
   call->state = origin->state;

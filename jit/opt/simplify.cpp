@@ -106,7 +106,8 @@ void simplify(Graph& graph) {
     std::vector<bool> reached(graph.blocks.size());
     reached[0] = true;
     for (Block* block : graph.blocks) {
-      for (Block* predecessor : block->predecessors) reached[block->id] = reached[block->id] || reached[predecessor->id];
+      for (Block* predecessor : block->predecessors)
+        reached[block->id] = reached[block->id] || reached[predecessor->id];
       if (!reached[block->id]) continue;
       changed |= simplifyPhis(graph, block);
       edgesChanged |= simplifyNodes(graph, block);

@@ -215,7 +215,8 @@ class ValueNumbering {
         if (auto outcome = decide(outcomesOf(fact.cond), condition.cond)) return outcome;
       }
       if (!isOrdered || fact.other == nullptr) return std::nullopt;
-      return compareWithin(narrow(rangeOf(left), fact.cond, rangeOf(fact.other)), fact, condition.cond, right, rightRange);
+      return compareWithin(narrow(rangeOf(left), fact.cond, rangeOf(fact.other)), fact, condition.cond, right,
+                           rightRange);
     });
     if (direct || !isOrdered) return direct;
     // A constant index is within any length that is known to exceed a larger one.
@@ -232,7 +233,8 @@ class ValueNumbering {
     if (range.low > range.high) return std::nullopt;
     // Signed and unsigned order agree between values that are not negative.
     if (fact.other == right && range.low >= 0 && rightRange.low >= 0) {
-      uint8_t mixed = (outcomesOf(Cond::Lt) & outcomesOf(Cond::Above)) | (outcomesOf(Cond::Gt) & outcomesOf(Cond::Below));
+      uint8_t mixed =
+          (outcomesOf(Cond::Lt) & outcomesOf(Cond::Above)) | (outcomesOf(Cond::Gt) & outcomesOf(Cond::Below));
       if (auto outcome = decide(outcomesOf(fact.cond) & ~mixed, cond)) return outcome;
     }
     return compareRanges(cond, range, rightRange);
