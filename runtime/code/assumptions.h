@@ -34,7 +34,7 @@ Class* uniqueConcreteSubtype(Class* context);
 
 std::mutex& hierarchyMutex();
 
-// Adds a class whose dispatch tables are filled, and marks it Linked.
+// Fills the dispatch tables of a class whose supertypes are linked, and invalidates the code that it contradicts.
 void addToHierarchy(Thread& self, Class* klass);
 
 // Sets the target of a mutable or volatile call site.

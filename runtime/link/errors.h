@@ -44,7 +44,8 @@ namespace moka {
   X(UnsatisfiedLink, "java/lang/UnsatisfiedLinkError")                   \
   X(UnsupportedClassVersion, "java/lang/UnsupportedClassVersionError")   \
   X(UnsupportedOperation, "java/lang/UnsupportedOperationException")     \
-  X(Verify, "java/lang/VerifyError")
+  X(Verify, "java/lang/VerifyError")                                     \
+  X(VirtualMachine, "java/lang/VirtualMachineError")
 
 enum class Error : uint8_t {
 #define X(name, path) name,

@@ -50,6 +50,13 @@ struct Field {
   bool isVolatile() const { return (flags & access::kVolatile) != 0; }
 };
 
+// What identifies a method within a class.
+struct Signature {
+  std::string_view name;
+  std::string_view descriptor;
+  uint32_t hash;
+};
+
 // Adjacent reference fields.
 struct ReferenceRun {
   uint32_t offset;
@@ -115,13 +122,14 @@ struct Class {
   uint32_t depth;
   uint32_t mirrorSize;
   std::span<const ReferenceRun> staticReferences;  // In the mirror.
-  uint32_t vtableLength;
+  uint32_t vtableLength;  // An upper bound until linking. For an interface, the length of its Supertype::methods.
 
   Low<Class> nestHost;  // Null until resolved: ask nestHostOf().
   Thread* initializer;
   Low<Object*> initializationError;
 
   // The linked subtypes, guarded by hierarchyMutex(). An interface extends Object, and is no implementor.
+  bool isInHierarchy;
   Low<Class> firstSubclass;
   Low<Class> nextSibling;
   Low<Class> implementor;  // Of an interface: null, the one class that brings it in, or itself if there are several.
@@ -155,6 +163,7 @@ struct Class {
   // Among the members that this class declares. An empty descriptor matches any field, injected ones too.
   Field* findField(std::string_view fieldName, std::string_view descriptor = {}) const;
   Method* findMethod(std::string_view methodName, std::string_view descriptor) const;
+  Method* findMethod(const Signature& signature) const;
 
   Bytes attribute(std::string_view attributeName) const;
   std::string externalName() const;  // As Class.getName().

@@ -54,7 +54,7 @@ inline Collector* collector;
 // References that a collection has cleared, chained through Reference.discovered, on their way to the JDK's
 // reference handler thread.
 namespace pending_references {
-void push(Object* reference);  // During a collection, with its final address. Does not mark the card.
+void push(Object* reference);  // During a collection, with its final address. Marks its card.
 Object** head();               // A slot of globalRoots().
 void announce();               // After a collection.
 bool any();

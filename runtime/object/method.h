@@ -110,6 +110,7 @@ struct Method {
     return isStatic() || isPrivate() || isFinal() || holder->isFinal() || name[0] == '<';
   }
 
+  Signature signature() const { return {name, descriptor, signatureHash}; }
   Bytes code() const { return {codeStart.get(), codeLength}; }
   Bytes handlerTable() const { return {codeStart.get() + codeLength + 2, size_t{handlerCount} * 8}; }
   ExceptionHandler handler(int index) const {

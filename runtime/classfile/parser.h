@@ -1,0 +1,41 @@
+// Reads a class file (JVMS 4) in place, and checks its structure. It loads no class.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/object/method.h"
+
+namespace moka {
+
+inline constexpr int kMinClassFileVersion = 45;
+inline constexpr int kMaxClassFileVersion = 61;
+
+// Its members have no holder yet.
+struct ParsedClass {
+  uint16_t minorVersion = 0;
+  uint16_t majorVersion = 0;
+  uint16_t flags = 0;
+  uint16_t thisIndex = 0;
+  uint16_t superIndex = 0;
+  std::vector<uint16_t> interfaceIndices;
+  ConstantPool* pool = nullptr;
+  std::span<Field> fields;
+  std::span<Method> methods;
+  std::span<uint16_t> methodIndex;
+  Attributes attributes;
+
+  std::string error;  // Empty if the file is good.
+  bool isUnsupportedVersion = false;
+};
+
+struct ParseOptions {
+  bool isBoot = false;  // Gets the injected fields, and its names and descriptors are trusted.
+  bool isPrivileged = false;
+  bool allowsPreview = false;
+};
+
+// The bytes lie in the arena, and the result points into them.
+ParsedClass parseClassFile(Bytes bytes, Arena& arena, ParseOptions options);
+
+}  // namespace moka

@@ -1,0 +1,30 @@
+// The generated code that connects Java frames with C++.
+#pragma once
+
+#include "runtime/link/native_binding.h"
+
+namespace moka {
+
+struct Stubs {
+  // Pushes an Entry frame, and calls the method's interpretedEntry. Argument slot i is at arguments[-i].
+  NativeResult (*callJava)(Thread* self, Method* method, Slot* arguments);
+  CodeAddress returnFromJava;
+
+  decltype(&callNativeFunction) callNative;
+
+  // Calls the RuntimeFunction in r11 with rsi, rdx and rcx, at any alignment of rsp. It preserves what C preserves,
+  // and unwinds if an exception is pending.
+  CodeAddress callRuntime;
+
+  // Where a diverted return leads. Set by the deoptimiser.
+  CodeAddress deoptimize;
+};
+
+inline Stubs stubs;
+
+// Where an Entry frame keeps the thread's earlier lastFrame, from its rbp.
+inline constexpr int kEntryFrameAnchorOffset = -48;
+
+void generateStubs();
+
+}  // namespace moka

@@ -1,0 +1,94 @@
+#include "runtime/link/access.h"
+
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/modules.h"
+#include "runtime/link/resolution.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+Result<bool> canAccessMember(Thread& self, Class* from, Class* named, Class* holder, uint16_t flags) {
+  if (from == holder || (flags & access::kPublic) != 0 || from->isMagicAccessor) return true;
+  if ((flags & access::kPrivate) != 0) {
+    if (from->package != holder->package) return false;
+    Class* host = MOKA_TRY(nestHostOf(self, from));
+    return host == MOKA_TRY(nestHostOf(self, holder));
+  }
+  if (from->package == holder->package) return true;
+  return (flags & access::kProtected) != 0 && from->isSubtypeOf(holder) &&
+         ((flags & access::kStatic) != 0 || named->isSubtypeOf(from) || from->isSubtypeOf(named));
+}
+
+const char* accessWord(uint16_t flags) {
+  return (flags & access::kPrivate) != 0 ? "private " : (flags & access::kProtected) != 0 ? "protected " : "";
+}
+
+std::string placeOf(const Class* klass) {
+  const Module& module = *klass->package->module;
+  return fmt::format("{}{} of loader {}", module.isNamed() ? "module " : "unnamed module", module.name,
+                     klass->loader->nameAndId());
+}
+
+bool listsNestMember(Class* host, Class* member) {
+  ByteReader in(host->attribute("NestMembers"));
+  for (int count = in.u2(); count > 0; count--) {
+    int index = in.u2();
+    if (host->pool->tag(index) == PoolTag::Class && host->pool->text(index) == member->name) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Result<void> checkClassAccess(Thread& self, Class* from, Class* klass) {
+  while (klass->isArray()) klass = klass->element;
+  if (from->package == klass->package || from->isMagicAccessor || klass->isPrimitive()) return {};
+  if (!klass->isPublic()) {
+    return raise(self, Error::IllegalAccess, "failed to access class {} from class {} ({})", klass->externalName(),
+                 from->externalName(), describeModules(klass, from));
+  }
+  if (from->package->module == klass->package->module) return {};
+  std::string reason = modules::whyInaccessible(from, klass);
+  return reason.empty() ? Result<void>() : raiseMessage(self, Error::IllegalAccess, reason);
+}
+
+Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field) {
+  if (MOKA_TRY(canAccessMember(self, from, named, field.holder, field.flags))) return {};
+  return raise(self, Error::IllegalAccess, "class {} tried to access {}field {}.{} ({})", from->externalName(),
+               accessWord(field.flags), field.holder->externalName(), field.name, describeModules(from, field.holder));
+}
+
+Result<void> checkMethodAccess(Thread& self, Class* from, Class* named, const Method& method) {
+  if (named->isArray() && method.name == "clone") return {};
+  if (MOKA_TRY(canAccessMember(self, from, named, method.holder, method.flags))) return {};
+  return raise(self, Error::IllegalAccess, "class {} tried to access {}method '{}' ({})", from->externalName(),
+               accessWord(method.flags), method.externalName(), describeModules(from, method.holder));
+}
+
+std::string describeModules(const Class* first, const Class* second) {
+  if (first->package->module == second->package->module) {
+    return fmt::format("{} and {} are in {}", first->externalName(), second->externalName(), placeOf(first));
+  }
+  return fmt::format("{} is in {}; {} is in {}", first->externalName(), placeOf(first), second->externalName(),
+                     placeOf(second));
+}
+
+Result<Class*> nestHostOf(Thread& self, Class* klass) {
+  if (Class* known = klass->nestHost) return known;
+  Class* host = klass;
+  int index = klass->majorVersion >= 55 ? ByteReader(klass->attribute("NestHost")).u2() : 0;
+  if (index != 0 && klass->pool->tag(index) == PoolTag::Class) {
+    Result<Class*> claimed = resolveClass(self, klass, index);
+    if (!claimed && (self.isQuiet || pendingExceptionIs(self, Error::VirtualMachine))) return Thrown{};
+    self.pendingException = nullptr;
+    if (claimed && claimed.value()->package == klass->package && listsNestMember(claimed.value(), klass)) {
+      host = claimed.value();
+    }
+  }
+  klass->nestHost = host;
+  return host;
+}
+
+}  // namespace moka

@@ -1,0 +1,18 @@
+// Access control (JVMS 5.4.4). Each check throws IllegalAccessError.
+#pragma once
+
+#include "runtime/base/result.h"
+#include "runtime/object/method.h"
+
+namespace moka {
+
+Result<void> checkClassAccess(Thread& self, Class* from, Class* klass);
+
+// `named` is the class through which the member was looked up.
+Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field);
+Result<void> checkMethodAccess(Thread& self, Class* from, Class* named, const Method& method);
+
+// "p.A is in unnamed module of loader 'app'; ...", which ends the message of an error about two classes.
+std::string describeModules(const Class* first, const Class* second);
+
+}  // namespace moka

@@ -1,0 +1,58 @@
+// The loadable constants (JVMS 4.4): what ldc pushes, and what bootstrap methods and static fields are given.
+
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/link/failures.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/method_handles.h"
+#include "runtime/link/resolution.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/strings.h"
+#include "runtime/thread/thread.h"
+
+namespace moka {
+namespace {
+
+std::mutex publicationMutex;
+
+Result<Handle> makeObject(Thread& self, Class* from, int index) {
+  const ConstantPool& pool = *from->pool;
+  if (pool.tag(index) == PoolTag::String) return internString(self, pool.text(index));
+  if (self.isQuiet) return Thrown{};
+  return resolveOnce(self, from, &pool.results[index], [&] {
+    if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, *from->loader, pool.text(index));
+    if (pool.tag(index) == PoolTag::MethodHandle) return makeMethodHandleConstant(self, from, index);
+    return makeDynamicConstant(self, from, index);
+  });
+}
+
+// Of racing threads, the first to finish decides.
+Result<Handle> resolveObject(Thread& self, Class* from, int index) {
+  ConstantPool& pool = *from->pool;
+  if (pool.resolved<Object*>(index) == nullptr) {
+    HandleScope scope(self);
+    Handle object = MOKA_TRY(makeObject(self, from, index));
+    std::lock_guard lock(publicationMutex);
+    if (pool.resolved<Object*>(index) == nullptr) pool.results[index] = from->loader->roots.add(object.get());
+  }
+  return Handle(pool.resolved<Object*>(index));
+}
+
+}  // namespace
+
+Result<Value> resolveConstant(Thread& self, Class* from, int index) {
+  const ConstantPool& pool = *from->pool;
+  switch (pool.tag(index)) {
+    case PoolTag::Integer: return Value::primitive(BasicType::Int, pool.bits32(index));
+    case PoolTag::Float: return Value::primitive(BasicType::Float, pool.bits32(index));
+    case PoolTag::Long: return Value::primitive(BasicType::Long, pool.bits64(index));
+    case PoolTag::Double: return Value::primitive(BasicType::Double, pool.bits64(index));
+    case PoolTag::Class: return Value(MOKA_TRY(resolveClass(self, from, index))->mirror());
+    default: break;
+  }
+  Handle object = MOKA_TRY(resolveObject(self, from, index));
+  if (pool.tag(index) != PoolTag::Dynamic) return Value(object);
+  BasicType type = basicTypeOf(pool.memberDescriptor(index)[0]);
+  return type == BasicType::Reference ? Value(object) : loadValue(self, object.get(), Object::kHeaderSize, type);
+}
+
+}  // namespace moka

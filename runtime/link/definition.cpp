@@ -1,0 +1,304 @@
+#include "runtime/link/definition.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/parser.h"
+#include "runtime/code/interpreter_entries.h"
+#include "runtime/link/access.h"
+#include "runtime/link/dispatch_tables.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/initialization.h"
+#include "runtime/link/modules.h"
+#include "runtime/link/native_binding.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/layout.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+// Past this, finding a table without collisions would take too long.
+constexpr size_t kMaxHashedSupertypes = 1000;
+
+std::mutex listMutex;
+std::vector<Class*>& classList = *new std::vector<Class*>;
+bool mirrorsWork = false;
+
+// The classes whose supertypes this thread is loading.
+struct Derivation {
+  Loader* loader;
+  std::string_view name;
+  Derivation* outer;
+};
+thread_local Derivation* innermostDerivation = nullptr;
+
+Class* allocateClass(Loader& loader, std::string_view name, Class* super, uint32_t vtableLength) {
+  auto* klass = new (loader.arena.allocate(Class::vtableOffset(vtableLength), 64)) Class{};
+  klass->name = name;
+  klass->loader = &loader;
+  klass->super = super;
+  klass->vtableLength = vtableLength;
+  return klass;
+}
+
+Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain = {}, Handle classData = {}) {
+  if (!mirrorsWork) return {};
+  HandleScope scope(self);
+  layOutStaticFields(klass, klass->loader->arena, classes.Class->instanceSize);
+  Object* mirror = MOKA_TRY(newMirror(self, klass)).get();
+  heap::store(mirror, offsets.Class_classLoader, klass->loader->object().get());
+  heap::store(mirror, offsets.Class_module, modules::moduleObjectOf(klass));
+  heap::store(mirror, offsets.Class_protectionDomain, protectionDomain.get());
+  heap::store(mirror, offsets.Class_classData, classData.get());
+  if (klass->isArray()) heap::store(mirror, offsets.Class_componentType, klass->element->mirror().get());
+  klass->mirrorSlot = klass->loader->roots.add(mirror);
+  return {};
+}
+
+Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const ParsedClass& parsed,
+                                           std::string_view name) {
+  for (Derivation* outer = innermostDerivation; outer != nullptr; outer = outer->outer) {
+    if (outer->loader == &loader && outer->name == name) return raiseMessage(self, Error::ClassCircularity, name);
+  }
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.realStackLimit - Thread::kStackReserve / 2) {
+    return raiseStackOverflow(self);
+  }
+  std::vector<uint16_t> indices = parsed.interfaceIndices;
+  if (parsed.superIndex != 0) indices.push_back(parsed.superIndex);
+  std::vector<Class*> types;
+  Derivation derivation{&loader, name, innermostDerivation};
+  for (uint16_t index : indices) {
+    innermostDerivation = &derivation;
+    Result<Class*> type = loadClass(self, loader, parsed.pool->text(index));
+    innermostDerivation = derivation.outer;
+    types.push_back(MOKA_TRY(type));
+  }
+  return types;
+}
+
+bool isPermitted(Class* klass, Class* super) {
+  Bytes permitted = super->attribute("PermittedSubclasses");
+  if (permitted.data() == nullptr || super->majorVersion < 61) return true;
+  if (klass->package->module != super->package->module) return false;
+  if (!klass->isPublic() && klass->package != super->package) return false;
+  ByteReader in(permitted);
+  for (int count = in.u2(); count > 0; count--) {
+    int index = in.u2();
+    if (super->pool->tag(index) == PoolTag::Class && super->pool->text(index) == klass->name) return true;
+  }
+  return false;
+}
+
+Result<void> checkSupertype(Thread& self, Class* klass, Class* type, bool asInterface) {
+  auto refuse = [&](std::string_view relation) {
+    return raise(self, Error::IncompatibleClassChange, "class {} {} {}", klass->externalName(), relation,
+                 type->externalName());
+  };
+  if (type->isInterface() != asInterface) {
+    return refuse(asInterface ? "can not implement the class" : "has as its super class the interface");
+  }
+  if (type->isFinal()) return refuse("cannot inherit from final class");
+  if (!isPermitted(klass, type)) {
+    return refuse(asInterface ? "cannot implement sealed interface" : "cannot inherit from sealed class");
+  }
+  return checkClassAccess(self, klass, type);
+}
+
+Result<void> checkFinalMethods(Thread& self, Class* klass) {
+  for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super) {
+    for (Method& inherited : ancestor->methods) {
+      if (!inherited.isFinal() || !isVirtual(inherited)) continue;
+      Method* own = klass->findMethod(inherited.signature());
+      if (own == nullptr || !canOverride(*own, inherited)) continue;
+      return raise(self, Error::IncompatibleClassChange, "class {} overrides final method {}.{}{}",
+                   klass->externalName(), ancestor->externalName(), inherited.name, inherited.descriptor);
+    }
+  }
+  return {};
+}
+
+// What a class is to the collector and to the access checks.
+void classify(Class* klass) {
+  if (Class* super = klass->super) {
+    klass->kind = super->kind;
+    klass->referenceKind = super->referenceKind;
+    klass->hasFinalizer = super->hasFinalizer;
+    klass->isRecord = super->name == "java/lang/Record" && klass->attribute("Record").data() != nullptr;
+    klass->isMagicAccessor = super->isMagicAccessor &&
+                             (klass->loader->isBoot() ||
+                              klass->loader->object()->klass()->name == "jdk/internal/reflect/DelegatingClassLoader");
+  }
+  if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
+    klass->hasFinalizer = finalize->codeLength != 1;  // One byte is a bare return.
+  }
+  if (!klass->loader->isBoot()) return;
+  if (klass->name == "java/lang/Class") klass->kind = ClassKind::Mirror;
+  if (klass->name == "jdk/internal/reflect/MagicAccessorImpl") klass->isMagicAccessor = true;
+  constexpr std::pair<std::string_view, ReferenceKind> kReferences[] = {
+      {"java/lang/ref/SoftReference", ReferenceKind::Soft},
+      {"java/lang/ref/WeakReference", ReferenceKind::Weak},
+      {"java/lang/ref/FinalReference", ReferenceKind::Final},
+      {"java/lang/ref/PhantomReference", ReferenceKind::Phantom}};
+  for (auto [name, kind] : kReferences) {
+    if (klass->name != name) continue;
+    klass->kind = ClassKind::Reference;
+    klass->referenceKind = kind;
+  }
+}
+
+void adoptMembers(Class* klass, const ParsedClass& parsed) {
+  klass->flags = parsed.flags;
+  klass->majorVersion = parsed.majorVersion;
+  klass->minorVersion = parsed.minorVersion;
+  klass->pool = parsed.pool;
+  klass->fields = parsed.fields;
+  klass->methods = parsed.methods;
+  klass->methodIndex = parsed.methodIndex;
+  klass->attributes = parsed.attributes;
+  klass->pool->results[parsed.thisIndex] = klass;
+  for (Field& field : klass->fields) field.holder = klass;
+  for (Method& method : klass->methods) {
+    method.holder = klass;
+    if (klass->isHidden) method.traits |= static_cast<uint16_t>(Trait::Hidden);
+    if (klass->isInterface() && !method.isStatic() && !method.isAbstract()) klass->hasDefaultMethods = true;
+  }
+  attachNatives(klass);
+  for (Method& method : klass->methods) interpreter.resetEntries(method);
+}
+
+Result<ParsedClass> parse(Thread& self, Loader& loader, const ClassDefinition& definition, bool isPrivileged) {
+  ParsedClass parsed =
+      parseClassFile(definition.bytes, loader.arena, {loader.isBoot(), isPrivileged, flags::previewEnabled});
+  if (parsed.error.empty()) return parsed;
+  std::string_view name = definition.expectedName.empty() ? "<Unknown>" : definition.expectedName;
+  if (parsed.isUnsupportedVersion) return raise(self, Error::UnsupportedClassVersion, "{} {}", name, parsed.error);
+  if (parsed.error.starts_with("Truncated")) return raiseMessage(self, Error::ClassFormat, parsed.error);
+  return raise(self, Error::ClassFormat, "{} in class file {}", parsed.error, name);
+}
+
+// The direct supertypes of an array, besides Object.
+Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {
+  std::vector<Class*> types = {classes.Cloneable, classes.Serializable};
+  if (element->isPrimitive()) return types;
+  std::vector<Class*> elements(element->hashedSupertypes.begin(), element->hashedSupertypes.end());
+  std::erase(elements, element);
+  if (element->super != nullptr) elements.push_back(element->super);
+  for (Class* type : elements) types.push_back(MOKA_TRY(arrayClassOf(self, type)));
+  return types;
+}
+
+}  // namespace
+
+Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
+  bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
+  ParsedClass parsed = MOKA_TRY(parse(self, loader, definition, isPrivileged));
+  std::string_view name = parsed.pool->text(parsed.thisIndex);
+  if (!definition.expectedName.empty() && definition.expectedName != name) {
+    if (!definition.isHidden) {
+      return raise(self, Error::NoClassDefFound, "{} (wrong name: {})", definition.expectedName, name);
+    }
+    name = definition.expectedName;
+  }
+  if (name.starts_with("java/") && !loader.isBoot() && !loader.isPlatform() && !definition.isHidden) {
+    return raise(self, Error::Security, "Prohibited package name: {}", dottedName(packageNameOf(name)));
+  }
+
+  std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name));
+  size_t supertypeBound = 0;
+  for (Class* type : interfaces) supertypeBound = std::max(supertypeBound, type->hashedSupertypes.size());
+  if (supertypeBound + interfaces.size() > kMaxHashedSupertypes) {
+    return raise(self, Error::Linkage, "{} has more than {} supertypes", dottedName(name), kMaxHashedSupertypes);
+  }
+  Class* super = parsed.superIndex != 0 ? interfaces.back() : nullptr;
+  if (super != nullptr) interfaces.pop_back();
+
+  uint32_t vtableBound =
+      (super != nullptr ? super->vtableLength : 0) + std::ranges::count_if(parsed.methods, isVirtual);
+  Class* klass = allocateClass(loader, loader.arena.copy(name), super, vtableBound);
+  if (definition.isHidden) klass->name = loader.arena.copy(fmt::format("{}+{:#018x}", name, lowAddress(klass)));
+  klass->isHidden = definition.isHidden;
+  klass->isPrivileged = isPrivileged;
+  klass->nestHost = definition.nestHost != nullptr ? definition.nestHost : definition.isHidden ? klass : nullptr;
+  klass->interfaces = loader.arena.copy(interfaces);
+  klass->package = modules::packageFor(loader, packageNameOf(name));
+  adoptMembers(klass, parsed);
+  classify(klass);
+
+  if (super != nullptr) MOKA_TRY(checkSupertype(self, klass, super, false));
+  for (Class* interface : interfaces) MOKA_TRY(checkSupertype(self, klass, interface, true));
+  if (!loader.isBoot()) MOKA_TRY(checkFinalMethods(self, klass));
+
+  layOutSupertypes(klass, loader.arena, interfaces);
+  layOutInstanceFields(klass, loader.arena);
+  MOKA_TRY(makeMirror(self, klass, definition.protectionDomain, definition.classData));
+  return klass;
+}
+
+Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
+  Class* klass = allocateClass(Loader::boot(), javaName(type), nullptr, 0);
+  klass->kind = ClassKind::Primitive;
+  klass->elementType = type;
+  klass->flags = access::kPublic | access::kFinal | access::kAbstract;
+  klass->package = classes.Object->package;
+  klass->state = ClassState::Initialized;
+  layOutSupertypes(klass, Loader::boot().arena, {});
+  MOKA_TRY(makeMirror(self, klass));
+  announceClass(klass, {});
+  return klass;
+}
+
+Result<Class*> arrayClassOf(Thread& self, Class* element) {
+  if (Class* known = element->arrayClass) return known;
+  if (element->name.find_first_not_of('[') >= kMaxArrayDimensions) {
+    return raise(self, Error::IllegalArgument, "an array has at most {} dimensions", kMaxArrayDimensions);
+  }
+  std::vector<Class*> supertypes = MOKA_TRY(arraySupertypes(self, element));
+  Loader& loader = *element->loader;
+  uint32_t vtableLength = classes.Object->vtableLength;
+  Class* klass = allocateClass(loader, loader.arena.copy("[" + element->descriptor()), classes.Object, vtableLength);
+  klass->kind = element->isPrimitive() ? ClassKind::PrimitiveArray : ClassKind::ReferenceArray;
+  klass->element = element;
+  klass->elementType = element->basicType();
+  klass->elementShift = std::countr_zero(static_cast<unsigned>(heap::sizeOf(klass->elementType)));
+  klass->flags = (element->flags & access::kPublic) | access::kFinal | access::kAbstract;
+  klass->package = element->package;
+  klass->interfaces = loader.arena.copy(std::vector{classes.Cloneable, classes.Serializable});
+  klass->state = ClassState::Initialized;
+  std::copy_n(classes.Object->vtable(), vtableLength, klass->vtable());
+  layOutSupertypes(klass, loader.arena, supertypes);
+  MOKA_TRY(makeMirror(self, klass));
+
+  std::lock_guard lock(listMutex);
+  if (element->arrayClass == nullptr) {
+    element->arrayClass = klass;
+    classList.push_back(klass);
+  }
+  return element->arrayClass.get();
+}
+
+Result<void> makeEarlyMirrors(Thread& self) {
+  mirrorsWork = true;
+  for (Class* klass : allClasses()) MOKA_TRY(makeMirror(self, klass));
+  return {};
+}
+
+void announceClass(Class* klass, std::string_view source) {
+  if (!source.empty() && log::enabled(log::Tag::ClassLoad)) {
+    log::info(log::Tag::ClassLoad, "{} source: {}", klass->externalName(), source);
+  }
+  std::lock_guard lock(listMutex);
+  classList.push_back(klass);
+}
+
+std::vector<Class*> allClasses() {
+  std::lock_guard lock(listMutex);
+  return classList;
+}
+
+}  // namespace moka

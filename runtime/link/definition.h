@@ -1,0 +1,24 @@
+// Making a Class: from a class file, for an array, or for a primitive type. For the loader's use.
+#pragma once
+
+#include "runtime/link/loader.h"
+
+namespace moka {
+
+// The bytes already lie in the loader's arena. Loads the supertypes and makes the mirror, but records no name.
+Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& definition);
+
+Result<Class*> makePrimitiveClass(Thread& self, BasicType type);
+
+// Classes get their mirror as they are made, but for those that come before java.lang.Class itself.
+Result<void> makeEarlyMirrors(Thread& self);
+
+// Lists a class for allClasses(), once it is sure to be the one of its name.
+void announceClass(Class* klass, std::string_view source);
+
+inline std::string_view packageNameOf(std::string_view className) {
+  size_t slash = className.rfind('/');
+  return className.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+}  // namespace moka

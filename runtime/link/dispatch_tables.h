@@ -1,0 +1,25 @@
+// Virtual and interface dispatch tables.
+//
+// A vtable holds only methods that classes declare. A call that resolves to an interface's method, also by
+// invokevirtual, goes through the receiver's table for that interface.
+#pragma once
+
+#include "runtime/object/method.h"
+
+namespace moka {
+
+inline bool isVirtual(const Method& method) {
+  return !method.isStatic() && !method.isPrivate() && method.name[0] != '<';
+}
+
+// For two methods of the same signature, where the first's class is a subclass of the second's.
+bool canOverride(const Method& method, const Method& inherited);
+
+// Among the maximally specific methods of the class's superinterfaces (JVMS 5.4.3.3): the one with a body, else an
+// abstract one, else null. If several have a body, a stand-in that throws.
+Method* findInInterfaces(Class* klass, const Signature& signature);
+
+// The supertypes have theirs.
+void fillDispatchTables(Class* klass);
+
+}  // namespace moka

@@ -1,0 +1,126 @@
+#include "runtime/link/initialization.h"
+
+#include <condition_variable>
+
+#include "runtime/base/log.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/code/assumptions.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/java_calls.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/resolution.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/strings.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka {
+namespace {
+
+// Guards each change of a linked class's state, and its initializer.
+std::mutex stateMutex;
+std::condition_variable& stateChanged = *new std::condition_variable;
+
+// Waits for any other initialising thread, and returns the state then. Linked means that the class is now ours.
+ClassState claim(Thread& self, Class* klass) {
+  SafeScope safe(self);
+  std::unique_lock lock(stateMutex);
+  stateChanged.wait(lock, [&] { return klass->state != ClassState::Initializing || klass->initializer == &self; });
+  ClassState state = klass->state;
+  if (state == ClassState::Linked) {
+    klass->initializer = &self;
+    klass->state = ClassState::Initializing;
+  }
+  return state;
+}
+
+void finish(Class* klass, ClassState state) {
+  std::lock_guard lock(stateMutex);
+  klass->initializer = nullptr;
+  klass->state = state;
+  stateChanged.notify_all();
+}
+
+Result<void> setConstantFields(Thread& self, Class* klass) {
+  for (const Field& field : klass->fields) {
+    Bytes index = field.isStatic() ? field.attributes.find(*klass->pool, "ConstantValue") : Bytes();
+    if (index.empty()) continue;
+    Value value = MOKA_TRY(resolveConstant(self, klass, readU2(index.data())));
+    storeValue(klass->mirror().get(), field.offset, field.type, value);
+  }
+  return {};
+}
+
+Result<void> initializeSupertypes(Thread& self, Class* klass) {
+  if (klass->isInterface()) return {};
+  if (klass->super != nullptr) MOKA_TRY(ensureInitialized(self, klass->super));
+  for (Class* type : klass->hashedSupertypes) {
+    if (type->hasDefaultMethods) MOKA_TRY(ensureInitialized(self, type));
+  }
+  return {};
+}
+
+Result<void> runInitializer(Thread& self, Class* klass) {
+  Method* initializer = klass->findMethod("<clinit>", "()V");
+  if (log::enabled(log::Tag::ClassInit)) {
+    log::info(log::Tag::ClassInit, "Initializing '{}'{}", klass->name, initializer != nullptr ? "" : "(no method)");
+  }
+  if (initializer != nullptr) MOKA_TRY(callMethod(self, initializer, Arguments{}));
+  return {};
+}
+
+// The cause of later NoClassDefFoundErrors. It is optional, as there may be no memory or stack to make it.
+void rememberFailure(Thread& self, Class* klass, Handle exception) {
+  std::string message = "Exception " + exception->klass()->externalName();
+  if (Object* detail = heap::load(exception.get(), offsets.Throwable_detailMessage)) message += ": " + toUtf8(detail);
+  Object* threadName = self.javaThread != nullptr ? heap::load(self.javaThread, offsets.Thread_name) : nullptr;
+  if (threadName != nullptr) message += " [in thread \"" + toUtf8(threadName) + "\"]";
+  raiseMessage(self, Error::ExceptionInInitializer, message);
+  if (pendingExceptionIs(self, Error::ExceptionInInitializer)) {
+    Object* record = self.pendingException;
+    heap::store(record, offsets.Throwable_backtrace, heap::load(exception.get(), offsets.Throwable_backtrace));
+    record->at<int32_t>(offsets.Throwable_depth) = exception->at<int32_t>(offsets.Throwable_depth);
+    klass->initializationError = klass->loader->roots.add(record);
+  }
+  self.pendingException = nullptr;
+}
+
+}  // namespace
+
+Result<void> ensureLinked(Thread& self, Class* klass) {
+  if (klass->isLinked()) return {};
+  if (self.isQuiet) return Thrown{};
+  if (klass->super != nullptr) MOKA_TRY(ensureLinked(self, klass->super));
+  for (Class* interface : klass->interfaces) MOKA_TRY(ensureLinked(self, interface));
+  addToHierarchy(self, klass);
+  ClassState loaded = ClassState::Loaded;
+  klass->state.compare_exchange_strong(loaded, ClassState::Linked);
+  return {};
+}
+
+Result<void> initializeSlowly(Thread& self, Class* klass) {
+  if (klass->initializer == &self) return {};
+  if (self.isQuiet) return Thrown{};
+  MOKA_TRY(ensureLinked(self, klass));
+  HandleScope scope(self);
+  ClassState state = claim(self, klass);
+  if (state == ClassState::Failed) {
+    return raiseMessage(self, Error::NoClassDefFound, "Could not initialize class " + klass->externalName(),
+                        Handle(klass->initializationError));
+  }
+  if (state != ClassState::Linked) return {};
+
+  bool prepared = setConstantFields(self, klass) && initializeSupertypes(self, klass);
+  if (prepared && runInitializer(self, klass)) {
+    finish(klass, ClassState::Initialized);
+    return {};
+  }
+  Handle exception = self.takeException();
+  rememberFailure(self, klass, exception);
+  finish(klass, ClassState::Failed);
+  if (!prepared || exception->klass()->isSubtypeOf(classes.Error)) return raise(self, exception);
+  return raiseWrapping(self, Error::ExceptionInInitializer, exception);
+}
+
+}  // namespace moka

@@ -1,0 +1,180 @@
+#include "runtime/link/loader.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "runtime/classfile/descriptor.h"
+#include "runtime/link/boot_image.h"
+#include "runtime/link/definition.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/initialization.h"
+#include "runtime/link/java_calls.h"
+#include "runtime/link/modules.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/strings.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/monitors.h"
+
+namespace moka {
+namespace {
+
+// Racing threads may each derive the class; all use the one that is recorded first.
+Result<Class*> loadFromImage(Thread& self, std::string_view name) {
+  Loader& boot = Loader::boot();
+  std::string_view module = modules::bootModuleOf(packageNameOf(name));
+  Bytes bytes = module.empty() ? Bytes() : boot_image::read(module, name, boot.arena);
+  if (bytes.empty()) return nullptr;
+  ClassDefinition definition;
+  definition.bytes = bytes;
+  definition.expectedName = name;
+  Class* derived = MOKA_TRY(deriveClass(self, boot, definition));
+  Class* klass = boot.record(derived);
+  if (klass == derived) announceClass(klass, "jrt:/" + std::string(module));
+  return klass;
+}
+
+Result<Class*> loadThroughJava(Thread& self, Loader& loader, std::string_view name) {
+  HandleScope scope(self);
+  std::optional<monitors::Lock> lock;
+  if (heap::load(loader.object().get(), offsets.ClassLoader_parallelLockMap) == nullptr) {
+    lock.emplace(self, loader.object());
+    if (Class* klass = loader.findLoaded(name)) return klass;
+  }
+  Handle dotted = MOKA_TRY(newString(self, dottedName(name)));
+  Handle mirror =
+      MOKA_TRY(callVirtual(self, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", {loader.object(), dotted}))
+          .asHandle();
+  if (!mirror || classOfMirror(mirror.get())->name != name) return nullptr;
+  return loader.record(classOfMirror(mirror.get()));
+}
+
+Result<Class*> findArrayClass(Thread& self, Loader& loader, std::string_view name) {
+  if (!isValidFieldDescriptor(name)) return nullptr;
+  size_t dimensions = name.find_first_not_of('[');
+  BasicType type = basicTypeOf(name[dimensions]);
+  Class* klass = classes.primitive(type);
+  if (type == BasicType::Reference) klass = MOKA_TRY(findClass(self, loader, classNameOf(name.substr(dimensions))));
+  for (; klass != nullptr && dimensions > 0; dimensions--) klass = MOKA_TRY(arrayClassOf(self, klass));
+  return klass;
+}
+
+Result<void> loadWellKnown(Thread& self) {
+  auto load = [&](Class*& klass, std::string_view name) -> Result<void> {
+    klass = MOKA_TRY(loadClass(self, Loader::boot(), name));
+    if (&klass != &classes.Class) return {};
+    mirrorClassOffset = requiredOffset(klass, "vmClass");
+#define X(holder, field) \
+  if (&classes.holder == &klass) offsets.holder##_##field = requiredOffset(klass, #field);
+    MOKA_WELL_KNOWN_FIELDS(X)
+#undef X
+    return makeEarlyMirrors(self);
+  };
+#define X(name, path) MOKA_TRY(load(classes.name, path));
+  MOKA_WELL_KNOWN_CLASSES(X)
+#undef X
+#define X(holder, field) offsets.holder##_##field = requiredOffset(classes.holder, #field);
+  MOKA_WELL_KNOWN_FIELDS(X)
+#undef X
+
+  for (Class* klass : {classes.Object, classes.Cloneable, classes.Serializable, classes.String, classes.Class}) {
+    MOKA_TRY(ensureLinked(self, klass));
+  }
+  for (int index = 0; index < kBasicTypeCount; index++) {
+    auto type = static_cast<BasicType>(index);
+    if (type == BasicType::Reference) continue;
+    classes.primitives[index] = MOKA_TRY(makePrimitiveClass(self, type));
+    if (type != BasicType::Void)
+      classes.primitiveArrays[index] = MOKA_TRY(arrayClassOf(self, classes.primitives[index]));
+  }
+  classes.ObjectArray = MOKA_TRY(arrayClassOf(self, classes.Object));
+  return {};
+}
+
+}  // namespace
+
+Loader& Loader::boot() {
+  static auto* loader = new Loader;
+  return *loader;
+}
+
+Loader& Loader::of(Object* classLoader) {
+  if (classLoader == nullptr) return boot();
+  auto& cell = classLoader->at<std::atomic<Loader*>>(offsets.ClassLoader_vmLoader);
+  if (Loader* known = cell.load()) return *known;
+
+  static std::mutex creation;
+  std::lock_guard lock(creation);
+  if (cell.load() == nullptr) {
+    auto* loader = new Loader;
+    Class* klass = classLoader->klass();
+    loader->objectSlot_ = loader->roots.add(classLoader);
+    loader->isBuiltIn_ = klass->loader->isBoot() && klass->name.starts_with("jdk/internal/loader/ClassLoaders$");
+    loader->isPlatform_ = loader->isBuiltIn_ && klass->name.ends_with("$PlatformClassLoader");
+    cell.store(loader);
+  }
+  return *cell.load();
+}
+
+std::string Loader::nameAndId() const {
+  if (isBoot()) return "'bootstrap'";
+  Object* text = heap::load(object().get(), offsets.ClassLoader_nameAndId);
+  return text != nullptr ? toUtf8(text) : object()->klass()->externalName();
+}
+
+Class* Loader::findLoaded(std::string_view name) {
+  std::lock_guard lock(mutex_);
+  auto found = classes_.find(name);
+  return found != classes_.end() ? found->second : nullptr;
+}
+
+Class* Loader::record(Class* klass) {
+  std::lock_guard lock(mutex_);
+  return classes_.emplace(klass->name, klass).first->second;
+}
+
+std::string loadBootClasses(Thread& self, const std::string& javaHome) {
+  std::string error = boot_image::open(javaHome);
+  if (error.empty() && !loadWellKnown(self)) error = "cannot load the classes of java.base";
+  return error;
+}
+
+Result<Class*> findClass(Thread& self, Loader& loader, std::string_view name) {
+  if (name.starts_with('[')) return findArrayClass(self, loader, name);
+  if (Class* klass = loader.findLoaded(name)) return klass;
+  // The built-in loaders send every package of java.base to the boot loader, and no program can watch them do so.
+  if (loader.isBuiltIn() && !loader.isBoot() && modules::bootModuleOf(packageNameOf(name)) == "java.base") {
+    Class* klass = MOKA_TRY(findClass(self, Loader::boot(), name));
+    if (klass != nullptr) return loader.record(klass);
+  }
+  if (self.isQuiet) return Thrown{};
+  return loader.isBoot() ? loadFromImage(self, name) : loadThroughJava(self, loader, name);
+}
+
+Result<Class*> loadClass(Thread& self, Loader& loader, std::string_view name) {
+  Result<Class*> klass = findClass(self, loader, name);
+  if (klass ? klass.value() != nullptr : !pendingExceptionIs(self, Error::ClassNotFound)) return klass;
+  return raiseMessage(self, Error::NoClassDefFound, name, self.takeException());
+}
+
+Result<Class*> loadType(Thread& self, Loader& loader, std::string_view descriptor) {
+  BasicType type = basicTypeOf(descriptor[0]);
+  return type != BasicType::Reference ? classes.primitive(type) : loadClass(self, loader, classNameOf(descriptor));
+}
+
+Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
+  constexpr size_t kMetadataPerByte = 4;
+  if (!Arena::hasRoomFor(kMetadataPerByte * definition.bytes.size())) return raiseOutOfMemory(self, "Metaspace");
+  ClassDefinition kept = definition;
+  std::span<uint8_t> bytes = loader.arena.array<uint8_t>(definition.bytes.size());
+  std::ranges::copy(definition.bytes, bytes.begin());
+  kept.bytes = bytes;
+  Class* klass = MOKA_TRY(deriveClass(self, loader, kept));
+  if (!klass->isHidden && loader.record(klass) != klass) {
+    return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}.", loader.nameAndId(),
+                 klass->isInterface() ? "interface" : "class", klass->externalName());
+  }
+  announceClass(klass, definition.source.empty() ? "__JVM_DefineClass__" : definition.source);
+  return klass;
+}
+
+}  // namespace moka

@@ -1,0 +1,192 @@
+#include "runtime/link/method_handles.h"
+
+#include <unordered_map>
+
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/code/interpreter_entries.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/java_calls.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/resolution.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/strings.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+constexpr std::pair<std::string_view, MethodKind> kPrimitives[] = {
+    {"invokeBasic", MethodKind::InvokeBasic},         {"linkToStatic", MethodKind::LinkToStatic},
+    {"linkToSpecial", MethodKind::LinkToSpecial},     {"linkToVirtual", MethodKind::LinkToVirtual},
+    {"linkToInterface", MethodKind::LinkToInterface},
+};
+
+std::string erase(std::string_view descriptor) {
+  auto erased = [](std::string_view type) {
+    BasicType basic = stackType(basicTypeOf(type[0]));
+    return basic == BasicType::Reference ? "Ljava/lang/Object;" : std::string(1, descriptorChar(basic));
+  };
+  std::string result = "(";
+  for (std::string_view parameter : MethodDescriptor(descriptor)) result += erased(parameter);
+  return result + ")" + erased(MethodDescriptor(descriptor).returnDescriptor());
+}
+
+Method* makePrimitive(std::string_view name, MethodKind kind, std::string_view descriptor) {
+  Arena& arena = Loader::boot().arena;
+  auto* method = arena.make<Method>();
+  method->kind = kind;
+  method->holder = classes.MethodHandle;
+  method->tableIndex = Method::kNoTableIndex;
+  method->flags = access::kNative | access::kFinal | access::kSynthetic;
+  if (kind != MethodKind::InvokeBasic) method->flags |= access::kStatic;
+  method->traits = static_cast<uint16_t>(Trait::Hidden);
+  method->name = name;
+  method->descriptor = arena.copy(descriptor);
+  method->signatureHash = signatureHashOf(name, descriptor);
+  method->argumentSlots = MethodDescriptor(descriptor).parameterSlots() + (method->isStatic() ? 0 : 1);
+  method->maxLocals = method->argumentSlots;
+  method->returnType = MethodDescriptor(descriptor).returnType();
+  interpreter.resetEntries(*method);
+  return method;
+}
+
+// What describes a dynamic constant or call site to its bootstrap method.
+struct Bootstrap {
+  Handle method;
+  Handle name;
+  Handle type;
+  Handle arguments;  // Null, or an Object[].
+};
+
+Result<Handle> typeObject(Thread& self, Loader& loader, std::string_view descriptor) {
+  if (descriptor[0] == '(') return makeMethodType(self, loader, descriptor);
+  return MOKA_TRY(loadType(self, loader, descriptor))->mirror();
+}
+
+Result<Handle> boxedConstant(Thread& self, Class* from, int index) {
+  Value value = MOKA_TRY(resolveConstant(self, from, index));
+  bool isDynamic = from->pool->tag(index) == PoolTag::Dynamic;
+  return box(self, isDynamic ? basicTypeOf(from->pool->memberDescriptor(index)[0]) : value.type(), value);
+}
+
+Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
+  // A dynamic constant can be its own argument.
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.realStackLimit) return raiseStackOverflow(self);
+  const ConstantPool& pool = *from->pool;
+  ByteReader in(from->attribute("BootstrapMethods"));
+  in.skip(2);
+  for (int earlier = pool.first(index); earlier > 0; earlier--) {
+    in.skip(2);
+    in.skip(size_t{2} * in.u2());
+  }
+  Bootstrap bootstrap;
+  bootstrap.method = MOKA_TRY(resolveConstant(self, from, in.u2())).asHandle();
+  bootstrap.name = MOKA_TRY(internString(self, pool.memberName(index)));
+  bootstrap.type = MOKA_TRY(typeObject(self, *from->loader, pool.memberDescriptor(index)));
+  int count = in.u2();
+  if (count > 0) bootstrap.arguments = MOKA_TRY(newArray(self, classes.ObjectArray, count));
+  for (int i = 0; i < count; i++) {
+    Handle argument = MOKA_TRY(boxedConstant(self, from, in.u2()));
+    heap::storeElement(bootstrap.arguments.get(), i, argument.get());
+  }
+  return bootstrap;
+}
+
+Invoker invokerOf(Thread& self, Value memberName, Handle appendixBox) {
+  return {memberName.asHandle()->at<Method*>(offsets.MemberName_vmtarget),
+          self.handle(heap::loadElement(appendixBox.get(), 0))};
+}
+
+}  // namespace
+
+Method* findSignaturePolymorphic(Class* klass, std::string_view name) {
+  if (klass != classes.MethodHandle && klass != classes.VarHandle) return nullptr;
+  for (Method& method : klass->methods) {
+    if (method.has(Trait::SignaturePolymorphic) && method.name == name) return &method;
+  }
+  return nullptr;
+}
+
+Method* invokePrimitive(std::string_view name, std::string_view descriptor) {
+  static std::mutex mutex;
+  static auto& made = *new std::unordered_map<std::string, Method*>;
+  for (auto [primitiveName, kind] : kPrimitives) {
+    if (name != primitiveName) continue;
+    std::string erased = erase(descriptor);
+    std::lock_guard lock(mutex);
+    Method*& method = made[std::string(name) + erased];
+    if (method == nullptr) method = makePrimitive(primitiveName, kind, erased);
+    return method;
+  }
+  return nullptr;
+}
+
+Result<Handle> makeMethodType(Thread& self, Loader& loader, std::string_view descriptor) {
+  if (self.isQuiet) return Thrown{};
+  MethodDescriptor parsed(descriptor);
+  Handle parameters = MOKA_TRY(newArrayOf(self, classes.Class, parsed.parameterCount()));
+  int index = 0;
+  for (std::string_view parameter : parsed) {
+    Class* type = MOKA_TRY(loadType(self, loader, parameter));
+    heap::storeElement(parameters.get(), index++, type->mirror().get());
+  }
+  Class* result = MOKA_TRY(loadType(self, loader, parsed.returnDescriptor()));
+  return MOKA_TRY(callStatic(self, classes.MethodHandleNatives, "findMethodHandleType",
+                             "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
+                             {result->mirror(), parameters}))
+      .asHandle();
+}
+
+Result<Invoker> linkCallSite(Thread& self, Class* from, int index) {
+  if (self.isQuiet) return Thrown{};
+  Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
+  Handle appendix = MOKA_TRY(newArray(self, classes.ObjectArray, 1));
+  Value memberName = MOKA_TRY(callStatic(
+      self, classes.MethodHandleNatives, "linkCallSite",
+      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)"
+      "Ljava/lang/invoke/MemberName;",
+      {from->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments, appendix}));
+  return invokerOf(self, memberName, appendix);
+}
+
+Result<Invoker> linkPolymorphicCall(Thread& self, Class* from, int index) {
+  const ConstantPool& pool = *from->pool;
+  Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
+  Handle type = MOKA_TRY(makeMethodType(self, *from->loader, pool.memberDescriptor(index)));
+  Handle name = MOKA_TRY(internString(self, pool.memberName(index)));
+  Handle appendix = MOKA_TRY(newArray(self, classes.ObjectArray, 1));
+  Value memberName = MOKA_TRY(callStatic(
+      self, classes.MethodHandleNatives, "linkMethod",
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
+      "Ljava/lang/invoke/MemberName;",
+      {from->mirror(), static_cast<int32_t>(HandleKind::InvokeVirtual), klass->mirror(), name, type, appendix}));
+  return invokerOf(self, memberName, appendix);
+}
+
+Result<Handle> makeMethodHandleConstant(Thread& self, Class* from, int index) {
+  const ConstantPool& pool = *from->pool;
+  int member = pool.handleMember(index);
+  Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(member)));
+  Handle name = MOKA_TRY(internString(self, pool.memberName(member)));
+  Handle type = MOKA_TRY(typeObject(self, *from->loader, pool.memberDescriptor(member)));
+  return MOKA_TRY(
+             callStatic(self, classes.MethodHandleNatives, "linkMethodHandleConstant",
+                        "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
+                        "Ljava/lang/invoke/MethodHandle;",
+                        {from->mirror(), static_cast<int32_t>(pool.handleKind(index)), klass->mirror(), name, type}))
+      .asHandle();
+}
+
+Result<Handle> makeDynamicConstant(Thread& self, Class* from, int index) {
+  Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
+  return MOKA_TRY(
+             callStatic(self, classes.MethodHandleNatives, "linkDynamicConstant",
+                        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                        "Ljava/lang/Object;)Ljava/lang/Object;",
+                        {from->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments}))
+      .asHandle();
+}
+
+}  // namespace moka

@@ -1,0 +1,91 @@
+#include "runtime/link/resolution.h"
+
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/link/access.h"
+#include "runtime/link/dispatch_tables.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/failures.h"
+#include "runtime/link/initialization.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/method_handles.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+
+Result<Class*> resolveClass(Thread& self, Class* from, int index) {
+  ConstantPool& pool = *from->pool;
+  if (auto* known = pool.resolved<Class>(index)) return known;
+  return resolveOnce(self, from, &pool.results[index], [&]() -> Result<Class*> {
+    Class* klass = MOKA_TRY(loadClass(self, *from->loader, pool.text(index)));
+    MOKA_TRY(checkClassAccess(self, from, klass));
+    pool.results[index] = klass;
+    return klass;
+  });
+}
+
+Field* lookupField(Class* klass, std::string_view name, std::string_view descriptor) {
+  for (; klass != nullptr; klass = klass->super) {
+    if (Field* field = klass->findField(name, descriptor)) return field;
+    for (Class* interface : klass->interfaces) {
+      if (Field* field = lookupField(interface, name, descriptor)) return field;
+    }
+  }
+  return nullptr;
+}
+
+Method* lookupMethod(Class* klass, std::string_view name, std::string_view descriptor) {
+  Signature signature{name, descriptor, signatureHashOf(name, descriptor)};
+  if (Method* own = klass->findMethod(signature); own != nullptr || name.starts_with('<')) return own;
+  for (Class* holder = klass->super; holder != nullptr; holder = holder->super) {
+    Method* method = holder->findMethod(signature);
+    if (method != nullptr && (!klass->isInterface() || (method->isPublic() && !method->isStatic()))) return method;
+  }
+  return findInInterfaces(klass, signature);
+}
+
+Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string_view name,
+                            std::string_view descriptor) {
+  Field* field = lookupField(klass, name, descriptor);
+  if (field == nullptr) return raiseMessage(self, Error::NoSuchField, name);
+  if (from != nullptr) MOKA_TRY(checkFieldAccess(self, from, klass, *field));
+  return field;
+}
+
+Result<Method*> resolveMethod(Thread& self, Class* from, Class* klass, std::string_view name,
+                              std::string_view descriptor) {
+  MOKA_TRY(ensureLinked(self, klass));
+  Method* method = findSignaturePolymorphic(klass, name);
+  if (method == nullptr) method = lookupMethod(klass, name, descriptor);
+  if (method == nullptr) {
+    return raise(self, Error::NoSuchMethod, "'{}'", externalMethodName(klass->externalName(), name, descriptor));
+  }
+  if (from != nullptr) MOKA_TRY(checkMethodAccess(self, from, klass, *method));
+  Method* primitive = method->has(Trait::SignaturePolymorphic) ? invokePrimitive(name, descriptor) : nullptr;
+  return primitive != nullptr ? primitive : method;
+}
+
+Result<Field*> resolveField(Thread& self, Class* from, int index) {
+  ConstantPool& pool = *from->pool;
+  if (auto* known = pool.resolved<Field>(index)) return known;
+  Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
+  Field* field = MOKA_TRY(resolveField(self, from, klass, pool.memberName(index), pool.memberDescriptor(index)));
+  pool.results[index] = field;
+  return field;
+}
+
+Result<Method*> resolveMethod(Thread& self, Class* from, int index) {
+  ConstantPool& pool = *from->pool;
+  if (auto* known = pool.resolved<Method>(index)) return known;
+  Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
+  if (klass->isInterface() != (pool.tag(index) == PoolTag::InterfaceMethodRef)) {
+    return raise(self, Error::IncompatibleClassChange, "Found {} {}, but {} was expected",
+                 klass->isInterface() ? "interface" : "class", klass->externalName(),
+                 klass->isInterface() ? "class" : "interface");
+  }
+  Method* method = MOKA_TRY(resolveMethod(self, from, klass, pool.memberName(index), pool.memberDescriptor(index)));
+  pool.results[index] = method;
+  return method;
+}
+
+}  // namespace moka

@@ -1,0 +1,204 @@
+#include "runtime/link/site.h"
+
+#include <algorithm>
+
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/failures.h"
+#include "runtime/link/initialization.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/method_handles.h"
+#include "runtime/link/resolution.h"
+
+namespace moka {
+namespace {
+
+// Held to prepare a method, and to fill a site.
+std::mutex publicationMutex;
+
+bool hasSite(Instruction instruction) {
+  return instruction.info().has(BytecodeInfo::kUsesPool) && instruction.opcode() > Bytecode::ldc2_w;
+}
+
+// What linking found, before it is published in the Site.
+struct Target {
+  Class* klass = nullptr;
+  Field* field = nullptr;
+  Method* method = nullptr;
+  Dispatch dispatch = Dispatch::Direct;
+  bool checksReceiver = false;
+  Handle appendix;
+};
+
+Result<Target> linkField(Thread& self, Method& caller, Instruction instruction) {
+  Class* from = caller.holder;
+  Bytecode opcode = instruction.opcode();
+  Field* field = MOKA_TRY(resolveField(self, from, instruction.poolIndex()));
+  bool isStatic = opcode == Bytecode::getstatic || opcode == Bytecode::putstatic;
+  const char* kind = isStatic ? "static" : "non-static";
+  if (field->isStatic() != isStatic) {
+    return raise(self, Error::IncompatibleClassChange, "Expected {} field {}.{}", kind, field->holder->externalName(),
+                 field->name);
+  }
+  if (field->isFinal() && (opcode == Bytecode::putfield || opcode == Bytecode::putstatic)) {
+    bool inInitializer = isStatic ? caller.isClassInitializer() : caller.isConstructor();
+    if (field->holder != from || (from->majorVersion >= 53 && !inInitializer)) {
+      return raise(self, Error::IllegalAccess, "Update to {} final field {}.{} attempted from {}", kind,
+                   field->holder->externalName(), field->name, caller.externalName());
+    }
+  }
+  Target target;
+  target.klass = field->holder;
+  target.field = field;
+  return target;
+}
+
+Result<Target> linkInvoker(Thread& self, Invoker invoker) {
+  MOKA_TRY(ensureInitialized(self, invoker.method->holder));
+  Target target;
+  target.klass = invoker.method->holder;
+  target.method = invoker.method;
+  target.appendix = invoker.appendix;
+  return target;
+}
+
+Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
+  Bytecode opcode = instruction.opcode();
+  int index = instruction.poolIndex();
+  Method* method = MOKA_TRY(resolveMethod(self, from, index));
+  Class* named = MOKA_TRY(resolveClass(self, from, from->pool->classIndex(index)));
+  if (method->has(Trait::SignaturePolymorphic) && opcode == Bytecode::invokevirtual) {
+    return linkInvoker(self, MOKA_TRY(linkPolymorphicCall(self, from, index)));
+  }
+  if (method->isStatic() != (opcode == Bytecode::invokestatic)) {
+    return raise(self, Error::IncompatibleClassChange, "Expecting {} method '{}'",
+                 method->isStatic() ? "non-static" : "static", method->externalName());
+  }
+  bool mustBeInterface = opcode == Bytecode::invokeinterface;
+  if ((mustBeInterface || opcode == Bytecode::invokevirtual) && named->isInterface() != mustBeInterface) {
+    return raise(self, Error::IncompatibleClassChange, "Found {} {}, but {} was expected",
+                 mustBeInterface ? "class" : "interface", named->externalName(),
+                 mustBeInterface ? "interface" : "class");
+  }
+
+  Target target;
+  target.method = method;
+  target.klass = method->holder;
+  if (opcode == Bytecode::invokespecial) {
+    target.method = selectSpecial(from, named, method);
+    target.checksReceiver = from->isInterface() && !method->isConstructor();
+    if (target.checksReceiver) target.klass = from;
+  } else if (opcode != Bytecode::invokestatic) {
+    if (mustBeInterface) target.klass = named;
+    if (method->cannotBeOverridden()) {
+      target.checksReceiver = mustBeInterface;
+    } else if (method->holder->isInterface()) {
+      target.dispatch = Dispatch::Interface;
+    } else {
+      target.dispatch = Dispatch::Virtual;
+      target.checksReceiver = mustBeInterface;
+    }
+  }
+  return target;
+}
+
+Result<Target> linkType(Thread& self, Class* from, Instruction instruction) {
+  Target target;
+  target.klass = MOKA_TRY(resolveClass(self, from, instruction.poolIndex()));
+  if (instruction.opcode() == Bytecode::anewarray) target.klass = MOKA_TRY(arrayClassOf(self, target.klass));
+  if (instruction.opcode() == Bytecode::new_ && target.klass->isAbstract()) {
+    return raiseMessage(self, Error::Instantiation, target.klass->externalName());
+  }
+  return target;
+}
+
+Result<Target> findTarget(Thread& self, Method& method, Instruction instruction, Site& site) {
+  Class* from = method.holder;
+  if (instruction.opcode() == Bytecode::invokedynamic) {
+    return resolveOnce(self, from, &site, [&]() -> Result<Target> {
+      return linkInvoker(self, MOKA_TRY(linkCallSite(self, from, instruction.poolIndex())));
+    });
+  }
+  if (instruction.info().has(BytecodeInfo::kInvoke)) return linkCall(self, from, instruction);
+  if (instruction.info().has(BytecodeInfo::kField)) return linkField(self, method, instruction);
+  return linkType(self, from, instruction);
+}
+
+void publish(Class* from, Instruction instruction, const Target& target, Site& site) {
+  std::lock_guard lock(publicationMutex);
+  if (site.state != SiteState::Unlinked) return;
+  site.klass = target.klass;
+  if (Field* field = target.field) {
+    site.field = field;
+    site.type = field->type;
+    site.offset = field->offset;
+    site.isVolatile = field->isVolatile();
+    if (field->isStatic()) site.root = field->holder->mirrorSlot;
+  } else if (Method* method = target.method) {
+    site.method = method;
+    site.type = MethodDescriptor(from->pool->memberDescriptor(instruction.poolIndex())).returnType();
+    site.dispatch = target.dispatch;
+    site.checksReceiver = target.checksReceiver;
+    site.argumentSlots = method->argumentSlots - (target.appendix ? 1 : 0);
+    if (target.appendix) site.root = from->loader->roots.add(target.appendix.get());
+    if (target.dispatch == Dispatch::Virtual) site.offset = Class::vtableOffset(method->tableIndex);
+    if (target.dispatch == Dispatch::Interface) site.offset = method->tableIndex * sizeof(Low<Method>);
+  }
+  site.state = SiteState::Linked;
+}
+
+bool initializesClass(Bytecode opcode) {
+  return opcode == Bytecode::getstatic || opcode == Bytecode::putstatic || opcode == Bytecode::invokestatic ||
+         opcode == Bytecode::new_;
+}
+
+}  // namespace
+
+void prepareMethod(Method& method) {
+  if (method.quickCode != nullptr) return;
+  std::vector<uint16_t> bcis;
+  bool hasMonitors = method.isSynchronized();
+  for (int bci = 0; bci < method.codeLength;) {
+    Instruction instruction(method.code(), bci);
+    if (!instruction.isWellFormed()) fatal("malformed bytecode in " + method.externalName());
+    if (hasSite(instruction)) bcis.push_back(bci);
+    hasMonitors |= instruction.opcode() == Bytecode::monitorenter || instruction.opcode() == Bytecode::monitorexit;
+    bci = instruction.nextBci();
+  }
+
+  std::lock_guard lock(publicationMutex);
+  if (method.quickCode != nullptr) return;
+  Arena& arena = method.holder->loader->arena;
+  std::span<Site> sites = arena.array<Site>(bcis.size());
+  for (size_t i = 0; i < bcis.size(); i++) sites[i].bci = bcis[i];
+  method.sites = sites.data();
+  method.siteCount = sites.size();
+  method.hasMonitors = hasMonitors;
+  std::span<uint8_t> code = arena.array<uint8_t>(method.codeLength);
+  std::ranges::copy(method.code(), code.begin());
+  method.quickCode = code.data();
+}
+
+Site& siteAt(Method& method, int bci) {
+  return *std::ranges::lower_bound(std::span(method.sites.get(), method.siteCount), bci, {}, &Site::bci);
+}
+
+Result<Site*> linkSite(Thread& self, Method& method, int bci) {
+  Site& site = siteAt(method, bci);
+  if (site.state == SiteState::Ready) return &site;
+  Instruction instruction(method.code(), bci);
+  if (site.state == SiteState::Unlinked) {
+    HandleScope scope(self);
+    publish(method.holder, instruction, MOKA_TRY(findTarget(self, method, instruction, site)), site);
+  }
+  if (initializesClass(instruction.opcode())) {
+    if (!self.isQuiet) MOKA_TRY(ensureInitialized(self, site.klass));
+    if (!site.klass->isInitialized()) return &site;
+  }
+  site.state = SiteState::Ready;
+  return &site;
+}
+
+}  // namespace moka

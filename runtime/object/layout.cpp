@@ -1,0 +1,132 @@
+#include "runtime/object/layout.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/object/heap.h"
+
+namespace moka {
+namespace {
+
+// First fit over a map of the bytes in use.
+class FieldPlacer {
+ public:
+  explicit FieldPlacer(uint32_t start) : used_(start, 1) {}
+
+  void occupy(uint32_t offset, uint32_t size) {
+    if (used_.size() < offset + size) used_.resize(offset + size);
+    std::fill_n(used_.begin() + offset, size, 1);
+  }
+
+  void place(Class* klass, bool statics, std::vector<ReferenceRun>& references) {
+    constexpr std::pair<uint32_t, bool> kOrder[] = {{8, false}, {0, true}, {4, false}, {2, false}, {1, false}};
+    for (auto [size, isReference] : kOrder) {
+      uint32_t width = isReference ? heap::referenceSize() : size;
+      uint32_t offset = 0;
+      for (Field& field : klass->fields) {
+        if (field.isStatic() != statics || static_cast<uint32_t>(primitiveSize(field.type)) != size) continue;
+        while (!isFree(offset, width)) offset += width;
+        occupy(offset, width);
+        field.offset = static_cast<int32_t>(offset);
+        if (isReference && !isReferent(field)) addReference(references, offset);
+      }
+    }
+  }
+
+  uint32_t size() const { return alignUp(used_.size(), Object::kAlignment); }
+
+ private:
+  bool isFree(size_t offset, size_t size) const {
+    for (size_t i = offset; i < std::min(offset + size, used_.size()); i++) {
+      if (used_[i] != 0) return false;
+    }
+    return true;
+  }
+
+  static bool isReferent(const Field& field) {
+    return field.name == "referent" && field.holder->name == "java/lang/ref/Reference";
+  }
+
+  static void addReference(std::vector<ReferenceRun>& runs, uint32_t offset) {
+    if (!runs.empty() && runs.back().offset + runs.back().count * heap::referenceSize() == offset) {
+      runs.back().count++;
+    } else {
+      runs.push_back({offset, 1});
+    }
+  }
+
+  std::vector<uint8_t> used_;
+};
+
+// Tries multipliers, in ever larger tables, until no two of the types collide.
+void hashSupertypes(Class* klass, Arena& arena) {
+  constexpr int kTriesPerSize = 32;
+  constexpr size_t kMaxSize = size_t{1} << 16;
+  uint32_t multiplier = 0x9E3779B1;
+  std::vector<uint32_t> usedInTry;
+  for (uint32_t attempt = 1, size = std::bit_ceil(klass->hashedSupertypes.size());; attempt++) {
+    klass->supertypeMultiplier = multiplier;
+    klass->supertypeMask = (size - 1) * sizeof(Supertype);
+    auto indexOf = [&](Class* type) {
+      return ((lowAddress(type) * multiplier >> Class::kSupertypeShift) & klass->supertypeMask) / sizeof(Supertype);
+    };
+    usedInTry.resize(size);
+    auto isFirst = [&](Class* type) { return std::exchange(usedInTry[indexOf(type)], attempt) != attempt; };
+    if (std::all_of(klass->hashedSupertypes.begin(), klass->hashedSupertypes.end(), isFirst)) {
+      std::span<Supertype> table = arena.array<Supertype>(size);
+      for (Class* type : klass->hashedSupertypes) table[indexOf(type)].klass = type;
+      klass->supertypes = table.data();
+      return;
+    }
+    multiplier = (multiplier * 0x2C9277B5 + 0xAC564B05) | 1;
+    if (attempt % kTriesPerSize == 0 && size < kMaxSize) size *= 2;
+  }
+}
+
+}  // namespace
+
+void layOutInstanceFields(Class* klass, Arena& arena) {
+  FieldPlacer placer(Object::kHeaderSize);
+  std::vector<ReferenceRun> references;
+  if (klass->super != nullptr) references.assign(klass->super->references.begin(), klass->super->references.end());
+  for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super) {
+    for (const Field& field : ancestor->fields) {
+      if (!field.isStatic()) placer.occupy(field.offset, heap::sizeOf(field.type));
+    }
+  }
+  placer.place(klass, false, references);
+  klass->instanceSize = placer.size();
+  klass->references = arena.copy(references);
+}
+
+void layOutStaticFields(Class* klass, Arena& arena, uint32_t start) {
+  FieldPlacer placer(start);
+  std::vector<ReferenceRun> references;
+  placer.place(klass, true, references);
+  klass->mirrorSize = placer.size();
+  klass->staticReferences = arena.copy(references);
+}
+
+void layOutSupertypes(Class* klass, Arena& arena, std::span<Class* const> others) {
+  std::vector<Class*> hashed;
+  if (Class* super = klass->super) {
+    std::copy_n(super->display, Class::kDisplaySize, klass->display);
+    klass->depth = super->depth + 1;
+    hashed.assign(super->hashedSupertypes.begin(), super->hashedSupertypes.end());
+  }
+  for (Class* other : others) {
+    for (Class* type : other->hashedSupertypes) {
+      if (std::ranges::find(hashed, type) == hashed.end()) hashed.push_back(type);
+    }
+  }
+  if (klass->isInterface() || klass->isArray() || klass->isPrimitive() || klass->depth >= Class::kDisplaySize) {
+    hashed.push_back(klass);
+  } else {
+    klass->display[klass->depth] = klass;
+    klass->displayOffset = offsetof(Class, display) + klass->depth * sizeof(Low<Class>);
+  }
+  klass->hashedSupertypes = arena.copy(hashed);
+  hashSupertypes(klass, arena);
+}
+
+}  // namespace moka

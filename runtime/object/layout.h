@@ -1,0 +1,17 @@
+// Where a class's fields and supertypes go.
+#pragma once
+
+#include "runtime/object/class.h"
+
+namespace moka {
+
+// Widest first, references together, and narrow fields into gaps, also those of a superclass.
+void layOutInstanceFields(Class* klass, Arena& arena);
+
+// The static fields follow the instance fields of java.lang.Class, which take `start` bytes.
+void layOutStaticFields(Class* klass, Arena& arena, uint32_t start);
+
+// Fills the display and the hashed table from `super`, and from the other direct supertypes that are given.
+void layOutSupertypes(Class* klass, Arena& arena, std::span<Class* const> others);
+
+}  // namespace moka

@@ -1,0 +1,83 @@
+#include "runtime/object/method.h"
+
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/slot_liveness.h"
+
+namespace moka {
+namespace {
+
+std::string_view descriptorAt(const void* opaquePool, uint16_t index) {
+  const auto& pool = *static_cast<const ConstantPool*>(opaquePool);
+  switch (pool.tag(index)) {
+    case PoolTag::Integer: return "I";
+    case PoolTag::Float: return "F";
+    case PoolTag::Long: return "J";
+    case PoolTag::Double: return "D";
+    case PoolTag::Class:
+    case PoolTag::String:
+    case PoolTag::MethodHandle:
+    case PoolTag::MethodType: return "L";
+    case PoolTag::FieldRef:
+    case PoolTag::MethodRef:
+    case PoolTag::InterfaceMethodRef:
+    case PoolTag::Dynamic:
+    case PoolTag::InvokeDynamic: return pool.memberDescriptor(index);
+    default: return {};
+  }
+}
+
+const uint8_t* codeAttributesOf(const Method& method) {
+  return method.codeStart != nullptr ? method.handlerTable().data() + method.handlerTable().size() : nullptr;
+}
+
+}  // namespace
+
+uint32_t signatureHashOf(std::string_view name, std::string_view descriptor) {
+  std::hash<std::string_view> hash;
+  return hash(name) * 31 + hash(descriptor);
+}
+
+Bytes Method::attribute(std::string_view attributeName) const { return attributes.find(*holder->pool, attributeName); }
+
+Bytes Method::codeAttribute(std::string_view attributeName) const {
+  return Attributes{codeAttributesOf(*this)}.find(*holder->pool, attributeName);
+}
+
+int Method::lineAt(int bci) const {
+  if (isNative()) return -2;
+  const uint8_t* at = codeAttributesOf(*this);
+  if (at == nullptr) return -1;
+  int line = -1;
+  int closestStart = -1;
+  // A method may have several tables, each in any order.
+  int count = readU2(at);
+  for (at += 2; count > 0; count--, at += 6 + readU4(at + 2)) {
+    if (holder->pool->utf8(readU2(at)) != "LineNumberTable") continue;
+    ByteReader table({at + 6, readU4(at + 2)});
+    for (int rows = table.u2(); rows > 0 && !table.atEnd(); rows--) {
+      int start = table.u2();
+      int number = table.u2();
+      if (start == bci) return number;
+      if (start < bci && start >= closestStart) {
+        closestStart = start;
+        line = number;
+      }
+    }
+  }
+  return line;
+}
+
+const SlotLiveness& Method::liveness() {
+  const SlotLiveness* known = cachedLiveness.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto computed = SlotLiveness::compute({code(), maxLocals, maxStack, handlerTable(), descriptorAt, holder->pool});
+  if (computed == nullptr) fatal("malformed bytecode in " + externalName());
+  return cachedLiveness.compare_exchange_strong(known, computed.get()) ? *computed.release() : *known;
+}
+
+std::string Method::externalName() const { return externalMethodName(holder->externalName(), name, descriptor); }
+
+std::string Method::shortName() const { return holder->externalName().append("::").append(name); }
+
+}  // namespace moka

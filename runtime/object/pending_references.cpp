@@ -1,0 +1,38 @@
+#include "runtime/object/collector.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/roots.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka::pending_references {
+namespace {
+
+std::atomic<uint32_t> announcements = 0;
+Object** const kHead = globalRoots().add(nullptr);
+
+}  // namespace
+
+Object** head() { return kHead; }
+
+bool any() { return *head() != nullptr; }
+
+void push(Object* reference) {
+  heap::store(reference, offsets.Reference_discovered, *head());
+  RootSet::store(head(), reference);
+}
+
+void announce() {
+  if (!any()) return;
+  announcements++;
+  announcements.notify_all();
+}
+
+void await(Thread& self) {
+  while (!any()) {
+    uint32_t seen = announcements;
+    SafeScope safe(self);
+    announcements.wait(seen);
+  }
+}
+
+}  // namespace moka::pending_references

@@ -1,0 +1,33 @@
+#include "runtime/object/well_known.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "runtime/object/method.h"
+
+namespace moka {
+namespace {
+
+[[noreturn]] void refuseJdk(Class* klass, std::string_view member, std::string_view descriptor) {
+  fmt::print(stderr, "Error: this JDK does not suit Moka: {} has no member {}{}\n", klass->externalName(), member,
+             descriptor);
+  _exit(1);
+}
+
+}  // namespace
+
+int32_t requiredOffset(Class* klass, std::string_view field) {
+  for (Class* holder = klass; holder != nullptr; holder = holder->super) {
+    if (Field* found = holder->findField(field)) return found->offset;
+  }
+  refuseJdk(klass, field, "");
+}
+
+Method* requiredMethod(Class* klass, std::string_view name, std::string_view descriptor) {
+  for (Class* holder = klass; holder != nullptr; holder = holder->super) {
+    if (Method* found = holder->findMethod(name, descriptor)) return found;
+  }
+  refuseJdk(klass, name, descriptor);
+}
+
+}  // namespace moka
