@@ -1,0 +1,190 @@
+#include "interp/runtime.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/profile.h"
+#include "runtime/code/tiering.h"
+#include "runtime/code/unwinder.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/resolution.h"
+#include "runtime/link/site.h"
+#include "runtime/object/allocation.h"
+#include "runtime/thread/monitors.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka::interp {
+namespace {
+
+Instruction instructionOf(InterpreterFrame& frame) { return {frame.method->code(), frame.bci()}; }
+
+void complete(InterpreterFrame& frame, int poppedSlots, Value result = {}) {
+  frame.sp += poppedSlots;
+  for (int i = 0; i < slotCount(result.type()); i++) *--frame.sp = result.asSlot();
+  frame.bcp += instructionOf(frame).length();
+}
+
+Handle methodLock(InterpreterFrame& frame) {
+  return frame.method->isStatic() ? frame.method->holder->mirror() : Handle(&frame.local(0).ref);
+}
+
+void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
+  monitors::enter(self, object);
+  self.frameLocks.push_back({frame.rbp(), object.get()});
+}
+
+}  // namespace
+
+Result<bool> beginMethodSlowly(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  Method& method = *frame.method;
+  auto bottom = reinterpret_cast<uintptr_t>(&frame.operand(method.maxStack));
+  if (bottom < self.realStackLimit) return raiseStackOverflow(self);
+  if (self.pollIsArmed()) pollSafepoint(self);
+  prepareMethod(method);
+  if (method.invocationBudget >= 0) return false;
+  if (tiering == nullptr) {
+    method.invocationBudget = method.backEdgeBudget = INT32_MAX;
+    return false;
+  }
+  tiering->onInvocations(self, method);
+  return method.compiled.load() != nullptr;
+}
+
+void lockMethod(Thread& self) { lockInFrame(self, topFrame(self), methodLock(topFrame(self))); }
+
+Result<void> unlockMethod(Thread& self) {
+  return releaseFrameLocks(self, topFrame(self)) ? Result<void>() : raise(self, Error::IllegalMonitorState);
+}
+
+Result<uint64_t> runNativeMethod(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  Method& method = *frame.method;
+  if (reinterpret_cast<uintptr_t>(&frame) < self.stackLimit.load(std::memory_order_relaxed)) [[unlikely]] {
+    if (reinterpret_cast<uintptr_t>(&frame) < self.realStackLimit) return raiseStackOverflow(self);
+    pollSafepoint(self);
+  }
+  if (!method.isSynchronized()) return method.nativeInvoker(self, method, &frame.local(0));
+  monitors::Lock lock(self, methodLock(frame));
+  return method.nativeInvoker(self, method, &frame.local(0));
+}
+
+Slot* takeBackEdgeSlowly(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  Method& method = *frame.method;
+  if (self.pollIsArmed()) pollSafepoint(self);
+  if (method.backEdgeBudget >= 0) return nullptr;
+  if (tiering == nullptr) {
+    method.backEdgeBudget = INT32_MAX;
+    return nullptr;
+  }
+  auto locks = static_cast<int>(std::ranges::count(self.frameLocks, frame.rbp(), &FrameLock::frame));
+  CompiledMethod* code = tiering->onBackEdges(self, method, frame.bci(), locks, frame.stackDepth() == 0);
+  if (code == nullptr || code->isInvalid) return nullptr;
+
+  std::vector<Slot>& buffer = self.transferBuffer;
+  buffer.assign(1, {.bits = reinterpret_cast<uint64_t>(code->entry())});
+  for (int i = 0; i < method.maxLocals; i++) buffer.push_back(frame.local(i));
+  for (FrameLock lock : std::span(self.frameLocks).last(locks)) buffer.push_back({.ref = lock.object});
+  self.frameLocks.resize(self.frameLocks.size() - locks);
+  return buffer.data();
+}
+
+Result<void> pushOtherConstant(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  complete(frame, 0, MOKA_TRY(resolveConstant(self, frame.method->holder, instructionOf(frame).poolIndex())));
+  return {};
+}
+
+Result<void> createArray(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  Instruction instruction = instructionOf(frame);
+  if (instruction.opcode() == Bytecode::newarray) {
+    complete(frame, 1, MOKA_TRY(newArray(self, instruction.arrayType(), frame.sp->i)));
+    return {};
+  }
+  Class* arrayClass = MOKA_TRY(linkSite(self, *frame.method, frame.bci()))->klass;
+  int count = instruction.opcode() == Bytecode::anewarray ? 1 : instruction.dimensions();
+  int32_t lengths[UINT8_MAX];
+  for (int i = 0; i < count; i++) lengths[i] = frame.sp[count - 1 - i].i;
+  complete(frame, count, MOKA_TRY(newMultiArray(self, arrayClass, {lengths, static_cast<size_t>(count)})));
+  return {};
+}
+
+Result<void> enterMonitor(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  if (frame.sp->ref == nullptr) return throwNullPointer(self);
+  lockInFrame(self, frame, Handle(&frame.sp->ref));
+  complete(frame, 1);
+  return {};
+}
+
+Result<void> exitMonitor(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  Object* object = frame.sp->ref;
+  if (object == nullptr) return throwNullPointer(self);
+  for (auto lock = self.frameLocks.end(); lock != self.frameLocks.begin() && (--lock)->frame == frame.rbp();) {
+    if (lock->object != object) continue;
+    self.frameLocks.erase(lock);
+    if (!monitors::exit(self, object)) break;
+    complete(frame, 1);
+    return {};
+  }
+  return raise(self, Error::IllegalMonitorState);
+}
+
+Result<Handle> createInstance(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  return newInstance(self, siteAt(*frame.method, frame.bci()).klass);
+}
+
+Result<Method*> selectChecked(Thread& self) {
+  InterpreterFrame& frame = topFrame(self);
+  const Site& site = siteAt(*frame.method, frame.bci());
+  Class* receiver = frame.sp[site.argumentSlots - 1].ref->klass();
+  if (!receiver->isSubtypeOf(site.klass)) return raiseNotImplemented(self, receiver, site.klass);
+  return site.dispatch == Dispatch::Direct ? site.method.get() : selectMethod(receiver, site.method);
+}
+
+Thrown throwFromStack(Thread& self) {
+  Handle exception(&topFrame(self).sp->ref);
+  return exception ? raise(self, exception) : throwNullPointer(self);
+}
+
+Thrown throwNullPointer(Thread& self) { return raise(self, Error::NullPointer); }
+
+Thrown throwUncallable(Thread& self, Method* method) {
+  if (method == nullptr) return raiseMessage(self, Error::IncompatibleClassChange, "The receiver lacks the interface");
+  if (method->kind == MethodKind::ConflictingDefaults) {
+    return raise(self, Error::IncompatibleClassChange, "Conflicting default methods for '{}'", method->externalName());
+  }
+  if (method->kind == MethodKind::NotPublic) return raise(self, Error::IllegalAccess, "'{}'", method->externalName());
+  return raise(self, Error::AbstractMethod, "Missing implementation of resolved method '{}'", method->externalName());
+}
+
+Thrown throwIllegalOpcode(Thread& self) {
+  return raise(self, Error::Verify, "Bad bytecode or operand type in '{}'", topFrame(self).method->externalName());
+}
+
+void throwPending(Thread& self) { MOKA_CHECK(self.hasException()); }
+
+int64_t switchDistance(Method* method, const uint8_t* bcp, int32_t key) {
+  Instruction instruction(method->code(), static_cast<int>(bcp - method->quickCode.get()));
+  int64_t count = instruction.caseCount();
+  int64_t index = 0;
+  if (instruction.opcode() == Bytecode::tableswitch) {
+    index = int64_t{key} - instruction.caseKey(0);
+  } else {
+    for (int64_t end = count; index < end;) {
+      int64_t middle = (index + end) / 2;
+      instruction.caseKey(middle) < key ? index = middle + 1 : end = middle;
+    }
+  }
+  bool matches = index >= 0 && index < count && instruction.caseKey(index) == key;
+  if (MethodProfile* profile = method->profile) profile->switchAt(instruction.bci())[matches ? index + 1 : 0]++;
+  return (matches ? instruction.caseTarget(index) : instruction.defaultTarget()) - instruction.bci();
+}
+
+}  // namespace moka::interp

@@ -1,0 +1,127 @@
+// The new frames are laid out in a buffer, as the deoptimiser itself runs on the stack that they will take. The stub
+// then pushes the buffer. No safepoint falls between reading the old frame and running the new ones.
+
+#include "jit/deopt/deoptimizer.h"
+
+#include <fmt/core.h>
+
+#include "runtime/base/flags.h"
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/frame.h"
+#include "runtime/code/interpreter_entries.h"
+#include "runtime/code/stub_assembler.h"
+#include "runtime/code/stubs.h"
+#include "runtime/link/site.h"
+
+namespace moka::jit {
+namespace {
+
+std::atomic<uint64_t> deoptimizations = 0;
+
+// The words to push in place of the compiled frame. The last two are the link into the innermost new frame.
+struct Words {
+  const Slot* begin;
+  const Slot* end;
+};
+
+class FrameBuilder {
+ public:
+  FrameBuilder(Thread& self, const Frame& frame) : self_(self), frame_(frame), words_(self.transferBuffer) {
+    words_.clear();
+  }
+
+  // Pushes the frame of a scope after those of its callers, and then the link that leads into it.
+  void build(const Scope& scope, Resume resume, bool throws) {
+    const CodeImage& image = frame_.code().image;
+    if (scope.caller != Scope::kNone) build(image.scopes[scope.caller], Resume::AfterCall, false);
+    Method& method = *scope.method;
+    prepareMethod(method);
+    Slot* rbp = top();
+    CodeAddress continuation = scope.bci == kMethodEntryBci ? interpreter.beginMethod : interpreter.reexecute;
+    uint32_t resultTable = 0;
+    if (throws) {
+      continuation = interpreter.rethrow;
+    } else if (resume == Resume::AfterCall) {
+      Instruction invoke(method.code(), scope.bci);
+      BasicType result = MethodDescriptor(method.holder->pool->memberDescriptor(invoke.poolIndex())).returnType();
+      resultTable = interpreter.resultTables[static_cast<int>(result)];
+      continuation = interpreter.afterCall[invoke.length() == 5 ? 1 : 0];
+    }
+
+    push(&method);
+    push(scope.bci == kMethodEntryBci ? nullptr : method.quickCode + scope.bci);
+    push(rbp - sizeof(InterpreterFrame) / sizeof(Slot) - method.maxLocals - scope.stackCount);
+    words_.push_back({.bits = resultTable});
+    const Location* value = image.values.data() + scope.firstValue;
+    for (int i = 0; i < method.maxLocals; i++) words_.push_back(i < scope.localCount ? frame_.read(*value++) : Slot{});
+    for (int i = 0; i < scope.stackCount; i++) words_.push_back(frame_.read(*value++));
+    for (int i = 0; i < scope.lockCount; i++) self_.frameLocks.push_back({rbp, frame_.read(*value++).ref});
+    if (words_.size() % 2 != 0) push(nullptr);
+    push(continuation);
+    push(rbp);
+  }
+
+ private:
+  Slot* top() const { return reinterpret_cast<Slot*>(frame_.rbp()) - words_.size(); }
+  void push(const void* pointer) { words_.push_back({.bits = reinterpret_cast<uint64_t>(pointer)}); }
+
+  Thread& self_;
+  const Frame& frame_;
+  std::vector<Slot>& words_;
+};
+
+Words rebuildFrames(Thread& self) {
+  Frame frame = Frame::top(self);
+  const CodeSite& site = frame.site();
+  MOKA_CHECK(site.scope != Scope::kNone && (site.resume != Resume::Never || self.hasException()));
+  const Scope& scope = frame.code().image.scopes[site.scope];
+  deoptimizations++;
+  if (flags::PrintDeoptimization) {
+    fmt::print("Deoptimizing {} (id {}, level {}) in {} at bci {}\n", frame.code().method->shortName(), frame.code().id,
+               frame.code().level, scope.method->shortName(), scope.bci);
+    std::fflush(stdout);
+  }
+  FrameBuilder(self, frame).build(scope, site.resume, self.hasException());
+  frame.forgetDiversion();
+  return {self.transferBuffer.data(), self.transferBuffer.data() + self.transferBuffer.size()};
+}
+
+}  // namespace
+
+void initializeDeoptimizer() {
+  using namespace x86;  // NOLINT: registers and operands.
+  constexpr auto kSaved = static_cast<int32_t>(sizeof(SavedRegisters));
+  constexpr auto kGeneral = static_cast<int32_t>(offsetof(SavedRegisters, general));
+  StubAssembler a;
+  a.sub(rsp, 8);  // Restores the link through which the frame is known.
+  a.push(rbp);
+  a.mov(rbp, rsp);
+  a.sub(rsp, kSaved);
+  for (int i = 0; i < 16; i++) a.mov(qword_ptr(rsp, kGeneral + 8 * i), gpq(i));
+  for (int i = 0; i < 16; i++) a.movsd(qword_ptr(rsp, 32 * i), xmm(i));
+  a.mov(rax, reinterpret_cast<uint64_t>(&stubs.deoptimize));
+  a.mov(rax, qword_ptr(rax));
+  a.mov(qword_ptr(rbp, 8), rax);
+  a.mov(a.lastFrame(), rbp);
+  a.mov(rdi, r15);
+  a.callC(rebuildFrames);
+  a.mov(rsi, rax);
+  a.mov(rax, qword_ptr(rsp, kGeneral));
+  a.movsd(xmm0, qword_ptr(rsp));
+  a.mov(rsp, qword_ptr(rbp));
+  asmjit::Label copy = a.here();
+  a.push(qword_ptr(rsi));
+  a.add(rsi, 8);
+  a.cmp(rsi, rdx);
+  a.jb(copy);
+  a.pop(rbp);
+  a.ret();
+  stubs.deoptimize = a.finish("deoptimize");
+}
+
+uint64_t deoptimizationCount() { return deoptimizations; }
+
+}  // namespace moka::jit
