@@ -397,7 +397,7 @@ std::function<void()> defineCalls(Generator& a) {
   interpreter.resetEntries = resetEntries;
   interpreter.toCompiled = [](const Method& method) { return adapterFor(Adapter::ToCompiled, method); };
   return [&a, exports] {
-    for (auto [address, label] : exports) *address = a.addressOf(label);
+    for (const auto& [address, label] : exports) *address = a.addressOf(label);
   };
 }
 

@@ -186,11 +186,11 @@ void Generator::profileType(Gp object) {
   jne(outOfLine([this, object, done] {
     mov(rbx, rsp);
     and_(rsp, -16);
-    for (Gp reg : {rax, rcx, rdx, rsi, rdi, rbx}) push(reg);
+    for (const Gp& reg : {rax, rcx, rdx, rsi, rdi, rbx}) push(reg);
     mov(rsi, object);
     loadProfileCell(rdi);
     callC(TypeProfile::record);
-    for (Gp reg : {rbx, rdi, rsi, rdx, rcx, rax}) pop(reg);
+    for (const Gp& reg : {rbx, rdi, rsi, rdx, rcx, rax}) pop(reg);
     mov(rsp, rbx);
     jmp(done);
   }));

@@ -87,7 +87,6 @@ class Verifier {
     if (block.nodes.empty() || !block.terminator()->isTerminator()) return "has no terminator";
     if (!hasRightSuccessorCount(*block.terminator(), block.successors.size())) return "has the wrong successors";
     if (block.probabilities.size() != block.successors.size()) return "lacks a probability";
-    if (graph_.lowered && block.predecessors.size() < 2 && !block.phis.empty()) return "has a needless phi";
     for (Block* successor : block.successors) {
       if (std::ranges::count(successor->predecessors, &block) != 1) return "is unknown to a successor";
       if (block.successors.size() > 1 && successor->predecessors.size() > 1) return "has a critical edge";
@@ -139,5 +138,13 @@ class Verifier {
 }  // namespace
 
 std::string verify(const Graph& graph) { return Verifier(graph).run(); }
+
+std::string verifyForBackEnd(const Graph& graph) {
+  for (Block* block : graph.blocks) {
+    if (block->predecessors.size() < 2 && !block->phis.empty())
+      return fmt::format("b{}: has a needless phi", block->id);
+  }
+  return verify(graph);
+}
 
 }  // namespace moka::jit

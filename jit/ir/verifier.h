@@ -15,4 +15,7 @@ namespace moka::jit {
 // The first fault found, or an empty string. The blocks must be in order.
 std::string verify(const Graph& graph);
 
+// Adds what holds only after the last pass.
+std::string verifyForBackEnd(const Graph& graph);
+
 }  // namespace moka::jit

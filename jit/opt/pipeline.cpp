@@ -93,6 +93,9 @@ void optimize(Graph& graph, bool isWatched) {
       fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), describe(), fault));
     }
   }
+  if (std::string fault = flags::VerifyIR && graph.lowered ? verifyForBackEnd(graph) : ""; !fault.empty()) {
+    fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), graph.classes.nameOf(graph.method), fault));
+  }
 }
 
 void printPassTimes() {

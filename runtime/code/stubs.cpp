@@ -40,7 +40,7 @@ void resumeAtLink(StubAssembler& a) {
 
 void emitCallJava(StubAssembler& a, Label returned) {
   pushLink(a);
-  for (Gp reg : {rbx, r12, r13, r14, r15}) a.push(reg);
+  for (const Gp& reg : {rbx, r12, r13, r14, r15}) a.push(reg);
   a.mov(r15, rdi);
   a.push(a.lastFrame());
   a.mov(r14, reinterpret_cast<uint64_t>(heap::geometry.cardBase));
@@ -50,7 +50,7 @@ void emitCallJava(StubAssembler& a, Label returned) {
   a.bind(returned);
   a.lea(rsp, ptr(rbp, kEntryFrameAnchorOffset));
   a.pop(a.lastFrame());
-  for (Gp reg : {r15, r14, r13, r12, rbx, rbp}) a.pop(reg);
+  for (const Gp& reg : {r15, r14, r13, r12, rbx, rbp}) a.pop(reg);
   a.ret();
 }
 
