@@ -1,0 +1,12 @@
+find_package(benchmark REQUIRED)
+add_custom_command(
+  OUTPUT Workloads.class
+  DEPENDS Workloads.java
+  COMMAND ${MOKA_JDK}/bin/javac -d . ${CMAKE_CURRENT_SOURCE_DIR}/Workloads.java
+  COMMENT "Compiling the benchmarks' workloads")
+add_executable(benchmarks vm_benchmark.cpp Workloads.class)
+add_dependencies(benchmarks jvm)
+target_compile_definitions(
+  benchmarks PRIVATE MOKA_HOME_FILE="${PROJECT_BINARY_DIR}/tools/overlay.stamp" MOKA_LAUNCHER="$<TARGET_FILE:moka>"
+                     MOKA_WORKLOADS="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(benchmarks PRIVATE benchmark::benchmark_main ${CMAKE_DL_LIBS})
