@@ -1,0 +1,125 @@
+#include "jit/llvm/heap_helpers.h"
+
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Module.h>
+
+#include "runtime/object/heap.h"
+
+namespace moka::jit::top_tier {
+namespace {
+
+using llvm::Value;
+
+constexpr const char* kHelperAttribute = "moka-helper";
+
+void describeEffects(llvm::Function& function, Helper helper) {
+  function.addFnAttr(kHelperAttribute, std::to_string(static_cast<int>(helper)));
+  function.addFnAttr("gc-leaf-function");
+  function.setDoesNotThrow();
+  function.setWillReturn();
+  if (helper == Helper::Load) {
+    function.setMemoryEffects(llvm::MemoryEffects::argMemOnly(llvm::ModRefInfo::Ref));
+    function.addParamAttr(0, llvm::Attribute::ReadOnly);
+  } else if (helper == Helper::Store) {
+    function.setMemoryEffects(llvm::MemoryEffects::argMemOnly(llvm::ModRefInfo::Mod));
+    function.addParamAttr(0, llvm::Attribute::WriteOnly);
+    function.addParamAttr(1, llvm::Attribute::ReadNone);
+  } else if (helper == Helper::AddressOf) {
+    function.setMemoryEffects(llvm::MemoryEffects::inaccessibleMemOnly());
+  }
+}
+
+class Expander {
+ public:
+  Expander(llvm::CallInst* call, const Target& target)
+      : call_(call),
+        b_(call),
+        slotType_(b_.getIntNTy(target.compressedReferences ? 32 : 64)),
+        shift_(target.compressedReferences ? target.referenceShift : 0) {}
+
+  // Null for a store.
+  Value* expand(Helper helper) {
+    constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+    Value* first = call_->getArgOperand(0);
+    Value* previous = nullptr;
+    switch (helper) {
+      case Helper::AddressOf: return b_.CreatePtrToInt(first, b_.getInt64Ty());
+      case Helper::ToRef:
+        // Opaque, so that accesses through the reference stay after the stores that initialise the object.
+        return b_.CreateCall(llvm::InlineAsm::get(call_->getFunctionType(), "", "=r,0,~{memory}", true), first);
+      case Helper::Load: return decode(b_.CreateLoad(slotType_, first));
+      case Helper::Store: b_.CreateStore(encodeArgument(1), first); break;
+      case Helper::Swap:
+        previous = b_.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, first, encodeArgument(1), {}, kOrder);
+        break;
+      case Helper::Cas:
+        previous = b_.CreateAtomicCmpXchg(first, encodeArgument(3), encodeArgument(1), {}, kOrder, kOrder);
+        previous = b_.CreateExtractValue(previous, 0);
+        break;
+    }
+    if (call_->getArgOperand(2) != b_.getFalse()) markCard(first);
+    return previous != nullptr ? decode(previous) : nullptr;
+  }
+
+ private:
+  Value* decode(Value* bits) {
+    return b_.CreateIntToPtr(b_.CreateShl(b_.CreateZExt(bits, b_.getInt64Ty()), shift_), call_->getType());
+  }
+
+  Value* encodeArgument(unsigned index) {
+    Value* address = b_.CreatePtrToInt(call_->getArgOperand(index), b_.getInt64Ty());
+    return b_.CreateTrunc(b_.CreateLShr(address, shift_), slotType_);
+  }
+
+  void markCard(Value* slot) {
+    Value* card = b_.CreateLShr(b_.CreatePtrToInt(slot, b_.getInt64Ty()), heap::kCardShift);
+    Value* table = b_.CreateIntToPtr(readRegister(b_, "r14"), b_.getPtrTy());
+    b_.CreateStore(b_.getInt8(heap::kDirtyCard), b_.CreatePtrAdd(table, card));
+  }
+
+  llvm::CallInst* call_;
+  llvm::IRBuilder<> b_;
+  llvm::Type* slotType_;
+  uint64_t shift_;
+};
+
+}  // namespace
+
+llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::ArrayRef<Value*> arguments) {
+  llvm::Module* module = builder.GetInsertBlock()->getModule();
+  llvm::Type* reference = builder.getPtrTy(kHeapAddressSpace);
+  std::string name =
+      "helper." + std::to_string(static_cast<int>(helper)) + (arguments[0]->getType() == reference ? ".heap" : ".raw");
+  llvm::Function* function = module->getFunction(name);
+  if (function == nullptr) {
+    llvm::SmallVector<llvm::Type*> parameters;
+    for (Value* argument : arguments) parameters.push_back(argument->getType());
+    llvm::Type* result = helper == Helper::Store       ? builder.getVoidTy()
+                         : helper == Helper::AddressOf ? builder.getInt64Ty()
+                                                       : reference;
+    function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                                      llvm::Function::ExternalLinkage, name, module);
+    describeEffects(*function, helper);
+  }
+  return builder.CreateCall(function, arguments);
+}
+
+void expandHelpers(llvm::Module& module, const Target& target) {
+  for (llvm::Function& function : module) {
+    if (!function.hasFnAttribute(kHelperAttribute)) continue;
+    auto helper = static_cast<Helper>(function.getFnAttributeAsParsedInteger(kHelperAttribute));
+    while (!function.use_empty()) {
+      auto* call = llvm::cast<llvm::CallInst>(function.user_back());
+      if (Value* result = Expander(call, target).expand(helper)) call->replaceAllUsesWith(result);
+      call->eraseFromParent();
+    }
+  }
+}
+
+Value* readRegister(llvm::IRBuilder<>& builder, llvm::StringRef name) {
+  llvm::LLVMContext& context = builder.getContext();
+  Value* operand = llvm::MetadataAsValue::get(context, llvm::MDNode::get(context, llvm::MDString::get(context, name)));
+  return builder.CreateIntrinsic(llvm::Intrinsic::read_register, {builder.getInt64Ty()}, {operand});
+}
+
+}  // namespace moka::jit::top_tier

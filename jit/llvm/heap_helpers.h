@@ -1,0 +1,31 @@
+// Opaque calls that stand for all that looks at a reference's bits, until safepoints are explicit.
+//
+// Invariant: no compressed reference or object address exists while LLVM can still move it across a safepoint.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "jit/ir/back_end.h"
+
+namespace moka::jit::top_tier {
+
+inline constexpr unsigned kHeapAddressSpace = 1;
+
+enum class Helper : uint8_t {
+  Load,       // slot
+  Store,      // slot, value, whether to mark the card
+  Swap,       // slot, value, whether to mark the card
+  Cas,        // slot, value, whether to mark the card, expected
+  ToRef,      // address
+  AddressOf,  // reference
+};
+
+llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::ArrayRef<llvm::Value*> arguments);
+
+// Replaces every helper call with the instructions that it stands for.
+void expandHelpers(llvm::Module& module, const Target& target);
+
+// Only for registers that LLVM does not allocate: rsp, r14 and r15.
+llvm::Value* readRegister(llvm::IRBuilder<>& builder, llvm::StringRef name);
+
+}  // namespace moka::jit::top_tier

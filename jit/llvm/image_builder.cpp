@@ -1,0 +1,245 @@
+#include "jit/llvm/image_builder.h"
+
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/FaultMapParser.h>
+#include <llvm/Object/RelocationResolver.h>
+#include <llvm/Object/StackMapParser.h>
+#include <llvm/Support/LEB128.h>
+
+#include <map>
+
+#include "jit/llvm/translator.h"
+#include "runtime/code/calling_convention.h"
+#include "runtime/code/code_image.h"
+
+namespace moka::jit::top_tier {
+namespace {
+
+using llvm::cantFail;
+using llvm::object::SectionRef;
+using Bytes = llvm::ArrayRef<uint8_t>;
+using StackMap = llvm::StackMapParser<llvm::endianness::little>;
+
+constexpr uint64_t kSectionAlignment = 32;  // That of the widest vector constant.
+constexpr unsigned kDwarfRsp = 7;
+constexpr unsigned kDwarfXmm0 = 17;
+constexpr int kRegisterOfDwarf[] = {0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15};
+// A record has the convention, flags, the number of deopt values, those values, and then (base, derived) pairs.
+constexpr unsigned kFirstDeoptValue = 3;
+
+class ImageBuilder {
+ public:
+  ImageBuilder(const llvm::object::ObjectFile& object, const BackEndHost& host, CodeImage& image)
+      : object_(object), host_(host), image_(image) {}
+
+  std::string run(std::span<const Node* const> sites) {
+    if (!placeSections()) return "the code cache is full";
+    relocate();
+    readLandingPads(contentsOf(".gcc_except_table"));
+    readNullChecks(contentsOf(".llvm_faultmaps"));
+    readSites(contentsOf(".llvm_stackmaps"), sites);
+    if (!failure_.empty()) host_.releaseCode(std::exchange(image_.start, nullptr), image_.size);
+    return failure_;
+  }
+
+ private:
+  Bytes contentsOf(llvm::StringRef name) const {
+    for (SectionRef section : object_.sections()) {
+      if (cantFail(section.getName()) == name) return llvm::arrayRefFromStringRef(cantFail(section.getContents()));
+    }
+    return {};
+  }
+
+  bool placeSections() {
+    std::vector<SectionRef> sections;
+    image_.size = kSectionAlignment;
+    for (SectionRef section : object_.sections()) {
+      if (!section.isText() && !cantFail(section.getName()).starts_with(".rodata")) continue;
+      sections.push_back(section);
+      image_.size += llvm::alignTo(section.getSize(), kSectionAlignment);
+    }
+    image_.start = host_.allocateCode(image_.size);
+    if (image_.start == nullptr) return false;
+    auto* next = reinterpret_cast<uint8_t*>(llvm::alignAddr(image_.start, llvm::Align(kSectionAlignment)));
+    for (SectionRef section : sections) {
+      if (section.isText()) image_.entryOffset = next - image_.start;
+      addresses_[section.getIndex()] = next;
+      llvm::copy(cantFail(section.getContents()), next);
+      next += llvm::alignTo(section.getSize(), kSectionAlignment);
+    }
+    return true;
+  }
+
+  uint64_t addressOf(const llvm::object::SymbolRef& symbol) {
+    auto section = cantFail(symbol.getSection());
+    if (section != object_.section_end() && addresses_.contains(section->getIndex()))
+      return reinterpret_cast<uint64_t>(addresses_[section->getIndex()]) + cantFail(symbol.getValue());
+    llvm::StringRef name = cantFail(symbol.getName());
+    uint64_t address = 0;
+    if (!name.consume_front(kStubPrefix) || name.consumeInteger(10, address))
+      failure_ = "the code needs the symbol " + name.str();
+    return address;
+  }
+
+  void relocate() {
+    auto [isSupported, resolve] = llvm::object::getRelocationResolver(object_);
+    for (SectionRef table : object_.sections()) {
+      auto section = cantFail(table.getRelocatedSection());
+      if (section == object_.section_end() || !addresses_.contains(section->getIndex())) continue;
+      for (llvm::object::ELFRelocationRef relocation : table.relocations()) {
+        // Every stub is within reach of a direct call.
+        uint64_t type = relocation.getType();
+        if (type == llvm::ELF::R_X86_64_PLT32) type = llvm::ELF::R_X86_64_PC32;
+        if (!isSupported(type) || relocation.getSymbol() == object_.symbol_end()) {
+          failure_ = "the code needs a relocation of type " + std::to_string(type);
+          return;
+        }
+        uint8_t* place = addresses_[section->getIndex()] + relocation.getOffset();
+        uint64_t value = resolve(type, reinterpret_cast<uint64_t>(place), addressOf(*relocation.getSymbol()), 0,
+                                 cantFail(relocation.getAddend()));
+        std::memcpy(place, &value, type == llvm::ELF::R_X86_64_64 || type == llvm::ELF::R_X86_64_PC64 ? 8 : 4);
+      }
+    }
+  }
+
+  // Three bytes of encodings and a length precede rows of (start, length, pad, action), which cover every call.
+  void readLandingPads(Bytes table) {
+    if (table.empty()) return;
+    const uint8_t* cursor = table.data() + 3;
+    auto next = [&] { return llvm::decodeULEB128AndInc(cursor, table.end()); };
+    uint64_t length = next();
+    for (const uint8_t* end = cursor + length; cursor < end; next()) {
+      uint64_t start = next();
+      uint64_t size = next();
+      padsByEnd_[start + size] = next();
+    }
+  }
+
+  void readNullChecks(Bytes table) {
+    if (table.empty()) return;
+    auto function = llvm::FaultMapParser(table.begin(), table.end()).getFirstFunctionInfo();
+    for (unsigned i = 0; i < function.getNumFaultingPCs(); i++) {
+      auto fault = function.getFunctionFaultInfoAt(i);
+      image_.nullChecks.push_back(
+          {image_.entryOffset + fault.getFaultingPCOffset(), image_.entryOffset + fault.getHandlerPCOffset()});
+    }
+  }
+
+  void readSites(Bytes table, std::span<const Node* const> sites) {
+    if (table.empty()) return;
+    StackMap map(table);
+    uint64_t stackSize = map.getFunction(0).getStackSize();
+    if (stackSize > kMaxCompiledFrameSize) {
+      failure_ = "the frame is too large";
+      return;
+    }
+    bytesBelowRbp_ = static_cast<int32_t>(stackSize - sizeof(void*));
+    for (auto record : map.records()) addSite(map, record, sites[record.getID()]);
+  }
+
+  void addSite(const StackMap& map, const StackMap::RecordAccessor& record, const Node* node) {
+    unsigned index = kFirstDeoptValue;
+    int32_t scope = addScopes(
+        node->state, [&](bool isReference) { return locationOf(map, record.getLocation(index++), isReference); });
+    auto firstRoot = static_cast<uint32_t>(image_.roots.size());
+    for (; index + 1 < record.getNumLocations(); index += 2) {
+      Location base = locationOf(map, record.getLocation(index), true);
+      if (base.kind() == Location::Kind::Small) continue;
+      if (record.getLocation(index).getSizeInBytes() != sizeof(void*)) failure_ = "a vector of references is live";
+      image_.roots.push_back({base, locationOf(map, record.getLocation(index + 1), true)});
+    }
+
+    uint32_t returnOffset = image_.entryOffset + record.getInstructionOffset();
+    bool isTrap = node->op == Op::Guard || node->op == Op::Trap;
+    int32_t handler = CodeSite::kNoHandler;
+    if (isTrap || node->onException == OnException::Deoptimize) {
+      handler = CodeSite::kDeoptimize;
+    } else if (node->onException == OnException::Catch) {
+      auto row = padsByEnd_.lower_bound(record.getInstructionOffset());
+      if (row != padsByEnd_.end() && row->second != 0) {
+        handler = static_cast<int32_t>(image_.entryOffset + row->second);
+      } else {
+        failure_ = "a call has lost its landing pad";
+      }
+    }
+    Resume resume = node->state == nullptr   ? Resume::Never
+                    : node->state->afterCall ? Resume::AfterCall
+                                             : Resume::Reexecute;
+    image_.sites.push_back(
+        {returnOffset, handler, scope, firstRoot, static_cast<uint16_t>(image_.roots.size() - firstRoot), resume});
+    if (isTrap) {
+      const Trap& trap = node->trap;
+      image_.traps.push_back(
+          {returnOffset, static_cast<uint16_t>(trap.bci), static_cast<uint8_t>(trap.reason), trap.method});
+    }
+  }
+
+  int32_t addScopes(const FrameState* state, llvm::function_ref<Location(bool isReference)> nextLocation) {
+    if (state == nullptr) return Scope::kNone;
+    if (state->elidedLocks != 0 || !state->virtualObjects.empty())
+      failure_ = "a frame state has virtual objects or elided locks";
+    auto first = static_cast<uint32_t>(image_.values.size());
+    for (const Node* value : state->values) {
+      bool isReference = value != nullptr && value->type == Type::Ref;
+      image_.values.push_back(value == nullptr        ? Location()
+                              : value->has(kFloating) ? constant(value->bits, isReference)
+                                                      : nextLocation(isReference));
+    }
+    int32_t caller = addScopes(state->caller, nextLocation);
+    image_.scopes.push_back({state->method, state->bci, caller, first, state->localCount, state->stackCount,
+                             static_cast<uint16_t>(state->locks().size())});
+    return static_cast<int32_t>(image_.scopes.size() - 1);
+  }
+
+  // For a reference, `bits` is 0 or the address of a root slot.
+  Location constant(int64_t bits, bool isReference) {
+    if (isReference ? bits == 0 : Location::fitsPayload(bits))
+      return {Location::Kind::Small, static_cast<int32_t>(bits), isReference};
+    auto [entry, isNew] = constants_.try_emplace(bits, image_.constants.size());
+    if (isNew) image_.constants.push_back(bits);
+    return {Location::Kind::Constant, entry->second, isReference};
+  }
+
+  // The only constant references that LLVM knows are null and poison, which no execution uses.
+  Location locationOf(const StackMap& map, const StackMap::LocationAccessor& location, bool isReference) {
+    switch (location.getKind()) {
+      case StackMap::LocationKind::Constant:
+        return constant(isReference ? 0 : static_cast<int32_t>(location.getSmallConstant()), isReference);
+      case StackMap::LocationKind::ConstantIndex: {
+        auto bits = static_cast<int64_t>(map.getConstant(location.getConstantIndex()).getValue());
+        return constant(isReference ? 0 : bits, isReference);
+      }
+      case StackMap::LocationKind::Indirect:
+        return {Location::Kind::Stack,
+                location.getOffset() - (location.getDwarfRegNum() == kDwarfRsp ? bytesBelowRbp_ : 0), isReference};
+      case StackMap::LocationKind::Register: {
+        unsigned number = location.getDwarfRegNum();
+        return {Location::Kind::Register,
+                number < kDwarfXmm0 ? kRegisterOfDwarf[number]
+                                    : kFirstFloatRegister + static_cast<int>(number - kDwarfXmm0),
+                isReference};
+      }
+      default: failure_ = "a stack map names the address of a slot"; return {};
+    }
+  }
+
+  const llvm::object::ObjectFile& object_;
+  const BackEndHost& host_;
+  CodeImage& image_;
+  std::string failure_;
+  int32_t bytesBelowRbp_ = 0;
+  std::map<uint64_t, uint8_t*> addresses_;  // By section index.
+  std::map<uint64_t, uint64_t> padsByEnd_;  // By the offset at which a row ends. 0 is no pad.
+  std::map<int64_t, int32_t> constants_;
+};
+
+}  // namespace
+
+std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, const BackEndHost& host,
+                       CodeImage& image) {
+  auto object = llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(objectFile, "method"));
+  if (!object) return llvm::toString(object.takeError());
+  return ImageBuilder(**object, host, image).run(sites);
+}
+
+}  // namespace moka::jit::top_tier

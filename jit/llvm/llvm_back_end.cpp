@@ -1,0 +1,132 @@
+// The module's entry point, and the steps from a graph to an object file.
+#include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+
+#include <mutex>
+
+#include "jit/llvm/heap_helpers.h"
+#include "jit/llvm/image_builder.h"
+#include "jit/llvm/translator.h"
+
+namespace moka::jit::top_tier {
+namespace {
+
+constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
+
+constexpr const char* kOptimization =
+    "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
+    "loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,loop-vectorize,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "instsimplify,simplifycfg),rewrite-statepoints-for-gc";
+constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>)";
+
+void initializeLlvm() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeX86AsmParser();
+  // Without the call frame optimisation rsp is fixed. CodeGenPrepare is linear only in its mode for huge functions.
+  const char* options[] = {"moka", "-use-registers-for-deopt-values", "-enable-implicit-null-checks",
+                           "-no-x86-call-frame-opt", "-cgpp-huge-func=0"};
+  LLVMParseCommandLineOptions(std::size(options), options, nullptr);
+}
+
+std::string takeMessage(char* message) {
+  std::string text = message;
+  LLVMDisposeMessage(message);
+  return text;
+}
+
+// The runtime's stubs save sixteen general registers and ymm0-15, and no more.
+std::string cpuFeatures(int useAvx) {
+  std::string features = takeMessage(LLVMGetHostCPUFeatures()) + ",-avx512f,-egpr";
+  if (useAvx < 2) features += ",-avx2";
+  if (useAvx < 1) features += ",-avx";
+  return features;
+}
+
+class LlvmBackEnd final : public BackEnd {
+ public:
+  explicit LlvmBackEnd(const BackEndHost& host) : host_(host), options_(LLVMCreatePassBuilderOptions()) {
+    std::string features = cpuFeatures(host.useAvx);
+    usesAvx_ = host.useAvx > 0 && features.find("+avx,") != std::string::npos;
+    // The code cache lies below 2 GB, which suits the small, static model.
+    machine_ =
+        LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), kTriple, takeMessage(LLVMGetHostCPUName()).c_str(),
+                                features.c_str(), LLVMCodeGenLevelDefault, LLVMRelocStatic, LLVMCodeModelSmall);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine_);
+    layout_ = takeMessage(LLVMCopyStringRepOfTargetData(layout)) + "-ni:" + std::to_string(kHeapAddressSpace);
+    LLVMDisposeTargetData(layout);
+  }
+
+  ~LlvmBackEnd() override {
+    LLVMDisposeTargetMachine(machine_);
+    LLVMDisposePassBuilderOptions(options_);
+  }
+
+  bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
+    failure.clear();
+    llvm::LLVMContext context;
+    context.setDiscardValueNames(true);
+    llvm::Module module("moka", context);
+    module.setTargetTriple(llvm::Triple(kTriple));
+    module.setDataLayout(layout_);
+    if (usesAvx_) module.addModuleFlag(llvm::Module::Error, kUsesAvxFlag, 1);
+
+    std::vector<const Node*> sites = translate(graph, target, module, failure);
+    if (!failure.empty() || !verify(module, failure) || !runPasses(module, kOptimization, failure)) return false;
+    expandHelpers(module, target);
+    if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
+    if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
+    llvm::outs().flush();
+
+    char* error = nullptr;
+    LLVMMemoryBufferRef object = nullptr;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine_, llvm::wrap(&module), LLVMObjectFile, &error, &object) != 0) {
+      failure = takeMessage(error);
+      return false;
+    }
+    failure = buildImage({LLVMGetBufferStart(object), LLVMGetBufferSize(object)}, sites, host_, image);
+    LLVMDisposeMemoryBuffer(object);
+    return failure.empty();
+  }
+
+ private:
+  bool verify(const llvm::Module& module, std::string& failure) const {
+    llvm::raw_string_ostream stream(failure);
+    return !host_.verifies || !llvm::verifyModule(module, &stream);
+  }
+
+  bool runPasses(llvm::Module& module, const char* pipeline, std::string& failure) {
+    LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module), pipeline, machine_, options_);
+    if (error == nullptr) return true;
+    char* message = LLVMGetErrorMessage(error);
+    failure = message;
+    LLVMDisposeErrorMessage(message);
+    return false;
+  }
+
+  BackEndHost host_;
+  LLVMPassBuilderOptionsRef options_;
+  LLVMTargetMachineRef machine_;
+  std::string layout_;
+  bool usesAvx_;
+};
+
+}  // namespace
+}  // namespace moka::jit::top_tier
+
+// The linker sends every registration of a static destructor here: the process may exit during a compilation.
+extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*module*/) { return 0; }
+
+extern "C" [[gnu::visibility("default")]] moka::jit::BackEnd* mokaNewBackEnd(const moka::jit::BackEndHost* host) {
+  static std::once_flag initialized;
+  std::call_once(initialized, moka::jit::top_tier::initializeLlvm);
+  return new moka::jit::top_tier::LlvmBackEnd(*host);
+}

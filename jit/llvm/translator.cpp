@@ -1,0 +1,497 @@
+#include "jit/llvm/translator.h"
+
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <map>
+
+#include "jit/llvm/heap_helpers.h"
+
+namespace moka::jit::top_tier {
+namespace {
+
+using llvm::AtomicOrdering;
+using llvm::BasicBlock;
+using llvm::Value;
+using Values = llvm::SmallVector<Value*, 16>;
+namespace intrinsic = llvm::Intrinsic;
+
+constexpr uint32_t kWeightScale = 1 << 24;
+constexpr int64_t kMaxUnrolledZeroing = 256;
+constexpr int kIntegerArgumentCount = 6;
+
+// Clears $0 bytes at $1: 16 at a time from the end, or from 512 on with `rep stos`, which then repays its start-up.
+constexpr const char* kZeroingLoop =
+    "cmpq $$512, $0; jb 1f; xorl %eax, %eax; shrq $$3, $0; rep stosq; jmp 4f\n"
+    "2: movups $4, ($1,$0)\n"
+    "1: subq $$16, $0; jae 2b; testq $$8, $0; jz 4f; movq $$0, ($1)\n"
+    "4:";
+
+class Translator {
+ public:
+  Translator(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure)
+      : graph_(graph),
+        target_(target),
+        module_(module),
+        context_(module.getContext()),
+        failure_(failure),
+        b_(context_),
+        metadata_(context_),
+        values_(graph.nodeCount()) {}
+
+  std::vector<const Node*> run() {
+    createFunction();
+    for (size_t i = 0; i < graph_.blocks.size(); i++) starts_.push_back(newBlock());
+    std::vector<BasicBlock*> ends;
+    for (const Block* block : graph_.blocks) {
+      b_.SetInsertPoint(starts_[block->id]);
+      for (const Node* phi : block->phis) values_[phi->id] = b_.CreatePHI(typeOf(phi->type), phi->inputs.size());
+      for (const Node* node : block->nodes) values_[node->id] = emit(node);
+      if (block->terminator()->onException == OnException::Catch) b_.CreateBr(successor(block, 0));
+      ends.push_back(b_.GetInsertBlock());
+    }
+    for (const Block* block : graph_.blocks) {
+      for (const Node* phi : block->phis) {
+        for (size_t i = 0; i < phi->inputs.size(); i++) {
+          BasicBlock* from = ends[block->predecessors[i]->id];
+          b_.SetInsertPoint(from->getTerminator());
+          llvm::cast<llvm::PHINode>(values_[phi->id])->addIncoming(input(phi, i), from);
+        }
+      }
+    }
+    return std::move(sites_);
+  }
+
+ private:
+  // The Graal convention keeps r14 and r15 from the register allocator.
+  void createFunction() {
+    llvm::SmallVector<llvm::Type*> parameters;
+    for (Type type : graph_.parameterTypes) parameters.push_back(typeOf(type));
+    function_ = declare("method", llvm::FunctionType::get(typeOf(graph_.returnType), parameters, false));
+    function_->setCallingConv(llvm::CallingConv::GRAAL);
+    function_->addFnAttr("frame-pointer", "all");
+    for (const char* name : {"no_callee_saved_registers", "no-realign-stack", "no-builtins"})
+      function_->addFnAttr(name);
+    function_->addFnAttr(llvm::Attribute::NoRedZone);
+    function_->setGC("statepoint-example");
+    function_->setPersonalityFn(declare("personality", llvm::FunctionType::get(b_.getInt32Ty(), true)));
+  }
+
+  llvm::Function* declare(const std::string& name, llvm::FunctionType* type) {
+    llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module_);
+    function->setDSOLocal(true);
+    return function;
+  }
+
+  BasicBlock* newBlock() { return BasicBlock::Create(context_, "", function_); }
+  BasicBlock* successor(const Block* block, size_t index) { return starts_[block->successors[index]->id]; }
+  llvm::MDNode* emptyMetadata() { return llvm::MDNode::get(context_, {}); }
+  Value* pointerTo(Value* address) { return b_.CreateIntToPtr(address, b_.getPtrTy()); }
+
+  llvm::Type* typeOf(Type type) {
+    switch (type) {
+      case Type::I32: return b_.getInt32Ty();
+      case Type::I64: return b_.getInt64Ty();
+      case Type::F32: return b_.getFloatTy();
+      case Type::F64: return b_.getDoubleTy();
+      case Type::Ref: return b_.getPtrTy(kHeapAddressSpace);
+      default: return b_.getVoidTy();
+    }
+  }
+
+  llvm::Type* typeOf(MemoryType type) {
+    switch (type) {
+      case MemoryType::I8:
+      case MemoryType::U8: return b_.getInt8Ty();
+      case MemoryType::I16:
+      case MemoryType::U16: return b_.getInt16Ty();
+      case MemoryType::I32:
+      case MemoryType::U32: return b_.getInt32Ty();
+      case MemoryType::I64: return b_.getInt64Ty();
+      case MemoryType::F32: return b_.getFloatTy();
+      case MemoryType::F64: return b_.getDoubleTy();
+      default: return typeOf(Type::Ref);
+    }
+  }
+
+  static llvm::FunctionType* signature(llvm::Type* result, llvm::ArrayRef<Value*> arguments) {
+    llvm::SmallVector<llvm::Type*, 16> parameters;
+    for (Value* argument : arguments) parameters.push_back(argument->getType());
+    return llvm::FunctionType::get(result, parameters, false);
+  }
+
+  Value* input(const Node* node, size_t index) { return valueOf(node->input(index)); }
+
+  Values inputs(const Node* node) {
+    Values result;
+    for (const Node* value : node->inputs) result.push_back(valueOf(value));
+    return result;
+  }
+
+  Value* valueOf(const Node* node) {
+    llvm::Type* type = typeOf(node->type);
+    switch (node->op) {
+      case Op::Const:
+        if (node->type == Type::Ref) return llvm::Constant::getNullValue(type);
+        return b_.CreateBitCast(b_.CreateTrunc(b_.getInt64(node->bits), b_.getIntNTy(type->getScalarSizeInBits())),
+                                type);
+      case Op::Thread: return readRegister(b_, "r15");
+      case Op::Object: {
+        // The object is always the same. A loaded reference is relocated like any other.
+        llvm::LoadInst* load = b_.CreateLoad(type, pointerTo(b_.getInt64(node->bits)));
+        load->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
+        return load;
+      }
+      default: return values_[node->id];
+    }
+  }
+
+  Value* emit(const Node* node) {
+    const Block* block = node->block;
+    switch (node->op) {
+      case Op::Parameter: return function_->getArg(node->bits);
+      case Op::Load:
+      case Op::Store: return emitAccess(node);
+      case Op::AtomicCas:
+      case Op::AtomicAdd:
+      case Op::AtomicSwap: return emitAtomic(node);
+      case Op::Fence: return emitFence(static_cast<FenceKind>(node->bits));
+      case Op::ZeroMemory: return emitZeroing(node);
+      case Op::ToRef: return callHelper(b_, Helper::ToRef, input(node, 0));
+      case Op::AddressOf: return callHelper(b_, Helper::AddressOf, input(node, 0));
+      case Op::Guard: return emitGuard(node);
+      case Op::EntryCheck:
+      case Op::Poll: return emitPoll(node);
+      case Op::Call: return emitJavaCall(node);
+      case Op::CallRuntime:
+        // Having a result tells LLVM that rax is not preserved.
+        return callStub(node, node->bits, node->type == Type::Void ? Type::I64 : node->type, inputs(node));
+      case Op::CallLeaf: return emitLeafCall(node);
+      case Op::Jump: return b_.CreateBr(successor(block, 0));
+      case Op::Branch:
+        return b_.CreateCondBr(condition(node), successor(block, 0), successor(block, 1),
+                               metadata_.createBranchWeights(weightOf(block, 0), weightOf(block, 1)));
+      case Op::Switch: return emitSwitch(node);
+      case Op::Return: return node->inputs.empty() ? b_.CreateRetVoid() : b_.CreateRet(input(node, 0));
+      case Op::Trap: return emitTrap(node);
+      case Op::Unreachable: return b_.CreateUnreachable();
+      default: return emitArithmetic(node);
+    }
+  }
+
+  Value* condition(const Node* node) {
+    using enum llvm::CmpInst::Predicate;
+    constexpr llvm::CmpInst::Predicate kIntegers[] = {ICMP_EQ,  ICMP_NE,  ICMP_SLT, ICMP_SGE, ICMP_SLE,
+                                                      ICMP_SGT, ICMP_ULT, ICMP_UGE, ICMP_ULE, ICMP_UGT};
+    constexpr llvm::CmpInst::Predicate kFloats[] = {FCMP_OEQ, FCMP_UNE, FCMP_OLT, FCMP_OGE, FCMP_OLE,
+                                                    FCMP_OGT, FCMP_ULT, FCMP_UGE, FCMP_ULE, FCMP_UGT};
+    auto predicate = (isFloat(node->input(0)->type) ? kFloats : kIntegers)[static_cast<int>(node->cond)];
+    return b_.CreateCmp(predicate, input(node, 0), input(node, 1));
+  }
+
+  Value* emitArithmetic(const Node* node) {
+    llvm::Type* type = typeOf(node->type);
+    if (node->op == Op::Compare) return b_.CreateZExt(condition(node), type);
+    if (node->op == Op::Select) return b_.CreateSelect(condition(node), input(node, 2), input(node, 3));
+    Values in = inputs(node);
+    bool floats = isFloat(node->type);
+    auto count = [&] { return b_.CreateZExtOrTrunc(b_.CreateAnd(in[1], type->getIntegerBitWidth() - 1), type); };
+    auto call = [&](intrinsic::ID id, llvm::ArrayRef<Value*> arguments) {
+      return b_.CreateIntrinsic(id, {type}, arguments);
+    };
+    switch (node->op) {
+      case Op::Add: return floats ? b_.CreateFAdd(in[0], in[1]) : b_.CreateAdd(in[0], in[1]);
+      case Op::Sub: return floats ? b_.CreateFSub(in[0], in[1]) : b_.CreateSub(in[0], in[1]);
+      case Op::Mul: return floats ? b_.CreateFMul(in[0], in[1]) : b_.CreateMul(in[0], in[1]);
+      case Op::Div: return floats ? b_.CreateFDiv(in[0], in[1]) : b_.CreateSDiv(in[0], in[1]);
+      case Op::Neg: return floats ? b_.CreateFNeg(in[0]) : b_.CreateNeg(in[0]);
+      case Op::Rem: return b_.CreateSRem(in[0], in[1]);
+      case Op::MulHigh: {
+        Value* product = b_.CreateMul(b_.CreateSExt(in[0], b_.getInt128Ty()), b_.CreateSExt(in[1], b_.getInt128Ty()));
+        return b_.CreateTrunc(b_.CreateLShr(product, 64), type);
+      }
+      case Op::And: return b_.CreateAnd(in[0], in[1]);
+      case Op::Or: return b_.CreateOr(in[0], in[1]);
+      case Op::Xor: return b_.CreateXor(in[0], in[1]);
+      case Op::Shl: return b_.CreateShl(in[0], count());
+      case Op::Shr: return b_.CreateAShr(in[0], count());
+      case Op::UShr: return b_.CreateLShr(in[0], count());
+      case Op::RotateLeft: return call(intrinsic::fshl, {in[0], in[0], count()});
+      case Op::ByteSwap: return call(intrinsic::bswap, in);
+      case Op::PopCount: return call(intrinsic::ctpop, in);
+      case Op::LeadingZeros: return call(intrinsic::ctlz, {in[0], b_.getFalse()});
+      case Op::TrailingZeros: return call(intrinsic::cttz, {in[0], b_.getFalse()});
+      case Op::Abs: return call(intrinsic::fabs, in);
+      case Op::Sqrt: return call(intrinsic::sqrt, in);
+      case Op::Round:
+        return call(node->bits == 0 ? intrinsic::roundeven : node->bits == 1 ? intrinsic::floor : intrinsic::ceil, in);
+      case Op::Fma: return call(intrinsic::fma, in);
+      case Op::Convert:
+        if (!isFloat(node->input(0)->type))
+          return floats ? b_.CreateSIToFP(in[0], type) : b_.CreateSExtOrTrunc(in[0], type);
+        if (floats) return b_.CreateFPCast(in[0], type);
+        return b_.CreateIntrinsic(intrinsic::fptosi_sat, {type, in[0]->getType()}, in);
+      case Op::SignExtend8: return b_.CreateSExt(b_.CreateTrunc(in[0], b_.getInt8Ty()), type);
+      case Op::SignExtend16: return b_.CreateSExt(b_.CreateTrunc(in[0], b_.getInt16Ty()), type);
+      case Op::ZeroExtend: return b_.CreateZExt(in[0], type);
+      case Op::Bitcast: return b_.CreateBitCast(in[0], type);
+      default: failure_ = std::string(info(node->op).name) + " has no place at level 4"; return nullptr;
+    }
+  }
+
+  Value* addressOf(const Node* node) {
+    const Access& access = node->access;
+    bool inObject = node->input(0)->type == Type::Ref;
+    Value* address = inObject ? input(node, 0) : pointerTo(input(node, 0));
+    // An access of no alias class may pair a null base with an absolute address.
+    auto flags =
+        inObject && access.alias != kAliasAny ? llvm::GEPNoWrapFlags::inBounds() : llvm::GEPNoWrapFlags::none();
+    if (!node->input(1)->isConst(0)) {
+      Value* index = b_.CreateZExt(input(node, 1), b_.getInt64Ty(), "", true);
+      address = b_.CreateGEP(b_.getIntNTy(8 * access.scale), address, index, "", flags);
+    }
+    return b_.CreatePtrAdd(address, b_.getInt64(access.offset), "", flags);
+  }
+
+  void tagAlias(llvm::Instruction* instruction, const Node* node) {
+    Alias alias = node->access.alias;
+    if (alias == kAliasImmutable && llvm::isa<llvm::LoadInst>(instruction))
+      instruction->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
+    if (alias == kAliasAny || alias == kAliasImmutable) return;
+    llvm::MDNode* type = metadata_.createTBAAScalarTypeNode(std::to_string(alias), metadata_.createTBAARoot("moka"));
+    instruction->setMetadata(llvm::LLVMContext::MD_tbaa, metadata_.createTBAAStructTagNode(type, type, 0));
+  }
+
+  Value* widen(Value* value, const Node* node) {
+    if (!isInteger(node->type)) return value;
+    MemoryType type = node->access.type;
+    bool isUnsigned = type == MemoryType::U8 || type == MemoryType::U16 || type == MemoryType::U32;
+    return b_.CreateIntCast(value, typeOf(node->type), !isUnsigned);
+  }
+
+  Value* narrowedInput(const Node* node, size_t index) {
+    return b_.CreateTruncOrBitCast(input(node, index), typeOf(node->access.type));
+  }
+
+  template <typename Instruction>
+  Instruction* withOrdering(Instruction* instruction, const Access& access) {
+    if (access.alias == kAliasAny) instruction->setAlignment(llvm::Align(1));
+    if (access.ordering != Ordering::Plain) {
+      instruction->setVolatile(true);
+    } else if (access.alias >= kAliasFirstField) {
+      instruction->setAtomic(AtomicOrdering::Unordered);
+    }
+    return instruction;
+  }
+
+  // x86 orders loads and stores as acquire and release need, so only the compiler has to be fenced.
+  Value* emitAccess(const Node* node) {
+    const Access& access = node->access;
+    bool usesHelper = access.type == MemoryType::HeapRef;
+    bool isFenced = access.ordering == Ordering::Ordered || (usesHelper && access.ordering == Ordering::Volatile);
+    if (isFenced) emitFence(FenceKind::Order);
+    Value* address = addressOf(node);
+    llvm::Instruction* instruction = nullptr;
+    if (usesHelper) {
+      instruction = node->op == Op::Load ? callHelper(b_, Helper::Load, address)
+                                         : callHelper(b_, Helper::Store, {address, input(node, 2), marksCard(node, 2)});
+    } else if (node->op == Op::Load) {
+      instruction = withOrdering(b_.CreateLoad(typeOf(access.type), address), access);
+    } else {
+      instruction = withOrdering(b_.CreateStore(narrowedInput(node, 2), address), access);
+    }
+    tagAlias(instruction, node);
+    if (isFenced) emitFence(FenceKind::Order);
+    return widen(instruction, node);
+  }
+
+  Value* marksCard(const Node* node, size_t valueIndex) {
+    return b_.getInt1(!node->access.skipsCardMark && !node->input(valueIndex)->isNull());
+  }
+
+  Value* emitAtomic(const Node* node) {
+    constexpr auto kOrder = AtomicOrdering::SequentiallyConsistent;
+    Value* address = addressOf(node);
+    bool isCas = node->op == Op::AtomicCas;
+    if (node->access.type == MemoryType::HeapRef) {
+      return isCas ? callHelper(b_, Helper::Cas, {address, input(node, 3), marksCard(node, 3), input(node, 2)})
+                   : callHelper(b_, Helper::Swap, {address, input(node, 2), marksCard(node, 2)});
+    }
+    Value* operand = narrowedInput(node, 2);
+    if (isCas) {
+      Value* pair = b_.CreateAtomicCmpXchg(address, operand, narrowedInput(node, 3), {}, kOrder, kOrder);
+      return widen(b_.CreateExtractValue(pair, 0), node);
+    }
+    auto operation = node->op == Op::AtomicAdd ? llvm::AtomicRMWInst::Add : llvm::AtomicRMWInst::Xchg;
+    return widen(b_.CreateAtomicRMW(operation, address, operand, {}, kOrder), node);
+  }
+
+  Value* emitFence(FenceKind kind) {
+    return b_.CreateFence(kind == FenceKind::Publish ? AtomicOrdering::Release : AtomicOrdering::SequentiallyConsistent,
+                          kind == FenceKind::Full ? llvm::SyncScope::System : llvm::SyncScope::SingleThread);
+  }
+
+  Value* emitZeroing(const Node* node) {
+    Value* start = pointerTo(input(node, 0));
+    Value* bytes = input(node, 1);
+    if (node->input(1)->isConst() && node->input(1)->bits <= kMaxUnrolledZeroing)
+      return b_.CreateMemSetInline(start, llvm::Align(8), b_.getInt8(0), bytes);
+    Values arguments = {bytes, start, llvm::Constant::getNullValue(llvm::FixedVectorType::get(b_.getFloatTy(), 4))};
+    auto* type = signature(llvm::StructType::get(bytes->getType(), start->getType()), arguments);
+    // A VEX encoding spares the penalty for mixing SSE with AVX code.
+    std::string text = kZeroingLoop;
+    if (module_.getModuleFlag(kUsesAvxFlag) != nullptr) text.insert(text.find("movups"), "v");
+    llvm::CallInst* call = b_.CreateCall(
+        llvm::InlineAsm::get(type, text, "=&{rcx},=&{rdi},0,1,x,~{rax},~{memory},~{flags}", true), arguments);
+    call->addFnAttr(llvm::Attribute::get(context_, "gc-leaf-function"));
+    return call;
+  }
+
+  static uint32_t weightOf(const Block* block, size_t index) {
+    float share = index < block->probabilities.size() ? block->probabilities[index] : 0.5F;
+    return 1 + static_cast<uint32_t>(share * kWeightScale);
+  }
+
+  Value* emitSwitch(const Node* node) {
+    const Block* block = node->block;
+    std::vector<uint32_t> caseCounts(block->successors.size());
+    for (uint32_t index : node->table) caseCounts[index]++;
+    BasicBlock* outside = newBlock();
+    llvm::SwitchInst* instruction = b_.CreateSwitch(input(node, 0), outside, node->table.size());
+    llvm::SmallVector<uint32_t> weights = {0};
+    for (uint32_t i = 0; i < node->table.size(); i++) {
+      instruction->addCase(b_.getInt32(i), successor(block, node->table[i]));
+      weights.push_back(1 + weightOf(block, node->table[i]) / caseCounts[node->table[i]]);
+    }
+    instruction->setMetadata(llvm::LLVMContext::MD_prof, metadata_.createBranchWeights(weights));
+    llvm::IRBuilder<>(outside).CreateUnreachable();
+    return instruction;
+  }
+
+  // Goes on in a new, cold block for when `passes` is false. Successor 0 of the result is the usual way.
+  llvm::BranchInst* enterSlowPath(Value* passes) {
+    BasicBlock* usual = newBlock();
+    BasicBlock* slow = newBlock();
+    llvm::BranchInst* branch = b_.CreateCondBr(passes, usual, slow, metadata_.createBranchWeights(kWeightScale, 1));
+    b_.SetInsertPoint(slow);
+    return branch;
+  }
+
+  Value* emitGuard(const Node* node) {
+    llvm::BranchInst* branch = enterSlowPath(condition(node));
+    if (node->isNullCheck()) branch->setMetadata(llvm::LLVMContext::MD_make_implicit, emptyMetadata());
+    emitTrap(node);
+    b_.SetInsertPoint(branch->getSuccessor(0));
+    return branch;
+  }
+
+  Value* emitTrap(const Node* node) {
+    llvm::CallBase* call = callStub(node, static_cast<int64_t>(target_.trapStub), Type::Void, {});
+    call->setDoesNotReturn();
+    call->addFnAttr(llvm::Attribute::Cold);
+    return b_.CreateUnreachable();
+  }
+
+  Value* emitPoll(const Node* node) {
+    Value* address = b_.CreatePtrAdd(pointerTo(readRegister(b_, "r15")), b_.getInt64(target_.stackLimitOffset));
+    Value* limit = b_.CreateLoad(b_.getInt64Ty(), address, true);
+    BasicBlock* usual = enterSlowPath(node->op == Op::Poll ? b_.CreateIsNotNeg(limit)
+                                                           : b_.CreateICmpUGE(readRegister(b_, "rsp"), limit))
+                            ->getSuccessor(0);
+    llvm::CallBase* call = callStub(node, node->bits, Type::Void, {});
+    // All that a safepoint changes is read with volatile loads, so plain ones may be hoisted over it.
+    if (node->op == Op::Poll) call->setMemoryEffects(writesNothingVisible());
+    b_.CreateBr(usual);
+    b_.SetInsertPoint(usual);
+    return call;
+  }
+
+  static llvm::MemoryEffects writesNothingVisible() {
+    return llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly();
+  }
+
+  // preserve_none passes integers in r12 to r15, then in the six registers of C, then in r11 and rax.
+  Value* emitJavaCall(const Node* node) {
+    Value* method = input(node, 0);
+    Value* unused = llvm::PoisonValue::get(b_.getInt64Ty());
+    Values arguments = {method, unused, readRegister(b_, "r14"), readRegister(b_, "r15")};
+    int integers = 0;
+    for (size_t i = 1; i < node->inputs.size(); i++) {
+      if (!isFloat(node->input(i)->type) && integers++ == kIntegerArgumentCount) arguments.append(2, unused);
+      arguments.push_back(input(node, i));
+    }
+    Value* cell = b_.CreatePtrAdd(pointerTo(method), b_.getInt64(target_.compiledEntryOffset));
+    Value* entry = b_.CreateLoad(b_.getPtrTy(), cell, true);
+    return emitSite(node, {signature(typeOf(node->type), arguments), entry}, llvm::CallingConv::PreserveNone,
+                    arguments);
+  }
+
+  Value* emitLeafCall(const Node* node) {
+    Values arguments = inputs(node);
+    llvm::CallInst* call =
+        b_.CreateCall(signature(typeOf(node->type), arguments), pointerTo(b_.getInt64(node->bits)), arguments);
+    call->addFnAttr(llvm::Attribute::get(context_, "gc-leaf-function"));
+    call->setDoesNotThrow();
+    if (node->access.alias == kAliasImmutable) call->setMemoryEffects(writesNothingVisible());
+    return call;
+  }
+
+  llvm::CallBase* callStub(const Node* node, int64_t address, Type result, llvm::ArrayRef<Value*> arguments) {
+    llvm::FunctionType* type = signature(typeOf(result), arguments);
+    llvm::Function*& stub = stubs_[{address, type}];
+    if (stub == nullptr) {
+      stub = declare(kStubPrefix + std::to_string(address) + "." + std::to_string(stubs_.size()), type);
+      stub->setCallingConv(llvm::CallingConv::PreserveAll);
+    }
+    return emitSite(node, stub, llvm::CallingConv::PreserveAll, arguments);
+  }
+
+  llvm::CallBase* emitSite(const Node* node, llvm::FunctionCallee callee, llvm::CallingConv::ID convention,
+                           llvm::ArrayRef<Value*> arguments) {
+    std::vector<Value*> state;
+    forEachValue(node->state, [&](const Node* value) {
+      if (!value->has(kFloating)) state.push_back(valueOf(value));
+    });
+    llvm::OperandBundleDef bundle("deopt", std::move(state));
+    llvm::CallBase* call = nullptr;
+    if (node->onException == OnException::Catch) {
+      BasicBlock* returned = newBlock();
+      BasicBlock* pad = newBlock();
+      call = b_.CreateInvoke(callee, returned, pad, arguments, bundle);
+      b_.SetInsertPoint(pad);
+      b_.CreateLandingPad(llvm::Type::getTokenTy(context_), 0)->setCleanup(true);
+      b_.CreateBr(successor(node->block, 1));
+      b_.SetInsertPoint(returned);
+    } else {
+      call = b_.CreateCall(callee, arguments, bundle);
+    }
+    call->setCallingConv(convention);
+    call->addFnAttr(llvm::Attribute::get(context_, "statepoint-id", std::to_string(sites_.size())));
+    call->addFnAttr(llvm::Attribute::NoMerge);
+    sites_.push_back(node);
+    return call;
+  }
+
+  const Graph& graph_;
+  const Target& target_;
+  llvm::Module& module_;
+  llvm::LLVMContext& context_;
+  std::string& failure_;
+  llvm::IRBuilder<> b_;
+  llvm::MDBuilder metadata_;
+  llvm::Function* function_ = nullptr;
+  std::vector<Value*> values_;       // By node id.
+  std::vector<BasicBlock*> starts_;  // By block id.
+  std::vector<const Node*> sites_;
+  std::map<std::pair<int64_t, llvm::FunctionType*>, llvm::Function*> stubs_;
+};
+
+}  // namespace
+
+std::vector<const Node*> translate(const Graph& graph, const Target& target, llvm::Module& module,
+                                   std::string& failure) {
+  return Translator(graph, target, module, failure).run();
+}
+
+}  // namespace moka::jit::top_tier

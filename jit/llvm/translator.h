@@ -1,0 +1,24 @@
+// A lowered graph as one LLVM function.
+#pragma once
+
+#include <vector>
+
+#include "jit/ir/back_end.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace moka::jit::top_tier {
+
+// A stub's symbol is this, then its address in decimal.
+inline constexpr const char* kStubPrefix = "stub.";
+// A flag of the module, present if its code is for AVX.
+inline constexpr const char* kUsesAvxFlag = "moka-uses-avx";
+
+// Returns the node of each statepoint id. A statepoint's deopt values are those of the node's state that are not
+// floating, in the order of forEachValue. Sets `failure` if the graph cannot be translated.
+std::vector<const Node*> translate(const Graph& graph, const Target& target, llvm::Module& module,
+                                   std::string& failure);
+
+}  // namespace moka::jit::top_tier
