@@ -32,8 +32,7 @@ void initializeLlvm() {
   LLVMInitializeX86AsmPrinter();
   LLVMInitializeX86AsmParser();
   // Without the call frame optimisation rsp is fixed. CodeGenPrepare is linear only in its mode for huge functions.
-  const char* options[] = {"moka", "-use-registers-for-deopt-values", "-enable-implicit-null-checks",
-                           "-no-x86-call-frame-opt", "-cgpp-huge-func=0"};
+  const char* options[] = {"moka", "-enable-implicit-null-checks", "-no-x86-call-frame-opt", "-cgpp-huge-func=0"};
   LLVMParseCommandLineOptions(std::size(options), options, nullptr);
 }
 
