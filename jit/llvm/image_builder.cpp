@@ -2,7 +2,6 @@
 
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/FaultMapParser.h>
-#include <llvm/Object/RelocationResolver.h>
 #include <llvm/Object/StackMapParser.h>
 #include <llvm/Support/LEB128.h>
 
@@ -20,7 +19,6 @@ using llvm::object::SectionRef;
 using Bytes = llvm::ArrayRef<uint8_t>;
 using StackMap = llvm::StackMapParser<llvm::endianness::little>;
 
-constexpr uint64_t kSectionAlignment = 32;  // That of the widest vector constant.
 constexpr unsigned kDwarfRsp = 7;
 constexpr unsigned kDwarfXmm0 = 17;
 constexpr int kRegisterOfDwarf[] = {0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -29,16 +27,12 @@ constexpr unsigned kFirstDeoptValue = 3;
 
 class ImageBuilder {
  public:
-  ImageBuilder(const llvm::object::ObjectFile& object, const BackEndHost& host, CodeImage& image)
-      : object_(object), host_(host), image_(image) {}
+  ImageBuilder(const llvm::object::ObjectFile& object, CodeImage& image) : object_(object), image_(image) {}
 
   std::string run(std::span<const Node* const> sites) {
-    if (!placeSections()) return "the code cache is full";
-    relocate();
     readLandingPads(contentsOf(".gcc_except_table"));
     readNullChecks(contentsOf(".llvm_faultmaps"));
     readSites(contentsOf(".llvm_stackmaps"), sites);
-    if (!failure_.empty()) host_.releaseCode(std::exchange(image_.start, nullptr), image_.size);
     return failure_;
   }
 
@@ -48,58 +42,6 @@ class ImageBuilder {
       if (cantFail(section.getName()) == name) return llvm::arrayRefFromStringRef(cantFail(section.getContents()));
     }
     return {};
-  }
-
-  bool placeSections() {
-    std::vector<SectionRef> sections;
-    image_.size = kSectionAlignment;
-    for (SectionRef section : object_.sections()) {
-      if (!section.isText() && !cantFail(section.getName()).starts_with(".rodata")) continue;
-      sections.push_back(section);
-      image_.size += llvm::alignTo(section.getSize(), kSectionAlignment);
-    }
-    image_.start = host_.allocateCode(image_.size);
-    if (image_.start == nullptr) return false;
-    auto* next = reinterpret_cast<uint8_t*>(llvm::alignAddr(image_.start, llvm::Align(kSectionAlignment)));
-    for (SectionRef section : sections) {
-      if (section.isText()) image_.entryOffset = next - image_.start;
-      addresses_[section.getIndex()] = next;
-      llvm::copy(cantFail(section.getContents()), next);
-      next += llvm::alignTo(section.getSize(), kSectionAlignment);
-    }
-    return true;
-  }
-
-  uint64_t addressOf(const llvm::object::SymbolRef& symbol) {
-    auto section = cantFail(symbol.getSection());
-    if (section != object_.section_end() && addresses_.contains(section->getIndex()))
-      return reinterpret_cast<uint64_t>(addresses_[section->getIndex()]) + cantFail(symbol.getValue());
-    llvm::StringRef name = cantFail(symbol.getName());
-    uint64_t address = 0;
-    if (!name.consume_front(kStubPrefix) || name.consumeInteger(10, address))
-      failure_ = "the code needs the symbol " + name.str();
-    return address;
-  }
-
-  void relocate() {
-    auto [isSupported, resolve] = llvm::object::getRelocationResolver(object_);
-    for (SectionRef table : object_.sections()) {
-      auto section = cantFail(table.getRelocatedSection());
-      if (section == object_.section_end() || !addresses_.contains(section->getIndex())) continue;
-      for (llvm::object::ELFRelocationRef relocation : table.relocations()) {
-        // Every stub is within reach of a direct call.
-        uint64_t type = relocation.getType();
-        if (type == llvm::ELF::R_X86_64_PLT32) type = llvm::ELF::R_X86_64_PC32;
-        if (!isSupported(type) || relocation.getSymbol() == object_.symbol_end()) {
-          failure_ = "the code needs a relocation of type " + std::to_string(type);
-          return;
-        }
-        uint8_t* place = addresses_[section->getIndex()] + relocation.getOffset();
-        uint64_t value = resolve(type, reinterpret_cast<uint64_t>(place), addressOf(*relocation.getSymbol()), 0,
-                                 cantFail(relocation.getAddend()));
-        std::memcpy(place, &value, type == llvm::ELF::R_X86_64_64 || type == llvm::ELF::R_X86_64_PC64 ? 8 : 4);
-      }
-    }
   }
 
   // Three bytes of encodings and a length precede rows of (start, length, pad, action), which cover every call.
@@ -224,22 +166,19 @@ class ImageBuilder {
   }
 
   const llvm::object::ObjectFile& object_;
-  const BackEndHost& host_;
   CodeImage& image_;
   std::string failure_;
   int32_t bytesBelowRbp_ = 0;
-  std::map<uint64_t, uint8_t*> addresses_;  // By section index.
   std::map<uint64_t, uint64_t> padsByEnd_;  // By the offset at which a row ends. 0 is no pad.
   std::map<int64_t, int32_t> constants_;
 };
 
 }  // namespace
 
-std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, const BackEndHost& host,
-                       CodeImage& image) {
+std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, CodeImage& image) {
   auto object = llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(objectFile, "method"));
   if (!object) return llvm::toString(object.takeError());
-  return ImageBuilder(**object, host, image).run(sites);
+  return ImageBuilder(**object, image).run(sites);
 }
 
 }  // namespace moka::jit::top_tier

@@ -1,4 +1,4 @@
-// Places LLVM's object file in the code cache, and turns its side tables into the runtime's.
+// Converts the tables in LLVM's object file to the runtime's: sites, scopes, roots, landing pads and null checks.
 #pragma once
 
 #include <span>
@@ -8,8 +8,7 @@
 
 namespace moka::jit::top_tier {
 
-// `sites` is the node of each statepoint id. Returns why it failed, or an empty string.
-std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, const BackEndHost& host,
-                       CodeImage& image);
+// The image has its code already. `sites` gives the node of each statepoint id. Returns why it failed, or else nothing.
+std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, CodeImage& image);
 
 }  // namespace moka::jit::top_tier

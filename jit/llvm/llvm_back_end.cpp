@@ -6,12 +6,17 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/CommandLine.h>
 
+#include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
+#include "jit/llvm/orc_linker.h"
 #include "jit/llvm/translator.h"
+#include "runtime/code/code_image.h"
 
 namespace moka::jit::top_tier {
 namespace {
@@ -42,6 +47,18 @@ std::string takeMessage(char* message) {
   return text;
 }
 
+// Keeps LLVM from ending the process when it cannot generate code.
+void noteError(LLVMDiagnosticInfoRef diagnostic, void* failure) {
+  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
+  *static_cast<std::string*>(failure) = takeMessage(LLVMGetDiagInfoDescription(diagnostic));
+}
+
+// Otherwise each value of a frame state is stored before its site, which doubles the code.
+void allowStatesInRegisters(bool allows) {
+  llvm::cl::Option* option = llvm::cl::getRegisteredOptions()["use-registers-for-deopt-values"];
+  static_cast<llvm::cl::opt<bool>*>(option)->setValue(allows);
+}
+
 // The runtime's stubs save sixteen general registers and ymm0-15, and no more.
 std::string cpuFeatures(int useAvx) {
   std::string features = takeMessage(LLVMGetHostCPUFeatures()) + ",-avx512f,-egpr";
@@ -70,8 +87,19 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
-    failure.clear();
+    // The register allocator cannot spill every kind of value that a frame state holds in a register.
+    return std::ranges::any_of(std::array{true, false}, [&](bool statesInRegisters) {
+      allowStatesInRegisters(statesInRegisters);
+      image = {};
+      failure.clear();
+      return tryToCompile(graph, target, image, failure);
+    });
+  }
+
+ private:
+  bool tryToCompile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) {
     llvm::LLVMContext context;
+    LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
     context.setDiscardValueNames(true);
     llvm::Module module("moka", context);
     module.setTargetTriple(llvm::Triple(kTriple));
@@ -91,12 +119,18 @@ class LlvmBackEnd final : public BackEnd {
       failure = takeMessage(error);
       return false;
     }
-    failure = buildImage({LLVMGetBufferStart(object), LLVMGetBufferSize(object)}, sites, host_, image);
+    if (failure.empty()) failure = install({LLVMGetBufferStart(object), LLVMGetBufferSize(object)}, sites, image);
     LLVMDisposeMemoryBuffer(object);
     return failure.empty();
   }
 
- private:
+  std::string install(std::string_view objectFile, std::span<const Node* const> sites, CodeImage& image) {
+    if (std::string failure = linker_->link(objectFile, image); !failure.empty()) return failure;
+    std::string failure = buildImage(objectFile, sites, image);
+    if (!failure.empty()) host_.releaseCode(image.start, image.size);
+    return failure;
+  }
+
   bool verify(const llvm::Module& module, std::string& failure) const {
     llvm::raw_string_ostream stream(failure);
     return !host_.verifies || !llvm::verifyModule(module, &stream);
@@ -112,6 +146,7 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   BackEndHost host_;
+  std::unique_ptr<Linker> linker_ = newLinker(host_);
   LLVMPassBuilderOptionsRef options_;
   LLVMTargetMachineRef machine_;
   std::string layout_;

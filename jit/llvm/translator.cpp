@@ -68,7 +68,7 @@ class Translator {
   void createFunction() {
     llvm::SmallVector<llvm::Type*> parameters;
     for (Type type : graph_.parameterTypes) parameters.push_back(typeOf(type));
-    function_ = declare("method", llvm::FunctionType::get(typeOf(graph_.returnType), parameters, false));
+    function_ = declare(kFunctionName, llvm::FunctionType::get(typeOf(graph_.returnType), parameters, false));
     function_->setCallingConv(llvm::CallingConv::GRAAL);
     function_->addFnAttr("frame-pointer", "all");
     for (const char* name : {"no_callee_saved_registers", "no-realign-stack", "no-builtins"})

@@ -11,6 +11,7 @@ class Module;
 
 namespace moka::jit::top_tier {
 
+inline constexpr const char* kFunctionName = "method";
 // A stub's symbol is this, then its address in decimal.
 inline constexpr const char* kStubPrefix = "stub.";
 // A flag of the module, present if its code is for AVX.
