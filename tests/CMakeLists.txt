@@ -41,5 +41,9 @@ foreach(suite ${launcher_suites})
   endforeach()
 endforeach()
 
+set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
+add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 15)
+add_test(NAME generator/stress COMMAND ${generate} --seed 51 --count 10 --levels 3,4 --stress)
+
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)
