@@ -56,6 +56,13 @@ using String = std::string_view;
   X(Bool, VerifyIR, false, "Check the IR after each pass") \
   X(Bool, AbortOnBailout, false, "Fail when a compiler gives up on a method") \
   X(Int, StressDeopt, 0, "Deoptimise the running frame at every Nth poll, keeping its code") \
+  /* Escape analysis */ \
+  X(Bool, DoEscapeAnalysis, true, "Find the objects that never leave a method, at levels 3 and 4") \
+  X(Bool, EliminateAllocations, true, "Replace an object that does not escape by its fields") \
+  X(Bool, EliminateLocks, true, "Leave out the locking of an object that does not escape") \
+  X(Bool, PartialEscapeAnalysis, true, "Allocate an object only on the paths where it escapes") \
+  X(Bool, UseStackAllocation, true, "Put an object that needs an address but dies with its frame on a stack") \
+  X(Bool, PrintEscapeAnalysis, false, "Print the fate of each allocation site, and the reason") \
   /* Watching the compilers */ \
   X(Bool, PrintCompilation, false, "Print a line for each compilation") \
   X(Bool, PrintDeoptimization, false, "Print a line for each deoptimisation") \

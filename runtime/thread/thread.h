@@ -46,6 +46,12 @@ struct LockStack {
   uintptr_t entries[kCapacity] = {};
 };
 
+// Where compiled frames keep the objects that die with them: see runtime/code/object_stack.h.
+struct ObjectStack {
+  uintptr_t top = 0;  // May pass the end, and the frames beyond it then use the heap.
+  uintptr_t end = 0;
+};
+
 // A lock that an interpreted or native frame holds, and must release when it is unwound.
 struct FrameLock {
   const void* frame;
@@ -72,6 +78,7 @@ class Thread {
   Object* javaThread = nullptr;    // Null for a compiler thread.
   FrameLink* lastFrame = nullptr;  // Outside Java code: the link to the youngest Java frame, if there is one.
   LockStack lockStack;
+  ObjectStack objectStack;
   int32_t pollsUntilStressDeopt = 0;
   uintptr_t scratch = 0;  // Written to keep an object alive up to there, and never read.
 
