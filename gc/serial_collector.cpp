@@ -11,6 +11,7 @@
 #include "gc/reference_processor.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/object/heap_history.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 
@@ -55,9 +56,9 @@ class SerialCollector final : public Collector {
     tlab.start = tlab.top = tlab.end = nullptr;
   }
 
-  void collectFull(Thread& self, std::string_view cause) override {
+  void collectFull(Thread& self, std::string_view cause, bool clearsSoft) override {
     StopTheWorld stopped(self);
-    runFull(cause, softIdleMillis());
+    runFull(cause, clearsSoft ? ReferenceProcessor::kClearSoft : softIdleMillis());
     openEden(0);
     pending_references::announce();
   }
@@ -65,6 +66,16 @@ class SerialCollector final : public Collector {
   HeapUsage usage() override {
     size_t used = spaces_.used();
     return {flags::InitialHeapSize, used, std::max(used, sizing_.committed()), sizing_.maxHeap()};
+  }
+
+  PoolUsages pools() override {
+    auto pool = [](size_t used, size_t size, size_t max) {
+      size_t committed = std::max(used, size);
+      return HeapUsage{0, used, committed, std::max(committed, max)};
+    };
+    return {pool(spaces_.eden.used(), sizing_.eden(), sizing_.maxEden()),
+            pool(spaces_.from.used(), sizing_.survivor(), sizing_.maxSurvivor()),
+            pool(spaces_.old.used(), sizing_.oldLimit(), sizing_.maxHeap())};
   }
 
   std::vector<CollectionCount> counts() override { return {young_, full_}; }
@@ -189,6 +200,7 @@ class SerialCollector final : public Collector {
     if (flags::VerifyHeap) verifyHeap(spaces_, "before a collection");
     const Space old = spaces_.old, eden = spaces_.eden, from = spaces_.from;
     size_t usedBefore = spaces_.used();
+    PoolUsages before = pools();
 
     collect();
 
@@ -201,6 +213,7 @@ class SerialCollector final : public Collector {
 
     lastPauseEnd_ = log::uptimeNanos();
     int64_t nanos = lastPauseEnd_ - start;
+    heap_history::record({&count == &full_, count.collections + 1, cause, start, lastPauseEnd_, before, pools()});
     log::info(log::Tag::Gc, "GC({}) Pause {} ({}) {}M->{}M({}M) {:.3f}ms", collectionCount(), kind, cause,
               usedBefore / kMegabyte, spaces_.used() / kMegabyte, usage().committed / kMegabyte,
               static_cast<double>(nanos) / 1e6);

@@ -5,6 +5,7 @@
 #include "jit/frontend/method_parser.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/slot_liveness.h"
+#include "runtime/code/compile_commands.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/safepoint.h"
 
@@ -32,6 +33,7 @@ constexpr double kHotFrequency = 0.1;
 const char* MethodParser::reasonNotToInline(Method& target) const {
   if (target.kind != MethodKind::Bytecode) return "no bytecode";
   if (target.has(Trait::DontInline)) return "annotated";
+  if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
   if (!target.holder->isLinked()) return "not linked";
   uint32_t nodes = graph_.nodeCount();
   if (nodes > kForcedBudget || depth_ >= kMaxForcedDepth) return "graph too large";
@@ -42,6 +44,7 @@ const char* MethodParser::reasonNotToInline(Method& target) const {
   // One lambda form may serve several handles of a chain.
   if (target.has(Trait::ForceInline) && (recursion <= kMaxRecursion || target.has(Trait::CompiledLambdaForm)))
     return nullptr;
+  if (recursion <= kMaxRecursion && compile_commands::forcesInlining(target)) return nullptr;
   if (recursion > (isOptimizing ? kMaxRecursion : 0)) return "recursive";
   int size = target.codeLength;
   if (size <= kTrivialSize && flags::MaxInlineSize > 0 && chargedDepth_ < 2 * flags::MaxInlineLevel) return nullptr;

@@ -4,7 +4,9 @@
 
 #include "jit/opt/vm_layout.h"
 #include "runtime/classfile/constant_pool.h"
+#include "runtime/code/compile_commands.h"
 #include "runtime/link/loader.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
@@ -23,11 +25,27 @@ const RowsByName& rowsByName() {
   return kRows;
 }
 
+// Each argument is stored where nothing reads it, by a store that no pass may drop.
+Intrinsic::Result consumeArguments(Intrinsic& call) {
+  for (Node* argument : call.arguments) {
+    MemoryType type = argument->type == Type::Ref   ? MemoryType::RawRef
+                      : argument->type == Type::I32 ? MemoryType::I32
+                      : argument->type == Type::I64 ? MemoryType::I64
+                      : argument->type == Type::F32 ? MemoryType::F32
+                                                    : MemoryType::F64;
+    Access sink = vmStateAt(type, offsetof(Thread, scratch));
+    sink.ordering = Ordering::Volatile;
+    call.b.store(sink, call.graph.thread(), nullptr, argument);
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Intrinsic::Result Intrinsic::expand(MethodParser& parser, Method& target, const Arguments& arguments) {
-  if (!target.holder->loader->isBoot()) return std::nullopt;
   Intrinsic call(parser, target, arguments);
+  if (compile_commands::isBlackhole(target)) return consumeArguments(call);
+  if (!target.holder->loader->isBoot()) return std::nullopt;
   if (target.holder->name == "jdk/internal/misc/Unsafe") return expandUnsafe(call);
   auto [first, last] = rowsByName().equal_range(target.name);
   for (; first != last; ++first) {

@@ -15,6 +15,7 @@
 #include "jit/policy/thresholds.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/slot_liveness.h"
+#include "runtime/code/compile_commands.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/profile.h"
 #include "runtime/code/runtime_calls.h"
@@ -58,7 +59,7 @@ int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level :
 class Policy final : public Tiering {
  public:
   void onInvocations(Thread& self, Method& method) override {
-    if (method.kind != MethodKind::Bytecode || topLevel() == 0) {
+    if (method.kind != MethodKind::Bytecode || topLevel() == 0 || compile_commands::isExcluded(method)) {
       method.invocationBudget = method.backEdgeBudget = INT32_MAX;
       return;
     }
@@ -75,8 +76,9 @@ class Policy final : public Tiering {
   }
 
   CompiledMethod* onBackEdges(Thread& self, Method& method, int bci, int lockCount, bool canReplace) override {
-    method.backEdgeBudget = topLevel() == 0 ? INT32_MAX : scaled(kTurnsToCompile);
-    if (topLevel() == 0) return nullptr;
+    bool staysInterpreted = topLevel() == 0 || compile_commands::isExcluded(method);
+    method.backEdgeBudget = staysInterpreted ? INT32_MAX : scaled(kTurnsToCompile);
+    if (staysInterpreted) return nullptr;
     ensureState(method);
     if (method.compiled == nullptr && flags::TieredCompilation) request(self, {&method, levelAfterInterpreter(method)});
     if (topLevel() >= 3 && method.profile == nullptr) {

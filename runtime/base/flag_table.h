@@ -16,5 +16,9 @@ struct Flag {
 };
 
 std::span<const Flag> all();
+bool wasSet(std::string_view name);
+
+// On one line, as options: those that were set, and the heap sizes.
+void printSet();
 
 }  // namespace moka::flags

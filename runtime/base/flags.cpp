@@ -1,7 +1,6 @@
 #include "runtime/base/flags.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +10,8 @@
 #include <cstring>
 
 #include "runtime/base/flag_table.h"
+#include "runtime/base/machine.h"
+#include "runtime/base/process_flags.h"
 
 namespace moka::flags {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 constexpr size_t kMegabyte = 1 << 20;
 
 #define X(type, name, value, help) {#name, &name, help},
-Flag table[] = {MOKA_FLAGS(X)};
+Flag table[] = {MOKA_FLAGS(X) MOKA_PROCESS_FLAGS(X)};
 #undef X
 
 constexpr const char* kTypeNames[] = {"bool", "int", "size", "double", "string"};
@@ -35,7 +36,12 @@ bool parse(std::string_view text, Bool& value) {
   value = text == "+";
   return true;
 }
-bool parse(std::string_view text, Int& value) { return parseNumber(text, value) && value >= 0; }
+bool parse(std::string_view text, Int& value) {
+  size_t size = 0;
+  if (!parseSize(text, size)) return false;
+  value = static_cast<Int>(size);
+  return true;
+}
 bool parse(std::string_view text, Size& value) { return parseSize(text, value); }
 bool parse(std::string_view text, Double& value) {
   return parseNumber(text, value) && std::isfinite(value) && value >= 0;
@@ -51,15 +57,31 @@ Outcome invalid(fmt::format_string<Args...> format, Args&&... args) {
 }
 
 void chooseHeapSizes() {
-  size_t memory = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  // The default stays small enough for compressed references.
-  if (MaxHeapSize == 0) MaxHeapSize = std::max(std::min(memory / 4, size_t{28} << 30), InitialHeapSize);
-  if (InitialHeapSize == 0) InitialHeapSize = std::min(std::max(memory / 64, NewSize), MaxHeapSize);
+  constexpr size_t kSmallHeap = 125 * kMegabyte;
+  constexpr size_t kLargestCompressedHeap = size_t{22} << 30;
+  if (MaxHeapSize != 0 && InitialHeapSize != 0) return;
+  auto memory = static_cast<double>(MaxRAM != 0 ? MaxRAM : machine::memoryBytes());
+  auto share = [&](double percent) { return static_cast<size_t>(memory * percent / 100) & ~(kMegabyte - 1); };
+  if (MaxHeapSize == 0) {
+    size_t size = std::max(share(MaxRAMPercentage), kSmallHeap);
+    if (share(MinRAMPercentage) < kSmallHeap) size = share(MinRAMPercentage);
+    if (!wasSet("MaxRAMPercentage") && MaxRAM == 0) size = std::min(size, kLargestCompressedHeap);
+    MaxHeapSize = std::max(size, InitialHeapSize);
+  }
+  if (InitialHeapSize == 0) {
+    InitialHeapSize = std::min(std::max({share(InitialRAMPercentage), NewSize, 8 * kMegabyte}), MaxHeapSize);
+  }
+}
+
+std::string valueOf(const Flag& flag) {
+  return std::visit([](auto* target) { return fmt::format("{}", *target); }, flag.value);
 }
 
 }  // namespace
 
 std::span<const Flag> all() { return table; }
+
+bool wasSet(std::string_view name) { return std::ranges::find(table, name, &Flag::name)->wasSet; }
 
 bool parseSize(std::string_view text, size_t& size) {
   size_t unit = text.empty() ? text.npos : std::string_view("kmgt").find(static_cast<char>(std::tolower(text.back())));
@@ -103,6 +125,9 @@ Outcome set(std::string_view setting) {
 }
 
 Outcome finish() {
+  if (std::max({MaxRAMPercentage, MinRAMPercentage, InitialRAMPercentage}) > 100) {
+    return invalid("Invalid MaxRAMPercentage, MinRAMPercentage or InitialRAMPercentage: it must be 0 to 100");
+  }
   chooseHeapSizes();
   if (ThreadStackSize == 0) ThreadStackSize = 1024;
   if (MaxHeapSize < 2 * kMegabyte) return invalid("Too small maximum heap: it must be at least 2m");
@@ -122,11 +147,20 @@ Outcome finish() {
   return {};
 }
 
+void printSet() {
+  for (const Flag& flag : table) {
+    if (!flag.wasSet && flag.name != "InitialHeapSize" && flag.name != "MaxHeapSize") continue;
+    Bool* const* isOn = std::get_if<Bool*>(&flag.value);
+    isOn != nullptr ? fmt::print("-XX:{}{} ", **isOn ? '+' : '-', flag.name)
+                    : fmt::print("-XX:{}={} ", flag.name, valueOf(flag));
+  }
+  fmt::print("\n");
+}
+
 void printAll() {
   fmt::print("[Global flags]\n");
   for (const Flag& flag : table) {
-    std::string value = std::visit([](auto* target) { return fmt::format("{}", *target); }, flag.value);
-    fmt::print("{:>7} {:<36} = {:<12} {:<14} {}\n", kTypeNames[flag.value.index()], flag.name, value,
+    fmt::print("{:>7} {:<36} = {:<12} {:<14} {}\n", kTypeNames[flag.value.index()], flag.name, valueOf(flag),
                flag.wasSet ? "{command line}" : "{default}", flag.help);
   }
   std::fflush(stdout);

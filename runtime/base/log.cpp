@@ -1,100 +1,153 @@
 #include "runtime/base/log.h"
 
-#include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <cstdio>
-#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "runtime/base/log_output.h"
+#include "runtime/base/text.h"
 
 namespace moka::log {
 namespace {
 
-struct Channel {
-  std::string_view selector;
-  const char* label;
-  FILE* output = nullptr;  // Null is standard output.
-};
-
 // In the order of Tag.
-Channel channels[] = {
-    {"gc", "gc"}, {"class+load", "class,load"}, {"class+init", "class,init"}, {"safepoint", "safepoint"}};
+constexpr std::string_view kTagSets[] = {"gc",           "gc,heap",   "class,load", "class,init",
+                                         "class,unload", "codecache", "safepoint"};
+
+// A selection may name any tag that HotSpot has, whether or not it matches a message here.
+constexpr std::string_view kKnownTags =
+    "add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds census "
+    "class classhisto cleanup codecache compaction compilation condy constantpool constraints container coops cpu "
+    "cset data datacreation dcmd decoder defaultmethods director dump dynamic ergo event exceptions exit "
+    "fingerprint free freelist gc handshake hashtables heap humongous ihop iklass indy init inlining install "
+    "interpreter itables jfr jit jni jvmci jvmti lambda library liveness load loader logging malloc map mark "
+    "marking membername memops metadata metaspace methodcomparator methodhandles mirror mmu module monitorinflation "
+    "monitormismatch nestmates nmethod nmt normalize numa objecttagging obsolete oldobject oom oopmap oops "
+    "oopstorage os owner pagesize parser patch path perf periodic phases plab placeholders preorder preview "
+    "promotion protectiondomain ptrqueue purge record redefine ref refine region reloc remset resolve safepoint "
+    "sampling scavenge sealed setting smr stackbarrier stackmap stacktrace stackwalk start startup startuptime "
+    "state stats streaming stringdedup stringtable subclass survivor suspend sweep symboltable system table task "
+    "thread throttle time timer tlab tracking trimnative unload unshareable update valuebasedclasses verification "
+    "verify vmmutex vmoperation vmthread vtables vtablestubs workgang ";
 
 const auto startTime = std::chrono::steady_clock::now();
 
-// Removes and returns the text before the first `separator`, which is dropped.
-std::string_view takeUntil(std::string_view& text, char separator) {
-  std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(head.size() + 1, text.size()));
-  return head;
+// Never destroyed, since threads outlive exit().
+std::mutex& outputMutex = *new std::mutex;
+std::vector<Output>& outputs = *new std::vector<Output>;
+
+Output& outputNamed(std::string_view name) {
+  auto found = std::ranges::find(outputs, name, &Output::name);
+  if (found != outputs.end()) return *found;
+  outputs.emplace_back(name).setDecorators("");
+  return outputs.back();
 }
 
-// Adds the channels that "TAG[*][=LEVEL]" names to one of the two masks.
-std::string select(std::string_view selection, uint32_t& turnOn, uint32_t& turnOff) {
-  std::string_view tags = takeUntil(selection, '=');
-  std::string_view level = selection.empty() ? "info" : selection;
-  bool isQuiet = level == "off" || level == "error" || level == "warning";
-  if (!isQuiet && level != "info" && level != "debug" && level != "trace") {
-    return fmt::format("'{}' is not a log level", level);
-  }
-  bool isPrefix = tags.ends_with('*');
-  if (isPrefix) tags.remove_suffix(1);
+void updateEnabledTags() {
+  uint32_t all = 0;
+  for (const Output& output : outputs) all |= output.tags;
+  enabledTags = all;
+}
 
-  uint32_t matched = 0;
-  for (size_t i = 0; i < std::size(channels); i++) {
-    std::string_view selector = channels[i].selector;
-    if (tags == "all" || selector == tags || (isPrefix && selector.starts_with(tags))) matched |= 1U << i;
+bool matches(std::string_view tagSet, std::string_view names, bool allowsMore) {
+  if (!allowsMore && std::ranges::count(tagSet, ',') != std::ranges::count(names, '+')) return false;
+  while (!names.empty()) {
+    if (!listHas(tagSet, ',', takeUntil(names, '+'))) return false;
   }
-  if (matched == 0 && !isQuiet) {
-    return fmt::format("'{}' is not one of the tags gc, class+load, class+init, safepoint and all", tags);
+  return true;
+}
+
+// Applies "TAG[+TAG...][*][=LEVEL]" to a mask of tag sets.
+std::string select(std::string_view selection, uint32_t& mask) {
+  std::string_view names = takeUntil(selection, '=');
+  std::string_view level = selection.empty() ? "info" : selection;
+  bool isOn = listHas("info debug trace", ' ', level);
+  if (!isOn && !listHas("off error warning", ' ', level)) return fmt::format("'{}' is not a log level", level);
+  if (names == "all") names = "*";
+  bool allowsMore = names.ends_with('*');
+  if (allowsMore) names.remove_suffix(1);
+  for (std::string_view rest = names; !rest.empty();) {
+    std::string_view name = takeUntil(rest, '+');
+    if (!listHas(kKnownTags, ' ', name)) return fmt::format("'{}' is not one of the tags; see -Xlog:help", name);
   }
-  (isQuiet ? turnOff : turnOn) |= matched;
+  for (size_t i = 0; i < std::size(kTagSets); i++) {
+    if (matches(kTagSets[i], names, allowsMore)) mask = isOn ? mask | 1U << i : mask & ~(1U << i);
+  }
   return "";
+}
+
+// A colon between double quotes is part of the path.
+std::string takeOutputName(std::string_view& setting) {
+  std::string name;
+  for (bool isQuoted = false; !setting.empty();) {
+    char c = setting.front();
+    setting.remove_prefix(1);
+    if (c == ':' && !isQuoted) break;
+    c == '"' ? void(isQuoted = !isQuoted) : name.push_back(c);
+  }
+  if (name.empty() || name == "#0") return "stdout";
+  if (name == "#1") return "stderr";
+  return name == "stdout" || name == "stderr" || name.starts_with("file=") ? name : "file=" + name;
+}
+
+std::string addSelections(std::string_view setting) {
+  std::string_view selections = takeUntil(setting, ':');
+  Output& output = outputNamed(takeOutputName(setting));
+  uint32_t mask = output.tags;
+  std::string error = output.setDecorators(takeUntil(setting, ':'));
+  if (selections.empty()) selections = "all";
+  while (error.empty() && !selections.empty()) error = select(takeUntil(selections, ','), mask);
+  if (error.empty()) error = output.open(setting);
+  if (error.empty()) output.tags = mask;
+  return error;
 }
 
 }  // namespace
 
 void setEnabled(Tag tag, bool on) {
+  std::lock_guard lock(outputMutex);
+  Output& output = outputNamed("stdout");
+  output.open("");
   uint32_t bit = 1U << static_cast<int>(tag);
-  enabledTags = on ? enabledTags | bit : enabledTags & ~bit;
+  output.tags = on ? output.tags | bit : output.tags & ~bit;
+  updateEnabledTags();
 }
 
 std::string configure(std::string_view setting) {
+  std::lock_guard lock(outputMutex);
+  std::string error;
   if (setting == "disable") {
-    enabledTags = 0;
-    return "";
+    for (Output& output : outputs) output.tags = 0;
+  } else if (setting != "async") {
+    error = addSelections(setting);
   }
-  std::string_view selections = takeUntil(setting, ':');
-  std::string_view destination = takeUntil(setting, ':');
-  if (!setting.empty()) return "decorators and output options are not supported";
+  updateEnabledTags();
+  return error;
+}
 
-  uint32_t turnOn = 0;
-  uint32_t turnOff = 0;
-  if (selections.empty()) selections = "all";
-  while (!selections.empty()) {
-    if (std::string error = select(takeUntil(selections, ','), turnOn, turnOff); !error.empty()) return error;
-  }
-
-  FILE* output = destination == "stderr" ? stderr : nullptr;
-  if (!destination.empty() && destination != "stdout" && destination != "stderr") {
-    std::string path(destination.substr(destination.starts_with("file=") ? 5 : 0));
-    output = std::fopen(path.c_str(), "ae");
-    if (!output) return fmt::format("cannot open '{}': {}", path, std::strerror(errno));
-  }
-  for (size_t i = 0; i < std::size(channels); i++) {
-    if ((turnOn >> i) & 1) channels[i].output = output;
-  }
-  enabledTags = (enabledTags | turnOn) & ~turnOff;
-  return "";
+std::string help() {
+  std::string sets;
+  for (std::string_view set : kTagSets) sets += fmt::format(" {}", set);
+  std::ranges::replace(sets, ',', '+');
+  return fmt::format(
+      "-Xlog:disable, or -Xlog[:[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]]\n"
+      "SELECTIONS  TAG[+TAG...][*][=LEVEL],... or all. These have messages:{}\n"
+      "LEVEL       off, error, warning, info, debug or trace. Every message is at level info.\n"
+      "OUTPUT      stdout, stderr or file=PATH, in which %p is the process id and %t the time of the start\n"
+      "DECORATORS  none, or any of time, utctime, uptime, timemillis, uptimemillis, timenanos, uptimenanos,\n"
+      "            hostname, pid, tid, level and tags\n"
+      "OPTIONS     filecount=N,filesize=SIZE: keep N older files of that size; by default 5 of 20m\n",
+      sets);
 }
 
 int64_t uptimeNanos() { return std::chrono::nanoseconds(std::chrono::steady_clock::now() - startTime).count(); }
 
 void writeLine(Tag tag, fmt::string_view format, fmt::format_args args) {
-  const Channel& channel = channels[static_cast<int>(tag)];
-  FILE* output = channel.output ? channel.output : stdout;
-  std::fprintf(output, "[%.3fs][info][%s] %s\n", static_cast<double>(uptimeNanos()) / 1e9, channel.label,
-               fmt::vformat(format, args).c_str());
-  std::fflush(output);
+  std::string message = fmt::vformat(format, args);
+  std::lock_guard lock(outputMutex);
+  for (Output& output : outputs) {
+    if ((output.tags >> static_cast<int>(tag) & 1) != 0) output.write(kTagSets[static_cast<int>(tag)], message);
+  }
 }
 
 }  // namespace moka::log

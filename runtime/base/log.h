@@ -9,16 +9,18 @@
 
 namespace moka::log {
 
-enum class Tag : uint8_t { Gc, ClassLoad, ClassInit, Safepoint };
+// The tag sets that have messages, all at level info.
+enum class Tag : uint8_t { Gc, GcHeap, ClassLoad, ClassInit, ClassUnload, CodeCache, Safepoint };
 
 inline uint32_t enabledTags = 0;
 
 inline bool enabled(Tag tag) { return (enabledTags >> static_cast<int>(tag)) & 1; }
-void setEnabled(Tag tag, bool on);
+void setEnabled(Tag tag, bool on);  // On standard output, as -verbose does.
 
-// Applies what follows "-Xlog:", which is "disable" or "TAG[*][=LEVEL],...[:stdout|stderr|file=PATH]".
+// Applies what follows "-Xlog:", which is "disable", "async" or "[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]".
 // Returns what is wrong with it, or an empty string.
 std::string configure(std::string_view setting);
+std::string help();
 
 // The time since libjvm.so was loaded.
 int64_t uptimeNanos();

@@ -1,9 +1,13 @@
 // The order in which the JDK expects to be started and stopped.
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
+#include "runtime/base/log.h"
+#include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/jni/jni_support.h"
@@ -58,7 +62,28 @@ Result<void> setUnsafeConstants(Thread& self) {
   return {};
 }
 
+Result<void> startManagementAgent(Thread& self) {
+  Value loader = MOKA_TRY(callStatic(self, classes.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"));
+  Class* agent = MOKA_TRY(loadClass(self, Loader::of(loader.asHandle().get()), "jdk/internal/agent/Agent"));
+  MOKA_TRY(ensureInitialized(self, agent));
+  MOKA_TRY(callStatic(self, agent, "startAgent", "()V"));
+  return {};
+}
+
+// Servers count on more open files than the usual soft limit allows.
+void raiseFileLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 }  // namespace
+
+bool wantsManagementAgent() {
+  return std::ranges::any_of(settings().properties,
+                             [](const auto& property) { return property.first.starts_with("com.sun.management"); });
+}
 
 Settings& settings() {
   static Settings* instance = new Settings;
@@ -70,6 +95,7 @@ std::string install() {
                     bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
     bind();
   }
+  if (flags::MaxFDLimit) raiseFileLimit();
   threads::jniFunctionTable = jni::functionTable();
   jniInvoker = jni::invokeNativeMethod;
   return jni::loadLibjava(settings().javaHome + "/lib/libjava.so");
@@ -93,8 +119,9 @@ Result<void> boot(Thread& self) {
   Value moduleStatus = MOKA_TRY(callStatic(self, classes.System, "initPhase2", "(ZZ)I", {false, false}));
   if (moduleStatus.asInt() != 0) return Thrown{};
   MOKA_TRY(callStatic(self, classes.System, "initPhase3", "()V"));
-  auto now = std::chrono::system_clock::now().time_since_epoch();
+  auto now = std::chrono::system_clock::now().time_since_epoch() - std::chrono::nanoseconds(log::uptimeNanos());
   settings().startMillis = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  if (wantsManagementAgent()) MOKA_TRY(startManagementAgent(self));
   return {};
 }
 
@@ -119,7 +146,7 @@ void shutDown(Thread& self) {
 }
 
 void exitProcess(int status) {
-  std::fflush(stdout);
+  std::fflush(nullptr);
   _exit(status);
 }
 

@@ -28,9 +28,13 @@ struct Settings {
   bool userAssertions = false;
   bool systemAssertions = false;
   JavaVM* javaVm = nullptr;
-  int64_t startMillis = 0;  // Since 1970.
+  void (*exitHook)(jint status) = nullptr;  // Of a program that embeds the VM.
+  int64_t startMillis = 0;                  // Since 1970.
 };
 Settings& settings();
+
+// Whether a property asks for the JMX agent.
+bool wantsManagementAgent();
 
 // Loads libjava, binds the VM's native methods and sets the runtime's hooks, before any class is loaded or thread
 // attached. Returns what is wrong with the JDK, or nothing.

@@ -1,6 +1,7 @@
 // java.lang.Module, and the boot loader's packages.
 #include "runtime/classfile/descriptor.h"
 #include "runtime/library/support.h"
+#include "runtime/link/boot_image.h"
 #include "runtime/link/modules.h"
 
 namespace moka::library {
@@ -69,7 +70,8 @@ Result<Handle> getSystemPackageLocation(Thread& self, Handle nameString) {
   for (Package* package : modules::loadedBootPackages()) {
     if (package->name == name && !package->module->location.empty()) return newString(self, package->module->location);
   }
-  return Handle();
+  std::string source = boot_image::sourceOfAppendedPackage(name);
+  return source.empty() ? Handle() : newString(self, source);
 }
 
 Result<Handle> getSystemPackages(Thread& self) {

@@ -1,9 +1,7 @@
 // java.lang.Runtime and java.lang.Shutdown.
-#include <sched.h>
-#include <unistd.h>
-
-#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/machine.h"
+#include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
@@ -36,15 +34,8 @@ MOKA_C_EXPORT void JVM_GC() {
 // An upper bound on the milliseconds since every object was last looked at, which is all that RMI asks for.
 MOKA_C_EXPORT jlong JVM_MaxObjectInspectionAge() { return log::uptimeNanos() / 1'000'000; }
 
-MOKA_C_EXPORT jint JVM_ActiveProcessorCount() {
-  if (flags::ActiveProcessorCount > 0) return static_cast<jint>(flags::ActiveProcessorCount);
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-  return static_cast<jint>(sysconf(_SC_NPROCESSORS_ONLN));
-}
-
-// The VM reads no cgroup limits.
-MOKA_C_EXPORT jboolean JVM_IsUseContainerSupport() { return JNI_FALSE; }
+MOKA_C_EXPORT jint JVM_ActiveProcessorCount() { return machine::processorCount(); }
+MOKA_C_EXPORT jboolean JVM_IsUseContainerSupport() { return flags::UseContainerSupport; }
 MOKA_C_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 
 // This comes before the shutdown hooks, which still need the whole VM.
@@ -53,6 +44,10 @@ MOKA_C_EXPORT void JVM_BeforeHalt() {}
 MOKA_C_EXPORT void JVM_Halt(jint status) {
   RunningScope running(*Thread::current());
   if (tiering != nullptr) tiering->shutDown();
+  if (settings().exitHook != nullptr) {
+    SafeScope safe(*Thread::current());
+    settings().exitHook(status);
+  }
   exitProcess(status);
 }
 

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "runtime/base/process_flags.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
 #include "runtime/thread/threads.h"
@@ -56,10 +57,10 @@ sighandler_t handlerOf(int signal) {
   return action.sa_handler;
 }
 
+bool isShutdownSignal(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
+
 // A shutdown signal that the parent process ignores, as nohup does, stays ignored.
-bool staysIgnored(int signal) {
-  return (signal == SIGHUP || signal == SIGINT || signal == SIGTERM) && handlerOf(signal) == SIG_IGN;
-}
+bool staysIgnored(int signal) { return isShutdownSignal(signal) && handlerOf(signal) == SIG_IGN; }
 
 }  // namespace
 
@@ -87,6 +88,7 @@ MOKA_C_EXPORT intptr_t JVM_RegisterSignal(jint signal, intptr_t handler) {
   for (int reserved : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGQUIT}) {
     if (signal == reserved) return kRefused;
   }
+  if (flags::ReduceSignalUsage && isShutdownSignal(signal)) return kRefused;
   if (staysIgnored(signal)) return reinterpret_cast<intptr_t>(SIG_IGN);
   sighandler_t previous =
       std::signal(signal, handler == kJavaHandler ? postSignal : reinterpret_cast<sighandler_t>(handler));

@@ -1,7 +1,7 @@
 // java.lang.Throwable and StackTraceElement.
 #include <algorithm>
 
-#include "runtime/base/flags.h"
+#include "runtime/base/process_flags.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/library/backtrace.h"
 #include "runtime/library/bindings.h"
@@ -13,6 +13,7 @@ namespace moka::library {
 namespace {
 
 Result<void> recordBacktrace(Thread& self, Handle throwable) {
+  if (!flags::StackTraceInThrowable) return {};
   // The trace begins where the Throwable was made, not in its own methods.
   Class* klass = throwable->klass();
   JavaFrames frames(self);

@@ -2,36 +2,125 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "runtime/base/text.h"
+
 namespace moka::boot_image {
 namespace {
+
+constexpr size_t kLargestClassFile = size_t{64} << 20;
+
+struct PathEntry {
+  std::string module;  // Empty on the appended path.
+  std::string path;
+  void* jar = nullptr;
+};
 
 void* image;
 int64_t (*findResource)(void* image, const char* module, const char* version, const char* name, int64_t* size);
 int64_t (*getResource)(void* image, int64_t location, char* buffer, int64_t size);
+void* (*openJar)(const char* path, char** error);
+void* (*findInJar)(void* jar, const char* name, int32_t* size, int32_t* nameLength);
+uint8_t (*readFromJar)(void* jar, void* entry, uint8_t* buffer, char* name);
+
+std::vector<PathEntry>& pathEntries = *new std::vector<PathEntry>;
+std::mutex appendedPackagesMutex;
+auto& appendedPackages = *new std::map<std::string, std::string, std::less<>>;
+
+template <typename Function>
+bool bind(void* library, const char* name, Function*& function) {
+  function = library != nullptr ? reinterpret_cast<Function*>(dlsym(library, name)) : nullptr;
+  return function != nullptr;
+}
+
+// An entry that does not exist is skipped, as on any class path.
+std::string openJars(const std::string& javaHome) {
+  if (pathEntries.empty()) return "";
+  void* library = dlopen((javaHome + "/lib/libzip.so").c_str(), RTLD_NOW);
+  if (!bind(library, "ZIP_Open", openJar) || !bind(library, "ZIP_FindEntry", findInJar) ||
+      !bind(library, "ZIP_ReadEntry", readFromJar)) {
+    return dlerror();
+  }
+  for (PathEntry& entry : pathEntries) {
+    if (std::error_code ignored; !std::filesystem::is_regular_file(entry.path, ignored)) continue;
+    char* error = nullptr;
+    entry.jar = openJar(entry.path.c_str(), &error);
+    if (entry.jar == nullptr)
+      return "cannot open the jar " + entry.path + ": " + (error != nullptr ? error : "unreadable");
+  }
+  return "";
+}
+
+Bytes readFrom(const PathEntry& entry, const std::string& file, Arena& arena) {
+  if (entry.jar != nullptr) {
+    int32_t size = 0;
+    int32_t nameLength = 0;
+    void* found = findInJar(entry.jar, file.c_str(), &size, &nameLength);
+    if (found == nullptr || static_cast<size_t>(size) > kLargestClassFile) return {};
+    std::span<uint8_t> bytes = arena.array<uint8_t>(size);
+    std::string name(nameLength + 1, '\0');
+    return readFromJar(entry.jar, found, bytes.data(), name.data()) != 0 ? bytes : Bytes();
+  }
+  std::string path = entry.path + "/" + file;
+  std::error_code error;
+  size_t size = std::filesystem::file_size(path, error);
+  if (error || size > kLargestClassFile) return {};
+  std::span<uint8_t> bytes = arena.array<uint8_t>(size);
+  return std::ifstream(path).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)) ? bytes : Bytes();
+}
 
 }  // namespace
 
+void patchModule(std::string_view module, std::string_view path) {
+  while (!path.empty()) {
+    std::string_view entry = takeUntil(path, ':');
+    if (!entry.empty()) pathEntries.push_back({std::string(module), std::string(entry)});
+  }
+}
+
+void appendPath(std::string_view path) { patchModule("", path); }
+
 std::string open(const std::string& javaHome) {
   void* library = dlopen((javaHome + "/lib/libjimage.so").c_str(), RTLD_NOW);
-  if (library == nullptr) return dlerror();
-  auto* openImage = reinterpret_cast<void* (*)(const char*, int32_t*)>(dlsym(library, "JIMAGE_Open"));
-  findResource = reinterpret_cast<decltype(findResource)>(dlsym(library, "JIMAGE_FindResource"));
-  getResource = reinterpret_cast<decltype(getResource)>(dlsym(library, "JIMAGE_GetResource"));
-  if (openImage == nullptr || findResource == nullptr || getResource == nullptr) return "libjimage.so lacks a function";
+  void* (*openImage)(const char* path, int32_t* error) = nullptr;
+  if (!bind(library, "JIMAGE_Open", openImage) || !bind(library, "JIMAGE_FindResource", findResource) ||
+      !bind(library, "JIMAGE_GetResource", getResource)) {
+    return dlerror();
+  }
   std::string path = javaHome + "/lib/modules";
   int32_t error = 0;
   image = openImage(path.c_str(), &error);
-  return image != nullptr ? "" : "cannot open the runtime image " + path;
+  return image != nullptr ? openJars(javaHome) : "cannot open the runtime image " + path;
 }
 
-Bytes read(std::string_view module, std::string_view className, Arena& arena) {
-  int64_t size = 0;
+ClassFile read(std::string_view module, std::string_view className, Arena& arena) {
   std::string file = std::string(className) + ".class";
-  int64_t location = findResource(image, std::string(module).c_str(), "17", file.c_str(), &size);
+  for (const PathEntry& entry : pathEntries) {
+    Bytes bytes = entry.module == module ? readFrom(entry, file, arena) : Bytes();
+    if (bytes.empty()) continue;
+    if (size_t slash = className.rfind('/'); module.empty() && slash != className.npos) {
+      std::lock_guard lock(appendedPackagesMutex);
+      appendedPackages.emplace(className.substr(0, slash), entry.path);
+    }
+    return {bytes, entry.path};
+  }
+  int64_t size = 0;
+  int64_t location = module.empty() ? 0 : findResource(image, std::string(module).c_str(), "17", file.c_str(), &size);
   if (location == 0) return {};
   std::span<uint8_t> bytes = arena.array<uint8_t>(size);
   getResource(image, location, reinterpret_cast<char*>(bytes.data()), size);
-  return bytes;
+  return {bytes, "jrt:/" + std::string(module)};
+}
+
+std::string sourceOfAppendedPackage(std::string_view package) {
+  std::lock_guard lock(appendedPackagesMutex);
+  auto found = appendedPackages.find(package);
+  return found != appendedPackages.end() ? found->second : "";
 }
 
 }  // namespace moka::boot_image

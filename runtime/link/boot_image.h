@@ -1,4 +1,5 @@
-// The class files of the JDK's runtime image, read through the JDK's own libjimage.
+// The class files of the JDK's runtime image, read through the JDK's own libjimage, and of the folders and jars that
+// the command line adds to it.
 #pragma once
 
 #include <string>
@@ -11,7 +12,19 @@ namespace moka::boot_image {
 // Returns what is wrong, or nothing.
 std::string open(const std::string& javaHome);
 
-// Empty if the module has no such class.
-Bytes read(std::string_view module, std::string_view className, Arena& arena);
+// --patch-module and -Xbootclasspath/a, before the VM starts. A path is folders and jars, separated by colons.
+void patchModule(std::string_view module, std::string_view path);
+void appendPath(std::string_view path);
+
+struct ClassFile {
+  Bytes bytes;  // Empty if there is no such class.
+  std::string source;
+};
+
+// With no module, looks along the appended path.
+ClassFile read(std::string_view module, std::string_view className, Arena& arena);
+
+// The folder or jar of the appended path that first gave a class of the package, or nothing.
+std::string sourceOfAppendedPackage(std::string_view package);
 
 }  // namespace moka::boot_image

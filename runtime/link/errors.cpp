@@ -4,6 +4,7 @@
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/out_of_memory.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/strings.h"
@@ -99,6 +100,7 @@ Thrown raiseWrapping(Thread& self, Error error, Handle cause) {
 Thrown raiseOutOfMemory(Thread& self, std::string_view message) {
   if (self.isQuiet) return {};
   if (reserveOutOfMemory == nullptr) fatal("the heap is too small to start the VM");
+  reportOutOfMemory(message);
   if (self.raiseDepth > 0) return raise(self, Handle(reserveOutOfMemory));
   HandleScope scope(self);
   self.raiseDepth++;

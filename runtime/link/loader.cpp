@@ -22,14 +22,14 @@ namespace {
 Result<Class*> loadFromImage(Thread& self, std::string_view name) {
   Loader& boot = Loader::boot();
   std::string_view module = modules::bootModuleOf(packageNameOf(name));
-  Bytes bytes = module.empty() ? Bytes() : boot_image::read(module, name, boot.arena);
+  auto [bytes, source] = boot_image::read(module, name, boot.arena);
   if (bytes.empty()) return nullptr;
   ClassDefinition definition;
   definition.bytes = bytes;
   definition.expectedName = name;
   Class* derived = MOKA_TRY(deriveClass(self, boot, definition));
   Class* klass = boot.record(derived);
-  if (klass == derived) announceClass(klass, "jrt:/" + std::string(module));
+  if (klass == derived) announceClass(klass, source);
   return klass;
 }
 

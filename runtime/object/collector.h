@@ -1,6 +1,7 @@
 // What the runtime needs from a garbage collector.
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct CollectionCount {
   uint64_t nanoseconds;
 };
 
+enum HeapPool : uint8_t { kEdenPool, kSurvivorPool, kOldPool, kHeapPoolCount };
+using PoolUsages = std::array<HeapUsage, kHeapPoolCount>;
+
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -43,10 +47,11 @@ class Collector {
   // and all soft references are cleared. The caller writes the header before its next safepoint.
   virtual void* allocate(Thread& self, size_t bytes) = 0;
   virtual void retireTlab(Thread& thread) = 0;
-  virtual void collectFull(Thread& self, std::string_view cause) = 0;
+  virtual void collectFull(Thread& self, std::string_view cause, bool clearsSoft = false) = 0;
 
   virtual HeapUsage usage() = 0;
-  virtual std::vector<CollectionCount> counts() = 0;
+  virtual PoolUsages pools() = 0;
+  virtual std::vector<CollectionCount> counts() = 0;  // Young, then full.
 };
 
 inline Collector* collector;

@@ -40,9 +40,11 @@ void linkEntries(const fs::path& from, const fs::path& to) {
 }
 
 void populate(const fs::path& home, const fs::path& jdk) {
-  fs::create_directories(home / "lib/server");
-  fs::create_symlink("../../../../lib/libjvm.so", home / "lib/server/libjvm.so");
-  std::ofstream(home / "lib/jvm.cfg") << "-server KNOWN\n-client IGNORE\n";
+  for (const char* folder : {"lib/server", "lib/client"}) {
+    fs::create_directories(home / folder);
+    fs::create_symlink("../../../../lib/libjvm.so", home / folder / "libjvm.so");
+  }
+  std::ofstream(home / "lib/jvm.cfg") << "-server KNOWN\n-client KNOWN\n";
   // The JDK's launchers find their home from their own real path, so a link would start the JDK's own VM.
   fs::copy(jdk / "bin", home / "bin");
   linkEntries(jdk / "lib", home / "lib");
@@ -58,9 +60,9 @@ fs::path findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
     throw std::runtime_error((prefix / "lib/libjvm.so").string() + " is missing; build it with `tools/dev build`.");
   }
 
-  // The name tells JDKs and their updates apart, so an overlay is never stale.
+  // The name tells apart JDKs, their updates and the versions of populate(), so an overlay is never stale.
   fs::path original = fs::canonical(jdk);
-  fs::path home = prefix / "jdk" / (version + "-" + std::to_string(fs::hash_value(original) % 1000000));
+  fs::path home = prefix / "jdk" / (version + "-" + std::to_string(fs::hash_value(original) % 1000000) + "-v2");
   if (fs::exists(home)) return home;
 
   // Launchers may race here: each fills a folder of its own, and the first rename wins.

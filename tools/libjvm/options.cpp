@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
 
-#include "runtime/base/flags.h"
+#include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
+#include "runtime/base/process_flags.h"
+#include "runtime/base/text.h"
+#include "runtime/code/compile_commands.h"
 #include "runtime/library/library.h"
+#include "runtime/link/boot_image.h"
+#include "tools/libjvm/foreign_flags.h"
+#include "tools/libjvm/option_sources.h"
 
 namespace moka {
 namespace {
@@ -50,19 +55,101 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--limit-modules=", "jdk.module.limitmods", false},
 };
 
-// Options that ask for what the VM does anyway, or that only tune a part that it does not have.
-constexpr std::string_view kWithoutEffect[] = {"-Xshare:off", "-Xshare:auto", "-Xverify:none",    "-noverify",
-                                               "-Xnoclassgc", "-Xcheck:jni",  "-verbose:jni",     "vfprintf",
-                                               "exit",        "abort",        "--illegal-access="};
+struct Synonym {
+  std::string_view option;  // If it ends in ':' or '=', the rest is carried over.
+  std::string_view meaning;
+};
 
-constexpr std::string_view kUnsupported[] = {
-    "-agentlib:", "-agentpath:", "-javaagent:", "-Xrun", "-Xbootclasspath", "-Xshare:", "--patch-module=java.base="};
+constexpr Synonym kSynonyms[] = {
+    {"-Xbatch", "-XX:-BackgroundCompilation"},
+    {"-Xrs", "-XX:+ReduceSignalUsage"},
+    {"-Xnoclassgc", "-XX:-ClassUnloading"},
+    {"-Xcheck:jni", "-XX:+CheckJNICalls"},
+    {"-Xverify:none", "-XX:-BytecodeVerificationRemote"},
+    {"-noverify", "-XX:-BytecodeVerificationRemote"},
+    {"-Xverify:remote", "-XX:+BytecodeVerificationRemote"},
+    {"-Xverify:all", "-XX:+BytecodeVerificationLocal"},
+    {"-Xverify", "-XX:+BytecodeVerificationLocal"},
+    {"-Xfuture", "-XX:+BytecodeVerificationLocal"},
+    {"-Xlog", "-Xlog:all"},
+    {"-Xloggc:", "-Xlog:gc:file="},
+    {"-verbose", "-verbose:class"},
+    {"-verbose:class", "-Xlog:class+load,class+unload"},
+    {"-verbose:gc", "-Xlog:gc"},
+    {"-XX:+PrintGC", "-Xlog:gc"},
+    {"-XX:+PrintGCDetails", "-Xlog:gc*"},
+    {"-XX:-UseCompiler", "-Xint"},
+    {"-XX:+PrintFlagsInitial", "-XX:+PrintFlagsFinal"},
+    {"-XX:CompileOnly=", "-XX:CompileCommand=compileonly,"},
+};
+
+// Options that ask for what the VM does anyway, or that only tune a part that it does not have.
+constexpr std::string_view kWithoutEffect[] = {
+    "-Xshare:off",      "-Xshare:auto",        "-Xdebug",          "-Xnoagent", "-verbose:jni", "-verbose:module",
+    "-XX:-PrintGC",     "-XX:-PrintGCDetails", "-XX:+UseCompiler", "vfprintf",  "abort",        "exit",
+    "--illegal-access="};
+
+constexpr std::string_view kUnsupported[] = {"-agentlib:", "-agentpath:",      "-javaagent:",       "-Xrun",
+                                             "-Xshare:",   "-Xbootclasspath:", "-Xbootclasspath/p:"};
+
+std::string unheededOptions;  // For the one warning.
 
 std::optional<std::string_view> after(std::string_view option, std::string_view prefix) {
   return option.starts_with(prefix) ? std::optional(option.substr(prefix.size())) : std::nullopt;
 }
 
+// What follows `known` in the option, which for most must be nothing.
+std::optional<std::string_view> match(std::string_view option, std::string_view known) {
+  return option == known || known.ends_with('=') || known.ends_with(':') ? after(option, known) : std::nullopt;
+}
+
 Outcome invalid(std::string message) { return {Outcome::Invalid, std::move(message)}; }
+Outcome unsupported(std::string_view option) {
+  return invalid(fmt::format("Moka does not support the option {}", option));
+}
+
+Outcome addCompileCommands(std::string_view lines) {
+  while (!lines.empty()) {
+    std::string_view line = takeUntil(lines, '\n');
+    std::string error = compile_commands::add(line);
+    if (!error.empty()) return invalid(fmt::format("Invalid CompileCommand '{}': {}", line, error));
+  }
+  return {};
+}
+
+Outcome applyFlag(std::string_view setting) {
+  if (auto command = after(setting, "CompileCommand=")) return addCompileCommands(*command);
+  if (auto path = after(setting, "CompileCommandFile=")) {
+    std::string text;
+    std::string error = readTextFile(std::string(*path), text);
+    return error.empty() ? addCompileCommands(text) : invalid(error);
+  }
+  for (std::string_view share : {"MaxRAM", "MinRAM", "InitialRAM"}) {
+    auto text = after(setting, fmt::format("{}Fraction=", share));
+    if (size_t parts = 0; text && flags::parseSize(*text, parts) && parts > 0) {
+      return flags::set(fmt::format("{}Percentage={}", share, 100.0 / static_cast<double>(parts)));
+    }
+  }
+
+  Outcome outcome = flags::set(setting);
+  if (outcome.kind != Outcome::Unknown) return outcome;
+  bool turnsOff = setting.starts_with('-');
+  std::string_view body = setting.substr(turnsOff || setting.starts_with('+') ? 1 : 0);
+  ForeignFlag kind = classifyForeignFlag(std::string(body.substr(0, body.find_first_of("=:"))));
+  if (kind == ForeignFlag::Unknown) return outcome;
+  if (kind == ForeignFlag::Refused && !turnsOff) return unsupported(fmt::format("-XX:{}", setting));
+  if (kind == ForeignFlag::Unheeded && !turnsOff) unheededOptions += fmt::format(" -XX:{}", setting);
+  return {};
+}
+
+Outcome applyLogOption(std::string_view setting) {
+  if (setting == "help") {
+    fmt::print("{}", log::help());
+    library::exitProcess(0);
+  }
+  std::string error = log::configure(setting);
+  return error.empty() ? Outcome() : invalid(fmt::format("Invalid -Xlog option '-Xlog:{}': {}", setting, error));
+}
 
 void addModuleProperty(const ModuleOption& option, std::string_view value) {
   std::string key(option.property);
@@ -97,14 +184,12 @@ bool applyPlainOption(std::string_view option) {
     flags::mode = flags::Mode::Mixed;
   } else if (option == "-Xcomp") {
     flags::mode = flags::Mode::Compiled;
-  } else if (option == "-Xbatch") {
-    flags::BackgroundCompilation = false;
   } else if (option == "--enable-preview") {
     flags::previewEnabled = true;
-  } else if (option == "-verbose:gc") {
-    log::setEnabled(log::Tag::Gc, true);
-  } else if (option == "-verbose" || option == "-verbose:class") {
-    log::setEnabled(log::Tag::ClassLoad, true);
+  } else if (auto path = after(option, "-Xbootclasspath/a:")) {
+    std::string& all = settings().properties["jdk.boot.class.path.append"];
+    all += fmt::format("{}{}", all.empty() ? "" : ":", *path);
+    boot_image::appendPath(*path);
   } else {
     return false;
   }
@@ -112,17 +197,20 @@ bool applyPlainOption(std::string_view option) {
 }
 
 Outcome applyOption(std::string_view option) {
-  if (auto setting = after(option, "-XX:")) return flags::set(*setting);
+  for (const Synonym& row : kSynonyms) {
+    if (auto rest = match(option, row.option)) return applyOption(fmt::format("{}{}", row.meaning, *rest));
+  }
+  for (std::string_view known : kWithoutEffect) {
+    if (match(option, known)) return {};
+  }
+  if (auto setting = after(option, "-XX:")) return applyFlag(*setting);
   if (auto property = after(option, "-D")) {
     size_t equals = property->find('=');
     settings().properties[std::string(property->substr(0, equals))] =
         equals == property->npos ? "" : property->substr(equals + 1);
     return {};
   }
-  if (option == "-Xlog" || option.starts_with("-Xlog:")) {
-    std::string error = log::configure(after(option, "-Xlog:").value_or(""));
-    return error.empty() ? Outcome() : invalid(fmt::format("Invalid -Xlog option '{}': {}", option, error));
-  }
+  if (auto setting = after(option, "-Xlog:")) return applyLogOption(*setting);
   for (const SizeOption& row : kSizeOptions) {
     auto text = after(option, row.prefix);
     if (!text) continue;
@@ -130,11 +218,12 @@ Outcome applyOption(std::string_view option) {
     if (!flags::parseSize(*text, size)) return invalid(fmt::format("Invalid {}: {}", row.meaning, option));
     return flags::set(fmt::format("{}={}", row.flag, (size + row.unit - 1) / row.unit));
   }
-  for (std::string_view known : kWithoutEffect) {
-    if (option == known || (known.ends_with('=') && option.starts_with(known))) return {};
-  }
   for (std::string_view prefix : kUnsupported) {
-    if (option.starts_with(prefix)) return invalid(fmt::format("Moka does not support the option {}", option));
+    if (option.starts_with(prefix)) return unsupported(option);
+  }
+  if (auto patch = after(option, "--patch-module=")) {
+    std::string_view module = takeUntil(*patch, '=');
+    boot_image::patchModule(module, *patch);
   }
   for (const ModuleOption& row : kModuleOptions) {
     if (auto value = after(option, row.prefix)) {
@@ -144,25 +233,6 @@ Outcome applyOption(std::string_view option) {
   }
   if (applyPlainOption(option) || applyAssertionOption(option)) return {};
   return {Outcome::Unknown, fmt::format("Unrecognized option: {}", option)};
-}
-
-// Splits at white space outside single or double quotes. False if a quote is left open.
-bool splitOptions(std::string_view text, std::vector<std::string>& options) {
-  char quote = 0;
-  bool inOption = false;
-  for (char c : text) {
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(c))) {
-      inOption = false;
-      continue;
-    }
-    if (!std::exchange(inOption, true)) options.emplace_back();
-    if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
-      quote = quote == 0 ? c : '\0';
-    } else {
-      options.back() += c;
-    }
-  }
-  return quote == 0;
 }
 
 // The launcher's own properties are no arguments of the user.
@@ -196,19 +266,23 @@ void setPropertiesFromFlags() {
   auto& properties = settings().properties;
   properties["java.vm.info"] = kModeNames[static_cast<int>(flags::mode)];
   if (flags::mode != flags::Mode::Interpreted) properties["sun.management.compiler"] = "Moka 64-Bit Tiered Compilers";
-  if (flags::MaxDirectMemorySize != 0)
+  if (flags::wasSet("MaxDirectMemorySize"))
     properties["sun.nio.MaxDirectMemorySize"] = std::to_string(flags::MaxDirectMemorySize);
+  if (flags::wasSet("AutoBoxCacheMax")) {
+    properties["java.lang.Integer.IntegerCache.high"] = std::to_string(flags::AutoBoxCacheMax);
+  }
+  if (library::wantsManagementAgent()) applyOption("--add-modules=jdk.management.agent");
 }
 
 }  // namespace
 
 std::string applyOptions(const JavaVMInitArgs& arguments) {
   std::vector<std::string> options;
-  if (const char* text = std::getenv("JAVA_TOOL_OPTIONS")) {
-    std::fprintf(stderr, "Picked up JAVA_TOOL_OPTIONS: %s\n", text);
-    if (!splitOptions(text, options)) return "Unmatched quote in JAVA_TOOL_OPTIONS";
+  if (std::string error = gatherOptions(arguments, options); !error.empty()) return error;
+  for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
+    if (std::string_view(option.optionString) == "exit")
+      settings().exitHook = reinterpret_cast<void (*)(jint)>(option.extraInfo);
   }
-  for (int i = 0; i < arguments.nOptions; i++) options.emplace_back(arguments.options[i].optionString);
 
   setDefaultProperties();
   // -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
@@ -223,8 +297,14 @@ std::string applyOptions(const JavaVMInitArgs& arguments) {
     return firstUnknown;
 
   Outcome outcome = flags::finish();
+  if (outcome.kind != Outcome::Ok) return outcome.message;
   setPropertiesFromFlags();
-  return outcome.message;
+  if (flags::PrintWarnings && !unheededOptions.empty())
+    fmt::print(stderr, "Moka warning: ignoring{}\n", unheededOptions);
+  fmt::print("{}", compile_commands::echo());
+  if (flags::PrintCommandLineFlags) flags::printSet();
+  std::fflush(stdout);
+  return "";
 }
 
 }  // namespace moka

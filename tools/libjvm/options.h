@@ -1,4 +1,4 @@
-// Turns the launcher's options, and those in JAVA_TOOL_OPTIONS, into flags and the library's settings.
+// Turns the launcher's options, and those in the environment, into flags and the library's settings.
 #pragma once
 
 #include <jni.h>

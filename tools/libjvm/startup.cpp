@@ -29,9 +29,11 @@ fs::path libraryHolding(const void* address) {
   return address != nullptr && dladdr(address, &info) != 0 ? info.dli_fname : "";
 }
 
-// We are HOME/lib/server/libjvm.so, unless a stock launcher was told to load us from elsewhere.
+fs::path ourFolder() { return libraryHolding(reinterpret_cast<void*>(libraryHolding)).parent_path(); }
+
+// We are in HOME/lib/server or HOME/lib/client, unless a stock launcher was told to load us from elsewhere.
 std::string findJavaHome() {
-  fs::path ours = libraryHolding(reinterpret_cast<void*>(findJavaHome)).parent_path().parent_path().parent_path();
+  fs::path ours = ourFolder().parent_path().parent_path();
   fs::path launchers = libraryHolding(dlsym(RTLD_DEFAULT, "JLI_Launch")).parent_path().parent_path();
   std::error_code ignored;
   for (const fs::path& home : {ours, launchers}) {
@@ -76,6 +78,7 @@ std::string bootJdk() {
 std::string startVm(const JavaVMInitArgs& arguments) {
   library::settings().javaHome = findJavaHome();
   std::string failure = checkJdk(library::settings().javaHome);
+  if (ourFolder().filename() == "client") flags::TieredStopAtLevel = 1;
   if (failure.empty()) failure = applyOptions(arguments);
   if (!failure.empty()) return failure;
 

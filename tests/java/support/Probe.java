@@ -2,6 +2,16 @@ import java.nio.file.Path;
 
 /** Lets the launcher tests look into a running VM. The first argument says what to do. */
 public final class Probe {
+    static int twice(int value) {
+        return 2 * value;
+    }
+
+    static void consume(int value) {}
+
+    static void spin() {
+        for (int i = 0; i < 100_000; i++) consume(twice(i));
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "property" -> System.out.println(System.getProperty(args[1]));
@@ -14,6 +24,15 @@ public final class Probe {
                 String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
                 System.exit(new ProcessBuilder(java, "-version").inheritIO().start().waitFor());
             }
+            case "loader" -> {
+                Class<?> type = Class.forName(args[1]);
+                System.out.println(type.getClassLoader() + " " + type.getModule() + " " + type.getPackage());
+            }
+            case "maxMemory" -> System.out.println(Runtime.getRuntime().maxMemory() >> 20);
+            case "processors" -> System.out.println(Runtime.getRuntime().availableProcessors());
+            case "boxes" -> System.out.println(Integer.valueOf(args[1]) == Integer.valueOf(args[1]));
+            case "exhaust" -> System.out.println(new long[1 << 30].length);
+            case "hot" -> spin();
             default -> throw new IllegalArgumentException(args[0]);
         }
     }

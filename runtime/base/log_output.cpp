@@ -1,0 +1,155 @@
+#include "runtime/base/log_output.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstring>
+#include <ctime>
+#include <utility>
+
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/base/text.h"
+
+namespace moka::log {
+namespace {
+
+constexpr size_t kMaxFileCount = 1000;
+constexpr int64_t kNanosPerMilli = 1'000'000;
+
+int64_t nanosOf(timespec time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+timespec now(clockid_t clock = CLOCK_REALTIME) {
+  timespec time;
+  clock_gettime(clock, &time);
+  return time;
+}
+
+std::string formatTime(const char* format, time_t seconds, decltype(localtime_r)* convert = localtime_r) {
+  tm fields;
+  char text[64];
+  return {text, std::strftime(text, sizeof text, format, convert(&seconds, &fields))};
+}
+
+template <decltype(localtime_r)* Convert>
+std::string isoTime() {
+  timespec time = now();
+  return fmt::format("{}.{:03}{}", formatTime("%FT%T", time.tv_sec, Convert), time.tv_nsec / kNanosPerMilli,
+                     formatTime("%z", time.tv_sec, Convert));
+}
+
+std::string hostName() {
+  char name[HOST_NAME_MAX + 1] = {};
+  gethostname(name, HOST_NAME_MAX);
+  return name;
+}
+
+struct Decorator {
+  std::string_view name;
+  std::string_view abbreviation;
+  std::string (*text)();  // Null for the line's tags.
+};
+
+// In the order in which a line shows them.
+constexpr Decorator kDecorators[] = {
+    {"time", "t", isoTime<localtime_r>},
+    {"utctime", "utc", isoTime<gmtime_r>},
+    {"uptime", "u", [] { return fmt::format("{:.3f}s", static_cast<double>(uptimeNanos()) / 1e9); }},
+    {"timemillis", "tm", [] { return fmt::format("{}ms", nanosOf(now()) / kNanosPerMilli); }},
+    {"uptimemillis", "um", [] { return fmt::format("{}ms", uptimeNanos() / kNanosPerMilli); }},
+    {"timenanos", "tn", [] { return fmt::format("{}ns", nanosOf(now(CLOCK_MONOTONIC))); }},
+    {"uptimenanos", "un", [] { return fmt::format("{}ns", uptimeNanos()); }},
+    {"hostname", "hn", hostName},
+    {"pid", "p", [] { return std::to_string(getpid()); }},
+    {"tid", "ti", [] { return std::to_string(gettid()); }},
+    {"level", "l", [] { return std::string("info"); }},
+    {"tags", "tg", nullptr},
+};
+
+void replaceFirst(std::string& text, std::string_view pattern, std::string_view value) {
+  if (size_t at = text.find(pattern); at != text.npos) text.replace(at, pattern.size(), value);
+}
+
+bool isRegularFile(const std::string& path) {
+  struct stat status;
+  return lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+}  // namespace
+
+std::string Output::setDecorators(std::string_view list) {
+  if (list.empty()) list = "uptime,level,tags";
+  uint32_t chosen = 0;
+  while (!list.empty() && list != "none") {
+    std::string_view name = takeUntil(list, ',');
+    const Decorator* row = std::ranges::find_if(
+        kDecorators, [&](const Decorator& known) { return known.name == name || known.abbreviation == name; });
+    if (row == std::end(kDecorators)) return fmt::format("'{}' is not a decorator", name);
+    chosen |= 1U << (row - kDecorators);
+  }
+  decorators_ = chosen;
+  return "";
+}
+
+std::string Output::setRotation(std::string_view options) {
+  while (!options.empty()) {
+    std::string_view value = takeUntil(options, ',');
+    std::string_view key = takeUntil(value, '=');
+    if (key != "filecount" && key != "filesize") return fmt::format("'{}' is neither filecount nor filesize", key);
+    if (!flags::parseSize(value, key == "filecount" ? fileCount_ : fileSize_) || fileCount_ > kMaxFileCount) {
+      return fmt::format("'{}' is not a valid {}", value, key);
+    }
+  }
+  return "";
+}
+
+std::string Output::open(std::string_view options) {
+  if (stream_ != nullptr) return "";
+  if (!name_.starts_with("file=")) {
+    stream_ = name_ == "stderr" ? stderr : stdout;
+    return "";
+  }
+  if (std::string error = setRotation(options); !error.empty()) return error;
+  path_ = name_.substr(std::strlen("file="));
+  replaceFirst(path_, "%p", std::to_string(getpid()));
+  replaceFirst(path_, "%t", formatTime("%F_%H-%M-%S", now().tv_sec));
+  if (fileCount_ > 0 && isRegularFile(path_)) archive();
+  stream_ = std::fopen(path_.c_str(), "we");
+  if (stream_ == nullptr) return fmt::format("cannot open '{}': {}", path_, std::strerror(errno));
+  if (!isRegularFile(path_)) fileCount_ = 0;  // Such as /dev/stdout, or a pipe.
+  return "";
+}
+
+// Gives the active file the first unused number, or else that of the oldest.
+void Output::archive() {
+  std::string target;
+  int64_t oldest = INT64_MAX;
+  for (size_t number = 0; number < fileCount_ && oldest > 0; number++) {
+    std::string candidate = fmt::format("{}.{:0{}}", path_, number, std::to_string(fileCount_ - 1).size());
+    struct stat status;
+    int64_t modified = stat(candidate.c_str(), &status) == 0 ? nanosOf(status.st_mtim) : 0;
+    if (modified >= oldest) continue;
+    oldest = modified;
+    target = candidate;
+  }
+  std::rename(path_.c_str(), target.c_str());
+}
+
+void Output::write(std::string_view lineTags, std::string_view message) {
+  std::string line;
+  for (const Decorator& row : kDecorators) {
+    if ((decorators_ >> (&row - kDecorators) & 1) == 0) continue;
+    line += fmt::format("[{}]", row.text != nullptr ? row.text() : lineTags);
+  }
+  line += fmt::format("{}{}\n", line.empty() ? "" : " ", message);
+  std::fwrite(line.data(), 1, line.size(), stream_);
+  std::fflush(stream_);
+
+  if (path_.empty() || fileCount_ == 0 || fileSize_ == 0 || std::ftell(stream_) < static_cast<long>(fileSize_)) return;
+  archive();
+  if (FILE* next = std::fopen(path_.c_str(), "ae")) std::fclose(std::exchange(stream_, next));
+}
+
+}  // namespace moka::log

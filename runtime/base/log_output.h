@@ -1,0 +1,37 @@
+// One destination of -Xlog: a standard stream or a rotating file, and the decorations of its lines.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace moka::log {
+
+class Output {
+ public:
+  explicit Output(std::string_view name) : name_(name) {}
+
+  const std::string& name() const { return name_; }  // "stdout", "stderr", or "file=" and a path.
+
+  // These return what is wrong, or nothing.
+  std::string setDecorators(std::string_view list);
+  std::string open(std::string_view options);
+
+  void write(std::string_view tags, std::string_view message);
+
+  uint32_t tags = 0;  // A bit for each Tag that goes here.
+
+ private:
+  std::string setRotation(std::string_view options);
+  void archive();
+
+  std::string name_;
+  uint32_t decorators_ = 0;
+  FILE* stream_ = nullptr;
+  std::string path_;
+  size_t fileCount_ = 5;  // Besides the active file.
+  size_t fileSize_ = size_t{20} << 20;
+};
+
+}  // namespace moka::log

@@ -1,0 +1,99 @@
+#include "runtime/base/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <vector>
+
+#include "runtime/base/process_flags.h"
+#include "runtime/base/text.h"
+
+namespace moka::machine {
+namespace {
+
+// A process's place in one hierarchy. That of version 2 names no controllers.
+struct Membership {
+  std::string controllers;
+  std::string path;
+};
+
+std::vector<Membership> readMemberships(const std::string& process) {
+  std::vector<Membership> memberships;
+  std::ifstream file(process + "/cgroup");
+  for (std::string line; std::getline(file, line);) {
+    std::string_view rest = line;
+    takeUntil(rest, ':');
+    std::string controllers(takeUntil(rest, ':'));
+    if (controllers.empty() || listHas(controllers, ',', "memory") || listHas(controllers, ',', "cpu")) {
+      memberships.push_back({controllers, std::string(rest)});
+    }
+  }
+  return memberships;
+}
+
+// A file that is missing, or says "max" or -1, sets no limit.
+void tighten(ContainerLimits& limits, const std::string& group, bool isVersion2) {
+  int64_t bytes = 0;
+  int64_t quota = 0;
+  int64_t period = 0;
+  std::ifstream(group + (isVersion2 ? "/memory.max" : "/memory.limit_in_bytes")) >> bytes;
+  std::ifstream(group + (isVersion2 ? "/cpu.max" : "/cpu.cfs_quota_us")) >> quota >> period;
+  if (quota > 0 && !isVersion2) std::ifstream(group + "/cpu.cfs_period_us") >> period;
+  if (bytes > 0) limits.memoryBytes = std::min<uint64_t>(limits.memoryBytes, bytes);
+  if (quota > 0 && period > 0) limits.processors = std::min<uint64_t>(limits.processors, (quota - 1) / period + 1);
+}
+
+const ContainerLimits& ownLimits() {
+  static const ContainerLimits kLimits =
+      flags::UseContainerSupport ? readContainerLimits("/proc/self") : ContainerLimits();
+  return kLimits;
+}
+
+}  // namespace
+
+ContainerLimits readContainerLimits(const std::string& process) {
+  ContainerLimits limits;
+  std::vector<Membership> memberships = readMemberships(process);
+  std::ifstream mounts(process + "/mountinfo");
+  // A line is "ID PARENT DEVICE ROOT MOUNT-POINT OPTIONS... - TYPE SOURCE CONTROLLERS".
+  for (std::string line; std::getline(mounts, line);) {
+    size_t dash = line.find(" - cgroup");
+    if (dash == line.npos) continue;
+    bool isVersion2 = line.find(" - cgroup2 ") == dash;
+    std::string_view options = std::string_view(line).substr(line.rfind(' ') + 1);
+    std::string_view fields = line;
+    for (int skipped = 0; skipped < 3; skipped++) takeUntil(fields, ' ');
+    std::string_view root = takeUntil(fields, ' ');
+    std::string mountPoint(takeUntil(fields, ' '));
+
+    for (const Membership& membership : memberships) {
+      std::string_view controllers = membership.controllers;
+      if (isVersion2 ? !controllers.empty() : !listHas(options, ',', takeUntil(controllers, ','))) continue;
+      // A container may see only its own part of the hierarchy.
+      std::string_view below = membership.path;
+      below = below.starts_with(root) ? below.substr(root.size()) : "";
+      if (below.starts_with('/')) below.remove_prefix(1);
+      for (std::string group = mountPoint;; group.append("/").append(takeUntil(below, '/'))) {
+        tighten(limits, group, isVersion2);
+        if (below.empty()) break;
+      }
+    }
+  }
+  return limits;
+}
+
+uint64_t memoryBytes() {
+  return std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), ownLimits().memoryBytes);
+}
+
+int processorCount() {
+  if (flags::ActiveProcessorCount > 0)
+    return static_cast<int>(std::min<int64_t>(flags::ActiveProcessorCount, INT32_MAX));
+  cpu_set_t allowed;
+  long count =
+      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(std::min<uint64_t>(count, ownLimits().processors));
+}
+
+}  // namespace moka::machine

@@ -1,0 +1,37 @@
+// What the collections so far have done to the heap's pools, for logs and the management beans.
+//
+// Only a collection changes it, so a Running thread may read it without a lock.
+#pragma once
+
+#include "runtime/object/collector.h"
+
+namespace moka {
+
+struct CollectionReport {
+  bool isFull = false;
+  uint64_t number = 0;     // Among those of its kind, from 1.
+  std::string_view cause;  // A literal.
+  int64_t startNanos = 0;  // As log::uptimeNanos().
+  int64_t endNanos = 0;
+  PoolUsages before{};
+  PoolUsages after{};
+};
+
+namespace heap_history {
+
+inline constexpr std::string_view kPoolNames[kHeapPoolCount] = {"Eden Space", "Survivor Space", "Tenured Gen"};
+
+// The collector calls it while the world is stopped.
+void record(const CollectionReport& report);
+
+// Its number is 0 if there was none.
+const CollectionReport& last(bool isFull);
+
+// The fullest that a collection has found the pool since its peak was reset.
+HeapUsage& peak(HeapPool pool);
+
+// Called by record(), so it must not allocate in the heap.
+inline std::atomic<void (*)(const CollectionReport&)> observer;
+
+}  // namespace heap_history
+}  // namespace moka

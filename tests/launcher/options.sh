@@ -1,0 +1,97 @@
+# Command lines as they are written for HotSpot.
+
+test_foreign_flags() {
+  reject 'warning' moka -server -Xshare:auto -XX:MaxGCPauseMillis=200 -XX:G1HeapRegionSize=16M -XX:+AlwaysPreTouch \
+    -XX:-UseBiasedLocking -XX:CICompilerCount=2 -XX:-HeapDumpOnOutOfMemoryError -XX:-UsePerfData Probe gc
+  expect 0 'ignoring -XX:+UseG1GC -XX:+HeapDumpOnOut' moka -XX:+UseG1GC -XX:+HeapDumpOnOutOfMemoryError Probe gc
+  [[ -z $(moka -XX:+UseG1GC Probe gc 2>/dev/null) ]]
+  reject 'warning' moka -XX:+UseG1GC -XX:-PrintWarnings Probe gc
+  for option in -javaagent:a.jar -agentlib:jdwp -XX:StartFlightRecording=x -Xbootclasspath/p:a -Xshare:on; do
+    expect 1 "does not support the option $option" moka "$option" -version
+  done
+}
+
+test_client_stops_at_level_one() {
+  moka -client -XX:+PrintFlagsFinal -version | grep -E 'TieredStopAtLevel += 1'
+  moka -client -server -XX:+PrintFlagsFinal -version | grep -E 'TieredStopAtLevel += 4'
+}
+
+test_sources_of_options() {
+  _JAVA_OPTIONS=-Dkey=last expect 0 $'\nlast' moka -Dkey=first Probe property key
+  printf '\xef\xbb\xbf-Xint\r\n"-Dkey=two words"\r\n' >options
+  expect 0 'two words' moka -XX:VMOptionsFile=options Probe property key
+  printf '# The heap\nMaxHeapSize=48M\n+UseSerialGC\n' >flags
+  expect 0 48 moka -XX:Flags=flags Probe maxMemory
+  expect 1 "Could not read 'missing'" moka -XX:VMOptionsFile=missing -version
+}
+
+test_share_of_the_machine() {
+  expect 0 256 moka -XX:MaxRAM=1g Probe maxMemory
+  expect 0 768 moka -XX:MaxRAM=1g -XX:MaxRAMPercentage=75.0 Probe maxMemory
+  expect 0 512 moka -XX:MaxRAM=1g -XX:MaxRAMFraction=2 Probe maxMemory
+  expect 0 50 moka -XX:MaxRAM=100m Probe maxMemory
+  expect 1 'must be 0 to 100' moka -XX:MaxRAMPercentage=101 -version
+  expect 0 77 moka -XX:ActiveProcessorCount=77 Probe processors
+}
+
+test_out_of_memory_actions() {
+  expect 3 'Terminating due to java.lang.OutOfMemoryError' moka -Xmx16m -XX:+ExitOnOutOfMemoryError Probe exhaust
+  expect 1 'OutOfMemoryError' moka -Xmx16m '-XX:OnOutOfMemoryError=echo %p >pid' Probe exhaust
+  grep -E '^[0-9]+$' pid
+}
+
+test_box_cache() {
+  expect 0 false moka Probe boxes 1000
+  expect 0 true moka -XX:AutoBoxCacheMax=1000 Probe boxes 1000
+}
+
+test_log_outputs() {
+  [[ $(moka -Xlog:gc::none Probe gc) == 'Using Serial'* ]]
+  [[ -z $(moka -Xlog:gc -Xlog:disable -Xlog:gc+age=trace,jit+compilation Probe gc) ]]
+  expect 0 '[gc,heap] GC(0) Eden Space' moka -Xlog:heap+gc=debug:stderr:tags Probe gc
+  moka '-Xlog:gc*:file="a:%p.log":utctime,pid' -Xloggc:old.log Probe gc
+  grep -E '^\[[0-9-]+T[0-9:.]+\+0000\]\[[0-9]+\] GC\(0\) Pause Full' a:[0-9]*.log
+  grep 'Pause Full' old.log
+  moka -Xlog:class+load:classes::filecount=2,filesize=1k Probe gc
+  [[ $(echo classes*) == 'classes classes.0 classes.1' ]]
+  expect 1 "'colour' is not a decorator" moka -Xlog:gc::colour -version
+  expect 1 "cannot open 'no/log'" moka -Xlog:gc:no/log -version
+}
+
+test_compile_commands() {
+  local watch=(-Xbatch -XX:TieredStopAtLevel=1 -XX:+PrintCompilation)
+  expect 0 'Probe::twice' moka "${watch[@]}" Probe hot
+  reject 'Probe::twice' moka "${watch[@]}" -XX:CompileCommand=exclude,Probe::tw* Probe hot
+  reject 'java.lang' moka "${watch[@]}" '-XX:CompileCommand=compileonly,Probe.*' Probe hot
+  expect 0 'CompileCommand: exclude a/B.c' moka -XX:CompileCommand=exclude,a.B::c -version
+  printf '# No echo\r\nquiet\r\ndontinline Probe.twice (I)I\r\n' >commands
+  expect 0 'twice (4 bytes)   forbidden' moka "${watch[@]}" -XX:+PrintInlining -XX:CompileCommandFile=commands Probe hot
+  reject 'CompileCommand' moka -XX:CompileCommandFile=commands -version
+  expect 0 'twice (4 bytes)   inlined' moka "${watch[@]}" -XX:+PrintInlining -XX:MaxInlineSize=0 \
+    -XX:CompileCommand=inline,*.twice Probe hot
+  expect 1 "'hurry' is not one of" moka -XX:CompileCommand=hurry,A.b -version
+  expect 1 'stars only at the ends' moka '-XX:CompileCommand=exclude,A*B.c' -version
+}
+
+test_blackhole_keeps_its_argument() {
+  local watch=(-Xbatch -XX:TieredStopAtLevel=1 -XX:PrintIR=final -XX:PrintFilter=Probe::spin)
+  reject 'Store' moka "${watch[@]}" Probe hot
+  expect 0 'Store' moka "${watch[@]}" -XX:CompileCommand=blackhole,Probe::consume Probe hot
+}
+
+test_boot_class_path_and_patches() {
+  local bin
+  bin=$(moka --print-home)/bin
+  mkdir -p source/java/util
+  echo 'package extra; public class Added {}' >Added.java
+  echo 'package java.util; public class Patched {}' >source/java/util/Patched.java
+  "$bin/javac" -d '附加 classes' Added.java
+  "$bin/javac" --patch-module java.base=source -d patch source/java/util/Patched.java
+  "$bin/jar" cf added.jar -C '附加 classes' .
+  for path in '附加 classes' missing:added.jar; do
+    LC_ALL=C.UTF-8 expect 0 'null unnamed module' moka "-Xbootclasspath/a:$path" Probe loader extra.Added
+  done
+  expect 0 'package extra' moka -Xbootclasspath/a:added.jar Probe loader extra.Added
+  expect 0 'null module java.base' moka --patch-module java.base=patch Probe loader java.util.Patched
+  expect 1 'cannot open the jar Added.java' moka -Xbootclasspath/a:Added.java -version
+}

@@ -1,0 +1,76 @@
+#include "tools/libjvm/foreign_flags.h"
+
+#include <fnmatch.h>
+
+#include "runtime/base/text.h"
+
+namespace moka {
+namespace {
+
+// Each list holds shell patterns. A flag that Moka has itself never gets here.
+constexpr std::string_view kRefused =
+    "StartFlightRecording SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
+    "WhiteBoxAPI PauseAtStartup AbortVMOnException PreserveAllAnnotations ";
+
+constexpr std::string_view kUnheeded =
+    "UseG1GC UseParallelGC UseZGC UseShenandoahGC UseEpsilonGC HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC "
+    "HeapDumpAfterFullGC OnError LogCompilation LogVMOutput CheckJNICalls ArchiveClassesAtExit DumpLoadedClassList "
+    "CompilerDirectivesFile StartAttachListener EnableJVMCI PrintAssembly PrintOptoAssembly PrintCodeCache* "
+    "PrintClassHistogram PrintNMTStatistics PrintStringTableStatistics PrintTieredEvents PrintIntrinsics "
+    "PrintInterpreter PrintStubCode PrintNMethods PrintMethodData PrintVMOptions PrintFlagsRanges ";
+
+constexpr std::string_view kTuning =
+    // Collectors
+    "G1* Z[A-Z]* Shenandoah* Epsilon* *Adaptive* *PLAB* *TLAB* *NUMA* *GCThreads Parallel* ParGC* GC[A-Z]* MaxGC* "
+    "*Survivor* *Tenur* *HeapFreeRatio *GenerationSize* MarkSweep* MarkStackSize* *StringDeduplication* NewRatio "
+    "MaxNewSize OldSize MinHeapSize SoftMaxHeapSize MinHeapDeltaBytes ErgoHeapSizeLimit HeapBaseMinAddress "
+    "PretenureSizeThreshold InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ScavengeBeforeFullGC "
+    "ShrinkHeapInSteps UseGCOverheadLimit AggressiveHeap UseCondCardMark UseMaximumCompactionOnSystemGC "
+    "ReduceInitialCardMarks RefDiscoveryPolicy ReferencesPerThread *ActAsServerClassMachine "
+    // Memory
+    "AlwaysPreTouch *LargePage* UseTransparentHugePages UseHugeTLBFS UseSHM ObjectAlignmentInBytes "
+    "UseCompressedClassPointers CompressedClassSpaceSize M??MetaspaceFreeRatio M??MetaspaceExpansion "
+    "MetaspaceReclaimPolicy ClassUnloadingWithConcurrentMark CompactStrings StringTableSize SymbolTableSize "
+    "*Contended* "
+    "AllocatePrefetch* AllocateInstancePrefetchLines Prefetch* TrimNativeHeapInterval NativeMemoryTracking "
+    "UseEmptySlotsInSupers "
+    // Compilers
+    "Tier[0-4]* Tiered[CORr]* C1* CICompilerCount* CompileThreshold CompilationMode *CompilerThread* *CodeHeapSize "
+    "SegmentedCodeCache InitialCodeCacheSize CodeCache* UseCodeCacheFlushing UseCodeAging UseCounterDecay *Inlin* "
+    "*Intrinsic* Eliminate* *EscapeAnalysis* Loop* UseLoop* UseCountedLoopSafepoints UseProfiledLoopPredicate "
+    "PartialPeel* *SuperWord* *Vector* AVX3Threshold Optimize* Opto* *TypeProfile* UseTypeSpeculation Per*Cutoff "
+    "Per*TrapLimit MaxNodeLimit NodeLimitFudgeFactor MaxTrivialSize *JumpTable* BlockLayout* RangeCheckElimination "
+    "SplitIfBlocks AggressiveUnboxing ConditionalMoveLimit UseCMoveUnconditionally DontCompileHugeMethods "
+    "OnStackReplacePercentage InterpreterProfilePercentage ProfileInterpreter TrustFinalNonStaticFields "
+    "FoldStableValues AlwaysAtomicAccesses ImplicitNullChecks Rewrite* Stress[CGIL][CG]* StressSeed UseSSE UseAES "
+    "UseSHA UseFMA UseCLMUL UseBMI?Instructions Use*CountInstruction UseCount*Instruction UseXMM* UseUnaligned* "
+    "UseFPUForSpilling UseFastStosb UseFastJNIAccessors UseNewLongLShift UseDivMod *RTM* *JVMCI* "
+    // Threads and locks
+    "*BiasedLocking* UseHeavyMonitors Monitor* *DeflationInterval *ThreadPriorit* JavaPriority* VMThreadStackSize "
+    "Stack*Pages *Safepoint* DontYieldALot UseNotificationThread UseLinuxPosixThreadCPUClocks "
+    "UseFastUnorderedTimeStamps UseContainerCpuShares PreferContainerQuotaForCPUCount AllowUserSignalHandlers "
+    "UseSignalChaining hashCode "
+    // Class data sharing, monitoring and diagnostics
+    "*Shared* UsePerfData PerfData* *Attach* EnableDynamicAgentLoading FlightRecorder* *DTrace* HeapDump* Error* "
+    "ExtensiveErrorReports CreateCoredumpOnCrash ShowMessageBoxOnError SuppressFatalErrorMessage "
+    "DumpReplayDataOnError ReplayDataFile LogFile LogEvents* DisplayVMOutput* PrintAssemblyOptions "
+    "PrintHeapAtSIGBREAK PrintExtendedThreadInfo AsyncLogBufferSize PreserveFramePointer DebugInlinedCalls "
+    "JavaMonitorsInStackTrace Verify*GC CriticalJNINatives RestoreMXCSROnJNICalls "
+    "AllowRedefinitionToAddDeleteMethods ";
+
+bool matchesAny(std::string_view patterns, const std::string& name) {
+  while (!patterns.empty()) {
+    if (fnmatch(std::string(takeUntil(patterns, ' ')).c_str(), name.c_str(), 0) == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ForeignFlag classifyForeignFlag(const std::string& name) {
+  if (matchesAny(kRefused, name)) return ForeignFlag::Refused;
+  if (matchesAny(kUnheeded, name)) return ForeignFlag::Unheeded;
+  return matchesAny(kTuning, name) ? ForeignFlag::Tuning : ForeignFlag::Unknown;
+}
+
+}  // namespace moka
