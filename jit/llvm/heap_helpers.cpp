@@ -104,6 +104,19 @@ llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::Arra
   return builder.CreateCall(function, arguments);
 }
 
+void exposeTrapReferences(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.hasFnAttribute(kTrapAttribute)) continue;
+    for (llvm::User* user : function.users()) {
+      auto* trap = llvm::cast<llvm::CallInst>(user);
+      llvm::IRBuilder<> b(trap);
+      for (llvm::Use& value : trap->data_ops()) {
+        if (value->getType()->isPointerTy()) value = b.CreatePtrToInt(value, b.getInt64Ty());
+      }
+    }
+  }
+}
+
 void expandHelpers(llvm::Module& module, const Target& target) {
   for (llvm::Function& function : module) {
     if (!function.hasFnAttribute(kHelperAttribute)) continue;

@@ -11,6 +11,8 @@ namespace moka::jit::top_tier {
 
 inline constexpr unsigned kHeapAddressSpace = 1;
 
+inline constexpr const char* kTrapAttribute = "moka-trap";
+
 enum class Helper : uint8_t {
   Load,       // slot
   Store,      // slot, value, whether to mark the card
@@ -21,6 +23,10 @@ enum class Helper : uint8_t {
 };
 
 llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::ArrayRef<llvm::Value*> arguments);
+
+// Turns the references in the states of traps into integers. Nothing runs after a trap, so they need no relocation,
+// and so may stay in registers. To be run just before safepoints are made explicit.
+void exposeTrapReferences(llvm::Module& module);
 
 // Replaces every helper call with the instructions that it stands for.
 void expandHelpers(llvm::Module& module, const Target& target);

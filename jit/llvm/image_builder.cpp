@@ -81,9 +81,14 @@ class ImageBuilder {
 
   void addSite(const StackMap& map, const StackMap::RecordAccessor& record, const Node* node) {
     unsigned index = kFirstDeoptValue;
-    int32_t scope = addScopes(
-        node->state, [&](bool isReference) { return locationOf(map, record.getLocation(index++), isReference); });
+    bool isTrap = node->op == Op::Guard || node->op == Op::Trap;
     auto firstRoot = static_cast<uint32_t>(image_.roots.size());
+    int32_t scope = addScopes(node->state, [&](bool isReference) {
+      Location location = locationOf(map, record.getLocation(index++), isReference);
+      if (isTrap && isReference && location.kind() != Location::Kind::Small)
+        image_.roots.push_back({location, location});
+      return location;
+    });
     for (; index + 1 < record.getNumLocations(); index += 2) {
       Location base = locationOf(map, record.getLocation(index), true);
       if (base.kind() == Location::Kind::Small) continue;
@@ -92,7 +97,6 @@ class ImageBuilder {
     }
 
     uint32_t returnOffset = image_.entryOffset + record.getInstructionOffset();
-    bool isTrap = node->op == Op::Guard || node->op == Op::Trap;
     int32_t handler = CodeSite::kNoHandler;
     if (isTrap || node->onException == OnException::Deoptimize) {
       handler = CodeSite::kDeoptimize;

@@ -27,7 +27,7 @@ constexpr const char* kOptimization =
     "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
     "loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,loop-vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "instsimplify,simplifycfg),rewrite-statepoints-for-gc";
+    "instsimplify,simplifycfg)";
 constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>)";
 
 void initializeLlvm() {
@@ -108,6 +108,8 @@ class LlvmBackEnd final : public BackEnd {
 
     std::vector<const Node*> sites = translate(graph, target, module, failure);
     if (!failure.empty() || !verify(module, failure) || !runPasses(module, kOptimization, failure)) return false;
+    exposeTrapReferences(module);
+    if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
     expandHelpers(module, target);
     if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);

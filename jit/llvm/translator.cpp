@@ -388,6 +388,7 @@ class Translator {
 
   Value* emitTrap(const Node* node) {
     llvm::CallBase* call = callStub(node, static_cast<int64_t>(target_.trapStub), Type::Void, {});
+    call->getCalledFunction()->addFnAttr(kTrapAttribute);
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
     return b_.CreateUnreachable();

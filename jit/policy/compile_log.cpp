@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <ctime>
 
 #include "jit/opt/pipeline.h"
 #include "runtime/base/flags.h"
@@ -21,6 +22,12 @@ struct Totals {
   std::atomic<int64_t> nanos[kPhaseCount];
 };
 Totals totals[kLevelCount];
+
+int64_t threadCpuNanos() {
+  timespec time{};
+  if (flags::CITime) clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
 
 // One write, so that lines of several threads do not mix. A closed output is no reason to stop.
 void writeLine(const std::string& line) {
@@ -74,13 +81,13 @@ void logTrap(const CompiledMethod& code, const TrapSite& trap) {
                         code.method->shortName(), code.level));
 }
 
-PhaseTimer::PhaseTimer(int level, size_t bytecodeSize) : level_(level), start_(log::uptimeNanos()) {
+PhaseTimer::PhaseTimer(int level, size_t bytecodeSize) : level_(level), start_(threadCpuNanos()) {
   totals[level].methods++;
   totals[level].bytecodeBytes += static_cast<int64_t>(bytecodeSize);
 }
 
 void PhaseTimer::finish(Phase phase) {
-  int64_t now = log::uptimeNanos();
+  int64_t now = threadCpuNanos();
   totals[level_].nanos[static_cast<int>(phase)] += now - start_;
   start_ = now;
 }

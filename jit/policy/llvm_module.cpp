@@ -25,7 +25,15 @@ std::string modulePath() {
   return path.substr(0, path.rfind('/') + 1) + "libmoka-llvm.so";
 }
 
+template <typename Function>
+Function* functionOfModule(const char* name) {
+  void* module = dlopen(modulePath().c_str(), RTLD_NOW | RTLD_LOCAL);
+  return reinterpret_cast<Function*>(module != nullptr ? dlsym(module, name) : nullptr);
+}
+
 }  // namespace
+
+DisassembleFunction* llvmDisassembler() { return functionOfModule<DisassembleFunction>("mokaDisassemble"); }
 
 bool hasLlvmModule() { return ::access(modulePath().c_str(), R_OK) == 0; }
 
@@ -36,8 +44,7 @@ BackEnd* newLlvmBackEnd() {
       .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
       .useAvx = static_cast<int>(flags::UseAVX),
       .verifies = flags::VerifyIR};
-  void* module = dlopen(modulePath().c_str(), RTLD_NOW | RTLD_LOCAL);
-  auto* create = reinterpret_cast<NewBackEndFunction*>(module != nullptr ? dlsym(module, kNewBackEndSymbol) : nullptr);
+  auto* create = functionOfModule<NewBackEndFunction>(kNewBackEndSymbol);
   if (create != nullptr) return create(&kHost);
   fmt::print(stderr, "Warning: methods will stay at level 3, as the LLVM back end cannot be loaded: {}\n", dlerror());
   return nullptr;

@@ -26,6 +26,7 @@ namespace moka::flags {
   X(Bool, PrintConcurrentLocks, false, "List the java.util.concurrent locks of each thread in a thread dump") \
   X(Int, AutoBoxCacheMax, 128, "The largest Integer that boxing caches, if set") \
   X(Bool, StackTraceInThrowable, true, "Record a stack trace in each exception") \
+  X(Bool, PrintAssembly, false, "Print the machine code of each compilation") \
   X(Bool, PrintWarnings, true, "Warn of options that are accepted but not obeyed") \
   X(Bool, PrintCommandLineFlags, false, "Print the heap sizes and the flags that were set")
 // clang-format on
