@@ -32,7 +32,7 @@ class Compaction {
         next += bitmap_.markedBytesIn(block);
       }
     }
-    for (Strength strength : {Strength::Strong, Strength::Weak}) {
+    for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
       updateRoots(strength, Extent::WholeHeap,
                   [this](Object* object) { return moves(object) ? destination(object) : object; });
     }

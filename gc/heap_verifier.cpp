@@ -17,7 +17,7 @@ class Verifier {
 
   template <typename Encoding>
   void run() {
-    for (Strength strength : {Strength::Strong, Strength::Weak}) {
+    for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
       updateRoots(strength, Extent::WholeHeap, [this](Object* root) {
         reach(root, nullptr, nullptr);
         return root;

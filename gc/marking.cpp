@@ -2,12 +2,13 @@
 
 #include "gc/object_slots.h"
 #include "gc/reference_processor.h"
+#include "runtime/link/unloading.h"
 
 namespace moka::gc {
 namespace {
 
 template <typename Encoding>
-class Marker final : Tracer {
+class Marker final : Tracer, RootVisitor {
   using Slot = typename Encoding::Slot;
 
  public:
@@ -17,12 +18,23 @@ class Marker final : Tracer {
   void run() {
     updateRoots(Strength::Strong, Extent::WholeHeap, [this](Object* object) { return keepAlive(object); });
     references_.process(*this, Extent::WholeHeap);
+    classes_.finish([](const void* bitmap,
+                       const Object* object) { return static_cast<const MarkBitmap*>(bitmap)->isMarked(object); },
+                    &bitmap_);
   }
 
  private:
   Object* survivorOf(Object* object) override { return bitmap_.isMarked(object) ? object : nullptr; }
 
   Object* keepAlive(Object* root) override {
+    markFrom(root);
+    while (classes_.hasNewRoots()) classes_.visitNewRoots(*this);
+    return root;
+  }
+
+  void visit(Object** slot) override { markFrom(*slot); }
+
+  void markFrom(Object* root) {
     Object** top = stack_;
     auto push = [&](Slot * slot) __attribute__((always_inline)) {
       Object* target = Encoding::load(slot);
@@ -36,16 +48,17 @@ class Marker final : Tracer {
       const Class* klass = object->klass();
       bitmap_.markWhole(object, objectSize(object, klass));
       forEachStrongSlot<Slot>(object, klass, push);
+      if (klass->leadsToClasses) classes_.trace(object);
       if (klass->kind != ClassKind::Reference) continue;
       Slot* referent = referentSlot<Slot>(object);
       if (*referent != 0 && !references_.discover(object)) push(referent);
     }
-    return root;
   }
 
   MarkBitmap& bitmap_;
   Object** const stack_;
   ReferenceProcessor references_;
+  ClassTracer classes_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ void updateRoots(Strength strength, Extent extent, Update update) {
   } visitor(update);
 
   RootSet::visitAll(strength, extent == Extent::Young, visitor);
-  if (strength == Strength::Weak) return;
+  if (strength != Strength::Strong) return;
   for (Thread* thread : threads::all()) thread->visitRoots(visitor);
 }
 

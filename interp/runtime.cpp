@@ -9,6 +9,7 @@
 #include "runtime/code/tiering.h"
 #include "runtime/code/unwinder.h"
 #include "runtime/link/errors.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/resolution.h"
 #include "runtime/link/site.h"
 #include "runtime/object/allocation.h"
@@ -43,8 +44,10 @@ Result<bool> beginMethodSlowly(Thread& self) {
   auto bottom = reinterpret_cast<uintptr_t>(&frame.operand(method.maxStack));
   if (bottom < self.realStackLimit) return raiseStackOverflow(self);
   if (self.pollIsArmed()) pollSafepoint(self);
+  if (method.quickCode == nullptr) MOKA_TRY(metaspace::checkRoomToRun(self));
   prepareMethod(method);
   if (method.invocationBudget >= 0) return false;
+  if (wakeCode(method)) return true;
   if (tiering == nullptr) {
     method.invocationBudget = method.backEdgeBudget = INT32_MAX;
     return false;

@@ -29,7 +29,9 @@ Method* selectFor(Class* receiver, Method& method) {
 }
 
 Method* methodIn(Object* memberName) {
-  return memberName != nullptr ? memberName->at<Method*>(offsets.MemberName_vmtarget) : nullptr;
+  Method* method = memberName != nullptr ? memberName->at<Method*>(offsets.MemberName_vmtarget) : nullptr;
+  if (method != nullptr) CompilationScope::keep(method->holder);
+  return method;
 }
 
 }  // namespace

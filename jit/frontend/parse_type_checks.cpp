@@ -29,6 +29,7 @@ std::vector<MethodParser::SeenClass> MethodParser::seenClasses(Node* object, boo
     // The profile is shared with callers whose objects cannot come here.
     if (klass == nullptr || (object->refType.klass != nullptr && !klass->isSubtypeOf(object->refType.klass))) continue;
     if (!seen.empty() && seen[0].klass == klass) continue;
+    CompilationScope::keep(klass);
     seen.push_back({klass, static_cast<float>(types.counts[i]) + 1});
     total += seen.back().share;
   }

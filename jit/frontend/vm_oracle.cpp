@@ -123,7 +123,7 @@ Node* VmOracle::constantIn(Graph& graph, Object** permanentSlot) {
 Node* VmOracle::constantFor(Graph& graph, Object* object) {
   if (object == nullptr) return graph.null();
   Constant* constant = find(object);
-  if (constant == nullptr) constant = &constants_.emplace_back(Constant{globalRoots().add(object), true});
+  if (constant == nullptr) constant = &constants_.emplace_back(Constant{CompilationScope::keep(object), true});
   return graph.object(reinterpret_cast<int64_t>(constant->slot), object->klass());
 }
 
@@ -131,18 +131,18 @@ Object* VmOracle::objectOf(const Node* constant) {
   return constant->op == Op::Object ? *reinterpret_cast<Object**>(constant->bits) : nullptr;
 }
 
-void VmOracle::releaseUnusedRoots(Graph* graph) {
-  std::vector<uint32_t> uses = graph != nullptr ? countUses(*graph) : std::vector<uint32_t>();
+void VmOracle::releaseUnusedRoots(Graph& graph) {
+  std::vector<uint32_t> uses = countUses(graph);
   std::erase_if(constants_, [&](const Constant& constant) {
     if (!constant.isOwned) return true;
     auto namesIt = [&](const Assumption& it) {
       return it.callSite == constant.slot || it.callSiteTarget == constant.slot;
     };
-    if (graph != nullptr && (uses[graph->object(reinterpret_cast<int64_t>(constant.slot), nullptr)->id] != 0 ||
-                             std::ranges::any_of(assumptions, namesIt))) {
+    if (uses[graph.object(reinterpret_cast<int64_t>(constant.slot), nullptr)->id] != 0 ||
+        std::ranges::any_of(assumptions, namesIt)) {
       return false;
     }
-    globalRoots().release(constant.slot);
+    CompilationScope::drop(constant.slot);
     return true;
   });
 }

@@ -7,6 +7,7 @@
 #include "jit/ir/class_oracle.h"
 #include "jit/ir/ops.h"
 #include "runtime/code/assumptions.h"
+#include "runtime/code/code_references.h"
 
 namespace moka::jit {
 
@@ -41,8 +42,8 @@ class VmOracle final : public ClassOracle {
   Node* constantFor(Graph& graph, Object* object);
   static Object* objectOf(const Node* constant);
 
-  // Frees the root slots made here that neither the graph nor an assumption names, or all of them if it is null.
-  void releaseUnusedRoots(Graph* graph);
+  // Frees the root slots made here that neither the graph nor an assumption names.
+  void releaseUnusedRoots(Graph& graph);
 
  private:
   struct Constant {

@@ -5,6 +5,7 @@
 #include "jit/policy/driver.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/object/class_group.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
 
@@ -57,10 +58,24 @@ void CompileQueue::request(Thread& self, const Task& task) {
   hasFinished_.wait(lock, [&] { return findPending(task) == nullptr; });
 }
 
+void CompileQueue::dropUnloadingTasks() {
+  std::erase_if(waiting_, [](Task* task) {
+    if (task->method->holder->group->isReached) return false;
+    delete task;
+    return true;
+  });
+}
+
+// Null if a collection has dropped the last task meanwhile. No safepoint may come before the compilation keeps the
+// task's class loaded.
 Task* CompileQueue::takeHottest(Thread& self) {
-  SafeScope safe(self);
-  std::unique_lock lock(policyMutex());
-  hasWork_.wait(lock, [this] { return !waiting_.empty(); });
+  {
+    SafeScope safe(self);
+    std::unique_lock lock(policyMutex());
+    hasWork_.wait(lock, [this] { return !waiting_.empty(); });
+  }
+  std::lock_guard lock(policyMutex());
+  if (waiting_.empty()) return nullptr;
   auto hottest = std::ranges::max_element(waiting_, {}, &Task::heat);
   Task* task = *hottest;
   waiting_.erase(hottest);
@@ -82,6 +97,7 @@ void CompileQueue::serve(Thread& self) {
   }();
   while (true) {
     Task* task = takeHottest(self);
+    if (task == nullptr) continue;
     bool isStale = task->osrBci != CompiledMethod::kNotOsr && flags::BackgroundCompilation &&
                    log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
     if (!isStale) compile(self, *task, backEnd);

@@ -26,6 +26,9 @@ class CompileQueue {
   // Adds the task, or heats the same one. Without -XX:+BackgroundCompilation, waits until it is done.
   void request(Thread& self, const Task& task);
 
+  // With policyMutex(): drops the tasks of classes that a full collection did not reach.
+  void dropUnloadingTasks();
+
  private:
   [[noreturn]] void serve(Thread& self);
   Task* takeHottest(Thread& self);

@@ -12,6 +12,8 @@
 #include "jit/policy/thresholds.h"
 #include "runtime/base/log.h"
 #include "runtime/code/code_cache.h"
+#include "runtime/code/code_sweeper.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/object/heap.h"
 #include "runtime/thread/safepoint.h"
 
@@ -39,9 +41,8 @@ class CodeFeedback final : public Feedback {
  private:
   Counter* newCounter(int32_t period, int bci, int lockCount) {
     static_assert(offsetof(Counter, remaining) == 0);
-    static Arena& counters = *new Arena;
     if (level_ < 2 || level_ >= topLevel()) return nullptr;
-    return counters.make<Counter>(Counter{period, bci, lockCount, 0, 0, 0, &record_});
+    return record_.newCounter(period, bci, lockCount);
   }
 
   CodeRecord& record_;
@@ -102,8 +103,12 @@ int topLevel() {
 
 void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   static std::atomic<int> lastId = 0;
-  if (isSuperseded(task)) return;
+  if (isSuperseded(task) || !metaspace::hasRoomToRun()) return;
   Method& method = *task.method;
+  auto code = std::make_unique<CompiledMethod>();
+  CompilationScope keeping(code->references);
+  CompilationScope::keep(method.holder);
+  maintainCodeCache(self);
   int id = ++lastId;
   logCompilation(task, id, "");
   if (backEnd == nullptr) return refuse(task, id, "its back end could not be loaded");
@@ -121,7 +126,6 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   parse(compilation);
   timer.finish(Phase::Frontend);
 
-  auto code = std::make_unique<CompiledMethod>();
   Target target = currentTarget();
   if (compilation.failure.empty()) {
     SafeScope safe(self);
@@ -132,25 +136,20 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
     }
     timer.finish(Phase::BackEnd);
   }
-  if (!compilation.failure.empty()) {
-    compilation.oracle.releaseUnusedRoots(nullptr);
-    return refuse(task, id, compilation.failure);
-  }
-  if (isSuperseded(task)) {
-    code_cache::release(code->image.start, code->image.size);
-    return compilation.oracle.releaseUnusedRoots(nullptr);
-  }
+  if (code_cache::takeRefusal() && evictCode(self)) return;  // The method will ask again.
+  if (!compilation.failure.empty()) return refuse(task, id, compilation.failure);
 
-  compilation.oracle.releaseUnusedRoots(&compilation.graph);
+  compilation.oracle.releaseUnusedRoots(compilation.graph);
   code->method = &method;
   code->id = id;
   code->level = task.level;
   code->osrBci = task.osrBci;
   code->compilerData = record.get();
   record->code = code.get();
-  if (!installCode(code.release(), compilation.oracle.assumptions))
-    return compilation.oracle.releaseUnusedRoots(nullptr);
-  timer.countCode(record->code->image.size);
+  if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
+    return code_cache::release(code->image.start, code->image.size);
+  }
+  timer.countCode(code.release()->image.size);
   publish(record.release()->code, warmSizeOf(compilation.graph));
 }
 

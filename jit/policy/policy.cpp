@@ -95,6 +95,29 @@ class Policy final : public Tiering {
 
   void onInvalidated(CompiledMethod& code) override { forget(code); }
 
+  bool offersLoop(const CompiledMethod& code) override {
+    std::lock_guard lock(policyMutex());
+    return code.method->tierState->osrCodeAt(code.osrBci) == &code;
+  }
+
+  void onFreed(CompiledMethod& code) override {
+    std::lock_guard lock(policyMutex());
+    std::erase(code.method->tierState->osrCode, &code);
+    if (code.method->compiled == nullptr) {
+      code.method->invocationBudget = flags::mode == flags::Mode::Compiled ? 0 : scaled(kCallsToCompile);
+    }
+    delete &CodeRecord::of(code);
+  }
+
+  void onUnloading(std::span<Class* const> classes) override {
+    std::lock_guard lock(policyMutex());
+    baselineQueue_.dropUnloadingTasks();
+    llvmQueue_.dropUnloadingTasks();
+    for (Class* klass : classes) {
+      for (Method& method : klass->methods) delete method.tierState;
+    }
+  }
+
   void onUnexpectedException(Thread& /*self*/, CompiledMethod& code) override {
     // Beyond this, only what no compilation handles is left, such as running out of memory.
     if (code.method->tierState->recompilations <= kRecompilationsToStopSpeculating) retire(code);

@@ -29,8 +29,13 @@ struct Counter {
 
 // CompiledMethod::compilerData.
 struct CodeRecord {
+  ~CodeRecord();
+
+  Counter* newCounter(int32_t period, int bci, int lockCount);
+
   CompiledMethod* code = nullptr;
   Counter* entryCounter = nullptr;
+  std::vector<Counter*> counters;
   uint64_t osrEntries = 0;
   std::atomic<uint32_t> lateLinks = 0;  // Runtime calls made for sites that were not linked when it was compiled.
   std::atomic<bool> isRetired = false;

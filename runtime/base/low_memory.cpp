@@ -7,12 +7,16 @@
 
 #include "runtime/base/basic_type.h"
 #include "runtime/base/check.h"
+#include "runtime/base/range_allocator.h"
 
 namespace moka {
 namespace {
 
 constexpr size_t kPageSize = 4096;
 constexpr size_t kRegionSize = size_t{4} << 20;
+constexpr size_t kChunkGranule = 256;
+constexpr size_t kMinChunkSize = 1024;
+constexpr size_t kLeastBytesToReturn = size_t{64} << 10;
 constexpr size_t kMaxChunkSize = size_t{128} << 10;
 
 // Leaves room below for the image and the heap of a program that embeds the VM and is not position-independent.
@@ -22,20 +26,14 @@ std::mutex reservationMutex;
 std::atomic<uintptr_t> nextAddress = kLowMemoryStart;
 
 std::mutex regionMutex;
-uintptr_t regionTop = 0;
-uintptr_t regionEnd = 0;
+std::atomic<size_t> regionBytes = 0;
 std::atomic<size_t> arenaBytes = 0;
+std::atomic<size_t> reclaimableArenaBytes = 0;
 
-uintptr_t takeChunk(size_t bytes) {
-  std::lock_guard lock(regionMutex);
-  if (bytes > regionEnd - regionTop) {
-    size_t size = std::max(kRegionSize, alignUp(bytes, kPageSize));
-    regionTop = reinterpret_cast<uintptr_t>(reserveLowMemory(size, false));
-    if (regionTop == 0) fatal("the memory for class metadata, below 2 GB, is used up");
-    regionEnd = regionTop + size;
-  }
-  arenaBytes += bytes;
-  return std::exchange(regionTop, regionTop + bytes);
+// All zeroes.
+RangeAllocator& freeMemory() {
+  static auto* ranges = new RangeAllocator;
+  return *ranges;
 }
 
 }  // namespace
@@ -54,16 +52,43 @@ void* reserveLowMemory(size_t bytes, bool executable) {
   return nullptr;
 }
 
+Arena::~Arena() {
+  for (std::span<char> chunk : chunks_) std::ranges::fill(chunk, 0);
+  std::lock_guard lock(regionMutex);
+  for (std::span<char> chunk : chunks_) freeMemory().give(reinterpret_cast<uintptr_t>(chunk.data()), chunk.size());
+  arenaBytes -= bytes_;
+  if (isReclaimable_) reclaimableArenaBytes -= bytes_;
+}
+
+uintptr_t Arena::takeChunk(size_t bytes) {
+  std::lock_guard lock(regionMutex);
+  uintptr_t start = freeMemory().take(bytes);
+  if (start == 0) {
+    size_t size = std::max(kRegionSize, alignUp(bytes, kPageSize));
+    void* region = reserveLowMemory(size, false);
+    if (region == nullptr) fatal("the memory for class metadata, below 2 GB, is used up");
+    regionBytes += size;
+    freeMemory().give(reinterpret_cast<uintptr_t>(region), size);
+    start = freeMemory().take(bytes);
+  }
+  chunks_.emplace_back(reinterpret_cast<char*>(start), bytes);
+  bytes_ += bytes;
+  arenaBytes += bytes;
+  if (isReclaimable_) reclaimableArenaBytes += bytes;
+  return start;
+}
+
+// A chunk is a quarter of what the arena has, so that one small class wastes little.
 void* Arena::allocate(size_t bytes, size_t alignment) {
   std::lock_guard lock(mutex_);
   uintptr_t start = alignUp(top_, alignment);
   if (start + bytes > end_ || top_ == 0) {
-    size_t needed = alignUp(bytes + alignment, 8);
-    if (needed > nextChunkSize_ / 2) return reinterpret_cast<void*>(alignUp(takeChunk(needed), alignment));
-    top_ = takeChunk(nextChunkSize_);
-    end_ = top_ + nextChunkSize_;
-    nextChunkSize_ = std::min(2 * nextChunkSize_, kMaxChunkSize);
-    start = alignUp(top_, alignment);
+    MOKA_CHECK(alignment <= kChunkGranule);
+    size_t usual = std::clamp(bytes_ / 4, kMinChunkSize, kMaxChunkSize);
+    size_t size = alignUp(bytes > usual / 2 ? bytes : usual, kChunkGranule);
+    start = takeChunk(size);
+    if (size - bytes < end_ - top_) return reinterpret_cast<void*>(start);
+    end_ = start + size;
   }
   top_ = start + bytes;
   return reinterpret_cast<void*>(start);
@@ -75,9 +100,17 @@ std::string_view Arena::copy(std::string_view text) {
   return {bytes, text.size()};
 }
 
-// The margin is for what classes that are already loaded will still need.
-bool Arena::hasRoomFor(size_t bytes) { return nextAddress + bytes + 16 * kRegionSize <= kLowMemoryEnd; }
-
 size_t Arena::totalBytes() { return arenaBytes; }
+size_t Arena::reclaimableBytes() { return reclaimableArenaBytes; }
+size_t Arena::availableBytes() { return kLowMemoryEnd - nextAddress + regionBytes - arenaBytes; }
+
+void Arena::returnFreePages() {
+  std::lock_guard lock(regionMutex);
+  for (auto [start, bytes] : freeMemory().freeRanges()) {
+    if (bytes < kLeastBytesToReturn) continue;
+    uintptr_t first = alignUp(start, kPageSize);
+    madvise(reinterpret_cast<void*>(first), (start + bytes - first) / kPageSize * kPageSize, MADV_DONTNEED);
+  }
+}
 
 }  // namespace moka

@@ -40,9 +40,12 @@ class Low {
 // Reserves zeroed pages that stay for the life of the process, or returns null when low memory is used up.
 void* reserveLowMemory(size_t bytes, bool executable);
 
-// Zeroed low memory that lives as long as a class loader. Any thread may allocate; no destructor ever runs.
+// Zeroed low memory that is freed all at once. Any thread may allocate; the destructors of its contents never run.
 class Arena {
  public:
+  explicit Arena(bool isReclaimable = false) : isReclaimable_(isReclaimable) {}
+  ~Arena();
+
   void* allocate(size_t bytes, size_t alignment = 8);
 
   template <typename T, typename... Args>
@@ -66,15 +69,22 @@ class Arena {
   // The copy is followed by a zero byte.
   std::string_view copy(std::string_view text);
 
-  // Whether all arenas together could still take this much.
-  static bool hasRoomFor(size_t bytes);
+  // What all arenas hold, what the reclaimable ones hold, and what they could still take.
   static size_t totalBytes();
+  static size_t reclaimableBytes();
+  static size_t availableBytes();
+  // Gives the pages of destroyed arenas back to the system.
+  static void returnFreePages();
 
  private:
+  uintptr_t takeChunk(size_t bytes);
+
   std::mutex mutex_;
   uintptr_t top_ = 0;
   uintptr_t end_ = 0;
-  size_t nextChunkSize_ = 4096;
+  size_t bytes_ = 0;
+  std::vector<std::span<char>> chunks_;
+  const bool isReclaimable_;
 };
 
 }  // namespace moka

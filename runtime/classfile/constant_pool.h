@@ -78,6 +78,8 @@ class ConstantPool {
 
   std::span<Low<const uint8_t>> entries;  // Each points at its tag.
   Low<Low<void>> results;
+  uint16_t majorVersion = 0;
+  uint16_t thisIndex = 0;
 
  private:
   const uint8_t* data(int index) const { return entries[index].get() + 1; }

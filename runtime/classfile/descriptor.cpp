@@ -1,6 +1,7 @@
 #include "runtime/classfile/descriptor.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace moka {
 namespace {
@@ -53,6 +54,22 @@ std::string_view MethodDescriptor::returnDescriptor() const {
 
 std::string descriptorOfClass(std::string_view className) {
   return className.starts_with('[') ? std::string(className) : 'L' + std::string(className) + ';';
+}
+
+bool isValidModifiedUtf8(std::string_view text, bool allowsOverlong) {
+  if (std::ranges::all_of(text, [](char c) { return static_cast<int8_t>(c) > 0; })) return true;
+  for (size_t at = 0; at < text.size();) {
+    auto first = static_cast<uint8_t>(text[at++]);
+    int length = std::countl_one(first);
+    if (first == 0 || length == 1 || length > 3) return false;
+    uint32_t code = first & (0x7F >> length);
+    for (int i = 1; i < length; i++, at++) {
+      if (at == text.size() || (text[at] & 0xC0) != 0x80) return false;
+      code = code << 6 | (text[at] & 0x3F);
+    }
+    if (!allowsOverlong && (length == 3 ? code < 0x800 : length == 2 && code != 0 && code < 0x80)) return false;
+  }
+  return true;
 }
 
 bool isValidFieldDescriptor(std::string_view text) { return consumeFieldDescriptor(text) && text.empty(); }

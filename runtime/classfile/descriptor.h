@@ -58,6 +58,8 @@ constexpr std::string_view classNameOf(std::string_view descriptor) {
 // The reverse: "p/C" gives "Lp/C;".
 std::string descriptorOfClass(std::string_view className);
 
+// JVMS 4.4.7. Only class files before version 48 may spend more bytes on a character than it needs.
+bool isValidModifiedUtf8(std::string_view text, bool allowsOverlong);
 bool isValidFieldDescriptor(std::string_view text);
 // Leaves the limit of 255 slots to the caller, which knows whether there is a receiver.
 bool isValidMethodDescriptor(std::string_view text);

@@ -1,12 +1,10 @@
 #include "runtime/classfile/parser.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 
-#include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/format_checker.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {
@@ -14,6 +12,7 @@ namespace {
 
 constexpr int kMaxArgumentSlots = 255;
 constexpr int kMaxAnnotationDepth = 64;
+constexpr int kModuleTag = 19, kPackageTag = 20;
 constexpr uint16_t kPreviewMinorVersion = 0xFFFF;
 
 constexpr std::pair<std::string_view, Trait> kTraitAnnotations[] = {
@@ -36,63 +35,76 @@ void skipAnnotationValues(ByteReader& in, int count, bool named, int depth) {
 }
 
 // Each step returns false once there is an error.
-class Parser {
+int firstVersionOf(PoolTag tag) {
+  return tag == PoolTag::Dynamic ? 55 : tag >= PoolTag::MethodHandle ? 51 : kMinClassFileVersion;
+}
+
+// Two of the items with the same key, or null.
+template <typename T, typename Key>
+const T* findDuplicate(std::span<T> items, Key key) {
+  if (items.size() < 2) return nullptr;
+  std::vector<const T*> sorted;
+  sorted.reserve(items.size());
+  for (const T& item : items) sorted.push_back(&item);
+  auto keyOf = [&](const T* item) { return key(*item); };
+  std::ranges::sort(sorted, {}, keyOf);
+  auto found = std::ranges::adjacent_find(sorted, {}, keyOf);
+  return found != sorted.end() ? *found : nullptr;
+}
+
+class Parser : FormatChecker {
  public:
-  Parser(Bytes bytes, Arena& arena, ParseOptions options) : in_(bytes), arena_(arena), options_(options) {}
+  Parser(Bytes bytes, Arena& arena, ParseOptions options) : FormatChecker(options), in_(bytes), arena_(arena) {}
 
   ParsedClass parse() && {
-    if (parseVersion() && parsePool() && checkPool() && parseSupertypes() && parseFields() && parseMethods() &&
-        parseAttributes(in_, result_.attributes) && checkBootstrapMethods() && !in_.atEnd()) {
-      fail("Extra bytes at the end");
+    if (parseVersion() && parsePool() && parseClassFlags() && checkPool() && parseSupertypes() && parseFields() &&
+        parseMethods() && readAttributes(in_, result_.attributes, kInClass) && checkClassAttributes() && !in_.atEnd()) {
+      refuse("Extra bytes at the end of class file {}", name_);
     }
-    if (in_.truncated()) result_.error = "Truncated class file";
+    if (in_.truncated()) {
+      result_.problem = ParsedClass::Problem::Format;
+      result_.error = "Truncated class file";
+    }
     return std::move(result_);
   }
 
  private:
-  template <typename... Args>
-  bool fail(fmt::format_string<Args...> format, Args&&... args) {
-    result_.error = fmt::format(format, std::forward<Args>(args)...);
-    return false;
-  }
-
-  ConstantPool& pool() const { return *result_.pool; }
-
-  bool expect(int index, PoolTag tag) {
-    return pool().tag(index) == tag || fail("Invalid constant pool index {}", index);
-  }
-
-  bool checkText(bool (*isValid)(std::string_view), std::string_view what, std::string_view text) {
-    return options_.isBoot || isValid(text) || fail("Illegal {} \"{}\"", what, text);
-  }
-
   bool parseVersion() {
     uint32_t magic = in_.u4();
     uint16_t minor = result_.minorVersion = in_.u2();
     uint16_t major = result_.majorVersion = in_.u2();
     if (magic != 0xCAFEBABE) return fail("Incompatible magic value {}", magic);
-    result_.isUnsupportedVersion = !in_.truncated();
+    result_.problem = ParsedClass::Problem::Version;
+    auto compiledWith = [&](std::string_view what) {
+      return refuse("{} (class file version {}.{}) was compiled with {}", name_, major, minor, what);
+    };
     if (major > kMaxClassFileVersion) {
-      return fail(
-          "has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version of "
-          "the Java Runtime only recognizes class file versions up to {}.0",
-          major, minor, kMaxClassFileVersion);
+      return refuse(
+          "{} has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version "
+          "of the Java Runtime only recognizes class file versions up to {}.0",
+          name_, major, minor, kMaxClassFileVersion);
     }
-    if (major < kMinClassFileVersion) return fail("has the invalid class file version {}.{}", major, minor);
-    if (major == kMaxClassFileVersion && minor == kPreviewMinorVersion) {
-      if (!options_.allowsPreview) return fail("uses preview features. Try running with '--enable-preview'");
-    } else if (major >= 56 && minor != 0) {
-      return fail("has the unsupported class file version {}.{}", major, minor);
+    if (major < kMinClassFileVersion) return compiledWith("an invalid major version");
+    if (major >= 56 && minor != 0) {
+      if (minor != kPreviewMinorVersion) return compiledWith("an invalid non-zero minor version");
+      if (major != kMaxClassFileVersion) return compiledWith("preview features that are unsupported");
+      if (!options_.allowsPreview) {
+        return refuse(
+            "Preview features are not enabled for {} (class file version {}.{}). Try running with '--enable-preview'",
+            name_, major, minor);
+      }
     }
-    result_.isUnsupportedVersion = false;
+    result_.problem = ParsedClass::Problem::Format;
     return true;
   }
 
   bool parsePool() {
     int count = in_.u2();
     result_.pool = arena_.make<ConstantPool>();
+    pool().majorVersion = result_.majorVersion;
     pool().entries = arena_.array<Low<const uint8_t>>(count);
     pool().results = arena_.array<Low<void>>(count).data();
+    if (!isTrusted()) validTexts_.resize(count);
     for (int index = 1; index < count; index++) {
       pool().entries[index] = in_.position();
       switch (uint8_t tag = in_.u1(); PoolTag{tag}) {
@@ -114,32 +126,54 @@ class Parser {
           in_.skip(8);
           if (++index == count) return fail("Invalid constant pool entry {}", index - 1);
           break;
-        default: return fail("Unknown constant tag {}", tag);
+        default:
+          if (tag != kModuleTag && tag != kPackageTag) return fail("Unknown constant tag {}", tag);
+          in_.skip(2);  // So that module-info is refused for what it is.
       }
     }
     return !in_.truncated();
   }
 
+  bool parseClassFlags() {
+    result_.flags = in_.u2() & (version() >= 53 ? UINT16_MAX : ~access::kModule);
+    if ((result_.flags & access::kModule) != 0) {
+      result_.problem = ParsedClass::Problem::IsModule;
+      return refuse("{} is not a class because access_flag ACC_MODULE is set", name_);
+    }
+    if (!checkClassFlags(result_.flags)) return false;
+    if (isInterface()) result_.flags |= access::kAbstract;
+    return true;
+  }
+
   bool checkPool() {
-    for (int index = 1; index < pool().size(); index++) {
+    for (int index = 1; index < pool().size() && !isTrusted(); index++) {
       if (!checkEntry(index)) return false;
     }
     return true;
   }
 
   bool checkEntry(int index) {
-    switch (PoolTag tag = pool().tag(index)) {
+    PoolTag tag = pool().tag(index);
+    if (tag > PoolTag::InvokeDynamic) return fail("Unknown constant tag {}", static_cast<int>(tag));
+    if (version() < firstVersionOf(tag)) {
+      return fail("Class file version does not support constant tag {}", static_cast<int>(tag));
+    }
+    switch (tag) {
+      case PoolTag::Utf8:
+        return isValidModifiedUtf8(pool().utf8(index), version() < 48) || fail("Illegal UTF8 string in constant pool");
       case PoolTag::Class:
         return expect(pool().first(index), PoolTag::Utf8) &&
-               checkText(isValidClassName, "class name", pool().text(index));
+               (isValid(pool().first(index), Text::ClassName) || fail("Illegal class name \"{}\"", pool().text(index)));
       case PoolTag::String: return expect(pool().first(index), PoolTag::Utf8);
       case PoolTag::MethodType:
         return expect(pool().first(index), PoolTag::Utf8) &&
-               checkText(isValidMethodDescriptor, "method signature", pool().text(index));
+               (isValid(pool().first(index), Text::MethodDescriptor) ||
+                fail("Illegal method signature \"{}\"", pool().text(index)));
+      case PoolTag::NameAndType:
+        return expect(pool().first(index), PoolTag::Utf8) && expect(pool().second(index), PoolTag::Utf8);
       case PoolTag::FieldRef:
       case PoolTag::MethodRef:
-      case PoolTag::InterfaceMethodRef:
-        return expect(pool().classIndex(index), PoolTag::Class) && checkNameAndType(index, tag == PoolTag::FieldRef);
+      case PoolTag::InterfaceMethodRef: return checkReference(index);
       case PoolTag::Dynamic:
       case PoolTag::InvokeDynamic:
         bootstrapMethodsNeeded_ = std::max(bootstrapMethodsNeeded_, pool().first(index) + 1);
@@ -151,16 +185,14 @@ class Parser {
 
   bool checkNameAndType(int member, bool isField) {
     int index = pool().second(member);
-    return expect(index, PoolTag::NameAndType) && expect(pool().first(index), PoolTag::Utf8) &&
-           expect(pool().second(index), PoolTag::Utf8) &&
-           (options_.isBoot || checkMember(pool().memberName(member), pool().memberDescriptor(member), isField));
+    return expect(index, PoolTag::NameAndType) && checkMember(pool().first(index), pool().second(index), isField);
   }
 
-  bool checkMember(std::string_view name, std::string_view descriptor, bool isField) {
-    return isField ? checkText(isValidFieldName, "field name", name) &&
-                         checkText(isValidFieldDescriptor, "field signature", descriptor)
-                   : checkText(isValidMethodName, "method name", name) &&
-                         checkText(isValidMethodDescriptor, "method signature", descriptor);
+  bool checkReference(int index) {
+    PoolTag tag = pool().tag(index);
+    return expect(pool().classIndex(index), PoolTag::Class) && checkNameAndType(index, tag == PoolTag::FieldRef) &&
+           (tag != PoolTag::MethodRef || pool().memberName(index) != "<clinit>" ||
+            fail("Bad method name at constant pool index {}", index));
   }
 
   bool checkMethodHandle(int index) {
@@ -170,10 +202,14 @@ class Parser {
       return fail("Bad method handle kind at constant pool index {}", index);
     }
     if (kind <= HandleKind::PutStatic) return expect(member, PoolTag::FieldRef);
-    bool mayBeInInterface = kind == HandleKind::InvokeStatic || kind == HandleKind::InvokeSpecial;
+    bool mayBeInInterface = version() >= 52 && (kind == HandleKind::InvokeStatic || kind == HandleKind::InvokeSpecial);
     bool inInterface =
         kind == HandleKind::InvokeInterface || (mayBeInInterface && pool().tag(member) == PoolTag::InterfaceMethodRef);
-    return expect(member, inInterface ? PoolTag::InterfaceMethodRef : PoolTag::MethodRef);
+    if (!expect(member, inInterface ? PoolTag::InterfaceMethodRef : PoolTag::MethodRef) || !checkReference(member))
+      return false;
+    bool constructs = kind == HandleKind::NewInvokeSpecial;
+    return (pool().memberName(member) == "<init>") == constructs ||
+           fail("Bad {} name at constant pool index {}", constructs ? "constructor" : "method", member);
   }
 
   bool expectPlainClass(int index) {
@@ -182,37 +218,33 @@ class Parser {
   }
 
   bool parseSupertypes() {
-    result_.flags = in_.u2();
-    if ((result_.flags & access::kInterface) != 0) result_.flags |= access::kAbstract;
-    result_.thisIndex = in_.u2();
+    pool().thisIndex = in_.u2();
     result_.superIndex = in_.u2();
-    if (!expectPlainClass(result_.thisIndex)) return false;
-    name_ = pool().text(result_.thisIndex);
-    if (name_ != "java/lang/Object" && !expectPlainClass(result_.superIndex)) return false;
+    if (!expectPlainClass(pool().thisIndex)) return false;
+    name_ = pool().text(pool().thisIndex);
+    if ((name_ != "java/lang/Object" || result_.superIndex != 0) && !expectPlainClass(result_.superIndex)) return false;
+    if (isInterface() && (result_.superIndex == 0 || pool().text(result_.superIndex) != "java/lang/Object")) {
+      return fail("Interfaces must have java.lang.Object as superclass");
+    }
     result_.interfaceIndices.resize(in_.u2());
     for (uint16_t& index : result_.interfaceIndices) index = in_.u2();
-    return std::ranges::all_of(result_.interfaceIndices, [&](int index) { return expectPlainClass(index); });
-  }
-
-  bool parseAttributes(ByteReader& in, Attributes& attributes) {
-    attributes.table = in.position();
-    for (int count = in.u2(); count > 0; count--) {
-      if (!expect(in.u2(), PoolTag::Utf8)) return false;
-      in.skip(in.u4());
-    }
-    return !in.truncated() || fail("Attribute runs past its end");
+    if (!std::ranges::all_of(result_.interfaceIndices, [&](int index) { return expectPlainClass(index); }))
+      return false;
+    auto nameAt = [&](int index) { return pool().text(index); };
+    const uint16_t* twice = options_.isVerified ? findDuplicate(std::span(result_.interfaceIndices), nameAt) : nullptr;
+    return twice == nullptr || fail("Duplicate interface name \"{}\"", nameAt(*twice));
   }
 
   template <typename Member>
   bool parseMember(Member& member) {
+    constexpr bool kIsField = std::is_same_v<Member, Field>;
     member.flags = in_.u2();
     int name = in_.u2();
     int descriptor = in_.u2();
-    if (!expect(name, PoolTag::Utf8) || !expect(descriptor, PoolTag::Utf8)) return false;
+    if (!checkMember(name, descriptor, kIsField)) return false;
     member.name = pool().utf8(name);
     member.descriptor = pool().utf8(descriptor);
-    return checkMember(member.name, member.descriptor, std::is_same_v<Member, Field>) &&
-           parseAttributes(in_, member.attributes);
+    return readAttributes(in_, member.attributes, kIsField ? kInField : kInMethod);
   }
 
   template <typename Visit>
@@ -230,12 +262,16 @@ class Parser {
     size_t count = in_.u2();
     result_.fields = arena_.array<Field>(count + std::ranges::count_if(kInjectedFields, isInjectedHere));
     for (Field& field : result_.fields.first(count)) {
-      if (!parseMember(field)) return false;
+      if (!parseMember(field) || !checkFieldFlags(field.flags)) return false;
       field.type = basicTypeOf(field.descriptor[0]);
       if (field.isStatic() && !checkConstantValue(field)) return false;
       forEachVmAnnotation(field.attributes, [&](std::string_view type) {
         if (type == "Ljdk/internal/vm/annotation/Stable;") field.isStable = true;
       });
+    }
+    auto identity = [](const Field& field) { return std::pair(field.name, field.descriptor); };
+    if (const Field* twice = options_.isVerified ? findDuplicate(result_.fields.first(count), identity) : nullptr) {
+      return fail("Duplicate field name \"{}\" with signature \"{}\"", twice->name, twice->descriptor);
     }
     for (const InjectedField& injected : kInjectedFields) {
       if (!isInjectedHere(injected)) continue;
@@ -271,8 +307,10 @@ class Parser {
   bool parseMethod(Method& method) {
     if (!parseMember(method)) return false;
     if (method.isClassInitializer()) {
-      if (!method.isStatic() && result_.majorVersion >= 51) return fail("Method <clinit> is not static");
+      if (!method.isStatic() && version() >= 51) return fail("Method <clinit> is not static");
       method.flags = access::kStatic;
+    } else if (!checkMethodFlags(method)) {
+      return false;
     }
     MethodDescriptor descriptor(method.descriptor);
     int slots = descriptor.parameterSlots() + (method.isStatic() ? 0 : 1);
@@ -313,7 +351,7 @@ class Parser {
     method.handlerCount = in.u2();
     in.skip(size_t{8} * method.handlerCount);
     Attributes attributes;
-    if (!parseAttributes(in, attributes)) return false;
+    if (!readAttributes(in, attributes, kInCode, &method)) return false;
     for (int i = 0; i < method.handlerCount; i++) {
       ExceptionHandler handler = method.handler(i);
       if (handler.start >= handler.end || handler.end > length || handler.target >= length) {
@@ -339,8 +377,18 @@ class Parser {
     }
   }
 
+  bool checkClassAttributes() {
+    if (isTrusted()) return true;
+    auto has = [&](std::string_view name) { return result_.attributes.find(pool(), name).data() != nullptr; };
+    if (has("NestHost") && has("NestMembers")) return fail("Conflicting NestHost and NestMembers attributes");
+    if ((result_.flags & access::kFinal) != 0 && has("PermittedSubclasses")) {
+      return fail("PermittedSubclasses attribute in final class");
+    }
+    if (has("BootstrapMethods")) return checkBootstrapMethods();
+    return bootstrapMethodsNeeded_ == 0 || fail("Missing BootstrapMethods attribute");
+  }
+
   bool checkBootstrapMethods() {
-    if (bootstrapMethodsNeeded_ == 0) return true;
     ByteReader in(result_.attributes.find(pool(), "BootstrapMethods"));
     int count = in.u2();
     if (count < bootstrapMethodsNeeded_) return fail("Missing bootstrap method {}", bootstrapMethodsNeeded_ - 1);
@@ -350,7 +398,7 @@ class Parser {
         if (int index = in.u2(); !isLoadable(pool().tag(index))) return fail("Bad bootstrap argument index {}", index);
       }
     }
-    return true;
+    return (in.atEnd() && !in.truncated()) || fail("Bad length on BootstrapMethods");
   }
 
   static bool isLoadable(PoolTag tag) {
@@ -360,9 +408,6 @@ class Parser {
 
   ByteReader in_;
   Arena& arena_;
-  ParseOptions options_;
-  ParsedClass result_;
-  std::string_view name_;
   int bootstrapMethodsNeeded_ = 0;
 };
 

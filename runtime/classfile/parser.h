@@ -1,4 +1,4 @@
-// Reads a class file (JVMS 4) in place, and checks its structure. It loads no class.
+// Reads a class file (JVMS 4) in place, and checks its format. It loads no class.
 #pragma once
 
 #include <string>
@@ -13,10 +13,11 @@ inline constexpr int kMaxClassFileVersion = 61;
 
 // Its members have no holder yet.
 struct ParsedClass {
+  enum class Problem : uint8_t { Format, Version, IsModule };
+
   uint16_t minorVersion = 0;
   uint16_t majorVersion = 0;
   uint16_t flags = 0;
-  uint16_t thisIndex = 0;
   uint16_t superIndex = 0;
   std::vector<uint16_t> interfaceIndices;
   ConstantPool* pool = nullptr;
@@ -26,11 +27,14 @@ struct ParsedClass {
   Attributes attributes;
 
   std::string error;  // Empty if the file is good.
-  bool isUnsupportedVersion = false;
+  Problem problem = Problem::Format;
 };
 
 struct ParseOptions {
-  bool isBoot = false;  // Gets the injected fields, and its names and descriptors are trusted.
+  std::string_view name = "<Unknown>";  // For messages, until the file has given its own.
+  bool isBoot = false;                  // Gets the injected fields.
+  bool isTrusted = false;               // Only its structure is checked.
+  bool isVerified = true;               // Otherwise the checks stop at what the VM relies on.
   bool isPrivileged = false;
   bool allowsPreview = false;
 };

@@ -5,6 +5,7 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/link/dispatch_tables.h"
 #include "runtime/link/resolution.h"
+#include "runtime/object/class_group.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 
@@ -92,12 +93,16 @@ std::mutex& hierarchyMutex() {
 
 Method* uniqueTarget(Class* context, Method* method) {
   std::lock_guard lock(hierarchyMutex());
-  return findTarget(context, method);
+  Method* target = findTarget(context, method);
+  if (target != nullptr) CompilationScope::keep(target->holder);
+  return target;
 }
 
 Class* uniqueConcreteSubtype(Class* context) {
   std::lock_guard lock(hierarchyMutex());
-  return findConcrete(context);
+  Class* subtype = findConcrete(context);
+  if (subtype != nullptr) CompilationScope::keep(subtype);
+  return subtype;
 }
 
 // Threads that race to link the class each invalidate what is left, so none makes an instance too early.
@@ -137,8 +142,36 @@ bool recordAssumptions(CompiledMethod* code, std::span<const Assumption> assumpt
   for (const Assumption& assumption : assumptions) {
     Class* context = assumption.kind == Assumption::Kind::CallSiteTarget ? classes.CallSite : assumption.context;
     context->dependents = new Dependent{assumption, code, context->dependents};
+    code->assumptionContexts.push_back(context);
   }
   return true;
+}
+
+void forgetAssumptions(std::span<CompiledMethod* const> codes) {
+  std::unordered_set<Class*> contexts;
+  for (CompiledMethod* code : codes) contexts.insert(code->assumptionContexts.begin(), code->assumptionContexts.end());
+  std::vector<CompiledMethod*> none;
+  for (Class* context : contexts) collectBroken(context, none, [](const Assumption&) { return false; });
+}
+
+void removeFromHierarchy(std::span<Class* const> unloaded) {
+  std::unordered_set<Class*> parents;
+  for (Class* klass : unloaded) {
+    if (!klass->isInHierarchy || klass->isInterface()) continue;
+    if (klass->super->group->isReached) parents.insert(klass->super);
+    for (Class* type : klass->hashedSupertypes) {
+      if (type->implementor == klass) type->implementor = nullptr;
+    }
+  }
+  for (Class* parent : parents) {
+    for (Low<Class>* link = &parent->firstSubclass; *link != nullptr;) {
+      if ((*link)->group->isReached) {
+        link = &(*link)->nextSibling;
+      } else {
+        *link = (*link)->nextSibling.get();
+      }
+    }
+  }
 }
 
 }  // namespace moka

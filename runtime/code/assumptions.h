@@ -25,6 +25,8 @@ struct Assumption {
   Object** callSiteTarget = nullptr;
 };
 
+// Both queries need a Running thread, and keep their answer loaded for its compilation.
+//
 // The one method that a call of `method` selects for all concrete subtypes of `context`, or null. If `context` is an
 // interface, the receiver still has to be checked against it.
 Method* uniqueTarget(Class* context, Method* method);
@@ -42,5 +44,9 @@ void setCallSiteTarget(Thread& self, Handle callSite, Handle target);
 
 // With hierarchyMutex() held: registers the code, unless an assumption is already broken.
 bool recordAssumptions(CompiledMethod* code, std::span<const Assumption> assumptions);
+
+// Both while the world is stopped. The code is invalid, and the classes are those that a collection did not reach.
+void forgetAssumptions(std::span<CompiledMethod* const> codes);
+void removeFromHierarchy(std::span<Class* const> unloaded);
 
 }  // namespace moka

@@ -4,49 +4,53 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <map>
-
 #include "runtime/base/basic_type.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/low_memory.h"
+#include "runtime/base/range_allocator.h"
 
 namespace moka::code_cache {
 namespace {
 
+constexpr size_t kStubReserve = size_t{256} << 10;
+
 std::mutex mutex;
 uint8_t* base = nullptr;
-size_t top = 0;
-auto& released = *new std::multimap<size_t, uint8_t*>;
+RangeAllocator& freeMemory = *new RangeAllocator;
+thread_local bool wasRefused = false;
+
+uint8_t* take(size_t bytes, size_t reserve) {
+  bytes = alignUp(bytes, kAlignment);
+  std::lock_guard lock(mutex);
+  return freeMemory.freeBytes() >= bytes + reserve ? reinterpret_cast<uint8_t*>(freeMemory.take(bytes)) : nullptr;
+}
 
 }  // namespace
 
 bool initialize() {
   base = static_cast<uint8_t*>(reserveLowMemory(capacity(), true));
+  if (base != nullptr) release(base, capacity() / kAlignment * kAlignment);
   return base != nullptr;
 }
 
 uint8_t* allocate(size_t bytes) {
-  bytes = alignUp(bytes, kAlignment);
-  std::lock_guard lock(mutex);
-  if (auto fit = released.lower_bound(bytes); fit != released.end()) {
-    auto [size, block] = *fit;
-    released.erase(fit);
-    if (size > bytes) released.emplace(size - bytes, block + bytes);
-    return block;
-  }
-  return bytes <= capacity() - top ? base + std::exchange(top, top + bytes) : nullptr;
+  uint8_t* memory = take(bytes, std::min(kStubReserve, capacity() / 16));
+  wasRefused |= memory == nullptr;
+  return memory;
 }
 
 void release(uint8_t* start, size_t bytes) {
   std::lock_guard lock(mutex);
-  released.emplace(alignUp(bytes, kAlignment), start);
+  freeMemory.give(reinterpret_cast<uintptr_t>(start), alignUp(bytes, kAlignment));
 }
+
+bool takeRefusal() { return std::exchange(wasRefused, false); }
 
 uint8_t* place(asmjit::CodeHolder& code) {
   code.flatten();
   code.resolveUnresolvedLinks();
   size_t size = code.codeSize();
-  uint8_t* memory = allocate(size);
+  uint8_t* memory = take(size, 0);
   if (memory == nullptr) return nullptr;
   code.relocateToBase(reinterpret_cast<uint64_t>(memory));
   code.copyFlattenedData(memory, size);
@@ -67,7 +71,7 @@ size_t capacity() { return flags::ReservedCodeCacheSize; }
 
 size_t usedBytes() {
   std::lock_guard lock(mutex);
-  return top;
+  return capacity() - freeMemory.freeBytes();
 }
 
 }  // namespace moka::code_cache

@@ -18,11 +18,13 @@ inline constexpr size_t kAlignment = 64;
 // Returns false if the memory cannot be reserved.
 bool initialize();
 
-// Returns null when the cache is full.
+// For a compiled method. Returns null when the cache is full, but for a reserve that only stubs may use.
 uint8_t* allocate(size_t bytes);
 void release(uint8_t* start, size_t bytes);
+// Whether allocate() has refused this thread since it last asked.
+bool takeRefusal();
 
-// Allocates, relocates and copies. Returns null when the cache is full.
+// For a stub: allocates, relocates and copies. Returns null when the cache is full.
 uint8_t* place(asmjit::CodeHolder& code);
 
 // Names the code for `perf`, under -XX:+PerfMap.

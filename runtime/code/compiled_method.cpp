@@ -19,6 +19,18 @@ size_t pieceOf(const void* pc) {
   return (static_cast<const uint8_t*>(pc) - code_cache::start()) / code_cache::kAlignment;
 }
 
+// Guarded by hierarchyMutex().
+auto& installed = *new std::unordered_set<CompiledMethod*>;
+
+void setOwner(const CodeImage& image, CompiledMethod* owner) {
+  std::fill(owners + pieceOf(image.start), owners + pieceOf(image.start + image.size - 1) + 1, owner);
+}
+
+void pointEntriesAt(CompiledMethod& code) {
+  code.method->compiledEntry = code.entry();
+  code.method->interpretedEntry = interpreter.toCompiled(*code.method);
+}
+
 }  // namespace
 
 CodeSite& CompiledMethod::siteAt(CodeAddress returnAddress) {
@@ -41,19 +53,15 @@ bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) 
   CodeImage& image = code->image;
   std::ranges::sort(image.sites, {}, &CodeSite::returnOffset);
   std::lock_guard lock(hierarchyMutex());
-  if (!recordAssumptions(code, assumptions)) {
-    code_cache::release(image.start, image.size);
-    return false;
-  }
+  if (!recordAssumptions(code, assumptions)) return false;
   if (owners == nullptr) {
     owners = static_cast<CompiledMethod**>(std::calloc(code_cache::capacity() / code_cache::kAlignment, sizeof(void*)));
   }
-  std::fill(owners + pieceOf(image.start), owners + pieceOf(image.start + image.size - 1) + 1, code);
+  setOwner(image, code);
+  installed.insert(code);
   if (code->isOsr()) return true;
-  Method& method = *code->method;
-  method.compiledEntry = code->entry();
-  method.interpretedEntry = interpreter.toCompiled(method);
-  method.compiled = code;
+  pointEntriesAt(*code);
+  code->method->compiled = code;
   return true;
 }
 
@@ -68,7 +76,8 @@ void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
   if (codes.empty()) return;
   StopTheWorld stopped(self);
   for (CompiledMethod* code : codes) {
-    if (code->isInvalid.exchange(true)) continue;
+    // Another thread may have stopped the world first, and freed it.
+    if (!installed.contains(code) || code->isInvalid.exchange(true)) continue;
     retireCode(*code);
     tiering->onInvalidated(*code);
   }
@@ -76,6 +85,38 @@ void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
     for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
       if (frame.kind() == Frame::Kind::Compiled && frame.code().isInvalid) frame.deoptimizeOnReturn();
     }
+  }
+}
+
+bool wakeCode(Method& method) {
+  CompiledMethod* code = method.compiled;
+  if (code == nullptr || !code->isAsleep) return false;
+  std::lock_guard lock(hierarchyMutex());
+  if (method.compiled != code) return false;
+  pointEntriesAt(*code);
+  code->isAsleep = false;
+  return true;
+}
+
+const std::unordered_set<CompiledMethod*>& installedCode() { return installed; }
+
+void putToSleep(CompiledMethod& code) {
+  if (code.method->compiled != &code) return;
+  code.isAsleep = true;
+  code.method->invocationBudget = 0;
+  interpreter.resetEntries(*code.method);
+}
+
+void freeCode(std::span<CompiledMethod* const> codes) {
+  for (CompiledMethod* code : codes) code->isInvalid = true;
+  forgetAssumptions(codes);
+  for (CompiledMethod* code : codes) {
+    retireCode(*code);
+    tiering->onFreed(*code);
+    installed.erase(code);
+    setOwner(code->image, nullptr);
+    code_cache::release(code->image.start, code->image.size);
+    delete code;
   }
 }
 

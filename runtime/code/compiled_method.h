@@ -1,10 +1,13 @@
-// Compiled code, from its installation to its invalidation.
+// Compiled code, from its installation until it is freed. A pointer to code that has no frame is valid only until the
+// next safepoint.
 #pragma once
 
 #include <atomic>
+#include <unordered_set>
 
 #include "runtime/code/assumptions.h"
 #include "runtime/code/code_image.h"
+#include "runtime/code/code_references.h"
 #include "runtime/object/method.h"
 
 namespace moka {
@@ -21,8 +24,12 @@ class CompiledMethod {
   // The operand stack is empty.
   int osrBci = kNotOsr;
   CodeImage image;
+  CodeReferences references;
+  std::vector<Class*> assumptionContexts;  // The classes that list it as dependent.
   void* compilerData = nullptr;
   std::atomic<bool> isInvalid = false;  // An assumption is broken: no frame of it may go on.
+  std::atomic<bool> isAsleep = false;   // Not called since putToSleep().
+  bool hasFrames = false;               // As findRunningCode() last saw it.
 
   CodeAddress entry() const { return image.start + image.entryOffset; }
   bool isOsr() const { return osrBci != kNotOsr; }
@@ -34,8 +41,8 @@ class CompiledMethod {
   static CompiledMethod* containing(const void* pc);
 };
 
-// Takes over the code and, unless it is for OSR, points the method's entry cells at it. Returns false, and frees the
-// code, if an assumption no longer holds. The thread is Running.
+// Takes over the code and, unless it is for OSR, points the method's entry cells at it. Returns false, and takes
+// nothing, if an assumption no longer holds. The thread is Running.
 bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions);
 
 // Sends new calls to the interpreter, if they went to this code. Its frames run on.
@@ -43,5 +50,15 @@ void retireCode(CompiledMethod& code);
 
 // Retires the code, and has all its frames deoptimise when control returns to them. Stops the world.
 void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes);
+
+// If the method's code is asleep, points the entry cells at it again.
+bool wakeCode(Method& method);
+
+// These three are for while the world is stopped.
+const std::unordered_set<CompiledMethod*>& installedCode();
+// Sends the next call to the interpreter's slow entry, which wakes the code.
+void putToSleep(CompiledMethod& code);
+// None of it has a frame.
+void freeCode(std::span<CompiledMethod* const> codes);
 
 }  // namespace moka

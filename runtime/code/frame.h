@@ -48,6 +48,7 @@ class Frame {
   Frame(Thread& thread, FrameLink* calleeLink);
   static Frame top(Thread& thread);
 
+  Thread& thread() const { return *thread_; }
   Kind kind() const { return kind_; }
   bool atEnd() const { return kind_ == Kind::End; }
   Frame caller() const;  // Past an Entry frame, which a call from C++ pushed, this is the Java frame before that.

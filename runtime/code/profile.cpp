@@ -1,30 +1,43 @@
 #include "runtime/code/profile.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "runtime/classfile/bytecodes.h"
-#include "runtime/link/loader.h"
+#include "runtime/object/class_group.h"
 
 namespace moka {
 namespace {
 
 std::mutex mutex;
 auto& failures = *new std::unordered_set<uint64_t>;
+auto& profiledMethods = *new std::vector<Method*>;
 
 uint64_t failureKey(Method& method, int bci, uint8_t reason) {
   return uint64_t{lowAddress(&method)} << 32 | static_cast<uint16_t>(bci) << 8 | reason;
 }
 
-size_t cellBytes(Instruction instruction) {
+bool profilesTypes(Instruction instruction) {
+  constexpr Bytecode kOpcodes[] = {
+      Bytecode::invokevirtual, Bytecode::invokeinterface, Bytecode::checkcast, Bytecode:: instanceof,
+                                                                                                    Bytecode::aastore};
+  return std::ranges::count(kOpcodes, instruction.opcode()) != 0;
+}
+
+size_t counterBytes(Instruction instruction) {
   if (instruction.info().has(BytecodeInfo::kSwitch)) return sizeof(uint32_t) * (instruction.caseCount() + 1);
-  if (instruction.info().has(BytecodeInfo::kBranch)) return sizeof(BranchProfile);
-  switch (instruction.opcode()) {
-    case Bytecode::invokevirtual:
-    case Bytecode::invokeinterface:
-    case Bytecode::checkcast:
-    case Bytecode:: instanceof:
-    case Bytecode::aastore: return sizeof(TypeProfile);
-    default: return 0;
+  return instruction.info().has(BytecodeInfo::kBranch) ? sizeof(BranchProfile) : 0;
+}
+
+// The rows in use stay in front.
+void dropUnloadingClasses(TypeProfile& types) {
+  int kept = 0;
+  for (int i = 0; i < TypeProfile::kWidth; i++) {
+    Class* klass = std::exchange(types.classes[i], nullptr);
+    uint32_t count = std::exchange(types.counts[i], 0);
+    if (klass == nullptr || !klass->group->isReached) continue;
+    types.classes[kept] = klass;
+    types.counts[kept++] = count;
   }
 }
 
@@ -48,13 +61,19 @@ MethodProfile& MethodProfile::of(Method& method) {
   if (MethodProfile* known = method.profile) return *known;
   std::lock_guard lock(mutex);
   if (MethodProfile* known = method.profile) return *known;
-  Arena& arena = method.holder->loader->arena;
+  Arena& arena = method.holder->group->arena;
   auto* profile = arena.make<MethodProfile>();
   profile->cells = arena.array<Low<uint32_t>>(method.codeLength).data();
+  std::vector<int> typeBcis;
   for (int bci = 0; bci < method.codeLength; bci = Instruction(method.code(), bci).nextBci()) {
-    if (size_t bytes = cellBytes({method.code(), bci}))
+    if (profilesTypes({method.code(), bci})) typeBcis.push_back(bci);
+    if (size_t bytes = counterBytes({method.code(), bci}))
       profile->cells[bci] = static_cast<uint32_t*>(arena.allocate(bytes, 4));
   }
+  profile->allTypes = arena.array<TypeProfile>(typeBcis.size());
+  for (size_t i = 0; i < typeBcis.size(); i++)
+    profile->cells[typeBcis[i]] = reinterpret_cast<uint32_t*>(&profile->allTypes[i]);
+  profiledMethods.push_back(&method);
   method.profile = profile;
   return *profile;
 }
@@ -67,6 +86,15 @@ void recordFailure(Method& method, int bci, uint8_t reason) {
 bool hasFailed(Method& method, int bci, uint8_t reason) {
   std::lock_guard lock(mutex);
   return failures.contains(failureKey(method, bci, reason));
+}
+
+void purgeProfiles() {
+  auto isUnloading = [](const Method* method) { return !method->holder->group->isReached; };
+  std::erase_if(failures, [&](uint64_t key) { return isUnloading(reinterpret_cast<Method*>(key >> 32)); });
+  std::erase_if(profiledMethods, isUnloading);
+  for (Method* method : profiledMethods) {
+    for (TypeProfile& types : method->profile->allTypes) dropUnloadingClasses(types);
+  }
 }
 
 }  // namespace moka

@@ -37,6 +37,7 @@ class MethodProfile {
 
   uint32_t invocations = 0;
   Low<Low<uint32_t>> cells;  // By bci.
+  std::span<TypeProfile> allTypes;
 
  private:
   uint32_t* cellAt(int bci) { return cells[bci]; }
@@ -46,5 +47,8 @@ class MethodProfile {
 inline constexpr uint8_t kExceptionSeen = 0;  // An exception was thrown at the bytecode, or passed through its call.
 void recordFailure(Method& method, int bci, uint8_t reason);
 bool hasFailed(Method& method, int bci, uint8_t reason);
+
+// Forgets the methods and classes that a full collection did not reach.
+void purgeProfiles();
 
 }  // namespace moka

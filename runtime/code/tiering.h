@@ -20,6 +20,12 @@ class Tiering {
   // While the world is stopped.
   virtual void onInvalidated(CompiledMethod& code) = 0;
 
+  // Whether onBackEdges() may still return this code. These three are also called while the world is stopped.
+  virtual bool offersLoop(const CompiledMethod& code) = 0;
+  virtual void onFreed(CompiledMethod& code) = 0;
+  // The classes have no code left, and none is being compiled.
+  virtual void onUnloading(std::span<Class* const> classes) = 0;
+
   // An exception reached a site whose handler is CodeSite::kDeoptimize. kExceptionSeen is already recorded.
   virtual void onUnexpectedException(Thread& self, CompiledMethod& code) = 0;
 

@@ -19,6 +19,7 @@ void bindString();
 void bindSystem();
 void bindThread();
 void bindThrowable();
+void bindBytecodeVerifier();
 void bindUnsafe();
 
 // Starts the daemon that runs Java's signal handlers.

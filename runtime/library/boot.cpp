@@ -91,8 +91,9 @@ Settings& settings() {
 }
 
 std::string install() {
-  for (auto bind : {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference,
-                    bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
+  for (auto bind :
+       {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference, bindReflection,
+        bindString, bindSystem, bindThread, bindThrowable, bindUnsafe, bindBytecodeVerifier}) {
     bind();
   }
   if (flags::MaxFDLimit) raiseFileLimit();

@@ -43,12 +43,13 @@ Result<Class*> defineWithSource(Thread& self, std::string_view name, Handle load
 Result<Class*> defineThroughLookup(Thread& self, Class* lookup, std::string_view name, const uint8_t* bytes,
                                    jsize length, Handle protectionDomain, bool initialize, jint flags,
                                    Handle classData) {
-  constexpr jint kNestmate = 1, kHidden = 2, kVmAnnotations = 8;
+  constexpr jint kNestmate = 1, kHidden = 2, kStrong = 4, kVmAnnotations = 8;
   if (lookup == nullptr) return raise(self, Error::IllegalArgument, "Lookup class is null");
   ClassDefinition definition = definitionOf(name, bytes, length, protectionDomain);
   definition.source = lookup->name;
   definition.classData = classData;
   definition.isHidden = (flags & kHidden) != 0;
+  definition.isWeak = definition.isHidden && (flags & kStrong) == 0;
   definition.isPrivileged = (flags & kVmAnnotations) != 0;
   if ((flags & kNestmate) != 0) definition.nestHost = MOKA_TRY(nestHostOf(self, lookup));
 

@@ -8,6 +8,7 @@
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
 #include "runtime/link/modules.h"
+#include "runtime/link/unloading.h"
 
 namespace moka::library {
 namespace {
@@ -73,17 +74,14 @@ bool isHiddenFrame(const Method& method) {
 }
 
 void captureFrames(JavaFrames frames, size_t limit, std::vector<TraceFrame>& trace) {
+  Thread& self = *Thread::current();
+  bool isOwnStack = &frames.physical().thread() == &self;
   for (bool followsHidden = false; !frames.atEnd() && (limit == 0 || trace.size() < limit); frames.next()) {
     bool isHidden = isHiddenFrame(*frames.method());
     if (!isHidden) trace.push_back({frames.method(), static_cast<uint16_t>(std::max(frames.bci(), 0)), followsHidden});
+    if (!isOwnStack) keepLoaded(self, frames.method()->holder);
     followsHidden = isHidden;
   }
-}
-
-std::span<const TraceFrame> backtraceOf(Object* throwable) {
-  Object* array = heap::load(throwable, offsets.Throwable_backtrace);
-  if (array == nullptr) return {};
-  return {array->elements<TraceFrame>(), static_cast<size_t>(array->length())};
 }
 
 Result<void> fillStackTraceElement(Thread& self, Handle element, Method& method, int bci) {

@@ -67,6 +67,10 @@ Result<void> checkMethodAccess(Thread& self, Class* from, Class* named, const Me
                accessWord(method.flags), method.externalName(), describeModules(from, method.holder));
 }
 
+std::string describeModule(const Class* klass) {
+  return fmt::format("{} is in {}", klass->externalName(), placeOf(klass));
+}
+
 std::string describeModules(const Class* first, const Class* second) {
   if (first->package->module == second->package->module) {
     return fmt::format("{} and {} are in {}", first->externalName(), second->externalName(), placeOf(first));
@@ -78,7 +82,7 @@ std::string describeModules(const Class* first, const Class* second) {
 Result<Class*> nestHostOf(Thread& self, Class* klass) {
   if (Class* known = klass->nestHost) return known;
   Class* host = klass;
-  int index = klass->majorVersion >= 55 ? ByteReader(klass->attribute("NestHost")).u2() : 0;
+  int index = ByteReader(klass->attribute("NestHost")).u2();
   if (index != 0 && klass->pool->tag(index) == PoolTag::Class) {
     Result<Class*> claimed = resolveClass(self, klass, index);
     if (!claimed && (self.isQuiet || pendingExceptionIs(self, Error::VirtualMachine))) return Thrown{};

@@ -13,6 +13,7 @@ Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Fie
 Result<void> checkMethodAccess(Thread& self, Class* from, Class* named, const Method& method);
 
 // "p.A is in unnamed module of loader 'app'; ...", which ends the message of an error about two classes.
+std::string describeModule(const Class* klass);
 std::string describeModules(const Class* first, const Class* second);
 
 }  // namespace moka

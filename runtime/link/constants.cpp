@@ -32,7 +32,7 @@ Result<Handle> resolveObject(Thread& self, Class* from, int index) {
     HandleScope scope(self);
     Handle object = MOKA_TRY(makeObject(self, from, index));
     std::lock_guard lock(publicationMutex);
-    if (pool.resolved<Object*>(index) == nullptr) pool.results[index] = from->loader->roots.add(object.get());
+    if (pool.resolved<Object*>(index) == nullptr) pool.results[index] = from->group->roots.add(object.get());
   }
   return Handle(pool.resolved<Object*>(index));
 }

@@ -13,8 +13,10 @@
 #include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
 #include "runtime/link/native_binding.h"
+#include "runtime/link/verification.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/layout.h"
@@ -26,8 +28,7 @@ namespace {
 // Past this, finding a table without collisions would take too long.
 constexpr size_t kMaxHashedSupertypes = 1000;
 
-std::mutex listMutex;
-std::vector<Class*>& classList = *new std::vector<Class*>;
+std::mutex arrayMutex;
 bool mirrorsWork = false;
 
 // The classes whose supertypes this thread is loading.
@@ -38,10 +39,12 @@ struct Derivation {
 };
 thread_local Derivation* innermostDerivation = nullptr;
 
-Class* allocateClass(Loader& loader, std::string_view name, Class* super, uint32_t vtableLength) {
-  auto* klass = new (loader.arena.allocate(Class::vtableOffset(vtableLength), 64)) Class{};
-  klass->name = name;
+Class* allocateClass(Loader& loader, ClassGroup& group, std::string_view name, Class* super, uint32_t vtableLength) {
+  auto* klass = new (group.arena.allocate(Class::vtableOffset(vtableLength), 64)) Class{};
+  klass->name = group.arena.copy(name);
   klass->loader = &loader;
+  klass->group = &group;
+  klass->leadsToClasses = group.mayUnload || (super != nullptr && super->leadsToClasses);
   klass->super = super;
   klass->vtableLength = vtableLength;
   return klass;
@@ -50,19 +53,19 @@ Class* allocateClass(Loader& loader, std::string_view name, Class* super, uint32
 Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain = {}, Handle classData = {}) {
   if (!mirrorsWork) return {};
   HandleScope scope(self);
-  layOutStaticFields(klass, klass->loader->arena, classes.Class->instanceSize);
+  layOutStaticFields(klass, klass->group->arena, classes.Class->instanceSize);
   Object* mirror = MOKA_TRY(newMirror(self, klass)).get();
   heap::store(mirror, offsets.Class_classLoader, klass->loader->object().get());
   heap::store(mirror, offsets.Class_module, modules::moduleObjectOf(klass));
   heap::store(mirror, offsets.Class_protectionDomain, protectionDomain.get());
   heap::store(mirror, offsets.Class_classData, classData.get());
   if (klass->isArray()) heap::store(mirror, offsets.Class_componentType, klass->element->mirror().get());
-  klass->mirrorSlot = klass->loader->roots.add(mirror);
+  klass->mirrorSlot = klass->group->roots.add(mirror);
   return {};
 }
 
 Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const ParsedClass& parsed,
-                                           std::string_view name) {
+                                           std::string_view name, bool isHidden) {
   for (Derivation* outer = innermostDerivation; outer != nullptr; outer = outer->outer) {
     if (outer->loader == &loader && outer->name == name) return raiseMessage(self, Error::ClassCircularity, name);
   }
@@ -74,6 +77,7 @@ Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const P
   std::vector<Class*> types;
   Derivation derivation{&loader, name, innermostDerivation};
   for (uint16_t index : indices) {
+    if (!isHidden && parsed.pool->text(index) == name) return raiseMessage(self, Error::ClassCircularity, name);
     innermostDerivation = &derivation;
     Result<Class*> type = loadClass(self, loader, parsed.pool->text(index));
     innermostDerivation = derivation.outer;
@@ -84,7 +88,7 @@ Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const P
 
 bool isPermitted(Class* klass, Class* super) {
   Bytes permitted = super->attribute("PermittedSubclasses");
-  if (permitted.data() == nullptr || super->majorVersion < 61) return true;
+  if (permitted.data() == nullptr) return true;
   if (klass->package->module != super->package->module) return false;
   if (!klass->isPublic() && klass->package != super->package) return false;
   ByteReader in(permitted);
@@ -139,6 +143,9 @@ void classify(Class* klass) {
   }
   if (!klass->loader->isBoot()) return;
   if (klass->name == "java/lang/Class") klass->kind = ClassKind::Mirror;
+  for (std::string_view name : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Throwable"}) {
+    klass->leadsToClasses |= klass->name == name;
+  }
   if (klass->name == "jdk/internal/reflect/MagicAccessorImpl") klass->isMagicAccessor = true;
   constexpr std::pair<std::string_view, ReferenceKind> kReferences[] = {
       {"java/lang/ref/SoftReference", ReferenceKind::Soft},
@@ -161,7 +168,7 @@ void adoptMembers(Class* klass, const ParsedClass& parsed) {
   klass->methods = parsed.methods;
   klass->methodIndex = parsed.methodIndex;
   klass->attributes = parsed.attributes;
-  klass->pool->results[parsed.thisIndex] = klass;
+  klass->pool->results[klass->pool->thisIndex] = klass;
   for (Field& field : klass->fields) field.holder = klass;
   for (Method& method : klass->methods) {
     method.holder = klass;
@@ -172,14 +179,19 @@ void adoptMembers(Class* klass, const ParsedClass& parsed) {
   for (Method& method : klass->methods) interpreter.resetEntries(method);
 }
 
-Result<ParsedClass> parse(Thread& self, Loader& loader, const ClassDefinition& definition, bool isPrivileged) {
-  ParsedClass parsed =
-      parseClassFile(definition.bytes, loader.arena, {loader.isBoot(), isPrivileged, flags::previewEnabled});
+Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
+                          bool isPrivileged) {
+  ParseOptions options;
+  if (!definition.expectedName.empty()) options.name = definition.expectedName;
+  options.isBoot = loader.isBoot();
+  options.isVerified = verifiesClassesOf(loader);
+  options.isTrusted = loader.isBoot() && !options.isVerified && definition.source.starts_with("jrt:");
+  options.isPrivileged = isPrivileged;
+  options.allowsPreview = flags::previewEnabled;
+  ParsedClass parsed = parseClassFile(definition.bytes, arena, options);
   if (parsed.error.empty()) return parsed;
-  std::string_view name = definition.expectedName.empty() ? "<Unknown>" : definition.expectedName;
-  if (parsed.isUnsupportedVersion) return raise(self, Error::UnsupportedClassVersion, "{} {}", name, parsed.error);
-  if (parsed.error.starts_with("Truncated")) return raiseMessage(self, Error::ClassFormat, parsed.error);
-  return raise(self, Error::ClassFormat, "{} in class file {}", parsed.error, name);
+  constexpr Error kErrors[] = {Error::ClassFormat, Error::UnsupportedClassVersion, Error::NoClassDefFound};
+  return raiseMessage(self, kErrors[static_cast<int>(parsed.problem)], parsed.error);
 }
 
 // The direct supertypes of an array, besides Object.
@@ -195,10 +207,10 @@ Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {
 
 }  // namespace
 
-Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition) {
   bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
-  ParsedClass parsed = MOKA_TRY(parse(self, loader, definition, isPrivileged));
-  std::string_view name = parsed.pool->text(parsed.thisIndex);
+  ParsedClass parsed = MOKA_TRY(parse(self, loader, group.arena, definition, isPrivileged));
+  std::string_view name = parsed.pool->text(parsed.pool->thisIndex);
   if (!definition.expectedName.empty() && definition.expectedName != name) {
     if (!definition.isHidden) {
       return raise(self, Error::NoClassDefFound, "{} (wrong name: {})", definition.expectedName, name);
@@ -209,7 +221,7 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& 
     return raise(self, Error::Security, "Prohibited package name: {}", dottedName(packageNameOf(name)));
   }
 
-  std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name));
+  std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name, definition.isHidden));
   size_t supertypeBound = 0;
   for (Class* type : interfaces) supertypeBound = std::max(supertypeBound, type->hashedSupertypes.size());
   if (supertypeBound + interfaces.size() > kMaxHashedSupertypes) {
@@ -220,12 +232,13 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& 
 
   uint32_t vtableBound =
       (super != nullptr ? super->vtableLength : 0) + std::ranges::count_if(parsed.methods, isVirtual);
-  Class* klass = allocateClass(loader, loader.arena.copy(name), super, vtableBound);
-  if (definition.isHidden) klass->name = loader.arena.copy(fmt::format("{}+{:#018x}", name, lowAddress(klass)));
+  Class* klass = allocateClass(loader, group, name, super, vtableBound);
+  if (definition.isHidden) klass->name = group.arena.copy(fmt::format("{}+{:#018x}", name, lowAddress(klass)));
   klass->isHidden = definition.isHidden;
   klass->isPrivileged = isPrivileged;
   klass->nestHost = definition.nestHost != nullptr ? definition.nestHost : definition.isHidden ? klass : nullptr;
-  klass->interfaces = loader.arena.copy(interfaces);
+  if (definition.nestHost != nullptr) group.dependOn(definition.nestHost);
+  klass->interfaces = group.arena.copy(interfaces);
   klass->package = modules::packageFor(loader, packageNameOf(name));
   adoptMembers(klass, parsed);
   classify(klass);
@@ -234,14 +247,14 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& 
   for (Class* interface : interfaces) MOKA_TRY(checkSupertype(self, klass, interface, true));
   if (!loader.isBoot()) MOKA_TRY(checkFinalMethods(self, klass));
 
-  layOutSupertypes(klass, loader.arena, interfaces);
-  layOutInstanceFields(klass, loader.arena);
+  layOutSupertypes(klass, group.arena, interfaces);
+  layOutInstanceFields(klass, group.arena);
   MOKA_TRY(makeMirror(self, klass, definition.protectionDomain, definition.classData));
   return klass;
 }
 
 Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
-  Class* klass = allocateClass(Loader::boot(), javaName(type), nullptr, 0);
+  Class* klass = allocateClass(Loader::boot(), Loader::boot(), javaName(type), nullptr, 0);
   klass->kind = ClassKind::Primitive;
   klass->elementType = type;
   klass->flags = access::kPublic | access::kFinal | access::kAbstract;
@@ -259,25 +272,26 @@ Result<Class*> arrayClassOf(Thread& self, Class* element) {
     return raise(self, Error::IllegalArgument, "an array has at most {} dimensions", kMaxArrayDimensions);
   }
   std::vector<Class*> supertypes = MOKA_TRY(arraySupertypes(self, element));
-  Loader& loader = *element->loader;
+  MOKA_TRY(metaspace::checkRoomToRun(self));
+  ClassGroup& group = *element->group;
   uint32_t vtableLength = classes.Object->vtableLength;
-  Class* klass = allocateClass(loader, loader.arena.copy("[" + element->descriptor()), classes.Object, vtableLength);
+  Class* klass = allocateClass(*element->loader, group, "[" + element->descriptor(), classes.Object, vtableLength);
   klass->kind = element->isPrimitive() ? ClassKind::PrimitiveArray : ClassKind::ReferenceArray;
   klass->element = element;
   klass->elementType = element->basicType();
   klass->elementShift = std::countr_zero(static_cast<unsigned>(heap::sizeOf(klass->elementType)));
   klass->flags = (element->flags & access::kPublic) | access::kFinal | access::kAbstract;
   klass->package = element->package;
-  klass->interfaces = loader.arena.copy(std::vector{classes.Cloneable, classes.Serializable});
+  klass->interfaces = group.arena.copy(std::vector{classes.Cloneable, classes.Serializable});
   klass->state = ClassState::Initialized;
   std::copy_n(classes.Object->vtable(), vtableLength, klass->vtable());
-  layOutSupertypes(klass, loader.arena, supertypes);
+  layOutSupertypes(klass, group.arena, supertypes);
   MOKA_TRY(makeMirror(self, klass));
 
-  std::lock_guard lock(listMutex);
+  std::lock_guard lock(arrayMutex);
   if (element->arrayClass == nullptr) {
     element->arrayClass = klass;
-    classList.push_back(klass);
+    group.add(klass);
   }
   return element->arrayClass.get();
 }
@@ -292,13 +306,7 @@ void announceClass(Class* klass, std::string_view source) {
   if (!source.empty() && log::enabled(log::Tag::ClassLoad)) {
     log::info(log::Tag::ClassLoad, "{} source: {}", klass->externalName(), source);
   }
-  std::lock_guard lock(listMutex);
-  classList.push_back(klass);
-}
-
-std::vector<Class*> allClasses() {
-  std::lock_guard lock(listMutex);
-  return classList;
+  klass->group->add(klass);
 }
 
 }  // namespace moka

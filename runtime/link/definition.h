@@ -5,8 +5,8 @@
 
 namespace moka {
 
-// The bytes already lie in the loader's arena. Loads the supertypes and makes the mirror, but records no name.
-Result<Class*> deriveClass(Thread& self, Loader& loader, const ClassDefinition& definition);
+// The bytes already lie in the group's arena. Loads the supertypes and makes the mirror, but records no name.
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition);
 
 Result<Class*> makePrimitiveClass(Thread& self, BasicType type);
 

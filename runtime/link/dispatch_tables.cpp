@@ -11,8 +11,8 @@ namespace {
 
 bool isPackagePrivate(const Method& method) { return (method.flags & (access::kPublic | access::kProtected)) == 0; }
 
-Method* makeStandIn(Class* klass, const Method& original, MethodKind kind) {
-  auto* method = klass->loader->arena.make<Method>();
+Method* makeStandIn(const Method& original, MethodKind kind) {
+  auto* method = original.holder->group->arena.make<Method>();
   method->kind = kind;
   method->holder = original.holder;
   method->tableIndex = original.tableIndex;
@@ -57,7 +57,7 @@ Method* selectForInterface(Class* klass, Method& declared) {
   for (Class* holder = klass; holder != nullptr; holder = holder->super) {
     Method* method = holder->findMethod(declared.signature());
     if (method == nullptr || !isVirtual(*method)) continue;
-    return method->isPublic() ? method : makeStandIn(klass, *method, MethodKind::NotPublic);
+    return method->isPublic() ? method : makeStandIn(*method, MethodKind::NotPublic);
   }
   return findInInterfaces(klass, declared.signature());
 }
@@ -65,7 +65,7 @@ Method* selectForInterface(Class* klass, Method& declared) {
 void fillInterfaceTables(Class* klass) {
   for (Class* interface : klass->hashedSupertypes) {
     if (!interface->isInterface() || interface->vtableLength == 0) continue;
-    std::span<Low<Method>> table = klass->loader->arena.array<Low<Method>>(interface->vtableLength);
+    std::span<Low<Method>> table = klass->group->arena.array<Low<Method>>(interface->vtableLength);
     for (Method& declared : interface->methods) {
       if (isVirtual(declared)) table[declared.tableIndex] = selectForInterface(klass, declared);
     }
@@ -91,7 +91,7 @@ Method* findInInterfaces(Class* klass, const Signature& signature) {
   if (candidates.empty()) return nullptr;
   Method* any = candidates.front();
   std::erase_if(candidates, [](Method* method) { return method->isAbstract(); });
-  if (candidates.size() > 1) return makeStandIn(klass, *candidates.front(), MethodKind::ConflictingDefaults);
+  if (candidates.size() > 1) return makeStandIn(*candidates.front(), MethodKind::ConflictingDefaults);
   return candidates.empty() ? any : candidates.front();
 }
 

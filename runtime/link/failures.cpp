@@ -1,7 +1,5 @@
 #include "runtime/link/failures.h"
 
-#include <unordered_map>
-
 #include "runtime/link/errors.h"
 #include "runtime/link/loader.h"
 #include "runtime/object/heap.h"
@@ -9,21 +7,9 @@
 #include "runtime/object/well_known.h"
 
 namespace moka {
-namespace {
 
-std::mutex mutex;
-auto& failures = *new std::unordered_map<const void*, Object**>;
-
-Handle failureOf(const void* cell) {
-  std::lock_guard lock(mutex);
-  auto found = failures.find(cell);
-  return found != failures.end() ? Handle(found->second) : Handle();
-}
-
-}  // namespace
-
-Result<void> repeatEarlierFailure(Thread& self, const void* cell) {
-  Handle first = failureOf(cell);
+Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell) {
+  Handle first = from->group->failureAt(cell);
   if (!first) return {};
   // A new error shows the stack of this attempt.
   Object* message = heap::load(first.get(), offsets.Throwable_detailMessage);
@@ -33,9 +19,7 @@ Result<void> repeatEarlierFailure(Thread& self, const void* cell) {
 }
 
 void rememberPendingFailure(Thread& self, Class* from, const void* cell) {
-  if (!pendingExceptionIs(self, Error::Linkage)) return;
-  std::lock_guard lock(mutex);
-  if (!failures.contains(cell)) failures[cell] = from->loader->roots.add(self.pendingException);
+  if (pendingExceptionIs(self, Error::Linkage)) from->group->recordFailure(cell, self.pendingException);
 }
 
 }  // namespace moka

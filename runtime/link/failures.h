@@ -7,12 +7,12 @@
 namespace moka {
 
 // `cell` is the address that would have held the result.
-Result<void> repeatEarlierFailure(Thread& self, const void* cell);
+Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell);
 void rememberPendingFailure(Thread& self, Class* from, const void* cell);
 
 template <typename Resolve>
 auto resolveOnce(Thread& self, Class* from, const void* cell, Resolve resolve) -> decltype(resolve()) {
-  MOKA_TRY(repeatEarlierFailure(self, cell));
+  MOKA_TRY(repeatEarlierFailure(self, from, cell));
   auto result = resolve();
   if (!result) rememberPendingFailure(self, from, cell);
   return result;

@@ -8,7 +8,10 @@
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/loader_constraints.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/resolution.h"
+#include "runtime/link/verification.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/strings.h"
@@ -81,7 +84,7 @@ void rememberFailure(Thread& self, Class* klass, Handle exception) {
     Object* record = self.pendingException;
     heap::store(record, offsets.Throwable_backtrace, heap::load(exception.get(), offsets.Throwable_backtrace));
     record->at<int32_t>(offsets.Throwable_depth) = exception->at<int32_t>(offsets.Throwable_depth);
-    klass->initializationError = klass->loader->roots.add(record);
+    klass->initializationError = klass->group->roots.add(record);
   }
   self.pendingException = nullptr;
 }
@@ -93,7 +96,10 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
   if (self.isQuiet) return Thrown{};
   if (klass->super != nullptr) MOKA_TRY(ensureLinked(self, klass->super));
   for (Class* interface : klass->interfaces) MOKA_TRY(ensureLinked(self, interface));
+  MOKA_TRY(verify(self, klass));
+  MOKA_TRY(metaspace::checkRoomToRun(self));
   addToHierarchy(self, klass);
+  MOKA_TRY(constrainOverrides(self, klass));
   ClassState loaded = ClassState::Loaded;
   klass->state.compare_exchange_strong(loaded, ClassState::Linked);
   return {};

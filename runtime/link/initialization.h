@@ -6,7 +6,7 @@
 
 namespace moka {
 
-// Makes the methods callable, and fills the dispatch tables.
+// Verifies the class, makes its methods callable, and fills the dispatch tables.
 Result<void> ensureLinked(Thread& self, Class* klass);
 
 Result<void> initializeSlowly(Thread& self, Class* klass);

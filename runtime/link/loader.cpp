@@ -4,12 +4,16 @@
 #include <optional>
 
 #include "runtime/classfile/descriptor.h"
+#include "runtime/link/access.h"
 #include "runtime/link/boot_image.h"
 #include "runtime/link/definition.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
+#include "runtime/link/loader_constraints.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
+#include "runtime/link/unloading.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
@@ -22,13 +26,15 @@ namespace {
 Result<Class*> loadFromImage(Thread& self, std::string_view name) {
   Loader& boot = Loader::boot();
   std::string_view module = modules::bootModuleOf(packageNameOf(name));
+  MOKA_TRY(metaspace::checkRoomToRun(self));
   auto [bytes, source] = boot_image::read(module, name, boot.arena);
   if (bytes.empty()) return nullptr;
   ClassDefinition definition;
   definition.bytes = bytes;
   definition.expectedName = name;
-  Class* derived = MOKA_TRY(deriveClass(self, boot, definition));
-  Class* klass = boot.record(derived);
+  definition.source = source;
+  Class* derived = MOKA_TRY(deriveClass(self, boot, boot, definition));
+  Class* klass = MOKA_TRY(boot.record(self, derived));
   if (klass == derived) announceClass(klass, source);
   return klass;
 }
@@ -45,7 +51,7 @@ Result<Class*> loadThroughJava(Thread& self, Loader& loader, std::string_view na
       MOKA_TRY(callVirtual(self, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", {loader.object(), dotted}))
           .asHandle();
   if (!mirror || classOfMirror(mirror.get())->name != name) return nullptr;
-  return loader.record(classOfMirror(mirror.get()));
+  return loader.record(self, classOfMirror(mirror.get()));
 }
 
 Result<Class*> findArrayClass(Thread& self, Loader& loader, std::string_view name) {
@@ -92,8 +98,13 @@ Result<void> loadWellKnown(Thread& self) {
 
 }  // namespace
 
+Loader::~Loader() {
+  for (auto& [name, package] : packages) delete package;
+  for (Module* module : modules) delete module;
+}
+
 Loader& Loader::boot() {
-  static auto* loader = new Loader;
+  static auto* loader = new Loader(true);
   return *loader;
 }
 
@@ -105,10 +116,9 @@ Loader& Loader::of(Object* classLoader) {
   static std::mutex creation;
   std::lock_guard lock(creation);
   if (cell.load() == nullptr) {
-    auto* loader = new Loader;
     Class* klass = classLoader->klass();
+    auto* loader = new Loader(klass->loader->isBoot() && klass->name.starts_with("jdk/internal/loader/ClassLoaders$"));
     loader->objectSlot_ = loader->roots.add(classLoader);
-    loader->isBuiltIn_ = klass->loader->isBoot() && klass->name.starts_with("jdk/internal/loader/ClassLoaders$");
     loader->isPlatform_ = loader->isBuiltIn_ && klass->name.ends_with("$PlatformClassLoader");
     cell.store(loader);
   }
@@ -127,9 +137,20 @@ Class* Loader::findLoaded(std::string_view name) {
   return found != classes_.end() ? found->second : nullptr;
 }
 
-Class* Loader::record(Class* klass) {
+Result<Class*> Loader::record(Thread& self, Class* klass) {
+  std::unique_lock constraints(loaderConstraintMutex());
+  if (Class* known = findLoaded(klass->name)) return known;
+  if (Class* other = admitClass(*this, klass)) {
+    constraints.unlock();
+    const char* kind = klass->isInterface() ? "interface" : "class";
+    return raise(self, Error::Linkage,
+                 "loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was "
+                 "previously loaded by {}. ({})",
+                 nameAndId(), kind, klass->externalName(), kind, other->loader->nameAndId(), describeModule(other));
+  }
+  dependOn(klass);
   std::lock_guard lock(mutex_);
-  return classes_.emplace(klass->name, klass).first->second;
+  return classes_[klass->name] = klass;
 }
 
 std::string loadBootClasses(Thread& self, const std::string& javaHome) {
@@ -144,7 +165,7 @@ Result<Class*> findClass(Thread& self, Loader& loader, std::string_view name) {
   // The built-in loaders send every package of java.base to the boot loader, and no program can watch them do so.
   if (loader.isBuiltIn() && !loader.isBoot() && modules::bootModuleOf(packageNameOf(name)) == "java.base") {
     Class* klass = MOKA_TRY(findClass(self, Loader::boot(), name));
-    if (klass != nullptr) return loader.record(klass);
+    if (klass != nullptr) return loader.record(self, klass);
   }
   if (self.isQuiet) return Thrown{};
   return loader.isBoot() ? loadFromImage(self, name) : loadThroughJava(self, loader, name);
@@ -163,15 +184,26 @@ Result<Class*> loadType(Thread& self, Loader& loader, std::string_view descripto
 
 Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
   constexpr size_t kMetadataPerByte = 4;
-  if (!Arena::hasRoomFor(kMetadataPerByte * definition.bytes.size())) return raiseOutOfMemory(self, "Metaspace");
   ClassDefinition kept = definition;
-  std::span<uint8_t> bytes = loader.arena.array<uint8_t>(definition.bytes.size());
-  std::ranges::copy(definition.bytes, bytes.begin());
+  std::vector<uint8_t> saved;
+  if (size_t needed = kMetadataPerByte * kept.bytes.size(); !metaspace::hasRoomToDefine(needed)) {
+    saved.assign(kept.bytes.begin(), kept.bytes.end());
+    kept.bytes = saved;
+    MOKA_TRY(metaspace::makeRoomToDefine(self, needed));
+  }
+  ClassGroup& group = definition.isWeak ? *new ClassGroup(true) : loader;
+  std::span<uint8_t> bytes = group.arena.array<uint8_t>(kept.bytes.size());
+  std::ranges::copy(kept.bytes, bytes.begin());
   kept.bytes = bytes;
-  Class* klass = MOKA_TRY(deriveClass(self, loader, kept));
-  if (!klass->isHidden && loader.record(klass) != klass) {
-    return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}.", loader.nameAndId(),
-                 klass->isInterface() ? "interface" : "class", klass->externalName());
+  if (definition.isWeak) group.isBeingDefined = true;
+  Result<Class*> derived = deriveClass(self, loader, group, kept);
+  if (definition.isWeak) group.isBeingDefined = false;
+  Class* klass = MOKA_TRY(derived);
+  keepLoaded(self, klass);
+  if (Class* named = klass->isHidden ? klass : MOKA_TRY(loader.record(self, klass)); named != klass) {
+    const char* kind = klass->isInterface() ? "interface" : klass->isAbstract() ? "abstract class" : "class";
+    return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}. ({})", loader.nameAndId(),
+                 kind, klass->externalName(), describeModule(named));
   }
   announceClass(klass, definition.source.empty() ? "__JVM_DefineClass__" : definition.source);
   return klass;

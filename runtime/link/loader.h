@@ -6,15 +6,17 @@
 #include <unordered_map>
 
 #include "runtime/base/result.h"
-#include "runtime/object/class.h"
-#include "runtime/object/roots.h"
+#include "runtime/object/class_group.h"
 
 namespace moka {
 
 struct Module;
 
-class Loader {
+// Only the built-in loaders never unload.
+class Loader : public ClassGroup {
  public:
+  ~Loader() override;
+
   static Loader& boot();
   static Loader& of(Object* classLoader);  // Null is the boot loader.
 
@@ -27,21 +29,22 @@ class Loader {
   // A class that this loader has defined or initiated the loading of.
   Class* findLoaded(std::string_view name);
   // Returns the class that now has the name, which is another if a thread was faster.
-  Class* record(Class* klass);
-
-  Arena arena;
-  RootSet roots{Strength::Strong};  // Mirrors and constants.
+  // Throws if a loader constraint forbids the class.
+  Result<Class*> record(Thread& self, Class* klass);
 
   // Guarded by the module system.
   std::unordered_map<std::string_view, Package*> packages;
+  std::vector<Module*> modules;
   Module* unnamedModule = nullptr;
 
  private:
+  explicit Loader(bool isBuiltIn) : ClassGroup(!isBuiltIn), isBuiltIn_(isBuiltIn) {}
+
   std::mutex mutex_;
   std::unordered_map<std::string_view, Class*> classes_;
   Object** objectSlot_ = nullptr;
   bool isPlatform_ = false;
-  bool isBuiltIn_ = true;
+  bool isBuiltIn_;
 };
 
 // Opens the JDK's runtime image, and loads the well-known classes. Needs the heap and the interpreter's entries.
@@ -66,11 +69,11 @@ struct ClassDefinition {
   Handle classData;
   Class* nestHost = nullptr;  // For a hidden nestmate.
   bool isHidden = false;
+  bool isWeak = false;  // A hidden class that unloads on its own.
   bool isPrivileged = false;
 };
 Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition);
 
-// All classes so far, hidden, array and primitive ones too.
-std::vector<Class*> allClasses();
+inline std::vector<Class*> allClasses() { return ClassGroup::allClasses(); }
 
 }  // namespace moka

@@ -16,13 +16,19 @@ namespace {
 // Guards every Module and Package, and each loader's table of them. No holder reaches a safepoint.
 std::mutex mutex;
 
+// Only a named module reads others, or exports to them.
+auto& namedModules = *new std::vector<Module*>;
+
+Module* addModule(Loader& loader, std::string name) {
+  Module* module = loader.modules.emplace_back(new Module);
+  module->name = std::move(name);
+  module->loader = &loader;
+  if (module->isNamed()) namedModules.push_back(module);
+  return module;
+}
+
 Module& javaBase() {
-  static Module* module = [] {
-    auto* base = new Module;
-    base->name = "java.base";
-    base->loader = &Loader::boot();
-    return base;
-  }();
+  static Module* module = addModule(Loader::boot(), "java.base");
   return *module;
 }
 
@@ -35,8 +41,7 @@ void tie(Module& module, Object* moduleObject) {
 
 Module& unnamedModuleOf(Loader& loader) {
   if (loader.unnamedModule == nullptr) {
-    loader.unnamedModule = new Module;
-    loader.unnamedModule->loader = &loader;
+    loader.unnamedModule = addModule(loader, "");
     if (!loader.isBoot()) {
       if (Object* object = heap::load(loader.object().get(), offsets.ClassLoader_unnamedModule)) {
         tie(*loader.unnamedModule, object);
@@ -151,14 +156,10 @@ std::string define(Object* moduleObject, Module description, const std::vector<s
                          description.name, owner);
     }
 
-    Module& module = isBase ? javaBase() : *new Module;
+    Module& module = isBase ? javaBase() : *addModule(loader, description.name);
     module.version = std::move(description.version);
     module.location = std::move(description.location);
     module.isOpen = description.isOpen;
-    if (!isBase) {
-      module.name = std::move(description.name);
-      module.loader = &loader;
-    }
     for (const std::string& name : packageNames) {
       if (findPackage(loader, name) == nullptr) addPackage(module, name);
     }
@@ -203,6 +204,19 @@ bool exportToAll(Module& from, std::string_view packageName) {
   Package* package = ownPackage(from, packageName);
   if (package != nullptr) package->exportedToAll = true;
   return package != nullptr;
+}
+
+void purge() {
+  auto isUnloading = [](const Module* module) { return !module->loader->isReached; };
+  std::erase_if(namedModules, isUnloading);
+  std::unordered_set<Loader*> loaders;
+  for (Module* module : namedModules) {
+    std::erase_if(module->reads, isUnloading);
+    loaders.insert(module->loader);
+  }
+  for (Loader* loader : loaders) {
+    for (auto& [name, package] : loader->packages) std::erase_if(package->exportedTo, isUnloading);
+  }
 }
 
 std::vector<Package*> loadedBootPackages() {

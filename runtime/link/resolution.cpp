@@ -8,6 +8,7 @@
 #include "runtime/link/failures.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/loader_constraints.h"
 #include "runtime/link/method_handles.h"
 #include "runtime/object/well_known.h"
 
@@ -49,6 +50,7 @@ Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string
   Field* field = lookupField(klass, name, descriptor);
   if (field == nullptr) return raiseMessage(self, Error::NoSuchField, name);
   if (from != nullptr) MOKA_TRY(checkFieldAccess(self, from, klass, *field));
+  if (from != nullptr) MOKA_TRY(constrainAccess(self, from, *field));
   return field;
 }
 
@@ -61,6 +63,7 @@ Result<Method*> resolveMethod(Thread& self, Class* from, Class* klass, std::stri
     return raise(self, Error::NoSuchMethod, "'{}'", externalMethodName(klass->externalName(), name, descriptor));
   }
   if (from != nullptr) MOKA_TRY(checkMethodAccess(self, from, klass, *method));
+  if (from != nullptr) MOKA_TRY(constrainCall(self, from, *method));
   Method* primitive = method->has(Trait::SignaturePolymorphic) ? invokePrimitive(name, descriptor) : nullptr;
   return primitive != nullptr ? primitive : method;
 }

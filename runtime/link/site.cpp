@@ -142,7 +142,8 @@ void publish(Class* from, Instruction instruction, const Target& target, Site& s
     site.dispatch = target.dispatch;
     site.checksReceiver = target.checksReceiver;
     site.argumentSlots = method->argumentSlots - (target.appendix ? 1 : 0);
-    if (target.appendix) site.root = from->loader->roots.add(target.appendix.get());
+    from->group->dependOn(method->holder);  // An invoker is in a hidden class.
+    if (target.appendix) site.root = from->group->roots.add(target.appendix.get());
     if (target.dispatch == Dispatch::Virtual) site.offset = Class::vtableOffset(method->tableIndex);
     if (target.dispatch == Dispatch::Interface) site.offset = method->tableIndex * sizeof(Low<Method>);
   }
@@ -170,7 +171,7 @@ void prepareMethod(Method& method) {
 
   std::lock_guard lock(publicationMutex);
   if (method.quickCode != nullptr) return;
-  Arena& arena = method.holder->loader->arena;
+  Arena& arena = method.holder->group->arena;
   std::span<Site> sites = arena.array<Site>(bcis.size());
   for (size_t i = 0; i < bcis.size(); i++) sites[i].bci = bcis[i];
   method.sites = sites.data();

@@ -6,6 +6,7 @@
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/unloading.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 
@@ -18,6 +19,8 @@ Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
   if (bytes <= static_cast<size_t>(self.tlab.end - self.tlab.top)) {
     self.tlab.top += bytes;
   } else {
+    HandleScope scope(self);
+    keepLoaded(self, klass);
     memory = collector->allocate(self, bytes);
     if (memory == nullptr) return raiseOutOfMemory(self, "Java heap space");
   }

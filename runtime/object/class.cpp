@@ -2,11 +2,21 @@
 
 #include <algorithm>
 
+#include "runtime/classfile/attribute_rules.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/object/method.h"
 
 namespace moka {
+namespace {
+
+// The parser has not checked an attribute that is newer than its class file.
+bool isKnownIn(const ConstantPool& pool, std::string_view name) {
+  int rule = attributeRuleOf(name);
+  return rule < 0 || pool.majorVersion >= kAttributeRules[rule].firstVersion;
+}
+
+}  // namespace
 
 Bytes Attributes::find(const ConstantPool& pool, std::string_view name) const {
   const uint8_t* at = table;
@@ -14,7 +24,7 @@ Bytes Attributes::find(const ConstantPool& pool, std::string_view name) const {
   int count = readU2(at);
   for (at += 2; count > 0; count--) {
     uint32_t length = readU4(at + 2);
-    if (pool.utf8(readU2(at)) == name) return {at + 6, length};
+    if (pool.utf8(readU2(at)) == name) return isKnownIn(pool, name) ? Bytes(at + 6, length) : Bytes();
     at += 6 + length;
   }
   return {};

@@ -12,6 +12,7 @@
 
 namespace moka {
 
+class ClassGroup;
 class ConstantPool;
 class Loader;
 class Thread;
@@ -84,6 +85,7 @@ struct Class {
   BasicType elementType;                     // Of an array; for a primitive type, that type.
   uint32_t instanceSize;                     // A mirror is larger: see objectSize().
   std::span<const ReferenceRun> references;  // Inherited ones too, but not Reference.referent.
+  bool leadsToClasses;                       // An instance may keep unloadable classes alive: see ClassTracer.
 
   // A class of depth d < kDisplaySize is at display[d] of itself and its subclasses, and its displayOffset is the
   // offset of that entry in a Class. Every other type has displayOffset 0, and is in the table of itself and its
@@ -113,7 +115,8 @@ struct Class {
   std::span<Class*> interfaces;
   std::span<Class*> hashedSupertypes;  // The classes in `supertypes`, each after its own supertypes.
   Loader* loader;
-  Package* package;  // An array has that of its innermost element, and a primitive type that of Object.
+  ClassGroup* group;  // Holds the metadata and its roots. It is the loader, but for a weak hidden class.
+  Package* package;   // An array has that of its innermost element, and a primitive type that of Object.
   ConstantPool* pool;
   std::span<Field> fields;  // In the order of the class file, then the injected ones.
   std::span<Method> methods;

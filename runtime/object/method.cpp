@@ -1,5 +1,6 @@
 #include "runtime/object/method.h"
 
+#include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/slot_liveness.h"
@@ -27,10 +28,6 @@ std::string_view descriptorAt(const void* opaquePool, uint16_t index) {
   }
 }
 
-const uint8_t* codeAttributesOf(const Method& method) {
-  return method.codeStart != nullptr ? method.handlerTable().data() + method.handlerTable().size() : nullptr;
-}
-
 }  // namespace
 
 uint32_t signatureHashOf(std::string_view name, std::string_view descriptor) {
@@ -40,13 +37,26 @@ uint32_t signatureHashOf(std::string_view name, std::string_view descriptor) {
 
 Bytes Method::attribute(std::string_view attributeName) const { return attributes.find(*holder->pool, attributeName); }
 
+Attributes Method::codeAttributes() const {
+  return {codeStart != nullptr ? handlerTable().data() + handlerTable().size() : nullptr};
+}
+
+bool Method::callsSubroutines() const {
+  for (int bci = 0; bci < codeLength; bci = Instruction(code(), bci).nextBci()) {
+    Instruction instruction(code(), bci);
+    if (!instruction.isWellFormed()) break;
+    if (instruction.opcode() == Bytecode::jsr || instruction.opcode() == Bytecode::jsr_w) return true;
+  }
+  return false;
+}
+
 Bytes Method::codeAttribute(std::string_view attributeName) const {
-  return Attributes{codeAttributesOf(*this)}.find(*holder->pool, attributeName);
+  return codeAttributes().find(*holder->pool, attributeName);
 }
 
 int Method::lineAt(int bci) const {
   if (isNative()) return -2;
-  const uint8_t* at = codeAttributesOf(*this);
+  const uint8_t* at = codeAttributes().table;
   if (at == nullptr) return -1;
   int line = -1;
   int closestStart = -1;
@@ -69,11 +79,17 @@ int Method::lineAt(int bci) const {
 }
 
 const SlotLiveness& Method::liveness() {
+  const SlotLiveness* known = tryLiveness();
+  if (known == nullptr) fatal("malformed bytecode, which was not verified, in " + externalName());
+  return *known;
+}
+
+const SlotLiveness* Method::tryLiveness() {
   const SlotLiveness* known = cachedLiveness.load(std::memory_order_acquire);
-  if (known != nullptr) return *known;
+  if (known != nullptr) return known;
   auto computed = SlotLiveness::compute({code(), maxLocals, maxStack, handlerTable(), descriptorAt, holder->pool});
-  if (computed == nullptr) fatal("malformed bytecode in " + externalName());
-  return cachedLiveness.compare_exchange_strong(known, computed.get()) ? *computed.release() : *known;
+  if (computed == nullptr) return nullptr;
+  return cachedLiveness.compare_exchange_strong(known, computed.get()) ? computed.release() : known;
 }
 
 std::string Method::externalName() const { return externalMethodName(holder->externalName(), name, descriptor); }

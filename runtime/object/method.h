@@ -119,11 +119,14 @@ struct Method {
   }
 
   Bytes attribute(std::string_view attributeName) const;
+  Attributes codeAttributes() const;
   Bytes codeAttribute(std::string_view attributeName) const;
+  bool callsSubroutines() const;
   int lineAt(int bci) const;  // -1 if unknown, and -2 in a native method.
   const SlotLiveness& liveness();
-  std::string externalName() const;  // "int p.C.m(java.lang.String)", as in error messages.
-  std::string shortName() const;     // "p.C::m".
+  const SlotLiveness* tryLiveness();  // Null if the code is malformed or too complex.
+  std::string externalName() const;   // "int p.C.m(java.lang.String)", as in error messages.
+  std::string shortName() const;      // "p.C::m".
 };
 
 uint32_t signatureHashOf(std::string_view name, std::string_view descriptor);

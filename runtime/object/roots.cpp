@@ -8,44 +8,98 @@
 namespace moka {
 
 // Aligned to its size, so that a slot finds its chunk.
-struct RootSet::Chunk {
+struct RootChunk {
   static constexpr size_t kSize = 256;
 
-  bool mayHoldYoung;
+  std::atomic<bool> mayHoldYoung;  // Then it is on one of the registry's lists, even while no set has it.
+  bool isWeak;
+  Low<RootChunk> nextWithYoung;
   Object* slots[kSize / 8 - 1];
 
-  static Chunk* of(Object** slot) { return reinterpret_cast<Chunk*>(reinterpret_cast<uintptr_t>(slot) & ~(kSize - 1)); }
+  static RootChunk* of(Object** slot) {
+    return reinterpret_cast<RootChunk*>(reinterpret_cast<uintptr_t>(slot) & ~(kSize - 1));
+  }
 };
+static_assert(sizeof(RootChunk) == RootChunk::kSize);
 
 namespace {
 
 struct Registry {
   std::mutex mutex;
-  std::vector<RootSet*> sets[2];
+  std::vector<RootSet*> sets[3];  // By Strength.
+  // These are by RootChunk::isWeak. A young collection reads only the first, however many sets there are.
+  std::atomic<RootChunk*> withYoung[2];
+  std::vector<RootChunk*> spare[2];
   Arena chunks;
 };
 
-// Never destroyed, like the sets: other threads run on while the process exits.
+// Never destroyed, like the lasting sets: other threads run on while the process exits.
 Registry& registry() {
-  static auto* instance = new Registry;
+  static auto* instance = new Registry{};
   return *instance;
+}
+
+RootChunk* takeChunk(bool isWeak) {
+  std::lock_guard lock(registry().mutex);
+  std::vector<RootChunk*>& spare = registry().spare[isWeak];
+  if (spare.empty()) {
+    spare.push_back(static_cast<RootChunk*>(registry().chunks.allocate(RootChunk::kSize, RootChunk::kSize)));
+    spare.back()->isWeak = isWeak;
+  }
+  RootChunk* chunk = spare.back();
+  spare.pop_back();
+  return chunk;
+}
+
+void noteYoung(RootChunk* chunk) {
+  if (chunk->mayHoldYoung.load(std::memory_order_relaxed) || chunk->mayHoldYoung.exchange(true)) return;
+  chunk->nextWithYoung = registry().withYoung[chunk->isWeak].exchange(chunk);  // Read only at a safepoint.
+}
+
+void visitYoung(bool isWeak, RootVisitor& visitor) {
+  for (RootChunk* next = registry().withYoung[isWeak].exchange(nullptr); next != nullptr;) {
+    RootChunk* chunk = std::exchange(next, next->nextWithYoung);
+    chunk->mayHoldYoung.store(false, std::memory_order_relaxed);
+    for (Object*& slot : chunk->slots) {
+      if (slot == nullptr) continue;
+      visitor.visit(&slot);
+      if (heap::isYoung(slot)) noteYoung(chunk);
+    }
+  }
 }
 
 }  // namespace
 
-RootSet::RootSet(Strength strength) {
+RootSet::RootSet(Strength strength) : strength_(strength) {
   std::lock_guard lock(registry().mutex);
-  registry().sets[static_cast<int>(strength)].push_back(this);
+  std::vector<RootSet*>& sets = registry().sets[static_cast<int>(strength)];
+  index_ = sets.size();
+  sets.push_back(this);
+}
+
+RootSet::~RootSet() {
+  std::lock_guard lock(registry().mutex);
+  std::vector<RootSet*>& sets = registry().sets[static_cast<int>(strength_)];
+  sets[index_] = sets.back();
+  sets[index_]->index_ = index_;
+  sets.pop_back();
+  for (RootChunk* chunk : chunks_) {
+    std::ranges::fill(chunk->slots, nullptr);
+    registry().spare[chunk->isWeak].push_back(chunk);
+  }
 }
 
 Object** RootSet::add(Object* object) {
   std::lock_guard lock(mutex_);
-  if (free_.empty()) {
-    chunks_.push_back(static_cast<Chunk*>(registry().chunks.allocate(Chunk::kSize, Chunk::kSize)));
-    for (Object*& slot : chunks_.back()->slots) free_.push_back(&slot);
+  Object** slot = nullptr;
+  if (!free_.empty()) {
+    slot = free_.back();
+    free_.pop_back();
+  } else {
+    if (unusedSlots_ == 0)
+      unusedSlots_ = std::size(chunks_.emplace_back(takeChunk(strength_ == Strength::Weak))->slots);
+    slot = &chunks_.back()->slots[--unusedSlots_];
   }
-  Object** slot = free_.back();
-  free_.pop_back();
   store(slot, object);
   return slot;
 }
@@ -58,27 +112,26 @@ void RootSet::release(Object** slot) {
 
 bool RootSet::contains(Object** slot) {
   std::lock_guard lock(mutex_);
-  return std::ranges::find(chunks_, Chunk::of(slot)) != chunks_.end();
+  return std::ranges::find(chunks_, RootChunk::of(slot)) != chunks_.end();
 }
 
 void RootSet::store(Object** slot, Object* object) {
   std::atomic_ref(*slot).store(object, std::memory_order_release);
-  Chunk::of(slot)->mayHoldYoung = true;
+  noteYoung(RootChunk::of(slot));
+}
+
+void RootSet::visit(RootVisitor& visitor) {
+  for (RootChunk* chunk : chunks_) {
+    for (Object*& slot : chunk->slots) {
+      if (slot != nullptr) visitor.visit(&slot);
+    }
+  }
 }
 
 void RootSet::visitAll(Strength strength, bool youngOnly, RootVisitor& visitor) {
+  if (youngOnly) return visitYoung(strength == Strength::Weak, visitor);
   std::lock_guard lock(registry().mutex);
-  for (RootSet* set : registry().sets[static_cast<int>(strength)]) {
-    for (Chunk* chunk : set->chunks_) {
-      if (youngOnly && !chunk->mayHoldYoung) continue;
-      chunk->mayHoldYoung = false;
-      for (Object*& slot : chunk->slots) {
-        if (slot == nullptr) continue;
-        visitor.visit(&slot);
-        if (heap::isYoung(slot)) chunk->mayHoldYoung = true;
-      }
-    }
-  }
+  for (RootSet* set : registry().sets[static_cast<int>(strength)]) set->visit(visitor);
 }
 
 RootSet& globalRoots() {

@@ -17,26 +17,35 @@ class RootVisitor {
   ~RootVisitor() = default;
 };
 
-enum class Strength : uint8_t { Strong, Weak };
+enum class Strength : uint8_t {
+  Strong,
+  Weak,
+  Owned,  // Strong in a young collection. A full one marks from a slot only if it reaches the slot's owner.
+};
+
+struct RootChunk;
 
 // Only a thread in the VM may change a set, so a collection needs no lock. The collector nulls a dead weak slot.
 class RootSet {
  public:
   explicit RootSet(Strength strength);
+  ~RootSet();
 
   Object** add(Object* object);
   void release(Object** slot);
   bool contains(Object** slot);
   static void store(Object** slot, Object* object);
 
-  // With youngOnly, skips slots that are known to hold no young object.
+  void visit(RootVisitor& visitor);
+  // With youngOnly, skips slots that are known to hold no young object, and Strong includes Owned.
   static void visitAll(Strength strength, bool youngOnly, RootVisitor& visitor);
 
  private:
-  struct Chunk;
-
   std::mutex mutex_;
-  std::vector<Chunk*> chunks_;
+  Strength strength_;
+  uint32_t index_;            // Among the sets of that strength.
+  uint32_t unusedSlots_ = 0;  // At the start of the last chunk.
+  std::vector<RootChunk*> chunks_;
   std::vector<Object**> free_;
 };
 

@@ -9,6 +9,7 @@
 #include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
 #include "runtime/library/library.h"
+#include "runtime/link/unloading.h"
 #include "runtime/thread/thread_record.h"
 
 namespace moka::library::management {
@@ -54,8 +55,8 @@ jlong loadedClassCount() {
 jlong getCounter(Thread& self, Handle bean, Counter counter) {
   constexpr int64_t kNanosPerMilli = 1'000'000;
   switch (counter) {
-    case Counter::ClassesLoaded: return loadedClassCount();
-    case Counter::ClassesUnloaded: return 0;  // Classes stay for the life of the VM.
+    case Counter::ClassesLoaded: return loadedClassCount() + static_cast<jlong>(unloadedClassCount());
+    case Counter::ClassesUnloaded: return static_cast<jlong>(unloadedClassCount());
     case Counter::ThreadsStarted: return ThreadList::instance().started;
     case Counter::ThreadsLive: return ThreadList::instance().live;
     case Counter::ThreadsPeak: return ThreadList::instance().peak;

@@ -1,0 +1,45 @@
+// Verification by type checking (JVMS 4.10.1), for class files of version 50 and later. It needs no running VM.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/object/method.h"
+
+namespace moka {
+
+// What the verifier must know about other classes, by the names that the verified class uses. An empty answer means
+// that a class could not be loaded, and ends the verification.
+class ClassQuestions {
+ public:
+  virtual std::optional<bool> isInterface(std::string_view name) = 0;
+  virtual std::optional<bool> isSubclass(std::string_view name, std::string_view superName) = 0;
+  // Whether `className` is a superclass of the verified class, from which the field or method resolves to a protected
+  // one of another package.
+  virtual bool isInheritedProtected(std::string_view className, std::string_view name, std::string_view descriptor) = 0;
+
+ protected:
+  ~ClassQuestions() = default;
+};
+
+// A class that the parser has accepted.
+struct VerifierInput {
+  std::string_view name;  // As in the class file.
+  std::string_view superName;
+  std::vector<std::string_view> interfaceNames;
+  const ConstantPool& pool;
+  std::span<const Field> fields;
+  std::span<const Method> methods;
+};
+
+struct Verdict {
+  enum class Kind : uint8_t { Accepted, VerifyError, FormatError, Unanswered };
+
+  Kind kind = Kind::Accepted;
+  std::string message;
+};
+
+Verdict verifyClass(const VerifierInput& input, ClassQuestions& questions);
+
+}  // namespace moka

@@ -1,0 +1,56 @@
+#include "runtime/code/code_references.h"
+
+#include <algorithm>
+
+#include "runtime/object/class_group.h"
+
+namespace moka {
+namespace {
+
+std::mutex mutex;
+auto& compilations = *new std::vector<CodeReferences*>;
+thread_local CodeReferences* current = nullptr;
+
+RootSet& codeRoots() {
+  static auto* set = new RootSet(Strength::Owned);
+  return *set;
+}
+
+}  // namespace
+
+CodeReferences::~CodeReferences() {
+  for (Object** slot : objects) codeRoots().release(slot);
+}
+
+CompilationScope::CompilationScope(CodeReferences& references) {
+  std::lock_guard lock(mutex);
+  compilations.push_back(current = &references);
+}
+
+CompilationScope::~CompilationScope() {
+  std::lock_guard lock(mutex);
+  std::erase(compilations, std::exchange(current, nullptr));
+}
+
+void CompilationScope::keep(Class* klass) {
+  if (current == nullptr || !klass->group->mayUnload) return;
+  if (std::ranges::find(current->groups, klass->group) == current->groups.end())
+    current->groups.push_back(klass->group);
+}
+
+Object** CompilationScope::keep(Object* object) {
+  keep(object->klass()->kind == ClassKind::Mirror ? classOfMirror(object) : object->klass());
+  return current->objects.emplace_back(codeRoots().add(object));
+}
+
+void CompilationScope::drop(Object** slot) {
+  std::erase(current->objects, slot);
+  codeRoots().release(slot);
+}
+
+std::vector<CodeReferences*> CompilationScope::inProgress() {
+  std::lock_guard lock(mutex);
+  return compilations;
+}
+
+}  // namespace moka

@@ -1,0 +1,95 @@
+// Top-level code has no counters, so coldness is found by a trial: when the cache is three quarters full, all code is
+// put to sleep, and a call wakes it. What still sleeps when the cache is seven eighths full is evicted first.
+#include "runtime/code/code_sweeper.h"
+
+#include <algorithm>
+
+#include "runtime/base/log.h"
+#include "runtime/code/code_cache.h"
+#include "runtime/code/frame.h"
+#include "runtime/code/tiering.h"
+#include "runtime/thread/safepoint.h"
+#include "runtime/thread/threads.h"
+
+namespace moka {
+namespace {
+
+constexpr size_t kLeastGrowthToSweep = size_t{2} << 20;
+
+std::atomic<size_t> bytesAfterSweep = 0;
+bool isOnTrial = false;
+
+size_t eighths(int count) { return code_cache::capacity() / 8 * count; }
+size_t bytesAfterEviction() { return eighths(5); }
+size_t bytesToBeginTrial() { return eighths(6); }
+size_t bytesToEvict() { return eighths(7); }
+
+size_t bytesToSweep() {
+  size_t last = bytesAfterSweep;
+  size_t mark = last < bytesToBeginTrial() ? bytesToBeginTrial() : bytesToEvict();
+  size_t grown = last + std::max(last / 2, kLeastGrowthToSweep);
+  return std::max(std::min(grown, mark), last + code_cache::capacity() / 64);
+}
+
+bool isObsolete(const CompiledMethod& code) {
+  return code.isInvalid || !(code.isOsr() ? tiering->offersLoop(code) : code.method->compiled == &code);
+}
+
+void evictColdest() {
+  std::vector<CompiledMethod*> candidates;
+  for (CompiledMethod* code : installedCode()) {
+    if (!code->hasFrames) candidates.push_back(code);
+  }
+  std::ranges::sort(candidates, {}, [](CompiledMethod* code) { return std::pair(!code->isAsleep, code->id); });
+  size_t count = 0;
+  for (size_t used = code_cache::usedBytes(); used > bytesAfterEviction() && count < candidates.size(); count++) {
+    used -= candidates[count]->image.size;
+  }
+  log::info(log::Tag::CodeCache, "Evicting {} of {} compiled methods", count, installedCode().size());
+  freeCode(std::span(candidates).first(count));
+}
+
+bool sweep(Thread& self, bool isFull) {
+  StopTheWorld stopped(self);
+  size_t before = code_cache::usedBytes();
+  findRunningCode();
+  freeObsoleteCode();
+  if (isFull || code_cache::usedBytes() >= bytesToEvict()) {
+    evictColdest();
+    isOnTrial = false;
+  } else if (code_cache::usedBytes() >= bytesToBeginTrial() && !std::exchange(isOnTrial, true)) {
+    for (CompiledMethod* code : installedCode()) putToSleep(*code);
+  }
+  bytesAfterSweep = code_cache::usedBytes();
+  log::info(log::Tag::CodeCache, "Sweep {}K->{}K({}K)", before >> 10, bytesAfterSweep >> 10,
+            code_cache::capacity() >> 10);
+  return bytesAfterSweep < before;
+}
+
+}  // namespace
+
+void maintainCodeCache(Thread& self) {
+  if (code_cache::usedBytes() >= bytesToSweep()) sweep(self, false);
+}
+
+bool evictCode(Thread& self) { return sweep(self, true); }
+
+void findRunningCode() {
+  for (CompiledMethod* code : installedCode()) code->hasFrames = false;
+  for (Thread* thread : threads::all()) {
+    for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
+      if (frame.kind() == Frame::Kind::Compiled) frame.code().hasFrames = true;
+    }
+  }
+}
+
+void freeObsoleteCode() {
+  std::vector<CompiledMethod*> obsolete;
+  for (CompiledMethod* code : installedCode()) {
+    if (!code->hasFrames && isObsolete(*code)) obsolete.push_back(code);
+  }
+  freeCode(obsolete);
+  bytesAfterSweep = std::min<size_t>(bytesAfterSweep, code_cache::usedBytes());
+}
+
+}  // namespace moka

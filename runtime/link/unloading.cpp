@@ -1,0 +1,107 @@
+#include "runtime/link/unloading.h"
+
+#include <algorithm>
+
+#include "runtime/base/log.h"
+#include "runtime/classfile/slot_liveness.h"
+#include "runtime/code/code_sweeper.h"
+#include "runtime/code/frame.h"
+#include "runtime/code/profile.h"
+#include "runtime/code/tiering.h"
+#include "runtime/link/loader_constraints.h"
+#include "runtime/link/metaspace.h"
+#include "runtime/link/modules.h"
+#include "runtime/object/backtrace.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/threads.h"
+
+namespace moka {
+namespace {
+
+std::atomic<size_t> unloadedClasses = 0;
+
+void unload(std::span<ClassGroup* const> groups) {
+  std::vector<Class*> dead;
+  for (ClassGroup* group : groups) dead.insert(dead.end(), group->classes().begin(), group->classes().end());
+  if (tiering != nullptr) tiering->onUnloading(dead);
+  removeFromHierarchy(dead);
+  purgeProfiles();
+  purgeLoaderConstraints();
+  modules::purge();
+  for (Class* klass : dead) {
+    if (klass->pool == nullptr) continue;
+    if (log::enabled(log::Tag::ClassUnload)) {
+      log::info(log::Tag::ClassUnload, "unloading class {} {:#018x}", klass->externalName(), lowAddress(klass));
+    }
+    unloadedClasses++;
+    for (Method& method : klass->methods) delete method.cachedLiveness.load();
+  }
+  ClassGroup::deleteUnreached();
+  Arena::returnFreePages();
+}
+
+}  // namespace
+
+void keepLoaded(Thread& self, Class* klass) {
+  if (klass->group->mayUnload) self.handle(klass->mirror().get());
+}
+
+ClassTracer::ClassTracer() {
+  for (ClassGroup* group : ClassGroup::all()) {
+    group->isReached = !group->mayUnload;
+    if (group->isBeingDefined) reach(group);
+  }
+  findRunningCode();
+  for (CompiledMethod* code : installedCode()) {
+    if (code->hasFrames) reach(code->references);
+  }
+  for (CodeReferences* references : CompilationScope::inProgress()) reach(*references);
+  for (Thread* thread : threads::all()) {
+    for (JavaFrames frames(*thread); !frames.atEnd(); frames.next()) reach(frames.method()->holder->group);
+  }
+}
+
+void ClassTracer::reach(ClassGroup* group) {
+  if (!std::exchange(group->isReached, true)) newGroups_.push_back(group);
+}
+
+void ClassTracer::reach(const CodeReferences& references) {
+  for (ClassGroup* group : references.groups) reach(group);
+  newSlots_.insert(newSlots_.end(), references.objects.begin(), references.objects.end());
+}
+
+void ClassTracer::trace(Object* object) {
+  Class* klass = object->klass();
+  reach(klass->group);
+  if (klass->kind == ClassKind::Mirror) {
+    reach(classOfMirror(object)->group);
+  } else if (klass->isSubtypeOf(classes.Throwable)) {
+    for (const TraceFrame& frame : backtraceOf(object)) reach(frame.method->holder->group);
+  } else if (klass->isSubtypeOf(classes.ClassLoader)) {
+    if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) reach(loader);
+  }
+}
+
+void ClassTracer::visitNewRoots(RootVisitor& visitor) {
+  for (ClassGroup* group : std::exchange(newGroups_, {})) group->roots.visit(visitor);
+  for (Object** slot : std::exchange(newSlots_, {})) visitor.visit(slot);
+}
+
+void ClassTracer::finish(IsMarked isMarked, const void* marks) {
+  for (CompiledMethod* code : installedCode()) {
+    const CodeReferences& references = code->references;
+    if (!std::ranges::all_of(references.groups, &ClassGroup::isReached) ||
+        !std::ranges::all_of(references.objects, [&](Object** slot) { return isMarked(marks, *slot); })) {
+      code->isInvalid = true;
+    }
+  }
+  freeObsoleteCode();
+  std::vector<ClassGroup*> unreached = ClassGroup::all();
+  std::erase_if(unreached, [](ClassGroup* group) { return group->isReached; });
+  if (!unreached.empty()) unload(unreached);
+  metaspace::afterUnloading();
+}
+
+size_t unloadedClassCount() { return unloadedClasses; }
+
+}  // namespace moka

@@ -1,0 +1,93 @@
+#include "runtime/link/verification.h"
+
+#include "runtime/base/process_flags.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/verifier.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/resolution.h"
+
+namespace moka {
+namespace {
+
+// A class of exactly this version that fails the type checker gets a second try by inference.
+constexpr int kFirstVersionWithStackMaps = 50;
+
+class LoadedClasses final : public ClassQuestions {
+ public:
+  LoadedClasses(Thread& self, Class* klass)
+      : self_(self), klass_(klass), ownName_(klass->pool->text(klass->pool->thisIndex)) {}
+
+  std::string_view ownName() const { return ownName_; }
+
+  std::optional<bool> isInterface(std::string_view name) override {
+    Result<Class*> klass = load(name);
+    return klass ? std::optional(klass.value()->isInterface()) : std::nullopt;
+  }
+
+  std::optional<bool> isSubclass(std::string_view name, std::string_view superName) override {
+    Result<Class*> super = load(superName);
+    Result<Class*> klass = super ? load(name) : Thrown{};
+    return klass ? std::optional(klass.value()->isSubtypeOf(super.value())) : std::nullopt;
+  }
+
+  bool isInheritedProtected(std::string_view className, std::string_view name, std::string_view descriptor) override {
+    Class* named = klass_->super;
+    while (named != nullptr && named->name != className) named = named->super;
+    if (named == nullptr) return false;
+    auto isGuarded = [&](const auto* member) {
+      return member != nullptr && (member->flags & access::kProtected) != 0 &&
+             member->holder->package != klass_->package;
+    };
+    return descriptor[0] == '(' ? isGuarded(lookupMethod(named, name, descriptor))
+                                : isGuarded(lookupField(named, name, descriptor));
+  }
+
+ private:
+  // No loader knows a hidden class by its name.
+  Result<Class*> load(std::string_view name) {
+    return name == ownName_ ? klass_ : loadClass(self_, *klass_->loader, name);
+  }
+
+  Thread& self_;
+  Class* klass_;
+  std::string_view ownName_;
+};
+
+Verdict checkTypes(Thread& self, Class* klass) {
+  HandleScope scope(self);
+  LoadedClasses questions(self, klass);
+  VerifierInput input{questions.ownName(), klass->super->name, {}, *klass->pool, klass->fields, klass->methods};
+  for (Class* interface : klass->interfaces) input.interfaceNames.push_back(interface->name);
+  return verifyClass(input, questions);
+}
+
+// Subroutines may be nested too deeply for the collector's analysis, which must not fail later.
+Result<void> verifyByInference(Thread& self, Class* klass) {
+  MOKA_TRY(verifyByInferenceHook(self, klass));
+  for (Method& method : klass->methods) {
+    if (method.callsSubroutines() && method.tryLiveness() == nullptr) {
+      return raise(self, Error::Verify, "The subroutines of '{}' are too complex", method.externalName());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+bool verifiesClassesOf(const Loader& loader) {
+  return flags::BytecodeVerificationLocal || (flags::BytecodeVerificationRemote && !loader.isBoot());
+}
+
+Result<void> verify(Thread& self, Class* klass) {
+  if (klass->super == nullptr || klass->isMagicAccessor || !verifiesClassesOf(*klass->loader)) return {};
+  if (klass->majorVersion < kFirstVersionWithStackMaps) return verifyByInference(self, klass);
+  Verdict verdict = checkTypes(self, klass);
+  if (verdict.kind == Verdict::Kind::Accepted) return {};
+  if (verdict.kind == Verdict::Kind::Unanswered) return Thrown{};
+  if (klass->majorVersion == kFirstVersionWithStackMaps) return verifyByInference(self, klass);
+  return raiseMessage(self, verdict.kind == Verdict::Kind::VerifyError ? Error::Verify : Error::ClassFormat,
+                      verdict.message);
+}
+
+}  // namespace moka

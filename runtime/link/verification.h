@@ -1,0 +1,18 @@
+// Verifying a loaded class: by our type checker, or for a class file without stack maps by the JDK's libverify.
+#pragma once
+
+#include "runtime/base/result.h"
+#include "runtime/object/class.h"
+
+namespace moka {
+
+// Whether the flags ask for this loader's classes to be checked.
+bool verifiesClassesOf(const Loader& loader);
+
+// May load classes. Throws VerifyError or ClassFormatError.
+Result<void> verify(Thread& self, Class* klass);
+
+// Runs libverify, which speaks JNI, so the library sets this.
+inline Result<void> (*verifyByInferenceHook)(Thread& self, Class* klass);
+
+}  // namespace moka

@@ -1,0 +1,24 @@
+// A Throwable's backtrace: a long[] of TraceFrame, youngest first. The Throwable keeps those methods loaded.
+#pragma once
+
+#include "runtime/object/heap.h"
+#include "runtime/object/method.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+
+struct TraceFrame {
+  Low<Method> method;
+  uint16_t bci;
+  bool followsHidden;  // The frame before this one was left out.
+};
+static_assert(sizeof(TraceFrame) == sizeof(int64_t));
+
+// Valid until the next safepoint.
+inline std::span<const TraceFrame> backtraceOf(Object* throwable) {
+  Object* array = heap::load(throwable, offsets.Throwable_backtrace);
+  if (array == nullptr) return {};
+  return {array->elements<TraceFrame>(), static_cast<size_t>(array->length())};
+}
+
+}  // namespace moka

@@ -1,0 +1,68 @@
+#include "runtime/object/class_group.h"
+
+#include "runtime/base/process_flags.h"
+
+namespace moka {
+namespace {
+
+// Guards the list, and the private members of all groups.
+std::mutex mutex;
+
+std::vector<ClassGroup*>& groups() {
+  static auto* list = new std::vector<ClassGroup*>;
+  return *list;
+}
+
+}  // namespace
+
+ClassGroup::ClassGroup(bool mayUnload)
+    : mayUnload(mayUnload && flags::ClassUnloading),
+      arena(this->mayUnload),
+      roots(this->mayUnload ? Strength::Owned : Strength::Strong) {
+  std::lock_guard lock(mutex);
+  groups().push_back(this);
+}
+
+void ClassGroup::dependOn(Class* klass) {
+  if (klass->group == this || !klass->group->mayUnload) return;
+  std::lock_guard lock(mutex);
+  if (dependencies_.insert(klass->group).second) roots.add(klass->mirror().get());
+}
+
+void ClassGroup::add(Class* klass) {
+  std::lock_guard lock(mutex);
+  classes_.push_back(klass);
+}
+
+Handle ClassGroup::failureAt(const void* cell) {
+  std::lock_guard lock(mutex);
+  auto found = failures_.find(cell);
+  return found != failures_.end() ? Handle(found->second) : Handle();
+}
+
+void ClassGroup::recordFailure(const void* cell, Object* error) {
+  std::lock_guard lock(mutex);
+  if (!failures_.contains(cell)) failures_[cell] = roots.add(error);
+}
+
+std::vector<Class*> ClassGroup::allClasses() {
+  std::lock_guard lock(mutex);
+  std::vector<Class*> all;
+  for (ClassGroup* group : groups()) all.insert(all.end(), group->classes_.begin(), group->classes_.end());
+  return all;
+}
+
+std::vector<ClassGroup*> ClassGroup::all() {
+  std::lock_guard lock(mutex);
+  return groups();
+}
+
+void ClassGroup::deleteUnreached() {
+  std::erase_if(groups(), [](ClassGroup* group) {
+    if (group->isReached) return false;
+    delete group;
+    return true;
+  });
+}
+
+}  // namespace moka
