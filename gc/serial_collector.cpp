@@ -63,6 +63,17 @@ class SerialCollector final : public Collector {
     pending_references::announce();
   }
 
+  std::vector<Object*> instancesOf(Thread& self, Class* klass) override {
+    collectFull(self, "Heap Inspection Initiated GC", false);
+    std::vector<Object*> found;
+    for (char* next = spaces_.old.bottom; next < spaces_.old.top;) {
+      auto* object = reinterpret_cast<Object*>(next);
+      if (object->klass()->isSubtypeOf(klass)) found.push_back(object);
+      next += objectSize(object, object->klass());
+    }
+    return found;
+  }
+
   HeapUsage usage() override {
     size_t used = spaces_.used();
     return {flags::InitialHeapSize, used, std::max(used, sizing_.committed()), sizing_.maxHeap()};

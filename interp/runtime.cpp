@@ -13,8 +13,8 @@
 #include "runtime/link/resolution.h"
 #include "runtime/link/site.h"
 #include "runtime/object/allocation.h"
+#include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
-#include "runtime/thread/safepoint.h"
 
 namespace moka::interp {
 namespace {
@@ -43,7 +43,7 @@ Result<bool> beginMethodSlowly(Thread& self) {
   Method& method = *frame.method;
   auto bottom = reinterpret_cast<uintptr_t>(&frame.operand(method.maxStack));
   if (bottom < self.realStackLimit) return raiseStackOverflow(self);
-  if (self.pollIsArmed()) pollSafepoint(self);
+  MOKA_TRY(async::pollAndThrow(self));
   if (method.quickCode == nullptr) MOKA_TRY(metaspace::checkRoomToRun(self));
   prepareMethod(method);
   if (method.invocationBudget >= 0) return false;
@@ -67,7 +67,7 @@ Result<uint64_t> runNativeMethod(Thread& self) {
   Method& method = *frame.method;
   if (reinterpret_cast<uintptr_t>(&frame) < self.stackLimit.load(std::memory_order_relaxed)) [[unlikely]] {
     if (reinterpret_cast<uintptr_t>(&frame) < self.realStackLimit) return raiseStackOverflow(self);
-    pollSafepoint(self);
+    MOKA_TRY(async::pollAndThrow(self));
   }
   if (!method.isSynchronized()) return method.nativeInvoker(self, method, &frame.local(0));
   monitors::Lock lock(self, methodLock(frame));
@@ -77,8 +77,7 @@ Result<uint64_t> runNativeMethod(Thread& self) {
 Slot* takeBackEdgeSlowly(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
   Method& method = *frame.method;
-  if (self.pollIsArmed()) pollSafepoint(self);
-  if (method.backEdgeBudget >= 0) return nullptr;
+  if (!async::pollAndThrow(self) || method.backEdgeBudget >= 0) return nullptr;
   if (tiering == nullptr) {
     method.backEdgeBudget = INT32_MAX;
     return nullptr;

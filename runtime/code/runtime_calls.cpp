@@ -3,20 +3,24 @@
 #include "runtime/base/flags.h"
 #include "runtime/code/frame.h"
 #include "runtime/link/errors.h"
+#include "runtime/thread/async.h"
 #include "runtime/thread/safepoint.h"
 
 namespace moka {
 
 Result<void> checkStackAndPoll(Thread& self) {
   if (reinterpret_cast<uintptr_t>(self.lastFrame + 1) < self.realStackLimit) return raiseStackOverflow(self);
+  MOKA_TRY(async::pollAndThrow(self));
   pollInLoop(self);
   return {};
 }
 
 void pollInLoop(Thread& self) {
   pollSafepoint(self);
-  if (flags::StressDeopt == 0 || self.pollsUntilStressDeopt >= 0) return;
-  self.pollsUntilStressDeopt = static_cast<int32_t>(flags::StressDeopt - 1);
+  bool isStressed = flags::StressDeopt != 0 && self.pollsUntilStressDeopt < 0;
+  if (isStressed) self.pollsUntilStressDeopt = static_cast<int32_t>(flags::StressDeopt - 1);
+  // A loop's poll cannot throw, but that of the interpreter can.
+  if (!isStressed && !async::hasException(self)) return;
   Frame top = Frame::top(self);
   if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never) top.deoptimizeOnReturn();
 }

@@ -23,6 +23,12 @@ void bindBytecodeVerifier();
 void bindUnsafe();
 
 // Starts the daemon that runs Java's signal handlers.
-Result<void> startSignalDispatcher(Thread& self, Handle threadGroup);
+Result<void> startSignalDispatcher(Thread& self);
+
+// Starts a thread of the system group that runs `body`.
+Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&));
+
+// On standard output.
+void printThreadDump(Thread& self);
 
 }  // namespace moka::library

@@ -21,6 +21,7 @@ namespace {
 
 constexpr int32_t kNormalPriority = 5;
 
+Handle systemThreadGroup;
 Handle mainThreadGroup;
 
 Result<void> initializeAll(Thread& self, std::initializer_list<std::string_view> classNames) {
@@ -28,15 +29,15 @@ Result<void> initializeAll(Thread& self, std::initializer_list<std::string_view>
   return {};
 }
 
-// Returns the system group, which is the main group's parent.
-Result<Handle> createThreadGroups(Thread& self) {
+Result<void> createThreadGroups(Thread& self) {
   Handle system = MOKA_TRY(construct(self, classes.ThreadGroup, "()V"));
   Handle name = MOKA_TRY(newString(self, "main"));
   Handle main =
       MOKA_TRY(construct(self, classes.ThreadGroup, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
                          {Handle(), system, name}));
   mainThreadGroup = Handle(globalRoots().add(main.get()));
-  return system;
+  systemThreadGroup = Handle(globalRoots().add(system.get()));
+  return {};
 }
 
 // The constructor reads the current thread's priority and daemon status, so the object is made current first.
@@ -105,7 +106,7 @@ std::string install() {
 Result<void> boot(Thread& self) {
   HandleScope scope(self);
   MOKA_TRY(initializeAll(self, {"java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"}));
-  Handle systemGroup = MOKA_TRY(createThreadGroups(self));
+  MOKA_TRY(createThreadGroups(self));
   MOKA_TRY(ensureInitialized(self, classes.Thread));
   MOKA_TRY(constructThreadObject(self, "main", mainThreadGroup));  // initPhase1 adds it to its group.
   MOKA_TRY(ensureInitialized(self, classes.Module));
@@ -113,7 +114,7 @@ Result<void> boot(Thread& self) {
   MOKA_TRY(initializeAll(self, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   MOKA_TRY(callStatic(self, classes.System, "initPhase1", "()V"));
   MOKA_TRY(prepareErrors(self));
-  MOKA_TRY(startSignalDispatcher(self, systemGroup));
+  MOKA_TRY(startSignalDispatcher(self));
   // Threads that raced to initialise these could deadlock.
   MOKA_TRY(initializeAll(
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
@@ -133,6 +134,18 @@ Result<void> createThreadObject(Thread& self, const char* name, Handle group) {
   Method* add = requiredMethod(classes.ThreadGroup, "add", "(Ljava/lang/Thread;)V");
   MOKA_TRY(callMethod(self, add, {group, self.threadObject()}));
   return {};
+}
+
+Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&)) {
+  HandleScope scope(self);
+  Handle nameString = MOKA_TRY(newString(self, name));
+  Handle thread =
+      MOKA_TRY(construct(self, classes.Thread, "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;Ljava/lang/String;JZ)V",
+                         {systemThreadGroup, Handle(), nameString, int64_t{0}, false}));
+  thread->at<bool>(offsets.Thread_daemon) = true;
+  setField(thread, "contextClassLoader", Handle());  // It must keep no loader of its starter's alive.
+  MOKA_TRY(callVirtual(self, "add", "(Ljava/lang/Thread;)V", {systemThreadGroup, thread}));
+  return threads::start(self, thread, body);
 }
 
 void shutDown(Thread& self) {

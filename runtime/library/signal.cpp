@@ -44,7 +44,9 @@ void dispatchSignals(Thread& self) {
   for (;;) {
     int32_t signal = awaitSignal(self);
     HandleScope scope(self);
-    if (Result<Class*> klass = bootClass(self, "jdk/internal/misc/Signal")) {
+    if (signal == SIGQUIT) {
+      printThreadDump(self);
+    } else if (Result<Class*> klass = bootClass(self, "jdk/internal/misc/Signal")) {
       static_cast<void>(callStatic(self, klass.value(), "dispatch", "(I)V", {signal}));
     }
     self.pendingException = nullptr;
@@ -64,16 +66,16 @@ bool staysIgnored(int signal) { return isShutdownSignal(signal) && handlerOf(sig
 
 }  // namespace
 
-Result<void> startSignalDispatcher(Thread& self, Handle threadGroup) {
-  // Writes report these as errors. Unlike SIG_IGN, a handler is not inherited by child processes.
-  for (int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
-
-  Handle name = MOKA_TRY(newString(self, "Signal Dispatcher"));
-  Handle thread =
-      MOKA_TRY(construct(self, classes.Thread, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", {threadGroup, name}));
-  thread->at<bool>(offsets.Thread_daemon) = true;
-  MOKA_TRY(callVirtual(self, "add", "(Ljava/lang/Thread;)V", {threadGroup, thread}));
-  return threads::start(self, thread, dispatchSignals);
+Result<void> startSignalDispatcher(Thread& self) {
+  if (!flags::ReduceSignalUsage) {
+    std::signal(SIGQUIT, postSignal);
+    // A child of HotSpot starts with it blocked.
+    sigset_t quit;
+    sigemptyset(&quit);
+    sigaddset(&quit, SIGQUIT);
+    pthread_sigmask(SIG_UNBLOCK, &quit, nullptr);
+  }
+  return startDaemon(self, "Signal Dispatcher", dispatchSignals);
 }
 
 MOKA_C_EXPORT jint JVM_FindSignal(const char* name) {

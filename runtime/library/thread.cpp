@@ -5,6 +5,7 @@
 #include "runtime/library/backtrace.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
+#include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/threads.h"
 
@@ -35,11 +36,8 @@ void setNativeName(Thread& self, Handle thread, Handle name) {
   if (thread == self.threadObject()) pthread_setname_np(pthread_self(), textOf(name).substr(0, kMaxNativeName).c_str());
 }
 
-Result<void> stop(Thread& self, Handle thread, Handle exception) {
-  if (thread == self.threadObject()) return raise(self, exception);
-  if (threads::of(thread.get()) == nullptr) return {};
-  return raiseUnsupported(self, "Thread.stop on another thread");
-}
+void suspend(Thread& self, Handle thread) { async::setSuspended(self, thread, true); }
+void resume(Thread& self, Handle thread) { async::setSuspended(self, thread, false); }
 
 Result<Handle> getAllThreads(Thread& self) { return newArrayFrom(self, classes.Thread, threads::javaThreads(self)); }
 
@@ -78,9 +76,9 @@ MOKA_EXPORT(JVM_SetNativeThreadName, setNativeName);
 MOKA_EXPORT(JVM_SetThreadPriority, setPriority);
 MOKA_EXPORT(JVM_Sleep, sleep);
 MOKA_EXPORT(JVM_StartThread, start);
-MOKA_EXPORT(JVM_StopThread, stop);
-MOKA_EXPORT_UNSUPPORTED(JVM_ResumeThread)
-MOKA_EXPORT_UNSUPPORTED(JVM_SuspendThread)
+MOKA_EXPORT(JVM_StopThread, async::stop);
+MOKA_EXPORT(JVM_ResumeThread, resume);
+MOKA_EXPORT(JVM_SuspendThread, suspend);
 
 MOKA_C_EXPORT void JVM_Yield(JNIEnv*, jclass) { sched_yield(); }
 

@@ -10,6 +10,8 @@
 #include "runtime/library/bindings.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
+#include "runtime/thread/async.h"
+#include "runtime/thread/faults.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {
@@ -22,39 +24,56 @@ T* addressOf(Handle base, int64_t offset) {
   return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
 }
 
+// An absolute address may lie in a mapped file that has been truncated.
+template <typename Access>
+Result<void> guarded(Thread& self, bool isInHeap, Access access) {
+  if (isInHeap) {
+    access();
+  } else if (!survivesBusError([](void* function) { (*static_cast<Access*>(function))(); }, &access)) {
+    async::noteFailedAccess(self);
+    return async::pollAndThrow(self);
+  }
+  return {};
+}
+
 // On x86-64 a plain load is also a volatile one, and a volatile store only adds a fence.
 template <typename T>
-T get(Thread& self, Handle, Handle base, int64_t offset) {
+Result<T> get(Thread& self, Handle, Handle base, int64_t offset) {
   if constexpr (std::is_same_v<T, Handle>) {
     return self.handle(heap::load(base.get(), offset));
   } else {
-    return *addressOf<volatile std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>(base, offset);
+    using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+    T value{};
+    MOKA_TRY(guarded(self, !!base, [&] { value = *addressOf<volatile Stored>(base, offset); }));
+    return value;
   }
 }
 
 template <typename T, bool IsVolatile>
-void put(Thread& /*self*/, Handle, Handle base, int64_t offset, T value) {
+Result<void> put(Thread& self, Handle, Handle base, int64_t offset, T value) {
   if constexpr (std::is_same_v<T, Handle>) {
     heap::store(base.get(), offset, value.get());
   } else {
-    *addressOf<volatile T>(base, offset) = value;
+    MOKA_TRY(guarded(self, !!base, [&] { *addressOf<volatile T>(base, offset) = value; }));
   }
   if (IsVolatile) std::atomic_thread_fence(std::memory_order_seq_cst);
+  return {};
 }
 
 template <typename T>
-T compareAndExchange(Thread& self, Handle, Handle base, int64_t offset, T expected, T value) {
+Result<T> compareAndExchange(Thread& self, Handle, Handle base, int64_t offset, T expected, T value) {
   if constexpr (std::is_same_v<T, Handle>) {
     return self.handle(heap::compareAndExchange(base.get(), offset, expected.get(), value.get()));
   } else {
-    addressOf<std::atomic<T>>(base, offset)->compare_exchange_strong(expected, value);
+    auto* word = addressOf<std::atomic<T>>(base, offset);
+    MOKA_TRY(guarded(self, !!base, [&] { word->compare_exchange_strong(expected, value); }));
     return expected;
   }
 }
 
 template <typename T>
-bool compareAndSet(Thread& self, Handle unsafe, Handle base, int64_t offset, T expected, T value) {
-  return compareAndExchange(self, unsafe, base, offset, expected, value) == expected;
+Result<bool> compareAndSet(Thread& self, Handle unsafe, Handle base, int64_t offset, T expected, T value) {
+  return MOKA_TRY(compareAndExchange(self, unsafe, base, offset, expected, value)) == expected;
 }
 
 void fullFence(Thread& /*self*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
@@ -66,20 +85,24 @@ void* reallocateMemory(Thread& /*self*/, Handle, int64_t address, int64_t bytes)
   return std::realloc(addressOf({}, address), bytes);
 }
 
-void setMemory(Thread& /*self*/, Handle, Handle base, int64_t offset, int64_t bytes, int8_t value) {
-  std::memset(addressOf(base, offset), value, bytes);
+Result<void> setMemory(Thread& self, Handle, Handle base, int64_t offset, int64_t bytes, int8_t value) {
+  return guarded(self, !!base, [&] { std::memset(addressOf(base, offset), value, bytes); });
 }
 
-void copyMemory(Thread& /*self*/, Handle, Handle from, int64_t fromOffset, Handle to, int64_t toOffset, int64_t bytes) {
-  heap::copyElements(addressOf(to, toOffset), addressOf(from, fromOffset), bytes);
+Result<void> copyMemory(Thread& self, Handle, Handle from, int64_t fromOffset, Handle to, int64_t toOffset,
+                        int64_t bytes) {
+  return guarded(self, from && to,
+                 [&] { heap::copyElements(addressOf(to, toOffset), addressOf(from, fromOffset), bytes); });
 }
 
-void copySwapMemory(Thread& /*self*/, Handle, Handle from, int64_t fromOffset, Handle to, int64_t toOffset,
-                    int64_t bytes, int64_t elementSize) {
-  char* start = addressOf(to, toOffset);
-  std::memmove(start, addressOf(from, fromOffset), bytes);
-  for (char* element = start; element < start + bytes; element += elementSize)
-    std::reverse(element, element + elementSize);
+Result<void> copySwapMemory(Thread& self, Handle, Handle from, int64_t fromOffset, Handle to, int64_t toOffset,
+                            int64_t bytes, int64_t elementSize) {
+  return guarded(self, from && to, [&] {
+    char* start = addressOf(to, toOffset);
+    std::memmove(start, addressOf(from, fromOffset), bytes);
+    for (char* element = start; element < start + bytes; element += elementSize)
+      std::reverse(element, element + elementSize);
+  });
 }
 
 template <bool IsStatic>

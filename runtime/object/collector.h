@@ -49,6 +49,9 @@ class Collector {
   virtual void retireTlab(Thread& thread) = 0;
   virtual void collectFull(Thread& self, std::string_view cause, bool clearsSoft = false) = 0;
 
+  // Collects fully, and lists the live objects of a class and its subclasses. The caller has stopped the world.
+  virtual std::vector<Object*> instancesOf(Thread& self, Class* klass) = 0;
+
   virtual HeapUsage usage() = 0;
   virtual PoolUsages pools() = 0;
   virtual std::vector<CollectionCount> counts() = 0;  // Young, then full.

@@ -2,6 +2,7 @@
 
 #include <execinfo.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -12,7 +13,12 @@
 #include "runtime/code/code_cache.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
-#include "runtime/thread/thread.h"
+#include "runtime/thread/async.h"
+#include "runtime/thread/redirected_access.h"
+#include "runtime/thread/thread_record.h"
+
+// The linker's bounds of this library's code.
+extern "C" [[gnu::visibility("hidden")]] const uint8_t __ehdr_start[], _etext[];
 
 namespace moka {
 namespace {
@@ -22,6 +28,8 @@ constexpr int kMaxReportedFrames = 64;
 
 std::atomic<bool> hasCrashed;
 thread_local sigjmp_buf* sectionEnd = nullptr;
+thread_local sigjmp_buf* busErrorExit = nullptr;
+struct sigaction previousActions[NSIG];
 
 // Formats on the stack, since the crash may have happened inside malloc.
 template <typename... Args>
@@ -97,10 +105,38 @@ bool resumeAtNullHandler(const siginfo_t& info, greg_t& rip) {
   return handler != nullptr;
 }
 
+// Only Unsafe gives compiled code, or a leaf function of ours that it calls, an address outside the heap.
+bool resumeAfterBusError(greg_t& rip) {
+  if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
+  auto pc = reinterpret_cast<CodeAddress>(rip);
+  bool isOurs = CompiledMethod::containing(pc) != nullptr || (pc >= __ehdr_start && pc < _etext);
+  if (!isOurs || Thread::current() == nullptr) return false;
+  RedirectedAccess*& access = ThreadRecord::of(*Thread::current()).redirectedAccess;
+  if (access == nullptr) {
+    void* page = mmap(nullptr, sizeof *access, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) return false;
+    access = static_cast<RedirectedAccess*>(page);
+  }
+  access->copyFrom(pc);
+  rip = reinterpret_cast<greg_t>(access->code);
+  async::noteFailedAccess(*Thread::current());
+  return true;
+}
+
+// A program that embeds the VM may have its own use for faults.
+bool passOn(int number, siginfo_t* info, void* context) {
+  const struct sigaction& previous = previousActions[number];
+  if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) return false;
+  (previous.sa_flags & SA_SIGINFO) != 0 ? previous.sa_sigaction(number, info, context) : previous.sa_handler(number);
+  return true;
+}
+
 void onFault(int number, siginfo_t* info, void* context) {
   greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   if (sectionEnd != nullptr) siglongjmp(*sectionEnd, 1);
   if (number == SIGSEGV && resumeAtNullHandler(*info, registers[REG_RIP])) return;
+  if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers[REG_RIP])) return;
+  if (passOn(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
   report(number, *info, registers);
   signal(SIGABRT, SIG_DFL);
@@ -113,10 +149,24 @@ void installFaultHandlers() {
   struct sigaction action {};
   action.sa_sigaction = onFault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}) sigaction(number, &action, nullptr);
+  for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT})
+    sigaction(number, &action, &previousActions[number]);
 
   // The failed write becomes an IOException. Unlike SIG_IGN, a handler is not inherited by child processes.
   for (int number : {SIGPIPE, SIGXFSZ}) signal(number, [](int /*number*/) {});
+}
+
+// The handler blocks no signal, so there is no mask to save.
+bool survivesBusError(void (*function)(void* argument), void* argument) {
+  sigjmp_buf exit;
+  if (sigsetjmp(exit, 0) != 0) {
+    busErrorExit = nullptr;
+    return false;
+  }
+  busErrorExit = &exit;
+  function(argument);
+  busErrorExit = nullptr;
+  return true;
 }
 
 }  // namespace moka

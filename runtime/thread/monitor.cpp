@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include <array>
+#include <span>
 
 #include "runtime/object/allocation.h"
 #include "runtime/object/roots.h"
@@ -57,6 +58,8 @@ class MonitorTable {
     }
   }
 
+  static std::span<Monitor* const> all() { return live_; }
+
  private:
   static std::atomic<Monitor*>& bucketOf(uint32_t hash) { return buckets_[hash % buckets_.size()]; }
 
@@ -80,6 +83,14 @@ void Monitor::deflateIdle() { MonitorTable::deflateIdle(); }
 
 void Monitor::releaseAllOf(Thread& self) {
   if (ThreadRecord::of(self).ownedMonitors != 0) MonitorTable::releaseAllOf(self);
+}
+
+std::vector<Object*> Monitor::objectsOwnedBy(Thread& thread) {
+  std::vector<Object*> objects;
+  for (Monitor* monitor : MonitorTable::all()) {
+    if (monitor->isOwnedBy(thread)) objects.push_back(*monitor->object_);
+  }
+  return objects;
 }
 
 void Monitor::WaiterQueue::push(ThreadRecord* waiter) {
@@ -120,11 +131,15 @@ bool Monitor::trySpin() {
 void Monitor::acquire(Thread& self) {
   if (trySpin()) return;
   users_++;
+  ThreadRecord::of(self).awaitedObject = object_;
   threads::setStatus(self, ThreadStatus::Blocked);
-  {
+  // It takes the lock only while Running, so that a stopped or suspended thread is never seen to hold one by halves.
+  while (lock_.exchange(kHeldWithSleepers) != kFree) {
     SafeScope safe(self);
-    while (lock_.exchange(kHeldWithSleepers) != kFree) futexWait(lock_, kHeldWithSleepers);
+    futexWait(lock_, kHeldWithSleepers);
+    if (ThreadRecord::of(self).isSuspended) futexWake(lock_, 1);
   }
+  ThreadRecord::of(self).awaitedObject = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
   users_--;
 }
@@ -154,6 +169,7 @@ bool Monitor::wait(Thread& self, Deadline deadline) {
   ThreadRecord& record = ThreadRecord::of(self);
   int64_t entries = entries_;
   record.isNotified = false;
+  record.awaitedObject = object_;
   waiting_.push(&record);
   users_++;
   threads::setStatus(self, deadline.nanos == Deadline::kNever ? ThreadStatus::Waiting : ThreadStatus::TimedWaiting);
@@ -164,6 +180,7 @@ bool Monitor::wait(Thread& self, Deadline deadline) {
   }
   acquire(self);
   claim(self, entries);
+  record.awaitedObject = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
   users_--;
   (record.isNotified ? notified_ : waiting_).remove(&record);

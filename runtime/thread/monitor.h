@@ -15,6 +15,7 @@ class Monitor {
   static Monitor& inflate(Thread& self, Object* object);
   static void deflateIdle();
   static void releaseAllOf(Thread& self);
+  static std::vector<Object*> objectsOwnedBy(Thread& thread);  // While the world is stopped.
 
   bool isOwnedBy(const Thread& thread) const { return owner_.load(std::memory_order_relaxed) == &thread; }
   void claim(Thread& self, int64_t entries);

@@ -92,6 +92,14 @@ bool holds(Thread& self, Object* object) {
          (lockState(object) == mark::kInflated && Monitor::inflate(self, object).isOwnedBy(self));
 }
 
+std::vector<Object*> heldBy(Thread& thread) {
+  std::vector<Object*> objects = Monitor::objectsOwnedBy(thread);
+  for (uintptr_t* entry = thread.lockStack.entries; entry < thread.lockStack.top; entry++) {
+    if ((*entry & LockStack::kRecursive) == 0) objects.push_back(reinterpret_cast<Object*>(*entry));
+  }
+  return objects;
+}
+
 Result<void> wait(Thread& self, Handle object, int64_t millis) {
   if (millis < 0) return raiseMessage(self, Error::IllegalArgument, "timeout value is negative");
   if (!holds(self, object.get())) return raiseNotOwner(self);

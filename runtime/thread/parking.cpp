@@ -1,6 +1,8 @@
 // Sleeping, parking and interrupts.
+#include "runtime/base/log.h"
 #include "runtime/link/errors.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/async.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_record.h"
 #include "runtime/thread/threads.h"
@@ -12,9 +14,26 @@ std::atomic<bool>& interruptFlag(Thread& self) {
   return self.javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted);
 }
 
-bool takeInterrupt(Thread& self) { return isInterrupted(self) && interruptFlag(self).exchange(false); }
+// Thread.stop interrupts too, and its exception comes first.
+Result<bool> takeInterrupt(Thread& self) {
+  if (!isInterrupted(self) || !interruptFlag(self).exchange(false)) return false;
+  MOKA_TRY(async::pollAndThrow(self));
+  return true;
+}
 
 }  // namespace
+
+void WaitCount::begin() {
+  count++;
+  if (isTimed.load(std::memory_order_relaxed)) sinceNanos = log::uptimeNanos();
+}
+
+void WaitCount::end() {
+  nanos = totalNanos();
+  sinceNanos = 0;
+}
+
+int64_t WaitCount::totalNanos() const { return sinceNanos == 0 ? nanos : nanos + log::uptimeNanos() - sinceNanos; }
 
 bool isInterrupted(Thread& self) { return self.javaThread != nullptr && interruptFlag(self).load(); }
 
@@ -26,7 +45,7 @@ void threads::interrupt(Object* javaThread) {
 }
 
 Result<void> threads::checkInterrupt(Thread& self) {
-  if (takeInterrupt(self)) return raise(self, Error::Interrupted);
+  if (MOKA_TRY(takeInterrupt(self))) return raise(self, Error::Interrupted);
   return {};
 }
 
@@ -38,7 +57,7 @@ Result<void> threads::sleep(Thread& self, int64_t millis) {
     ThreadRecord::of(self).wakeUp.await(deadline);
   }
   setStatus(self, ThreadStatus::Runnable);
-  if (takeInterrupt(self)) return raiseMessage(self, Error::Interrupted, "sleep interrupted");
+  if (MOKA_TRY(takeInterrupt(self))) return raiseMessage(self, Error::Interrupted, "sleep interrupted");
   return {};
 }
 

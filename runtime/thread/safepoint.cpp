@@ -16,6 +16,7 @@ constexpr int kSleepMicros = 100;
 
 std::atomic<int32_t> restarts;  // Stopped threads wait for it to change.
 thread_local int listLockDepth = 0;
+std::atomic<Thread*> stopper;
 int stopDepth = 0;
 
 // A thread in a JNI critical region holds raw pointers, so it runs on until it has left the region. It changes the
@@ -35,6 +36,17 @@ void awaitStop(Thread& thread) {
       usleep(kSleepMicros);
     }
   }
+}
+
+bool mustWait(Thread& self) {
+  return listLockDepth == 0 && (stopper.load() != nullptr || ThreadRecord::of(self).isSuspended);
+}
+
+// A poll stays armed for what async.h describes.
+void disarmIfIdle(Thread& thread) {
+  ThreadRecord& record = ThreadRecord::of(thread);
+  thread.stackLimit.store(record.isSuspended || record.hasAsyncException() ? Thread::kPollArmed
+                                                                           : thread.realStackLimit);
 }
 
 void lockList(Thread& self) {
@@ -63,6 +75,11 @@ void pollSafepoint(Thread& self) {
   while (self.criticalRegions == 0) {
     int32_t seen = restarts.load();
     if (!self.pollIsArmed()) return;
+    if (!mustWait(self)) {
+      disarmIfIdle(self);
+      if (!mustWait(self)) return;
+      self.stackLimit.store(Thread::kPollArmed);  // A stop began meanwhile, and its request was overwritten.
+    }
     becomeSafe(self);
     futexWait(restarts, seen);
     self.state.store(ThreadState::Running);
@@ -72,6 +89,7 @@ void pollSafepoint(Thread& self) {
 StopTheWorld::StopTheWorld(Thread& self) {
   lockList(self);
   if (stopDepth++ > 0) return;
+  stopper.store(&self);
   int64_t start = log::uptimeNanos();
   const std::vector<Thread*>& threads = ThreadList::instance().threads;
   for (Thread* thread : threads) {
@@ -85,9 +103,8 @@ StopTheWorld::StopTheWorld(Thread& self) {
 
 StopTheWorld::~StopTheWorld() {
   if (--stopDepth == 0) {
-    for (Thread* thread : ThreadList::instance().threads) {
-      if (thread->pollIsArmed()) thread->stackLimit.store(thread->realStackLimit);
-    }
+    for (Thread* thread : ThreadList::instance().threads) disarmIfIdle(*thread);
+    stopper.store(nullptr);
     restarts++;
     futexWake(restarts, INT32_MAX);
   }

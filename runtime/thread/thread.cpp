@@ -2,12 +2,14 @@
 
 #include "runtime/code/frame.h"
 #include "runtime/object/roots.h"
+#include "runtime/thread/thread_record.h"
 
 namespace moka {
 
 void Thread::visitRoots(RootVisitor& visitor) {
   visitor.visit(&pendingException);
   visitor.visit(&javaThread);
+  visitor.visit(&ThreadRecord::of(*this).stopException);
   for (Object** slot = handles.base; slot < handles.top; slot++) visitor.visit(slot);
   for (FrameLock& lock : frameLocks) visitor.visit(&lock.object);
   for (uintptr_t* entry = lockStack.entries; entry < lockStack.top; entry++) {

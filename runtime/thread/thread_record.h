@@ -11,6 +11,21 @@
 
 namespace moka {
 
+struct RedirectedAccess;
+
+// How often a thread has been blocked, or has waited, and for how long while that was being timed.
+struct WaitCount {
+  int64_t count = 0;
+  int64_t nanos = 0;
+  int64_t sinceNanos = 0;  // Zero unless a timed one is under way.
+
+  void begin();
+  void end();
+  int64_t totalNanos() const;
+
+  static inline std::atomic<bool> isTimed = false;
+};
+
 struct ThreadRecord {
   Thread thread;  // First, for of().
   Permit parkPermit;
@@ -20,9 +35,21 @@ struct ThreadRecord {
   ThreadRecord* nextWaiter = nullptr;
   std::atomic<bool> isNotified = false;
 
+  // See async.h. Other threads change these only while the world is stopped.
+  Object* stopException = nullptr;
+  std::atomic<bool> isSuspended = false;
+  std::atomic<bool> hasFailedAccess = false;
+  RedirectedAccess* redirectedAccess = nullptr;
+
+  Object** awaitedObject = nullptr;  // Of the monitor that it is blocked or waiting on.
+  WaitCount blocked;
+  WaitCount waited;
+
   int ownedMonitors = 0;
   int osId = 0;            // Zero until the OS thread runs.
   char* memory = nullptr;  // Its handles and its stack for signals.
+
+  bool hasAsyncException() const { return stopException != nullptr || hasFailedAccess; }
 
   static ThreadRecord& of(Thread& thread) { return reinterpret_cast<ThreadRecord&>(thread); }
 };

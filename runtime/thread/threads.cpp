@@ -51,6 +51,9 @@ Thread* enlist(bool isDaemon) {
   ThreadRecord* record = newRecord();
   if (record == nullptr) return nullptr;
   record->parkPermit.tryTake();
+  record->stopException = nullptr;
+  record->isSuspended = record->hasFailedAccess = false;
+  record->blocked = record->waited = {};
   Thread& thread = record->thread;
   thread.jniFunctions = jniFunctionTable;
   thread.state.store(ThreadState::Safe);
@@ -95,7 +98,7 @@ void takeOver(Thread& self) {
   self.stackStart = reinterpret_cast<uintptr_t>(bottom);
   self.stackEnd = self.stackStart + size;
   self.realStackLimit = self.stackStart + Thread::kStackReserve;
-  self.stackLimit.store(self.realStackLimit);
+  self.stackLimit.store(Thread::kPollArmed);  // It may already have been stopped or suspended.
 }
 
 void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
@@ -111,6 +114,7 @@ void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
 void endJavaThread(Thread& self) {
   HandleScope scope(self);
   Handle javaThread = self.threadObject();
+  ThreadRecord::of(self).stopException = nullptr;
   if (self.hasException()) {
     Handle exception = self.takeException();
     Method* dispatch = requiredMethod(classes.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
@@ -250,7 +254,13 @@ std::vector<Handle> javaThreads(Thread& self) {
 
 void setStatus(Thread& self, ThreadStatus status) {
   if (self.javaThread == nullptr) return;
-  self.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status, std::memory_order_release);
+  auto& current = self.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus);
+  if (current.load(std::memory_order_relaxed) == status) return;
+  ThreadRecord& record = ThreadRecord::of(self);
+  record.blocked.end();
+  record.waited.end();
+  if (status != ThreadStatus::Runnable) (status == ThreadStatus::Blocked ? record.blocked : record.waited).begin();
+  current.store(status, std::memory_order_release);
 }
 
 }  // namespace moka::threads

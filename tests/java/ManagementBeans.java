@@ -1,10 +1,18 @@
 // Flags: -Xmx64m
+import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryNotificationInfo;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.ThreadInfo;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import javax.management.Notification;
+import javax.management.NotificationEmitter;
+import javax.management.NotificationListener;
+import javax.management.openmbean.CompositeData;
 
 /** The platform's management beans report what the program has just done. */
 public class ManagementBeans {
@@ -13,6 +21,46 @@ public class ManagementBeans {
     static long collections() {
         return ManagementFactory.getGarbageCollectorMXBeans().stream()
                 .mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
+    }
+
+    static MemoryPoolMXBean pool(String name) {
+        return ManagementFactory.getMemoryPoolMXBeans().stream().filter(p -> p.getName().equals(name)).findAny().get();
+    }
+
+    static void peaks() {
+        MemoryPoolMXBean old = pool("Tenured Gen");
+        kept = new byte[8 << 20];
+        System.gc();
+        kept = null;
+        System.gc();
+        Check.that(old.getPeakUsage().getUsed() >= old.getCollectionUsage().getUsed() + (8 << 20), "the peak stays");
+        old.resetPeakUsage();
+        Check.that(old.getPeakUsage().getUsed() < 8 << 20, "the peak is reset");
+        Check.equal(0, pool("Eden Space").getCollectionUsage().getUsed());
+    }
+
+    static void notifications() throws Exception {
+        BlockingQueue<Notification> heard = new LinkedBlockingQueue<>();
+        NotificationListener listener = (notification, handback) -> heard.add(notification);
+        var full = (com.sun.management.GarbageCollectorMXBean) ManagementFactory.getGarbageCollectorMXBeans().get(1);
+        ((NotificationEmitter) full).addNotificationListener(listener, null, null);
+        System.gc();
+        var collection = GarbageCollectionNotificationInfo.from((CompositeData) heard.take().getUserData());
+        Check.same("System.gc()", collection.getGcCause());
+        Check.equal(full.getLastGcInfo().getId(), collection.getGcInfo().getId());
+        Check.equal(0, full.getLastGcInfo().getMemoryUsageAfterGc().get("Eden Space").getUsed());
+        ((NotificationEmitter) full).removeNotificationListener(listener);
+
+        ((NotificationEmitter) ManagementFactory.getMemoryMXBean()).addNotificationListener(listener, null, null);
+        MemoryPoolMXBean old = pool("Tenured Gen");
+        old.setUsageThreshold(old.getUsage().getUsed() + (8 << 20));
+        kept = new byte[9 << 20];
+        System.gc();
+        Check.same(MemoryNotificationInfo.MEMORY_THRESHOLD_EXCEEDED, heard.take().getType());
+        old.setCollectionUsageThreshold(8 << 20);
+        System.gc();
+        Check.same(MemoryNotificationInfo.MEMORY_COLLECTION_THRESHOLD_EXCEEDED, heard.take().getType());
+        Check.equal(1, old.getUsageThresholdCount());
     }
 
     public static void main(String[] args) throws Exception {
@@ -42,9 +90,12 @@ public class ManagementBeans {
             Check.that(pool.getUsage().getUsed() >= 0 && pool.getMemoryManagerNames().length > 0, pool.getName());
         }
 
+        peaks();
+        notifications();
         Check.that(ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xmx64m"), "-Xmx is an argument");
         HotSpotDiagnosticMXBean options = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         Check.same("67108864", options.getVMOption("MaxHeapSize").getValue());
+        Check.same("8", options.getVMOption("ObjectAlignmentInBytes").getValue());
         Check.thrown(IllegalArgumentException.class, () -> options.getVMOption("NoSuchFlag"));
     }
 }

@@ -55,7 +55,7 @@ constexpr std::string_view kTuning =
     "ExtensiveErrorReports CreateCoredumpOnCrash ShowMessageBoxOnError SuppressFatalErrorMessage "
     "DumpReplayDataOnError ReplayDataFile LogFile LogEvents* DisplayVMOutput* PrintAssemblyOptions "
     "PrintHeapAtSIGBREAK PrintExtendedThreadInfo AsyncLogBufferSize PreserveFramePointer DebugInlinedCalls "
-    "JavaMonitorsInStackTrace Verify*GC CriticalJNINatives RestoreMXCSROnJNICalls "
+    "JavaMonitorsInStackTrace Verify*GC VerifyMethodHandles CriticalJNINatives RestoreMXCSROnJNICalls "
     "AllowRedefinitionToAddDeleteMethods ";
 
 bool matchesAny(std::string_view patterns, const std::string& name) {

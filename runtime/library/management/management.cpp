@@ -8,6 +8,7 @@
 
 #include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
+#include "runtime/base/machine.h"
 #include "runtime/library/library.h"
 #include "runtime/link/unloading.h"
 #include "runtime/thread/thread_record.h"
@@ -25,15 +26,23 @@ enum class Counter : jint {
   ThreadsPeak = 5,
   ThreadsDaemon = 6,
   StartMillis = 7,
+  CompilationMillis = 8,
   CollectionMillis = 9,
   Collections = 10,
   UptimeMillis = 11,
   Flags = 104,
   ProcessId = 201,
   PhysicalMemory = 202,
+  CollectorAttributes = 401,
 };
 
-enum class Switch : jint { VerboseGc = 21, VerboseClass = 22, ThreadCpuTime = 24, ThreadAllocatedMemory = 25 };
+enum class Switch : jint {
+  VerboseGc = 21,
+  VerboseClass = 22,
+  ThreadContention = 23,
+  ThreadCpuTime = 24,
+  ThreadAllocatedMemory = 25
+};
 
 // Both are always measured; the JDK hides the figures while they are switched off.
 std::atomic<bool> showsCpuTime = true;
@@ -42,8 +51,8 @@ std::atomic<bool> showsAllocatedMemory = true;
 jint getVersion(Thread& /*self*/) { return kVersion; }
 
 jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
-  constexpr uint32_t kOwnCpuTime = 1 << 3, kOthersCpuTime = 1 << 4, kAllocatedMemory = 1 << 7;
-  *features = kOwnCpuTime | kOthersCpuTime | kAllocatedMemory;
+  constexpr uint32_t kAllButDiagnosticCommands = 0xff;
+  *features = kAllButDiagnosticCommands;
   return 0;
 }
 
@@ -53,7 +62,6 @@ jlong loadedClassCount() {
 }
 
 jlong getCounter(Thread& self, Handle bean, Counter counter) {
-  constexpr int64_t kNanosPerMilli = 1'000'000;
   switch (counter) {
     case Counter::ClassesLoaded: return loadedClassCount() + static_cast<jlong>(unloadedClassCount());
     case Counter::ClassesUnloaded: return static_cast<jlong>(unloadedClassCount());
@@ -62,12 +70,14 @@ jlong getCounter(Thread& self, Handle bean, Counter counter) {
     case Counter::ThreadsPeak: return ThreadList::instance().peak;
     case Counter::ThreadsDaemon: return liveDaemonCount(self);
     case Counter::StartMillis: return settings().startMillis;
+    case Counter::CompilationMillis: return compilerNanos(self) / kNanosPerMilli;
+    case Counter::CollectorAttributes: return 1;
     case Counter::CollectionMillis: return static_cast<jlong>(collectionsOf(self, bean).nanoseconds / kNanosPerMilli);
     case Counter::Collections: return static_cast<jlong>(collectionsOf(self, bean).collections);
     case Counter::UptimeMillis: return log::uptimeNanos() / kNanosPerMilli;
     case Counter::Flags: return std::ssize(flags::all());
     case Counter::ProcessId: return getpid();
-    case Counter::PhysicalMemory: return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    case Counter::PhysicalMemory: return static_cast<jlong>(machine::memoryBytes());
   }
   return -1;
 }
@@ -76,6 +86,7 @@ bool getSwitch(Thread& /*self*/, Switch which) {
   switch (which) {
     case Switch::VerboseGc: return log::enabled(log::Tag::Gc);
     case Switch::VerboseClass: return log::enabled(log::Tag::ClassLoad);
+    case Switch::ThreadContention: return WaitCount::isTimed;
     case Switch::ThreadCpuTime: return showsCpuTime;
     case Switch::ThreadAllocatedMemory: return showsAllocatedMemory;
   }
@@ -88,10 +99,22 @@ bool setSwitch(Thread& self, Switch which, bool on) {
   switch (which) {
     case Switch::VerboseGc: log::setEnabled(log::Tag::Gc, on); break;
     case Switch::VerboseClass: log::setEnabled(log::Tag::ClassLoad, on); break;
+    case Switch::ThreadContention: WaitCount::isTimed = on; break;
     case Switch::ThreadCpuTime: showsCpuTime = on; break;
     case Switch::ThreadAllocatedMemory: showsAllocatedMemory = on; break;
   }
   return previous;
+}
+
+enum class Statistic : jint { PeakThreadCount = 801, WaitTimes = 803, PeakPoolUsage = 805 };
+
+Result<bool> resetStatistic(Thread& self, jvalue subject, Statistic statistic) {
+  switch (statistic) {
+    case Statistic::PeakThreadCount: ThreadList::instance().peak = ThreadList::instance().live.load(); return true;
+    case Statistic::WaitTimes: resetWaitTimes(self); return true;
+    case Statistic::PeakPoolUsage: resetPeakUsage(self, jni::handleOf(subject.l)); return true;
+  }
+  return raiseUnsupported(self, "resetting this statistic");
 }
 
 template <Function Missing>
@@ -112,6 +135,7 @@ FunctionTable makeTable() {
   table.set<getCounter>(Function::GetLongAttribute);
   table.set<getSwitch>(Function::GetBoolAttribute);
   table.set<setSwitch>(Function::SetBoolAttribute);
+  table.set<resetStatistic>(Function::ResetStatistic);
   addFlagFunctions(table);
   addMemoryFunctions(table);
   addThreadFunctions(table);

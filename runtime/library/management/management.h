@@ -7,6 +7,8 @@
 
 namespace moka::library::management {
 
+inline constexpr int64_t kNanosPerMilli = 1'000'000;
+
 // The functions that the JDK's libmanagement calls, in the order of its table.
 // clang-format off
 #define MOKA_MANAGEMENT_FUNCTIONS(X)                                                                                \
@@ -44,6 +46,10 @@ void addThreadFunctions(FunctionTable& table);
 // For a GarbageCollectorMXBean; for null, the sum over all of them.
 CollectionCount collectionsOf(Thread& self, Handle bean);
 
+void resetPeakUsage(Thread& self, Handle pool);
+
 int64_t liveDaemonCount(Thread& self);
+int64_t compilerNanos(Thread& self);  // The processor time of the compiler threads.
+void resetWaitTimes(Thread& self);
 
 }  // namespace moka::library::management

@@ -1,11 +1,9 @@
-// The thread bean. A thread is named by Thread.getId(), and 0 is the caller. What a thread waits for, and how often it
-// has waited, are not recorded.
+// The thread bean. A thread is named by Thread.getId(), and 0 is the caller.
 #include <algorithm>
 #include <ctime>
 
-#include "runtime/library/backtrace.h"
 #include "runtime/library/management/management.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/library/management/thread_snapshot.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library::management {
@@ -34,15 +32,17 @@ jlong getAllocatedBytes(Thread& self, jlong id) {
   return measureThread(self, id, [](Thread& thread) { return static_cast<jlong>(thread.tlab.allocatedBytes()); });
 }
 
+jlong cpuNanos(Thread& thread, bool withSystemTime) {
+  // Linux derives the id of a thread's clock from that of the thread.
+  constexpr int kOfThread = 4, kUserTime = 1, kAllTime = 2;
+  int osId = ThreadRecord::of(thread).osId;
+  timespec time{};
+  if (osId != 0) clock_gettime(~osId * 8 | kOfThread | (withSystemTime ? kAllTime : kUserTime), &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
 jlong getCpuTime(Thread& self, jlong id, bool withSystemTime) {
-  return measureThread(self, id, [&](Thread& thread) -> jlong {
-    // Linux derives the id of a thread's clock from that of the thread.
-    constexpr int kOfThread = 4, kUserTime = 1, kAllTime = 2;
-    int osId = ThreadRecord::of(thread).osId;
-    timespec time{};
-    if (osId != 0) clock_gettime(~osId * 8 | kOfThread | (withSystemTime ? kAllTime : kUserTime), &time);
-    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-  });
+  return measureThread(self, id, [&](Thread& thread) { return cpuNanos(thread, withSystemTime); });
 }
 
 // The JDK has checked that the arrays are equally long.
@@ -69,77 +69,90 @@ jlong getTotalAllocatedBytes(Thread& self) {
   return static_cast<jlong>(total);
 }
 
-struct Snapshot {
-  Handle thread;  // Null if it is not alive.
-  int32_t status = 0;
-  std::vector<TraceFrame> trace;
-};
-
-// A depth of -1 means all frames.
-Snapshot takeSnapshot(Thread& self, Thread* thread, jint maxDepth) {
-  Snapshot snapshot;
-  if (thread == nullptr) return snapshot;
-  snapshot.thread = self.handle(thread->javaThread);
-  snapshot.status = snapshot.thread->at<int32_t>(offsets.Thread_threadStatus);
-  if (maxDepth != 0) captureFrames(JavaFrames(*thread), std::max(maxDepth, 0), snapshot.trace);
-  return snapshot;
+// Null `ids` means all threads.
+std::vector<ThreadSnapshot> snapshotsOf(Thread& self, Handle ids, SnapshotRequest request) {
+  StopTheWorld stopped(self);
+  if (!ids) return takeSnapshots(self, liveThreads(), request);
+  std::vector<Thread*> threads;
+  for (jlong id : std::span(ids->elements<jlong>(), ids->length())) threads.push_back(findThread(id));
+  return takeSnapshots(self, threads, request);
 }
 
-// Null `ids` means all threads.
-Result<std::vector<Handle>> threadInfos(Thread& self, Handle ids, jint maxDepth) {
-  std::vector<Snapshot> snapshots;
-  {
-    StopTheWorld stopped(self);
-    if (ids) {
-      for (jlong id : std::span(ids->elements<jlong>(), ids->length()))
-        snapshots.push_back(takeSnapshot(self, findThread(id), maxDepth));
-    } else {
-      for (Thread* thread : threads::all()) {
-        if (thread->javaThread != nullptr && threads::of(thread->javaThread) != nullptr)
-          snapshots.push_back(takeSnapshot(self, thread, maxDepth));
-      }
-    }
-  }
+int64_t millisOf(const WaitCount& count) { return WaitCount::isTimed ? count.nanos / kNanosPerMilli : -1; }
 
-  constexpr int64_t kUnknown = -1;
-  Class* infoClass = MOKA_TRY(bootClass(self, "java/lang/management/ThreadInfo"));
-  std::vector<Handle> infos;
-  for (const Snapshot& snapshot : snapshots) {
-    Handle& info = infos.emplace_back();
-    if (!snapshot.thread) continue;
-    Handle trace = MOKA_TRY(newStackTrace(self, snapshot.trace));
-    info = MOKA_TRY(construct(
-        self, infoClass, "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;)V",
-        {snapshot.thread, snapshot.status, Handle(), Handle(), kUnknown, kUnknown, kUnknown, kUnknown, trace}));
+Result<Handle> newThreadInfo(Thread& self, const ThreadSnapshot& snapshot) {
+  constexpr int32_t kSuspended = 0x100000, kInNative = 0x400000;
+  if (!snapshot.thread) return Handle();
+  HandleScope scope(self);
+  Handle monitors = MOKA_TRY(newArrayOf(self, classes.Object, static_cast<int32_t>(snapshot.monitors.size())));
+  Handle depths = MOKA_TRY(newArray(self, BasicType::Int, monitors->length()));
+  for (int32_t i = 0; i < monitors->length(); i++) {
+    setElement(monitors, i, snapshot.monitors[i].object);
+    depths->elements<int32_t>()[i] = snapshot.monitors[i].depth;
   }
-  return infos;
+  Handle synchronizers = MOKA_TRY(newArrayFrom(self, classes.Object, snapshot.synchronizers));
+  Handle trace = MOKA_TRY(newStackTrace(self, snapshot.trace));
+  int32_t status = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) |
+                   (snapshot.isInNative ? kInNative : 0);
+  return scope.escape(MOKA_TRY(construct(
+      self, MOKA_TRY(bootClass(self, "java/lang/management/ThreadInfo")),
+      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I"
+      "[Ljava/lang/Object;)V",
+      {snapshot.thread, status, snapshot.awaited, snapshot.awaitedOwner, snapshot.blocked.count,
+       millisOf(snapshot.blocked), snapshot.waited.count, millisOf(snapshot.waited), trace, monitors, depths,
+       synchronizers})));
 }
 
 Result<jint> getThreadInfo(Thread& self, Handle ids, jint maxDepth, Handle results) {
-  std::vector<Handle> infos = MOKA_TRY(threadInfos(self, ids, maxDepth));
   int32_t index = 0;
-  for (Handle info : infos) setElement(results, index++, info);
+  for (const ThreadSnapshot& snapshot : snapshotsOf(self, ids, {maxDepth})) {
+    setElement(results, index++, MOKA_TRY(newThreadInfo(self, snapshot)));
+  }
   return 0;
 }
 
-// The JDK refuses to ask for locks, having been told that they are not reported.
-Result<Handle> dumpThreads(Thread& self, Handle ids, bool /*monitors*/, bool /*synchronizers*/, jint maxDepth) {
-  std::vector<Handle> infos = MOKA_TRY(threadInfos(self, ids, maxDepth));
+Result<Handle> dumpThreads(Thread& self, Handle ids, bool monitors, bool synchronizers, jint maxDepth) {
+  std::vector<Handle> infos;
+  for (const ThreadSnapshot& snapshot : snapshotsOf(self, ids, {maxDepth, monitors, synchronizers})) {
+    infos.push_back(MOKA_TRY(newThreadInfo(self, snapshot)));
+  }
   return newArrayFrom(self, MOKA_TRY(bootClass(self, "java/lang/management/ThreadInfo")), infos);
 }
 
-Result<bool> resetStatistic(Thread& self, jvalue /*subject*/, jint statistic) {
-  constexpr jint kPeakThreadCount = 801;
-  if (statistic != kPeakThreadCount) return raiseUnsupported(self, "resetting any statistic but the peak thread count");
-  ThreadList::instance().peak = ThreadList::instance().live.load();
-  return true;
+// Null if there are none.
+Result<Handle> getDeadlocked(Thread& self, bool onlyMonitors) {
+  std::vector<Handle> deadlocked;
+  {
+    StopTheWorld stopped(self);
+    for (const std::vector<Thread*>& cycle : findDeadlocks(!onlyMonitors)) {
+      for (Thread* thread : cycle) deadlocked.push_back(self.handle(thread->javaThread));
+    }
+  }
+  return deadlocked.empty() ? Handle() : newArrayFrom(self, classes.Thread, deadlocked);
 }
+
+Result<Handle> getDeadlockedOnMonitors(Thread& self) { return getDeadlocked(self, true); }
 
 }  // namespace
 
 int64_t liveDaemonCount(Thread& self) {
   std::vector<Handle> live = threads::javaThreads(self);
   return std::count_if(live.begin(), live.end(), [](Handle thread) { return thread->at<bool>(offsets.Thread_daemon); });
+}
+
+int64_t compilerNanos(Thread& self) {
+  ThreadListLock lock(self);
+  int64_t nanos = 0;
+  for (Thread* thread : threads::all()) nanos += thread->internalName.empty() ? 0 : cpuNanos(*thread, true);
+  return nanos;
+}
+
+void resetWaitTimes(Thread& self) {
+  StopTheWorld stopped(self);
+  for (Thread* thread : threads::all()) {
+    for (WaitCount* times : {&ThreadRecord::of(*thread).blocked, &ThreadRecord::of(*thread).waited})
+      *times = {times->count};
+  }
 }
 
 void addThreadFunctions(FunctionTable& table) {
@@ -150,7 +163,8 @@ void addThreadFunctions(FunctionTable& table) {
   table.set<getCpuTimes>(Function::GetThreadCpuTimesWithKind);
   table.set<getThreadInfo>(Function::GetThreadInfo);
   table.set<dumpThreads>(Function::DumpThreads);
-  table.set<resetStatistic>(Function::ResetStatistic);
+  table.set<getDeadlocked>(Function::FindDeadlocks);
+  table.set<getDeadlockedOnMonitors>(Function::FindCircularBlockedThreads);
 }
 
 }  // namespace moka::library::management

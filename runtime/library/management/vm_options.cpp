@@ -20,6 +20,27 @@ struct FlagReport {
   void* reserved[2];
 };
 
+// Libraries read these flags of HotSpot's to learn the layout of objects, or which collector runs.
+flags::Bool yes = true;
+flags::Bool no = false;
+flags::Int alignment = Object::kAlignment;
+const flags::Flag kFacts[] = {{"ObjectAlignmentInBytes", &alignment, ""},
+                              {"UseCompressedClassPointers", &yes, ""},
+                              {"CompactStrings", &yes, ""},
+                              {"UseG1GC", &no, ""},
+                              {"UseParallelGC", &no, ""},
+                              {"UseZGC", &no, ""},
+                              {"UseShenandoahGC", &no, ""},
+                              {"UseJVMCICompiler", &no, ""},
+                              {"HeapDumpOnOutOfMemoryError", &no, ""}};
+
+const flags::Flag* findFlag(std::string_view name) {
+  for (std::span<const flags::Flag> table : {flags::all(), std::span<const flags::Flag>(kFacts)}) {
+    if (auto found = std::ranges::find(table, name, &flags::Flag::name); found != table.end()) return &*found;
+  }
+  return nullptr;
+}
+
 // The strings must outlive the call, so they are made through JNI, as local references of the caller.
 FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
   auto newText = [&](std::string_view text) { return env->NewStringUTF(std::string(text).c_str()); };
@@ -58,9 +79,9 @@ jint getFlags(JNIEnv* env, jobjectArray names, FlagReport* reports, jint count) 
   for (jint i = 0; i < std::min(count, names != nullptr ? env->GetArrayLength(names) : static_cast<jint>(all.size()));
        i++) {
     std::string name = names != nullptr ? nameAt(env, names, i) : std::string(all[i].name);
-    auto flag = std::find_if(all.begin(), all.end(), [&](const flags::Flag& row) { return row.name == name; });
-    reports[i] = flag != all.end() ? reportOf(env, *flag) : FlagReport{};
-    known += flag != all.end() ? 1 : 0;
+    const flags::Flag* flag = findFlag(name);
+    reports[i] = flag != nullptr ? reportOf(env, *flag) : FlagReport{};
+    known += flag != nullptr ? 1 : 0;
   }
   return known;
 }

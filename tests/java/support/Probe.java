@@ -32,6 +32,11 @@ public final class Probe {
             case "processors" -> System.out.println(Runtime.getRuntime().availableProcessors());
             case "boxes" -> System.out.println(Integer.valueOf(args[1]) == Integer.valueOf(args[1]));
             case "exhaust" -> System.out.println(new long[1 << 30].length);
+            case "dump" -> {
+                ThreadLocks.deadlock();
+                new ProcessBuilder("sh", "-c", "kill -QUIT " + ProcessHandle.current().pid()).start().waitFor();
+                System.in.read();
+            }
             case "hot" -> spin();
             default -> throw new IllegalArgumentException(args[0]);
         }

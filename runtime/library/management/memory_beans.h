@@ -1,0 +1,24 @@
+// The memory pools and collectors, as their beans and their notifications see them.
+#pragma once
+
+#include "runtime/library/management/management.h"
+#include "runtime/object/heap_history.h"
+
+namespace moka::library::management {
+
+// After those of the heap.
+enum OtherPool : uint8_t { kCodePool = kHeapPoolCount, kMetadataPool, kPoolCount };
+
+int poolOf(Thread& self, Handle bean);
+HeapUsage usageOf(int pool);
+Result<Handle> newUsage(Thread& self, HeapUsage usage);
+
+// Fills an array that has an element for each pool.
+Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages);
+
+bool isFullCollector(Thread& self, Handle bean);
+inline constexpr int32_t kCollectorThreads = 1;  // The one attribute that a collector adds to its GcInfo.
+
+void addNotificationFunctions(FunctionTable& table);
+
+}  // namespace moka::library::management

@@ -1,0 +1,49 @@
+#include "runtime/thread/async.h"
+
+#include "runtime/link/errors.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/safepoint.h"
+#include "runtime/thread/thread_record.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::async {
+
+Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
+  if (javaThread == self.threadObject()) return raise(self, exception);
+  StopTheWorld stopped(self);
+  if (Thread* thread = threads::of(javaThread.get())) {
+    ThreadRecord::of(*thread).stopException = exception.get();
+    javaThread->at<bool>(offsets.Thread_interrupted) = true;
+    threads::interrupt(javaThread.get());
+  }
+  return {};
+}
+
+void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
+  {
+    StopTheWorld stopped(self);
+    if (Thread* thread = threads::of(javaThread.get())) ThreadRecord::of(*thread).isSuspended = isSuspended;
+  }
+  pollSafepoint(self);
+}
+
+void noteFailedAccess(Thread& self) {
+  ThreadRecord::of(self).hasFailedAccess = true;
+  self.stackLimit.store(Thread::kPollArmed);
+}
+
+bool hasException(Thread& self) { return ThreadRecord::of(self).hasAsyncException(); }
+
+Result<void> pollAndThrow(Thread& self) {
+  if (!self.pollIsArmed()) return {};
+  pollSafepoint(self);
+  ThreadRecord& record = ThreadRecord::of(self);
+  if (record.stopException != nullptr) {
+    self.pendingException = std::exchange(record.stopException, nullptr);
+    return Thrown{};
+  }
+  if (!record.hasFailedAccess.exchange(false)) return {};
+  return raiseMessage(self, Error::Internal, "a fault occurred in an unsafe memory access operation");
+}
+
+}  // namespace moka::async

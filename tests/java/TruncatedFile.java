@@ -1,0 +1,54 @@
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.List;
+
+/** Touching the lost part of a mapped file throws InternalError, though compiled code may go a little further first. */
+public class TruncatedFile {
+    static final int SIZE = 1 << 16;
+    static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    static final int[] table = new int[256];
+    static double sink;
+
+    static void pollForAWhile() {
+        for (int i = 0; i < 10; i++) Thread.yield();
+    }
+
+    public static void main(String[] args) throws Throwable {
+        try (FileChannel file = FileChannel.open(Files.createTempFile("mapped", null), READ, WRITE, DELETE_ON_CLOSE)) {
+            ByteBuffer buffer = file.map(FileChannel.MapMode.READ_WRITE, 0, SIZE).order(ByteOrder.nativeOrder());
+            ByteBuffer start = buffer.slice(0, 64);
+            ByteBuffer zeroes = ByteBuffer.allocate(64);
+            byte[] bytes = new byte[64];
+            List<Check.Action> accesses = List.of(
+                    () -> sink += table[buffer.get(5000) & 0xff],
+                    () -> sink += buffer.getDouble(8),
+                    () -> buffer.putShort(2000, (short) 0x1234),
+                    () -> buffer.putInt(3000, 0x12345678),
+                    () -> sink += (long) LONGS.getAndAdd(buffer, 4096, 1L),
+                    () -> sink += start.mismatch(zeroes),
+                    () -> buffer.get(128, bytes));
+            for (Check.Action access : accesses) {
+                for (int i = 0; i < 5000; i++) access.run();
+            }
+
+            file.truncate(0);
+            for (Check.Action access : accesses) {
+                Check.thrown(InternalError.class, () -> {
+                    access.run();
+                    pollForAWhile();
+                });
+            }
+
+            file.write(ByteBuffer.wrap(new byte[] {42}), 5000);
+            Check.equal(42, buffer.get(5000));
+        }
+    }
+}
