@@ -67,7 +67,6 @@ bool Emitter::run(std::string& failure) {
   if (profileRoutine_.isValid()) emitProfileRoutine();
   emitData();
 
-  if (sites_.metVirtualState()) error_ = "a frame state has virtual objects or elided locks";
   if (error_.empty() && !install()) error_ = "the code cache is full";
   failure = error_;
   return error_.empty();

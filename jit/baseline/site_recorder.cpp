@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/ir/scopes.h"
+
 namespace moka::jit::baseline {
 
 moka::Location SiteRecorder::constant(int64_t bits, bool isReference) {
@@ -21,7 +23,7 @@ moka::Location SiteRecorder::placeOf(const Node* value) {
   if (value->isConst() && Place::fitsPayload(value->bits)) {
     return {Place::Kind::Small, static_cast<int32_t>(value->bits), isReference};
   }
-  metVirtualState_ |= value->op == Op::Virtual;
+  if (value->op == Op::Virtual) return locationOfVirtual(value);
   if (value->block == nullptr) return constant(value->bits, isReference);
   // A slot stays the same from site to site, which lets them share scopes.
   Register reg = code_.of(value).spillsAtDefinition ? kNoRegister : registers_->find(value);
@@ -31,11 +33,10 @@ moka::Location SiteRecorder::placeOf(const Node* value) {
 
 int32_t SiteRecorder::scopeOf(const FrameState* state) {
   if (state == nullptr) return Scope::kNone;
-  metVirtualState_ |= state->elidedLocks != 0;
   int32_t caller = scopeOf(state->caller);
   std::vector<Place>& values = image_.values;
   auto first = static_cast<uint32_t>(values.size());
-  for (const Node* value : state->values) values.push_back(placeOf(value));
+  forEachSlot(*state, [&](const Node* value) { values.push_back(placeOf(value)); });
 
   auto [last, isNew] = lastScopes_.try_emplace(state);
   if (!isNew && image_.scopes[last->second].caller == caller &&
@@ -43,10 +44,7 @@ int32_t SiteRecorder::scopeOf(const FrameState* state) {
     values.resize(first);
     return last->second;
   }
-  last->second = static_cast<int32_t>(image_.scopes.size());
-  image_.scopes.push_back({state->method, state->bci, caller, first, state->localCount, state->stackCount,
-                           static_cast<uint16_t>(state->locks().size())});
-  return last->second;
+  return last->second = addScope(image_, *state, caller, first);
 }
 
 size_t SiteRecorder::addSite(const FrameState* state, uint32_t returnOffset, int32_t handler, size_t firstRoot) {

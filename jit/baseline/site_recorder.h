@@ -16,9 +16,6 @@ class SiteRecorder {
   size_t recordSafepoint(const Instruction& instruction, uint32_t returnOffset, Register parked = kNoRegister);
   void recordTrap(const Instruction& instruction, const Node* guard, uint32_t returnOffset);
 
-  // The format has no place for objects and locks that exist only in a frame state.
-  bool metVirtualState() const { return metVirtualState_; }
-
  private:
   using Place = moka::Location;
 
@@ -33,7 +30,6 @@ class SiteRecorder {
   CodeImage& image_;
   const RegisterState* registers_ = nullptr;
   Register parked_ = kNoRegister;
-  bool metVirtualState_ = false;
   std::unordered_map<const FrameState*, int32_t> lastScopes_;
   std::unordered_map<int64_t, int32_t> constants_;
 };

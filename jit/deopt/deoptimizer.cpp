@@ -1,10 +1,12 @@
 // The new frames are laid out in a buffer, as the deoptimiser itself runs on the stack that they will take. The stub
-// then pushes the buffer. No safepoint falls between reading the old frame and running the new ones.
+// then pushes the buffer. The memory for removed objects is found first, so that no safepoint falls between reading
+// the old frame and running the new ones.
 
 #include "jit/deopt/deoptimizer.h"
 
 #include <fmt/core.h>
 
+#include "jit/deopt/rebuilt_objects.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/constant_pool.h"
@@ -15,6 +17,7 @@
 #include "runtime/code/stub_assembler.h"
 #include "runtime/code/stubs.h"
 #include "runtime/link/site.h"
+#include "runtime/thread/monitors.h"
 
 namespace moka::jit {
 namespace {
@@ -27,9 +30,15 @@ struct Words {
   const Slot* end;
 };
 
+BasicType resultOfCallAt(const Scope& scope) {
+  Instruction invoke(scope.method->code(), scope.bci);
+  return MethodDescriptor(scope.method->holder->pool->memberDescriptor(invoke.poolIndex())).returnType();
+}
+
 class FrameBuilder {
  public:
-  FrameBuilder(Thread& self, const Frame& frame) : self_(self), frame_(frame), words_(self.transferBuffer) {
+  FrameBuilder(Thread& self, const Frame& frame, const RebuiltObjects& objects)
+      : self_(self), frame_(frame), objects_(objects), words_(self.transferBuffer) {
     words_.clear();
   }
 
@@ -45,10 +54,8 @@ class FrameBuilder {
     if (throws) {
       continuation = interpreter.rethrow;
     } else if (resume == Resume::AfterCall) {
-      Instruction invoke(method.code(), scope.bci);
-      BasicType result = MethodDescriptor(method.holder->pool->memberDescriptor(invoke.poolIndex())).returnType();
-      resultTable = interpreter.resultTables[static_cast<int>(result)];
-      continuation = interpreter.afterCall[invoke.length() == 5 ? 1 : 0];
+      resultTable = interpreter.resultTables[static_cast<int>(resultOfCallAt(scope))];
+      continuation = interpreter.afterCall[Instruction(method.code(), scope.bci).length() == 5 ? 1 : 0];
     }
 
     push(&method);
@@ -56,9 +63,13 @@ class FrameBuilder {
     push(rbp - sizeof(InterpreterFrame) / sizeof(Slot) - method.maxLocals - scope.stackCount);
     words_.push_back({.bits = resultTable});
     const Location* value = image.values.data() + scope.firstValue;
-    for (int i = 0; i < method.maxLocals; i++) words_.push_back(i < scope.localCount ? frame_.read(*value++) : Slot{});
-    for (int i = 0; i < scope.stackCount; i++) words_.push_back(frame_.read(*value++));
-    for (int i = 0; i < scope.lockCount; i++) self_.frameLocks.push_back({rbp, frame_.read(*value++).ref});
+    for (int i = 0; i < method.maxLocals; i++) words_.push_back(i < scope.localCount ? objects_.read(*value++) : Slot{});
+    for (int i = 0; i < scope.stackCount; i++) words_.push_back(objects_.read(*value++));
+    for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
+      Object* object = objects_.read(*value++).ref;
+      self_.frameLocks.push_back({rbp, object});
+      if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));  // No other thread can hold it.
+    }
     if (words_.size() % 2 != 0) push(nullptr);
     push(continuation);
     push(rbp);
@@ -70,6 +81,7 @@ class FrameBuilder {
 
   Thread& self_;
   const Frame& frame_;
+  const RebuiltObjects& objects_;
   std::vector<Slot>& words_;
 };
 
@@ -84,7 +96,14 @@ Words rebuildFrames(Thread& self) {
                frame.code().level, scope.method->shortName(), scope.bci);
     std::fflush(stdout);
   }
-  FrameBuilder(self, frame).build(scope, site.resume, self.hasException());
+  HandleScope handles(self);
+  bool resultIsReference =
+      site.resume == Resume::AfterCall && !self.hasException() && resultOfCallAt(scope) == BasicType::Reference;
+  Slot* rax = frame.addressOf({Location::Kind::Register, 0, true});
+  Handle result = self.handle(resultIsReference ? rax->ref : nullptr);
+  RebuiltObjects objects(self, frame, scope);
+  if (resultIsReference) rax->ref = result.get();
+  FrameBuilder(self, frame, objects).build(scope, site.resume, self.hasException());
   frame.forgetDiversion();
   return {self.transferBuffer.data(), self.transferBuffer.data() + self.transferBuffer.size()};
 }

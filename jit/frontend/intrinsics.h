@@ -46,6 +46,7 @@ class Intrinsic {
 
   Node* newInstance(Class* klass) { return parser_.newInstance(klass); }
   Node* newArray(Node* klass, BasicType element, Node* length) { return parser_.newArray(klass, element, length); }
+  Node* newBox(Class* klass, Node* value) { return parser_.newBox(klass, value); }
   Node* improve(Node* value, Node* refined) { return parser_.improve(value, refined); }
   // The class that the invoke names, such as "[I".
   std::string_view namedClass() const;

@@ -126,6 +126,11 @@ Result reachabilityFence(Intrinsic& call) {
   return nullptr;
 }
 
+Result valueOf(Intrinsic& call) {
+  Node* box = call.newBox(call.method.holder, call[0]);
+  return box != nullptr ? Result(box) : std::nullopt;
+}
+
 Result isCompileConstant(Intrinsic& call) { return call.graph.i32(unrefined(call[0])->op == Op::Object); }
 Result firstArgument(Intrinsic& call) { return call[0]; }
 
@@ -150,6 +155,10 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/Class", "isPrimitive", "", hasKind<ClassKind::Primitive, ClassKind::Primitive>},
     {"java/lang/Class", "isInterface", "", isInterface},
     {"java/lang/Class", "isHidden", "", isHidden},
+    {"java/lang/Character", "valueOf", "(C)Ljava/lang/Character;", valueOf},
+    {"java/lang/Short", "valueOf", "(S)Ljava/lang/Short;", valueOf},
+    {"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", valueOf},
+    {"java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", valueOf},
     {"java/lang/reflect/Array", "newArray", "", newReferenceArray},
     {"java/lang/ref/Reference", "refersTo0", "", refersTo},
     {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},

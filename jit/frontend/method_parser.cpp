@@ -4,6 +4,7 @@
 
 #include "jit/ir/cfg.h"
 #include "jit/opt/vm_layout.h"
+#include "runtime/base/flags.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/slot_liveness.h"
 #include "runtime/code/calling_convention.h"
@@ -86,6 +87,7 @@ void MethodParser::setArguments(const Arguments& arguments) {
     slots_.values[index] = argument;
     index += isWideValue(argument) ? 2 : 1;
   }
+  if (!method_.isStatic()) receiver_ = arguments[0];
   if (caller_ == nullptr) {
     FrameState* state = makeState(FrameState::kMethodEntry, 0, false);
     b_.add(Op::EntryCheck, Type::Void)->state = state;
@@ -159,6 +161,7 @@ void MethodParser::goTo(BytecodeBlock& target) {
   if (others != nullptr && others->locks.size() != slots_.locks.size()) {
     return b_.trap(blame(TrapReason::Unsupported), makeState(target.start, slots_.depth, false));
   }
+  addCheckpoint(target.start, slots_.depth);
   if (entry.header != nullptr) return closeLoop(entry);
   Edge& edge = entry.edges.emplace_back(Edge{std::exchange(b_.block, nullptr), slots_});
   for (int local = 0; local < method_.maxLocals; local++) {
@@ -265,6 +268,14 @@ FrameState* MethodParser::makeState(int bci, int depth, bool afterCall) {
 FrameState* MethodParser::stateBefore() {
   if (stateBefore_ == nullptr) stateBefore_ = makeState(bci_, depthBefore_, false);
   return stateBefore_;
+}
+
+void MethodParser::addCheckpoint(int bci, int depth) {
+  if (!context_.hasAllocations || compilation_.level < 3 || !flags::DoEscapeAnalysis || !b_.isReachable()) return;
+  const Block& block = *b_.block;
+  bool isSide = block.predecessors.size() == 1 && block.predecessors[0]->successors.size() > 1;
+  if (!isSide || std::ranges::find(block.nodes, Op::Checkpoint, &Node::op) != block.nodes.end()) return;
+  b_.add(Op::Checkpoint, Type::Void)->state = makeState(bci, depth, false);
 }
 
 void MethodParser::push(Node* value) {

@@ -32,6 +32,7 @@ struct ParseContext {
   Compilation& compilation;
   Builder builder;
   std::vector<Captured> captured;
+  bool hasAllocations = false;  // So far.
 };
 
 class MethodParser {
@@ -84,6 +85,8 @@ class MethodParser {
   bool isLive(int bci, int local) const;
   FrameState* makeState(int bci, int depth, bool afterCall);
   FrameState* stateBefore();
+  // On a side of a branch, lets escape analysis allocate here. The interpreter could take over at this bci.
+  void addCheckpoint(int bci, int depth);
   void push(Node* value);
   Node* popValue();  // Of any width.
   void setLocal(int index, Node* value);
@@ -137,6 +140,7 @@ class MethodParser {
   void checkArrayStore(Node* array, Node* value);
   Node* newInstance(Class* klass);
   Node* newArray(Node* klass, BasicType element, Node* length);
+  Node* newBox(Class* klass, Node* value);  // nullptr if valueOf() is better parsed.
   void parseNew();
   void parseNewArray(Node* klass, BasicType element);
   void parseMultiArray(int dimensions);
@@ -193,6 +197,7 @@ class MethodParser {
   int depthBefore_ = 0;
   FrameState* stateBefore_ = nullptr;
   std::string_view resultDescriptor_;  // Of the invoke being parsed.
+  Node* receiver_ = nullptr;          // Unknown in a loop that is entered in the middle.
   bool setsFinalField_ = false;
 };
 

@@ -142,12 +142,14 @@ Node* MethodParser::invokeByProfile(Site& site, Arguments& arguments) {
                               std::min(entry.share / remaining, 0.999F));
       own[0] = b_.pin(receiver, {entry.klass, true, true});
     }
+    addCheckpoint(bci_, depthBefore_);
     Node* result = invokeDirectly(*target, own);
     results.push_back({std::exchange(b_.block, isOther), result});
     slots_ = before;
     remaining -= entry.share;
   }
   if (b_.isReachable()) {
+    addCheckpoint(bci_, depthBefore_);
     Node* result = invokeThroughTable(site, arguments);
     results.push_back({b_.block, result});
   }

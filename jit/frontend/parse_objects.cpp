@@ -6,6 +6,7 @@
 #include "jit/ir/value_facts.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/classfile/constant_pool.h"
+#include "runtime/object/box_cache.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/thread.h"
 
@@ -169,7 +170,21 @@ Node* MethodParser::newInstance(Class* klass) {
     object->onException = onRareException();
   }
   object->refType = {klass, true, true};
+  context_.hasAllocations = true;
   return object;
+}
+
+Node* MethodParser::newBox(Class* klass, Node* value) {
+  BoxCache cache = compilation_.level >= 3 && klass->isInitialized() ? BoxCache::of(klass) : BoxCache();
+  if (cache.boxes == nullptr) return nullptr;
+  Node* box = b_.add(Op::Box, Type::Ref, {value, oracle_.constantFor(graph_, cache.boxes)});
+  box->bits = cache.lowest;
+  box->access = oracle_.accessTo(klass->findField("value"));
+  box->state = stateBefore();
+  box->onException = onRareException();
+  box->refType = {klass, true, true};
+  context_.hasAllocations = true;
+  return box;
 }
 
 Node* MethodParser::newArray(Node* klass, BasicType element, Node* length) {
@@ -178,6 +193,7 @@ Node* MethodParser::newArray(Node* klass, BasicType element, Node* length) {
   array->state = stateBefore();
   array->onException = onRareException();
   array->refType = {klass->isConst() ? classIn(klass) : nullptr, klass->isConst(), true};
+  context_.hasAllocations = true;
   return array;
 }
 

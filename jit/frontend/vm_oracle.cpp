@@ -64,6 +64,19 @@ Class* VmOracle::elementClass(Class* klass) {
   return klass->kind == ClassKind::ReferenceArray ? klass->element.get() : nullptr;
 }
 
+int64_t VmOracle::plainSizeOf(Class* klass, int32_t length) {
+  if (klass->isArray()) return static_cast<int64_t>(arraySize(klass, length));
+  return klass->kind == ClassKind::Instance ? klass->instanceSize : 0;
+}
+
+ArgumentUse VmOracle::useOfArgument(Method* callee, size_t argument, Class* klass) {
+  return summaries_.useOf(*callee, argument, klass, speculates ? &assumptions : nullptr);
+}
+
+std::string VmOracle::nameOfField(Alias field) {
+  return fieldOf(field).holder->externalName() + "." + std::string(fieldOf(field).name);
+}
+
 bool VmOracle::hasFailed(const Trap& speculation) {
   TrapReason reason = speculation.reason;
   if (!prunes && (reason == TrapReason::Unreached || reason == TrapReason::Unresolved)) return true;
@@ -210,7 +223,7 @@ Node* VmOracle::foldLoad(Graph& graph, const Node& load) {
 
   RunningScope running(self_);
   Object* object = objectOf(base);
-  if (access.alias >= kAliasFirstField) return foldField(graph, base, *fields_[access.alias - kAliasFirstField]);
+  if (access.alias >= kAliasFirstField) return foldField(graph, base, fieldOf(access.alias));
   if (access.alias != kAliasImmutable) return foldElement(graph, object, load);
   bool isThere = isArrayLength(&load) ? object->klass()->isArray() : object->klass() == classes.Class;
   return isThere ? read(graph, object, access.offset, access.type, false) : nullptr;

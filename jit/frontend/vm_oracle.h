@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "jit/frontend/argument_summaries.h"
 #include "jit/ir/class_oracle.h"
 #include "jit/ir/ops.h"
 #include "runtime/code/assumptions.h"
@@ -25,10 +26,16 @@ class VmOracle final : public ClassOracle {
   bool isFinal(Class* klass) override;
   Class* commonSuperclass(Class* a, Class* b) override;
   Class* elementClass(Class* klass) override;
+  int64_t plainSizeOf(Class* klass, int32_t length) override;
+  bool hasField(Class* klass, Alias field) override { return klass->isSubtypeOf(fieldOf(field).holder); }
+  bool isFinalField(Alias field) override { return fieldOf(field).isFinal(); }
+  ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) override;
   Node* foldLoad(Graph& graph, const Node& load) override;
   bool hasFailed(const Trap& speculation) override;
   std::string nameOf(Class* klass) override { return klass->externalName(); }
   std::string nameOf(Method* method) override { return method->shortName(); }
+  std::string nameOfField(Alias field) override;
+  int lineOf(Method* method, int bci) override { return method->lineAt(bci); }
 
   Access accessTo(Field* field);
   // What a declaration promises. The verifier does not check interfaces, so they promise nothing.
@@ -52,6 +59,7 @@ class VmOracle final : public ClassOracle {
     bool hasStableElements = false;
   };
 
+  Field& fieldOf(Alias alias) const { return *fields_[alias - kAliasFirstField]; }
   Constant* find(const Object* object);
   Node* read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault);
   Node* foldField(Graph& graph, Node* holder, Field& field);
@@ -60,6 +68,7 @@ class VmOracle final : public ClassOracle {
   void markStable(Node* value);
 
   Thread& self_;
+  ArgumentSummaries summaries_{self_};
   std::vector<Constant> constants_;
   std::vector<Field*> fields_;  // By alias class, from kAliasFirstField on.
   std::unordered_map<Field*, Alias> aliases_;

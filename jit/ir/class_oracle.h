@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "jit/ir/ops.h"
 #include "jit/ir/trap.h"
 
 namespace moka {
@@ -24,6 +25,9 @@ struct RefType {
   bool operator==(const RefType&) const = default;
 };
 
+// What a method may do with an argument.
+enum class ArgumentUse : uint8_t { Borrowed, Returned, Kept };
+
 class ClassOracle {
  public:
   virtual ~ClassOracle() = default;
@@ -38,12 +42,21 @@ class ClassOracle {
   // The class of an array's elements; nullptr unless they are references.
   virtual Class* elementClass(Class* klass) = 0;
 
+  // The size of an instance, or of an array with this length. 0 if the collector treats the class specially.
+  virtual int64_t plainSizeOf(Class* klass, int32_t length) = 0;
+  virtual bool hasField(Class* klass, Alias field) = 0;
+  virtual bool isFinalField(Alias field) = 0;
+  // For an argument of exactly this class. The receiver is number 0.
+  virtual ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) = 0;
+
   // The constant that a Load must yield, or nullptr.
   virtual Node* foldLoad(Graph& graph, const Node& load) = 0;
   virtual bool hasFailed(const Trap& speculation) = 0;
 
   virtual std::string nameOf(Class* klass) = 0;
   virtual std::string nameOf(Method* method) = 0;
+  virtual std::string nameOfField(Alias field) = 0;
+  virtual int lineOf(Method* method, int bci) = 0;
 };
 
 }  // namespace moka::jit

@@ -204,6 +204,7 @@ Node* foldLoad(Graph& graph, Node* load) {
     if (base->refType.exact) return graph.address(base->refType.klass);
     if (origin->op == Op::NewArray) return resolve(origin->input(0));
   }
+  if (origin->op == Op::Box && load->access == origin->access) return resolve(origin->input(0));
   if (isArrayLength(load) && origin->op == Op::NewArray) return resolve(origin->input(1));
   if (origin->has(kFloating) && unrefined(load->input(1))->isConst()) {
     if (Node* constant = graph.classes.foldLoad(graph, *load)) return constant;

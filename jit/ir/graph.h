@@ -29,12 +29,11 @@ using ArenaVector = std::pmr::vector<T>;
 
 struct Block;
 
-// The contents of a Virtual node at one frame state.
+// The contents of a Virtual node at one frame state, as runtime/code/code_image.h describes them.
 struct VirtualObject {
-  Node* identity;           // Its refType.klass is the class to build.
-  int32_t length;           // -1 for an instance.
-  std::span<Node*> values;  // Elements, or fields. May name other Virtual nodes.
-  std::span<Access> slots;  // Where each value goes: type and offset.
+  Node* identity = nullptr;  // Its refType.klass is the class to build.
+  std::span<Node*> values;   // The presence, the existing object, then the fields. These may name other Virtual nodes.
+  std::span<Access> fields;  // Where each goes: type and offset. What is not listed is zero.
 };
 
 // One interpreter frame to rebuild. Frames that it was inlined into follow through `caller`, and are shared.
@@ -49,7 +48,7 @@ struct FrameState {
   // Locals, operand stack, then locked objects from the oldest on. A dead slot, and the second slot of a long or
   // double, is nullptr.
   std::span<Node*> values;
-  uint64_t elidedLocks = 0;  // Bit i: lock i is not really held, and deoptimisation must take it.
+  uint16_t elidedLocks = 0;  // Bit i: lock i is not really held, and deoptimisation must take it.
   FrameState* caller = nullptr;
   uint32_t visit = 0;                       // The last Graph::newVisit() that saw it.
   std::span<VirtualObject> virtualObjects;  // In the innermost frame only, for the whole chain.
@@ -59,16 +58,22 @@ struct FrameState {
   std::span<Node*> locks() const { return values.subspan(localCount + stackCount); }
 };
 
+// Calls visit(Node*&) on every slot of one frame, dead ones too, and then on the values of its virtual objects.
+template <typename Visit>
+void forEachSlot(const FrameState& frame, Visit&& visit) {
+  for (Node*& value : frame.values) visit(value);
+  for (const VirtualObject& object : frame.virtualObjects) {
+    for (Node*& value : object.values) visit(value);
+  }
+}
+
 // Calls visit(Node*&) on every live value of a state, its callers and its virtual objects.
 template <typename Visit>
 void forEachValue(const FrameState* state, Visit&& visit) {
   for (; state != nullptr; state = state->caller) {
-    for (Node*& value : state->values) {
+    forEachSlot(*state, [&](Node*& value) {
       if (value != nullptr) visit(value);
-    }
-    for (const VirtualObject& object : state->virtualObjects) {
-      for (Node*& value : object.values) visit(value);
-    }
+    });
   }
 }
 
@@ -90,6 +95,8 @@ struct Node {
   Block* block = nullptr;  // nullptr if floating.
   ArenaVector<Node*> inputs;
   int64_t bits = 0;  // The op table says what it means.
+  uint16_t stackOffset = 0;  // An allocation's place in the frame's part of the object stack,
+  uint16_t stackBytes = 0;   // and the room there. 0 if it has none.
   Access access;
   RefType refType;
   FrameState* state = nullptr;
@@ -157,6 +164,8 @@ class Graph {
   Type returnType = Type::Void;
   std::vector<Block*> blocks;
   bool lowered = false;
+  bool isWatched = false;         // -XX:PrintFilter matches the method.
+  uint32_t objectStackBytes = 0;  // What the frame takes of the thread's object stack.
 
   Block* entry() const { return blocks.front(); }
   uint32_t nodeCount() const { return nodeCount_; }
@@ -176,6 +185,13 @@ class Graph {
     T* items = static_cast<T*>(arena_.allocate(count * sizeof(T), alignof(T)));
     for (size_t i = 0; i < count; i++) new (items + i) T();
     return {items, count};
+  }
+
+  template <typename Items>
+  auto copyArray(const Items& items) {
+    auto copy = newArray<typename Items::value_type>(items.size());
+    std::copy(items.begin(), items.end(), copy.begin());
+    return copy;
   }
 
   // Equal constants are one node.

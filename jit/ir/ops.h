@@ -61,7 +61,7 @@ inline constexpr int kVariadic = -1;
   /* The object in the root slot at the address Node::bits: a full-width load, to be redone after a safepoint. */      \
   X(Object,        0, kPure | kFloating)                                                                               \
   X(Thread,        0, kPure | kFloating) /* r15, as an I64. */                                                         \
-  /* Only in frame states: an object that deoptimisation must build. See FrameState::virtualObjects. */                \
+  /* Only in frame states: a VirtualObject. Node::bits is an array's length, kInstanceLength or kBoxLength. */        \
   X(Virtual,       0, kFloating)                                                                                       \
   /* Argument number Node::bits of Graph::parameterTypes. These open the entry block; unused ones are left out. */     \
   X(Parameter,     0, kRemovable)                                                                                      \
@@ -151,6 +151,8 @@ inline constexpr int kVariadic = -1;
   X(Refine,        2, kPure)                                                                                           \
   X(Anchor,        0, kRemovable) /* Stands for all that is known where it is. Never moves. */                         \
   X(LoopEntry,     0, kHasState)  /* Ends a loop's preheader, with the state for guards that are moved there. */       \
+  X(Checkpoint,    0, kHasState)  /* Opens a branch's side, with the state for allocations that are moved there. */    \
+  X(Publish,       1, 0)          /* A Publish fence for the final fields of an object. It goes if the object does. */ \
   X(Compare3,      2, kPure)      /* -1, 0 or 1; Node::bits if unordered. */                                           \
   /* Whether the object is a Node::refType.klass. For null the answer is Node::bits. */                                \
   X(InstanceOf,    1, kPure)                                                                                           \
@@ -159,6 +161,8 @@ inline constexpr int kVariadic = -1;
   /* The array's Class*, and a length that is not negative. Node::access.type is that of the elements. */              \
   /* Node::bits is 1 if the elements need no clearing, as all are written before the next frame state. */              \
   X(NewArray,      2, kHasState | kSafepoint)                                                                          \
+  /* valueOf() of a value, given the class's cache, whose first box holds Node::bits. Node::access is the field. */    \
+  X(Box,           2, kHasState | kSafepoint | kRemovable)                                                             \
   X(MonitorEnter,  1, kHasState | kSafepoint | kBarrier) /* The state already holds the lock. */                       \
   X(MonitorExit,   1, kBarrier)
 

@@ -51,6 +51,10 @@ class Parser {
   Node* valueNamed(const std::string& word) {
     if (word == "null") return graph_.null();
     if (word == "thread") return graph_.thread();
+    if (word.starts_with("virtual:")) {
+      Node*& identity = virtuals_[word];
+      return identity != nullptr ? identity : identity = graph_.newNode(Op::Virtual, Type::Ref);
+    }
     if (Type type; word.size() > 4 && word[3] == ':' && lookUp(kTypeNames, word.substr(0, 3), type)) {
       double real = std::atof(word.c_str() + 4);
       if (isFloat(type)) return type == Type::F32 ? graph_.f32(static_cast<float>(real)) : graph_.f64(real);
@@ -121,10 +125,31 @@ class Parser {
       node.trap.bci = static_cast<int32_t>(numberAfter(value, split));
       return lookUp(kTrapReasonNames, value.substr(0, split), node.trap.reason);
     }
+    if (key == "stack" && split < value.size()) {
+      node.stackOffset = std::atoi(value.c_str());
+      node.stackBytes = numberAfter(value, split);
+      return true;
+    }
     if (key == "class") return (node.refType.klass = classNamed_(value)) != nullptr;
     if (key == "scale") node.access.scale = std::atoi(value.c_str());
     if (key == "alias") node.access.alias = std::atoi(value.c_str());
     return key == "scale" || key == "alias";
+  }
+
+  VirtualObject parseVirtual() {
+    std::string word;
+    words_ >> word;
+    Node* identity = valueNamed(word);
+    std::vector<Node*> values;
+    std::vector<Access> fields;
+    while (identity != nullptr && words_ >> word && word != "}") {
+      if (Node* value = valueNamed(word)) {
+        values.push_back(value);
+      } else if (parseWord(*identity, word) && word.starts_with("mem=")) {
+        fields.push_back(identity->access);
+      }
+    }
+    return {identity, graph_.copyArray(values), graph_.copyArray(fields)};
   }
 
   FrameState* parseState() {
@@ -132,9 +157,15 @@ class Parser {
     words_ >> place;
     std::vector<Node*> values;
     std::vector<size_t> ends;
+    std::vector<VirtualObject> objects;
+    uint16_t elidedLocks = 0;
     for (std::string word; words_ >> word && word != "]";) {
       if (word == "|") {
         ends.push_back(values.size());
+      } else if (word == "{") {
+        objects.push_back(parseVirtual());
+      } else if (word.starts_with("elided=")) {
+        elidedLocks = numberAfter(word, word.find('='));
       } else {
         values.push_back(valueNamed(word));
       }
@@ -142,6 +173,8 @@ class Parser {
     ends.resize(2, values.size());
     FrameState* state = graph_.newState(values.size());
     std::ranges::copy(values, state->values.begin());
+    state->virtualObjects = graph_.copyArray(objects);
+    state->elidedLocks = elidedLocks;
     state->localCount = ends[0];
     state->stackCount = ends[1] - ends[0];
     state->afterCall = place.find('^') != std::string::npos;
@@ -154,6 +187,7 @@ class Parser {
   std::istringstream words_;
   std::map<int64_t, Block*> blocks_;
   std::map<std::string, Node*> values_;
+  std::map<std::string, Node*> virtuals_;
   Block* block_ = nullptr;
 };
 

@@ -55,7 +55,9 @@ class Printer {
         return write(" {}:{}", nameIn(kTypeNames, node->type), node->bits);
       case Op::Object: return write(" object:{}", node->bits);
       case Op::Thread: return write(" thread");
-      case Op::Virtual: return write(" virtual:{}", node->id);
+      case Op::Virtual:
+        if (numbers_[node->id] < 0) numbers_[node->id] = virtualCount_++;
+        return write(" virtual:{}", numbers_[node->id]);
       default: return write(" v{}", numbers_[node->id]);
     }
   }
@@ -67,7 +69,18 @@ class Printer {
     for (Node* value : state.stack()) printValue(value);
     write(" |");
     for (Node* value : state.locks()) printValue(value);
+    if (state.elidedLocks != 0) write(" elided={}", state.elidedLocks);
+    for (const VirtualObject& object : state.virtualObjects) printVirtual(object);
     write(" ]");
+  }
+
+  void printVirtual(const VirtualObject& object) {
+    write(" {{");
+    printValue(object.identity);
+    write(" class={} #{}", graph_.classes.nameOf(object.identity->refType.klass), object.identity->bits);
+    for (Node* value : object.values) printValue(value);
+    for (const Access& field : object.fields) write(" mem={}{:+}", nameIn(kMemoryTypeNames, field.type), field.offset);
+    write(" }}");
   }
 
   void printAccess(const Access& access) {
@@ -86,7 +99,8 @@ class Printer {
     if (hasCond(node.op)) write(" {}", nameIn(kCondNames, node.cond));
     for (Node* input : node.inputs) printValue(input);
     if (node.bits != 0 || node.op == Op::Parameter) write(" #{}", node.bits);
-    if (node.has(kReads | kWrites)) printAccess(node.access);
+    if (node.has(kReads | kWrites) || node.op == Op::NewArray || node.op == Op::Box) printAccess(node.access);
+    if (node.stackBytes != 0) write(" stack={}+{}", node.stackOffset, node.stackBytes);
     if (node.refType.klass != nullptr) write(" class={}", graph_.classes.nameOf(node.refType.klass));
     if (node.refType.exact) write(" exact");
     if (node.refType.nonNull) write(" nonnull");
@@ -108,6 +122,7 @@ class Printer {
 
   const Graph& graph_;
   std::vector<int> numbers_;
+  int virtualCount_ = 0;
   std::string text_;
 };
 

@@ -8,7 +8,7 @@
 //   b3( b1 b2 ):
 //     v2 = Phi i32 v1 i32:0
 //
-// A frame state lists locals, stack and locks, and its callers follow it.
+// A frame state lists locals, stack and locks, and then its virtual objects in braces. Its callers follow it.
 #pragma once
 
 #include <string>

@@ -22,6 +22,7 @@ namespace moka::jit {
   X(UnexpectedNull)  /* A null that the profile never saw. */                         \
   X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */  \
   X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */ \
+  X(Carried)         /* A loop began with null, or with another class than it makes. */ \
   X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */   \
   X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */
 

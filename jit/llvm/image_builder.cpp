@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include "jit/ir/scopes.h"
 #include "jit/llvm/translator.h"
 #include "runtime/code/calling_convention.h"
 #include "runtime/code/code_image.h"
@@ -122,19 +123,15 @@ class ImageBuilder {
 
   int32_t addScopes(const FrameState* state, llvm::function_ref<Location(bool isReference)> nextLocation) {
     if (state == nullptr) return Scope::kNone;
-    if (state->elidedLocks != 0 || !state->virtualObjects.empty())
-      failure_ = "a frame state has virtual objects or elided locks";
     auto first = static_cast<uint32_t>(image_.values.size());
-    for (const Node* value : state->values) {
+    forEachSlot(*state, [&](const Node* value) {
       bool isReference = value != nullptr && value->type == Type::Ref;
       image_.values.push_back(value == nullptr        ? Location()
+                              : value->op == Op::Virtual ? locationOfVirtual(value)
                               : value->has(kFloating) ? constant(value->bits, isReference)
                                                       : nextLocation(isReference));
-    }
-    int32_t caller = addScopes(state->caller, nextLocation);
-    image_.scopes.push_back({state->method, state->bci, caller, first, state->localCount, state->stackCount,
-                             static_cast<uint16_t>(state->locks().size())});
-    return static_cast<int32_t>(image_.scopes.size() - 1);
+    });
+    return addScope(image_, *state, addScopes(state->caller, nextLocation), first);
   }
 
   // For a reference, `bits` is 0 or the address of a root slot.

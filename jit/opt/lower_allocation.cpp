@@ -92,6 +92,22 @@ Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
       [&] { return callRuntimeFor(b, node, runtimeStub<newInstanceSlowly>(), Type::Ref, {klass}); });
 }
 
+Node* lowerBox(Builder& b, Node* node) {
+  Node* value = node->input(0);
+  Node* cache = node->input(1);
+  Node* index = b.binary(Op::Sub, value, node->bits);
+  Block* isCached = b.continueIf({Cond::AboveEq, index, b.convert(value->type, loadLength(b, cache))}, 0.5F);
+  Node* fresh = nullptr;
+  if (b.isReachable()) {
+    fresh = lowerNew(b, node, {});
+    b.store(node->access, fresh, nullptr, value);
+    if (b.graph.level == 4) b.fence(FenceKind::Publish);
+  }
+  Block* isFresh = std::exchange(b.block, isCached);
+  Node* cached = b.isReachable() ? b.load(elementAccess(BasicType::Reference), cache, index, node->refType) : nullptr;
+  return b.merge({{isFresh, fresh}, {b.block, cached}});
+}
+
 Node* lowerNewArray(Builder& b, Node* node) {
   Node* klass = node->input(0);
   Node* length = node->input(1);

@@ -67,7 +67,9 @@ class Lowering {
     switch (node->op) {
       case Op::Refine: node->replacement = node->input(0); break;
       case Op::Anchor:
+      case Op::Checkpoint:
       case Op::LoopEntry: break;
+      case Op::Publish: b_.fence(FenceKind::Publish); break;
       case Op::Compare3: node->replacement = lowerCompare3(node); break;
       case Op::InstanceOf:
         if (!isOnlyGuarded(node)) node->replacement = lowerInstanceOf(node);
@@ -75,6 +77,7 @@ class Lowering {
       case Op::IsSubtype: node->replacement = b_.compare(isSubtype(b_, node->input(0), node->input(1))); break;
       case Op::New: node->replacement = lowerNew(b_, node, std::span(nodes_).subspan(position_ + 1)); break;
       case Op::NewArray: node->replacement = lowerNewArray(b_, node); break;
+      case Op::Box: node->replacement = lowerBox(b_, node); break;
       case Op::MonitorEnter: lowerMonitorEnter(b_, node); break;
       case Op::MonitorExit: lowerMonitorExit(b_, node); break;
       case Op::EntryCheck:

@@ -9,6 +9,7 @@ namespace moka::jit {
 // lose their card marks.
 Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following);
 Node* lowerNewArray(Builder& b, Node* node);
+Node* lowerBox(Builder& b, Node* node);
 
 void lowerMonitorEnter(Builder& b, Node* node);
 void lowerMonitorExit(Builder& b, Node* node);

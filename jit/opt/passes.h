@@ -17,6 +17,9 @@ void numberValues(Graph& graph);
 // Replaces a load by what was last stored there or loaded from there.
 void forwardLoads(Graph& graph);
 
+// Replaces objects by their fields or moves them to the stack, and elides their locks: see escape/.
+void removeAllocations(Graph& graph);
+
 // Moves invariant values, loads and guards to a loop's preheader.
 void hoistInvariants(Graph& graph);
 

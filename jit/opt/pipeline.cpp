@@ -28,6 +28,7 @@ constexpr Pass kPipeline[] = {
     {"forward-loads", forwardLoads, 3},
     {"number-values", numberValues, 1},
     {"simplify", simplify, 3},
+    {"escape", removeAllocations, 3},
     {"hoist", hoistInvariants, 3},
     {"forward-loads", forwardLoads, 3},
     {"number-values", numberValues, 3},
@@ -50,6 +51,8 @@ constexpr Pass kPipeline[] = {
 constexpr size_t firstRun(std::string_view name) {
   return std::ranges::find(kPipeline, name, &Pass::name) - std::begin(kPipeline);
 }
+static_assert(firstRun("number-values") < firstRun("escape"), "a path that is never taken would make objects escape");
+static_assert(firstRun("escape") < firstRun("hoist"), "the fields of a removed object may be invariant");
 static_assert(firstRun("hoist") < firstRun("predicate"), "a bounds check can go only if its length is invariant");
 static_assert(firstRun("predicate") < firstRun("polls"), "predication marks the loops that an array bounds");
 static_assert(firstRun("lower") < firstRun("select"), "an arm may run early only once no Refine pins it");
@@ -75,6 +78,7 @@ void weighBlocks(Graph& graph) {
 }
 
 void optimize(Graph& graph, bool isWatched) {
+  graph.isWatched = isWatched;
   for (const Pass& pass : kPipeline) {
     if (graph.level < pass.lowestLevel || graph.level > pass.highestLevel) continue;
     if (!pass.isRequired && listsName(flags::DisablePasses, pass.name)) continue;

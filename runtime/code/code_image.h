@@ -9,6 +9,7 @@
 
 namespace moka {
 
+struct Class;
 struct Method;
 struct Object;
 
@@ -21,6 +22,7 @@ class Location {
     Register,  // Numbered as in calling_convention.h. Only at a runtime call.
     Small,     // The payload itself, sign-extended. Null is Small 0.
     Constant,  // CodeImage::constants[payload]: bits, or for a reference the address of its root slot.
+    Virtual,   // The site's ObjectRecipe whose id is the payload.
   };
 
   Location() = default;
@@ -59,6 +61,32 @@ struct Scope {
   uint16_t localCount;  // Those past it are dead.
   uint16_t stackCount;
   uint16_t lockCount;
+  uint16_t elidedLocks;  // Bit i: lock i is not really held, and deoptimisation takes it.
+  int32_t firstRecipe;   // Or kNone. An innermost scope has the recipes of its callers too.
+};
+
+// What a variable holds whose object escape analysis has removed. That may depend on the path taken.
+enum class Presence : uint8_t { Null, Virtual, Existing };
+
+inline constexpr int32_t kInstanceLength = -1;
+inline constexpr int32_t kBoxLength = -2;  // An instance as valueOf() would give it.
+
+// An object that deoptimisation must build. Its values follow those of its scope, or of the recipe before it: a
+// Presence, the reference to use unless that is Virtual, and one for each field. All else in it is zero.
+struct ObjectRecipe {
+  static constexpr int kFirstField = 2;
+
+  Class* klass;
+  int32_t id;
+  int32_t length;
+  uint32_t firstField;  // An index into CodeImage::recipeFields.
+  uint16_t fieldCount;
+  bool isLast;  // Of its scope.
+};
+
+struct RecipeField {
+  uint32_t offset : 28;
+  uint32_t size : 4;  // In bytes; 0 for a reference.
 };
 
 // How the innermost scope goes on in the interpreter. With an exception pending, it throws that at its bci instead.
@@ -100,10 +128,13 @@ struct CodeImage {
   uint8_t* start = nullptr;  // From code_cache::allocate. Offsets count from here.
   uint32_t size = 0;
   uint32_t entryOffset = 0;
+  uint32_t objectStackBytes = 0;  // What each frame has taken of the thread's object stack, at every site.
 
   std::vector<CodeSite> sites;  // In any order.
   std::vector<Scope> scopes;
   std::vector<Location> values;
+  std::vector<ObjectRecipe> recipes;
+  std::vector<RecipeField> recipeFields;
   std::vector<RootLocation> roots;
   std::vector<uint64_t> constants;
   std::vector<NullCheck> nullChecks;

@@ -96,6 +96,7 @@ Slot* Frame::addressOf(Location location) const {
 
 Slot Frame::read(Location location) const {
   if (Slot* address = addressOf(location)) return *address;
+  if (location.kind() == Location::Kind::Virtual) return {};
   if (location.kind() != Location::Kind::Constant) return {.l = location.payload()};
   uint64_t bits = code_->image.constants[location.payload()];
   return location.isReference() && bits != 0 ? *reinterpret_cast<Slot*>(bits) : Slot{.bits = bits};

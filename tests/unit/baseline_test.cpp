@@ -8,25 +8,13 @@
 #include "jit/ir/cfg.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_image.h"
-#include "tests/unit/catch.h"
+#include "tests/unit/expect_ir.h"
 
 namespace moka::jit {
 namespace {
 
 constexpr int kCells = 64;
 using Memory = std::array<int64_t, kCells>;
-
-class NoClasses final : public ClassOracle {
-  bool isSubtype(Class* /*sub*/, Class* /*super*/) override { return false; }
-  bool involvesInterface(Class* /*klass*/) override { return false; }
-  bool isFinal(Class* /*klass*/) override { return false; }
-  Class* commonSuperclass(Class* /*a*/, Class* /*b*/) override { return nullptr; }
-  Class* elementClass(Class* /*klass*/) override { return nullptr; }
-  Node* foldLoad(Graph& /*graph*/, const Node& /*load*/) override { return nullptr; }
-  bool hasFailed(const Trap& /*speculation*/) override { return false; }
-  std::string nameOf(Class* /*klass*/) override { return {}; }
-  std::string nameOf(Method* /*method*/) override { return {}; }
-};
 
 uint64_t mix(uint64_t a, uint64_t b, uint64_t c, uint64_t d, double x) {
   asm volatile("mov $-1, %%r8; mov $-1, %%r9; mov $-1, %%r10; mov $-1, %%r11; pcmpeqd %%xmm3, %%xmm3"
@@ -262,7 +250,7 @@ TEST_CASE("compiled code computes what its graph says, whatever is spilled", "[b
   std::unique_ptr<BackEnd> backEnd(newBaselineBackEnd());
   for (unsigned seed = 0; seed < 400; seed++) {
     CAPTURE(seed);
-    NoClasses classes;
+    TextClasses classes;
     Graph graph(classes);
     ProgramWriter(graph, seed).write();
     for (Block* block : graph.blocks) block->frequency = 1.0 + (block->id * 7 + seed) % 5;

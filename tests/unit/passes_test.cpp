@@ -1,46 +1,10 @@
 // Each pass, by IR in and IR out.
 #include "jit/opt/passes.h"
 
-#include "jit/ir/parser.h"
-#include "jit/ir/printer.h"
-#include "jit/ir/verifier.h"
-#include "tests/unit/catch.h"
+#include "tests/unit/expect_ir.h"
 
 namespace moka::jit {
 namespace {
-
-struct NoClasses final : ClassOracle {
-  bool speculationsFail = false;
-
-  bool isSubtype(Class* sub, Class* super) override { return sub == super; }
-  bool involvesInterface(Class*) override { return false; }
-  bool isFinal(Class*) override { return false; }
-  Class* commonSuperclass(Class*, Class*) override { return nullptr; }
-  Class* elementClass(Class*) override { return nullptr; }
-  Node* foldLoad(Graph&, const Node&) override { return nullptr; }
-  bool hasFailed(const Trap&) override { return speculationsFail; }
-  std::string nameOf(Class*) override { return "C"; }
-  std::string nameOf(Method*) override { return "m"; }
-};
-
-using Passes = std::initializer_list<void (*)(Graph&)>;
-
-std::string after(Passes passes, std::string_view text, bool speculationsFail = false) {
-  NoClasses classes;
-  classes.speculationsFail = speculationsFail;
-  Graph graph(classes);
-  REQUIRE(parseText(graph, text, [](std::string_view) -> Class* { return nullptr; }) == "");
-  REQUIRE(verify(graph) == "");
-  for (auto pass : passes) {
-    pass(graph);
-    REQUIRE(verify(graph) == "");
-  }
-  return toText(graph);
-}
-
-void expectIR(Passes passes, std::string_view input, std::string_view output, bool speculationsFail = false) {
-  CHECK(after(passes, input, speculationsFail) == after({}, output));
-}
 
 TEST_CASE("a branch on constants folds, and its phi with it", "[passes]") {
   expectIR({simplify, removeDeadCode}, R"(

@@ -1,0 +1,34 @@
+// Each round removes one layer of nested objects, and what is left may go on the stack.
+#include <algorithm>
+
+#include "jit/opt/escape/allocations.h"
+#include "jit/opt/escape/steps.h"
+#include "jit/opt/passes.h"
+#include "runtime/base/flags.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int kMaxRounds = 8;
+
+bool allocates(const Graph& graph) {
+  return std::ranges::any_of(graph.blocks,
+                             [](const Block* block) { return std::ranges::any_of(block->nodes, escape::isAllocation); });
+}
+
+}  // namespace
+
+void removeAllocations(Graph& graph) {
+  if (!flags::DoEscapeAnalysis) return;
+  escape::Report report(graph);
+  for (int round = 0; round < kMaxRounds && flags::EliminateAllocations && allocates(graph); round++) {
+    if (!escape::replaceByScalars(graph, report) && !escape::unrollShortLoops(graph)) break;
+    simplify(graph);
+    removeDeadCode(graph);
+  }
+  for (Block* block : graph.blocks) std::erase_if(block->nodes, [](Node* node) { return node->op == Op::Checkpoint; });
+  if (allocates(graph)) escape::allocateOnStack(graph, report);
+  report.print();
+}
+
+}  // namespace moka::jit

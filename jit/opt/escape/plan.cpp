@@ -1,0 +1,459 @@
+// Every name starts virtual. An escape makes it real in that block, which spreads forwards as far as the name is live,
+// and backwards to a Checkpoint or to its definition. Each name changes at most twice in each block, so the work is
+// bounded however deeply loops nest.
+//
+// A reference that is stored escapes, even into a virtual object. Once that object is gone, the next round of the
+// analysis sees it as a plain value. Only cycles, which have no outermost object, are taken together.
+#include "jit/opt/escape/plan.h"
+
+#include <algorithm>
+
+#include "jit/ir/value_facts.h"
+#include "jit/opt/counted_loop.h"
+#include "jit/opt/escape/allocations.h"
+#include "jit/opt/memory_effects.h"
+#include "jit/opt/use_counts.h"
+#include "runtime/base/flags.h"
+
+namespace moka::jit::escape {
+namespace {
+
+constexpr size_t kMaxNames = 512;
+constexpr size_t kMaxLinks = 32;           // Looked at for cycles, in one block.
+constexpr double kMostStillAllocated = 0.8;  // The share of its objects that a family may still make.
+constexpr int kMostAddedAllocations = 3;
+constexpr double kLeastNewAmongExisting = 0.05;  // Below this share, reading the others' fields early does not pay.
+
+constexpr uint64_t bit(size_t index) { return uint64_t{1} << index; }
+
+// A store of one new object into another, in the block that makes both.
+struct Link {
+  Node* store;
+  Node* holder;
+  Node* value;
+};
+
+bool leadsTo(std::span<const Link> links, const Node* from, const Node* to, uint64_t& seen) {
+  for (size_t i = 0; i < links.size() && from != to; i++) {
+    if (links[i].holder != from || (seen & bit(i)) != 0) continue;
+    seen |= bit(i);
+    if (leadsTo(links, links[i].value, to, seen)) return true;
+  }
+  return from == to;
+}
+
+class Planner {
+ public:
+  Planner(Graph& graph, Plan& plan) : graph_(graph), plan_(plan) {}
+
+  bool run() {
+    if (!findAllocations()) return false;
+    LoopForest forest(graph_);
+    estimateFrequencies(graph_, forest);
+    findLandmarks(forest);
+    addPhis();
+    findLiveness();
+    for (Name& name : plan_.names) {
+      if (name.node->op == Op::Phi && !canMerge(name)) makeReal(name, name.node->block, Name::kRealAtEntry);
+    }
+    findEscapes();
+    checkCycles();
+    spreadReality();
+    return keepWhatPays();
+  }
+
+ private:
+  struct Change {
+    Name* name;
+    Block* block;
+    Name::Status status;
+  };
+  struct Balance {
+    double removed = 0;  // Frequencies.
+    double added = 0;
+    double existing = 0;
+    int addedSites = 0;
+  };
+
+  Name* nameIn(Node* value) const { return value->type == Type::Ref ? plan_.find(nameOf(value)) : nullptr; }
+
+  Name& addName(Node* node, Family* family) {
+    Name& name = plan_.names.emplace_back();
+    name.node = node;
+    name.family = family;
+    name.status.resize(graph_.blocks.size());
+    plan_.byNode[node->id] = &name;
+    return name;
+  }
+
+  // Whether the use needs an object, whatever else is found out.
+  bool needsObject(const Node& allocation, const Node& user, size_t input) const {
+    if (user.op == Op::Load || user.op == Op::Store) {
+      if (input != 0) return !isInCycle(&user);
+      bool readsHeader = isClassOf(&user) || (isArrayLength(&user) && allocation.op == Op::NewArray);
+      return !readsHeader && !fieldAt(graph_, allocation, user);
+    }
+    if (isLocking(user)) return !flags::EliminateLocks || allocation.op == Op::Box;
+    if (compares(user, input)) return allocation.op == Op::Box && !unrefined(user.input(1 - input))->isNull();
+    return user.op != Op::Refine && user.op != Op::InstanceOf && user.op != Op::Publish;
+  }
+
+  bool isInCycle(const Node* store) const { return std::ranges::find(cycles_, store, &Link::store) != cycles_.end(); }
+
+  void findCycles(Block* block) {
+    std::vector<Link> links;
+    for (Node* node : block->nodes) {
+      if (node->op != Op::Store || links.size() == kMaxLinks) continue;
+      Link link{node, nameOf(node->input(0)), nameOf(node->input(2))};
+      auto isMadeHere = [&](Node* object) { return isAllocation(object) && object->block == block; };
+      if (isMadeHere(link.holder) && isMadeHere(link.value)) links.push_back(link);
+    }
+    for (const Link& link : links) {
+      if (uint64_t seen = 0; leadsTo(links, link.value, link.holder, seen)) cycles_.push_back(link);
+    }
+  }
+
+  // Most allocations escape in their own block, and a method with no others costs no more than this walk.
+  bool findAllocations() {
+    std::vector<Node*> found;
+    for (Block* block : graph_.blocks) {
+      size_t first = found.size();
+      for (Node* node : block->nodes) {
+        if (isAllocation(node) && found.size() < kMaxNames && canBeVirtual(graph_, *node)) found.push_back(node);
+      }
+      if (first == found.size()) continue;
+      findCycles(block);
+      for (Node* user : block->nodes) {
+        for (size_t i = 0; i < user->inputs.size(); i++) {
+          Node* object = nameOf(user->input(i));
+          if (!isAllocation(object)) continue;
+          auto entry = std::find(found.begin() + static_cast<ptrdiff_t>(first), found.end(), object);
+          if (entry != found.end() && needsObject(*object, *user, i)) found.erase(entry);
+        }
+      }
+    }
+    if (!found.empty()) plan_.byNode.resize(graph_.nodeCount());
+    for (Node* node : found) {
+      Family& family = plan_.families.emplace_back();
+      family.prototype = node;
+      if (node->op == Op::Box) family.fields.push_back(node->access);
+      addName(node, &family);
+    }
+    return !found.empty();
+  }
+
+  void findLandmarks(LoopForest& forest) {
+    plan_.checkpoints.resize(graph_.blocks.size());
+    plan_.loopEntries.resize(graph_.blocks.size());
+    hasBarrier_.resize(graph_.blocks.size());
+    for (Block* block : graph_.blocks) {
+      for (Node* node : block->nodes) {
+        if (node->op == Op::Checkpoint && plan_.checkpoints[block->id] == nullptr) plan_.checkpoints[block->id] = node;
+        if (changedBy(node) == kAliasAny) hasBarrier_[block->id] = true;
+        if (node->op != Op::Store || node->access.alias < kAliasFirstField) continue;
+        Node* object = nameOf(node->input(0));
+        if (object->op != Op::New || object->block != block) reassignedFields_.push_back(node->access.alias);
+      }
+    }
+    for (const Loop& loop : forest.loops()) {
+      Node* entry = loopEntryOf(loop);
+      if (entry != nullptr) plan_.loopEntries[loop.preheader->id] = entry;
+    }
+  }
+
+  // A phi joins the family of its first named input, and brings in the others that have that shape.
+  void addPhis() {
+    std::vector<Node*> phis;
+    for (Block* block : graph_.blocks) {
+      std::ranges::copy_if(block->phis, std::back_inserter(phis), [](Node* phi) { return phi->type == Type::Ref; });
+    }
+    for (bool grew = true; std::exchange(grew, false);) {
+      for (Node* phi : phis) {
+        auto input = std::ranges::find_if(phi->inputs, [&](Node* value) { return nameIn(value) != nullptr; });
+        if (plan_.find(phi) != nullptr || input == phi->inputs.end()) continue;
+        phis_.push_back(&addName(phi, nameIn(*input)->family));
+        grew = true;
+      }
+    }
+    for (Name* phi : phis_) {
+      for (Node* input : phi->node->inputs) {
+        Name* other = nameIn(input);
+        if (other != nullptr && haveSameShape(*other->family->prototype, *phi->family->prototype)) {
+          unite(other->family, phi->family);
+        }
+      }
+    }
+    for (bool grew = true; std::exchange(grew, false);) {
+      for (Name* phi : phis_) {
+        for (Node* input : phi->node->inputs) {
+          Alternative alternative = nameIn(input) != nullptr ? nameIn(input)->alternative
+                                    : nameOf(input)->isNull()  ? Alternative::Null
+                                                               : Alternative::Existing;
+          grew |= alternative > phi->alternative;
+          phi->alternative = std::max(phi->alternative, alternative);
+        }
+      }
+    }
+  }
+
+  void unite(Family* from, Family* to) {
+    for (Name& name : plan_.names) {
+      if (name.family == from && from != to) name.family = to;
+    }
+  }
+
+  void markLive(Name& name, Block* use) {
+    for (blocks_.assign(1, use); !blocks_.empty();) {
+      Block* block = blocks_.back();
+      blocks_.pop_back();
+      if (block == name.node->block || name.is(Name::kLiveIn, block)) continue;
+      name.status[block->id] |= Name::kLiveIn;
+      blocks_.insert(blocks_.end(), block->predecessors.begin(), block->predecessors.end());
+    }
+  }
+
+  void findLiveness() {
+    for (Block* block : graph_.blocks) {
+      uint32_t visit = graph_.newVisit();
+      auto use = [&](Node* value) {
+        if (Name* name = nameIn(value)) markLive(*name, block);
+      };
+      for (Node* node : block->nodes) {
+        std::ranges::for_each(node->inputs, use);
+        forEachUnvisitedValue(node->state, visit, use);
+      }
+    }
+    for (Name* phi : phis_) {
+      for (size_t i = 0; i < phi->node->inputs.size(); i++) {
+        if (Name* input = nameIn(phi->node->input(i))) markLive(*input, phi->node->block->predecessors[i]);
+      }
+    }
+  }
+
+  // Whether an object that is not virtual can be read, on its way into the phi, as one of the family.
+  bool canJoin(const Family& family, const Node* existing, const Block* from) const {
+    if (family.prototype->op == Op::NewArray) return false;
+    RefType type = existing->refType;
+    Class* klass = family.prototype->refType.klass;
+    if (type == RefType{klass, true, true}) return true;
+    Node* entry = plan_.loopEntries[from->id];
+    return entry != nullptr && isInstance(graph_.classes, type, klass) != false && (!type.exact || type.klass == klass) &&
+           !graph_.classes.hasFailed(blameLoop(entry, TrapReason::Carried));
+  }
+
+  // An object moves into a phi only if it leaves its old name behind.
+  bool canMerge(const Name& phi) const {
+    Block* block = phi.node->block;
+    for (size_t i = 0; i < phi.node->inputs.size(); i++) {
+      Node* value = phi.node->input(i);
+      Name* input = nameIn(value);
+      if (input == nullptr) {
+        if (!nameOf(value)->isNull() && !canJoin(*phi.family, value, block->predecessors[i])) return false;
+        continue;
+      }
+      auto takesIt = [&](Node* other) { return nameOf(other->input(i)) == input->node; };
+      if (input->family != phi.family || input->is(Name::kLiveIn, block) ||
+          std::ranges::count_if(block->phis, takesIt) > 1) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // Whether an existing object's field still holds, wherever the family is live, what it held at the merge.
+  bool staysTheSame(const Family& family, const Node& load) const {
+    Alias field = load.access.alias;
+    if (field < kAliasFirstField || load.access.ordering != Ordering::Plain || std::ranges::count(reassignedFields_, field) != 0) return false;
+    return graph_.classes.isFinalField(field) || std::ranges::none_of(phis_, [&](const Name* phi) {
+             return phi->family == &family && std::ranges::any_of(graph_.blocks, [&](const Block* block) {
+                      return hasBarrier_[block->id] && (block == phi->node->block || phi->is(Name::kLiveIn, block));
+                    });
+           });
+  }
+
+  bool noteAccess(Name& name, const Node& access) {
+    Family& family = *name.family;
+    std::optional<Access> field = fieldAt(graph_, *family.prototype, access);
+    if (!field) return true;  // The header.
+    size_t index = family.indexOf(*field);
+    if (index == kMaxFields) return false;
+    if (index == family.fields.size()) family.fields.push_back(*field);
+    if (access.op == Op::Store && access.block != name.node->block) name.changingFields |= bit(index);
+    if (access.op == Op::Load && field->type == MemoryType::HeapRef) referenceLoads_.push_back(&access);
+    if (name.alternative != Alternative::Existing) return true;
+    family.fieldsReadFromExisting |= bit(index);
+    return access.op == Op::Load && staysTheSame(family, access);
+  }
+
+  static bool canElideLocks(const Name& name, const FrameState* state) {
+    for (; state != nullptr; state = state->caller) {
+      if (state->locks().size() > kMaxElidedLocks) return false;
+    }
+    return name.alternative != Alternative::Existing;
+  }
+
+  // Notes what the use needs if the name stays virtual. False if it cannot.
+  bool admit(Name& name, const Node& user, size_t input) {
+    if (needsObject(*name.family->prototype, user, input)) return false;
+    if (user.op == Op::Load || user.op == Op::Store) return input != 0 || noteAccess(name, user);
+    if (isLocking(user)) return canElideLocks(name, user.state);
+    if (!compares(user, input) || name.alternative == Alternative::None) return true;
+    Node* other = user.input(1 - input);
+    return nameOf(other)->isNull() || (nameIn(other) == nullptr && other->refType.nonNull);
+  }
+
+  void findEscapes() {
+    for (Block* block : graph_.blocks) {
+      bool passedCheckpoint = false;
+      for (Node* user : block->nodes) {
+        passedCheckpoint |= user->op == Op::Checkpoint;
+        for (size_t i = 0; i < user->inputs.size(); i++) {
+          Name* name = nameIn(user->input(i));
+          if (name == nullptr || admit(*name, *user, i)) continue;
+          makeReal(*name, block, passedCheckpoint ? Name::kRealAtExit : Name::kRealAtEntry);
+        }
+      }
+    }
+  }
+
+  // The links of a cycle must never be read or changed, nor may its objects move into phis. A link then keeps its
+  // value live for as long as its holder.
+  void checkCycles() {
+    for (const Link& link : cycles_) {
+      Name* holder = plan_.find(link.holder);
+      Name* value = plan_.find(link.value);
+      auto readsIt = [&](const Node* load) { return nameOf(load->input(0)) == link.holder; };
+      auto isRelated = [&](const Name* phi) { return phi->family == holder->family; };
+      bool isFixed = holder != nullptr && value != nullptr && !changesReferences(*holder) &&
+                     std::ranges::none_of(referenceLoads_, readsIt) && std::ranges::none_of(phis_, isRelated);
+      if (!isFixed) giveUpOn(link);
+    }
+    for (bool grew = true; std::exchange(grew, false);) {
+      for (const Link& link : cycles_) {
+        Name* holder = plan_.find(link.holder);
+        Name* value = plan_.find(link.value);
+        for (size_t i = 0; holder != nullptr && value != nullptr && i < graph_.blocks.size(); i++) {
+          grew |= (holder->status[i] & ~value->status[i] & Name::kLiveIn) != 0;
+          value->status[i] |= holder->status[i] & Name::kLiveIn;
+        }
+      }
+    }
+  }
+
+  static bool changesReferences(const Name& name) {
+    for (size_t i = 0; i < name.family->fields.size(); i++) {
+      if ((name.changingFields & bit(i)) != 0 && name.family->fields[i].type == MemoryType::HeapRef) return true;
+    }
+    return false;
+  }
+
+  void giveUpOn(const Link& link) {
+    for (Node* object : {link.holder, link.value}) {
+      if (Name* name = plan_.find(object)) makeReal(*name, object->block, Name::kRealAtEntry);
+    }
+  }
+
+  void makeReal(Name& name, Block* block, Name::Status where) {
+    if (name.is(where, block)) return;
+    name.status[block->id] |= where;
+    changes_.push_back({&name, block, where});
+  }
+
+  // An object is never allocated while it is locked, so that locks are taken in the program's order.
+  bool canMaterialize(const Name& name, const Block* block) const {
+    const Node* checkpoint = plan_.checkpoints[block->id];
+    if (checkpoint == nullptr || block == name.node->block || !flags::PartialEscapeAnalysis) return false;
+    for (const FrameState* state = checkpoint->state; state != nullptr; state = state->caller) {
+      if (std::ranges::count(state->locks(), name.node) != 0) return false;
+    }
+    return true;
+  }
+
+  void spreadFromExit(Name& name, Block* block) {
+    if (!canMaterialize(name, block)) makeReal(name, block, Name::kRealAtEntry);
+    for (const Link& link : cycles_) {
+      if (link.holder == name.node || link.value == name.node) giveUpOn(link);
+    }
+    for (Block* successor : block->successors) {
+      if (name.is(Name::kLiveIn, successor)) makeReal(name, successor, Name::kRealAtEntry);
+      for (Node* phi : successor->phis) {
+        if (nameIn(phi->input(successor->indexOfPredecessor(block))) != &name) continue;
+        makeReal(*plan_.find(phi), successor, Name::kRealAtEntry);
+      }
+    }
+  }
+
+  void spreadFromEntry(Name& name, Block* block) {
+    makeReal(name, block, Name::kRealAtExit);
+    if (block == name.node->block && name.node->op != Op::Phi) return;
+    for (size_t i = 0; i < block->predecessors.size(); i++) {
+      Name* before = block == name.node->block ? nameIn(name.node->input(i)) : &name;
+      if (before != nullptr) makeReal(*before, block->predecessors[i], Name::kRealAtExit);
+    }
+  }
+
+  void spreadReality() {
+    while (!changes_.empty()) {
+      auto [name, block, status] = changes_.back();
+      changes_.pop_back();
+      status == Name::kRealAtExit ? spreadFromExit(*name, block) : spreadFromEntry(*name, block);
+    }
+  }
+
+  Balance balanceOf(const Family& family) const {
+    Balance balance;
+    for (const Name& name : plan_.names) {
+      Block* home = name.node->block;
+      if (name.family != &family || name.is(Name::kRealAtEntry, home)) continue;
+      if (name.node->op != Op::Phi) {
+        balance.removed += home->frequency;
+        balance.addedSites--;
+      }
+      for (size_t i = 0; name.node->op == Op::Phi && i < home->predecessors.size(); i++) {
+        Node* input = name.node->input(i);
+        if (nameIn(input) == nullptr && !nameOf(input)->isNull()) balance.existing += home->predecessors[i]->frequency;
+      }
+      for (const Block* block : graph_.blocks) {
+        if (!name.materializesIn(block)) continue;
+        balance.added += block->frequency;
+        balance.addedSites++;
+      }
+    }
+    return balance;
+  }
+
+  bool keepWhatPays() {
+    std::vector<const Family*> paying;
+    for (const Family& family : plan_.families) {
+      Balance balance = balanceOf(family);
+      if (balance.added < balance.removed * kMostStillAllocated && balance.addedSites <= kMostAddedAllocations &&
+          balance.removed >= balance.existing * kLeastNewAmongExisting) {
+        paying.push_back(&family);
+      }
+    }
+    for (Name& name : plan_.names) {
+      if (name.is(Name::kRealAtEntry, name.node->block) || std::ranges::count(paying, name.family) == 0) {
+        plan_.byNode[name.node->id] = nullptr;
+      }
+    }
+    return !paying.empty();
+  }
+
+  Graph& graph_;
+  Plan& plan_;
+  std::vector<Name*> phis_;
+  std::vector<Link> cycles_;
+  std::vector<const Node*> referenceLoads_;
+  std::vector<Alias> reassignedFields_;  // Stored to, other than into an object that was just made.
+  std::vector<bool> hasBarrier_;         // By block id.
+  std::vector<Change> changes_;
+  std::vector<Block*> blocks_;
+};
+
+}  // namespace
+
+size_t Family::indexOf(const Access& field) const { return std::ranges::find(fields, field) - fields.begin(); }
+
+bool makePlan(Graph& graph, Plan& plan) { return Planner(graph, plan).run(); }
+
+}  // namespace moka::jit::escape

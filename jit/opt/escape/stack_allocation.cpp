@@ -1,0 +1,205 @@
+// An object can live in its frame's part of the object stack if no reference to it is ever stored, returned or thrown.
+// Each site has one place there, so the object of one turn of a loop must be dead by the next.
+#include <algorithm>
+#include <utility>
+
+#include "jit/ir/loops.h"
+#include "jit/ir/value_facts.h"
+#include "jit/opt/escape/allocations.h"
+#include "jit/opt/escape/steps.h"
+#include "runtime/base/flags.h"
+
+namespace moka::jit::escape {
+namespace {
+
+constexpr int64_t kMaxObjectBytes = 528;  // A header and 128 ints.
+constexpr int64_t kMaxFrameBytes = 2048;
+// Every call of the method pays a little for the frame's room, so a rarer site stays in the heap.
+constexpr double kLeastFrequency = 0.1;
+
+struct Use {
+  Node* object;
+  Node* user;
+  size_t input;
+};
+
+struct Verdict {
+  const char* obstacle = nullptr;  // Or else `escape`, if the object may outlive the frame.
+  const Use* escape = nullptr;
+  const Use* needsAddress = nullptr;
+  const Use* lock = nullptr;
+
+  bool isLocal() const { return obstacle == nullptr && escape == nullptr; }
+};
+
+class StackAllocator {
+ public:
+  StackAllocator(Graph& graph, Report& report) : graph_(graph), report_(report) {}
+
+  void run() {
+    findUses();
+    std::vector<Node*> allocations;
+    for (Block* block : graph_.blocks) std::ranges::copy_if(block->nodes, std::back_inserter(allocations), isAllocation);
+    for (Node* allocation : allocations) decide(allocation);
+  }
+
+ private:
+  void findUses() {
+    for (Block* block : graph_.blocks) {
+      for (const auto* list : {&block->phis, &block->nodes}) {
+        for (Node* user : *list) {
+          for (size_t i = 0; i < user->inputs.size() && user->op != Op::Refine; i++) {
+            Node* object = nameOf(user->input(i));
+            bool mayBeNew = isAllocation(object) || object->op == Op::Phi || object->op == Op::Select || object->op == Op::Call;
+            if (object->type == Type::Ref && mayBeNew) uses_.push_back({object, user, i});
+          }
+        }
+      }
+    }
+    std::ranges::stable_sort(uses_, {}, [](const Use& use) { return use.object->id; });
+  }
+
+  std::span<const Use> usesOf(const Node* object) const {
+    auto found = std::ranges::equal_range(uses_, object->id, {}, [](const Use& use) { return use.object->id; });
+    return {found.begin(), found.end()};
+  }
+
+  // Asking about a callee is dear, so `asksCallees` is set only once all else is known to be harmless.
+  ArgumentUse classify(const Node& allocation, const Use& use, bool asksCallees) {
+    const Node& user = *use.user;
+    if (compares(user, use.input)) return ArgumentUse::Borrowed;
+    switch (user.op) {
+      case Op::Phi:
+      case Op::Select: return ArgumentUse::Returned;
+      case Op::Call:
+        if (!user.input(0)->isConst()) return ArgumentUse::Kept;
+        if (!asksCallees) return ArgumentUse::Borrowed;
+        return graph_.classes.useOfArgument(reinterpret_cast<Method*>(user.input(0)->bits), use.input - 1,
+                                            allocation.refType.klass);
+      case Op::Load:
+      case Op::Store:
+      case Op::AtomicCas:
+      case Op::AtomicAdd:
+      case Op::AtomicSwap: return use.input == 0 ? ArgumentUse::Borrowed : ArgumentUse::Kept;
+      case Op::CallLeaf:
+      case Op::InstanceOf:
+      case Op::Publish:
+      case Op::MonitorEnter:
+      case Op::MonitorExit: return ArgumentUse::Borrowed;
+      default: return ArgumentUse::Kept;
+    }
+  }
+
+  static bool needsAddress(const Use& use) {
+    const Node& user = *use.user;
+    if (user.op == Op::Load || user.op == Op::Store) {
+      return !unrefined(user.input(1))->isConst() || user.access.alias == kAliasVm;
+    }
+    return user.op != Op::InstanceOf && user.op != Op::Publish && !compares(user, use.input);
+  }
+
+  static bool canElide(const Node& locking) {
+    const FrameState* state = locking.state;
+    return flags::EliminateLocks && (state == nullptr || state->locks().size() <= kMaxElidedLocks);
+  }
+
+  Verdict follow(Node* allocation, bool asksCallees) {
+    Verdict verdict;
+    std::vector<Node*> names{allocation};
+    for (size_t next = 0; next < names.size(); next++) {
+      for (const Use& use : usesOf(names[next])) {
+        ArgumentUse effect = classify(*allocation, use, asksCallees);
+        if (effect == ArgumentUse::Kept || (isLocking(*use.user) && !canElide(*use.user))) {
+          verdict.escape = &use;
+          return verdict;
+        }
+        if (isLocking(*use.user)) {
+          verdict.lock = &use;
+        } else if (verdict.needsAddress == nullptr && needsAddress(use)) {
+          verdict.needsAddress = &use;
+        }
+        if (effect != ArgumentUse::Returned || std::ranges::count(names, use.user) != 0) continue;
+        // It can reach an earlier block only round a loop.
+        if (use.user->op == Op::Phi && use.user->block->id <= allocation->block->id) {
+          verdict.obstacle = "still in use on the loop's next turn";
+        }
+        names.push_back(use.user);
+      }
+    }
+    // A lock can go only if every frame state knows it to be this object's.
+    if (names.size() > 1) verdict.escape = verdict.lock;
+    return verdict;
+  }
+
+  void elideLocks(Node* allocation) {
+    uint32_t visit = graph_.newVisit();
+    for (Block* block : graph_.blocks) {
+      std::erase_if(block->nodes, [&](Node* node) { return isLocking(*node) && nameOf(node->input(0)) == allocation; });
+      for (Node* node : block->nodes) {
+        for (FrameState* state = node->state; state != nullptr && state->visit != visit; state = state->caller) {
+          state->visit = visit;
+          for (size_t i = 0; i < state->locks().size(); i++) {
+            if (state->locks()[i] == allocation) state->elidedLocks |= 1 << i;
+          }
+        }
+      }
+    }
+  }
+
+  // An array of variable length gets the most room, and goes to the heap when that is not enough.
+  int64_t bytesFor(const Node& allocation) const {
+    Range length = allocation.op == Op::NewArray ? rangeOf(allocation.input(1)) : Range{0, 0};
+    auto sizeAt = [&](int64_t count) {
+      return graph_.classes.plainSizeOf(allocation.refType.klass, static_cast<int32_t>(std::max<int64_t>(count, 0)));
+    };
+    return sizeAt(length.low) <= kMaxObjectBytes ? std::min(sizeAt(length.high), kMaxObjectBytes) : 0;
+  }
+
+  const char* obstacleToStack(const Node& allocation) {
+    if (!flags::UseStackAllocation) return "stack allocation is off";
+    if (bytesFor(allocation) == 0) return "too large, or special to the collector";
+    if (graph_.objectStackBytes + bytesFor(allocation) > kMaxFrameBytes) return "the frame has no more room";
+    if (!std::exchange(hasFrequencies_, true)) {
+      LoopForest forest(graph_);
+      estimateFrequencies(graph_, forest);
+    }
+    return allocation.block->frequency < kLeastFrequency ? "rarely made" : nullptr;
+  }
+
+  void decide(Node* allocation) {
+    Verdict verdict = follow(allocation, false);
+    const char* obstacle = nullptr;
+    if (verdict.isLocal()) {
+      obstacle = allocation->refType.exact ? obstacleToStack(*allocation) : "its class is not known";
+      bool asksCallees = allocation->refType.exact && (obstacle == nullptr || verdict.lock != nullptr || report_.isWanted());
+      if (asksCallees) verdict = follow(allocation, true);
+      // The cache shares a box with other threads.
+      if (allocation->op == Op::Box && verdict.lock != nullptr) obstacle = "locked";
+      if (asksCallees && verdict.isLocal() && verdict.lock != nullptr && allocation->op != Op::Box) elideLocks(allocation);
+    }
+    if (verdict.isLocal() && obstacle == nullptr) {
+      allocation->stackOffset = graph_.objectStackBytes;
+      allocation->stackBytes = bytesFor(*allocation);
+      graph_.objectStackBytes += allocation->stackBytes;
+    }
+    if (report_.isWanted()) report_.noteLeft(allocation, allocation->stackBytes != 0, explain(verdict, obstacle));
+  }
+
+  std::string explain(const Verdict& verdict, const char* obstacle) const {
+    if (verdict.escape != nullptr) return report_.describeUse(*verdict.escape->user, verdict.escape->input);
+    if (verdict.obstacle != nullptr || obstacle != nullptr) return verdict.obstacle != nullptr ? verdict.obstacle : obstacle;
+    const Use* use = verdict.needsAddress;
+    return use != nullptr ? report_.describeUse(*use->user, use->input) : "does not escape";
+  }
+
+  Graph& graph_;
+  Report& report_;
+  std::vector<Use> uses_;  // By object.
+  bool hasFrequencies_ = false;
+};
+
+}  // namespace
+
+void allocateOnStack(Graph& graph, Report& report) { StackAllocator(graph, report).run(); }
+
+}  // namespace moka::jit::escape

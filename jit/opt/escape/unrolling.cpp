@@ -1,0 +1,203 @@
+// An array can be virtual only under constant indices. So a loop with few turns and one exit, which indexes an array
+// that would not otherwise escape, is copied once for each turn. The loop itself is left as the last, failing test,
+// and so the code after it keeps its values.
+#include <algorithm>
+#include <unordered_map>
+
+#include "jit/ir/cfg.h"
+#include "jit/ir/value_facts.h"
+#include "jit/opt/counted_loop.h"
+#include "jit/opt/escape/allocations.h"
+#include "jit/opt/escape/steps.h"
+
+namespace moka::jit::escape {
+namespace {
+
+constexpr int kMaxTurns = 16;
+constexpr size_t kMaxCopiedNodes = 600;  // For one loop.
+constexpr uint32_t kMaxGraphSize = 8000;
+constexpr int kMaxIndexDepth = 4;
+
+// Whether only constants and the counters of loops go into the value.
+bool followsCounters(Node* value, int depth = kMaxIndexDepth) {
+  value = unrefined(value);
+  if (value->isConst()) return true;
+  if (depth == 0) return false;
+  if (value->op == Op::Phi) {
+    auto isStep = [&](Node* input) { return input->op == Op::Add && unrefined(input->input(0)) == value; };
+    return value->inputs.size() == 2 && isStep(value->input(1)) && followsCounters(value->input(0), depth - 1);
+  }
+  return value->has(kPure) &&
+         std::ranges::all_of(value->inputs, [&](Node* input) { return followsCounters(input, depth - 1); });
+}
+
+// The accesses with a variable index, to arrays whose every use on a common path could be virtual.
+std::vector<Node*> findCountedAccesses(Graph& graph) {
+  std::vector<Node*> accesses;
+  std::vector<Node*> hopeless;
+  for (Block* block : graph.blocks) {
+    for (Node* user : block->nodes) {
+      for (size_t i = 0; i < user->inputs.size(); i++) {
+        Node* array = nameOf(user->input(i));
+        if (array->op != Op::NewArray || user->op == Op::Refine || !canBeVirtual(graph, *array)) continue;
+        bool isAccess = i == 0 && (user->op == Op::Load || user->op == Op::Store);
+        if (isAccess && unrefined(user->input(1))->isConst()) continue;
+        if (isAccess && followsCounters(user->input(1))) {
+          accesses.push_back(user);
+        } else if (isAccess || block->frequency * 2 > array->block->frequency) {
+          hopeless.push_back(array);
+        }
+      }
+    }
+  }
+  std::erase_if(accesses, [&](Node* access) { return std::ranges::count(hopeless, nameOf(access->input(0))) != 0; });
+  return accesses;
+}
+
+// How often the loop comes round again, if that is known and not too often.
+std::optional<int> turnsOf(const CountedLoop& loop) {
+  Node* start = unrefined(loop.start);
+  Node* limit = unrefined(loop.limit);
+  if (!start->isConst() || !limit->isConst()) return std::nullopt;
+  for (int turns = 0; turns <= kMaxTurns; turns++) {
+    int64_t tested = static_cast<int32_t>(start->bits + int64_t{turns} * loop.step + loop.bias);
+    if (compareRanges(loop.cond, {tested, tested}, {limit->bits, limit->bits}) == false) return turns;
+  }
+  return std::nullopt;
+}
+
+// Puts a copy of one whole turn before the loop. The copy takes the loop's test to pass.
+class TurnCopier {
+ public:
+  TurnCopier(Graph& graph, const Loop& loop, const Block* body) : graph_(graph), loop_(loop), body_(body) {}
+
+  // Returns the loop's new preheader.
+  Block* copyAfter(Block* preheader) {
+    Block* header = loop_.header;
+    size_t entry = header->indexOfPredecessor(preheader);
+    for (Node* phi : header->phis) values_[phi] = phi->input(entry);
+    for (Block* block : loop_.blocks) blocks_[block] = graph_.newBlock();
+    for (Block* block : loop_.blocks) copyBlock(block);
+
+    std::vector<Node*> next;
+    for (Node* phi : header->phis) next.push_back(copyOf(phi->input(1 - entry)));
+    for (size_t i = 0; i < next.size(); i++) header->phis[i]->inputs[entry] = next[i];
+    preheader->successors[0] = blocks_[header];
+    blocks_[header]->predecessors.assign(1, preheader);
+    Block* latch = blocks_[loop_.latches[0]];
+    latch->successors[0] = header;
+    return header->predecessors[entry] = latch;
+  }
+
+ private:
+  Node* copyOf(Node* value) const {
+    auto copy = values_.find(value);
+    return copy != values_.end() ? copy->second : value;
+  }
+
+  FrameState* copyOf(FrameState* state) {
+    if (state == nullptr) return nullptr;
+    if (auto known = states_.find(state); known != states_.end()) return known->second;
+    FrameState* copy = states_[state] = graph_.newArray<FrameState>(1).data();
+    *copy = *state;
+    copy->caller = copyOf(state->caller);
+    copy->values = graph_.copyArray(state->values);
+    copy->virtualObjects = graph_.copyArray(state->virtualObjects);
+    for (VirtualObject& object : copy->virtualObjects) object.values = graph_.copyArray(object.values);
+    forEachSlot(*copy, [&](Node*& value) { value = copyOf(value); });
+    return copy;
+  }
+
+  Node* copyNode(Node* node, Block* to) {
+    Node* copy = graph_.copyNode(*node);
+    for (Node*& input : copy->inputs) input = copyOf(input);
+    copy->state = copyOf(node->state);
+    copy->block = to;
+    return values_[node] = copy;
+  }
+
+  void copyBlock(Block* block) {
+    Block* copy = blocks_[block];
+    if (block != loop_.header) {
+      for (Block* predecessor : block->predecessors) copy->predecessors.push_back(blocks_[predecessor]);
+      for (Node* phi : block->phis) copy->phis.push_back(copyNode(phi, copy));
+    }
+    for (Node* node : block->nodes) copy->nodes.push_back(copyNode(node, copy));
+    if (block == body_->predecessors[0]) {
+      copy->nodes.pop_back();
+      append(copy, graph_.newNode(Op::Jump, Type::Void));
+      copy->successors.assign(1, blocks_[body_]);
+      copy->probabilities.assign(1, 1);
+    } else {
+      for (Block* successor : block->successors) copy->successors.push_back(blocks_[successor]);
+      copy->probabilities.assign(block->probabilities.begin(), block->probabilities.end());
+    }
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const Block* body_;
+  std::unordered_map<const Node*, Node*> values_;
+  std::unordered_map<const Block*, Block*> blocks_;
+  std::unordered_map<const FrameState*, FrameState*> states_;
+};
+
+// The size of a loop that has one exit and no cycle within it.
+std::optional<size_t> sizeIfSimple(const LoopForest& forest, const Loop& loop) {
+  size_t size = 0;
+  int exits = 0;
+  for (Block* block : loop.blocks) {
+    size += block->nodes.size();
+    for (Block* successor : block->successors) {
+      exits += forest.contains(loop, successor) ? 0 : 1;
+      if (successor->id <= block->id && successor != loop.header) return std::nullopt;
+    }
+  }
+  return exits == 1 && loop.latches.size() == 1 ? std::optional(size) : std::nullopt;
+}
+
+// Returns the block that is to leave the loop now, or nullptr.
+Block* unroll(Graph& graph, const LoopForest& forest, const Loop& loop) {
+  std::optional<CountedLoop> counted = CountedLoop::find(forest, loop);
+  std::optional<int> turns = counted ? turnsOf(*counted) : std::nullopt;
+  std::optional<size_t> size = turns ? sizeIfSimple(forest, loop) : std::nullopt;
+  if (!counted || !turns || !size || *size * *turns > kMaxCopiedNodes) return nullptr;
+  std::erase_if(loop.header->nodes, [](Node* node) { return node->op == Op::Poll || node->op == Op::Countdown; });
+  Block* preheader = loop.preheader;
+  for (int turn = 0; turn < *turns; turn++) preheader = TurnCopier(graph, loop, counted->body).copyAfter(preheader);
+  return counted->body;
+}
+
+bool hasVariableIndex(const Graph& graph) {
+  return std::ranges::any_of(graph.blocks, [](const Block* block) {
+    return std::ranges::any_of(block->nodes, [](const Node* node) {
+      return (node->op == Op::Load || node->op == Op::Store) && nameOf(node->input(0))->op == Op::NewArray &&
+             !unrefined(node->input(1))->isConst();
+    });
+  });
+}
+
+}  // namespace
+
+bool unrollShortLoops(Graph& graph) {
+  if (graph.nodeCount() > kMaxGraphSize || !hasVariableIndex(graph)) return false;
+  LoopForest forest(graph);
+  estimateFrequencies(graph, forest);
+  std::vector<const Loop*> loops;
+  for (Node* access : findCountedAccesses(graph)) {
+    const Loop* loop = forest.innermostAt(access->block);
+    if (loop != nullptr && loop->isInnermost && std::ranges::count(loops, loop) == 0) loops.push_back(loop);
+  }
+  std::vector<Block*> bodies;
+  for (const Loop* loop : loops) {
+    if (Block* body = unroll(graph, forest, *loop)) bodies.push_back(body);
+  }
+  for (Block* body : bodies) {
+    Block* test = body->predecessors[0];
+    keepOnlySuccessor(test, test->successors[0] == body ? 1 : 0);
+  }
+  if (!bodies.empty()) orderBlocks(graph);
+  return !bodies.empty();
+}
+
+}  // namespace moka::jit::escape
