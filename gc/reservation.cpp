@@ -33,7 +33,10 @@ bool Reservation::reserve(size_t bytes, uintptr_t address) {
   return true;
 }
 
-void Reservation::preferHugePages() const { madvise(mapping_, mappedBytes_, MADV_HUGEPAGE); }
+void Reservation::preferHugePages(size_t bytes) const {
+  madvise(start_, bytes, MADV_HUGEPAGE);
+  madvise(start_ + bytes, mapping_ + mappedBytes_ - (start_ + bytes), MADV_NOHUGEPAGE);
+}
 
 void Reservation::discardFrom(size_t offset) const { discard(start_ + offset, mapping_ + mappedBytes_); }
 

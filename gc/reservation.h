@@ -24,7 +24,8 @@ class Reservation {
     return reinterpret_cast<T*>(start_);
   }
 
-  void preferHugePages() const;
+  // For so many bytes from the start, and never for the rest.
+  void preferHugePages(size_t bytes) const;
   // Gives back the pages from this offset on. They then read as zero.
   void discardFrom(size_t offset) const;
 

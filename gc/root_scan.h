@@ -3,6 +3,7 @@
 
 #include "runtime/object/roots.h"
 #include "runtime/thread/threads.h"
+#include "runtime/code/object_stack.h"
 
 namespace moka::gc {
 
@@ -21,7 +22,7 @@ void updateRoots(Strength strength, Extent extent, Update update) {
 
   RootSet::visitAll(strength, extent == Extent::Young, visitor);
   if (strength != Strength::Strong) return;
-  for (Thread* thread : threads::all()) thread->visitRoots(visitor);
+  for (Thread* thread : threads::all()) object_stack::visitRoots(*thread, visitor);
 }
 
 }  // namespace moka::gc

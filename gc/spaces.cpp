@@ -1,5 +1,7 @@
 #include "gc/spaces.h"
 
+#include "runtime/code/object_stack.h"
+
 namespace moka::gc {
 namespace {
 
@@ -27,9 +29,9 @@ bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool pr
   maxHeap = alignUp(maxHeap, kHugePage);
   maxEden = alignUp(maxEden, kHugePage);
   maxSurvivor = alignUp(maxSurvivor, kHugePage);
-  reservedBytes_ = maxHeap + maxEden + 2 * maxSurvivor;
+  reservedBytes_ = maxHeap + maxEden + 2 * maxSurvivor + object_stack::kReservedBytes;
   if (!reserveHeap(preferCompressed)) return false;
-  heap_.preferHugePages();
+  heap_.preferHugePages(reservedBytes_ - object_stack::kReservedBytes);
 
   char* next = heap_.start();
   auto carve = [&](Space& space, size_t bytes) {
@@ -40,6 +42,7 @@ bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool pr
   carve(from, maxSurvivor);
   carve(eden, maxEden);
   carve(to, maxSurvivor);
+  object_stack::useMemory(next);
   old.clear();
 
   size_t cardCount = reservedBytes_ / kCardBytes;

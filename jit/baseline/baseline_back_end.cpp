@@ -8,6 +8,7 @@ namespace {
 class BaselineBackEnd final : public BackEnd {
  public:
   bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
+    image.objectStackBytes = graph.objectStackBytes;
     baseline::MachineCode code(graph);
     selectInstructions(code, hasBmi2_);
     findNextUses(code);

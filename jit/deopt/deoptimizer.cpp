@@ -18,6 +18,7 @@
 #include "runtime/code/stubs.h"
 #include "runtime/link/site.h"
 #include "runtime/thread/monitors.h"
+#include "runtime/code/object_stack.h"
 
 namespace moka::jit {
 namespace {
@@ -101,6 +102,7 @@ Words rebuildFrames(Thread& self) {
       site.resume == Resume::AfterCall && !self.hasException() && resultOfCallAt(scope) == BasicType::Reference;
   Slot* rax = frame.addressOf({Location::Kind::Register, 0, true});
   Handle result = self.handle(resultIsReference ? rax->ref : nullptr);
+  object_stack::vacate(self, frame, result);
   RebuiltObjects objects(self, frame, scope);
   if (resultIsReference) rax->ref = result.get();
   FrameBuilder(self, frame, objects).build(scope, site.resume, self.hasException());

@@ -98,6 +98,7 @@ class LlvmBackEnd final : public BackEnd {
 
  private:
   bool tryToCompile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) {
+    image.objectStackBytes = graph.objectStackBytes;
     llvm::LLVMContext context;
     LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
     context.setDiscardValueNames(true);

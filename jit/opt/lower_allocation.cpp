@@ -7,6 +7,7 @@
 #include "jit/opt/vm_layout.h"
 #include "runtime/code/runtime_calls.h"
 #include "runtime/object/allocation.h"
+#include "runtime/code/object_stack.h"
 
 namespace moka::jit {
 namespace {
@@ -16,6 +17,9 @@ using ByteSet = std::bitset<kMaxBytesClearedByStores>;
 
 constexpr Access kTlabTop = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + offsetof(Tlab, top));
 constexpr Access kTlabEnd = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + offsetof(Tlab, end));
+constexpr Access kStackTop = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, top));
+constexpr Access kStackEnd = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, end));
+constexpr float kShortArrayProbability = 0.9F;
 
 // The caller leaves out card marks until its next safepoint, which an old object would need.
 Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
@@ -25,6 +29,13 @@ Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
 }
 
 Result<Handle> newArraySlowly(Thread& self, Class* klass, int32_t length) { return newArray(self, klass, length); }
+
+// A thread gets its object stack the first time that a site which wanted one fills the thread's buffer.
+template <auto kAllocate, typename... Arguments>
+Result<Handle> providingStack(Thread& self, Arguments... arguments) {
+  object_stack::provide(self);
+  return kAllocate(self, arguments...);
+}
 
 // The bytes of the object that are written before anything can see them.
 ByteSet findInitializingStores(Node* object, std::span<Node* const> following) {
@@ -62,13 +73,27 @@ void clear(Builder& b, Node* address, int64_t from, Node* size, const ByteSet& w
   }
 }
 
+// The path on which the site's place in the object stack will do. Building goes on where it will not.
+Arrival findStackPlace(Builder& b, const Node* node, Node* size) {
+  if (node->stackBytes == 0) return {nullptr};
+  Block* isTooLarge = b.continueIf({Cond::BelowEq, size, b.graph.i64(node->stackBytes)}, kShortArrayProbability);
+  Node* top = b.load(kStackTop, b.graph.thread());
+  Block* isFull = b.continueIf({Cond::BelowEq, top, b.load(kStackEnd, b.graph.thread())}, 1);
+  Node* address = b.binary(Op::Add, top, int64_t{node->stackOffset} - b.graph.objectStackBytes);
+  Arrival place{b.block, address};
+  b.merge({{isTooLarge}, {isFull}});
+  return place;
+}
+
 template <typename FillBody, typename SlowCall>
-Node* allocate(Builder& b, Node* klass, Node* size, FillBody fillBody, SlowCall slowCall) {
+Node* allocate(Builder& b, const Node* node, Node* klass, Node* size, FillBody fillBody, SlowCall slowCall) {
+  Arrival onStack = findStackPlace(b, node, size);
   Node* thread = b.graph.thread();
   Node* address = b.load(kTlabTop, thread);
   Node* newTop = b.binary(Op::Add, address, size);
   Block* slow = b.continueIf({Cond::BelowEq, newTop, b.load(kTlabEnd, thread)}, 1);
   b.store(kTlabTop, thread, nullptr, newTop);
+  address = b.merge({onStack, {b.block, address}});
   initialize(b, address, MemoryType::I64, 0, b.binary(Op::Shl, klass, 8 * Object::kClassOffset));
   fillBody(address);
   Node* object = b.add(Op::ToRef, Type::Ref, {address});
@@ -87,9 +112,15 @@ Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
   Node* klass = b.graph.address(node->refType.klass);
   Node* size = b.graph.i64(node->refType.klass->instanceSize);
   ByteSet written = findInitializingStores(node, following);
+  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newInstanceSlowly, Class*>>() : runtimeStub<newInstanceSlowly>();
   return allocate(
-      b, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, written); },
-      [&] { return callRuntimeFor(b, node, runtimeStub<newInstanceSlowly>(), Type::Ref, {klass}); });
+      b, node, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, written); },
+      [&] { return callRuntimeFor(b, node, stub, Type::Ref, {klass}); });
+}
+
+void moveObjectStack(Builder& b, int64_t bytes) {
+  Node* thread = b.graph.thread();
+  if (bytes != 0) b.store(kStackTop, thread, nullptr, b.binary(Op::Add, b.load(kStackTop, thread), bytes));
 }
 
 Node* lowerBox(Builder& b, Node* node) {
@@ -119,8 +150,9 @@ Node* lowerNewArray(Builder& b, Node* node) {
     initialize(b, address, MemoryType::I64, Object::kLengthOffset, wideLength);
     if (node->bits == 0) clear(b, address, Object::kElementsOffset, size, {});
   };
-  return allocate(b, klass, size, fillBody, [&] {
-    return callRuntimeFor(b, node, runtimeStub<newArraySlowly>(), Type::Ref, {klass, length});
+  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>() : runtimeStub<newArraySlowly>();
+  return allocate(b, node, klass, size, fillBody, [&] {
+    return callRuntimeFor(b, node, stub, Type::Ref, {klass, length});
   });
 }
 

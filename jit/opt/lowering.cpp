@@ -58,7 +58,12 @@ class Lowering {
     Block exits(0, block->nodes.get_allocator().resource());
     moveSuccessors(block, &exits);
     b_.block = block;
-    for (position_ = 0; position_ < nodes_.size(); position_++) lowerNode(nodes_[position_]);
+    position_ = 0;
+    if (block == graph_.entry()) {
+      for (; nodes_[position_]->op == Op::Parameter; position_++) lowerNode(nodes_[position_]);
+      moveObjectStack(b_, graph_.objectStackBytes);
+    }
+    for (; position_ < nodes_.size(); position_++) lowerNode(nodes_[position_]);
     moveSuccessors(&exits, b_.block);
   }
 
@@ -86,6 +91,10 @@ class Lowering {
         break;
       case Op::Poll: lowerPoll(node, runtimeStub<pollInLoop>()); break;
       case Op::Guard: lowerGuard(node); break;
+      case Op::Return:
+        moveObjectStack(b_, -int64_t{graph_.objectStackBytes});
+        append(b_.block, node);
+        break;
       case Op::Store:
         node->access.skipsCardMark |= node->input(2)->isNull();
         append(b_.block, node);

@@ -10,6 +10,8 @@ namespace moka::jit {
 Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following);
 Node* lowerNewArray(Builder& b, Node* node);
 Node* lowerBox(Builder& b, Node* node);
+// Takes or gives back the frame's part of the object stack.
+void moveObjectStack(Builder& b, int64_t bytes);
 
 void lowerMonitorEnter(Builder& b, Node* node);
 void lowerMonitorExit(Builder& b, Node* node);

@@ -8,6 +8,7 @@
 #include "runtime/code/tiering.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
+#include "runtime/code/object_stack.h"
 
 namespace moka {
 namespace {
@@ -82,9 +83,13 @@ void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
     tiering->onInvalidated(*code);
   }
   for (Thread* thread : threads::all()) {
+    bool hasLentObjects = false;
     for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
-      if (frame.kind() == Frame::Kind::Compiled && frame.code().isInvalid) frame.deoptimizeOnReturn();
+      if (frame.kind() != Frame::Kind::Compiled || !frame.code().isInvalid) continue;
+      frame.deoptimizeOnReturn();
+      hasLentObjects |= frame.code().image.objectStackBytes != 0;
     }
+    if (hasLentObjects) object_stack::moveAllToHeap(self, *thread);
   }
 }
 

@@ -57,6 +57,7 @@ bool catchInCompiledCode(Thread& self, const Frame& frame) {
   }
   if (site.handler == CodeSite::kNoHandler) {
     frame.forgetDiversion();
+    self.objectStack.top -= code.image.objectStackBytes;
     return false;
   }
   if (site.handler == CodeSite::kDeoptimize) {

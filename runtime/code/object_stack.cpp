@@ -1,0 +1,137 @@
+#include "runtime/code/object_stack.h"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "runtime/code/compiled_method.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/roots.h"
+#include "runtime/thread/thread.h"
+
+namespace moka::object_stack {
+namespace {
+
+constexpr size_t kBytesPerThread = size_t{64} << 10;
+constexpr size_t kStackCount = kReservedBytes / kBytesPerThread;
+
+std::mutex mutex;
+char* memory = nullptr;
+// A Thread is never freed, and the next thread to use it takes over its stack.
+const Thread* owners[kStackCount];
+
+template <typename Visit>
+class Visitor final : public RootVisitor {
+ public:
+  explicit Visitor(Visit visit) : visit_(visit) {}
+  void visit(Object** slot) override { visit_(slot); }
+
+ private:
+  Visit visit_;
+};
+
+bool holds(const Object* object) {
+  return reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(memory) < kReservedBytes;
+}
+
+void sortAndDropRepeats(std::vector<Object*>& objects) {
+  std::ranges::sort(objects);
+  objects.erase(std::unique(objects.begin(), objects.end()), objects.end());
+}
+
+void visitFields(Object* object, RootVisitor& visitor) {
+  auto visitRun = [&](ReferenceRun run) {
+    for (int64_t i = 0, offset = run.offset; i < run.count; i++, offset += heap::referenceSize()) {
+      Object* target = heap::load(object, offset);
+      visitor.visit(&target);
+      heap::store(object, offset, target);
+    }
+  };
+  const Class* klass = object->klass();
+  if (klass->kind == ClassKind::ReferenceArray) {
+    visitRun({Object::kElementsOffset, static_cast<uint32_t>(object->length())});
+  } else if (!klass->isArray()) {
+    std::ranges::for_each(klass->references, visitRun);
+  }
+}
+
+// Moves the objects from `lowest` on, which only the roots that `walk` visits refer to.
+template <typename Walk>
+void moveToHeap(Thread& self, uintptr_t lowest, Walk walk) {
+  auto moves = [lowest](Object* object) { return holds(object) && reinterpret_cast<uintptr_t>(object) >= lowest; };
+  std::vector<Object*> objects;
+  Visitor collect([&](Object** slot) {
+    if (moves(*slot)) objects.push_back(*slot);
+  });
+  walk(collect);
+  if (objects.empty()) return;
+  sortAndDropRepeats(objects);
+
+  size_t total = 0;
+  for (Object* object : objects) total += objectSize(object, object->klass());
+  // Another thread may stop the world meanwhile and move them itself, which leaves the originals as garbage.
+  char* next = allocateOverdue(self, total);
+  std::vector<Object*> copies;
+  bool areStillHere = false;
+  Visitor check([&](Object** slot) { areStillHere |= moves(*slot); });
+  walk(check);
+  for (Object* object : objects) {
+    size_t bytes = objectSize(object, object->klass());
+    size_t headerBytes = object->klass()->isArray() ? Object::kElementsOffset : Object::kHeaderSize;
+    std::memset(next, 0, bytes);
+    std::memcpy(next, object->address(0), areStillHere ? bytes : headerBytes);
+    heap::markCards(next, bytes);
+    copies.push_back(reinterpret_cast<Object*>(std::exchange(next, next + bytes)));
+  }
+  Visitor redirect([&](Object** slot) {
+    if (moves(*slot)) *slot = copies[std::ranges::lower_bound(objects, *slot) - objects.begin()];
+  });
+  walk(redirect);
+}
+
+}  // namespace
+
+void useMemory(char* start) { memory = start; }
+
+void provide(Thread& self) {
+  ObjectStack& stack = self.objectStack;
+  if (stack.end != 0) return;
+  std::lock_guard lock(mutex);
+  const Thread** owner = std::ranges::find_if(owners, [&](const Thread* it) { return it == &self || it == nullptr; });
+  if (owner == std::end(owners)) return;
+  *owner = &self;
+  auto start = reinterpret_cast<uintptr_t>(memory + (owner - owners) * kBytesPerThread);
+  stack.top += start;
+  stack.end = start + kBytesPerThread;
+}
+
+void visitRoots(Thread& thread, RootVisitor& visitor) {
+  if (thread.objectStack.end == 0) return thread.visitRoots(visitor);
+  std::vector<Object*> objects;
+  Visitor filter([&](Object** slot) { holds(*slot) ? objects.push_back(*slot) : visitor.visit(slot); });
+  thread.visitRoots(filter);
+  sortAndDropRepeats(objects);
+  for (Object* object : objects) visitFields(object, visitor);
+}
+
+void vacate(Thread& self, const Frame& top, Handle result) {
+  uint32_t bytes = top.code().image.objectStackBytes;
+  if (bytes == 0) return;
+  moveToHeap(self, self.objectStack.top - bytes, [&](RootVisitor& visitor) {
+    top.visitRoots(visitor);
+    if (result) visitor.visit(result.slot());
+  });
+  self.objectStack.top -= bytes;
+}
+
+void moveAllToHeap(Thread& self, Thread& owner) {
+  moveToHeap(self, 0, [&](RootVisitor& visitor) { owner.visitRoots(visitor); });
+}
+
+char* allocateOverdue(Thread& self, size_t bytes) {
+  void* room = collector->allocate(self, bytes);
+  if (room == nullptr) fatal("the heap has no room for the objects of a deoptimised frame");
+  return static_cast<char*>(room);
+}
+
+}  // namespace moka::object_stack
