@@ -12,6 +12,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/object/heap_history.h"
+#include "runtime/object/heap_reserve.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 
@@ -27,14 +28,16 @@ constexpr uint64_t kStressFullInterval = 50;
 constexpr int kPoison = 0xbb;  // Neither a header nor an address.
 constexpr std::string_view kAllocationFailure = "Allocation Failure";
 
-class SerialCollector final : public Collector {
+class SerialCollector final : public Collector, public HeapReserve {
  public:
   SerialCollector() : sizing_(flags::InitialHeapSize, flags::MaxHeapSize, flags::NewSize) {}
 
   bool reserve() {
-    if (!spaces_.reserve(sizing_.maxHeap(), sizing_.maxEden(), sizing_.maxSurvivor(), flags::UseCompressedOops))
+    if (!spaces_.reserve(sizing_.maxHeap() + HeapReserve::kBytes, sizing_.maxEden(), sizing_.maxSurvivor(),
+                         flags::UseCompressedOops))
       return false;
     flags::UseCompressedOops = heap::geometry.compressed;
+    heapReserve = this;
     openEden(0);
     log::info(log::Tag::Gc, "Using Serial");
     return true;
@@ -48,6 +51,15 @@ class SerialCollector final : public Collector {
     void* memory = collectAndAllocate(self, bytes);
     pending_references::announce();
     return memory;
+  }
+
+  char* allocateOverdue(Thread& self, size_t bytes) override {
+    if (void* memory = allocate(self, bytes)) return static_cast<char*>(memory);
+    std::lock_guard lock(oldMutex_);
+    if (spaces_.old.used() + spaces_.from.used() + sizing_.eden() + bytes > sizing_.maxHeap() + HeapReserve::kBytes) {
+      fatal("the heap is full, and has no room for the objects of deoptimised frames");
+    }
+    return static_cast<char*>(allocateOld(self, bytes));
   }
 
   void retireTlab(Thread& thread) override {

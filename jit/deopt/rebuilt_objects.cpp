@@ -7,8 +7,8 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/object/box_cache.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
-#include "runtime/code/object_stack.h"
 
 namespace moka::jit {
 
@@ -25,7 +25,7 @@ RebuiltObjects::RebuiltObjects(Thread& self, const Frame& frame, const Scope& in
     if (recipe->isLast) break;
   }
 
-  char* memory = total != 0 ? object_stack::allocateOverdue(self, total) : nullptr;
+  char* memory = total != 0 ? heapReserve->allocateOverdue(self, total) : nullptr;
   for (Entry& entry : entries_) {
     entry.object = create(entry, memory);
     memory += entry.bytes;

@@ -29,7 +29,7 @@ constexpr SlotSet slotsBelow(int slot) { return (SlotSet{1} << slot) - 1; }
 bool isBorrowingNative(const Method& method) {
   if (method.holder == classes.System) return method.name == "arraycopy" || method.name == "identityHashCode";
   return method.holder == classes.Object &&
-         (method.name == "getClass" || method.name == "hashCode" || method.name == "clone");
+         (method.isConstructor() || method.name == "getClass" || method.name == "hashCode" || method.name == "clone");
 }
 
 int localOfArgument(const Method& method, size_t argument) {
@@ -72,7 +72,8 @@ class ArgumentSummaries::Flow {
     int bci = instruction.bci();
     for (int i = 0; i < method_.handlerCount; i++) {
       ExceptionHandler handler = method_.handler(i);
-      if (handler.start <= bci && bci < handler.end) reach(handler.target, before_[bci] & slotsBelow(method_.maxLocals));
+      if (handler.start <= bci && bci < handler.end)
+        reach(handler.target, before_[bci] & slotsBelow(method_.maxLocals));
     }
     const BytecodeInfo& info = instruction.info();
     SlotSet after = execute(instruction, before_[bci], method_.maxLocals + method_.liveness().at(bci).stackDepth());
@@ -124,7 +125,8 @@ class ArgumentSummaries::Flow {
   SlotSet invoke(const Instruction& instruction, SlotSet slots, int top) {
     Bytecode opcode = instruction.opcode();
     int bottom = top - (opcode == Bytecode::invokestatic || opcode == Bytecode::invokedynamic ? 0 : 1);
-    for (std::string_view parameter : MethodDescriptor(method_.holder->pool->memberDescriptor(instruction.poolIndex()))) {
+    for (std::string_view parameter :
+         MethodDescriptor(method_.holder->pool->memberDescriptor(instruction.poolIndex()))) {
       bottom -= slotCount(basicTypeOf(parameter[0]));
     }
     SlotSet rest = slots & slotsBelow(bottom);

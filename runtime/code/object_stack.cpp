@@ -6,6 +6,7 @@
 
 #include "runtime/code/compiled_method.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/heap_reserve.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/thread.h"
 
@@ -70,7 +71,7 @@ void moveToHeap(Thread& self, uintptr_t lowest, Walk walk) {
   size_t total = 0;
   for (Object* object : objects) total += objectSize(object, object->klass());
   // Another thread may stop the world meanwhile and move them itself, which leaves the originals as garbage.
-  char* next = allocateOverdue(self, total);
+  char* next = heapReserve->allocateOverdue(self, total);
   std::vector<Object*> copies;
   bool areStillHere = false;
   Visitor check([&](Object** slot) { areStillHere |= moves(*slot); });
@@ -126,12 +127,6 @@ void vacate(Thread& self, const Frame& top, Handle result) {
 
 void moveAllToHeap(Thread& self, Thread& owner) {
   moveToHeap(self, 0, [&](RootVisitor& visitor) { owner.visitRoots(visitor); });
-}
-
-char* allocateOverdue(Thread& self, size_t bytes) {
-  void* room = collector->allocate(self, bytes);
-  if (room == nullptr) fatal("the heap has no room for the objects of a deoptimised frame");
-  return static_cast<char*>(room);
 }
 
 }  // namespace moka::object_stack

@@ -28,7 +28,4 @@ void vacate(Thread& self, const Frame& top, Handle result);
 // Before a stopped thread's callees may do more with an argument than their callers were compiled to expect:
 void moveAllToHeap(Thread& self, Thread& owner);
 
-// Memory for objects that the program made long ago, and whose making therefore cannot fail now. May collect.
-char* allocateOverdue(Thread& self, size_t bytes);
-
 }  // namespace moka::object_stack
