@@ -25,7 +25,8 @@ constexpr int kUnrolledSlots = 8;  // The last entry of each body copies any num
 struct Entries {
   CodeAddress bodies[kBodyCount];  // The frame is built, and rsp is at the last argument.
   CodeAddress interpreted[kBodyCount][kUnrolledSlots + 1];
-  CodeAddress uncallable;
+  CodeAddress uncallable;  // Expects the receiver in rdi.
+  CodeAddress interpretedUncallable;
   CodeAddress nullReceiver;
   CodeAddress lazyAdapter;
 } entries;
@@ -331,6 +332,7 @@ template <auto Function>
 Label emitThrowingEntry(Generator& a) {
   Label entry = a.here();
   a.mov(rsi, r12);
+  a.mov(rdx, rdi);
   a.mov(r11, reinterpret_cast<uint64_t>(typed_call::RuntimeAdapter<Function>::call));
   a.jmp(stubs.callRuntime);
   return entry;
@@ -338,7 +340,8 @@ Label emitThrowingEntry(Generator& a) {
 
 void resetEntries(Method& method) {
   if (method.kind >= MethodKind::Abstract && method.kind <= MethodKind::NotPublic) {
-    method.interpretedEntry = method.compiledEntry = entries.uncallable;
+    method.interpretedEntry = entries.interpretedUncallable;
+    method.compiledEntry = entries.uncallable;
     return;
   }
   method.compiledEntry.store(entries.lazyAdapter, std::memory_order_release);
@@ -365,6 +368,8 @@ std::function<void()> defineCalls(Generator& a) {
       emitBody();
     }
   }
+  exportHere(entries.interpretedUncallable);
+  a.mov(rdi, qword_ptr(r13));
   exports.emplace_back(&entries.uncallable, emitThrowingEntry<throwUncallable>(a));
   exports.emplace_back(&entries.nullReceiver, emitThrowingEntry<throwNullPointer>(a));
   exportHere(entries.lazyAdapter);

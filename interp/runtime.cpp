@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/classfile/bytecodes.h"
+#include "runtime/classfile/descriptor.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/profile.h"
 #include "runtime/code/tiering.h"
@@ -157,13 +158,18 @@ Thrown throwFromStack(Thread& self) {
 
 Thrown throwNullPointer(Thread& self) { return raise(self, Error::NullPointer); }
 
-Thrown throwUncallable(Thread& self, Method* method) {
+Thrown throwUncallable(Thread& self, Method* method, Object* receiver) {
   if (method == nullptr) return raiseMessage(self, Error::IncompatibleClassChange, "The receiver lacks the interface");
   if (method->kind == MethodKind::ConflictingDefaults) {
     return raise(self, Error::IncompatibleClassChange, "Conflicting default methods for '{}'", method->externalName());
   }
   if (method->kind == MethodKind::NotPublic) return raise(self, Error::IllegalAccess, "'{}'", method->externalName());
-  return raise(self, Error::AbstractMethod, "Missing implementation of resolved method '{}'", method->externalName());
+  if (receiver == nullptr) return throwNullPointer(self);
+  return raise(
+      self, Error::AbstractMethod,
+      "Receiver class {} does not define or inherit an implementation of the resolved method 'abstract {}' of {} {}.",
+      receiver->klass()->externalName(), externalMethodName("", method->name, method->descriptor),
+      method->holder->isInterface() ? "interface" : "abstract class", method->holder->externalName());
 }
 
 Thrown throwIllegalOpcode(Thread& self) {

@@ -27,7 +27,7 @@ Result<Handle> createInstance(Thread& self);
 Result<Method*> selectChecked(Thread& self);
 Thrown throwFromStack(Thread& self);
 Thrown throwNullPointer(Thread& self);
-Thrown throwUncallable(Thread& self, Method* method);
+Thrown throwUncallable(Thread& self, Method* method, Object* receiver);
 Thrown throwIllegalOpcode(Thread& self);
 void throwPending(Thread& self);
 

@@ -73,7 +73,7 @@ bool FormatChecker::checkFieldFlags(uint16_t flags) {
 
 bool FormatChecker::checkMethodFlags(const Method& method) {
   if (isInterface() && method.isConstructor()) return fail("Interface cannot have a method named <init>");
-  if (!options_.isVerified) return true;
+  if (!options_.isVerified && !(method.isAbstract() && method.isStatic())) return true;
   uint16_t required = 0;
   uint16_t forbidden = 0;
   if (method.isAbstract()) {

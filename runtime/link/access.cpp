@@ -54,6 +54,20 @@ Result<void> checkClassAccess(Thread& self, Class* from, Class* klass) {
   return reason.empty() ? Result<void>() : raiseMessage(self, Error::IllegalAccess, reason);
 }
 
+Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype) {
+  if (klass->package == supertype->package || klass->isMagicAccessor) return {};
+  const char* role = supertype->isInterface() ? "superinterface" : "superclass";
+  if (!supertype->isPublic()) {
+    return raise(self, Error::IllegalAccess, "class {} cannot access its {}{} {} ({})", klass->externalName(),
+                 supertype->isAbstract() && !supertype->isInterface() ? "abstract " : "", role,
+                 supertype->externalName(), describeModules(klass, supertype));
+  }
+  std::string reason = modules::whyInaccessible(klass, supertype);
+  if (reason.empty()) return {};
+  return raise(self, Error::IllegalAccess, "{} check failed: {}", supertype->isInterface() ? role : "superclass access",
+               reason);
+}
+
 Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field) {
   if (MOKA_TRY(canAccessMember(self, from, named, field.holder, field.flags))) return {};
   return raise(self, Error::IllegalAccess, "class {} tried to access {}field {}.{} ({})", from->externalName(),

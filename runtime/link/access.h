@@ -9,6 +9,7 @@ namespace moka {
 Result<void> checkClassAccess(Thread& self, Class* from, Class* klass);
 
 // `named` is the class through which the member was looked up.
+Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype);
 Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field);
 Result<void> checkMethodAccess(Thread& self, Class* from, Class* named, const Method& method);
 

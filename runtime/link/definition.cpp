@@ -104,14 +104,29 @@ Result<void> checkSupertype(Thread& self, Class* klass, Class* type, bool asInte
     return raise(self, Error::IncompatibleClassChange, "class {} {} {}", klass->externalName(), relation,
                  type->externalName());
   };
-  if (type->isInterface() != asInterface) {
-    return refuse(asInterface ? "can not implement the class" : "has as its super class the interface");
+  if (type->isInterface() && !asInterface) {
+    return raise(self, Error::IncompatibleClassChange, "class {} has interface {} as super class",
+                 klass->externalName(), type->externalName());
+  }
+  if (!type->isInterface() && asInterface) {
+    return raise(self, Error::IncompatibleClassChange,
+                 "class {} can not implement {}, because it is not an interface ({})", klass->externalName(),
+                 type->externalName(), describeModule(type));
   }
   if (type->isFinal()) return refuse("cannot inherit from final class");
   if (!isPermitted(klass, type)) {
     return refuse(asInterface ? "cannot implement sealed interface" : "cannot inherit from sealed class");
   }
-  return checkClassAccess(self, klass, type);
+  return checkSupertypeAccess(self, klass, type);
+}
+
+bool hasTooManySupertypes(const std::vector<Class*>& direct) {
+  size_t bound = 0;
+  for (Class* type : direct) bound += type->hashedSupertypes.size();
+  if (bound <= kMaxHashedSupertypes) return false;
+  std::unordered_set<Class*> all;
+  for (Class* type : direct) all.insert(type->hashedSupertypes.begin(), type->hashedSupertypes.end());
+  return all.size() > kMaxHashedSupertypes;
 }
 
 Result<void> checkFinalMethods(Thread& self, Class* klass) {
@@ -222,9 +237,7 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, cons
   }
 
   std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name, definition.isHidden));
-  size_t supertypeBound = 0;
-  for (Class* type : interfaces) supertypeBound = std::max(supertypeBound, type->hashedSupertypes.size());
-  if (supertypeBound + interfaces.size() > kMaxHashedSupertypes) {
+  if (hasTooManySupertypes(interfaces)) {
     return raise(self, Error::Linkage, "{} has more than {} supertypes", dottedName(name), kMaxHashedSupertypes);
   }
   Class* super = parsed.superIndex != 0 ? interfaces.back() : nullptr;

@@ -82,9 +82,9 @@ Result<Method*> resolveMethod(Thread& self, Class* from, int index) {
   if (auto* known = pool.resolved<Method>(index)) return known;
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
   if (klass->isInterface() != (pool.tag(index) == PoolTag::InterfaceMethodRef)) {
-    return raise(self, Error::IncompatibleClassChange, "Found {} {}, but {} was expected",
-                 klass->isInterface() ? "interface" : "class", klass->externalName(),
-                 klass->isInterface() ? "class" : "interface");
+    return raise(self, Error::IncompatibleClassChange, "Method '{}' must be {} constant",
+                 externalMethodName(klass->externalName(), pool.memberName(index), pool.memberDescriptor(index)),
+                 klass->isInterface() ? "InterfaceMethodref" : "Methodref");
   }
   Method* method = MOKA_TRY(resolveMethod(self, from, klass, pool.memberName(index), pool.memberDescriptor(index)));
   pool.results[index] = method;

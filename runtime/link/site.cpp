@@ -44,9 +44,17 @@ Result<Target> linkField(Thread& self, Method& caller, Instruction instruction) 
   }
   if (field->isFinal() && (opcode == Bytecode::putfield || opcode == Bytecode::putstatic)) {
     bool inInitializer = isStatic ? caller.isClassInitializer() : caller.isConstructor();
-    if (field->holder != from || (from->majorVersion >= 53 && !inInitializer)) {
-      return raise(self, Error::IllegalAccess, "Update to {} final field {}.{} attempted from {}", kind,
-                   field->holder->externalName(), field->name, caller.externalName());
+    if (field->holder != from) {
+      return raise(
+          self, Error::IllegalAccess,
+          "Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class", kind,
+          field->holder->externalName(), field->name, from->externalName());
+    }
+    if (from->majorVersion >= 53 && !inInitializer) {
+      return raise(
+          self, Error::IllegalAccess,
+          "Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ", kind,
+          from->externalName(), field->name, caller.name, isStatic ? "<clinit>" : "<init>");
     }
   }
   Target target;
@@ -67,20 +75,23 @@ Result<Target> linkInvoker(Thread& self, Invoker invoker) {
 Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
   Bytecode opcode = instruction.opcode();
   int index = instruction.poolIndex();
-  Method* method = MOKA_TRY(resolveMethod(self, from, index));
   Class* named = MOKA_TRY(resolveClass(self, from, from->pool->classIndex(index)));
-  if (method->has(Trait::SignaturePolymorphic) && opcode == Bytecode::invokevirtual) {
-    return linkInvoker(self, MOKA_TRY(linkPolymorphicCall(self, from, index)));
-  }
-  if (method->isStatic() != (opcode == Bytecode::invokestatic)) {
-    return raise(self, Error::IncompatibleClassChange, "Expecting {} method '{}'",
-                 method->isStatic() ? "non-static" : "static", method->externalName());
-  }
   bool mustBeInterface = opcode == Bytecode::invokeinterface;
   if ((mustBeInterface || opcode == Bytecode::invokevirtual) && named->isInterface() != mustBeInterface) {
     return raise(self, Error::IncompatibleClassChange, "Found {} {}, but {} was expected",
                  mustBeInterface ? "class" : "interface", named->externalName(),
                  mustBeInterface ? "interface" : "class");
+  }
+  Method* method = MOKA_TRY(resolveMethod(self, from, index));
+  if (method->has(Trait::SignaturePolymorphic) && opcode == Bytecode::invokevirtual) {
+    return linkInvoker(self, MOKA_TRY(linkPolymorphicCall(self, from, index)));
+  }
+  if (method->isStatic() != (opcode == Bytecode::invokestatic)) {
+    return raise(self, Error::IncompatibleClassChange, "{} method '{}'",
+                 opcode == Bytecode::invokestatic    ? "Expected static"
+                 : opcode == Bytecode::invokevirtual ? "Expecting non-static"
+                                                     : "Expected instance not static",
+                 method->externalName());
   }
 
   Target target;
