@@ -10,3 +10,13 @@ target_compile_definitions(
   benchmarks PRIVATE MOKA_HOME_FILE="${PROJECT_BINARY_DIR}/tools/overlay.stamp" MOKA_LAUNCHER="$<TARGET_FILE:moka>"
                      MOKA_WORKLOADS="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(benchmarks PRIVATE benchmark::benchmark_main ${CMAKE_DL_LIBS})
+
+# Whole programs, which `tools/dev bench` runs.
+file(GLOB suite_sources CONFIGURE_DEPENDS Suite.java programs/*.java)
+add_custom_command(
+  OUTPUT suite.stamp
+  DEPENDS ${suite_sources}
+  COMMAND ${MOKA_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -nowarn -d suite ${suite_sources}
+  COMMAND ${CMAKE_COMMAND} -E touch suite.stamp
+  COMMENT "Compiling the benchmark suite")
+add_custom_target(suite ALL DEPENDS suite.stamp)
