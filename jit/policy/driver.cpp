@@ -7,6 +7,7 @@
 #include "jit/frontend/compilation.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
+#include "jit/policy/code_listing.h"
 #include "jit/policy/compile_log.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/thresholds.h"
@@ -76,6 +77,7 @@ void refuse(const Task& task, int id, const std::string& reason) {
 }
 
 void publish(CompiledMethod* code, uint32_t size) {
+  listCode(*code);
   std::lock_guard lock(policyMutex());
   TierState& state = *code->method->tierState;
   if (code->isOsr()) {

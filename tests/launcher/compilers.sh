@@ -1,0 +1,34 @@
+# What the compilers show of their work.
+
+write_hot_program() {
+  cat >Hot.java <<'END'
+public class Hot {
+    static int length(int[] array) { return array.length > 1 ? array[1] : 0; }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 5000; i++) length(new int[2]);
+        System.out.println("pid " + ProcessHandle.current().pid());
+    }
+}
+END
+  "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 Hot.java
+}
+
+run_hot_program() {
+  moka -cp . -Xbatch -XX:CompileThresholdScaling=0.1 -XX:CompileCommand=dontinline,Hot::length "$@" Hot
+}
+
+test_assembly_names_level_and_source_line() {
+  write_hot_program
+  run_hot_program -XX:+PrintAssembly -XX:PrintFilter=Hot::length >listing
+  for text in "; Hot::length [level 2]" "; Hot::length [level 4]" " ret" "in Hot::length:2"; do
+    expect 0 "$text" cat listing
+  done
+  expect 1 "" grep -q "; java" listing
+}
+
+test_perf_map_names_compiled_methods() {
+  write_hot_program
+  mv "/tmp/perf-$(run_hot_program -XX:+PerfMap | sed -n 's/^pid //p').map" map
+  expect 0 " Hot::length [level 4]" cat map
+}
