@@ -1,19 +1,15 @@
 #include "runtime/thread/monitor.h"
 
-#include <immintrin.h>
-
 #include <array>
 #include <span>
 
 #include "runtime/object/allocation.h"
 #include "runtime/object/roots.h"
+#include "runtime/thread/backoff.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
-namespace {
-constexpr int kSpins = 100;
-}  // namespace
 
 class MonitorTable {
  public:
@@ -120,10 +116,9 @@ void Monitor::claim(Thread& self, int64_t entries) {
 }
 
 bool Monitor::trySpin() {
-  for (int spin = 0; spin < kSpins; spin++) {
+  for (Backoff backoff; backoff.mayRetry(); backoff.wait()) {
     int32_t state = lock_.load(std::memory_order_relaxed);
     if (state == kFree && lock_.compare_exchange_weak(state, kHeld)) return true;
-    _mm_pause();
   }
   return false;
 }

@@ -1,18 +1,15 @@
 // The lock stack, and the step from it to a Monitor.
 #include "runtime/thread/monitors.h"
 
-#include <immintrin.h>
-
 #include <algorithm>
 
 #include "runtime/link/errors.h"
+#include "runtime/thread/backoff.h"
 #include "runtime/thread/monitor.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::monitors {
 namespace {
-
-constexpr int kSpinsBeforeInflation = 50;
 
 uint32_t lockState(Object* object) { return object->mark.load(std::memory_order_acquire) & mark::kLockMask; }
 
@@ -48,7 +45,7 @@ Monitor& monitorOf(Thread& self, Object* object) {
 bool tryFastEnter(LockStack& stack, Object* object) {
   if (stack.top == stack.end) return false;
   auto entry = reinterpret_cast<uintptr_t>(object);
-  for (int spin = 0; spin < kSpinsBeforeInflation && lockState(object) != mark::kInflated; spin++) {
+  for (Backoff backoff; backoff.mayRetry() && lockState(object) != mark::kInflated; backoff.wait()) {
     if (changeLockState(object, mark::kUnlocked, mark::kFastLocked)) {
       *stack.top++ = entry;
       return true;
@@ -57,7 +54,6 @@ bool tryFastEnter(LockStack& stack, Object* object) {
       *stack.top++ = entry | LockStack::kRecursive;
       return true;
     }
-    _mm_pause();
   }
   return false;
 }

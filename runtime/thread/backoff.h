@@ -1,0 +1,20 @@
+// Spinning for a lock. Each look takes the lock's cache line from its owner, so the looks grow rarer.
+#pragma once
+
+namespace moka {
+
+class Backoff {
+ public:
+  bool mayRetry() const { return pauses_ <= kMostPauses; }
+
+  void wait() {
+    for (int i = 0; i < pauses_; i++) __builtin_ia32_pause();
+    pauses_ *= 2;
+  }
+
+ private:
+  static constexpr int kMostPauses = 128;
+  int pauses_ = 8;
+};
+
+}  // namespace moka
