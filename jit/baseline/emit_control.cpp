@@ -98,6 +98,7 @@ void Emitter::emitInstruction(const Instruction& instruction) {
     case Op::Store: return emitStore(instruction);
     case Op::AtomicCas:
     case Op::AtomicAdd:
+    case Op::AtomicTakeBit:
     case Op::AtomicSwap: return emitAtomic(instruction);
     case Op::Fence:
       if (static_cast<FenceKind>(node->bits) == FenceKind::Full) a_.lock().add(x86::dword_ptr(x86::rsp, -64), 0);

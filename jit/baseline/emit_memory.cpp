@@ -109,6 +109,14 @@ void Emitter::emitAtomic(const Instruction& instruction) {
   uint32_t size = sizeOf(node->access.type);
   int shift = shiftOf(node->access);
   x86::Gp result = general(instruction.result, 8);
+  if (node->op == Op::AtomicTakeBit) {
+    x86::Mem word = addressOf(instruction);
+    word.setSize(size);
+    a_.lock().btr(word, 0);
+    a_.setc(result.r8());
+    a_.movzx(result.r32(), result.r8());
+    return;
+  }
   if (node->op != Op::AtomicCas) load(instruction.result, instruction.operands[0].location, sizeOf(node->type));
   if (shift != 0) a_.shr(result, shift);
   if (node->op == Op::AtomicCas) {

@@ -259,7 +259,7 @@ class Selector {
 
   void selectAccess(const Node* node) {
     current_.access = node;
-    if (node->op == Op::Load) return;
+    if (node->op == Op::Load || node->op == Op::AtomicTakeBit) return;
     current_.sharing = Sharing::None;
     current_.needsTemporary = node->access.type == MemoryType::HeapRef;
     if (node->op == Op::Store) {
@@ -342,6 +342,7 @@ class Selector {
       case Op::Store:
       case Op::AtomicCas:
       case Op::AtomicAdd:
+      case Op::AtomicTakeBit:
       case Op::AtomicSwap: return selectAccess(node);
       case Op::ZeroMemory: return selectZeroMemory(node);
       case Op::Call:

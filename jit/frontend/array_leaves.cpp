@@ -59,6 +59,27 @@ void copy(const Class* klass, void* to, const void* from, size_t bytes) {
   }
 }
 
+template <int kBits>
+int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  if (!isWithin(from, length, capacityInChars(source)) || !isWithin(to, length, destination->length()))
+    return kOutOfBounds;
+  const uint16_t* chars = source->elements<uint16_t>() + from;
+  uint8_t* bytes = destination->elements<uint8_t>() + to;
+  size_t i = 0;
+  for (; i + kVectorBytes <= size_t(length); i += kVectorBytes) {
+    __m128i low = loadVector(chars + i);
+    __m128i high = loadVector(chars + i + kVectorBytes / 2);
+    __m128i excess = _mm_srli_epi16(_mm_or_si128(low, high), kBits);
+    if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xFFFF) break;
+    storeVector(bytes + i, _mm_packus_epi16(low, high));
+  }
+  for (; i < size_t(length); i++) {
+    if (chars[i] >> kBits != 0) return static_cast<int32_t>(i);
+    bytes[i] = static_cast<uint8_t>(chars[i]);
+  }
+  return length;
+}
+
 }  // namespace
 
 int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
@@ -158,23 +179,16 @@ int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, i
 
 // 0 if a character does not fit a byte; those before it have been copied.
 int32_t compress(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  if (!isWithin(from, length, capacityInChars(source)) || !isWithin(to, length, destination->length()))
-    return kOutOfBounds;
-  const uint16_t* chars = source->elements<uint16_t>() + from;
-  uint8_t* bytes = destination->elements<uint8_t>() + to;
-  size_t i = 0;
-  for (; i + kVectorBytes <= size_t(length); i += kVectorBytes) {
-    __m128i low = loadVector(chars + i);
-    __m128i high = loadVector(chars + i + kVectorBytes / 2);
-    __m128i excess = _mm_srli_epi16(_mm_or_si128(low, high), 8);
-    if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xFFFF) break;
-    storeVector(bytes + i, _mm_packus_epi16(low, high));
-  }
-  for (; i < size_t(length); i++) {
-    if (chars[i] > UINT8_MAX) return 0;
-    bytes[i] = static_cast<uint8_t>(chars[i]);
-  }
-  return length;
+  int32_t copied = narrow<8>(source, from, destination, to, length);
+  return copied == length || copied == kOutOfBounds ? copied : 0;
+}
+
+int32_t encodeLatin1(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  return narrow<8>(source, from, destination, to, length);
+}
+
+int32_t encodeAscii(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  return narrow<7>(source, from, destination, to, length);
 }
 
 }  // namespace moka::jit::leaves

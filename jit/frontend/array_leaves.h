@@ -23,5 +23,8 @@ inline constexpr int32_t kOutOfBounds = -1;
 int32_t hasNegatives(Object* bytes, int32_t from, int32_t length);
 int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 int32_t compress(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
+// These copy characters until one does not fit, and return how many they copied.
+int32_t encodeLatin1(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
+int32_t encodeAscii(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 
 }  // namespace moka::jit::leaves

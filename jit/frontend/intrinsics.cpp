@@ -17,7 +17,8 @@ const RowsByName& rowsByName() {
   // Never destroyed: a compiler may be running while the process exits.
   static const RowsByName& kRows = *[] {
     auto* rows = new RowsByName;
-    for (auto table : {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics()}) {
+    for (auto table :
+         {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), reflectionIntrinsics()}) {
       for (const Intrinsic::Row& row : table) rows->emplace(row.name, &row);
     }
     return rows;
@@ -68,6 +69,18 @@ Intrinsic::Result Intrinsic::expandVirtualHashCode(MethodParser& parser, Site& s
   b.merge({{isOverridden}, {unhashed}});
   Node* called = parser.call(callee, arguments);
   return b.merge({fast, {b.block, called}});
+}
+
+Node* Intrinsic::callLeaf(const void* function, Type type, Alias writes) {
+  Node* node = b.callLeaf(function, type, {}, writes);
+  node->inputs.assign(arguments.begin(), arguments.end());
+  return node;
+}
+
+Method* Intrinsic::enclosingMethod(int depth) const {
+  const MethodParser* parser = &parser_;
+  for (; parser != nullptr && depth > 0; depth--) parser = parser->caller_;
+  return parser != nullptr ? &parser->method_ : nullptr;
 }
 
 Node* Intrinsic::orElseCall(Node* value, std::initializer_list<Block*> slowPaths) {

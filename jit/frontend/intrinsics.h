@@ -41,6 +41,11 @@ class Intrinsic {
     return b.refine(object, expect({Cond::Ne, object, graph.null()}), {nullptr, false, true});
   }
 
+  // Passes the method's own arguments.
+  Node* callLeaf(const void* function, Type type, Alias writes);
+  // The method that makes the call, at depth 0, and those that it is inlined into. nullptr past the root.
+  Method* enclosingMethod(int depth) const;
+
   // Joins the present path and its value with paths that call the method itself.
   Node* orElseCall(Node* value, std::initializer_list<Block*> slowPaths);
 
@@ -66,6 +71,8 @@ class Intrinsic {
 std::span<const Intrinsic::Row> mathIntrinsics();
 std::span<const Intrinsic::Row> objectIntrinsics();
 std::span<const Intrinsic::Row> arrayIntrinsics();
+std::span<const Intrinsic::Row> numberIntrinsics();
+std::span<const Intrinsic::Row> reflectionIntrinsics();
 // The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
 Intrinsic::Result expandUnsafe(Intrinsic& call);
 

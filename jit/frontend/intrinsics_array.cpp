@@ -9,13 +9,6 @@ namespace {
 
 using Result = Intrinsic::Result;
 
-// The leaf takes the method's own arguments.
-Node* callWithArguments(Intrinsic& call, const void* function, Alias writes) {
-  Node* node = call.b.callLeaf(function, Type::I32, {}, writes);
-  for (Node* argument : call.arguments) node->inputs.push_back(argument);
-  return node;
-}
-
 bool expectArrays(Intrinsic& call) {
   if (!call.canTrap()) return false;
   for (Node* argument : call.arguments) {
@@ -27,21 +20,21 @@ bool expectArrays(Intrinsic& call) {
 template <auto kLeaf>
 Result query(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
-  return callWithArguments(call, leaf(kLeaf), kAliasImmutable);
+  return call.callLeaf(leaf(kLeaf), Type::I32, kAliasImmutable);
 }
 
 // A leaf that finds a bad range has changed nothing, so the interpreter can run the method and throw.
 template <auto kLeaf, Alias kWrites>
 Result checked(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
-  Node* result = callWithArguments(call, leaf(kLeaf), kWrites);
+  Node* result = call.callLeaf(leaf(kLeaf), Type::I32, kWrites);
   call.expect({Cond::Ne, result, call.graph.i32(leaves::kOutOfBounds)});
   return result;
 }
 
 // Null stands for an absolute address here.
 Result vectorizedMismatch(Intrinsic& call) {
-  return callWithArguments(call, leaf(leaves::vectorizedMismatch), kAliasImmutable);
+  return call.callLeaf(leaf(leaves::vectorizedMismatch), Type::I32, kAliasImmutable);
 }
 
 Result indexOfLatin1(Intrinsic& call) {
@@ -50,7 +43,7 @@ Result indexOfLatin1(Intrinsic& call) {
   call.expect({Cond::BelowEq, call[1], loadLength(b, b.pin(call[0]))});
   call.expect({Cond::Below, b.binary(Op::Sub, call[3], 1), loadLength(b, b.pin(call[2]))});
   call.expect({Cond::Ge, call[4], call.graph.i32(0)});
-  return callWithArguments(call, leaf(leaves::indexOfLatin1), kAliasImmutable);
+  return call.callLeaf(leaf(leaves::indexOfLatin1), Type::I32, kAliasImmutable);
 }
 
 Result arraycopy(Intrinsic& call) {
@@ -59,7 +52,7 @@ Result arraycopy(Intrinsic& call) {
     Class* klass = array->refType.klass;
     if (klass != nullptr && klass->isArray()) writes = arrayAlias(klass->elementType);
   }
-  Node* copied = callWithArguments(call, leaf(leaves::arraycopy), writes);
+  Node* copied = call.callLeaf(leaf(leaves::arraycopy), Type::I32, writes);
   Condition succeeded{Cond::Ne, copied, call.graph.i32(0)};
   if (!call.canTrap()) return call.orElseCall(nullptr, {call.b.continueIf(succeeded, 0.9F)});
   call.expect(succeeded);
@@ -106,6 +99,9 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/StringUTF16", "compress", "([BI[BII)I", checked<leaves::compress, kBytes>},
     {"java/lang/StringUTF16", "getChar", "([BI)C", getChar},
     {"java/lang/StringUTF16", "putChar", "([BII)V", putChar},
+    {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)I", checked<leaves::encodeLatin1, kBytes>},
+    {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", checked<leaves::encodeAscii, kBytes>},
+    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", checked<leaves::encodeLatin1, kBytes>},
     {"java/lang/StringCoding", "hasNegatives", "([BII)Z", checked<leaves::hasNegatives, kAliasImmutable>},
 };
 

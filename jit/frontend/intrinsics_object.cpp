@@ -122,6 +122,7 @@ Result refersTo(Intrinsic& call) {
 
 // The store is the use that keeps the object alive until here.
 Result reachabilityFence(Intrinsic& call) {
+  if (unrefined(call[0])->has(kFloating)) return nullptr;
   call.b.store(vmStateAt(MemoryType::RawRef, offsetof(Thread, scratch)), call.graph.thread(), nullptr, call[0]);
   return nullptr;
 }

@@ -24,6 +24,13 @@ std::optional<BasicType> consumeType(std::string_view& text) {
   return std::nullopt;
 }
 
+// Memory outside the heap counts as bytes, so a buffer's accesses are known to leave its fields alone.
+Alias reachOf(const Node* base) {
+  Class* klass = base->refType.klass;
+  bool isBytes = base->isNull() || klass == classes.primitiveArray(BasicType::Byte);
+  return isBytes ? arrayAlias(BasicType::Byte) : kAliasAny;
+}
+
 // The arguments are the Unsafe, an object or null, and an offset from the object or an absolute address.
 Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::initializer_list<Node*> operands) {
   Builder& b = call.b;
@@ -37,6 +44,7 @@ Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::ini
   Node* node = call.graph.newNode(op, op == Op::Store ? Type::Void : typeOf(type), {base, index});
   node->inputs.insert(node->inputs.end(), operands);
   node->access = {.type = memoryTypeOf(type), .ordering = ordering};
+  if (ordering == Ordering::Plain) node->bits = reachOf(call[1]);
   return b.add(node);
 }
 

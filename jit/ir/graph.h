@@ -94,7 +94,7 @@ struct Node {
   uint32_t id;
   Block* block = nullptr;  // nullptr if floating.
   ArenaVector<Node*> inputs;
-  int64_t bits = 0;  // The op table says what it means.
+  int64_t bits = 0;          // The op table says what it means.
   uint16_t stackOffset = 0;  // An allocation's place in the frame's part of the object stack,
   uint16_t stackBytes = 0;   // and the room there. 0 if it has none.
   Access access;
@@ -113,6 +113,10 @@ struct Node {
   bool isNull() const { return type == Type::Ref && isConst(0); }
   bool isTerminator() const { return has(kTerminator) || onException == OnException::Catch; }
   bool isNullCheck() const { return op == Op::Guard && cond == Cond::Ne && input(1)->isNull(); }
+  // The alias class within which an access stays. A Load or Store of kAliasAny may narrow it in `bits`.
+  Alias reach() const {
+    return access.alias == kAliasAny && op != Op::CallLeaf ? static_cast<Alias>(bits) : access.alias;
+  }
   float asFloat() const { return std::bit_cast<float>(static_cast<int32_t>(bits)); }
   double asDouble() const { return std::bit_cast<double>(bits); }
 };

@@ -108,6 +108,7 @@ inline constexpr int kVariadic = -1;
   X(AtomicCas,     4, kReads | kWrites | kBarrier) /* base, index, expected, value. */                                 \
   X(AtomicAdd,     3, kReads | kWrites | kBarrier)                                                                     \
   X(AtomicSwap,    3, kReads | kWrites | kBarrier)                                                                     \
+  X(AtomicTakeBit, 2, kReads | kWrites | kBarrier) /* Clears bit 0 of an I32, and yields what it was. */               \
   /* Node::bits is a FenceKind. Only Full needs an instruction on x86. */                                              \
   X(Fence,         0, kBarrier)                                                                                        \
   /* Clears I64 `bytes` (a multiple of 8, perhaps 0) from an 8-aligned I64 `address` on, and nothing beyond. */        \

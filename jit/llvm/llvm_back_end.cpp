@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
 #include <array>
@@ -30,6 +31,12 @@ constexpr const char* kOptimization =
     "instsimplify,simplifycfg)";
 constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>)";
 
+// Intel's cores from Skylake to Comet Lake keep no decoded copy of a jump that touches a 32-byte boundary.
+bool slowsJumpsAcrossLines() {
+  llvm::StringRef cpu = llvm::sys::getHostCPUName();
+  return cpu.starts_with("skylake") || cpu == "cascadelake" || cpu == "cooperlake";
+}
+
 void initializeLlvm() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
@@ -37,8 +44,9 @@ void initializeLlvm() {
   LLVMInitializeX86AsmPrinter();
   LLVMInitializeX86AsmParser();
   // Without the call frame optimisation rsp is fixed. CodeGenPrepare is linear only in its mode for huge functions.
-  const char* options[] = {"moka", "-enable-implicit-null-checks", "-no-x86-call-frame-opt", "-cgpp-huge-func=0"};
-  LLVMParseCommandLineOptions(std::size(options), options, nullptr);
+  std::vector options = {"moka", "-enable-implicit-null-checks", "-no-x86-call-frame-opt", "-cgpp-huge-func=0"};
+  if (slowsJumpsAcrossLines()) options.push_back("-x86-branches-within-32B-boundaries");
+  LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
 }
 
 std::string takeMessage(char* message) {

@@ -155,6 +155,7 @@ class Translator {
       case Op::Store: return emitAccess(node);
       case Op::AtomicCas:
       case Op::AtomicAdd:
+      case Op::AtomicTakeBit:
       case Op::AtomicSwap: return emitAtomic(node);
       case Op::Fence: return emitFence(static_cast<FenceKind>(node->bits));
       case Op::ZeroMemory: return emitZeroing(node);
@@ -255,7 +256,7 @@ class Translator {
   }
 
   void tagAlias(llvm::Instruction* instruction, const Node* node) {
-    Alias alias = node->access.alias;
+    Alias alias = node->reach();
     if (alias == kAliasImmutable && llvm::isa<llvm::LoadInst>(instruction))
       instruction->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
     if (alias == kAliasAny || alias == kAliasImmutable) return;
@@ -313,6 +314,8 @@ class Translator {
   Value* emitAtomic(const Node* node) {
     constexpr auto kOrder = AtomicOrdering::SequentiallyConsistent;
     Value* address = addressOf(node);
+    if (node->op == Op::AtomicTakeBit)
+      return b_.CreateAnd(b_.CreateAtomicRMW(llvm::AtomicRMWInst::And, address, b_.getInt32(~1U), {}, kOrder), 1);
     bool isCas = node->op == Op::AtomicCas;
     if (node->access.type == MemoryType::HeapRef) {
       return isCas ? callHelper(b_, Helper::Cas, {address, input(node, 3), marksCard(node, 3), input(node, 2)})

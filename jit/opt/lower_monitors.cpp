@@ -16,13 +16,21 @@ constexpr Access kMark = vmStateAt(MemoryType::I32, Object::kMarkOffset);
 
 void exitSlowly(Thread* self, Object* object) { monitors::exit(*self, object); }
 
-// Goes on if the lock bits changed, and returns the block for when they did not.
-Block* changeLockBits(Builder& b, Node* object, uint32_t from, uint32_t to) {
-  Node* others = b.binary(Op::And, b.load(kMark, object), ~int64_t{mark::kLockMask});
-  Node* expected = b.binary(Op::Or, others, from);
-  Node* found = b.add(Op::AtomicCas, Type::I32, {object, b.graph.i32(0), expected, b.binary(Op::Or, others, to)});
+// Each goes on if the lock bits changed, and returns the block for when they did not.
+Block* setLockBits(Builder& b, Node* object) {
+  Node* unlocked = b.binary(Op::And, b.load(kMark, object), ~int64_t{mark::kLockMask});
+  Node* locked = b.binary(Op::Or, unlocked, mark::kFastLocked);
+  Node* found = b.add(Op::AtomicCas, Type::I32, {object, b.graph.i32(0), unlocked, locked});
   found->access = kMark;
-  return b.continueIf({Cond::Eq, found, expected}, 1);
+  return b.continueIf({Cond::Eq, found, unlocked}, 1);
+}
+
+// A compare-and-swap would first have to read the mark, and that waits for the one that locked it.
+Block* clearLockBits(Builder& b, Node* object) {
+  static_assert(mark::kUnlocked == 0 && mark::kFastLocked == 1 && (mark::kInflated & 1) == 0);
+  Node* wasFastLocked = b.add(Op::AtomicTakeBit, Type::I32, {object, b.graph.i32(0)});
+  wasFastLocked->access = kMark;
+  return b.continueIf({Cond::Ne, wasFastLocked, b.graph.i32(0)}, 1);
 }
 
 }  // namespace
@@ -36,7 +44,7 @@ void lowerMonitorEnter(Builder& b, Node* node) {
   Node* repeated = b.binary(Op::Or, b.add(Op::AddressOf, Type::I64, {object}), LockStack::kRecursive);
   Node* latest = b.binary(Op::Or, b.load(kTopEntry, top), LockStack::kRecursive);
   Block* isRecursive = b.continueIf({Cond::Ne, latest, repeated}, 0.9F);
-  Block* isTaken = changeLockBits(b, object, mark::kUnlocked, mark::kFastLocked);
+  Block* isTaken = setLockBits(b, object);
   Node* first = b.add(Op::AddressOf, Type::I64, {object});
   Node* entry = b.merge({{b.block, first}, {isRecursive, repeated}});
   b.store(kFreeEntry, top, nullptr, entry);
@@ -54,7 +62,7 @@ void lowerMonitorExit(Builder& b, Node* node) {
   Node* top = b.load(kTop, thread);
   Node* difference = b.binary(Op::Xor, b.load(kTopEntry, top), b.add(Op::AddressOf, Type::I64, {object}));
   Block* isNotFirst = b.continueIf({Cond::Eq, difference, b.graph.i64(0)}, 0.9F);
-  Block* isInflated = changeLockBits(b, object, mark::kFastLocked, mark::kUnlocked);
+  Block* isInflated = clearLockBits(b, object);
   Block* released = std::exchange(b.block, isNotFirst);
   Block* isElsewhere = b.continueIf({Cond::Eq, difference, b.graph.i64(LockStack::kRecursive)}, 1);
   b.merge({{released}, {b.block}});

@@ -12,7 +12,7 @@ namespace moka::jit {
 inline Alias changedBy(const Node* node) {
   if (node->op == Op::Fence && node->bits == static_cast<int64_t>(FenceKind::Publish)) return kAliasImmutable;
   if (node->has(kBarrier) || node->access.ordering == Ordering::Ordered) return kAliasAny;
-  return node->has(kWrites) ? node->access.alias : kAliasImmutable;
+  return node->has(kWrites) ? node->reach() : kAliasImmutable;
 }
 
 class ChangedMemory {

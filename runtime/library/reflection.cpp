@@ -1,6 +1,7 @@
 // jdk.internal.reflect: reflective calls, and the questions about who is calling.
 #include "runtime/code/frame.h"
 #include "runtime/library/bindings.h"
+#include "runtime/library/callers.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/resolution.h"
@@ -63,12 +64,6 @@ bool extends(const Class* klass, std::string_view bootClassName) {
   return false;
 }
 
-// Reflection and method handles only pass calls on, and never count as a caller.
-bool onlyForwards(const Method& method) {
-  return method.has(Trait::CompiledLambdaForm) || extends(method.holder, "jdk/internal/reflect/MethodAccessorImpl") ||
-         (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method"));
-}
-
 Result<Handle> getCallerClass(Thread& self) {
   JavaFrames frames(self);
   if (!frames.atEnd()) frames.next();
@@ -110,6 +105,11 @@ Result<bool> areNestMates(Thread& self, Class* first, Class* second) {
 }
 
 }  // namespace
+
+bool onlyForwards(const Method& method) {
+  return method.has(Trait::CompiledLambdaForm) || extends(method.holder, "jdk/internal/reflect/MethodAccessorImpl") ||
+         (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method"));
+}
 
 void bindReflection() {
   bindNative<getCallerClass>("jdk/internal/reflect/Reflection", "getCallerClass");

@@ -1,0 +1,99 @@
+// Big numbers, ciphers and checksums. The library checks the arguments of these private methods before it calls them.
+#include "jit/frontend/big_integer_leaves.h"
+#include "jit/frontend/checksum_leaves.h"
+#include "jit/frontend/cipher_leaves.h"
+#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/runtime_support.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/object/well_known.h"
+
+namespace moka::jit {
+namespace {
+
+using Result = Intrinsic::Result;
+
+constexpr Alias kInts = arrayAlias(BasicType::Int);
+
+// The product goes in the last argument, or in a new array if that is null or too short.
+Result multiply(Intrinsic& call) {
+  Builder& b = call.b;
+  Node* length = b.binary(Op::Add, call[1], call[3]);
+  Block* isNull = b.continueIf({Cond::Ne, call[4], call.graph.null()}, 0.5F);
+  Block* isShort = b.isReachable() ? b.continueIf({Cond::Ge, loadLength(b, b.pin(call[4])), length}, 0.5F) : nullptr;
+  Arrival given{b.block, call[4]};
+  b.merge({{isNull}, {isShort}});
+  Node* fresh = call.newArray(call.graph.address(classes.primitiveArray(BasicType::Int)), BasicType::Int, length);
+  fresh->bits = 1;
+  Node* product = b.merge({given, {b.block, fresh}});
+  b.callLeaf(leaf(leaves::multiply), Type::Void, {call[0], call[1], call[2], call[3], product}, kInts);
+  return product;
+}
+
+Result square(Intrinsic& call) {
+  call.b.callLeaf(leaf(leaves::multiply), Type::Void, {call[0], call[1], call[0], call[1], call[2]}, kInts);
+  return call[2];
+}
+
+Result montgomeryMultiply(Intrinsic& call) {
+  call.callLeaf(leaf(leaves::montgomeryMultiply), Type::Void, kInts);
+  return call[5];
+}
+
+Result montgomerySquare(Intrinsic& call) {
+  call.b.callLeaf(leaf(leaves::montgomeryMultiply), Type::Void, {call[0], call[0], call[1], call[2], call[3], call[4]},
+                  kInts);
+  return call[4];
+}
+
+bool hasInstructions() {
+  return __builtin_cpu_supports("aes") && __builtin_cpu_supports("pclmul") && __builtin_cpu_supports("sse4.2");
+}
+
+template <auto kLeaf>
+Result cipher(Intrinsic& call) {
+  if (!hasInstructions()) return std::nullopt;
+  call.callLeaf(leaf(kLeaf), Type::Void, kAliasAny);
+  return nullptr;
+}
+
+template <auto kLeaf>
+Result cipherMode(Intrinsic& call) {
+  if (!hasInstructions()) return std::nullopt;
+  Node* length = call.callLeaf(leaf(kLeaf), Type::I32, kAliasAny);
+  return call.orElseCall(length, {call.b.continueIf({Cond::Ne, length, call.graph.i32(leaves::kNotAes)}, 0.9F)});
+}
+
+template <auto kLeaf>
+uint32_t checksumOfArray(uint32_t sum, Object* array, int32_t from, int32_t length) {
+  return kLeaf(sum, array->elements<uint8_t>() + from, length);
+}
+
+// The arguments are the sum so far, an array, an offset, and a length or an end.
+template <auto kLeaf, bool kTakesEnd>
+Result checksum(Intrinsic& call) {
+  if (!hasInstructions()) return std::nullopt;
+  Node* length = kTakesEnd ? call.b.binary(Op::Sub, call[3], call[2]) : call[3];
+  return call.b.callLeaf(leaf(checksumOfArray<kLeaf>), Type::I32, {call[0], call[1], call[2], length}, kAliasImmutable);
+}
+
+constexpr Intrinsic::Row kRows[] = {
+    {"java/math/BigInteger", "implMultiplyToLen", "([II[II[I)[I", multiply},
+    {"java/math/BigInteger", "implSquareToLen", "([II[II)[I", square},
+    {"java/math/BigInteger", "implMontgomeryMultiply", "([I[I[IIJ[I)[I", montgomeryMultiply},
+    {"java/math/BigInteger", "implMontgomerySquare", "([I[IIJ[I)[I", montgomerySquare},
+    {"com/sun/crypto/provider/AESCrypt", "implEncryptBlock", "([BI[BI)V", cipher<leaves::encryptBlock>},
+    {"com/sun/crypto/provider/AESCrypt", "implDecryptBlock", "([BI[BI)V", cipher<leaves::decryptBlock>},
+    {"com/sun/crypto/provider/CipherBlockChaining", "implEncrypt", "([BII[BI)I", cipherMode<leaves::encryptChained>},
+    {"com/sun/crypto/provider/CipherBlockChaining", "implDecrypt", "([BII[BI)I", cipherMode<leaves::decryptChained>},
+    {"com/sun/crypto/provider/CounterMode", "implCrypt", "([BII[BI)I", cipherMode<leaves::cryptWithCounter>},
+    {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", cipher<leaves::galoisHash>},
+    {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", checksum<leaves::crc32, false>},
+    {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", checksum<leaves::crc32c, true>},
+    {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", checksum<leaves::adler32, false>},
+};
+
+}  // namespace
+
+std::span<const Intrinsic::Row> numberIntrinsics() { return kRows; }
+
+}  // namespace moka::jit

@@ -1,0 +1,67 @@
+// What reflection asks on every call.
+#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/runtime_support.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/library/callers.h"
+#include "runtime/object/well_known.h"
+
+namespace moka::jit {
+namespace {
+
+using Result = Intrinsic::Result;
+
+// Known if the method that asks has been inlined into its caller.
+Result getCallerClass(Intrinsic& call) {
+  if (!call.enclosingMethod(0)->has(Trait::CallerSensitive)) return std::nullopt;
+  for (int depth = 1; Method* caller = call.enclosingMethod(depth); depth++) {
+    if (!library::onlyForwards(*caller)) return call.oracle.constantIn(call.graph, caller->holder->mirrorSlot);
+  }
+  return std::nullopt;
+}
+
+Node* isPrimitive(Builder& b, Node* klass) {
+  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), klass);
+  return b.compare({Cond::Eq, kind, b.graph.i32(static_cast<int>(ClassKind::Primitive))});
+}
+
+Result getClassAccessFlags(Intrinsic& call) {
+  if (!call.canTrap()) return std::nullopt;
+  Node* klass = call.b.load(immutableAt(MemoryType::I64, mirrorClassOffset), call.expectNonNull(call[0]));
+  call.expect({Cond::Eq, isPrimitive(call.b, klass), call.graph.i32(0)});
+  return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), klass);
+}
+
+Object* superclassOf(Object* mirror) {
+  Class* klass = classOfMirror(mirror);
+  bool hasNone = klass->super == nullptr || klass->isInterface() || klass->isPrimitive();
+  return hasNone ? nullptr : klass->super->mirror().get();
+}
+
+Result getSuperclass(Intrinsic& call) {
+  Node* mirror = call.callLeaf(leaf(superclassOf), Type::Ref, kAliasImmutable);
+  mirror->refType = {classes.Class, true, false};
+  return mirror;
+}
+
+Result getLength(Intrinsic& call) {
+  if (!call.canTrap()) return std::nullopt;
+  Builder& b = call.b;
+  Node* array = call.expectNonNull(call[0]);
+  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), loadClassOf(b, array));
+  Node* distance = b.binary(Op::Sub, kind, static_cast<int>(ClassKind::ReferenceArray));
+  static_assert(static_cast<int>(ClassKind::PrimitiveArray) == static_cast<int>(ClassKind::ReferenceArray) + 1);
+  return loadLength(b, b.refine(array, call.expect({Cond::BelowEq, distance, call.graph.i32(1)})));
+}
+
+constexpr Intrinsic::Row kRows[] = {
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", getCallerClass},
+    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", "", getClassAccessFlags},
+    {"java/lang/Class", "getSuperclass", "", getSuperclass},
+    {"java/lang/reflect/Array", "getLength", "", getLength},
+};
+
+}  // namespace
+
+std::span<const Intrinsic::Row> reflectionIntrinsics() { return kRows; }
+
+}  // namespace moka::jit

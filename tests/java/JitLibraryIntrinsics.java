@@ -1,0 +1,104 @@
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Random;
+import java.util.zip.Adler32;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+/** Library methods that compiled code replaces, against published answers and plain arithmetic. */
+public class JitLibraryIntrinsics {
+    static final Random random = new Random(1);
+    static final HexFormat HEX = HexFormat.of();
+
+    static BigInteger shiftAndAdd(BigInteger a, BigInteger b) {
+        BigInteger sum = BigInteger.ZERO;
+        for (int at = 0; at < b.bitLength(); at += 16) {
+            sum = sum.add(a.multiply(BigInteger.valueOf(b.shiftRight(at).intValue() & 0xFFFF)).shiftLeft(at));
+        }
+        return sum;
+    }
+
+    static BigInteger number(int turn) {
+        int bits = 1 + random.nextInt(turn % 100 == 0 ? 12_000 : 300);
+        return turn % 7 == 0 ? BigInteger.ONE.shiftLeft(bits).subtract(BigInteger.ONE) : new BigInteger(bits, random);
+    }
+
+    static void bigNumbers(int turn) {
+        BigInteger a = number(turn), b = number(turn + 7), modulus = number(turn + 14).setBit(0).setBit(1);
+        Check.same(shiftAndAdd(a, b), a.multiply(b));
+        Check.same(shiftAndAdd(b, b), b.pow(2));
+        Check.same(b.pow(11).mod(modulus), b.modPow(BigInteger.valueOf(11), modulus));
+    }
+
+    static void checksums(int turn) {
+        byte[] data = new byte[turn % 200 == 0 ? 40_000 : 3 + random.nextInt(200)];
+        if (turn % 400 == 0) Arrays.fill(data, (byte) -1); else random.nextBytes(data);
+        for (Checksum checksum : new Checksum[] {new CRC32(), new CRC32C(), new Adler32()}) {
+            for (byte value : data) checksum.update(value);
+            long expected = checksum.getValue();
+            checksum.reset();
+            checksum.update(data, 0, 3);
+            checksum.update(data, 3, data.length - 3);
+            Check.equal(expected, checksum.getValue());
+        }
+    }
+
+    static byte[] xor(byte[] a, byte[] b, int from) {
+        for (int i = 0; i < a.length; i++) a[i] ^= b[from + i];
+        return a;
+    }
+
+    static void ciphers(int turn, Cipher plain, Cipher chained, Cipher counted, Cipher galois) throws Exception {
+        plain.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(HEX.parseHex("000102030405060708090a0b0c0d0e0f"), "AES"));
+        Check.same("69c4e0d86a7b0430d8cdb78070b4c55a", // FIPS 197, appendix C.1.
+                HEX.formatHex(plain.doFinal(HEX.parseHex("00112233445566778899aabbccddeeff"))));
+
+        byte[] keyBytes = new byte[16 + 8 * (turn % 3)], start = new byte[16], text = new byte[160];
+        for (byte[] bytes : new byte[][] {keyBytes, start, text}) random.nextBytes(bytes);
+        Arrays.fill(start, 7, 16, (byte) -1); // The counter carries into its upper half.
+        var key = new SecretKeySpec(keyBytes, "AES");
+        plain.init(Cipher.ENCRYPT_MODE, key);
+        chained.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(start));
+        counted.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(start));
+        byte[] byChain = chained.doFinal(text), byCounter = new byte[text.length], previous = start;
+        int split = 1 + turn % 40;
+        counted.update(text, 0, split, byCounter, 0);
+        counted.doFinal(text, split, text.length - split, byCounter, split);
+        byte[] counter = start.clone();
+        for (int at = 0; at < text.length; at += 16) {
+            previous = plain.doFinal(xor(previous.clone(), text, at));
+            Check.same(HEX.formatHex(previous), HEX.formatHex(byChain, at, at + 16));
+            Check.same(HEX.formatHex(xor(plain.doFinal(counter), text, at)), HEX.formatHex(byCounter, at, at + 16));
+            for (int i = 15; ++counter[i] == 0; ) i--;
+        }
+        chained.init(Cipher.DECRYPT_MODE, key, new IvParameterSpec(start));
+        Check.same(HEX.formatHex(text), HEX.formatHex(chained.doFinal(byChain)));
+        plain.init(Cipher.DECRYPT_MODE, key);
+        Check.same(HEX.formatHex(text, 0, 16), HEX.formatHex(xor(plain.doFinal(byChain, 0, 16), start, 0)));
+
+        // Test case 2 of the GCM specification. Decryption fails unless the hash is right.
+        galois.init(Cipher.DECRYPT_MODE, new SecretKeySpec(new byte[16], "AES"), new GCMParameterSpec(128, new byte[12]));
+        byte[] sealed = HEX.parseHex("0388dace60b6a392f328c2b971b2fe78ab6e47d42cec13bdf53a67b21257bddf");
+        Check.same("00".repeat(16), HEX.formatHex(galois.doFinal(sealed)));
+    }
+
+    public static void main(String[] args) throws Exception {
+        Cipher[] aes = new Cipher[4];
+        String[] modes = {"ECB", "CBC", "CTR", "GCM"};
+        for (int i = 0; i < aes.length; i++) aes[i] = Cipher.getInstance("AES/" + modes[i] + "/NoPadding");
+        Cipher des = Cipher.getInstance("DES/CBC/NoPadding");
+        for (int turn = 0; turn < 420; turn++) {
+            bigNumbers(turn);
+            checksums(turn);
+            ciphers(turn, aes[0], aes[1], aes[2], aes[3]);
+            des.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[8], "DES"), new IvParameterSpec(new byte[8]));
+            Check.same("8ca64de9c1b123a7", HEX.formatHex(des.doFinal(new byte[8])));
+        }
+    }
+}
