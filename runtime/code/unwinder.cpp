@@ -1,5 +1,6 @@
 #include "runtime/code/unwinder.h"
 
+#include "runtime/classfile/constant_pool.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/profile.h"
@@ -28,11 +29,25 @@ int findHandler(Thread& self, Method& method, int bci) {
   return -1;
 }
 
-bool catchInInterpreter(Thread& self, const Frame& physical) {
+bool hasUnresolvedHandler(const Method& method, int bci) {
+  for (int i = 0; i < method.handlerCount; i++) {
+    ExceptionHandler handler = method.handler(i);
+    bool needsClass = bci >= handler.start && bci < handler.end && handler.classIndex != 0;
+    if (needsClass && method.holder->pool->resolved<Class>(handler.classIndex) == nullptr) return true;
+  }
+  return false;
+}
+
+bool catchInInterpreter(Thread& self, const Frame& physical, bool isTop) {
   InterpreterFrame& frame = physical.interpreted();
   if (frame.method == nullptr || frame.bcp == nullptr) return false;
   Method& method = *frame.method;
   frame.sp = frame.emptyStack();
+  // A loader needs stack, and the popped frames may have used it up. So they go before the search goes on.
+  if (!isTop && hasUnresolvedHandler(method, frame.bci())) {
+    physical.calleeLink()->returnAddress = interpreter.rethrow;
+    return true;
+  }
   if (tiering != nullptr) recordFailure(method, frame.bci(), kExceptionSeen);
   int target = findHandler(self, method, frame.bci());
   if (target < 0) {
@@ -72,11 +87,12 @@ bool catchInCompiledCode(Thread& self, const Frame& frame) {
 }  // namespace
 
 FrameLink* unwind(Thread& self) {
+  const FrameLink* top = self.lastFrame;
   for (Frame frame = Frame::top(self);; frame = frame.caller()) {
     self.lastFrame = frame.calleeLink();
-    bool stops =
-        frame.kind() == Frame::Kind::Entry ||
-        (frame.kind() == Frame::Kind::Interpreted ? catchInInterpreter(self, frame) : catchInCompiledCode(self, frame));
+    bool stops = frame.kind() == Frame::Kind::Entry ||
+                 (frame.kind() == Frame::Kind::Interpreted ? catchInInterpreter(self, frame, frame.calleeLink() == top)
+                                                           : catchInCompiledCode(self, frame));
     if (stops) return frame.calleeLink();
   }
 }

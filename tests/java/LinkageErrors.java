@@ -78,6 +78,19 @@ public class LinkageErrors {
                 .fails(INVOKEVIRTUAL, "A", LinkageError.class, "A has more than 1000 supertypes");
     }
 
+    public static class Bottomless {
+        public static void recurse() { recurse(); }
+    }
+
+    /** Reflection's generated accessor is not verified, so its loader first hears of Throwable during the overflow. */
+    static void handlerResolvedDuringOverflow() throws Exception {
+        Method recurse = new Definer(Bottomless.class).loadClass(Bottomless.class.getName()).getMethod("recurse");
+        for (int i = 0; i < 20; i++) {
+            Throwable cause = Check.thrown(InvocationTargetException.class, () -> recurse.invoke(null)).getCause();
+            Check.same("recurse", cause.getStackTrace()[0].getMethodName());
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         new World().with(INTERFACE, "I", NO_METHOD, OBJECT).with(ACC_PUBLIC, "A", ACC_PUBLIC, "I")
                 .fails(INVOKEVIRTUAL, "A", IncompatibleClassChangeError.class, "class A has interface I as super class");
@@ -92,5 +105,6 @@ public class LinkageErrors {
         new World().with(INTERFACE, "I", ACC_PUBLIC, OBJECT).with(ACC_PUBLIC, "A", NO_METHOD, OBJECT, "I")
                 .fails(INVOKEVIRTUAL, "I", IncompatibleClassChangeError.class, "Found interface I, but class was expected");
         tooManySupertypes();
+        handlerResolvedDuringOverflow();
     }
 }
