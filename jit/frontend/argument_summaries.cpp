@@ -177,6 +177,7 @@ ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Class* klass
     known.wasConsulted |= known.isOpen;
     return known.use;
   }
+  if (showsContextToVm(method)) return ArgumentUse::Kept;
   bool locksIt = method.isSynchronized() && !method.isStatic() && local == 0;
   if (locksIt || depth_ == kMaxDepth || !method.holder->isLinked() || method.maxLocals + method.maxStack >= kMaxSlots ||
       method.liveness().hasSubroutines()) {

@@ -8,6 +8,11 @@
 
 namespace moka::jit {
 
+// Whether the VM reads the second argument, a context, out of the method's frame. It escapes as the method begins.
+inline bool showsContextToVm(const Method& method) {
+  return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
+}
+
 // For one compilation, since an answer may rest on the classes linked so far.
 class ArgumentSummaries {
  public:

@@ -87,6 +87,9 @@ void MethodParser::setArguments(const Arguments& arguments) {
     slots_.values[index] = argument;
     index += isWideValue(argument) ? 2 : 1;
   }
+  if (showsContextToVm(method_)) {
+    b_.store(vmStateAt(MemoryType::RawRef, offsetof(Thread, scratch)), graph_.thread(), nullptr, arguments[1]);
+  }
   if (!method_.isStatic()) receiver_ = arguments[0];
   if (caller_ == nullptr) {
     FrameState* state = makeState(FrameState::kMethodEntry, 0, false);

@@ -22,7 +22,7 @@ public class EscapeFates {
     static int indexed(int x) {
         int[] counts = new int[4];
         counts[x & 3]++;
-        return counts[1];
+        return x < 0 ? 0 : counts[1];
     }
 
     static Cell returned() { return new Cell(); }
