@@ -1,9 +1,9 @@
 // The roots of a collection. The world is stopped.
 #pragma once
 
+#include "runtime/code/object_stack.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/threads.h"
-#include "runtime/code/object_stack.h"
 
 namespace moka::gc {
 

@@ -5,10 +5,10 @@
 #include "runtime/code/code_cache.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
+#include "runtime/code/object_stack.h"
 #include "runtime/code/tiering.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
-#include "runtime/code/object_stack.h"
 
 namespace moka {
 namespace {
