@@ -1,5 +1,5 @@
-// The heap's address range: [ old | survivor | eden | survivor | object stacks ]. Eden lies between the survivor spaces so that
-// one range covers all that a young collection evacuates.
+// The heap's address range: [ old | survivor | eden | survivor | object stacks ]. Eden lies between the survivor spaces
+// so that one range covers all that a young collection evacuates.
 //
 // Invariant: the spaces together never hold more than the maximum heap size, and the old space has addresses for all
 // of that. So promotion cannot fail, and a full collection always leaves the young generation empty.

@@ -14,11 +14,11 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
+#include "runtime/code/object_stack.h"
 #include "runtime/code/stub_assembler.h"
 #include "runtime/code/stubs.h"
 #include "runtime/link/site.h"
 #include "runtime/thread/monitors.h"
-#include "runtime/code/object_stack.h"
 
 namespace moka::jit {
 namespace {
@@ -64,7 +64,8 @@ class FrameBuilder {
     push(rbp - sizeof(InterpreterFrame) / sizeof(Slot) - method.maxLocals - scope.stackCount);
     words_.push_back({.bits = resultTable});
     const Location* value = image.values.data() + scope.firstValue;
-    for (int i = 0; i < method.maxLocals; i++) words_.push_back(i < scope.localCount ? objects_.read(*value++) : Slot{});
+    for (int i = 0; i < method.maxLocals; i++)
+      words_.push_back(i < scope.localCount ? objects_.read(*value++) : Slot{});
     for (int i = 0; i < scope.stackCount; i++) words_.push_back(objects_.read(*value++));
     for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
       Object* object = objects_.read(*value++).ref;

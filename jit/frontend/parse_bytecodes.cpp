@@ -174,7 +174,8 @@ void MethodParser::parseReturn() {
   if (slots_.locks.size() != (method_.isSynchronized() ? 1 : 0)) return trap(TrapReason::Unsupported);
   Node* result = method_.returnType == BasicType::Void ? nullptr : narrow(method_.returnType, popValue());
   unlockMethod();
-  if (setsFinalField_ && compilation_.level == 4) b_.add(Op::Publish, Type::Void, {receiver_ != nullptr ? receiver_ : graph_.null()});
+  if (setsFinalField_ && compilation_.level == 4)
+    b_.add(Op::Publish, Type::Void, {receiver_ != nullptr ? receiver_ : graph_.null()});
   if (caller_ != nullptr) return exits_.returns.push_back({std::exchange(b_.block, nullptr), result});
   b_.terminate(graph_.newNode(Op::Return, Type::Void, std::span(&result, result != nullptr ? 1 : 0)));
 }

@@ -17,7 +17,8 @@ inline void addRecipe(CodeImage& image, const VirtualObject& object, bool isLast
                            static_cast<int32_t>(identity.bits), static_cast<uint32_t>(image.recipeFields.size()),
                            static_cast<uint16_t>(object.fields.size()), isLast});
   for (const Access& field : object.fields) {
-    image.recipeFields.push_back({static_cast<uint32_t>(field.offset), kSizeOfMemoryType[static_cast<int>(field.type)]});
+    image.recipeFields.push_back(
+        {static_cast<uint32_t>(field.offset), kSizeOfMemoryType[static_cast<int>(field.type)]});
   }
 }
 

@@ -9,21 +9,21 @@ struct Method;
 
 namespace moka::jit {
 
-#define MOKA_TRAP_REASONS(X)                                                          \
-  X(Exception)       /* An exception at a call whose handlers were left out. */       \
-  X(NullCheck)       /* These four and DivideByZero precede an exception. */          \
-  X(BoundsCheck)     /* Also a negative array size. */                                \
-  X(ClassCheck)      /* A cast or an interface call on the wrong class. */            \
-  X(StoreCheck)      /* A reference stored into an array that cannot hold it. */      \
-  X(DivideByZero)    /* An integer divisor of 0. */                                   \
-  X(Unreached)       /* A branch that the profile never saw taken. */                 \
-  X(Unresolved)      /* A site that was not linked, or a class not initialised. */    \
-  X(UnexpectedClass) /* A class that the profile never saw. */                        \
-  X(UnexpectedNull)  /* A null that the profile never saw. */                         \
-  X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */  \
-  X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */ \
+#define MOKA_TRAP_REASONS(X)                                                            \
+  X(Exception)       /* An exception at a call whose handlers were left out. */         \
+  X(NullCheck)       /* These four and DivideByZero precede an exception. */            \
+  X(BoundsCheck)     /* Also a negative array size. */                                  \
+  X(ClassCheck)      /* A cast or an interface call on the wrong class. */              \
+  X(StoreCheck)      /* A reference stored into an array that cannot hold it. */        \
+  X(DivideByZero)    /* An integer divisor of 0. */                                     \
+  X(Unreached)       /* A branch that the profile never saw taken. */                   \
+  X(Unresolved)      /* A site that was not linked, or a class not initialised. */      \
+  X(UnexpectedClass) /* A class that the profile never saw. */                          \
+  X(UnexpectedNull)  /* A null that the profile never saw. */                           \
+  X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */    \
+  X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */   \
   X(Carried)         /* A loop began with null, or with another class than it makes. */ \
-  X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */   \
+  X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */     \
   X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */
 
 #define X(name) name,

@@ -126,10 +126,10 @@ class ImageBuilder {
     auto first = static_cast<uint32_t>(image_.values.size());
     forEachSlot(*state, [&](const Node* value) {
       bool isReference = value != nullptr && value->type == Type::Ref;
-      image_.values.push_back(value == nullptr        ? Location()
+      image_.values.push_back(value == nullptr           ? Location()
                               : value->op == Op::Virtual ? locationOfVirtual(value)
-                              : value->has(kFloating) ? constant(value->bits, isReference)
-                                                      : nextLocation(isReference));
+                              : value->has(kFloating)    ? constant(value->bits, isReference)
+                                                         : nextLocation(isReference));
     });
     return addScope(image_, *state, addScopes(state->caller, nextLocation), first);
   }

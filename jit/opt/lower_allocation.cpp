@@ -5,9 +5,9 @@
 #include "jit/opt/lowering.h"
 #include "jit/opt/memory_effects.h"
 #include "jit/opt/vm_layout.h"
+#include "runtime/code/object_stack.h"
 #include "runtime/code/runtime_calls.h"
 #include "runtime/object/allocation.h"
-#include "runtime/code/object_stack.h"
 
 namespace moka::jit {
 namespace {
@@ -112,7 +112,8 @@ Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
   Node* klass = b.graph.address(node->refType.klass);
   Node* size = b.graph.i64(node->refType.klass->instanceSize);
   ByteSet written = findInitializingStores(node, following);
-  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newInstanceSlowly, Class*>>() : runtimeStub<newInstanceSlowly>();
+  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newInstanceSlowly, Class*>>()
+                                           : runtimeStub<newInstanceSlowly>();
   return allocate(
       b, node, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, written); },
       [&] { return callRuntimeFor(b, node, stub, Type::Ref, {klass}); });
@@ -150,7 +151,8 @@ Node* lowerNewArray(Builder& b, Node* node) {
     initialize(b, address, MemoryType::I64, Object::kLengthOffset, wideLength);
     if (node->bits == 0) clear(b, address, Object::kElementsOffset, size, {});
   };
-  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>() : runtimeStub<newArraySlowly>();
+  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>()
+                                           : runtimeStub<newArraySlowly>();
   return allocate(b, node, klass, size, fillBody, [&] {
     return callRuntimeFor(b, node, stub, Type::Ref, {klass, length});
   });

@@ -20,7 +20,9 @@ struct TextClasses final : ClassOracle {
   bool isFinal(Class*) override { return false; }
   Class* commonSuperclass(Class*, Class*) override { return nullptr; }
   Class* elementClass(Class*) override { return nullptr; }
-  int64_t plainSizeOf(Class* klass, int32_t length) override { return klass == named("A") ? 16 + int64_t{4} * length : 16; }
+  int64_t plainSizeOf(Class* klass, int32_t length) override {
+    return klass == named("A") ? 16 + int64_t{4} * length : 16;
+  }
   bool hasField(Class*, Alias) override { return true; }
   bool isFinalField(Alias field) override { return field == kAliasFirstField; }
   ArgumentUse useOfArgument(Method* callee, size_t, Class*) override {

@@ -35,7 +35,8 @@ std::optional<Access> fieldAt(Graph& graph, const Node& allocation, const Node& 
 
 // Whether the input is one of the two references that the node compares.
 inline bool compares(const Node& user, size_t input) {
-  return input < 2 && (user.op == Op::Guard || user.op == Op::Branch || user.op == Op::Compare || user.op == Op::Select);
+  return input < 2 &&
+         (user.op == Op::Guard || user.op == Op::Branch || user.op == Op::Compare || user.op == Op::Select);
 }
 
 inline bool isLocking(const Node& node) { return node.op == Op::MonitorEnter || node.op == Op::MonitorExit; }

@@ -12,8 +12,8 @@ namespace {
 constexpr int kMaxRounds = 8;
 
 bool allocates(const Graph& graph) {
-  return std::ranges::any_of(graph.blocks,
-                             [](const Block* block) { return std::ranges::any_of(block->nodes, escape::isAllocation); });
+  return std::ranges::any_of(
+      graph.blocks, [](const Block* block) { return std::ranges::any_of(block->nodes, escape::isAllocation); });
 }
 
 }  // namespace

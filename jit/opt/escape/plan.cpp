@@ -19,7 +19,7 @@ namespace moka::jit::escape {
 namespace {
 
 constexpr size_t kMaxNames = 512;
-constexpr size_t kMaxLinks = 32;           // Looked at for cycles, in one block.
+constexpr size_t kMaxLinks = 32;             // Looked at for cycles, in one block.
 constexpr double kMostStillAllocated = 0.8;  // The share of its objects that a family may still make.
 constexpr int kMostAddedAllocations = 3;
 constexpr double kLeastNewAmongExisting = 0.05;  // Below this share, reading the others' fields early does not pay.
@@ -186,9 +186,9 @@ class Planner {
     for (bool grew = true; std::exchange(grew, false);) {
       for (Name* phi : phis_) {
         for (Node* input : phi->node->inputs) {
-          Alternative alternative = nameIn(input) != nullptr ? nameIn(input)->alternative
-                                    : nameOf(input)->isNull()  ? Alternative::Null
-                                                               : Alternative::Existing;
+          Alternative alternative = nameIn(input) != nullptr  ? nameIn(input)->alternative
+                                    : nameOf(input)->isNull() ? Alternative::Null
+                                                              : Alternative::Existing;
           grew |= alternative > phi->alternative;
           phi->alternative = std::max(phi->alternative, alternative);
         }
@@ -237,8 +237,8 @@ class Planner {
     Class* klass = family.prototype->refType.klass;
     if (type == RefType{klass, true, true}) return true;
     Node* entry = plan_.loopEntries[from->id];
-    return entry != nullptr && isInstance(graph_.classes, type, klass) != false && (!type.exact || type.klass == klass) &&
-           !graph_.classes.hasFailed(blameLoop(entry, TrapReason::Carried));
+    return entry != nullptr && isInstance(graph_.classes, type, klass) != false &&
+           (!type.exact || type.klass == klass) && !graph_.classes.hasFailed(blameLoop(entry, TrapReason::Carried));
   }
 
   // An object moves into a phi only if it leaves its old name behind.
@@ -263,7 +263,9 @@ class Planner {
   // Whether an existing object's field still holds, wherever the family is live, what it held at the merge.
   bool staysTheSame(const Family& family, const Node& load) const {
     Alias field = load.access.alias;
-    if (field < kAliasFirstField || load.access.ordering != Ordering::Plain || std::ranges::count(reassignedFields_, field) != 0) return false;
+    if (field < kAliasFirstField || load.access.ordering != Ordering::Plain ||
+        std::ranges::count(reassignedFields_, field) != 0)
+      return false;
     return graph_.classes.isFinalField(field) || std::ranges::none_of(phis_, [&](const Name* phi) {
              return phi->family == &family && std::ranges::any_of(graph_.blocks, [&](const Block* block) {
                       return hasBarrier_[block->id] && (block == phi->node->block || phi->is(Name::kLiveIn, block));

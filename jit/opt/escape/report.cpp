@@ -96,12 +96,15 @@ void Report::print() const {
   for (const Entry& entry : entries_) {
     if (entry.isCopy) continue;
     const Entry* survivor = findSurvivor(entry);
-    const char* fate = survivor == nullptr ? "scalar" : survivor->isOnStack ? "stack" : entry.isRemoved ? "partial" : "heap";
+    const char* fate = survivor == nullptr   ? "scalar"
+                       : survivor->isOnStack ? "stack"
+                       : entry.isRemoved     ? "partial"
+                                             : "heap";
     Class* klass = entry.allocation->refType.klass;
     std::string line = fmt::format("{:<7} {} at {} in {} (level {}): {}\n", fate,
-                                   klass != nullptr ? graph_.classes.nameOf(klass) : "array", placeOf(*entry.allocation->state),
-                                   graph_.classes.nameOf(graph_.method), graph_.level,
-                                   survivor != nullptr ? survivor->reason : "does not escape");
+                                   klass != nullptr ? graph_.classes.nameOf(klass) : "array",
+                                   placeOf(*entry.allocation->state), graph_.classes.nameOf(graph_.method),
+                                   graph_.level, survivor != nullptr ? survivor->reason : "does not escape");
     // Unrolling and inlining repeat a site.
     if (std::ranges::find(lines, line) == lines.end()) lines.push_back(line);
   }

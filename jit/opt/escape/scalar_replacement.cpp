@@ -122,7 +122,8 @@ class Replacer {
     Contents first = object.at(block) = object.at(*std::ranges::find_if(block->predecessors, isDone));
     Contents phis;
     for (size_t i = 0; i < first.size() && block->predecessors.size() > 1; i++) {
-      bool mayChange = i >= kFirstField ? (object.name.changingFields >> (i - kFirstField) & 1) != 0 : !isVirtual(first);
+      bool mayChange =
+          i >= kFirstField ? (object.name.changingFields >> (i - kFirstField) & 1) != 0 : !isVirtual(first);
       auto differs = [&](Block* from) { return isDone(from) ? object.at(from)[i] != first[i] : mayChange; };
       if (first[i] == nullptr || std::ranges::none_of(block->predecessors, differs)) continue;
       if (phis.empty()) {
@@ -158,7 +159,8 @@ class Replacer {
     }
     contents[kReference] = existing;
     for (size_t i = 0; i < family.fields.size(); i++) {
-      if ((family.fieldsReadFromExisting >> i & 1) != 0) contents[kFirstField + i] = b_.load(family.fields[i], existing);
+      if ((family.fieldsReadFromExisting >> i & 1) != 0)
+        contents[kFirstField + i] = b_.load(family.fields[i], existing);
     }
     append(from, jump);
     return contents;
@@ -210,7 +212,8 @@ class Replacer {
   VirtualObject describe(Tracked& object) {
     Contents contents = object.at(block_);
     size_t count = std::ranges::count_if(contents.subspan(kFirstField), [](Node* value) { return !value->isConst(0); });
-    VirtualObject described{object.identity, graph_.newArray<Node*>(kFirstField + count), graph_.newArray<Access>(count)};
+    VirtualObject described{object.identity, graph_.newArray<Node*>(kFirstField + count),
+                            graph_.newArray<Access>(count)};
     for (size_t i = 0, next = 0; i < contents.size(); i++) {
       if (i >= kFirstField && contents[i]->isConst(0)) continue;
       if (i >= kFirstField) described.fields[next - kFirstField] = object.name.family->fields[i - kFirstField];
@@ -256,7 +259,8 @@ class Replacer {
     } else {
       if (allocation->op == Op::NewArray) allocation->inputs[1] = graph_.i32(lengthOf(*allocation));
       allocation->bits = 0;
-      for (size_t i = 0; i < family.fields.size(); i++) storeField(allocation, family.fields[i], contents[kFirstField + i]);
+      for (size_t i = 0; i < family.fields.size(); i++)
+        storeField(allocation, family.fields[i], contents[kFirstField + i]);
       if (graph_.level == 4) b_.add(Op::Publish, Type::Void, {allocation});
     }
     Node* result = allocation;
@@ -320,8 +324,8 @@ class Replacer {
     const Family& family = *object.name.family;
     std::optional<Access> field = fieldAt(graph_, *family.prototype, *access);
     if (!field) {
-      access->replacement = isClassOf(access) ? graph_.address(object.identity->refType.klass)
-                                              : graph_.i32(lengthOf(*family.prototype));
+      access->replacement =
+          isClassOf(access) ? graph_.address(object.identity->refType.klass) : graph_.i32(lengthOf(*family.prototype));
     } else if (access->op == Op::Load) {
       access->replacement = object.at(block_)[kFirstField + family.indexOf(*field)];
     } else {
@@ -401,7 +405,7 @@ class Replacer {
   std::vector<Merge> merges_;
   std::vector<Choice> choices_;
   std::unordered_map<const FrameState*, FrameState*> copies_;  // The latest of each.
-  std::vector<Tracked*> named_;                                 // By the state that is being rewritten.
+  std::vector<Tracked*> named_;                                // By the state that is being rewritten.
   std::vector<Node*> nodes_;
   std::vector<Node*> values_;
 };

@@ -39,7 +39,8 @@ class StackAllocator {
   void run() {
     findUses();
     std::vector<Node*> allocations;
-    for (Block* block : graph_.blocks) std::ranges::copy_if(block->nodes, std::back_inserter(allocations), isAllocation);
+    for (Block* block : graph_.blocks)
+      std::ranges::copy_if(block->nodes, std::back_inserter(allocations), isAllocation);
     for (Node* allocation : allocations) decide(allocation);
   }
 
@@ -50,7 +51,8 @@ class StackAllocator {
         for (Node* user : *list) {
           for (size_t i = 0; i < user->inputs.size() && user->op != Op::Refine; i++) {
             Node* object = nameOf(user->input(i));
-            bool mayBeNew = isAllocation(object) || object->op == Op::Phi || object->op == Op::Select || object->op == Op::Call;
+            bool mayBeNew =
+                isAllocation(object) || object->op == Op::Phi || object->op == Op::Select || object->op == Op::Call;
             if (object->type == Type::Ref && mayBeNew) uses_.push_back({object, user, i});
           }
         }
@@ -171,11 +173,13 @@ class StackAllocator {
     const char* obstacle = nullptr;
     if (verdict.isLocal()) {
       obstacle = allocation->refType.exact ? obstacleToStack(*allocation) : "its class is not known";
-      bool asksCallees = allocation->refType.exact && (obstacle == nullptr || verdict.lock != nullptr || report_.isWanted());
+      bool asksCallees =
+          allocation->refType.exact && (obstacle == nullptr || verdict.lock != nullptr || report_.isWanted());
       if (asksCallees) verdict = follow(allocation, true);
       // The cache shares a box with other threads.
       if (allocation->op == Op::Box && verdict.lock != nullptr) obstacle = "locked";
-      if (asksCallees && verdict.isLocal() && verdict.lock != nullptr && allocation->op != Op::Box) elideLocks(allocation);
+      if (asksCallees && verdict.isLocal() && verdict.lock != nullptr && allocation->op != Op::Box)
+        elideLocks(allocation);
     }
     if (verdict.isLocal() && obstacle == nullptr) {
       allocation->stackOffset = graph_.objectStackBytes;
@@ -187,7 +191,8 @@ class StackAllocator {
 
   std::string explain(const Verdict& verdict, const char* obstacle) const {
     if (verdict.escape != nullptr) return report_.describeUse(*verdict.escape->user, verdict.escape->input);
-    if (verdict.obstacle != nullptr || obstacle != nullptr) return verdict.obstacle != nullptr ? verdict.obstacle : obstacle;
+    if (verdict.obstacle != nullptr || obstacle != nullptr)
+      return verdict.obstacle != nullptr ? verdict.obstacle : obstacle;
     const Use* use = verdict.needsAddress;
     return use != nullptr ? report_.describeUse(*use->user, use->input) : "does not escape";
   }
