@@ -62,8 +62,9 @@ class StackAllocator {
   }
 
   std::span<const Use> usesOf(const Node* object) const {
-    auto found = std::ranges::equal_range(uses_, object->id, {}, [](const Use& use) { return use.object->id; });
-    return {found.begin(), found.end()};
+    auto idOf = [](const Use& use) { return use.object->id; };
+    return {std::ranges::lower_bound(uses_, object->id, {}, idOf),
+            std::ranges::upper_bound(uses_, object->id, {}, idOf)};
   }
 
   // Asking about a callee is dear, so `asksCallees` is set only once all else is known to be harmless.
