@@ -105,6 +105,16 @@ void defineInvokes(Generator& a) {
     a.je(a.nullPointer);
     direct();
   });
+  defineInvoke(a, kInvokeObjectInit, 3, [&] {
+    Label isFinalizable = a.newLabel();
+    loadReceiverClass(a, false);
+    a.cmp(MOKA_FIELD(byte, rcx, Class, hasFinalizer), 0);
+    a.jne(isFinalizable);
+    a.pop(rax);
+    a.next(Top::Empty, 3);
+    a.bind(isFinalizable);
+    direct();
+  });
   defineInvoke(a, kInvokeVirtual, 3, [&] {
     loadReceiverClass(a, true);
     a.add(ecx, MOKA_FIELD(dword, rsi, Site, offset));

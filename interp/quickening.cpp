@@ -7,6 +7,7 @@
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/link/resolution.h"
 #include "runtime/link/site.h"
+#include "runtime/object/well_known.h"
 
 namespace moka::interp {
 namespace {
@@ -36,6 +37,7 @@ uint8_t invokeOpcode(Instruction instruction, const Site& site) {
   if (opcode == Bytecode::invokeinterface)
     return site.dispatch == Dispatch::Interface ? kInvokeInterface : kInvokeCheckedLong;
   if (site.method->isStatic()) return kInvokeHandle;
+  if (site.method->holder == classes.Object && site.method->isConstructor()) return kInvokeObjectInit;
   if (site.checksReceiver || site.dispatch == Dispatch::Interface) return kInvokeChecked;
   return site.dispatch == Dispatch::Virtual ? kInvokeVirtual : kInvokeDirect;
 }

@@ -25,6 +25,18 @@ Result getClass(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
 }
 
+// Object.<init> has work only for an object with a finalizer.
+Result constructObject(Intrinsic& call) {
+  const RefType& type = call[0]->refType;
+  if (type.klass != nullptr && type.klass->hasFinalizer) return std::nullopt;
+  if (type.exact) return nullptr;
+  Node* flag = call.b.load(immutableAt(MemoryType::U8, offsetof(Class, hasFinalizer)), loadClassOf(call.b, call[0]));
+  Condition hasNone{Cond::Eq, flag, call.graph.i32(0)};
+  if (!call.canTrap()) return call.orElseCall(nullptr, {call.b.continueIf(hasNone, 0.99F)});
+  call.expect(hasNone);
+  return nullptr;
+}
+
 int32_t assignHash(Thread* self, Object* object) { return identityHash(*self, object); }
 
 Result identityHashCode(Intrinsic& call) {
@@ -143,6 +155,7 @@ Result checkIndex(Intrinsic& call) {
 }
 
 constexpr Intrinsic::Row kRows[] = {
+    {"java/lang/Object", "<init>", "", constructObject},
     {"java/lang/Object", "getClass", "", getClass},
     {"java/lang/Object", "hashCode", "", identityHashCode},
     {"java/lang/System", "identityHashCode", "", identityHashCode},

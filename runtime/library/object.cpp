@@ -32,6 +32,7 @@ Result<void> notify(Thread& self, Handle object) {
 
 void bindObject() {
   constexpr std::string_view kObject = "java/lang/Object";
+  bindNative<registerIfFinalizable>(kObject, "<init>", "()V");
   bindNative<getClass>(kObject, "getClass");
   bindNative<hashCode>(kObject, "hashCode");
   bindNative<hashCode>("java/lang/System", "identityHashCode");

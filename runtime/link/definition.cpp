@@ -216,6 +216,8 @@ Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {
   std::vector<Class*> elements(element->hashedSupertypes.begin(), element->hashedSupertypes.end());
   std::erase(elements, element);
   if (element->super != nullptr) elements.push_back(element->super);
+  // The most specific come first, since they bring most of the others along.
+  std::ranges::stable_sort(elements, std::greater(), [](Class* type) { return type->hashedSupertypes.size(); });
   for (Class* type : elements) types.push_back(MOKA_TRY(arrayClassOf(self, type)));
   return types;
 }

@@ -34,14 +34,6 @@ Result<Object*> allocateZeroed(Thread& self, Class* klass, size_t bytes) {
   return object;
 }
 
-Result<Handle> publish(Thread& self, Object* object) {
-  Handle handle = self.handle(object);
-  if (object->klass()->hasFinalizer) [[unlikely]] {
-    MOKA_TRY(callStatic(self, classes.Finalizer, "register", "(Ljava/lang/Object;)V", {handle}));
-  }
-  return handle;
-}
-
 Class* boxClass(BasicType type) {
   Class* const kBoxes[] = {classes.Boolean, classes.Byte,  classes.Character, classes.Short,
                            classes.Integer, classes.Float, classes.Long,      classes.Double};
@@ -51,7 +43,14 @@ Class* boxClass(BasicType type) {
 }  // namespace
 
 Result<Handle> newInstance(Thread& self, Class* klass) {
-  return publish(self, MOKA_TRY(allocateZeroed(self, klass, klass->instanceSize)));
+  return self.handle(MOKA_TRY(allocateZeroed(self, klass, klass->instanceSize)));
+}
+
+Result<void> registerIfFinalizable(Thread& self, Handle object) {
+  if (object->klass()->hasFinalizer) {
+    MOKA_TRY(callStatic(self, classes.Finalizer, "register", "(Ljava/lang/Object;)V", {object}));
+  }
+  return {};
 }
 
 Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
@@ -102,7 +101,9 @@ Result<Handle> cloneObject(Thread& self, Handle original) {
   heap::copyElements(copy->address(Object::kHeaderSize), original->address(Object::kHeaderSize),
                      size - Object::kHeaderSize);
   if (klass->kind != ClassKind::PrimitiveArray) heap::markCards(copy, size);
-  return publish(self, copy);
+  Handle handle = self.handle(copy);
+  MOKA_TRY(registerIfFinalizable(self, handle));
+  return handle;
 }
 
 Result<Handle> box(Thread& self, BasicType type, Value value) {

@@ -21,6 +21,9 @@ Result<Handle> newByteArray(Thread& self, Bytes content);
 Result<Handle> newMirror(Thread& self, Class* represented);
 
 // A shallow copy, whether or not the class is Cloneable.
+// The body of Object.<init>: only an object that gets so far, or a clone, is ever finalized (JLS 12.6.1).
+Result<void> registerIfFinalizable(Thread& self, Handle object);
+
 Result<Handle> cloneObject(Thread& self, Handle original);
 
 // A new box, outside the caches of valueOf(). A reference stays as it is.

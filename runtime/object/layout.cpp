@@ -115,6 +115,7 @@ void layOutSupertypes(Class* klass, Arena& arena, std::span<Class* const> others
     hashed.assign(super->hashedSupertypes.begin(), super->hashedSupertypes.end());
   }
   for (Class* other : others) {
+    if (std::ranges::find(hashed, other) != hashed.end()) continue;  // Then so are its supertypes.
     for (Class* type : other->hashedSupertypes) {
       if (std::ranges::find(hashed, type) == hashed.end()) hashed.push_back(type);
     }

@@ -26,7 +26,7 @@ constexpr std::string_view kTuning =
     "MaxNewSize OldSize MinHeapSize SoftMaxHeapSize MinHeapDeltaBytes ErgoHeapSizeLimit HeapBaseMinAddress "
     "PretenureSizeThreshold InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ScavengeBeforeFullGC "
     "ShrinkHeapInSteps UseGCOverheadLimit AggressiveHeap UseCondCardMark UseMaximumCompactionOnSystemGC "
-    "ReduceInitialCardMarks RefDiscoveryPolicy ReferencesPerThread *ActAsServerClassMachine "
+    "ScavengeRootsInCode ReduceInitialCardMarks RefDiscoveryPolicy ReferencesPerThread *ActAsServerClassMachine "
     // Memory
     "AlwaysPreTouch *LargePage* UseTransparentHugePages UseHugeTLBFS UseSHM ObjectAlignmentInBytes "
     "UseCompressedClassPointers CompressedClassSpaceSize M??MetaspaceFreeRatio M??MetaspaceExpansion "
