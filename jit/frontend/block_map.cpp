@@ -159,6 +159,7 @@ bool BlockMap::findChangedLocals(BytecodeBlock& header) {
   header.changesLocal.assign(method_.maxLocals + 1, false);
   std::vector<bool> isInLoop(order_.size());
   isInLoop[header.order] = true;
+  header.loopDepth++;
   std::vector<BytecodeBlock*> work{&header};
   while (!work.empty()) {
     BytecodeBlock* block = work.back();
@@ -173,6 +174,7 @@ bool BlockMap::findChangedLocals(BytecodeBlock& header) {
         if (block != &header) return false;
       } else if (!isInLoop[predecessor->order]) {
         isInLoop[predecessor->order] = true;
+        predecessor->loopDepth++;
         work.push_back(predecessor);
       }
     }

@@ -18,6 +18,7 @@ struct BytecodeBlock {
   int subroutine;  // Which chain of jsr instructions; 0 outside all subroutines.
   int lowestBci;   // The lowest loop header passed since an OSR entry; otherwise 0.
   int order = -1;  // In reverse postorder.
+  int loopDepth = 0;
   bool isLoopHeader = false;
   std::vector<bool> changesLocal;          // Of a loop header: whether a local may differ when control comes back.
   std::vector<BytecodeBlock*> successors;  // Handlers too.

@@ -1,6 +1,7 @@
 #include "jit/frontend/method_parser.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "jit/ir/cfg.h"
 #include "jit/opt/vm_layout.h"
@@ -231,6 +232,13 @@ void MethodParser::closeLoop(BlockEntry& entry) {
   for (int i = 0; i < method_.maxLocals + atHeader.depth; i++) addInput(atHeader.values[i], slots_.values[i]);
   for (size_t i = 0; i < atHeader.locks.size(); i++) addInput(atHeader.locks[i], slots_.locks[i]);
   b_.jump(entry.header);
+}
+
+// The turns are a guess but the odds of leaving are real, so what follows a long loop would otherwise seem rare.
+void MethodParser::noteLoopExit(const BytecodeBlock& target, uint32_t count) {
+  double exitsPerCall = count / std::max<double>(profile_->invocations, 1);
+  double frequency = entryFrequency_ * std::min(exitsPerCall, std::pow(kAssumedTurns, target.loopDepth));
+  b_.block->frequency = std::max(b_.block->frequency, frequency);
 }
 
 void MethodParser::countDown(int32_t* counter, FrameState* state) {

@@ -80,6 +80,7 @@ class MethodParser {
   void closeLoop(BlockEntry& entry);
   void mergeEdges(std::vector<Edge>& edges);
   void openLoop(BytecodeBlock& block, BlockEntry& entry);
+  void noteLoopExit(const BytecodeBlock& target, uint32_t count);
   void countDown(int32_t* counter, FrameState* state);
   void moveTo(int bci);
   bool isLive(int bci, int local) const;
@@ -190,6 +191,7 @@ class MethodParser {
   std::vector<BlockEntry> entries_;  // By block order.
   size_t nextBlock_ = 0;             // No earlier block has waiting edges.
   Exits exits_;
+  double entryFrequency_ = b_.block->frequency;
 
   BytecodeBlock* block_ = nullptr;
   Slots slots_;
@@ -197,7 +199,7 @@ class MethodParser {
   int depthBefore_ = 0;
   FrameState* stateBefore_ = nullptr;
   std::string_view resultDescriptor_;  // Of the invoke being parsed.
-  Node* receiver_ = nullptr;          // Unknown in a loop that is entered in the middle.
+  Node* receiver_ = nullptr;           // Unknown in a loop that is entered in the middle.
   bool setsFinalField_ = false;
 };
 

@@ -131,6 +131,8 @@ void MethodParser::parseIf(const Instruction& instruction, Cond cond, Node* left
     if (side == nullptr) return;
     b_.block = side;
     if (compilation_.gathersProfile()) increment(profile_->branchAt(bci_).*counter);
+    if (compilation_.level >= 3 && profile_ != nullptr && successor.loopDepth < block_->loopDepth)
+      noteLoopExit(successor, profile_->branchAt(bci_).*counter);
     if (!outcome) learnFrom(holds, nullptr);
     goTo(successor);
   };

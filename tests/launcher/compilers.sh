@@ -32,3 +32,24 @@ test_perf_map_names_compiled_methods() {
   mv "/tmp/perf-$(run_hot_program -XX:+PerfMap | sed -n 's/^pid //p').map" map
   expect 0 " Hot::length [level 4]" cat map
 }
+
+test_calls_after_a_long_loop_are_inlined() {
+  cat >Loops.java <<'END'
+public class Loops {
+    static int scramble(int value) { return (value ^ value >>> 7) * 31 + (value >> 3); }
+
+    static int twoLoops(int sum) {
+        for (int i = 0; i < 20000; i++) sum += i;
+        for (int i = 0; i < 20000; i++) sum = scramble(sum);
+        return sum;
+    }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 20; i++) twoLoops(i);
+    }
+}
+END
+  "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 Loops.java
+  moka -cp . -Xbatch -XX:+PrintInlining -XX:PrintFilter=Loops::twoLoops Loops | grep scramble | tail -1 >decision
+  expect 0 "inlined" cat decision
+}
