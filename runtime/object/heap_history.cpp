@@ -1,7 +1,5 @@
 #include "runtime/object/heap_history.h"
 
-#include <algorithm>
-
 #include "runtime/base/log.h"
 
 namespace moka::heap_history {
@@ -18,7 +16,9 @@ void record(const CollectionReport& report) {
   for (int pool = 0; pool < kHeapPoolCount; pool++) {
     const HeapUsage& before = report.before[pool];
     const HeapUsage& after = report.after[pool];
-    peaks[pool] = std::ranges::max({peaks[pool], before, after}, {}, &HeapUsage::used);
+    for (const HeapUsage& usage : {before, after}) {
+      if (usage.used > peaks[pool].used) peaks[pool] = usage;
+    }
     log::info(log::Tag::GcHeap, "GC({}) {}: {}K({}K)->{}K({}K)", id, kPoolNames[pool], before.used >> 10,
               before.committed >> 10, after.used >> 10, after.committed >> 10);
   }
