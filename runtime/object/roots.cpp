@@ -28,14 +28,14 @@ struct Registry {
   std::mutex mutex;
   std::vector<RootSet*> sets[3];  // By Strength.
   // These are by RootChunk::isWeak. A young collection reads only the first, however many sets there are.
-  std::atomic<RootChunk*> withYoung[2];
+  std::atomic<RootChunk*> withYoung[2] = {};
   std::vector<RootChunk*> spare[2];
   Arena chunks;
 };
 
 // Never destroyed, like the lasting sets: other threads run on while the process exits.
 Registry& registry() {
-  static auto* instance = new Registry{};
+  static auto* instance = new Registry;
   return *instance;
 }
 
