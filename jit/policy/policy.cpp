@@ -32,15 +32,15 @@ constexpr int kMaxOsrMisses = 100;
 // How often one call must use up a loop's counter before the loop gets code of its own. By the present level.
 constexpr uint32_t kOverflowsToReplaceLoop[] = {0, 0, 1, 8};
 
-// Straight-line code without calls or casts: no profile and no optimiser would improve it.
+// Straight-line code without calls, casts or new arrays: no profile and no optimiser would improve it.
 bool isTrivial(const Method& method) {
+  using enum Bytecode;
+  constexpr Bytecode kImprovable[] = {checkcast, instanceof, aastore, newarray, anewarray};
   if (method.codeLength > kMaxTrivialSize || method.hasMonitors) return false;
   for (int bci = 0; bci < method.codeLength;) {
     Instruction instruction(method.code(), bci);
-    Bytecode opcode = instruction.opcode();
     if (instruction.info().has(BytecodeInfo::kBranch | BytecodeInfo::kSwitch | BytecodeInfo::kInvoke) ||
-            opcode == Bytecode::checkcast || opcode == Bytecode::
-            instanceof || opcode == Bytecode::aastore) {
+        std::ranges::count(kImprovable, instruction.opcode()) != 0) {
       return false;
     }
     bci = instruction.nextBci();
