@@ -100,7 +100,7 @@ uint32_t adler32(uint32_t adler, const uint8_t* bytes, int32_t length) {
     addToAdler(first, second, bytes, blocks);
     first %= kModulus;
     second %= kModulus;
-    bytes += ptrdiff_t{blocks} * kBlockSize;
+    bytes += int64_t{blocks} * kBlockSize;
     length -= blocks * kBlockSize;
   }
   for (int32_t i = 0; i < length; i++) second += first += bytes[i];

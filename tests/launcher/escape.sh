@@ -22,3 +22,22 @@ test_escape_analysis_switches() {
   expect 0 'stack allocation is off' fates_in indexed -XX:-UseStackAllocation
   [[ -z $(fates_in locked -XX:-DoEscapeAnalysis) ]]
 }
+
+test_escape_analysis_names_sites_that_the_vm_serves() {
+  cat >Sites.java <<'END'
+public class Sites {
+    static class Finalizable { @Override protected void finalize() { System.out.flush(); } }
+
+    static int make() { return new Finalizable().hashCode() + new long[2][3].length; }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 5000; i++) make();
+    }
+}
+END
+  "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 -nowarn Sites.java
+  moka -cp . -Xbatch -XX:+PrintEscapeAnalysis -XX:PrintFilter=Sites::make Sites >fates
+  expect 0 'heap    Sites$Finalizable at Sites::make line 4' cat fates
+  expect 0 'heap    [[J at Sites::make line 4' cat fates
+  expect 1 '' grep -F ' [I ' fates
+}

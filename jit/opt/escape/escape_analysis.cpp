@@ -28,6 +28,7 @@ void removeAllocations(Graph& graph) {
   }
   for (Block* block : graph.blocks) std::erase_if(block->nodes, [](Node* node) { return node->op == Op::Checkpoint; });
   if (allocates(graph)) escape::allocateOnStack(graph, report);
+  report.noteRuntimeAllocations();
   report.print();
 }
 

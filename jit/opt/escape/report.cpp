@@ -47,6 +47,20 @@ void Report::noteLeft(const Node* allocation, bool isOnStack, std::string reason
   entry.reason = std::move(reason);
 }
 
+// The array that passes the lengths to such a call is not the program's.
+void Report::noteRuntimeAllocations() {
+  if (!isWanted_) return;
+  for (const Block* block : graph_.blocks) {
+    for (const Node* call : block->nodes) {
+      if (call->op != Op::CallRuntime || !call->refType.exact) continue;
+      if (call->input(0) != graph_.address(call->refType.klass)) continue;
+      bool takesLengths = call->inputs.size() > 1;
+      if (takesLengths) entryOf(nameOf(call->input(1))).isCopy = true;
+      noteLeft(call, false, takesLengths ? "has several dimensions" : "has a finalizer");
+    }
+  }
+}
+
 std::string Report::placeOf(const FrameState& state) const {
   int line = graph_.classes.lineOf(state.method, std::max(state.bci, 0));
   std::string method = graph_.classes.nameOf(state.method);

@@ -24,6 +24,8 @@ class Report {
 
   void noteLeft(const Node* allocation, bool isOnStack, std::string reason);
 
+  void noteRuntimeAllocations();
+
   // How a reference escapes through this input, or why the input needs it to have an address.
   std::string describeUse(const Node& user, size_t input) const;
 

@@ -67,6 +67,14 @@ class StackAllocator {
             std::ranges::upper_bound(uses_, object->id, {}, idOf)};
   }
 
+  // Such a lock must be real: a class that is loaded during the call may look at it, or publish the object.
+  static bool isLockedAt(const Node& call, const Node& allocation) {
+    for (const FrameState* state = call.state; state != nullptr; state = state->caller) {
+      if (std::ranges::count(state->locks(), &allocation) != 0) return true;
+    }
+    return false;
+  }
+
   // Asking about a callee is dear, so `asksCallees` is set only once all else is known to be harmless.
   ArgumentUse classify(const Node& allocation, const Use& use, bool asksCallees) {
     const Node& user = *use.user;
@@ -75,7 +83,7 @@ class StackAllocator {
       case Op::Phi:
       case Op::Select: return ArgumentUse::Returned;
       case Op::Call:
-        if (!user.input(0)->isConst()) return ArgumentUse::Kept;
+        if (!user.input(0)->isConst() || isLockedAt(user, allocation)) return ArgumentUse::Kept;
         if (!asksCallees) return ArgumentUse::Borrowed;
         return graph_.classes.useOfArgument(reinterpret_cast<Method*>(user.input(0)->bits), use.input - 1,
                                             allocation.refType.klass);
