@@ -33,7 +33,6 @@ using String = std::string_view;
   X(Size, MaxHeapSize, 0, "Maximum heap size in bytes (-Xmx); by default a quarter of memory") \
   X(Size, InitialHeapSize, 0, "Initial heap size in bytes (-Xms); by default 1/64 of memory") \
   X(Size, NewSize, 0, "Size of the young generation in bytes (-Xmn); 0 lets the collector choose") \
-  X(Bool, UseSerialGC, true, "Accepted for compatibility: the one collector is serial") \
   X(Bool, UseCompressedOops, true, "Store references in 32 bits when the heap allows it") \
   X(Bool, UseTLAB, true, "Allocate from thread-local buffers") \
   X(Bool, DisableExplicitGC, false, "Make System.gc() do nothing") \

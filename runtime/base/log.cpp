@@ -10,9 +10,36 @@
 namespace moka::log {
 namespace {
 
+// Each level includes those before it.
+constexpr std::string_view kLevels[] = {"off", "error", "warning", "info", "debug", "trace"};
+
+struct MessageKind {
+  std::string_view tagSet;
+  std::string_view level = "info";
+};
+
 // In the order of Tag.
-constexpr std::string_view kTagSets[] = {"gc",           "gc,heap",   "class,load", "class,init",
-                                         "class,unload", "codecache", "safepoint"};
+constexpr MessageKind kMessageKinds[] = {
+    {"gc"},
+    {"gc,init"},
+    {"gc,start"},
+    {"gc,phases"},
+    {"gc,promotion"},
+    {"gc,heap"},
+    {"gc,heap", "debug"},
+    {"gc,metaspace"},
+    {"gc,cpu"},
+    {"gc,age", "debug"},
+    {"gc,age", "trace"},
+    {"gc,freelist", "debug"},
+    {"gc,classhisto", "trace"},
+    {"gc,heap,exit"},
+    {"class,load"},
+    {"class,init"},
+    {"class,unload"},
+    {"codecache"},
+    {"safepoint"},
+};
 
 // A selection may name any tag that HotSpot has, whether or not it matches a message here.
 constexpr std::string_view kKnownTags =
@@ -61,8 +88,8 @@ bool matches(std::string_view tagSet, std::string_view names, bool allowsMore) {
 std::string select(std::string_view selection, uint32_t& mask) {
   std::string_view names = takeUntil(selection, '=');
   std::string_view level = selection.empty() ? "info" : selection;
-  bool isOn = listHas("info debug trace", ' ', level);
-  if (!isOn && !listHas("off error warning", ' ', level)) return fmt::format("'{}' is not a log level", level);
+  const std::string_view* finest = std::ranges::find(kLevels, level);
+  if (finest == std::end(kLevels)) return fmt::format("'{}' is not a log level", level);
   if (names == "all") names = "*";
   bool allowsMore = names.ends_with('*');
   if (allowsMore) names.remove_suffix(1);
@@ -70,8 +97,9 @@ std::string select(std::string_view selection, uint32_t& mask) {
     std::string_view name = takeUntil(rest, '+');
     if (!listHas(kKnownTags, ' ', name)) return fmt::format("'{}' is not one of the tags; see -Xlog:help", name);
   }
-  for (size_t i = 0; i < std::size(kTagSets); i++) {
-    if (matches(kTagSets[i], names, allowsMore)) mask = isOn ? mask | 1U << i : mask & ~(1U << i);
+  for (size_t i = 0; i < std::size(kMessageKinds); i++) {
+    bool isOn = std::ranges::find(kLevels, kMessageKinds[i].level) <= finest;
+    if (matches(kMessageKinds[i].tagSet, names, allowsMore)) mask = isOn ? mask | 1U << i : mask & ~(1U << i);
   }
   return "";
 }
@@ -127,12 +155,12 @@ std::string configure(std::string_view setting) {
 
 std::string help() {
   std::string sets;
-  for (std::string_view set : kTagSets) sets += fmt::format(" {}", set);
+  for (const MessageKind& kind : kMessageKinds) sets += fmt::format("\n              {}={}", kind.tagSet, kind.level);
   std::ranges::replace(sets, ',', '+');
   return fmt::format(
       "-Xlog:disable, or -Xlog[:[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]]\n"
       "SELECTIONS  TAG[+TAG...][*][=LEVEL],... or all. These have messages:{}\n"
-      "LEVEL       off, error, warning, info, debug or trace. Every message is at level info.\n"
+      "LEVEL       off, error, warning, info, debug or trace.\n"
       "OUTPUT      stdout, stderr or file=PATH, in which %p is the process id and %t the time of the start\n"
       "DECORATORS  none, or any of time, utctime, uptime, timemillis, uptimemillis, timenanos, uptimenanos,\n"
       "            hostname, pid, tid, level and tags\n"
@@ -144,9 +172,10 @@ int64_t uptimeNanos() { return std::chrono::nanoseconds(std::chrono::steady_cloc
 
 void writeLine(Tag tag, fmt::string_view format, fmt::format_args args) {
   std::string message = fmt::vformat(format, args);
+  const MessageKind& kind = kMessageKinds[static_cast<int>(tag)];
   std::lock_guard lock(outputMutex);
   for (Output& output : outputs) {
-    if ((output.tags >> static_cast<int>(tag) & 1) != 0) output.write(kTagSets[static_cast<int>(tag)], message);
+    if ((output.tags >> static_cast<int>(tag) & 1) != 0) output.write(kind.level, kind.tagSet, message);
   }
 }
 

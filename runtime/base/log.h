@@ -9,8 +9,28 @@
 
 namespace moka::log {
 
-// The tag sets that have messages, all at level info.
-enum class Tag : uint8_t { Gc, GcHeap, ClassLoad, ClassInit, ClassUnload, CodeCache, Safepoint };
+// The kinds of message. Each has a tag set and a level.
+enum class Tag : uint8_t {
+  Gc,
+  GcInit,
+  GcStart,
+  GcPhases,
+  GcPromotion,
+  GcHeap,
+  GcPools,
+  GcMetaspace,
+  GcCpu,
+  GcTenuring,
+  GcAgeTable,
+  GcFreeLists,
+  GcHistogram,
+  GcExit,
+  ClassLoad,
+  ClassInit,
+  ClassUnload,
+  CodeCache,
+  Safepoint,
+};
 
 inline uint32_t enabledTags = 0;
 
@@ -27,6 +47,7 @@ int64_t uptimeNanos();
 
 void writeLine(Tag tag, fmt::string_view format, fmt::format_args args);
 
+// At the level of the tag, which for most is info.
 template <typename... Args>
 void info(Tag tag, fmt::format_string<Args...> format, Args&&... args) {
   if (enabled(tag)) writeLine(tag, format, fmt::make_format_args(args...));

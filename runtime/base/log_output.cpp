@@ -49,7 +49,7 @@ std::string hostName() {
 struct Decorator {
   std::string_view name;
   std::string_view abbreviation;
-  std::string (*text)();  // Null for the line's tags.
+  std::string (*text)();  // Null for the line's level and tags.
 };
 
 // In the order in which a line shows them.
@@ -64,7 +64,7 @@ constexpr Decorator kDecorators[] = {
     {"hostname", "hn", hostName},
     {"pid", "p", [] { return std::to_string(getpid()); }},
     {"tid", "ti", [] { return std::to_string(gettid()); }},
-    {"level", "l", [] { return std::string("info"); }},
+    {"level", "l", nullptr},
     {"tags", "tg", nullptr},
 };
 
@@ -137,11 +137,11 @@ void Output::archive() {
   std::rename(path_.c_str(), target.c_str());
 }
 
-void Output::write(std::string_view lineTags, std::string_view message) {
+void Output::write(std::string_view level, std::string_view lineTags, std::string_view message) {
   std::string line;
   for (const Decorator& row : kDecorators) {
     if ((decorators_ >> (&row - kDecorators) & 1) == 0) continue;
-    line += fmt::format("[{}]", row.text != nullptr ? row.text() : lineTags);
+    line += fmt::format("[{}]", row.text != nullptr ? row.text() : row.name == "level" ? level : lineTags);
   }
   line += fmt::format("{}{}\n", line.empty() ? "" : " ", message);
   std::fwrite(line.data(), 1, line.size(), stream_);

@@ -18,7 +18,7 @@ class Output {
   std::string setDecorators(std::string_view list);
   std::string open(std::string_view options);
 
-  void write(std::string_view tags, std::string_view message);
+  void write(std::string_view level, std::string_view tags, std::string_view message);
 
   uint32_t tags = 0;  // A bit for each Tag that goes here.
 

@@ -70,7 +70,7 @@ void ClassTracer::reach(const CodeReferences& references) {
   newSlots_.insert(newSlots_.end(), references.objects.begin(), references.objects.end());
 }
 
-void ClassTracer::trace(Object* object) {
+bool ClassTracer::trace(Object* object) {
   Class* klass = object->klass();
   reach(klass->group);
   if (klass->kind == ClassKind::Mirror) {
@@ -79,7 +79,10 @@ void ClassTracer::trace(Object* object) {
     for (const TraceFrame& frame : backtraceOf(object)) reach(frame.method->holder->group);
   } else if (klass->isSubtypeOf(classes.ClassLoader)) {
     if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) reach(loader);
+  } else {
+    return true;
   }
+  return false;
 }
 
 void ClassTracer::visitNewRoots(RootVisitor& visitor) {

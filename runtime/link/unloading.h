@@ -23,8 +23,8 @@ class ClassTracer {
 
   ClassTracer();
 
-  // For each marked object whose class has `leadsToClasses`.
-  void trace(Object* object);
+  // For each marked object whose class has `leadsToClasses`. True if other instances of its class can add nothing.
+  bool trace(Object* object);
 
   // The collector goes on marking from these until there are none.
   bool hasNewRoots() const { return !newGroups_.empty() || !newSlots_.empty(); }

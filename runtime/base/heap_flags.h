@@ -1,0 +1,17 @@
+// The -XX flags of the collectors and of object layout. Few files read them, so they are apart from flags.h.
+#pragma once
+
+#include "runtime/base/flags.h"
+
+namespace moka::flags {
+
+// clang-format off
+#define MOKA_HEAP_FLAGS(X) \
+  X(Bool, UseSerialGC, true, "Accepted for compatibility: the one collector is serial")
+// clang-format on
+
+#define X(type, name, value, help) inline type name = value;
+MOKA_HEAP_FLAGS(X)
+#undef X
+
+}  // namespace moka::flags
