@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "gc/class_histogram.h"
 #include "gc/collectors.h"
 #include "gc/compaction.h"
 #include "gc/heap_sizing.h"
@@ -13,6 +14,7 @@
 #include "runtime/base/log.h"
 #include "runtime/object/heap_history.h"
 #include "runtime/object/heap_reserve.h"
+#include "runtime/object/well_known.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 
@@ -84,6 +86,20 @@ class SerialCollector final : public Collector, public HeapReserve {
       next += objectSize(object, object->klass());
     }
     return found;
+  }
+
+  std::string classHistogram(Thread& self) override {
+    StopTheWorld stopped(self);
+    ClassHistogram histogram;
+    for (Object* object : instancesOf(self, classes.Object)) histogram.add(object);
+    return histogram.text();
+  }
+
+  std::string_view poolName(HeapPool pool) const override { return heap_history::kPoolNames[pool]; }
+  int32_t threadCount() const override { return 1; }
+
+  void logAtExit() override {
+    log::info(log::Tag::GcExit, "Heap total {}K, used {}K", usage().committed >> 10, usage().used >> 10);
   }
 
   HeapUsage usage() override {

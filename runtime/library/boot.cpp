@@ -157,6 +157,7 @@ void shutDown(Thread& self) {
   }
   self.pendingException = nullptr;
   if (tiering != nullptr) tiering->shutDown();
+  collector->logAtExit();
 }
 
 void exitProcess(int status) {

@@ -44,6 +44,7 @@ MOKA_C_EXPORT void JVM_BeforeHalt() {}
 MOKA_C_EXPORT void JVM_Halt(jint status) {
   RunningScope running(*Thread::current());
   if (tiering != nullptr) tiering->shutDown();
+  collector->logAtExit();
   if (settings().exitHook != nullptr) {
     SafeScope safe(*Thread::current());
     settings().exitHook(status);

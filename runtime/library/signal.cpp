@@ -2,8 +2,10 @@
 #include <semaphore.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 
+#include "runtime/base/heap_flags.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
@@ -40,12 +42,20 @@ int awaitSignal(Thread& self) {
   }
 }
 
+void printClassHistogram(Thread& self) {
+  std::string text = collector->classHistogram(self);
+  SafeScope safe(self);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
 void dispatchSignals(Thread& self) {
   for (;;) {
     int32_t signal = awaitSignal(self);
     HandleScope scope(self);
     if (signal == SIGQUIT) {
       printThreadDump(self);
+      if (flags::PrintClassHistogram) printClassHistogram(self);
     } else if (Result<Class*> klass = bootClass(self, "jdk/internal/misc/Signal")) {
       static_cast<void>(callStatic(self, klass.value(), "dispatch", "(I)V", {signal}));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -51,10 +52,17 @@ class Collector {
 
   // Collects fully, and lists the live objects of a class and its subclasses. The caller has stopped the world.
   virtual std::vector<Object*> instancesOf(Thread& self, Class* klass) = 0;
+  // Collects fully, and gives a table of the live objects' count and bytes by class.
+  virtual std::string classHistogram(Thread& self) = 0;
 
   virtual HeapUsage usage() = 0;
   virtual PoolUsages pools() = 0;
   virtual std::vector<CollectionCount> counts() = 0;  // Young, then full.
+  virtual std::string_view poolName(HeapPool pool) const = 0;
+  virtual int32_t threadCount() const = 0;
+
+  // The last lines of -Xlog:gc+heap+exit. The caller is Running.
+  virtual void logAtExit() = 0;
 };
 
 inline Collector* collector;

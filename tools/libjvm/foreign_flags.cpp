@@ -16,7 +16,7 @@ constexpr std::string_view kUnheeded =
     "UseG1GC UseParallelGC UseZGC UseShenandoahGC UseEpsilonGC HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC "
     "HeapDumpAfterFullGC OnError LogCompilation LogVMOutput CheckJNICalls ArchiveClassesAtExit DumpLoadedClassList "
     "CompilerDirectivesFile StartAttachListener EnableJVMCI PrintAssembly PrintOptoAssembly PrintCodeCache* "
-    "PrintClassHistogram PrintNMTStatistics PrintStringTableStatistics PrintTieredEvents PrintIntrinsics "
+    "PrintNMTStatistics PrintStringTableStatistics PrintTieredEvents PrintIntrinsics "
     "PrintInterpreter PrintStubCode PrintNMethods PrintMethodData PrintVMOptions PrintFlagsRanges ";
 
 constexpr std::string_view kTuning =
