@@ -7,6 +7,7 @@
 #include "runtime/classfile/descriptor.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/profile.h"
+#include "runtime/code/stack_check.h"
 #include "runtime/code/tiering.h"
 #include "runtime/code/unwinder.h"
 #include "runtime/link/errors.h"
@@ -42,8 +43,7 @@ void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
 Result<bool> beginMethodSlowly(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
   Method& method = *frame.method;
-  auto bottom = reinterpret_cast<uintptr_t>(&frame.operand(method.maxStack));
-  if (bottom < self.realStackLimit) return raiseStackOverflow(self);
+  MOKA_TRY(checkStack(self, &frame.operand(method.maxStack)));
   MOKA_TRY(async::pollAndThrow(self));
   if (method.quickCode == nullptr) MOKA_TRY(metaspace::checkRoomToRun(self));
   prepareMethod(method);
@@ -67,7 +67,7 @@ Result<uint64_t> runNativeMethod(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
   Method& method = *frame.method;
   if (reinterpret_cast<uintptr_t>(&frame) < self.stackLimit.load(std::memory_order_relaxed)) [[unlikely]] {
-    if (reinterpret_cast<uintptr_t>(&frame) < self.realStackLimit) return raiseStackOverflow(self);
+    MOKA_TRY(checkStack(self, &frame));
     MOKA_TRY(async::pollAndThrow(self));
   }
   if (!method.isSynchronized()) return method.nativeInvoker(self, method, &frame.local(0));

@@ -31,10 +31,14 @@ Result getClassAccessFlags(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), klass);
 }
 
+Result getModifiers(Intrinsic& call) {
+  Node* klass = call.b.load(immutableAt(MemoryType::I64, mirrorClassOffset), call[0]);
+  return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, modifiers)), klass);
+}
+
 Object* superclassOf(Object* mirror) {
-  Class* klass = classOfMirror(mirror);
-  bool hasNone = klass->super == nullptr || klass->isInterface() || klass->isPrimitive();
-  return hasNone ? nullptr : klass->super->mirror().get();
+  Class* super = classOfMirror(mirror)->reflectedSuper();
+  return super != nullptr ? super->mirror().get() : nullptr;
 }
 
 Result getSuperclass(Intrinsic& call) {
@@ -56,6 +60,7 @@ Result getLength(Intrinsic& call) {
 constexpr Intrinsic::Row kRows[] = {
     {"jdk/internal/reflect/Reflection", "getCallerClass", "", getCallerClass},
     {"jdk/internal/reflect/Reflection", "getClassAccessFlags", "", getClassAccessFlags},
+    {"java/lang/Class", "getModifiers", "", getModifiers},
     {"java/lang/Class", "getSuperclass", "", getSuperclass},
     {"java/lang/reflect/Array", "getLength", "", getLength},
 };

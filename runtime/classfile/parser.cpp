@@ -22,6 +22,7 @@ constexpr std::pair<std::string_view, Trait> kTraitAnnotations[] = {
     {"Ljdk/internal/vm/annotation/ForceInline;", Trait::ForceInline},
     {"Ljdk/internal/vm/annotation/DontInline;", Trait::DontInline},
     {"Ljdk/internal/vm/annotation/IntrinsicCandidate;", Trait::IntrinsicCandidate},
+    {"Ljdk/internal/vm/annotation/ReservedStackAccess;", Trait::ReservedStackAccess},
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", Trait::Scoped},
 };
 

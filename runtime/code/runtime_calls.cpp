@@ -2,6 +2,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/code/frame.h"
+#include "runtime/code/stack_check.h"
 #include "runtime/link/errors.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/safepoint.h"
@@ -9,7 +10,7 @@
 namespace moka {
 
 Result<void> checkStackAndPoll(Thread& self) {
-  if (reinterpret_cast<uintptr_t>(self.lastFrame + 1) < self.realStackLimit) return raiseStackOverflow(self);
+  MOKA_TRY(checkStack(self, self.lastFrame + 1));
   MOKA_TRY(async::pollAndThrow(self));
   pollInLoop(self);
   return {};

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/inner_classes.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
@@ -15,43 +16,13 @@ Bytes attributeOf(const Class* klass, std::string_view name) {
   return klass->pool != nullptr ? klass->attribute(name) : Bytes();
 }
 
-// A row of the InnerClasses attribute. All but the flags are pool indices, and may be zero.
-struct InnerClass {
-  uint16_t inner;
-  uint16_t outer;
-  uint16_t simpleName;
-  uint16_t flags;
-};
-
-InnerClass readInnerClass(ByteReader& reader) { return {reader.u2(), reader.u2(), reader.u2(), reader.u2()}; }
-
-// What `source` says about the nested class `klass`.
-std::optional<InnerClass> innerClassRow(const Class* source, const Class* klass) {
-  ByteReader reader(attributeOf(source, "InnerClasses"));
-  for (int count = reader.u2(); count > 0; count--) {
-    InnerClass row = readInnerClass(reader);
-    if (row.inner != 0 && source->pool->text(row.inner) == klass->name) return row;
-  }
-  return std::nullopt;
-}
-
 Result<void> requireAgreement(Thread& self, Class* outer, Class* inner) {
   if (innerClassRow(outer, inner)) return {};
   return raise(self, Error::IncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
                outer->externalName(), inner->externalName());
 }
 
-int32_t modifiersOf(const Class* klass) {
-  constexpr int32_t kNoSubclasses = access::kAbstract | access::kFinal;
-  if (klass->isPrimitive()) return access::kPublic | kNoSubclasses;
-  if (klass->isArray()) {
-    return (modifiersOf(klass->element) & (access::kPublic | access::kProtected | access::kPrivate)) | kNoSubclasses;
-  }
-  std::optional<InnerClass> row = innerClassRow(klass, klass);
-  return (row ? row->flags : klass->flags) & ~(access::kSuper | access::kModule);
-}
-
-int32_t getModifiers(Thread& /*self*/, Handle mirror) { return modifiersOf(classOf(mirror)); }
+int32_t getModifiers(Thread& /*self*/, Handle mirror) { return classOf(mirror)->modifiers; }
 bool isInterface(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isInterface(); }
 bool isArray(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isArray(); }
 bool isPrimitive(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isPrimitive(); }
@@ -68,8 +39,8 @@ Result<bool> isAssignableFrom(Thread& self, Handle mirror, Handle other) {
 }
 
 Handle getSuperclass(Thread& /*self*/, Handle mirror) {
-  Class* klass = classOf(mirror);
-  return klass->super == nullptr || klass->isInterface() || klass->isPrimitive() ? Handle() : klass->super->mirror();
+  Class* super = classOf(mirror)->reflectedSuper();
+  return super != nullptr ? super->mirror() : Handle();
 }
 
 Result<Handle> initClassName(Thread& self, Class* klass) {
@@ -107,9 +78,7 @@ Result<Class*> getDeclaringClass(Thread& self, Class* klass) {
 
 Result<Handle> getDeclaredClasses(Thread& self, Class* klass) {
   std::vector<Class*> members;
-  ByteReader reader(attributeOf(klass, "InnerClasses"));
-  for (int count = reader.u2(); count > 0; count--) {
-    InnerClass row = readInnerClass(reader);
+  for (const InnerClass& row : innerClassRows(klass)) {
     if (row.inner == 0 || row.outer == 0 || klass->pool->text(row.outer) != klass->name) continue;
     members.push_back(MOKA_TRY(resolveClass(self, klass, row.inner)));
   }

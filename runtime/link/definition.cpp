@@ -7,6 +7,7 @@
 #include "runtime/base/log.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/inner_classes.h"
 #include "runtime/classfile/parser.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/link/access.h"
@@ -184,6 +185,8 @@ void adoptMembers(Class* klass, const ParsedClass& parsed) {
   klass->methodIndex = parsed.methodIndex;
   klass->attributes = parsed.attributes;
   klass->pool->results[klass->pool->thisIndex] = klass;
+  std::optional<InnerClass> nesting = innerClassRow(klass, klass);
+  klass->modifiers = (nesting ? nesting->flags : klass->flags) & ~(access::kSuper | access::kModule);
   for (Field& field : klass->fields) field.holder = klass;
   for (Method& method : klass->methods) {
     method.holder = klass;
@@ -272,7 +275,7 @@ Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
   Class* klass = allocateClass(Loader::boot(), Loader::boot(), javaName(type), nullptr, 0);
   klass->kind = ClassKind::Primitive;
   klass->elementType = type;
-  klass->flags = access::kPublic | access::kFinal | access::kAbstract;
+  klass->modifiers = klass->flags = access::kPublic | access::kFinal | access::kAbstract;
   klass->package = classes.Object->package;
   klass->state = ClassState::Initialized;
   layOutSupertypes(klass, Loader::boot().arena, {});
@@ -296,6 +299,8 @@ Result<Class*> arrayClassOf(Thread& self, Class* element) {
   klass->elementType = element->basicType();
   klass->elementShift = std::countr_zero(static_cast<unsigned>(heap::sizeOf(klass->elementType)));
   klass->flags = (element->flags & access::kPublic) | access::kFinal | access::kAbstract;
+  klass->modifiers = (element->modifiers & (access::kPublic | access::kProtected | access::kPrivate)) | access::kFinal |
+                     access::kAbstract;
   klass->package = element->package;
   klass->interfaces = group.arena.copy(std::vector{classes.Cloneable, classes.Serializable});
   klass->state = ClassState::Initialized;

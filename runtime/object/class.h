@@ -107,6 +107,7 @@ struct Class {
   bool isRecord;
   bool hasDefaultMethods;  // Declares an instance method with a body, which makes an interface initialise early.
   uint16_t flags;
+  uint16_t modifiers;  // As Class.getModifiers(): those in the source, which for a nested class are not its flags.
   uint16_t majorVersion;
   uint16_t minorVersion;
 
@@ -151,6 +152,7 @@ struct Class {
   bool isInitialized() const { return state.load(std::memory_order_acquire) == ClassState::Initialized; }
   bool isLinked() const { return state.load(std::memory_order_acquire) != ClassState::Loaded; }
   BasicType basicType() const { return isPrimitive() ? elementType : BasicType::Reference; }
+  Class* reflectedSuper() const { return isInterface() ? nullptr : super; }  // As Class.getSuperclass().
   Handle mirror() const { return Handle(mirrorSlot); }
 
   // Where `type` is, if it is a hashed supertype.

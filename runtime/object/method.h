@@ -44,6 +44,7 @@ enum class Trait : uint16_t {
   IntrinsicCandidate = 1 << 5,
   Scoped = 1 << 6,
   SignaturePolymorphic = 1 << 7,
+  ReservedStackAccess = 1 << 8,  // See stack_check.cpp.
 };
 
 struct ExceptionHandler {

@@ -36,7 +36,7 @@ Result<Class*> define(Thread& self, std::string_view name, Handle loader, const 
   return defineClass(self, Loader::of(loader.get()), definition);
 }
 
-Class* getSuperclass(Thread& /*self*/, Class* klass) { return klass->isInterface() ? nullptr : klass->super; }
+Class* getSuperclass(Thread& /*self*/, Class* klass) { return klass->reflectedSuper(); }
 Class* getObjectClass(Thread& /*self*/, Handle object) { return object->klass(); }
 Object* getModule(Thread& /*self*/, Handle mirror) { return heap::load(mirror.get(), offsets.Class_module); }
 bool isAssignable(Thread& /*self*/, Class* from, Class* to) { return library::isAssignable(from, to); }

@@ -1,0 +1,25 @@
+// The InnerClasses attribute, which says how classes are nested in the source.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "runtime/object/class.h"
+
+namespace moka {
+
+// All but the flags are pool indices, and may be zero.
+struct InnerClass {
+  uint16_t inner;
+  uint16_t outer;
+  uint16_t simpleName;
+  uint16_t flags;
+};
+
+// Empty for an array or a primitive type.
+std::vector<InnerClass> innerClassRows(const Class* source);
+
+// What `source` says about the nested class `klass`.
+std::optional<InnerClass> innerClassRow(const Class* source, const Class* klass);
+
+}  // namespace moka
