@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "jit/baseline/emitter.h"
+#include "jit/ir/trace.h"
 #include "runtime/base/basic_type.h"
 #include "runtime/base/flags.h"
 #include "runtime/code/calling_convention.h"
@@ -64,6 +65,7 @@ bool Emitter::run(std::string& failure) {
     previous = block;
   }
   for (const SlowPath& path : slowPaths_) emitSlowPath(path);
+  if (Trace* trace = code_.graph.trace) trace->markCode(offset(), kNoPosition);
   if (profileRoutine_.isValid()) emitProfileRoutine();
   emitData();
 
@@ -77,6 +79,7 @@ void Emitter::emitBlock(const Block* block) {
   const MachineBlock& machine = code_.of(block);
   for (const Node* phi : block->phis) spillAtDefinition(phi, machine.entry.find(phi));
   for (const Instruction& instruction : machine.instructions) {
+    if (Trace* trace = code_.graph.trace) trace->markCode(offset(), trace->positionOf(instruction.node));
     if (!instruction.moves.empty()) emitMoves(instruction.moves);
     emitInstruction(instruction);
     spillAtDefinition(instruction.node, instruction.result);
@@ -209,6 +212,7 @@ void Emitter::emitTrap(const Instruction& instruction, const Node* guard) {
 void Emitter::emitSlowPath(const SlowPath& path) {
   const Instruction& instruction = *path.instruction;
   const Node* node = instruction.node;
+  if (Trace* trace = code_.graph.trace) trace->markCode(offset(), trace->positionOf(node));
   if (path.entry.isValid()) a_.bind(path.entry);
   switch (path.kind) {
     case SlowPath::Kind::Trap: return emitTrap(instruction, node);

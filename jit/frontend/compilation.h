@@ -41,7 +41,6 @@ struct Compilation {
   int level;
   int osrBci = kNotOsr;
   int osrLockCount = 0;
-  bool printsInlining = false;
   VmOracle oracle;
   Graph graph;
   std::string failure;  // Why the frontend gave up, if it did.

@@ -1,8 +1,7 @@
 // Which calls are inlined. Calls are decided in the order in which they are parsed, so the bar rises as the graph
 // grows: that leaves room for a hot call that comes late.
-#include <fmt/core.h>
-
 #include "jit/frontend/method_parser.h"
+#include "jit/ir/trace.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/slot_liveness.h"
 #include "runtime/code/compile_commands.h"
@@ -76,10 +75,7 @@ const char* MethodParser::reasonNotToInline(Method& target) const {
 std::optional<Node*> MethodParser::tryInline(Method& target, const Arguments& arguments) {
   const char* refusal = reasonNotToInline(target);
   if (refusal == nullptr && target.liveness().hasSubroutines()) refusal = "has subroutines";
-  if (compilation_.printsInlining) {
-    fmt::print("{:{}}@ {:<4} {} ({} bytes)   {}\n", "", 24 + 2 * depth_, bci_, target.shortName(), target.codeLength,
-               refusal != nullptr ? refusal : "inlined");
-  }
+  if (graph_.trace != nullptr) graph_.trace->noteCall(&target, !refusal, refusal != nullptr ? refusal : "inlined");
   if (refusal != nullptr) return std::nullopt;
 
   pollSafepoint(compilation_.self);
@@ -88,6 +84,7 @@ std::optional<Node*> MethodParser::tryInline(Method& target, const Arguments& ar
   double frequency = b_.block->frequency;
   callee.setArguments(arguments);
   callee.parseBody();
+  if (graph_.trace != nullptr) graph_.trace->returnTo(depth_);
   dispatchException(b_.merge(std::move(callee.exits_.throws)));
   Node* result = b_.merge(std::move(callee.exits_.returns));
   // The estimates within a loop are rough, and must not leak out of it.

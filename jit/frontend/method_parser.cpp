@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "jit/ir/cfg.h"
+#include "jit/ir/trace.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/base/flags.h"
 #include "runtime/classfile/descriptor.h"
@@ -32,6 +33,7 @@ void parse(Compilation& compilation) {
   graph.method = &compilation.method;
   graph.level = compilation.level;
   graph.returnType = typeOf(compilation.method.returnType);
+  if (graph.trace != nullptr) graph.trace->moveTo(0, graph.method, std::max(compilation.osrBci, 0));
   ParseContext context{compilation, Builder(graph, graph.newBlock()), {}};
   MethodParser(context, compilation.method, nullptr, std::max(compilation.osrBci, 0)).parseRoot();
 }
@@ -154,6 +156,7 @@ void MethodParser::moveTo(int bci) {
   bci_ = bci;
   depthBefore_ = slots_.depth;
   stateBefore_ = nullptr;
+  if (graph_.trace != nullptr) graph_.trace->moveTo(depth_, &method_, bci);
 }
 
 void MethodParser::goTo(BytecodeBlock& target) {

@@ -5,6 +5,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/method_parser.h"
 #include "jit/frontend/runtime_support.h"
+#include "jit/ir/trace.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
@@ -161,6 +162,7 @@ Node* MethodParser::invokeThroughTable(Site& site, Arguments& arguments) {
   if (site.method->holder == classes.Object && site.method->name == "hashCode") {
     if (std::optional<Node*> hash = Intrinsic::expandVirtualHashCode(*this, site, arguments)) return *hash;
   }
+  if (graph_.trace != nullptr) graph_.trace->noteCall(site.method, false, "virtual call");
   if (site.dispatch == Dispatch::Virtual) return call(loadLow(b_, loadClassOf(b_, receiver), site.offset), arguments);
 
   // The entry that proves the receiver's class also has its methods, unless a superinterface declares this one.
@@ -216,6 +218,7 @@ Node* MethodParser::invokeDirectly(Method& target, Arguments& arguments) {
     if (Method* known = targetOfHandle(target, arguments)) return invokeDirectly(*known, arguments);
   }
   std::optional<Node*> result = Intrinsic::expand(*this, target, arguments);
+  if (result && graph_.trace != nullptr) graph_.trace->noteCall(&target, true, "intrinsic");
   if (!result) result = tryInline(target, arguments);
   if (!result) return call(graph_.address(&target), arguments);
   return resultDescriptor_[0] == 'V' ? nullptr : *result;

@@ -37,6 +37,7 @@ struct BackEndHost {
   bool (*printsCodeOf)(const Method* method);
   int useAvx;
   bool verifies;
+  std::string_view pipeline;  // Empty for the usual one.
 };
 
 // The one function that such a module exports. It may still be compiling while the process exits.

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "jit/ir/trace.h"
+
 namespace moka::jit {
 
 Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
   auto* node = new (arena_.allocate(sizeof(Node), alignof(Node))) Node(op, type, nodeCount_++, &arena_);
   node->inputs.assign(inputs.begin(), inputs.end());
+  if (trace != nullptr) trace->placeNew(node);
   return node;
 }
 
@@ -16,6 +19,7 @@ Node* Graph::copyNode(const Node& original) {
   *copy = original;
   copy->id = id;
   copy->block = nullptr;
+  if (trace != nullptr) trace->place(copy, trace->positionOf(&original));
   return copy;
 }
 

@@ -28,6 +28,7 @@ template <typename T>
 using ArenaVector = std::pmr::vector<T>;
 
 struct Block;
+class Trace;
 
 // The contents of a Virtual node at one frame state, as runtime/code/code_image.h describes them.
 struct VirtualObject {
@@ -170,6 +171,7 @@ class Graph {
   bool lowered = false;
   bool isWatched = false;         // -XX:PrintFilter matches the method.
   uint32_t objectStackBytes = 0;  // What the frame takes of the thread's object stack.
+  Trace* trace = nullptr;
 
   Block* entry() const { return blocks.front(); }
   uint32_t nodeCount() const { return nodeCount_; }

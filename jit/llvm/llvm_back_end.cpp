@@ -16,6 +16,8 @@
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
 #include "jit/llvm/orc_linker.h"
+#include "jit/llvm/pass_names.h"
+#include "jit/llvm/positions.h"
 #include "jit/llvm/translator.h"
 #include "runtime/code/code_image.h"
 
@@ -94,6 +96,14 @@ class LlvmBackEnd final : public BackEnd {
     LLVMDisposePassBuilderOptions(options_);
   }
 
+  std::string checkPipeline() {
+    llvm::LLVMContext context;
+    llvm::Module empty("moka", context);
+    std::string fault;
+    if (runPasses(empty, pipeline_.c_str(), fault)) return {};
+    return fault + "\nThe default is: " + kOptimization + "\n" + describePasses();
+  }
+
   bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
     // The register allocator cannot spill every kind of value that a frame state holds in a register.
     return std::ranges::any_of(std::array{true, false}, [&](bool statesInRegisters) {
@@ -116,13 +126,14 @@ class LlvmBackEnd final : public BackEnd {
     if (usesAvx_) module.addModuleFlag(llvm::Module::Error, kUsesAvxFlag, 1);
 
     std::vector<const Node*> sites = translate(graph, target, module, failure);
-    if (!failure.empty() || !verify(module, failure) || !runPasses(module, kOptimization, failure)) return false;
+    if (!failure.empty() || !verify(module, failure) || !runPasses(module, pipeline_.c_str(), failure)) return false;
     exposeTrapReferences(module);
     if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
     expandHelpers(module, target);
     if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
     llvm::outs().flush();
+    keepListing(module, graph);
 
     char* error = nullptr;
     LLVMMemoryBufferRef object = nullptr;
@@ -130,7 +141,9 @@ class LlvmBackEnd final : public BackEnd {
       failure = takeMessage(error);
       return false;
     }
-    if (failure.empty()) failure = install({LLVMGetBufferStart(object), LLVMGetBufferSize(object)}, sites, image);
+    std::string_view objectFile(LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+    if (failure.empty()) failure = install(objectFile, sites, image);
+    if (failure.empty()) markCode(objectFile, graph, image.entryOffset);
     LLVMDisposeMemoryBuffer(object);
     return failure.empty();
   }
@@ -157,6 +170,7 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   BackEndHost host_;
+  std::string pipeline_{host_.pipeline.empty() ? kOptimization : host_.pipeline};
   std::unique_ptr<Linker> linker_ = newLinker(host_);
   LLVMPassBuilderOptionsRef options_;
   LLVMTargetMachineRef machine_;
@@ -174,4 +188,11 @@ extern "C" [[gnu::visibility("default")]] moka::jit::BackEnd* mokaNewBackEnd(con
   static std::once_flag initialized;
   std::call_once(initialized, moka::jit::top_tier::initializeLlvm);
   return new moka::jit::top_tier::LlvmBackEnd(*host);
+}
+
+// A CheckPipelineFunction of jit/policy/llvm_module.cpp.
+extern "C" [[gnu::visibility("default")]] void mokaCheckPipeline(const moka::jit::BackEndHost* host,
+                                                                 std::string& fault) {
+  std::unique_ptr<moka::jit::BackEnd> backEnd(mokaNewBackEnd(host));
+  fault = static_cast<moka::jit::top_tier::LlvmBackEnd&>(*backEnd).checkPipeline();
 }

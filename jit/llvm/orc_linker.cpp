@@ -81,10 +81,19 @@ Error dropUnwindTable(jitlink::LinkGraph& graph) {
   return Error::success();
 }
 
+// The line table is read from the object file, and has no place in the code cache.
+Error dropDebugTables(jitlink::LinkGraph& graph) {
+  for (jitlink::Section* section : llvm::to_vector(llvm::make_pointer_range(graph.sections()))) {
+    if (section->getName().starts_with(".debug_")) graph.removeSection(*section);
+  }
+  return Error::success();
+}
+
 struct GraphEdits final : orc::ObjectLinkingLayer::Plugin {
   void modifyPassConfig(orc::MaterializationResponsibility& /*unit*/, jitlink::LinkGraph& /*graph*/,
                         jitlink::PassConfiguration& passes) override {
     passes.PrePrunePasses.insert(passes.PrePrunePasses.begin(), dropUnwindTable);
+    passes.PrePrunePasses.emplace_back(dropDebugTables);
     passes.PrePrunePasses.emplace_back(bindStubs);
   }
   Error notifyFailed(orc::MaterializationResponsibility& /*unit*/) override { return Error::success(); }

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "jit/llvm/heap_helpers.h"
+#include "jit/llvm/positions.h"
 
 namespace moka::jit::top_tier {
 namespace {
@@ -42,6 +43,7 @@ class Translator {
 
   std::vector<const Node*> run() {
     createFunction();
+    addPositionScope(*function_, graph_);
     for (size_t i = 0; i < graph_.blocks.size(); i++) starts_.push_back(newBlock());
     std::vector<BasicBlock*> ends;
     for (const Block* block : graph_.blocks) {
@@ -148,6 +150,7 @@ class Translator {
   }
 
   Value* emit(const Node* node) {
+    b_.SetCurrentDebugLocation(locationOf(*function_, graph_, node));
     const Block* block = node->block;
     switch (node->op) {
       case Op::Parameter: return function_->getArg(node->bits);

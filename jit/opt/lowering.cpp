@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "jit/ir/cfg.h"
+#include "jit/ir/trace.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/passes.h"
 #include "jit/opt/use_counts.h"
@@ -68,6 +69,7 @@ class Lowering {
   }
 
   void lowerNode(Node* node) {
+    if (graph_.trace != nullptr) graph_.trace->current = graph_.trace->positionOf(node);
     for (Node*& input : node->inputs) input = resolve(input);
     switch (node->op) {
       case Op::Refine: node->replacement = node->input(0); break;

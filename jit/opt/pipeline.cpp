@@ -5,71 +5,233 @@
 #include <algorithm>
 #include <atomic>
 
-#include "jit/ir/cfg.h"
 #include "jit/ir/loops.h"
 #include "jit/ir/printer.h"
+#include "jit/ir/trace.h"
 #include "jit/ir/verifier.h"
-#include "jit/opt/passes.h"
+#include "jit/opt/pass_table.h"
 #include "runtime/base/check.h"
-#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/text.h"
+#include "runtime/base/workbench_flags.h"
 
 namespace moka::jit {
+
+#define X(name, function, stage, help) void function(Graph& graph);
+MOKA_PASSES(X)
+#undef X
+
 namespace {
 
+#define X(name, function, stage, help) {name, function, Pass::Stage::stage, help},
+constexpr Pass kPasses[] = {MOKA_PASSES(X)};
+#undef X
+
+constexpr int kLevelCount = 5;
+constexpr int kFirstOptimizingLevel = 3;
 constexpr bool kRequired = true;
 
-constexpr Pass kPipeline[] = {
-    {"parse", orderBlocks, 1, 4, kRequired},
-    {"simplify", simplify, 1},
-    {"dead-code", removeDeadCode, 3},
-    {"thread-jumps", threadJumps, 3},
-    {"simplify", simplify, 3},
-    {"forward-loads", forwardLoads, 3},
-    {"number-values", numberValues, 1},
-    {"simplify", simplify, 3},
-    {"escape", removeAllocations, 3},
-    {"hoist", hoistInvariants, 3},
-    {"forward-loads", forwardLoads, 3},
-    {"number-values", numberValues, 3},
-    {"predicate", predicateLoops, 3},
-    {"hoist", hoistInvariants, 3},
-    {"number-values", numberValues, 3},
-    {"simplify", simplify, 3},
-    {"polls", removePolls, 3},
-    {"dead-code", removeDeadCode, 1},
-    {"lower", lower, 1, 4, kRequired},
-    {"thread-jumps", threadJumps, 1},
-    {"simplify", simplify, 1, 4, kRequired},
-    {"select", convertToSelects, 3, 3},
-    {"simplify", simplify, 3, 3, kRequired},
-    {"addresses", foldAddresses, 1},
-    {"dead-code", removeDeadCode, 1, 4, kRequired},
-    {"final", weighBlocks, 1, 4, kRequired},
+struct Step {
+  std::string_view pass;
+  uint8_t lowestLevel;
+  uint8_t highestLevel = 4;
+  bool isRequired = false;
+
+  bool runsAt(int level) const { return level >= lowestLevel && level <= highestLevel; }
 };
 
-constexpr size_t firstRun(std::string_view name) {
-  return std::ranges::find(kPipeline, name, &Pass::name) - std::begin(kPipeline);
-}
-static_assert(firstRun("number-values") < firstRun("escape"), "a path that is never taken would make objects escape");
-static_assert(firstRun("escape") < firstRun("hoist"), "the fields of a removed object may be invariant");
-static_assert(firstRun("hoist") < firstRun("predicate"), "a bounds check can go only if its length is invariant");
-static_assert(firstRun("predicate") < firstRun("polls"), "predication marks the loops that an array bounds");
-static_assert(firstRun("lower") < firstRun("select"), "an arm may run early only once no Refine pins it");
+constexpr Step kDefaultPipeline[] = {
+    {"parse", 1, 4, kRequired},
+    {"simplify", 1},
+    {"dead-code", 3},
+    {"thread-jumps", 3},
+    {"simplify", 3},
+    {"forward-loads", 3},
+    {"number-values", 1},
+    {"simplify", 3},
+    {"escape", 3},
+    {"hoist", 3},
+    {"forward-loads", 3},
+    {"number-values", 3},
+    {"predicate", 3},
+    {"hoist", 3},
+    {"number-values", 3},
+    {"simplify", 3},
+    {"polls", 3},
+    {"dead-code", 1},
+    {"lower", 1, 4, kRequired},
+    {"thread-jumps", 1},
+    {"simplify", 1, 4, kRequired},
+    {"select", 3, 3},
+    {"simplify", 3, 3, kRequired},
+    {"addresses", 1},
+    {"dead-code", 1, 4, kRequired},
+    {"final", 1, 4, kRequired},
+};
 
-std::atomic<int64_t> passNanos[std::size(kPipeline)];
+// Where a pipeline has both passes, the first run of one precedes that of the other.
+struct OrderRule {
+  std::string_view earlier;
+  std::string_view later;
+  std::string_view reason;
+};
+
+constexpr OrderRule kOrderRules[] = {
+    {"number-values", "escape", "a path that is never taken would make objects escape"},
+    {"escape", "hoist", "the fields of a removed object may be invariant"},
+    {"hoist", "predicate", "a bounds check can go only if its length is invariant"},
+    {"predicate", "polls", "predication marks the loops that an array bounds"},
+};
+
+constexpr std::string_view kRunOnce[] = {"parse", "escape", "lower", "final"};
+// What a back end needs after any other pass.
+constexpr std::string_view kClosingPasses[] = {"simplify", "dead-code", "final"};
+
+constexpr const Pass* passNamed(std::string_view name) { return std::ranges::find(kPasses, name, &Pass::name); }
+constexpr const Step* firstStep(std::string_view name) {
+  return std::ranges::find(kDefaultPipeline, name, &Step::pass);
+}
+
+static_assert(std::ranges::all_of(kDefaultPipeline,
+                                  [](Step step) { return passNamed(step.pass) != std::end(kPasses); }));
+static_assert(std::ranges::all_of(kOrderRules,
+                                  [](OrderRule rule) { return firstStep(rule.earlier) < firstStep(rule.later); }));
+
+auto* const pipelines = new PassList[kLevelCount];  // Never freed: the process may exit during a compilation.
+std::atomic<int64_t> passNanos[std::size(kPasses)];
+
+template <typename Keep>
+std::string namesOfPasses(Keep keep) {
+  std::string names;
+  for (const Pass& pass : kPasses) {
+    if (keep(pass)) names.append(names.empty() ? "" : ",").append(pass.name);
+  }
+  return names;
+}
+
+std::string namesOfAllPasses() {
+  return namesOfPasses([](const Pass&) { return true; });
+}
+
+std::string checkNames(std::string_view list, const std::string& known) {
+  while (!list.empty()) {
+    std::string_view name = takeUntil(list, ',');
+    if (!listHas(known, ',', name)) return fmt::format("names '{}', which is not one of: {}", name, known);
+  }
+  return {};
+}
+
+// Passes that a list puts on the wrong side of `lower`.
+std::string checkStages(const PassList& passes) {
+  bool isLowered = false;
+  for (const Pass* pass : passes) {
+    Pass::Stage wrong = isLowered ? Pass::Stage::High : Pass::Stage::Lowered;
+    if (pass->stage == wrong) {
+      const char* side = isLowered ? "after" : "before";
+      return fmt::format(
+          "runs '{0}' {1} 'lower'; the passes that can run {1} it are: {2}", pass->name, side,
+          namesOfPasses([&](const Pass& other) { return other.stage != wrong && other.name != "lower"; }));
+    }
+    isLowered |= pass->name == "lower";
+  }
+  return {};
+}
+
+std::string checkOrder(const PassList& passes) {
+  for (std::string_view name : kRunOnce) {
+    if (std::ranges::count(passes, name, &Pass::name) > 1)
+      return fmt::format("runs '{}', which can run once, twice", name);
+  }
+  auto first = [&](std::string_view name) { return std::ranges::find(passes, name, &Pass::name); };
+  if (first("parse") != passes.end() && first("parse") != passes.begin())
+    return "must have 'parse' first, or not at all";
+  if (passes.end() - first("final") > 1) return "must have 'final' last, or not at all";
+  for (auto [earlier, later, reason] : kOrderRules) {
+    if (first(earlier) == passes.end() || first(earlier) < first(later)) continue;
+    return fmt::format("runs '{1}' before '{0}'; the valid order is '{0},{1}', because {2}", earlier, later, reason);
+  }
+  return {};
+}
+
+void addDefaultSteps(PassList& passes, int level, const Step* begin, const Step* end) {
+  for (const Step& step : std::span(begin, end)) {
+    if (!step.runsAt(level) || (!step.isRequired && listHas(flags::DisablePasses, ',', step.pass))) continue;
+    passes.push_back(passNamed(step.pass));
+  }
+}
+
+// The passes that the user chose, with those that no compilation can do without.
+PassList completed(PassList passes, int level) {
+  std::erase_if(passes, [](const Pass* pass) {
+    return pass->name == "parse" || pass->name == "final" || listHas(flags::DisablePasses, ',', pass->name);
+  });
+  passes.insert(passes.begin(), passNamed("parse"));
+  if (std::ranges::count(passes, "lower", &Pass::name) == 0) {
+    addDefaultSteps(passes, level, firstStep("lower"), std::end(kDefaultPipeline));
+  } else {
+    for (std::string_view name : kClosingPasses) passes.push_back(passNamed(name));
+  }
+  return passes;
+}
+
+bool canBeDisabled(const Pass& pass) { return pass.name != "parse" && pass.name != "lower" && pass.name != "final"; }
+
+void show(const Graph& graph, const Pass& pass) {
+  auto describe = [&] {
+    return fmt::format("{} at level {} after {}", graph.classes.nameOf(graph.method), graph.level, pass.name);
+  };
+  if (graph.isWatched && (listHas(flags::PrintIR, ',', pass.name) || listHas(flags::PrintIR, ',', "all"))) {
+    std::string text = fmt::format("; {}\n{}\n", describe(), toText(graph));
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+  }
+  if (std::string fault = flags::VerifyIR ? verify(graph) : ""; !fault.empty()) {
+    fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), describe(), fault));
+  }
+  if (graph.trace == nullptr) return;
+  graph.trace->current = kNoPosition;
+  if (graph.trace->afterPass) graph.trace->afterPass(graph, pass.name);
+}
 
 }  // namespace
 
-std::span<const Pass> pipeline() { return kPipeline; }
+std::span<const Pass> allPasses() { return kPasses; }
 
-bool listsName(std::string_view list, std::string_view name) {
-  while (!list.empty()) {
-    size_t length = std::min(list.find(','), list.size());
-    if (list.substr(0, length) == name) return true;
-    list.remove_prefix(std::min(length + 1, list.size()));
+std::string readPassList(std::string_view names, PassList& passes) {
+  if (std::string fault = checkNames(names, "default," + namesOfAllPasses()); !fault.empty()) return fault;
+  while (!names.empty()) {
+    if (std::string_view name = takeUntil(names, ','); name != "default") {
+      passes.push_back(passNamed(name));
+    } else {
+      addDefaultSteps(passes, kFirstOptimizingLevel, firstStep("parse") + 1, firstStep("lower"));
+    }
   }
-  return false;
+  return checkOrder(passes);
+}
+
+std::string configurePipelines() {
+  if (!flags::PrintIR.empty()) {
+    std::string fault = checkNames(flags::PrintIR, "all," + namesOfAllPasses());
+    if (!fault.empty()) return "-XX:PrintIR " + fault;
+  }
+  if (!flags::DisablePasses.empty()) {
+    std::string fault = checkNames(flags::DisablePasses, namesOfPasses(canBeDisabled));
+    if (!fault.empty()) return "-XX:DisablePasses " + fault;
+  }
+  PassList chosen;
+  if (!flags::Passes.empty()) {
+    std::string fault = readPassList(flags::Passes, chosen);
+    if (fault.empty()) fault = checkStages(chosen);
+    if (!fault.empty()) return "-XX:Passes " + fault;
+  }
+  for (int level = 1; level < kLevelCount; level++) {
+    if (level >= kFirstOptimizingLevel && !flags::Passes.empty()) {
+      pipelines[level] = completed(chosen, level);
+    } else {
+      addDefaultSteps(pipelines[level], level, std::begin(kDefaultPipeline), std::end(kDefaultPipeline));
+    }
+  }
+  return {};
 }
 
 void weighBlocks(Graph& graph) {
@@ -79,23 +241,11 @@ void weighBlocks(Graph& graph) {
 
 void optimize(Graph& graph, bool isWatched) {
   graph.isWatched = isWatched;
-  for (const Pass& pass : kPipeline) {
-    if (graph.level < pass.lowestLevel || graph.level > pass.highestLevel) continue;
-    if (!pass.isRequired && listsName(flags::DisablePasses, pass.name)) continue;
+  for (const Pass* pass : pipelines[graph.level]) {
     int64_t start = flags::CITime ? log::uptimeNanos() : 0;
-    pass.run(graph);
-    if (flags::CITime) passNanos[firstRun(pass.name)] += log::uptimeNanos() - start;
-
-    auto describe = [&] {
-      return fmt::format("{} at level {} after {}", graph.classes.nameOf(graph.method), graph.level, pass.name);
-    };
-    if (isWatched && (listsName(flags::PrintIR, pass.name) || listsName(flags::PrintIR, "all"))) {
-      fmt::print("; {}\n{}\n", describe(), toText(graph));
-      std::fflush(stdout);
-    }
-    if (std::string fault = flags::VerifyIR ? verify(graph) : ""; !fault.empty()) {
-      fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), describe(), fault));
-    }
+    pass->run(graph);
+    if (flags::CITime) passNanos[pass - kPasses] += log::uptimeNanos() - start;
+    show(graph, *pass);
   }
   if (std::string fault = flags::VerifyIR && graph.lowered ? verifyForBackEnd(graph) : ""; !fault.empty()) {
     fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), graph.classes.nameOf(graph.method), fault));
@@ -103,8 +253,8 @@ void optimize(Graph& graph, bool isWatched) {
 }
 
 void printPassTimes() {
-  for (size_t i = 0; i < std::size(kPipeline); i++) {
-    if (passNanos[i] != 0) fmt::print("  pass {:<14} {:9.1f} ms\n", kPipeline[i].name, passNanos[i] / 1e6);
+  for (size_t i = 0; i < std::size(kPasses); i++) {
+    if (passNanos[i] != 0) fmt::print("  pass {:<14} {:9.1f} ms\n", kPasses[i].name, passNanos[i] / 1e6);
   }
 }
 

@@ -1,27 +1,34 @@
 // The order of the passes, and what is done around each: printing, verifying and timing.
 #pragma once
 
-#include <cstdio>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "jit/ir/graph.h"
 
 namespace moka::jit {
 
 struct Pass {
+  enum class Stage : uint8_t { High, Lowered, Any };
+
   std::string_view name;
   void (*run)(Graph&);
-  uint8_t lowestLevel;
-  uint8_t highestLevel = 4;
-  bool isRequired = false;
+  Stage stage;
+  std::string_view help;
 };
 
-// Passes that run more than once are listed each time.
-std::span<const Pass> pipeline();
+using PassList = std::vector<const Pass*>;
 
-// Whether a comma-separated list holds the name.
-bool listsName(std::string_view list, std::string_view name);
+std::span<const Pass> allPasses();
+
+// Reads comma-separated names, among which `default` stands for the passes that level 3 runs before `lower`. Returns
+// what is wrong with a name or with the order, or nothing.
+std::string readPassList(std::string_view names, PassList& passes);
+
+// Applies -XX:Passes and -XX:DisablePasses, and checks -XX:PrintIR. Returns what is wrong with them, or nothing.
+std::string configurePipelines();
 
 // Takes the frontend's graph to the form that a back end reads. `isWatched` says that -XX:PrintIR applies to it.
 void optimize(Graph& graph, bool isWatched);

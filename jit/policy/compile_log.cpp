@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <ctime>
 
+#include "jit/ir/trace.h"
 #include "jit/opt/pipeline.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
@@ -68,6 +69,17 @@ bool matchesPrintFilter(const Method& method) {
 
 void logCompilation(const Task& task, int id, std::string_view remark) {
   printLine(*task.method, id, task.level, task.osrBci, !flags::BackgroundCompilation, remark);
+}
+
+void logInlining(const Graph& graph) {
+  if (!flags::PrintInlining || !matchesPrintFilter(*graph.method) || graph.trace->calls.empty()) return;
+  std::string lines = fmt::format("; calls in {} at level {}\n", graph.method->shortName(), graph.level);
+  for (const CallDecision& call : graph.trace->calls) {
+    lines += fmt::format("{:{}}@ {:<4} {} ({} bytes)   {}\n", "", 24 + 2 * call.depth,
+                         graph.trace->positions[call.position].bci, call.callee->shortName(), call.callee->codeLength,
+                         call.reason);
+  }
+  writeLine(lines);
 }
 
 void logRetirement(const CompiledMethod& code) {

@@ -1,4 +1,4 @@
-// What -XX:+PrintCompilation, -XX:+PrintDeoptimization and -XX:+CITime print.
+// What -XX:+PrintCompilation, -XX:+PrintInlining, -XX:+PrintDeoptimization and -XX:+CITime print.
 #pragma once
 
 #include <string_view>
@@ -12,6 +12,7 @@ bool matchesWildcards(std::string_view pattern, std::string_view text);
 bool matchesPrintFilter(const Method& method);
 
 void logCompilation(const Task& task, int id, std::string_view remark);
+void logInlining(const Graph& graph);
 void logRetirement(const CompiledMethod& code);
 void logTrap(const CompiledMethod& code, const TrapSite& trap);
 

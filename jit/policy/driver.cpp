@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "jit/frontend/compilation.h"
+#include "jit/ir/trace.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/code_listing.h"
@@ -122,11 +123,13 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   bool isWatched = matchesPrintFilter(method);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
-  compilation.printsInlining = flags::PrintInlining && isWatched;
+  Trace trace;
+  if (flags::PrintInlining && isWatched) compilation.graph.trace = &trace;
   compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
   parse(compilation);
   timer.finish(Phase::Frontend);
+  logInlining(compilation.graph);
 
   Target target = currentTarget();
   if (compilation.failure.empty()) {

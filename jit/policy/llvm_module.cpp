@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "jit/policy/compile_log.h"
-#include "runtime/base/flags.h"
+#include "runtime/base/workbench_flags.h"
 #include "runtime/code/code_cache.h"
 
 namespace moka::jit {
@@ -31,21 +31,37 @@ Function* functionOfModule(const char* name) {
   return reinterpret_cast<Function*>(module != nullptr ? dlsym(module, name) : nullptr);
 }
 
+using CheckPipelineFunction = void(const BackEndHost* host, std::string& fault);
+
+const BackEndHost* host() {
+  static const BackEndHost kHost{
+      .allocateCode = code_cache::allocate,
+      .releaseCode = code_cache::release,
+      .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
+      .useAvx = static_cast<int>(flags::UseAVX),
+      .verifies = flags::VerifyIR,
+      .pipeline = flags::LLVMPipeline};
+  return &kHost;
+}
+
 }  // namespace
 
 DisassembleFunction* llvmDisassembler() { return functionOfModule<DisassembleFunction>("mokaDisassemble"); }
 
 bool hasLlvmModule() { return ::access(modulePath().c_str(), R_OK) == 0; }
 
+std::string checkLlvmPipeline() {
+  if (flags::LLVMPipeline.empty()) return {};
+  auto* check = functionOfModule<CheckPipelineFunction>("mokaCheckPipeline");
+  if (check == nullptr) return fmt::format("-XX:LLVMPipeline needs the LLVM back end: {}", dlerror());
+  std::string fault;
+  check(host(), fault);
+  return fault.empty() ? "" : "-XX:LLVMPipeline is not valid: " + fault;
+}
+
 BackEnd* newLlvmBackEnd() {
-  static const BackEndHost kHost{
-      .allocateCode = code_cache::allocate,
-      .releaseCode = code_cache::release,
-      .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
-      .useAvx = static_cast<int>(flags::UseAVX),
-      .verifies = flags::VerifyIR};
   auto* create = functionOfModule<NewBackEndFunction>(kNewBackEndSymbol);
-  if (create != nullptr) return create(&kHost);
+  if (create != nullptr) return create(host());
   fmt::print(stderr, "Warning: methods will stay at level 3, as the LLVM back end cannot be loaded: {}\n", dlerror());
   return nullptr;
 }

@@ -7,6 +7,9 @@ namespace moka::jit {
 
 bool hasLlvmModule();
 
+// What is wrong with -XX:LLVMPipeline, or nothing.
+std::string checkLlvmPipeline();
+
 // Null, after a warning, if the module cannot be loaded.
 BackEnd* newLlvmBackEnd();
 

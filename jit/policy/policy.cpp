@@ -4,8 +4,6 @@
 // its next back edge.
 #include "jit/policy/policy.h"
 
-#include <fmt/core.h>
-
 #include "jit/frontend/compilation.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
@@ -273,20 +271,6 @@ Result<Value> resolveLate(Thread& self, Class* from, int32_t index) {
   return value;
 }
 
-std::string checkPassNames(std::string_view flag, std::string_view list, bool mustBeOptional) {
-  while (!list.empty()) {
-    std::string_view name = list.substr(0, list.find(','));
-    list.remove_prefix(std::min(name.size() + 1, list.size()));
-    std::string known = mustBeOptional ? "" : "all";
-    for (const Pass& pass : pipeline()) {
-      if ((mustBeOptional && pass.isRequired) || listsName(known, pass.name)) continue;
-      known += fmt::format("{}{}", known.empty() ? "" : ",", pass.name);
-    }
-    if (!listsName(known, name)) return fmt::format("-XX:{} names '{}', which is not one of: {}", flag, name, known);
-  }
-  return {};
-}
-
 }  // namespace
 
 CodeAddress callbacks::trap() { return runtimeStub<handleTrap>(); }
@@ -295,8 +279,8 @@ CodeAddress callbacks::linkSite() { return runtimeStub<linkLate>(); }
 CodeAddress callbacks::resolveConstant() { return runtimeStub<resolveLate>(); }
 
 Tiering* newPolicy(std::string& failure) {
-  failure = checkPassNames("PrintIR", flags::PrintIR, false);
-  if (failure.empty()) failure = checkPassNames("DisablePasses", flags::DisablePasses, true);
+  failure = configurePipelines();
+  if (failure.empty()) failure = checkLlvmPipeline();
   return failure.empty() ? new Policy : nullptr;
 }
 

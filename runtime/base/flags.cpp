@@ -13,6 +13,7 @@
 #include "runtime/base/heap_flags.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/process_flags.h"
+#include "runtime/base/workbench_flags.h"
 
 namespace moka::flags {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 constexpr size_t kMegabyte = 1 << 20;
 
 #define X(type, name, value, help) {#name, &name, help},
-Flag table[] = {MOKA_FLAGS(X) MOKA_HEAP_FLAGS(X) MOKA_PROCESS_FLAGS(X)};
+Flag table[] = {MOKA_FLAGS(X) MOKA_HEAP_FLAGS(X) MOKA_PROCESS_FLAGS(X) MOKA_WORKBENCH_FLAGS(X)};
 #undef X
 
 constexpr const char* kTypeNames[] = {"bool", "int", "size", "double", "string"};

@@ -35,4 +35,13 @@ class Tiering {
 
 inline Tiering* tiering;  // Null under -Xint.
 
+// Each is null unless a flag needs it, and is set before the first class is loaded.
+inline void (*onClassLinked)(Class& klass);
+inline void (*writeExitFiles)(Thread& self);
+
+inline void shutDownCompilers(Thread& self) {
+  if (tiering != nullptr) tiering->shutDown();
+  if (writeExitFiles != nullptr) writeExitFiles(self);
+}
+
 }  // namespace moka

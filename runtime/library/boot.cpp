@@ -156,7 +156,7 @@ void shutDown(Thread& self) {
     static_cast<void>(callStatic(self, shutdown.value(), "shutdown", "()V"));
   }
   self.pendingException = nullptr;
-  if (tiering != nullptr) tiering->shutDown();
+  shutDownCompilers(self);
   collector->logAtExit();
 }
 

@@ -43,7 +43,7 @@ MOKA_C_EXPORT void JVM_BeforeHalt() {}
 
 MOKA_C_EXPORT void JVM_Halt(jint status) {
   RunningScope running(*Thread::current());
-  if (tiering != nullptr) tiering->shutDown();
+  shutDownCompilers(*Thread::current());
   collector->logAtExit();
   if (settings().exitHook != nullptr) {
     SafeScope safe(*Thread::current());

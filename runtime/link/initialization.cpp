@@ -5,6 +5,7 @@
 #include "runtime/base/log.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/code/assumptions.h"
+#include "runtime/code/tiering.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
@@ -101,7 +102,8 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
   addToHierarchy(self, klass);
   MOKA_TRY(constrainOverrides(self, klass));
   ClassState loaded = ClassState::Loaded;
-  klass->state.compare_exchange_strong(loaded, ClassState::Linked);
+  bool isFirst = klass->state.compare_exchange_strong(loaded, ClassState::Linked);
+  if (isFirst && onClassLinked != nullptr) onClassLinked(*klass);
   return {};
 }
 

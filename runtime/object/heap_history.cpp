@@ -23,6 +23,7 @@ void record(const CollectionReport& report) {
               before.committed >> 10, after.used >> 10, after.committed >> 10);
   }
   if (auto observe = observer.load()) observe(report);
+  if (recorder != nullptr) recorder(report);
 }
 
 const CollectionReport& last(bool isFull) { return lastOfKind[isFull]; }

@@ -32,6 +32,8 @@ HeapUsage& peak(HeapPool pool);
 
 // Called by record(), so it must not allocate in the heap.
 inline std::atomic<void (*)(const CollectionReport&)> observer;
+// Likewise, for -XX:EventLog and -XX:Report.
+inline void (*recorder)(const CollectionReport&);
 
 }  // namespace heap_history
 }  // namespace moka

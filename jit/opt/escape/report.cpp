@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "jit/ir/trace.h"
 #include "jit/opt/escape/allocations.h"
 #include "runtime/base/flags.h"
 
 namespace moka::jit::escape {
 
-Report::Report(Graph& graph) : graph_(graph), isWanted_(flags::PrintEscapeAnalysis && graph.isWatched) {}
+Report::Report(Graph& graph)
+    : graph_(graph), isWanted_((flags::PrintEscapeAnalysis && graph.isWatched) || graph.trace != nullptr) {}
 
 Report::Entry& Report::entryOf(const Node* allocation) {
   auto entry = std::ranges::find(entries_, allocation, &Entry::allocation);
@@ -115,13 +117,19 @@ void Report::print() const {
                        : entry.isRemoved     ? "partial"
                                              : "heap";
     Class* klass = entry.allocation->refType.klass;
-    std::string line = fmt::format("{:<7} {} at {} in {} (level {}): {}\n", fate,
-                                   klass != nullptr ? graph_.classes.nameOf(klass) : "array",
-                                   placeOf(*entry.allocation->state), graph_.classes.nameOf(graph_.method),
-                                   graph_.level, survivor != nullptr ? survivor->reason : "does not escape");
+    std::string className = klass != nullptr ? graph_.classes.nameOf(klass) : "array";
+    std::string reason = survivor != nullptr ? survivor->reason : "does not escape";
+    std::string line =
+        fmt::format("{:<7} {} at {} in {} (level {}): {}\n", fate, className, placeOf(*entry.allocation->state),
+                    graph_.classes.nameOf(graph_.method), graph_.level, reason);
     // Unrolling and inlining repeat a site.
-    if (std::ranges::find(lines, line) == lines.end()) lines.push_back(line);
+    if (std::ranges::find(lines, line) != lines.end()) continue;
+    lines.push_back(line);
+    if (Trace* trace = graph_.trace) {
+      trace->allocations.push_back({trace->positionOf(entry.allocation), className, fate, reason});
+    }
   }
+  if (!flags::PrintEscapeAnalysis || !graph_.isWatched) return;
   for (const std::string& line : lines) fmt::print("{}", line);
   if (!lines.empty()) std::fflush(stdout);
 }

@@ -1,4 +1,4 @@
-// -XX:+PrintEscapeAnalysis: a line for each allocation site, with its fate and the reason.
+// -XX:+PrintEscapeAnalysis: a line for each allocation site, with its fate and the reason. A trace gets the same.
 #pragma once
 
 #include <string>
