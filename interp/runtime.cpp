@@ -38,6 +38,12 @@ void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
   self.frameLocks.push_back({frame.rbp(), object.get()});
 }
 
+bool isInterfaceCall(Thread& self) {
+  JavaFrames caller(self);
+  return !caller.atEnd() && !caller.method()->code().empty() &&
+         Instruction(caller.method()->code(), caller.bci()).opcode() == Bytecode::invokeinterface;
+}
+
 }  // namespace
 
 Result<bool> beginMethodSlowly(Thread& self) {
@@ -161,7 +167,9 @@ Thrown throwNullPointer(Thread& self) { return raise(self, Error::NullPointer); 
 Thrown throwUncallable(Thread& self, Method* method, Object* receiver) {
   if (method == nullptr) return raiseMessage(self, Error::IncompatibleClassChange, "The receiver lacks the interface");
   if (method->kind == MethodKind::ConflictingDefaults) {
-    return raise(self, Error::IncompatibleClassChange, "Conflicting default methods for '{}'", method->externalName());
+    // The specification asks for IncompatibleClassChangeError. Through an interface, HotSpot throws this subclass.
+    return raise(self, isInterfaceCall(self) ? Error::AbstractMethod : Error::IncompatibleClassChange,
+                 "Conflicting default methods for '{}'", method->externalName());
   }
   if (method->kind == MethodKind::NotPublic) return raise(self, Error::IllegalAccess, "'{}'", method->externalName());
   if (receiver == nullptr) return throwNullPointer(self);

@@ -4,7 +4,7 @@ add_library(libjvm SHARED ${libjvm_sources})
 set_target_properties(libjvm PROPERTIES OUTPUT_NAME jvm LINK_DEPENDS ${exports})
 target_compile_definitions(libjvm PRIVATE MOKA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(libjvm PRIVATE moka_vm)
-target_link_options(libjvm PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+target_link_options(libjvm PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:--wrap=__cxa_atexit)
 
 add_executable(moka launcher/main.cpp launcher/overlay.cpp)
 target_compile_definitions(moka PRIVATE MOKA_DEFAULT_JDK="${MOKA_JDK}")

@@ -28,9 +28,9 @@ constexpr const char* kTypeNames[] = {"bool", "int", "size", "double", "string"}
 constexpr const char* kExpectations[] = {"", "a whole number that is not negative", "a size such as 4096, 64k or 2g",
                                          "a number that is not negative", ""};
 
-template <typename Number>
-bool parseNumber(std::string_view text, Number& number) {
-  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+template <typename Number, typename... Base>
+bool parseNumber(std::string_view text, Number& number, Base... base) {
+  auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
   return error == std::errc() && end == text.end();
 }
 
@@ -90,7 +90,9 @@ bool parseSize(std::string_view text, size_t& size) {
   int shift = unit == text.npos ? 0 : 10 * static_cast<int>(unit + 1);
   if (shift != 0) text.remove_suffix(1);
   size_t count = 0;
-  if (!parseNumber(text, count) || count > (size_t{INT64_MAX} >> shift)) return false;
+  bool isHex = text.starts_with("0x") || text.starts_with("0X");
+  if (!(isHex ? parseNumber(text.substr(2), count, 16) : parseNumber(text, count))) return false;
+  if (count > (size_t{INT64_MAX} >> shift)) return false;
   size = count << shift;
   return true;
 }
@@ -139,9 +141,10 @@ Outcome finish() {
   if (ThreadStackSize < 136 || ThreadStackSize > kMegabyte) {
     return invalid("Invalid thread stack size {}k: it must be between 136k and 1g", ThreadStackSize);
   }
-  if (ReservedCodeCacheSize < 2 * kMegabyte || ReservedCodeCacheSize > 512 * kMegabyte) {
-    return invalid("Invalid ReservedCodeCacheSize={}: it must be between 2m and 512m", ReservedCodeCacheSize);
+  if (ReservedCodeCacheSize < 2 * kMegabyte || ReservedCodeCacheSize > 2048 * kMegabyte) {
+    return invalid("Invalid ReservedCodeCacheSize={}: it must be between 2m and 2g", ReservedCodeCacheSize);
   }
+  ReservedCodeCacheSize = std::min(ReservedCodeCacheSize, 512 * kMegabyte);  // Metadata needs the rest of low memory.
   if (TieredStopAtLevel > 4) return invalid("Invalid TieredStopAtLevel={}: it must be 0 to 4", TieredStopAtLevel);
   if (UseAVX > 3) return invalid("Invalid UseAVX={}: it must be 0 to 3", UseAVX);
   if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;

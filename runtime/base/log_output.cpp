@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/text.h"
 
@@ -144,8 +145,7 @@ void Output::write(std::string_view level, std::string_view lineTags, std::strin
     line += fmt::format("[{}]", row.text != nullptr ? row.text() : row.name == "level" ? level : lineTags);
   }
   line += fmt::format("{}{}\n", line.empty() ? "" : " ", message);
-  std::fwrite(line.data(), 1, line.size(), stream_);
-  std::fflush(stream_);
+  host::print(stream_, line);
 
   if (path_.empty() || fileCount_ == 0 || fileSize_ == 0 || std::ftell(stream_) < static_cast<long>(fileSize_)) return;
   archive();

@@ -1,6 +1,7 @@
 // java.lang.ClassLoader: finding and defining classes, and their assertion status.
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
+#include "runtime/link/package_access.h"
 #include "runtime/link/resolution.h"
 
 namespace moka::library {
@@ -8,9 +9,10 @@ namespace {
 
 Result<Class*> findBootClass(Thread& self, std::string_view name) { return findClass(self, Loader::boot(), name); }
 
-Result<Class*> forName(Thread& self, std::string_view name, bool initialize, Handle loader, Unused /*caller*/) {
+Result<Class*> forName(Thread& self, std::string_view name, bool initialize, Handle loader, Class* caller) {
   Class* klass = MOKA_TRY(findClass(self, Loader::of(loader.get()), name));
   if (klass == nullptr) return raiseMessage(self, Error::ClassNotFound, name);
+  MOKA_TRY(checkPackageAccess(self, Loader::of(loader.get()), caller, klass));
   if (initialize) MOKA_TRY(ensureInitialized(self, klass));
   return klass;
 }

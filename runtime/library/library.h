@@ -28,8 +28,7 @@ struct Settings {
   bool userAssertions = false;
   bool systemAssertions = false;
   JavaVM* javaVm = nullptr;
-  void (*exitHook)(jint status) = nullptr;  // Of a program that embeds the VM.
-  int64_t startMillis = 0;                  // Since 1970.
+  int64_t startMillis = 0;  // Since 1970.
 };
 Settings& settings();
 
@@ -50,7 +49,7 @@ Result<void> createThreadObject(Thread& self, const char* name, Handle group);
 // Waits for the other threads that are no daemons, and runs the shutdown hooks.
 void shutDown(Thread& self);
 
-// Ends the process without running C++ destructors, under which daemon and compiler threads would crash.
+// Ends the process at once, for a VM that has not started.
 [[noreturn]] void exitProcess(int status);
 
 // A Throwable with its causes and stack traces, made without running Java code.

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "runtime/base/host.h"
 #include "runtime/library/jni/jni_support.h"
 
 namespace moka::library {
@@ -51,13 +52,13 @@ MOKA_C_EXPORT int jio_snprintf(char* buffer, size_t size, const char* format, ..
 }
 
 MOKA_C_EXPORT int jio_vfprintf(FILE* file, const char* format, va_list arguments) {
-  return std::vfprintf(file, format, arguments);
+  return (host::vfprintfHook != nullptr ? host::vfprintfHook : std::vfprintf)(file, format, arguments);
 }
 
 MOKA_C_EXPORT int jio_fprintf(FILE* file, const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  int length = std::vfprintf(file, format, arguments);
+  int length = jio_vfprintf(file, format, arguments);
   va_end(arguments);
   return length;
 }

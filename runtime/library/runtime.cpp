@@ -1,9 +1,10 @@
 // java.lang.Runtime and java.lang.Shutdown.
+#include <cstdlib>
+#include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
-#include "runtime/library/library.h"
 #include "runtime/library/support.h"
 
 namespace moka::library {
@@ -45,11 +46,12 @@ MOKA_C_EXPORT void JVM_Halt(jint status) {
   RunningScope running(*Thread::current());
   shutDownCompilers(*Thread::current());
   collector->logAtExit();
-  if (settings().exitHook != nullptr) {
+  if (host::exitHook != nullptr) {
     SafeScope safe(*Thread::current());
-    settings().exitHook(status);
+    host::exitHook(status);
   }
-  exitProcess(status);
+  StopTheWorld forEver(*Thread::current());  // No Java code may call a library whose atexit functions have run.
+  std::exit(status);
 }
 
 }  // namespace moka::library

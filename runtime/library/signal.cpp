@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/base/heap_flags.h"
+#include "runtime/base/host.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
@@ -45,8 +46,7 @@ int awaitSignal(Thread& self) {
 void printClassHistogram(Thread& self) {
   std::string text = collector->classHistogram(self);
   SafeScope safe(self);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  host::print(stdout, text);
 }
 
 void dispatchSignals(Thread& self) {

@@ -17,6 +17,7 @@
 #include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
 #include "runtime/link/native_binding.h"
+#include "runtime/link/package_access.h"
 #include "runtime/link/verification.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
@@ -242,6 +243,7 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, cons
   }
 
   std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name, definition.isHidden));
+  for (Class* type : interfaces) MOKA_TRY(checkPackageAccess(self, loader, definition.protectionDomain, type));
   if (hasTooManySupertypes(interfaces)) {
     return raise(self, Error::Linkage, "{} has more than {} supertypes", dottedName(name), kMaxHashedSupertypes);
   }

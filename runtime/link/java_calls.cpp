@@ -13,6 +13,7 @@ namespace moka {
 
 Result<Value> callMethod(Thread& self, Method* method, std::span<const Value> arguments) {
   if (self.isQuiet) return Thrown{};
+  self.pendingException = nullptr;  // Native code often calls with one pending, to ask it for its message.
   auto* slots = static_cast<Slot*>(alloca((method->argumentSlots + 1) * sizeof(Slot)));
   Slot* first = slots + method->argumentSlots;
   int used = 0;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "runtime/base/check.h"
+#include "runtime/base/host.h"
 #include "runtime/base/process_flags.h"
 
 namespace moka {
@@ -19,14 +20,13 @@ void reportOutOfMemory(std::string_view message) {
   if (!flags::OnOutOfMemoryError.empty()) {
     std::string command(flags::OnOutOfMemoryError);
     for (size_t at; (at = command.find("%p")) != command.npos;) command.replace(at, 2, std::to_string(getpid()));
-    fmt::print("# java.lang.OutOfMemoryError: {}\n# Executing /bin/sh -c \"{}\"\n", message, command);
-    std::fflush(stdout);
+    host::print(stdout,
+                fmt::format("# java.lang.OutOfMemoryError: {}\n# Executing /bin/sh -c \"{}\"\n", message, command));
     if (std::system(command.c_str()) < 0) std::perror("cannot run the command of -XX:OnOutOfMemoryError");
   }
   if (flags::CrashOnOutOfMemoryError) fatal(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}", message));
   if (flags::ExitOnOutOfMemoryError) {
-    fmt::print("Terminating due to java.lang.OutOfMemoryError: {}\n", message);
-    std::fflush(stdout);
+    host::print(stdout, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
     _exit(kExitStatus);
   }
 }

@@ -10,6 +10,7 @@
 #include "runtime/link/loader.h"
 #include "runtime/link/loader_constraints.h"
 #include "runtime/link/method_handles.h"
+#include "runtime/link/package_access.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {
@@ -19,6 +20,7 @@ Result<Class*> resolveClass(Thread& self, Class* from, int index) {
   if (auto* known = pool.resolved<Class>(index)) return known;
   return resolveOnce(self, from, &pool.results[index], [&]() -> Result<Class*> {
     Class* klass = MOKA_TRY(loadClass(self, *from->loader, pool.text(index)));
+    MOKA_TRY(checkPackageAccess(self, *from->loader, from, klass));
     MOKA_TRY(checkClassAccess(self, from, klass));
     pool.results[index] = klass;
     return klass;

@@ -1,5 +1,6 @@
 #include "runtime/thread/faults.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -10,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "runtime/base/host.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
@@ -30,6 +32,8 @@ std::atomic<bool> hasCrashed;
 thread_local sigjmp_buf* sectionEnd = nullptr;
 thread_local sigjmp_buf* busErrorExit = nullptr;
 struct sigaction previousActions[NSIG];
+// If the JDK's libjsig is preloaded, it keeps the handlers that native code installs after ours, and this finds them.
+struct sigaction* (*findChainedAction)(int number) = nullptr;
 
 // Formats on the stack, since the crash may have happened inside malloc.
 template <typename... Args>
@@ -123,11 +127,16 @@ bool resumeAfterBusError(greg_t& rip) {
   return true;
 }
 
-// A program that embeds the VM may have its own use for faults.
+// Native code may have its own use for faults.
 bool passOn(int number, siginfo_t* info, void* context) {
-  const struct sigaction& previous = previousActions[number];
-  if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) return false;
-  (previous.sa_flags & SA_SIGINFO) != 0 ? previous.sa_sigaction(number, info, context) : previous.sa_handler(number);
+  struct sigaction* chained = findChainedAction != nullptr ? findChainedAction(number) : nullptr;
+  struct sigaction& kept = chained != nullptr ? *chained : previousActions[number];
+  struct sigaction action = kept;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return false;
+  if ((action.sa_flags & SA_RESETHAND) != 0) kept.sa_handler = SIG_DFL;
+  if ((action.sa_flags & SA_NODEFER) == 0) sigaddset(&action.sa_mask, number);
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, nullptr);  // Until our handler returns.
+  (action.sa_flags & SA_SIGINFO) != 0 ? action.sa_sigaction(number, info, context) : action.sa_handler(number);
   return true;
 }
 
@@ -139,21 +148,38 @@ void onFault(int number, siginfo_t* info, void* context) {
   if (passOn(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
   report(number, *info, registers);
+  sectionEnd = nullptr;
   signal(SIGABRT, SIG_DFL);
+  if (host::abortHook != nullptr) host::abortHook();
   abort();
+}
+
+void handleFaults(std::initializer_list<int> numbers) {
+  struct sigaction action {};
+  action.sa_sigaction = onFault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (int number : numbers) sigaction(number, &action, &previousActions[number]);
+}
+
+void tellLibjsig(const char* function) {
+  if (void* address = dlsym(RTLD_DEFAULT, function)) reinterpret_cast<void (*)()>(address)();
 }
 
 }  // namespace
 
 void installFaultHandlers() {
-  struct sigaction action {};
-  action.sa_sigaction = onFault;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT})
-    sigaction(number, &action, &previousActions[number]);
+  findChainedAction = reinterpret_cast<decltype(findChainedAction)>(dlsym(RTLD_DEFAULT, "JVM_get_signal_action"));
+  tellLibjsig("JVM_begin_signal_setting");
+  handleFaults({SIGSEGV, SIGBUS, SIGILL, SIGFPE});
+  tellLibjsig("JVM_end_signal_setting");
+  handleFaults({SIGTRAP, SIGABRT});  // Only for the report, so native code may take them over.
 
   // The failed write becomes an IOException. Unlike SIG_IGN, a handler is not inherited by child processes.
-  for (int number : {SIGPIPE, SIGXFSZ}) signal(number, [](int /*number*/) {});
+  for (int number : {SIGPIPE, SIGXFSZ}) {
+    struct sigaction current {};
+    sigaction(number, nullptr, &current);
+    if (current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN) signal(number, [](int /*number*/) {});
+  }
 }
 
 // The handler blocks no signal, so there is no mask to save.

@@ -1,5 +1,5 @@
 // Hardware faults. A null check in compiled code resumes at its handler, and an access to a truncated mapped file
-// becomes an InternalError. Any other goes to the handler that was there before ours. If there was none, it is a crash
+// becomes an InternalError. Any other goes to the handler of native code. If there is none, it is a crash
 // of the VM, which gets a report with the Java stack and each frame's tier.
 #pragma once
 

@@ -79,6 +79,12 @@ void discharge(Thread& thread) {
   spareRecords.push_back(&ThreadRecord::of(thread));
 }
 
+void* currentSignalStack() {
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  return (stack.ss_flags & SS_DISABLE) != 0 ? nullptr : stack.ss_sp;
+}
+
 // Ties a listed thread to the calling OS thread, and makes it Running.
 void takeOver(Thread& self) {
   pthread_attr_t attributes;
@@ -88,9 +94,9 @@ void takeOver(Thread& self) {
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
 
-  // A report on an overflow in native code needs a stack of its own.
+  // A report on an overflow in native code needs a stack of its own. An attached thread keeps any that it has.
   stack_t signalStack{ThreadRecord::of(self).memory, 0, kSignalStackBytes};
-  sigaltstack(&signalStack, nullptr);
+  if (currentSignalStack() == nullptr) sigaltstack(&signalStack, nullptr);
 
   Thread::current_ = &self;
   ThreadListLock lock(self);
@@ -188,7 +194,7 @@ void adopt(Thread& self, Handle javaThread) {
 void detach(Thread& self) {
   if (self.javaThread != nullptr) endJavaThread(self);
   stack_t noSignalStack{nullptr, SS_DISABLE, 0};
-  sigaltstack(&noSignalStack, nullptr);
+  if (currentSignalStack() == ThreadRecord::of(self).memory) sigaltstack(&noSignalStack, nullptr);
   ThreadListLock lock(self);
   Thread::current_ = nullptr;
   discharge(self);

@@ -67,6 +67,11 @@ public class LinkageErrors {
         m.visitMaxs(0, 0);
     }
 
+    static World conflictingDefaults() {
+        return new World().with(INTERFACE, "I", ACC_PUBLIC, OBJECT).with(INTERFACE, "J", ACC_PUBLIC, OBJECT)
+                .with(ACC_PUBLIC, "A", NO_METHOD, OBJECT, "I", "J");
+    }
+
     static void tooManySupertypes() throws Exception {
         World world = new World();
         for (String group : new String[] {"I", "J"}) {
@@ -104,6 +109,8 @@ public class LinkageErrors {
                 .fails(INVOKESTATIC, "A", IncompatibleClassChangeError.class, "Expected static method 'void A.m()'");
         new World().with(INTERFACE, "I", ACC_PUBLIC, OBJECT).with(ACC_PUBLIC, "A", NO_METHOD, OBJECT, "I")
                 .fails(INVOKEVIRTUAL, "I", IncompatibleClassChangeError.class, "Found interface I, but class was expected");
+        conflictingDefaults().fails(INVOKEVIRTUAL, "A", IncompatibleClassChangeError.class, "Conflicting default");
+        conflictingDefaults().fails(INVOKEINTERFACE, "I", AbstractMethodError.class, "Conflicting default");
         tooManySupertypes();
         handlerResolvedDuringOverflow();
     }

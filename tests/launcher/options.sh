@@ -38,6 +38,47 @@ test_out_of_memory_actions() {
   expect 3 'Terminating due to java.lang.OutOfMemoryError' moka -Xmx16m -XX:+ExitOnOutOfMemoryError Probe exhaust
   expect 1 'OutOfMemoryError' moka -Xmx16m '-XX:OnOutOfMemoryError=echo %p >pid' Probe exhaust
   grep -E '^[0-9]+$' pid
+  ulimit -c 0
+  expect 134 'Aborting due to java.lang.OutOfMemoryError' moka -Xmx16m -XX:+CrashOnOutOfMemoryError Probe exhaust
+}
+
+test_open_file_limit() {
+  ulimit -Sn 200
+  ulimit -Hn 500
+  expect 0 'Max open files 500 500' moka Probe limits
+  expect 0 'Max open files 200 500' moka -XX:-MaxFDLimit Probe limits
+}
+
+test_compile_only_takes_a_list() {
+  moka -Xbatch -XX:TieredStopAtLevel=1 -XX:+PrintCompilation -XX:CompileOnly=Probe.twice,::consume,java/lang/String \
+    Probe hot | grep -v CompileCommand >log
+  for method in Probe::twice Probe::consume java.lang.String::; do expect 0 "$method" cat log; done
+  reject 'Probe::spin' cat log
+}
+
+test_rare_spellings() {
+  expect 0 64 moka -Xmx0x4000000 -Xmaxf0.6 -Xminf0.3 -XX:ActiveProcessorCount=-1 Probe maxMemory
+  moka -XX:ReservedCodeCacheSize=1g -XX:+PrintFlagsFinal -version | grep -E 'ReservedCodeCacheSize += 536870912'
+  expect 0 'ignoring -Xprof -verbose:jni' moka -Xprof -verbose:jni Probe gc
+  expect 0 'Moka 64-Bit VM' moka -Xinternalversion
+}
+
+test_reserved_properties() {
+  expect 0 'ignoring -Djdk.module.addmods.0' moka -Djdk.module.addmods.0=missing Probe gc
+  expect 0 '/lib:extra' moka -Dsun.boot.library.path=extra Probe property sun.boot.library.path
+}
+
+test_old_gc_log_options_combine() {
+  [[ -z $(moka -XX:+PrintGCDetails -Xloggc:a:b.log -XX:+PrintGC Probe gc) ]]
+  expect 0 '[gc,heap]' cat a:b.log
+  expect 0 'Pause Full' moka -XX:+PrintGC Probe gc
+  reject 'Pause Full' moka -XX:+PrintGC -XX:-PrintGC Probe gc
+}
+
+test_agent_in_a_jar_is_refused() {
+  printf 'Main-Class: Probe\r\nLauncher-Agent-Class: Probe\r\n' >manifest
+  "$(moka --print-home)/bin/jar" cfm agent.jar manifest -C "$CLASSPATH" Probe.class
+  expect 1 'java agent in agent.jar' moka -jar agent.jar gc
 }
 
 test_box_cache() {

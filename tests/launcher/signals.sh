@@ -15,3 +15,10 @@ test_thread_dump() {
     expect 0 "$line" cat dump
   done
 }
+
+test_termination_runs_hooks_unless_reduced() {
+  expect 143 'hook ran' moka Probe signalled TERM
+  local status=0
+  moka -Xrs Probe signalled TERM >output || status=$?
+  [[ $status == 143 && ! -s output ]]
+}

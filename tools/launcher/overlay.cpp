@@ -43,6 +43,7 @@ void populate(const fs::path& home, const fs::path& jdk) {
   for (const char* folder : {"lib/server", "lib/client"}) {
     fs::create_directories(home / folder);
     fs::create_symlink("../../../../lib/libjvm.so", home / folder / "libjvm.so");
+    fs::create_symlink("../libjsig.so", home / folder / "libjsig.so");
   }
   std::ofstream(home / "lib/jvm.cfg") << "-server KNOWN\n-client KNOWN\n";
   // The JDK's launchers find their home from their own real path, so a link would start the JDK's own VM.
@@ -62,7 +63,7 @@ fs::path findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
 
   // The name tells apart JDKs, their updates and the versions of populate(), so an overlay is never stale.
   fs::path original = fs::canonical(jdk);
-  fs::path home = prefix / "jdk" / (version + "-" + std::to_string(fs::hash_value(original) % 1000000) + "-v2");
+  fs::path home = prefix / "jdk" / (version + "-" + std::to_string(fs::hash_value(original) % 1000000) + "-v3");
   if (fs::exists(home)) return home;
 
   // Launchers may race here: each fills a folder of its own, and the first rename wins.

@@ -10,14 +10,17 @@ namespace {
 // Each list holds shell patterns. A flag that Moka has itself never gets here.
 constexpr std::string_view kRefused =
     "StartFlightRecording SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
-    "WhiteBoxAPI PauseAtStartup AbortVMOnException PreserveAllAnnotations ";
+    "WhiteBoxAPI PauseAtStartup AbortVMOnException* PreserveAllAnnotations AlwaysLockClassLoader "
+    "AllowParallelDefineClass RelaxAccessControlCheck IgnoreEmptyClassPaths PauseAtExit ";
 
 constexpr std::string_view kUnheeded =
     "UseG1GC UseParallelGC UseZGC UseShenandoahGC UseEpsilonGC HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC "
     "HeapDumpAfterFullGC OnError LogCompilation LogVMOutput CheckJNICalls ArchiveClassesAtExit DumpLoadedClassList "
     "CompilerDirectivesFile StartAttachListener EnableJVMCI PrintAssembly PrintOptoAssembly PrintCodeCache* "
     "PrintNMTStatistics PrintStringTableStatistics PrintTieredEvents PrintIntrinsics "
-    "PrintInterpreter PrintStubCode PrintNMethods PrintMethodData PrintVMOptions PrintFlagsRanges ";
+    "PrintInterpreter PrintStubCode PrintNMethods PrintMethodData PrintVMOptions PrintFlagsRanges PrintCompilation2 "
+    "PrintMetaspaceStatisticsAtExit PrintCodeHeapAnalytics *TouchedMethods* DiagnoseSyncOnValueBasedClasses "
+    "TraceJVMTI ";
 
 constexpr std::string_view kTuning =
     // Collectors
@@ -27,13 +30,15 @@ constexpr std::string_view kTuning =
     "PretenureSizeThreshold InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ScavengeBeforeFullGC "
     "ShrinkHeapInSteps UseGCOverheadLimit AggressiveHeap UseCondCardMark UseMaximumCompactionOnSystemGC "
     "ScavengeRootsInCode ReduceInitialCardMarks RefDiscoveryPolicy ReferencesPerThread *ActAsServerClassMachine "
+    "Heap*Compaction* HeapSearchSteps HeapSizePerGCThread NewSizeThreadIncrease BaseFootPrintEstimate *Padding "
+    "PSChunkLargeArrays ProcessDistributionStride QueuedAllocationWarningCount ThresholdTolerance WorkStealing* "
     // Memory
     "AlwaysPreTouch *LargePage* UseTransparentHugePages UseHugeTLBFS UseSHM ObjectAlignmentInBytes "
     "UseCompressedClassPointers CompressedClassSpaceSize M??MetaspaceFreeRatio M??MetaspaceExpansion "
     "MetaspaceReclaimPolicy ClassUnloadingWithConcurrentMark CompactStrings StringTableSize SymbolTableSize "
     "*Contended* "
     "AllocatePrefetch* AllocateInstancePrefetchLines Prefetch* TrimNativeHeapInterval NativeMemoryTracking "
-    "UseEmptySlotsInSupers "
+    "UseEmptySlotsInSupers PreTouchParallelChunkSize THPStackMitigation "
     // Compilers
     "Tier[0-4]* Tiered[CORr]* C1* CICompilerCount* CompileThreshold CompilationMode *CompilerThread* *CodeHeapSize "
     "SegmentedCodeCache InitialCodeCacheSize CodeCache* UseCodeCacheFlushing UseCodeAging UseCounterDecay *Inlin* "
@@ -45,18 +50,26 @@ constexpr std::string_view kTuning =
     "FoldStableValues AlwaysAtomicAccesses ImplicitNullChecks Rewrite* Stress[CGIL][CG]* StressSeed UseSSE UseAES "
     "UseSHA UseFMA UseCLMUL UseBMI?Instructions Use*CountInstruction UseCount*Instruction UseXMM* UseUnaligned* "
     "UseFPUForSpilling UseFastStosb UseFastJNIAccessors UseNewLongLShift UseDivMod *RTM* *JVMCI* "
+    "*BCEA* EstimateArgEscape AliasLevel AlwaysCompileLoopMethods ArrayCopyLoadStoreMaxElem InteriorEntryAlignment "
+    "IncreaseFirstTierCompileThresholdAt MaxLabelRootDepth MaxLoopPad MethodFlushing MultiArrayExpandLimit *Sweep* "
+    "NumberOfLoopInstrToAlign PreferInterpreterNativeStubs ProfileMaturityPercentage ReassociateInvariants "
+    "Reduce*Zeroing TimeLinearScan TrackedInitializationLimit TrapBased* UseAddressNop UseInterpreter UseStoreImmI16 "
+    "UseXmm* Value*Size ValueSearchLimit IntelJccErratumMitigation UseVtableBasedCHA AlwaysSafeConstructors "
     // Threads and locks
     "*BiasedLocking* UseHeavyMonitors Monitor* *DeflationInterval *ThreadPriorit* JavaPriority* VMThreadStackSize "
     "Stack*Pages *Safepoint* DontYieldALot UseNotificationThread UseLinuxPosixThreadCPUClocks "
     "UseFastUnorderedTimeStamps UseContainerCpuShares PreferContainerQuotaForCPUCount AllowUserSignalHandlers "
-    "UseSignalChaining hashCode "
+    "UseSignalChaining hashCode AdjustStackSizeForTLS FilterSpuriousWakeups ForceTimeHighResolution TimerSlack "
+    "RestrictReservedStack DisablePrimordialThreadGuardPages Handshake* "
     // Class data sharing, monitoring and diagnostics
     "*Shared* UsePerfData PerfData* *Attach* EnableDynamicAgentLoading FlightRecorder* *DTrace* HeapDump* Error* "
     "ExtensiveErrorReports CreateCoredumpOnCrash ShowMessageBoxOnError SuppressFatalErrorMessage "
     "DumpReplayDataOnError ReplayDataFile LogFile LogEvents* DisplayVMOutput* PrintAssemblyOptions "
     "PrintHeapAtSIGBREAK PrintExtendedThreadInfo AsyncLogBufferSize PreserveFramePointer DebugInlinedCalls "
     "JavaMonitorsInStackTrace Verify*GC VerifyMethodHandles CriticalJNINatives RestoreMXCSROnJNICalls "
-    "AllowRedefinitionToAddDeleteMethods ";
+    "AllowRedefinitionToAddDeleteMethods AlwaysRestoreFPU EagerXrunInit ExecutingUnitTests LoadExecStackDllInVMThread "
+    "MaxJNILocalCapacity PerfAllow* PerfBypass* PerfMax* RecordDynamicDumpInfo RegisterFinalizersAtInit UseOprofile "
+    "UnguardOnExecutionViolation ManagementServer DumpPerfMapAtExit ";
 
 bool matchesAny(std::string_view patterns, const std::string& name) {
   while (!patterns.empty()) {

@@ -1,8 +1,9 @@
 // The JNI invocation interface: creating and destroying the VM, and attaching native threads to it.
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/host.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/thread/threads.h"
@@ -26,8 +27,20 @@ struct LegacyInitArgs {
 
 bool hasOptionList(jint version) { return version != JNI_VERSION_1_1 && jni::isSupportedVersion(version); }
 
+void takeHooks(const JavaVMInitArgs& arguments) {
+  for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
+    auto take = [&]<typename Hook>(std::string_view name, Hook& hook) {
+      if (name == option.optionString) hook = reinterpret_cast<Hook>(option.extraInfo);
+    };
+    take("vfprintf", host::vfprintfHook);
+    take("exit", host::exitHook);
+    take("abort", host::abortHook);
+  }
+}
+
 template <bool IsDaemon>
 jint attachCurrentThread(JavaVM* /*vm*/, void** env, void* attachArguments) {
+  if (phase == Phase::Ended) return JNI_ERR;
   if (Thread::current() == nullptr) {
     if (phase != Phase::Running) return JNI_ERR;
     auto* arguments = static_cast<JavaVMAttachArgs*>(attachArguments);
@@ -56,7 +69,7 @@ jint detachCurrentThread(JavaVM* /*vm*/) {
 
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
-  if (Thread::current() == nullptr) return JNI_EDETACHED;
+  if (Thread::current() == nullptr || phase == Phase::Ended) return JNI_EDETACHED;
   if (!jni::isSupportedVersion(version)) return JNI_EVERSION;
   *env = jni::envOf(*Thread::current());
   return JNI_OK;
@@ -72,10 +85,6 @@ jint destroyJavaVm(JavaVM* vm) {
   library::shutDown(self);
   phase = Phase::Ended;
   [[maybe_unused]] static auto* forEver = new StopTheWorld(self);
-  // The JDK's launcher now exits, and has no handlers of its own to run. A compilation may still be under way.
-  if (library::settings().properties.contains("sun.java.launcher")) {
-    on_exit([](int status, void*) { library::exitProcess(status); }, nullptr);
-  }
   return JNI_OK;
 }
 
@@ -106,9 +115,13 @@ JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArgum
   if (Phase expected = Phase::Unborn; !phase.compare_exchange_strong(expected, Phase::Starting)) return JNI_EEXIST;
 
   library::settings().javaVm = &theVm;
+  takeHooks(*arguments);
   if (std::string failure = startVm(*arguments); !failure.empty()) {
-    std::fprintf(stderr, "%s\n", failure.c_str());
-    if (Thread::current() != nullptr) library::exitProcess(1);  // Other threads may be running, with no way to stop.
+    host::print(stderr, failure + "\n");
+    if (Thread::current() != nullptr) {  // Other threads may be running, with no way to stop.
+      if (host::abortHook != nullptr) host::abortHook();
+      library::exitProcess(1);
+    }
     phase = Phase::Ended;
     return JNI_ERR;
   }

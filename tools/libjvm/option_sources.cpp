@@ -1,4 +1,5 @@
 #include "tools/libjvm/option_sources.h"
+#include "runtime/base/host.h"
 
 #include <fmt/core.h>
 
@@ -34,7 +35,7 @@ bool splitOptions(std::string_view text, std::vector<std::string>& options) {
 std::string addEnvironment(const char* variable, std::vector<std::string>& options) {
   const char* text = secure_getenv(variable);
   if (text == nullptr) return "";
-  fmt::print(stderr, "Picked up {}: {}\n", variable, text);
+  host::print(stderr, fmt::format("Picked up {}: {}\n", variable, text));
   return splitOptions(text, options) ? "" : fmt::format("Unmatched quote in {}", variable);
 }
 

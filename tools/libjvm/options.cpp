@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "runtime/base/flag_table.h"
+#include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/base/text.h"
@@ -33,6 +34,7 @@ constexpr SizeOption kSizeOptions[] = {
     {"-Xmx", "MaxHeapSize", 1, "maximum heap size"},
     {"-Xms", "InitialHeapSize", 1, "initial heap size"},
     {"-Xmn", "NewSize", 1, "young generation size"},
+    {"-Xmaxjitcodesize", "ReservedCodeCacheSize", 1, "maximum code cache size"},
     {"-Xss", "ThreadStackSize", 1024, "thread stack size"},
 };
 
@@ -72,27 +74,34 @@ constexpr Synonym kSynonyms[] = {
     {"-Xverify", "-XX:+BytecodeVerificationLocal"},
     {"-Xfuture", "-XX:+BytecodeVerificationLocal"},
     {"-Xlog", "-Xlog:all"},
-    {"-Xloggc:", "-Xlog:gc:file="},
     {"-verbose", "-verbose:class"},
     {"-verbose:class", "-Xlog:class+load,class+unload"},
     {"-verbose:gc", "-Xlog:gc"},
-    {"-XX:+PrintGC", "-Xlog:gc"},
-    {"-XX:+PrintGCDetails", "-Xlog:gc*"},
+    {"-XX:ActiveProcessorCount=-1", "-XX:ActiveProcessorCount=0"},
     {"-XX:-UseCompiler", "-Xint"},
     {"-XX:+PrintFlagsInitial", "-XX:+PrintFlagsFinal"},
-    {"-XX:CompileOnly=", "-XX:CompileCommand=compileonly,"},
+    {"-XX:+ManagementServer", "-Dcom.sun.management"},
+    {"-XX:+DumpPerfMapAtExit", "-XX:+PerfMap"},
 };
 
 // Options that ask for what the VM does anyway, or that only tune a part that it does not have.
-constexpr std::string_view kWithoutEffect[] = {
-    "-Xshare:off",      "-Xshare:auto",        "-Xdebug",          "-Xnoagent", "-verbose:jni", "-verbose:module",
-    "-XX:-PrintGC",     "-XX:-PrintGCDetails", "-XX:+UseCompiler", "vfprintf",  "abort",        "exit",
-    "--illegal-access="};
+constexpr std::string_view kWithoutEffect[] = {"-Xshare:off",      "-Xshare:auto", "-Xdebug", "-Xnoagent",
+                                               "-XX:+UseCompiler", "vfprintf",     "abort",   "exit",
+                                               "--illegal-access="};
+constexpr std::string_view kHeapTuning[] = {"-Xmaxf", "-Xminf"};
+constexpr std::string_view kUnheeded[] = {"-verbose:jni", "-verbose:module", "-Xprof"};
 
 constexpr std::string_view kUnsupported[] = {"-agentlib:", "-agentpath:",      "-javaagent:",       "-Xrun",
                                              "-Xshare:",   "-Xbootclasspath:", "-Xbootclasspath/p:"};
 
 std::string unheededOptions;  // For the one warning.
+
+// What the options from before -Xlog ask for together, in whatever order they come.
+struct OldGcLog {
+  bool isOn = false;
+  bool hasDetails = false;
+  std::string file;
+} oldGcLog;
 
 std::optional<std::string_view> after(std::string_view option, std::string_view prefix) {
   return option.starts_with(prefix) ? std::optional(option.substr(prefix.size())) : std::nullopt;
@@ -117,7 +126,26 @@ Outcome addCompileCommands(std::string_view lines) {
   return {};
 }
 
+// A list of methods, or of whole classes as in p/C.
+Outcome addCompileOnly(std::string_view list) {
+  std::string commands;
+  while (!list.empty()) {
+    std::string_view item = takeUntil(list, ',');
+    bool lacksClass = item.starts_with('.') || item.starts_with("::");
+    bool lacksMethod = item.find_first_of(".:") == item.npos;
+    commands += fmt::format("compileonly,{}{}{}\n", lacksClass ? "*" : "", item, lacksMethod ? ".*" : "");
+  }
+  return addCompileCommands(commands);
+}
+
 Outcome applyFlag(std::string_view setting) {
+  for (auto [name, isOn] : {std::pair("PrintGC", &oldGcLog.isOn), std::pair("PrintGCDetails", &oldGcLog.hasDetails)}) {
+    if (!setting.starts_with('+') && !setting.starts_with('-')) break;
+    if (setting.substr(1) != name) continue;
+    *isOn = setting.starts_with('+');
+    return {};
+  }
+  if (auto list = after(setting, "CompileOnly=")) return addCompileOnly(*list);
   if (auto command = after(setting, "CompileCommand=")) return addCompileCommands(*command);
   if (auto path = after(setting, "CompileCommandFile=")) {
     std::string text;
@@ -149,6 +177,24 @@ Outcome applyLogOption(std::string_view setting) {
   }
   std::string error = log::configure(setting);
   return error.empty() ? Outcome() : invalid(fmt::format("Invalid -Xlog option '-Xlog:{}': {}", setting, error));
+}
+
+Outcome applyOldGcLog() {
+  if (!oldGcLog.isOn && !oldGcLog.hasDetails && oldGcLog.file.empty()) return {};
+  std::string output = oldGcLog.file.empty() ? "" : fmt::format(":file=\"{}\"", oldGcLog.file);
+  return applyLogOption((oldGcLog.hasDetails ? "gc*" : "gc") + output);
+}
+
+void setProperty(std::string_view setting) {
+  std::string key(takeUntil(setting, '='));
+  // A build tool that passes its own properties on to a child must not pass on its modules with them.
+  if (std::ranges::any_of(kModuleOptions, [&](const ModuleOption& row) { return key.starts_with(row.property); })) {
+    unheededOptions += " -D" + key;
+  } else if (key == "sun.boot.library.path") {
+    settings().properties[key] += fmt::format(":{}", setting);  // The JDK's own libraries must still be found.
+  } else {
+    settings().properties[key] = setting;
+  }
 }
 
 void addModuleProperty(const ModuleOption& option, std::string_view value) {
@@ -186,12 +232,19 @@ bool applyPlainOption(std::string_view option) {
     flags::mode = flags::Mode::Compiled;
   } else if (option == "--enable-preview") {
     flags::previewEnabled = true;
+  } else if (option == "-Xinternalversion") {
+    host::print(stdout, fmt::format("{} ({})\n", settings().properties["java.vm.name"], MOKA_VERSION));
+    library::exitProcess(0);
+  } else if (auto file = after(option, "-Xloggc:")) {
+    oldGcLog.file = *file;
+  } else if (std::ranges::count(kUnheeded, option) != 0) {
+    unheededOptions += fmt::format(" {}", option);
   } else if (auto path = after(option, "-Xbootclasspath/a:")) {
     std::string& all = settings().properties["jdk.boot.class.path.append"];
     all += fmt::format("{}{}", all.empty() ? "" : ":", *path);
     boot_image::appendPath(*path);
   } else {
-    return false;
+    return std::ranges::any_of(kHeapTuning, [&](std::string_view prefix) { return option.starts_with(prefix); });
   }
   return true;
 }
@@ -205,9 +258,7 @@ Outcome applyOption(std::string_view option) {
   }
   if (auto setting = after(option, "-XX:")) return applyFlag(*setting);
   if (auto property = after(option, "-D")) {
-    size_t equals = property->find('=');
-    settings().properties[std::string(property->substr(0, equals))] =
-        equals == property->npos ? "" : property->substr(equals + 1);
+    setProperty(*property);
     return {};
   }
   if (auto setting = after(option, "-Xlog:")) return applyLogOption(*setting);
@@ -279,10 +330,6 @@ void setPropertiesFromFlags() {
 std::string applyOptions(const JavaVMInitArgs& arguments) {
   std::vector<std::string> options;
   if (std::string error = gatherOptions(arguments, options); !error.empty()) return error;
-  for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
-    if (std::string_view(option.optionString) == "exit")
-      settings().exitHook = reinterpret_cast<void (*)(jint)>(option.extraInfo);
-  }
 
   setDefaultProperties();
   // -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
@@ -296,12 +343,13 @@ std::string applyOptions(const JavaVMInitArgs& arguments) {
   if (!firstUnknown.empty() && !flags::IgnoreUnrecognizedVMOptions && !arguments.ignoreUnrecognized)
     return firstUnknown;
 
-  Outcome outcome = flags::finish();
+  Outcome outcome = applyOldGcLog();
+  if (outcome.kind == Outcome::Ok) outcome = flags::finish();
   if (outcome.kind != Outcome::Ok) return outcome.message;
   setPropertiesFromFlags();
   if (flags::PrintWarnings && !unheededOptions.empty())
-    fmt::print(stderr, "Moka warning: ignoring{}\n", unheededOptions);
-  fmt::print("{}", compile_commands::echo());
+    host::print(stderr, fmt::format("Moka warning: ignoring{}\n", unheededOptions));
+  host::print(stdout, compile_commands::echo());
   if (flags::PrintCommandLineFlags) flags::printSet();
   std::fflush(stdout);
   return "";

@@ -1,6 +1,7 @@
 // The JNI function table, and its few functions for exceptions, monitors and the VM.
 #include <cstdio>
 
+#include "runtime/base/host.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/thread/monitors.h"
@@ -33,10 +34,10 @@ void exceptionDescribe(Thread& self) {
   Handle exception = self.takeException();
   if (!exception) return;
   Handle name = self.handle(heap::load(self.javaThread, offsets.Thread_name));
-  std::fprintf(stderr, "Exception in thread \"%s\" ", library::textOf(name).c_str());
+  host::print(stderr, fmt::format("Exception in thread \"{}\" ", library::textOf(name)));
   if (!callVirtual(self, "printStackTrace", "()V", {exception})) {
     self.pendingException = nullptr;
-    std::fputs(library::describeThrowable(exception.get()).c_str(), stderr);
+    host::print(stderr, library::describeThrowable(exception.get()));
   }
 }
 

@@ -1,5 +1,6 @@
 // The thread dump of SIGQUIT, laid out as the tools that read HotSpot's expect. It runs no Java code and allocates no
 // object, so it works when the heap is full.
+#include "runtime/base/host.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/library/bindings.h"
@@ -113,8 +114,7 @@ void printThreadDump(Thread& self) {
     text += describeDeadlocks(self);
   }
   SafeScope safe(self);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  host::print(stdout, text);
 }
 
 }  // namespace moka::library

@@ -1,3 +1,4 @@
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Lets the launcher tests look into a running VM. The first argument says what to do. */
@@ -7,6 +8,10 @@ public final class Probe {
     }
 
     static void consume(int value) {}
+
+    static int lengthOf(Object[] array) {
+        return array.length;
+    }
 
     static void spin() {
         for (int i = 0; i < 100_000; i++) consume(twice(i));
@@ -38,6 +43,23 @@ public final class Probe {
                 System.in.read();
             }
             case "hot" -> spin();
+            case "nulls" -> {
+                int caught = 0;
+                for (int i = 1; i <= 100_000; i++) {
+                    try {
+                        consume(lengthOf(i % 50_000 == 0 ? null : args));
+                    } catch (NullPointerException e) {
+                        caught++;
+                    }
+                }
+                System.out.println("caught " + caught);
+            }
+            case "signalled" -> {
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook ran")));
+                new ProcessBuilder("sh", "-c", "kill -" + args[1] + " " + ProcessHandle.current().pid()).start();
+                Thread.sleep(Long.MAX_VALUE);
+            }
+            case "limits" -> System.out.println(Files.readString(Path.of("/proc/self/limits")).replaceAll(" +", " "));
             default -> throw new IllegalArgumentException(args[0]);
         }
     }

@@ -1,0 +1,40 @@
+#include "runtime/link/package_access.h"
+
+#include "runtime/link/java_calls.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/thread.h"
+
+namespace moka {
+namespace {
+
+// A security manager's own code resolves classes while it answers, and asking it about those would never end.
+thread_local bool isAsking = false;
+
+bool isGuarded(const Loader& loader) {
+  if (loader.isBoot() || isAsking) return false;
+  static const int32_t kManagerOffset = requiredOffset(classes.System, "security");
+  return heap::load(classes.System->mirror().get(), kManagerOffset) != nullptr;
+}
+
+}  // namespace
+
+Result<void> checkPackageAccess(Thread& self, Loader& loader, Handle domain, Class* klass) {
+  while (klass->isArray()) klass = klass->element;
+  if (!domain || klass->isPrimitive() || !isGuarded(loader)) return {};
+  Method* check =
+      requiredMethod(classes.ClassLoader, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
+  isAsking = true;
+  Result<Value> answer = callMethod(self, check, {loader.object(), klass->mirror(), domain});
+  isAsking = false;
+  return answer ? Result<void>() : Thrown{};
+}
+
+Result<void> checkPackageAccess(Thread& self, Loader& loader, Class* from, Class* klass) {
+  if (from == nullptr || !isGuarded(loader)) return {};
+  HandleScope scope(self);
+  Handle domain = self.handle(heap::load(from->mirror().get(), offsets.Class_protectionDomain));
+  return checkPackageAccess(self, loader, domain, klass);
+}
+
+}  // namespace moka

@@ -1,0 +1,107 @@
+// A program that embeds a VM, and runs Probe in it: embedder LIBJVM OPTIONS... -- ARGUMENTS...
+// The option handler-before or handler-after gives it a SIGSEGV handler, installed before or after the VM starts.
+#include <dlfcn.h>
+#include <jni.h>
+#include <sys/mman.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <span>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+namespace {
+
+constexpr size_t kPageBytes = 4096;
+void* const guardedPage = mmap(nullptr, kPageBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+void require(bool condition, const char* claim) {
+  if (condition) return;
+  std::printf("false: %s\n", claim);
+  std::exit(3);
+}
+
+int onPrint(FILE* /*stream*/, const char* format, va_list arguments) {
+  return std::printf("printed: ") + std::vprintf(format, arguments);
+}
+void onExit(jint status) { std::printf("exit hook: %d\n", status); }
+void onAbort() { std::puts("abort hook"); }
+
+void installFaultHandler() {
+  struct sigaction action {};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int, siginfo_t* info, void*) {
+    require(info->si_addr == guardedPage, "the handler sees only the program's own fault");
+    mprotect(guardedPage, kPageBytes, PROT_READ | PROT_WRITE);
+  };
+  sigaction(SIGSEGV, &action, nullptr);
+}
+
+void runProbe(JavaVM* vm, std::span<char*> words) {
+  static char ownSignalStack[64 << 10];
+  stack_t signalStack{ownSignalStack, 0, sizeof ownSignalStack};
+  sigaltstack(&signalStack, nullptr);
+
+  JNIEnv* env = nullptr;
+  require(vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_10) == JNI_EDETACHED, "a new thread is detached");
+  require(vm->AttachCurrentThread(reinterpret_cast<void**>(&env), nullptr) == JNI_OK, "it attaches");
+  auto count = static_cast<jsize>(words.size());
+  jobjectArray arguments = env->NewObjectArray(count, env->FindClass("java/lang/String"), nullptr);
+  for (jsize i = 0; i < count; i++) env->SetObjectArrayElement(arguments, i, env->NewStringUTF(words[i]));
+  jclass probe = env->FindClass("Probe");
+  env->CallStaticVoidMethod(probe, env->GetStaticMethodID(probe, "main", "([Ljava/lang/String;)V"), arguments);
+  require(!env->ExceptionCheck(), "main returns");
+  require(vm->DetachCurrentThread() == JNI_OK, "it detaches");
+
+  sigaltstack(nullptr, &signalStack);
+  require(signalStack.ss_sp == ownSignalStack, "it keeps its signal stack");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  std::atexit([] { std::puts("atexit ran"); });
+  std::map<std::string_view, void*> hooks = {{"vfprintf", reinterpret_cast<void*>(onPrint)},
+                                             {"exit", reinterpret_cast<void*>(onExit)},
+                                             {"abort", reinterpret_cast<void*>(onAbort)}};
+  std::vector<JavaVMOption> options;
+  std::string_view handler;
+  char** word = argv + 2;
+  for (; std::string_view(*word) != "--"; word++) {
+    if (std::string_view(*word).starts_with("handler-")) {
+      handler = *word;
+    } else {
+      options.push_back({*word, hooks[*word]});
+    }
+  }
+
+  void* library = dlopen(argv[1], RTLD_NOW);
+  require(library != nullptr, "libjvm.so loads");
+  auto* create = reinterpret_cast<decltype(&JNI_CreateJavaVM)>(dlsym(library, "JNI_CreateJavaVM"));
+  auto* list = reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(dlsym(library, "JNI_GetCreatedJavaVMs"));
+  JavaVMInitArgs arguments{JNI_VERSION_10, static_cast<jint>(options.size()), options.data(), JNI_FALSE};
+  JavaVM* vm = nullptr;
+  void* env = nullptr;
+  if (handler == "handler-before") installFaultHandler();
+  if (create(&vm, &env, &arguments) != JNI_OK) return 2;
+  if (handler == "handler-after") installFaultHandler();
+
+  JavaVM* other = nullptr;
+  jsize count = 0;
+  require(create(&other, &env, &arguments) == JNI_EEXIST, "there is no second VM");
+  require(list(&other, 1, &count) == JNI_OK && count == 1 && other == vm, "the VM is listed");
+  std::thread(runProbe, vm, std::span(word + 1, argv + argc)).join();
+  if (!handler.empty()) {
+    *static_cast<volatile char*>(guardedPage) = 1;
+    std::puts("own fault handled");
+  }
+
+  require(vm->DestroyJavaVM() == JNI_OK, "the VM ends");
+  require(vm->GetEnv(&env, JNI_VERSION_10) == JNI_EDETACHED, "no thread is attached afterwards");
+  require(list(&other, 1, &count) == JNI_OK && count == 0, "no VM is listed afterwards");
+  std::puts("destroyed");
+}

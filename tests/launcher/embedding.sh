@@ -1,0 +1,32 @@
+# The invocation interface, as embedder.cpp uses it.
+
+embedder() { "$CLASSPATH/../embedder" "$(moka --print-home)/lib/server/libjvm.so" "-Djava.class.path=$CLASSPATH" "$@"; }
+
+test_embedded_life_cycle() {
+  expect 0 $'hook ran\ndestroyed\natexit ran' embedder -- hook
+  expect 0 'atexit ran' embedder -Xcomp -- property java.home
+}
+
+test_exit_runs_the_hooks_of_native_code() {
+  expect 7 'atexit ran' embedder -- exit 7
+  expect 7 $'exit hook: 7\natexit ran' embedder exit -- exit 7
+}
+
+test_vfprintf_hook_takes_messages() {
+  expect 0 'printed: Moka warning' embedder vfprintf -XX:+UseG1GC -- gc
+  expect 0 'printed: GC(0) Pause Full' embedder vfprintf -Xlog:gc::none -- gc
+  expect 2 'printed: Unrecognized option: -Xwrong' embedder vfprintf -Xwrong -- gc
+}
+
+test_abort_hook_runs() {
+  ulimit -c 0
+  expect 134 'abort hook' embedder abort -Xmx16m -XX:+CrashOnOutOfMemoryError -- exhaust
+  expect 1 'abort hook' embedder abort --add-modules=missing -- gc
+}
+
+test_faults_are_shared_with_native_code() {
+  local compiled=(-Xbatch -XX:TieredStopAtLevel=3)
+  expect 0 $'caught 2\nown fault handled' embedder handler-before "${compiled[@]}" -- nulls
+  LD_PRELOAD=$(moka --print-home)/lib/server/libjsig.so \
+    expect 0 $'caught 2\nown fault handled' embedder handler-after "${compiled[@]}" -- nulls
+}
