@@ -11,8 +11,8 @@ target_compile_definitions(
                      MOKA_WORKLOADS="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(benchmarks PRIVATE benchmark::benchmark_main ${CMAKE_DL_LIBS})
 
-# Whole programs, which `tools/dev bench` runs.
-file(GLOB suite_sources CONFIGURE_DEPENDS Suite.java programs/*.java)
+# Whole programs, which `tools/dev bench` and `tools/dev pauses` run.
+file(GLOB suite_sources CONFIGURE_DEPENDS Pauses.java Suite.java programs/*.java)
 add_custom_command(
   OUTPUT suite.stamp
   DEPENDS ${suite_sources}

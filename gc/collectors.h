@@ -7,7 +7,8 @@
 
 namespace moka::gc {
 
-// Reserves the heap that the flags describe and sets heap::geometry. On failure, returns null and says why.
+// Makes the collector that the flags name, reserves the heap that they describe, and sets heap::geometry. On failure,
+// returns null and says why.
 Collector* newCollector(std::string& failure);
 
 }  // namespace moka::gc

@@ -1,8 +1,10 @@
-// An object's new address is its block's destination plus the marked bytes before it in the block. That needs
-// nothing from the object, so one pass both updates and moves, and no header is overwritten.
+// An object's new address is its region's destination plus the marked words before it in the region. That needs
+// nothing from the object, so one visit to a region both updates and moves, and no header is overwritten.
+//
+// A region's task is the objects that start in it. Updating them depends on no other task. Moving them waits for the
+// tasks whose objects lie where they go. Those are all earlier, and tasks are claimed in order, so no wait is circular.
 #include "gc/compaction.h"
 
-#include <array>
 #include <cstring>
 
 #include "gc/object_slots.h"
@@ -11,77 +13,176 @@
 namespace moka::gc {
 namespace {
 
+constexpr size_t kBlocksPerRegion = kRegionBytes / kBlockBytes;
+static_assert(kRegionBytes / Object::kAlignment <= UINT16_MAX, "a block's offset counts the words of its region");
+
+// The first x86-64 processors lack the instruction, so the build cannot assume it.
+template <typename Action>
+[[gnu::target("popcnt"), gnu::flatten]] void runWithPopcnt(Action action) {
+  action();
+}
+template <typename Action>
+void runCountingBits(Action action) {
+  __builtin_cpu_supports("popcnt") ? runWithPopcnt(action) : action();
+}
+
+struct Region {
+  char* start;
+  char* end;
+  size_t liveBytes = kRegionBytes;
+  bool isVacated = false;
+};
+
 template <typename Encoding>
 class Compaction {
   using Slot = typename Encoding::Slot;
 
  public:
-  Compaction(Spaces& spaces, const MarkBitmap& bitmap)
+  Compaction(Spaces& spaces, const MarkBitmap& bitmap, Workers& workers)
       : old_(spaces.old),
         bitmap_(bitmap),
-        destinations_(spaces.destinations.start<char*>()),
-        firstGap_(bitmap.nextUnmarked(spaces.old.bottom, spaces.old.top)),
-        sources_{spaces.old, spaces.from, spaces.eden} {}
-
-  void run() {
-    char* next = old_.bottom;
-    for (const Space& space : sources_) {
-      if (space.used() == 0) continue;
-      for (size_t block = bitmap_.blockOf(space.bottom); block <= bitmap_.blockOf(space.top - 1); block++) {
-        destinations_[block] = next;
-        next += bitmap_.markedBytesIn(block);
+        workers_(workers),
+        blockOffsets_(spaces.blockOffsets.start<uint16_t>()),
+        regionDestinations_(spaces.regionDestinations.start<char*>()),
+        firstGap_(bitmap.nextUnmarked(spaces.old.bottom, spaces.old.top)) {
+    for (const Space& space : {Space(spaces.old), spaces.from, spaces.to, spaces.eden}) {
+      for (char* start = space.bottom; start < space.top; start += kRegionBytes) {
+        regions_.push_back({start, std::min(start + kRegionBytes, space.top)});
       }
     }
-    for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
-      updateRoots(strength, Extent::WholeHeap,
-                  [this](Object* object) { return moves(object) ? destination(object) : object; });
-    }
-    old_.clear();
-    for (const Space& space : sources_) slide(space);
+  }
+
+  void run() {
+    char* newTop = computeDestinations();
+    updateAllRoots();
+    Claims tasks;
+    workers_.run([&](int /*worker*/) {
+      Progress progress;
+      tasks.forEachClaimed(regions_.size(), [&](size_t index) { runCountingBits([&] { slide(index, progress); }); });
+    });
+    old_.finishCompaction(newTop);
   }
 
  private:
-  bool moves(const Object* object) const { return reinterpret_cast<const char*>(object) >= firstGap_; }
+  struct Progress {
+    size_t vacated = 0;                 // All regions before this one are.
+    std::vector<std::span<char>> runs;  // Of adjacent objects that have yet to move.
+  };
 
-  Object* destination(const Object* object) const {
-    return reinterpret_cast<Object*>(destinations_[bitmap_.blockOf(object)] + bitmap_.markedBytesBefore(object));
+  bool moves(const void* object) const { return object >= firstGap_; }
+
+  Object* destination(const void* object) const {
+    size_t words = blockOffsets_[bitmap_.blockOf(object)] + bitmap_.markedWordsBefore(object);
+    return reinterpret_cast<Object*>(regionDestinations_[bitmap_.regionOf(object)] + words * Object::kAlignment);
   }
 
-  // Each run of adjacent live objects is updated where it lies, and then moved as a whole.
-  void slide(const Space& space) {
-    for (char* run = bitmap_.nextMarked(space.bottom, space.top); run < space.top;) {
-      char* end = std::min(bitmap_.nextUnmarked(run, space.top), space.top);
-      char* target = old_.top;
-      for (char* at = run; at < end;) {
-        auto* object = reinterpret_cast<Object*>(at);
-        const Class* klass = object->klass();
-        forEachSlot<Slot>(object, klass, [this](Slot* slot) {
-          Object* referent = Encoding::load(slot);
-          if (moves(referent)) Encoding::store(slot, destination(referent));
-        });
-        size_t bytes = objectSize(object, klass);
-        old_.allocate(bytes);
-        at += bytes;
+  void summarize(Region& region) {
+    if (region.start + kRegionBytes <= firstGap_) return;
+    size_t words = 0;
+    for (size_t block = bitmap_.blockOf(region.start), end = block + kBlocksPerRegion; block < end; block++) {
+      blockOffsets_[block] = words;
+      words += bitmap_.markedWordsIn(block);
+    }
+    region.liveBytes = words * Object::kAlignment;
+  }
+
+  char* computeDestinations() {
+    Claims tasks;
+    workers_.run([&](int /*worker*/) {
+      tasks.forEachClaimed(regions_.size(),
+                           [&](size_t index) { runCountingBits([&] { summarize(regions_[index]); }); });
+    });
+    char* next = old_.bottom;
+    for (const Region& region : regions_) {
+      regionDestinations_[bitmap_.regionOf(region.start)] = next;
+      next += region.liveBytes;
+    }
+    return next;
+  }
+
+  void updateAllRoots() {
+    Claims claims[3];
+    workers_.run([&](int /*worker*/) {
+      for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
+        updateRoots(strength, Extent::WholeHeap, claims[static_cast<int>(strength)],
+                    [this](Object* object) { return moves(object) ? destination(object) : object; });
       }
-      if (target != run) std::memmove(target, run, end - run);
-      run = bitmap_.nextMarked(end, space.top);
+    });
+  }
+
+  // Updates the objects that start in the range, which go to `target`. Returns the end of the last.
+  char* updateRun(char* at, const char* end, char* target) {
+    const bool isYoung = at >= old_.end;
+    while (at < end) {
+      auto* object = reinterpret_cast<Object*>(at);
+      const Class* klass = object->klass();
+      __builtin_prefetch(at + 2 * kBlockBytes);
+      forEachSlot<Slot>(object, klass, [this](Slot* slot) {
+        Object* referent = Encoding::load(slot);
+        if (moves(referent)) Encoding::store(slot, destination(referent));
+      });
+      if (isYoung) object->at<uint32_t>(Object::kMarkOffset) &= ~mark::kPromotionFailed;
+      size_t bytes = objectSize(object, klass);
+      old_.recordObject(target, bytes);
+      at += bytes;
+      target += bytes;
+    }
+    return at;
+  }
+
+  void slide(size_t index, Progress& progress) {
+    Region& region = regions_[index];
+    char* at = bitmap_.skipOverhang(region.start);
+    if (at < region.end) {
+      char* const first = moves(at) ? destination(at)->address(0) : at;
+      char* target = first;
+      progress.runs.clear();
+      while (at < region.end && (at = bitmap_.nextMarked(at, region.end)) < region.end) {
+        char* end = updateRun(at, bitmap_.nextUnmarked(at, region.end), target);
+        progress.runs.emplace_back(at, end);
+        target += end - at;
+        at = end;
+      }
+      if (target > firstGap_) {
+        awaitVacated(target, index, progress);
+        moveRuns(progress.runs, first);
+      }
+    }
+    std::atomic_ref(region.isVacated).store(true, std::memory_order_release);
+  }
+
+  // Until no object of a task before `index` lies below `address`.
+  void awaitVacated(const char* address, size_t index, Progress& progress) {
+    for (size_t& next = progress.vacated; next < index && regions_[next].start < address; next++) {
+      std::atomic_ref isVacated(regions_[next].isVacated);
+      for (Patience patience; !isVacated.load(std::memory_order_acquire);) patience.wait();
+    }
+  }
+
+  static void moveRuns(const std::vector<std::span<char>>& runs, char* target) {
+    for (std::span<char> run : runs) {
+      if (target != run.data()) std::memmove(target, run.data(), run.size());
+      target += run.size();
     }
   }
 
   OldSpace& old_;
   const MarkBitmap& bitmap_;
-  char** const destinations_;
+  Workers& workers_;
+  uint16_t* const blockOffsets_;  // The marked words of the block's region before the block.
+  char** const regionDestinations_;
   const char* const firstGap_;
-  const std::array<Space, 3> sources_;
+  std::vector<Region> regions_;  // In the order in which their objects end up.
 };
 
 }  // namespace
 
-void compact(Spaces& spaces, const MarkBitmap& bitmap) {
-  withEncoding([&]<typename Encoding>(Encoding) { Compaction<Encoding>(spaces, bitmap).run(); });
-  spaces.eden.top = spaces.eden.bottom;
-  spaces.from.top = spaces.from.bottom;
-  spaces.destinations.discardFrom(0);
+void compact(Spaces& spaces, const MarkBitmap& bitmap, Workers& workers) {
+  withEncoding([&]<typename Encoding>(Encoding) { Compaction<Encoding>(spaces, bitmap, workers).run(); });
+  for (Space* space : {&spaces.eden, &spaces.from, &spaces.to}) space->top = space->bottom;
+  spaces.hasFailedPromotion = false;
+  spaces.blockOffsets.discardFrom(0);
+  spaces.regionDestinations.discardFrom(0);
 }
 
 }  // namespace moka::gc

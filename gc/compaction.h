@@ -1,11 +1,12 @@
-// The second half of a full collection.
+// The second half of a full collection that moves objects.
 #pragma once
 
-#include "gc/marking.h"
+#include "gc/mark_bitmap.h"
+#include "gc/workers.h"
 
 namespace moka::gc {
 
 // Slides every marked object, in order, to the bottom of the old space. Leaves the other spaces empty.
-void compact(Spaces& spaces, const MarkBitmap& bitmap);
+void compact(Spaces& spaces, const MarkBitmap& bitmap, Workers& workers);
 
 }  // namespace moka::gc

@@ -2,47 +2,77 @@
 
 #include <algorithm>
 
+#include "runtime/base/flag_table.h"
+#include "runtime/base/heap_flags.h"
+
 namespace moka::gc {
 namespace {
 
 constexpr size_t kFirstEden = 8 * kMegabyte;
-constexpr uint32_t kMaxTenuringAge = 6;
+constexpr size_t kMinYoung = kMegabyte / 4;
 constexpr int kMutatorTimePerPause = 50;  // Eden grows while pauses take more than one part in this many.
-
-// Leaves room for the two survivor spaces.
-size_t edenWithin(size_t young) { return young / 3 * 2 & ~size_t{Object::kAlignment - 1}; }
 
 }  // namespace
 
-HeapSizing::HeapSizing(size_t initialHeap, size_t maxHeap, size_t fixedYoung)
-    : initialHeap_(initialHeap),
-      maxHeap_(maxHeap),
-      isYoungFixed_(fixedYoung != 0),
-      maxEden_(edenWithin(isYoungFixed_ ? std::clamp(fixedYoung, kMegabyte / 4, maxHeap / 8 * 7) : maxHeap / 3)),
-      wantedEden_(isYoungFixed_ ? maxEden_ : kFirstEden),
-      tenuringAge_(kMaxTenuringAge) {
+HeapSizing::HeapSizing()
+    : initialHeap_(flags::InitialHeapSize),
+      maxHeap_(flags::MaxHeapSize),
+      newRatio_(flags::NewRatio),
+      survivorRatio_(flags::SurvivorRatio),
+      pretenureThreshold_(flags::PretenureSizeThreshold != 0 ? flags::PretenureSizeThreshold : SIZE_MAX),
+      rule_(flags::NewSize != 0         ? YoungRule::Fixed
+            : flags::wasSet("NewRatio") ? YoungRule::ByRatio
+                                        : YoungRule::Adaptive),
+      maxEden_(edenWithin(std::clamp(rule_ == YoungRule::Fixed ? flags::NewSize : maxHeap_ / (newRatio_ + 1), kMinYoung,
+                                     maxHeap_ / 8 * 7))),
+      wantedEden_(kFirstEden),
+      tenuringAge_(flags::MaxTenuringThreshold) {
   afterFull(0);
   fitEden(0, 0);
 }
 
-size_t HeapSizing::committed() const { return std::clamp(oldLimit_ + eden_ + 2 * survivor(), initialHeap_, maxHeap_); }
+// Leaves room for the two survivor spaces.
+size_t HeapSizing::edenWithin(size_t young) const {
+  size_t survivor = (young + survivorRatio_ + 1) / (survivorRatio_ + 2);
+  return (young - std::min(2 * survivor, young)) & ~size_t{Object::kAlignment - 1};
+}
 
-void HeapSizing::afterYoung(const BytesByAge& survivors, int64_t pauseNanos, int64_t mutatorNanos) {
-  if (pauseNanos * kMutatorTimePerPause > mutatorNanos) wantedEden_ = std::min(2 * wantedEden_, edenCeiling_);
+size_t HeapSizing::edenCeilingFor(size_t live) const {
+  if (rule_ == YoungRule::Fixed) return maxEden_;
+  size_t young = rule_ == YoungRule::ByRatio
+                     ? std::max({initialHeap_ / (newRatio_ + 1), 2 * live / newRatio_, kMinYoung})
+                     : std::max(initialHeap_ * 2 / 5, live);
+  return std::min(maxEden_, edenWithin(young));
+}
 
-  // The oldest survivors leave once they and the younger ones fill half the space.
+size_t HeapSizing::youngAllowance(size_t live) const {
+  return std::min(youngFor(edenCeilingFor(live)), (maxHeap_ - std::min(live, maxHeap_)) / 3 * 2);
+}
+
+size_t HeapSizing::oldLimitFor(size_t live) const {
+  size_t young = youngAllowance(live);
+  return std::min(std::max(2 * live, initialHeap_ - std::min(young, initialHeap_ / 2)), maxHeap_ - young);
+}
+
+size_t HeapSizing::committed() const { return std::clamp(oldLimit_ + youngFor(eden_), initialHeap_, maxHeap_); }
+
+// The oldest survivors leave once they and the younger ones take more than is desired.
+void HeapSizing::chooseTenuringAge(const BytesByAge& survivors) {
   size_t total = 0;
-  for (tenuringAge_ = 1; tenuringAge_ < kMaxTenuringAge; tenuringAge_++) {
+  for (tenuringAge_ = 0; tenuringAge_ < flags::MaxTenuringThreshold; tenuringAge_++) {
     total += survivors[tenuringAge_];
-    if (total > survivor() / 2) break;
+    if (total > desiredSurvivorBytes()) break;
   }
 }
 
+void HeapSizing::afterYoung(int64_t pauseNanos, int64_t mutatorNanos) {
+  if (pauseNanos * kMutatorTimePerPause > mutatorNanos) wantedEden_ = std::min(2 * wantedEden_, edenCeiling_);
+}
+
 void HeapSizing::afterFull(size_t live) {
-  edenCeiling_ = isYoungFixed_ ? maxEden_ : std::min(maxEden_, edenWithin(std::max(initialHeap_ * 2 / 5, live)));
-  size_t free = maxHeap_ - std::min(live, maxHeap_);
-  size_t young = std::min(edenCeiling_ / 2 * 3, free / 3 * 2);
-  oldLimit_ = std::min(std::max(2 * live, initialHeap_ - std::min(young, initialHeap_ / 2)), maxHeap_ - young);
+  edenCeiling_ = edenCeilingFor(live);
+  oldLimit_ = oldLimitFor(live);
+  if (rule_ != YoungRule::Adaptive) wantedEden_ = edenCeiling_;
 }
 
 void HeapSizing::fitEden(size_t occupied, size_t request) {

@@ -1,5 +1,5 @@
-// How large each generation is. Eden starts small enough to stay in the cache, and grows while collecting it is
-// expensive. The old space is collected whenever it has doubled.
+// How large each generation is. Unless a flag fixes it, eden starts small enough to stay in the cache, and grows while
+// collecting it is expensive. The old space is collected whenever it has doubled.
 #pragma once
 
 #include <cstdint>
@@ -10,34 +10,52 @@ namespace moka::gc {
 
 class HeapSizing {
  public:
-  // fixedYoung is 0 to let eden adapt.
-  HeapSizing(size_t initialHeap, size_t maxHeap, size_t fixedYoung);
+  // Reads the flags.
+  HeapSizing();
 
   size_t maxHeap() const { return maxHeap_; }
   size_t maxEden() const { return maxEden_; }
-  size_t maxSurvivor() const { return survivorFor(maxEden_) + kMegabyte; }
+  size_t maxSurvivor() const { return survivorFor(maxEden_); }
 
   size_t eden() const { return eden_; }
   size_t survivor() const { return survivorFor(eden_); }
   size_t oldLimit() const { return oldLimit_; }
   size_t committed() const;
   uint32_t tenuringAge() const { return tenuringAge_; }
+  size_t desiredSurvivorBytes() const { return survivor() / 2; }
+
+  // Promotion fails rather than grow the old space past this, so that even a pause stays within the maximum heap size.
+  // It is no less than oldLimit(), so a full collection was due in any case.
+  size_t promotionLimit() const { return std::max(oldLimit_, maxHeap_ - youngFor(eden_)); }
+
+  // What the young generation may take, and what the old space may fill, beside so much live data.
+  size_t youngAllowance(size_t live) const;
+  size_t oldLimitFor(size_t live) const;
 
   // Such an object goes straight to the old space.
-  bool isLarge(size_t bytes) const { return bytes > edenCeiling_ / 2; }
+  bool isLarge(size_t bytes) const { return bytes > std::min(edenCeiling_ / 2, pretenureThreshold_); }
 
-  void afterYoung(const BytesByAge& survivors, int64_t pauseNanos, int64_t mutatorNanos);
+  void chooseTenuringAge(const BytesByAge& survivors);
+  void afterYoung(int64_t pauseNanos, int64_t mutatorNanos);
   void afterFull(size_t live);
   // Sizes an empty eden, given the bytes in the other spaces and a request that it should hold if it can.
   void fitEden(size_t occupied, size_t request);
 
  private:
-  static size_t survivorFor(size_t eden) { return eden / 4; }
+  enum class YoungRule : uint8_t { Adaptive, ByRatio, Fixed };
 
-  size_t initialHeap_;
-  size_t maxHeap_;
-  bool isYoungFixed_;
-  size_t maxEden_;
+  size_t survivorFor(size_t eden) const { return eden / survivorRatio_ & ~size_t{Object::kAlignment - 1}; }
+  size_t youngFor(size_t eden) const { return eden + 2 * survivorFor(eden); }
+  size_t edenWithin(size_t young) const;
+  size_t edenCeilingFor(size_t live) const;
+
+  const size_t initialHeap_;
+  const size_t maxHeap_;
+  const size_t newRatio_;
+  const size_t survivorRatio_;
+  const size_t pretenureThreshold_;
+  const YoungRule rule_;
+  const size_t maxEden_;
   size_t edenCeiling_ = 0;  // Follows the amount of live data.
   size_t wantedEden_;
   size_t eden_ = 0;

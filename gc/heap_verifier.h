@@ -1,6 +1,8 @@
 // -XX:+VerifyHeap. Checks, for all that the roots reach:
 //  - each reference is aligned, lies in the used part of a space, and leads to a header with a class;
 //  - each old slot that refers to a young object is on a dirty card.
+// And for the old space:
+//  - objects and fillers tile it, and each card that a young collection may scan has a start among them.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,9 @@
+// The stack holds objects that were unmarked when they were seen. Each passes through a short queue, which gives its
+// prefetch time to arrive, and is marked as a whole once its size can be read.
 #include "gc/marking.h"
+
+#include <array>
+#include <deque>
 
 #include "gc/object_slots.h"
 #include "gc/reference_processor.h"
@@ -7,65 +12,135 @@
 namespace moka::gc {
 namespace {
 
-template <typename Encoding>
-class Marker final : Tracer, RootVisitor {
+constexpr unsigned kQueueLength = 16;
+constexpr int kTypicalObjectBytes = 32;
+
+// What the workers of one marking have in common.
+struct Marking {
+  MarkBitmap& bitmap;
+  Workers& workers;
+  const int64_t softIdleMillis;
+  Claims roots{};
+  std::mutex classMutex{};
+  ClassTracer classes{};
+};
+
+template <typename Encoding, bool kIsShared>
+class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
   using Slot = typename Encoding::Slot;
 
  public:
-  Marker(Spaces& spaces, MarkBitmap& bitmap, int64_t softIdleMillis)
-      : bitmap_(bitmap), stack_(spaces.workStack.start<Object*>()), references_(softIdleMillis) {}
+  Marker(Marking& marking, int worker)
+      : references(marking.softIdleMillis),
+        marking_(marking),
+        bitmap_(marking.bitmap),
+        worker_(worker),
+        stack_(marking.workers.stack(worker)) {}
 
-  void run() {
-    updateRoots(Strength::Strong, Extent::WholeHeap, [this](Object* object) { return keepAlive(object); });
-    references_.process(*this, Extent::WholeHeap);
-    classes_.finish([](const void* bitmap,
-                       const Object* object) { return static_cast<const MarkBitmap*>(bitmap)->isMarked(object); },
-                    &bitmap_);
+  void work() {
+    updateRoots(Strength::Strong, Extent::WholeHeap, marking_.roots, [this](Object* root) { return keepAlive(root); });
+    do {
+      drainWithClasses();
+      pushed_ = marking_.workers.steal(worker_);
+    } while (pushed_ != 0);
   }
+
+  ReferenceProcessor references;
 
  private:
   Object* survivorOf(Object* object) override { return bitmap_.isMarked(object) ? object : nullptr; }
 
-  Object* keepAlive(Object* root) override {
-    markFrom(root);
-    while (classes_.hasNewRoots()) classes_.visitNewRoots(*this);
-    return root;
+  Object* keepAlive(Object* object) override {
+    if (bitmap_.isMarked(object)) return object;
+    visit(&object);
+    drainWithClasses();
+    return object;
   }
 
-  void visit(Object** slot) override { markFrom(*slot); }
+  void visit(Object** slot) override { stack_[pushed_++] = reinterpret_cast<Task>(*slot); }
 
-  void markFrom(Object* root) {
-    Object** top = stack_;
+  // Whoever adds to the classes' roots looks for them before it rests, so none is left over.
+  void drainWithClasses() {
+    do {
+      drain(stack_ + std::exchange(pushed_, 0));
+      if (!std::exchange(mayHaveClassRoots_, false)) return;
+      std::lock_guard lock(marking_.classMutex);
+      marking_.classes.visitNewRoots(*this);
+    } while (pushed_ != 0);
+  }
+
+  void traceClasses(Object* object, const Class* klass) {
+    const Class*& known = settledClasses_[lowAddress(klass) / kCacheLine % settledClasses_.size()];
+    if (known == klass) return;
+    std::lock_guard lock(marking_.classMutex);
+    if (marking_.classes.trace(object)) known = klass;
+    mayHaveClassRoots_ |= marking_.classes.hasNewRoots();
+  }
+
+  void drain(Task* top) {
+    Task* bottom = stack_;
+    MarkBitmap& bitmap = bitmap_;
     auto push = [&](Slot * slot) __attribute__((always_inline)) {
       Object* target = Encoding::load(slot);
-      if (target == nullptr || !bitmap_.markStart(target)) return;
-      __builtin_prefetch(target);
-      *top++ = target;
+      if (target != nullptr && !bitmap.isMarked(target)) *top++ = reinterpret_cast<Task>(target);
     };
-    if (bitmap_.markStart(root)) *top++ = root;
-    while (top != stack_) {
-      Object* object = *--top;
+    Object* queue[kQueueLength];
+    for (unsigned taken = 0, queued = 0;;) {
+      while (top != bottom && queued - taken < kQueueLength) {
+        Task task = *--top;
+        if ((task & kSliceTag) != 0) [[unlikely]] {
+          pushSlice<Slot>(task, push);
+          continue;
+        }
+        Object* next = queue[queued++ % kQueueLength] = reinterpret_cast<Object*>(task);
+        __builtin_prefetch(next);
+        __builtin_prefetch(next->address(kTypicalObjectBytes - 1));
+      }
+      if (taken == queued) return;
+      Object* object = queue[taken++ % kQueueLength];
+      if (kIsShared && taken % Workers::kTasksPerOffer == 0) bottom = marking_.workers.share(worker_, bottom, top);
+
       const Class* klass = object->klass();
-      bitmap_.markWhole(object, objectSize(object, klass));
-      forEachStrongSlot<Slot>(object, klass, push);
-      if (klass->leadsToClasses) classes_.trace(object);
-      if (klass->kind != ClassKind::Reference) continue;
-      Slot* referent = referentSlot<Slot>(object);
-      if (*referent != 0 && !references_.discover(object)) push(referent);
+      if (!bitmap.mark<kIsShared>(object, objectSize(object, klass))) continue;
+      pushStrongSlots<Slot>(object, klass, top, push);
+      if (klass->leadsToClasses) [[unlikely]]
+        traceClasses(object, klass);
+      if (klass->kind == ClassKind::Reference) [[unlikely]] {
+        Slot* referent = referentSlot<Slot>(object);
+        if (*referent != 0 && !references.discover(object)) push(referent);
+      }
     }
   }
 
+  Marking& marking_;
   MarkBitmap& bitmap_;
-  Object** const stack_;
-  ReferenceProcessor references_;
-  ClassTracer classes_;
+  const int worker_;
+  Task* const stack_;
+  size_t pushed_ = 0;  // Outside drain().
+  bool mayHaveClassRoots_ = true;
+  std::array<const Class*, 509> settledClasses_{};  // A cache of those whose instances can lead to no more classes.
 };
+
+template <typename Marker>
+void markWith(Marking& marking) {
+  std::deque<Marker> markers;
+  for (int worker = 0; worker < marking.workers.count(); worker++) markers.emplace_back(marking, worker);
+  marking.workers.run([&](int worker) { markers[worker].work(); });
+  for (size_t worker = 1; worker < markers.size(); worker++) markers[0].references.absorb(markers[worker].references);
+  markers[0].references.process(markers[0], Extent::WholeHeap);
+}
 
 }  // namespace
 
-void markLiveObjects(Spaces& spaces, MarkBitmap& bitmap, int64_t softIdleMillis) {
-  withEncoding([&]<typename Encoding>(Encoding) { Marker<Encoding>(spaces, bitmap, softIdleMillis).run(); });
-  spaces.workStack.discardFrom(0);
+void markLiveObjects(MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis) {
+  Marking marking{bitmap, workers, softIdleMillis};
+  withEncodingAndSharing(workers, [&]<typename Encoding, bool kIsShared>(Encoding, std::bool_constant<kIsShared>) {
+    markWith<Marker<Encoding, kIsShared>>(marking);
+  });
+  marking.classes.finish(
+      [](const void* marks, const Object* object) { return static_cast<const MarkBitmap*>(marks)->isMarked(object); },
+      &bitmap);
+  workers.trimStacks();
 }
 
 }  // namespace moka::gc

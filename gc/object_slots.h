@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gc/workers.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"
 #include "runtime/object/well_known.h"
@@ -22,6 +23,14 @@ template <typename Action>
 void withEncoding(Action action) {
   if (!heap::geometry.compressed) return action(Encoding<uint64_t, 0>{});
   heap::geometry.shift == 0 ? action(Encoding<uint32_t, 0>{}) : action(Encoding<uint32_t, 3>{});
+}
+
+// Calls action with the heap's encoding, and with a std::bool_constant of whether several workers share the heap.
+template <typename Action>
+void withEncodingAndSharing(const Workers& workers, Action action) {
+  withEncoding([&](auto encoding) {
+    workers.count() > 1 ? action(encoding, std::true_type{}) : action(encoding, std::false_type{});
+  });
 }
 
 // Calls visit(first, end) for each run of strong references, from the last to the first. A Reference's referent is
@@ -43,13 +52,24 @@ template <typename Slot, typename Visit>
   }
 }
 
-// Backwards, so that work pushed on a stack comes off in field order.
-template <typename Slot, typename Visit>
-[[gnu::always_inline]] inline void forEachStrongSlot(Object* object, const Class* klass, Visit visit) {
+// A long run of references waits on a work stack in slices, which keeps the stack short and lets workers share it.
+inline constexpr std::ptrdiff_t kSliceSlots = 256;
+inline constexpr Task kSliceTag = 1;  // The rest of such a task is the address of its first slot.
+
+// These two go backwards, so that what `push` puts on the stack comes off in field order.
+template <typename Slot, typename Push>
+[[gnu::always_inline]] inline void pushStrongSlots(Object* object, const Class* klass, Task*& top, Push push) {
   forEachRun<Slot>(
       object, klass, [&](Slot * first, Slot * end) __attribute__((always_inline)) {
-        while (end != first) visit(--end);
+        while (end - first > kSliceSlots) [[unlikely]]* top++ = reinterpret_cast<Task>(end -= kSliceSlots) | kSliceTag;
+        while (end != first) push(--end);
       });
+}
+
+template <typename Slot, typename Push>
+[[gnu::always_inline]] inline void pushSlice(Task slice, Push push) {
+  auto* first = reinterpret_cast<Slot*>(slice - kSliceTag);
+  for (Slot* end = first + kSliceSlots; end != first;) push(--end);
 }
 
 template <typename Slot>
@@ -60,7 +80,9 @@ Slot* referentSlot(Object* reference) {
 // With the referent.
 template <typename Slot, typename Visit>
 void forEachSlot(Object* object, const Class* klass, Visit visit) {
-  forEachStrongSlot<Slot>(object, klass, visit);
+  forEachRun<Slot>(object, klass, [&](Slot* first, Slot* end) {
+    for (; first != end; first++) visit(first);
+  });
   if (klass->kind == ClassKind::Reference) visit(referentSlot<Slot>(object));
 }
 

@@ -38,6 +38,12 @@ bool ReferenceProcessor::discover(Object* reference) {
   return false;
 }
 
+void ReferenceProcessor::absorb(const ReferenceProcessor& other) {
+  weak_.insert(weak_.end(), other.weak_.begin(), other.weak_.end());
+  final_.insert(final_.end(), other.final_.begin(), other.final_.end());
+  phantom_.insert(phantom_.end(), other.phantom_.begin(), other.phantom_.end());
+}
+
 void ReferenceProcessor::clearDead(std::vector<Object*>& references, Tracer& tracer) {
   for (Object* reference : std::exchange(references, {})) {
     Object* survivor = tracer.survivorOf(referentOf(reference));

@@ -31,6 +31,9 @@ class ReferenceProcessor {
   // For a reached Reference whose referent is not null. False if the trace must follow the referent itself.
   bool discover(Object* reference);
 
+  // Takes over what another worker of the same trace has discovered.
+  void absorb(const ReferenceProcessor& other);
+
   // Updates or clears each referent and weak root, and hands the cleared references to the JDK.
   void process(Tracer& tracer, Extent extent);
 

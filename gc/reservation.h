@@ -6,6 +6,7 @@
 
 namespace moka::gc {
 
+inline constexpr size_t kCacheLine = 64;
 inline constexpr size_t kMegabyte = size_t{1} << 20;
 inline constexpr size_t kHugePage = 2 * kMegabyte;
 

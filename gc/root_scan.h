@@ -1,6 +1,7 @@
 // The roots of a collection. The world is stopped.
 #pragma once
 
+#include "gc/workers.h"
 #include "runtime/code/object_stack.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/threads.h"
@@ -9,9 +10,10 @@ namespace moka::gc {
 
 enum class Extent : uint8_t { Young, WholeHeap };
 
-// Replaces each root that is not null with update(root).
+// Replaces each root that is not null with update(root). Workers that pass the same claims divide the roots: one takes
+// the root sets, and each thread's stack goes to one.
 template <typename Update>
-void updateRoots(Strength strength, Extent extent, Update update) {
+void updateRoots(Strength strength, Extent extent, Claims& claims, Update update) {
   struct Visitor final : RootVisitor {
     explicit Visitor(Update& update) : update(update) {}
     void visit(Object** slot) override {
@@ -20,9 +22,17 @@ void updateRoots(Strength strength, Extent extent, Update update) {
     Update& update;
   } visitor(update);
 
-  RootSet::visitAll(strength, extent == Extent::Young, visitor);
-  if (strength != Strength::Strong) return;
-  for (Thread* thread : threads::all()) object_stack::visitRoots(*thread, visitor);
+  std::span<Thread* const> stacks = strength == Strength::Strong ? threads::all() : std::span<Thread* const>();
+  claims.forEachClaimed(1 + stacks.size(), [&](size_t part) {
+    part == 0 ? RootSet::visitAll(strength, extent == Extent::Young, visitor)
+              : object_stack::visitRoots(*stacks[part - 1], visitor);
+  });
+}
+
+template <typename Update>
+void updateRoots(Strength strength, Extent extent, Update update) {
+  Claims all;
+  updateRoots(strength, extent, all, update);
 }
 
 }  // namespace moka::gc

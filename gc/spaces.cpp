@@ -28,7 +28,7 @@ bool Spaces::reserveHeap(bool preferCompressed) {
 bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool preferCompressed) {
   maxHeap = alignUp(maxHeap, kHugePage);
   maxEden = alignUp(maxEden, kHugePage);
-  maxSurvivor = alignUp(maxSurvivor, kHugePage);
+  maxSurvivor = alignUp(maxSurvivor + 1, kHugePage);
   reservedBytes_ = maxHeap + maxEden + 2 * maxSurvivor + object_stack::kReservedBytes;
   if (!reserveHeap(preferCompressed)) return false;
   heap_.preferHugePages(reservedBytes_ - object_stack::kReservedBytes);
@@ -43,11 +43,13 @@ bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool pr
   carve(eden, maxEden);
   carve(to, maxSurvivor);
   object_stack::useMemory(next);
-  old.clear();
 
-  size_t cardCount = reservedBytes_ / kCardBytes;
-  if (!old.reserveTable() || !cards_.reserve(cardCount) || !workStack.reserve(2 * reservedBytes_) ||
-      !markBits.reserve((cardCount + 1) * sizeof(uint64_t)) || !destinations.reserve(cardCount * sizeof(char*))) {
+  size_t blockCount = reservedBytes_ / kBlockBytes;
+  size_t regionCount = reservedBytes_ / kRegionBytes;
+  if (!old.reserveTables() || !cards_.reserve(reservedBytes_ / kCardBytes) ||
+      !markBits.reserve(blockCount * sizeof(uint64_t)) || !overhangs.reserve(regionCount * sizeof(char*)) ||
+      !blockOffsets.reserve(blockCount * sizeof(uint16_t)) ||
+      !regionDestinations.reserve(regionCount * sizeof(char*))) {
     return false;
   }
   heap::geometry.cardBase = cards_.start<uint8_t>() - (reinterpret_cast<uintptr_t>(start()) >> heap::kCardShift);

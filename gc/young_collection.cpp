@@ -1,8 +1,12 @@
 // Copying is depth first, which leaves an object next to its first child. The stack holds slots whose target is
 // still to be evacuated.
+//
+// Workers race for an object by swapping its header. The winner copies it afterwards, which is safe since a loser only
+// wants the address, and the copy's slots become tasks only once they are written.
 #include "gc/young_collection.h"
 
 #include <cstring>
+#include <deque>
 
 #include "gc/object_slots.h"
 #include "gc/reference_processor.h"
@@ -10,166 +14,335 @@
 namespace moka::gc {
 namespace {
 
-constexpr size_t kMaxInlineCopy = 128;
-constexpr size_t kResidentStack = 256 << 10;
+constexpr size_t kBufferBytes = size_t{64} << 10;
+constexpr size_t kMaxBufferWaste = 512;
+constexpr size_t kSurvivorBuffersPerWorker = 16;
+constexpr std::ptrdiff_t kCardsPerStripe = 1024;
+constexpr size_t kCardsPerBatch = 16;
 
-uint64_t& headerOf(Object* object) { return object->at<uint64_t>(0); }
-bool isForwarded(uint64_t header) { return (header & mark::kLockMask) == mark::kForwarded; }
-Object* forwardee(uint64_t header) { return reinterpret_cast<Object*>(header - mark::kForwarded); }
+std::atomic_ref<uint64_t> headerOf(Object* object) { return std::atomic_ref(object->at<uint64_t>(0)); }
 
-template <typename Encoding>
-class Evacuation final : Tracer {
+// True once the object is forwarded, or has failed to be promoted.
+bool isSettled(uint64_t header) { return (header & (mark::kLockMask | mark::kPromotionFailed)) >= mark::kForwarded; }
+Object* settledAddress(Object* object, uint64_t header) {
+  return (header & mark::kPromotionFailed) != 0 ? object : reinterpret_cast<Object*>(header - mark::kForwarded);
+}
+
+// Two overlapping moves serve a range of sizes without a loop. The caller writes the header.
+[[gnu::always_inline]] inline void copyObject(char* to, const char* from, size_t bytes) {
+  auto copyEnds = [&](size_t width) __attribute__((always_inline)) {
+    std::memcpy(to, from, width);
+    std::memcpy(to + bytes - width, from + bytes - width, width);
+  };
+  if (bytes - 16 <= 16) {
+    copyEnds(16);
+  } else if (bytes - 32 <= 32) {
+    copyEnds(32);
+  } else if (bytes > Object::kHeaderSize) {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+uint8_t* nextDirtyCard(uint8_t* card, uint8_t* end) {
+  void* found = std::memchr(card, heap::kDirtyCard, end - card);
+  return found != nullptr ? static_cast<uint8_t*>(found) : end;
+}
+
+// Memory that one worker copies into.
+struct Buffer {
+  char* top = nullptr;
+  char* end = nullptr;
+
+  size_t room() const { return end - top; }
+  std::span<char> release() { return {std::exchange(top, nullptr), std::exchange(end, nullptr)}; }
+  bool refill(std::span<char> memory) {
+    top = memory.data();
+    end = top + memory.size();
+    return !memory.empty();
+  }
+};
+
+// What the workers of one collection have in common.
+struct Evacuation {
+  Spaces& spaces;
+  Workers& workers;
+  const YoungPlan plan;
+  char* const oldTop = spaces.old.top;  // Before any promotion.
+  Claims stripes{};
+  Claims roots{};
+  std::atomic<bool> hasFailed = false;
+};
+
+template <typename Encoding, bool kIsShared>
+class alignas(kCacheLine) Evacuator final : public Tracer {
   using Slot = typename Encoding::Slot;
 
  public:
-  Evacuation(Spaces& spaces, size_t survivorCapacity, uint32_t tenuringAge)
-      : old_(spaces.old),
-        evacuatedStart_(std::min(spaces.eden.bottom, spaces.from.bottom)),
-        evacuatedBytes_(std::max(spaces.eden.end, spaces.from.end) - evacuatedStart_),
-        to_(spaces.to),
-        survivorLimit_(spaces.to.bottom + survivorCapacity),
-        tenuringAge_(tenuringAge),
-        stack_(spaces.workStack.start<Slot*>()) {}
+  Evacuator(Evacuation& evacuation, int worker)
+      : evacuation_(evacuation),
+        old_(evacuation.spaces.old),
+        youngStart_(old_.end),
+        evacuatedStart_(std::min(evacuation.spaces.eden.bottom, evacuation.spaces.from.bottom)),
+        evacuatedBytes_(std::max(evacuation.spaces.eden.end, evacuation.spaces.from.end) - evacuatedStart_),
+        tenuringAge_(evacuation.plan.tenuringAge),
+        worker_(worker),
+        stack_(evacuation.workers.stack(worker)) {}
 
-  BytesByAge run() {
-    scanDirtyCards();
-    updateRoots(Strength::Strong, Extent::Young, [this](Object* object) { return keepAlive(object); });
-    references_.process(*this, Extent::Young);
-    return ages_;
+  // Promotion goes on in the last card and may dirty it, so that one is cleaned before any worker starts.
+  void takeLastCard() {
+    uint8_t* last = cardOf(evacuation_.oldTop);
+    if (startOfCard(last) == evacuation_.oldTop || *last != heap::kDirtyCard) return;
+    *last = kCleanCard;
+    pushed_ = pushOldSlots(startOfCard(last), evacuation_.oldTop, stack_) - stack_;
   }
+
+  void work() {
+    drain(stack_ + std::exchange(pushed_, 0));
+    scanCardStripes();
+    updateRoots(Strength::Strong, Extent::Young, evacuation_.roots, [this](Object* root) { return keepAlive(root); });
+    while (size_t stolen = evacuation_.workers.steal(worker_)) drain(stack_ + stolen);
+  }
+
+  void retireBuffers() {
+    for (Buffer* buffer : {&survivors_, &single_, &promoted_}) retire(*buffer);
+  }
+
+  BytesByAge ages{};
+  ReferenceProcessor references{ReferenceProcessor::kKeepSoft};
 
  private:
   bool isEvacuated(const Object* object) const {
     return reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(evacuatedStart_) < evacuatedBytes_;
   }
+  bool isYoung(const void* address) const { return address >= youngStart_; }
 
   Object* survivorOf(Object* object) override {
     if (!isEvacuated(object)) return object;
-    return isForwarded(headerOf(object)) ? forwardee(headerOf(object)) : nullptr;
+    uint64_t header = headerOf(object).load(std::memory_order_relaxed);
+    return isSettled(header) ? settledAddress(object, header) : nullptr;
   }
 
   Object* keepAlive(Object* object) override {
     if (!isEvacuated(object)) return object;
-    Slot root;
-    Encoding::store(&root, object);
-    stack_[0] = &root;
-    drain(stack_ + 1);
-    return Encoding::load(&root);
+    Task* top = stack_;
+    object = evacuate(object, top);
+    drain(top);
+    return object;
   }
 
-  [[gnu::always_inline]] Object* copy(Object* object, uint64_t header, const Class* klass) {
+  void retire(Buffer& buffer) {
+    std::span<char> rest = buffer.release();
+    if (!isYoung(rest.data())) return old_.giveBack(rest);
+    char* end = rest.data() + rest.size();
+    std::atomic_ref(evacuation_.spaces.to.top).compare_exchange_strong(end, rest.data());
+  }
+
+  // A lone worker's next buffer continues its last, so it wastes nothing. Among several, an object that does not fit
+  // gets memory of its own, unless the buffer is nearly used up.
+  template <typename Take>
+  Buffer* refill(Buffer& usual, size_t bytes, size_t usualBytes, Take take) {
+    bool isSingle = kIsShared && usual.room() > kMaxBufferWaste;
+    Buffer& buffer = isSingle ? single_ : usual;
+    retire(buffer);
+    return buffer.refill(take(isSingle ? bytes : std::max(bytes, usualBytes))) ? &buffer : nullptr;
+  }
+
+  // Null if the object must stay where it is.
+  [[gnu::noinline]] Buffer* findRoom(size_t bytes, bool staysYoung) {
+    const YoungPlan& plan = evacuation_.plan;
+    if (staysYoung) {
+      Space& to = evacuation_.spaces.to;
+      size_t share = plan.survivorCapacity / kSurvivorBuffersPerWorker / evacuation_.workers.count();
+      Buffer* buffer =
+          refill(survivors_, bytes, std::min(alignUp(share, Object::kAlignment), kBufferBytes),
+                 [&](size_t most) { return to.takeBelow(to.bottom + plan.survivorCapacity, bytes, most); });
+      if (buffer != nullptr) return buffer;
+      if (bytes <= kMaxBufferWaste) tenuringAge_ = 0;
+      if (bytes <= promoted_.room()) return &promoted_;
+    }
+    if (evacuation_.hasFailed) return nullptr;
+    Buffer* buffer =
+        refill(promoted_, bytes, kBufferBytes, [&](size_t most) { return old_.take(bytes, most, plan.maxOldExtent); });
+    if (buffer == nullptr) evacuation_.hasFailed = true;
+    return buffer;
+  }
+
+  // On failure, `header` is what the winner wrote.
+  [[gnu::always_inline]] static bool settle(Object* object, uint64_t& header, uint64_t settled) {
+    if constexpr (kIsShared)
+      return headerOf(object).compare_exchange_strong(header, settled, std::memory_order_relaxed);
+    headerOf(object).store(settled, std::memory_order_relaxed);
+    return true;
+  }
+
+  [[gnu::always_inline]] void push(Slot* slot, Task*& top) const {
+    Object* target = Encoding::load(slot);
+    if (!isEvacuated(target)) return;
+    __builtin_prefetch(target, 1);
+    *top++ = reinterpret_cast<Task>(slot);
+  }
+
+  // Returns the object's new address. Whoever settles that pushes its slots.
+  [[gnu::always_inline]] Object* evacuate(Object* object, Task*& top) {
+    uint64_t header = headerOf(object).load(std::memory_order_relaxed);
+    if (isSettled(header)) return settledAddress(object, header);
+    const auto* klass = reinterpret_cast<const Class*>(header >> 32);
     size_t bytes = objectSize(object, klass);
     uint32_t age = header >> mark::kAgeShift & mark::kMaxAge;
-    char* target = to_.top;
-    if (age < tenuringAge_ && target + bytes <= survivorLimit_) {
-      to_.top = target + bytes;
-      header += 1 << mark::kAgeShift;
-      ages_[age + 1] += bytes;
-    } else {
-      target = old_.allocate(bytes);
-    }
-    // Whole 16-byte steps may overrun, into memory that is free and always mapped.
-    if (bytes <= kMaxInlineCopy) {
-      for (size_t done = 0; done < bytes; done += 16) std::memcpy(target + done, object->address(done), 16);
-    } else {
-      std::memcpy(target, object, bytes);
-    }
-    __builtin_prefetch(target + 512, 1);
-    auto* copied = reinterpret_cast<Object*>(target);
-    headerOf(copied) = header;
-    headerOf(object) = reinterpret_cast<uintptr_t>(copied) + mark::kForwarded;
-    return copied;
-  }
+    Buffer* buffer = age < tenuringAge_ ? &survivors_ : &promoted_;
+    if (bytes > buffer->room()) [[unlikely]]
+      buffer = findRoom(bytes, buffer == &survivors_);
 
-  void drain(Slot** top) {
-    Slot** const bottom = stack_;
-    const auto start = reinterpret_cast<uintptr_t>(evacuatedStart_);
-    const size_t range = evacuatedBytes_;
-    const char* const youngStart = old_.end;
-    auto push = [&](Slot * slot) __attribute__((always_inline)) {
-      Object* target = Encoding::load(slot);
-      if (reinterpret_cast<uintptr_t>(target) - start >= range) return;
-      __builtin_prefetch(target, 1);
-      *top++ = slot;
-    };
-    while (top != bottom) {
-      Slot* slot = *--top;
-      Object* object = Encoding::load(slot);
-      uint64_t header = headerOf(object);
-      if (isForwarded(header)) {
-        object = forwardee(header);
-      } else {
-        const auto* klass = reinterpret_cast<const Class*>(header >> 32);
-        object = copy(object, header, klass);
-        forEachStrongSlot<Slot>(object, klass, push);
-        if (klass->kind == ClassKind::Reference) [[unlikely]] {
-          Slot* referent = referentSlot<Slot>(object);
-          if (isEvacuated(Encoding::load(referent)) && !references_.discover(object)) push(referent);
-        }
+    if (buffer != nullptr) [[likely]] {
+      char* target = buffer->top;
+      if (!settle(object, header, reinterpret_cast<uintptr_t>(target) + mark::kForwarded)) {
+        return settledAddress(object, header);
       }
+      buffer->top = target + bytes;
+      if (isYoung(target)) {
+        uint32_t step = age < mark::kMaxAge ? 1 : 0;
+        header += step << mark::kAgeShift;
+        ages[age + step] += bytes;
+      } else {
+        old_.recordObject(target, bytes);
+      }
+      copyObject(target, object->address(0), bytes);
+      __builtin_prefetch(target + 512, 1);
+      object = reinterpret_cast<Object*>(target);
+      object->at<uint64_t>(0) = header;
+    } else if (!settle(object, header, header | mark::kPromotionFailed)) {
+      return settledAddress(object, header);
+    }
+
+    pushStrongSlots<Slot>(
+        object, klass, top, [&](Slot * slot) __attribute__((always_inline)) { push(slot, top); });
+    if (klass->kind == ClassKind::Reference) [[unlikely]] {
+      Slot* referent = referentSlot<Slot>(object);
+      if (isEvacuated(Encoding::load(referent)) && !references.discover(object)) push(referent, top);
+    }
+    return object;
+  }
+
+  void drain(Task* top) {
+    for (Task* bottom = stack_; top != bottom;) {
+      if (kIsShared && ++tasksDone_ % Workers::kTasksPerOffer == 0) {
+        bottom = evacuation_.workers.share(worker_, bottom, top);
+      }
+      Task task = *--top;
+      if ((task & kSliceTag) != 0) [[unlikely]] {
+        pushSlice<Slot>(
+            task, [&](Slot * slot) __attribute__((always_inline)) { push(slot, top); });
+        continue;
+      }
+      auto* slot = reinterpret_cast<Slot*>(task);
+      Object* object = evacuate(Encoding::load(slot), top);
       Encoding::store(slot, object);
-      if (reinterpret_cast<char*>(object) >= youngStart && old_.holds(slot)) heap::markCard(slot);
+      if (!isYoung(slot) && isYoung(object)) heap::markCard(slot);
     }
   }
 
-  // An old Reference holds a young referent strongly, until both are old.
-  void scanRange(char* start, char* end) {
-    Slot** top = stack_;
+  // For a range whose cards were just cleaned. An old Reference holds a young referent strongly,
+  // until both are old.
+  Task* pushOldSlots(char* start, char* end, Task* top) {
+    // An old space with holes promotes among the objects that are being scanned, and has only one worker.
+    if (promoted_.room() != 0 && promoted_.top < evacuation_.oldTop) old_.fill({promoted_.top, promoted_.end});
     auto pushRun = [&](Slot* first, Slot* last) {
       last = std::min(last, reinterpret_cast<Slot*>(end));
       for (Slot* slot = std::max(first, reinterpret_cast<Slot*>(start)); slot < last; slot++) {
-        if (!isEvacuated(Encoding::load(slot))) continue;
-        __builtin_prefetch(Encoding::load(slot), 1);
-        *top++ = slot;
+        Object* target = Encoding::load(slot);
+        if (!isYoung(target)) continue;
+        isEvacuated(target) ? push(slot, top) : heap::markCard(slot);
+        // What the target refers to was mostly allocated just before or after it.
+        __builtin_prefetch(target->address(0) - kCacheLine, 1);
+        __builtin_prefetch(target->address(0) + kCacheLine, 1);
       }
     };
-    for (Object* object = old_.objectAt(start); object->address(0) < end;) {
+    for (Object* object = old_.objectBefore(start); object->address(0) < end;) {
       const Class* klass = object->klass();
       forEachRun<Slot>(object, klass, pushRun);
       if (klass->kind == ClassKind::Reference) pushRun(referentSlot<Slot>(object), referentSlot<Slot>(object) + 1);
       object = reinterpret_cast<Object*>(object->address(objectSize(object, klass)));
     }
-    std::reverse(stack_, top);
-    drain(top);
+    return top;
   }
 
-  void scanDirtyCards() {
-    constexpr ptrdiff_t kMaxRun = 16;
-    // Promotion goes on in the last card and may dirty it, so that one is cleaned before anything is promoted.
-    uint8_t* const last = cardOf(old_.top);
-    if (startOfCard(last) < old_.top && *last == heap::kDirtyCard) {
-      *last = kCleanCard;
-      scanRange(startOfCard(last), old_.top);
-    }
-    uint8_t* card = cardOf(old_.bottom);
-    while ((card = static_cast<uint8_t*>(std::memchr(card, heap::kDirtyCard, last - card))) != nullptr) {
-      uint8_t* first = card;
-      while (card < last && *card == heap::kDirtyCard && card - first < kMaxRun) *card++ = kCleanCard;
-      scanRange(startOfCard(first), startOfCard(card));
+  // Only its stripe's worker cleans a card, and does so before any of the card's slots is a task that may dirty it.
+  // Cards go in batches, so that their cache misses overlap, and then those of their targets.
+  void scanCards(uint8_t* card, uint8_t* end) {
+    while (card != end) {
+      std::array<std::span<char>, kCardsPerBatch> ranges;
+      size_t rangeCount = 0;
+      for (size_t room = kCardsPerBatch; room != 0 && (card = nextDirtyCard(card, end)) != end;) {
+        char* start = startOfCard(card);
+        for (; room != 0 && card != end && *card == heap::kDirtyCard; room--) *card++ = kCleanCard;
+        ranges[rangeCount++] = {start, startOfCard(card)};
+        old_.prefetchCard(start);
+      }
+      Task* top = stack_;
+      for (std::span<char> range : std::span(ranges).first(rangeCount)) {
+        top = pushOldSlots(range.data(), range.data() + range.size(), top);
+      }
+      std::reverse(stack_, top);
+      drain(top);
     }
   }
 
+  void scanCardStripes() {
+    uint8_t* const first = cardOf(old_.bottom);
+    uint8_t* const end = cardOf(evacuation_.oldTop);
+    evacuation_.stripes.forEachClaimed((end - first + kCardsPerStripe - 1) / kCardsPerStripe, [&](size_t stripe) {
+      uint8_t* start = first + stripe * kCardsPerStripe;
+      scanCards(start, std::min(start + kCardsPerStripe, end));
+    });
+  }
+
+  Evacuation& evacuation_;
   OldSpace& old_;
+  const char* const youngStart_;
   char* const evacuatedStart_;
   const size_t evacuatedBytes_;
-  Space& to_;
-  char* const survivorLimit_;
-  const uint32_t tenuringAge_;
-  Slot** const stack_;
-  BytesByAge ages_{};
-  ReferenceProcessor references_{ReferenceProcessor::kKeepSoft};
+  uint32_t tenuringAge_;  // Zero once the survivor space is full.
+  const int worker_;
+  Task* const stack_;
+  size_t pushed_ = 0;  // Before work().
+  unsigned tasksDone_ = 0;
+  Buffer survivors_;
+  Buffer promoted_;
+  Buffer single_;
 };
+
+template <typename Evacuator>
+BytesByAge evacuateWith(Evacuation& evacuation) {
+  std::deque<Evacuator> team;
+  for (int worker = 0; worker < evacuation.workers.count(); worker++) team.emplace_back(evacuation, worker);
+  team[0].takeLastCard();
+  evacuation.workers.run([&](int worker) { team[worker].work(); });
+  for (size_t worker = 1; worker < team.size(); worker++) team[0].references.absorb(team[worker].references);
+  team[0].references.process(team[0], Extent::Young);
+
+  BytesByAge ages{};
+  for (Evacuator& evacuator : team) {
+    evacuator.retireBuffers();
+    std::ranges::transform(ages, evacuator.ages, ages.begin(), std::plus());
+  }
+  return ages;
+}
 
 }  // namespace
 
-BytesByAge collectYoung(Spaces& spaces, size_t survivorCapacity, uint32_t tenuringAge) {
+BytesByAge collectYoung(Spaces& spaces, Workers& workers, const YoungPlan& plan) {
+  Evacuation evacuation{spaces, workers, plan};
   BytesByAge ages{};
-  withEncoding(
-      [&]<typename Encoding>(Encoding) { ages = Evacuation<Encoding>(spaces, survivorCapacity, tenuringAge).run(); });
-  spaces.eden.top = spaces.eden.bottom;
-  spaces.from.top = spaces.from.bottom;
-  std::swap(spaces.from, spaces.to);
-  spaces.workStack.discardFrom(kResidentStack);
+  withEncodingAndSharing(workers, [&]<typename Encoding, bool kIsShared>(Encoding, std::bool_constant<kIsShared>) {
+    ages = evacuateWith<Evacuator<Encoding, kIsShared>>(evacuation);
+  });
+  workers.trimStacks();
+  spaces.hasFailedPromotion = evacuation.hasFailed;
+  if (!spaces.hasFailedPromotion) {
+    spaces.eden.top = spaces.eden.bottom;
+    spaces.from.top = spaces.from.bottom;
+    std::swap(spaces.from, spaces.to);
+  }
   return ages;
 }
 

@@ -21,7 +21,10 @@ namespace {
 constexpr size_t kMegabyte = 1 << 20;
 
 #define X(type, name, value, help) {#name, &name, help},
-Flag table[] = {MOKA_FLAGS(X) MOKA_HEAP_FLAGS(X) MOKA_PROCESS_FLAGS(X) MOKA_WORKBENCH_FLAGS(X)};
+#define COLLECTOR(name, factory, help) {#name, &name, help},
+Flag table[] = {MOKA_FLAGS(X) MOKA_COLLECTORS(COLLECTOR) MOKA_HEAP_FLAGS(X) MOKA_PROCESS_FLAGS(X)
+                    MOKA_WORKBENCH_FLAGS(X)};
+#undef COLLECTOR
 #undef X
 
 constexpr const char* kTypeNames[] = {"bool", "int", "size", "double", "string"};
@@ -73,6 +76,19 @@ void chooseHeapSizes() {
   if (InitialHeapSize == 0) {
     InitialHeapSize = std::min(std::max({share(InitialRAMPercentage), NewSize, 8 * kMegabyte}), MaxHeapSize);
   }
+}
+
+Outcome checkHeapTuning() {
+  if (NewRatio == 0) return invalid("Invalid NewRatio=0: it must be at least 1");
+  if (SurvivorRatio == 0) return invalid("Invalid SurvivorRatio=0: it must be at least 1");
+  if (MaxTenuringThreshold > 16)
+    return invalid("Invalid MaxTenuringThreshold={}: it must be 0 to 16", MaxTenuringThreshold);
+  if (TLABSize != 0 && TLABSize < kMinTlabSize) {
+    return invalid("Invalid TLABSize={}: it must be 0, or at least {}", TLABSize, kMinTlabSize);
+  }
+  if (FieldsAllocationStyle > 2)
+    return invalid("Invalid FieldsAllocationStyle={}: it must be 0 to 2", FieldsAllocationStyle);
+  return {};
 }
 
 std::string valueOf(const Flag& flag) {
@@ -149,7 +165,7 @@ Outcome finish() {
   if (UseAVX > 3) return invalid("Invalid UseAVX={}: it must be 0 to 3", UseAVX);
   if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;
   if (mode == Mode::Compiled) BackgroundCompilation = false;
-  return {};
+  return checkHeapTuning();
 }
 
 void printSet() {

@@ -6,13 +6,34 @@
 namespace moka::flags {
 
 // clang-format off
+// A row is a collector's flag, and the function in its folder under gc/ that makes it. The first is the default.
+#define MOKA_COLLECTORS(X) \
+  X(UseSerialGC, newSerialCollector, "Copy the young generation and compact the old, on one thread") \
+  X(UseParallelGC, newParallelCollector, "Copy the young generation and compact the old, on several threads") \
+  X(UseMarkSweepGC, newMarkSweepCollector, "Keep the old generation on free lists, and compact it only if it fragments")
+
 #define MOKA_HEAP_FLAGS(X) \
-  X(Bool, UseSerialGC, true, "Accepted for compatibility: the one collector is serial") \
-  X(Bool, PrintClassHistogram, false, "Follow the thread dump of SIGQUIT with the live objects of each class")
+  X(Int, ParallelGCThreads, 0, "Threads of the parallel collector, at most 256; 0 follows the processors") \
+  X(Int, NewRatio, 2, "The old generation's size over the young one's; unless it is set, only the limits are so") \
+  X(Int, SurvivorRatio, 4, "Eden's size over that of one survivor space") \
+  X(Int, MaxTenuringThreshold, 6, "The most young collections that an object survives unpromoted; 16 means any number") \
+  X(Size, PretenureSizeThreshold, 0, "Allocate larger objects in the old generation; 0 lets the collector choose") \
+  X(Size, TLABSize, 0, "A thread's first and smallest allocation buffer in bytes; 0 lets the collector choose") \
+  X(Bool, ResizeTLAB, true, "Give larger buffers to a thread that allocates much") \
+  X(Bool, PrintClassHistogram, false, "Follow the thread dump of SIGQUIT with the live objects of each class") \
+  X(Bool, CompactFields, true, "Let narrow fields fill gaps, also those of a superclass") \
+  X(Int, FieldsAllocationStyle, 1, "A class's references go 0 first, 1 last, or 2 next to its superclass's") \
+  X(String, PrintFieldLayout, "", "Draw the classes that match these comma-separated names, with * as a wildcard")
 // clang-format on
+
+#define X(name, factory, help) inline Bool name = false;
+MOKA_COLLECTORS(X)
+#undef X
 
 #define X(type, name, value, help) inline type name = value;
 MOKA_HEAP_FLAGS(X)
 #undef X
+
+inline constexpr Size kMinTlabSize = 2048;
 
 }  // namespace moka::flags

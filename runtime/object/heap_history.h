@@ -1,4 +1,4 @@
-// What the collections so far have done to the heap's pools, for logs and the management beans.
+// What the collections so far have done to the heap's pools, for the management beans.
 //
 // Only a collection changes it, so a Running thread may read it without a lock.
 #pragma once
@@ -18,8 +18,6 @@ struct CollectionReport {
 };
 
 namespace heap_history {
-
-inline constexpr std::string_view kPoolNames[kHeapPoolCount] = {"Eden Space", "Survivor Space", "Tenured Gen"};
 
 // The collector calls it while the world is stopped.
 void record(const CollectionReport& report);

@@ -1,14 +1,38 @@
 #include "runtime/object/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
+#include "runtime/base/heap_flags.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/layout_drawing.h"
 
 namespace moka {
 namespace {
 
-// First fit over a map of the bytes in use.
+// Primitives go widest first. A width of 0 stands for the references.
+using FieldOrder = std::array<uint32_t, 5>;
+constexpr FieldOrder kReferencesFirst = {0, 8, 4, 2, 1};
+constexpr FieldOrder kReferencesLast = {8, 4, 2, 1, 0};
+
+// Whether the last of a class's fields is a reference.
+bool endsWithReference(const Class* klass) {
+  const Field* last = nullptr;
+  for (; klass != nullptr; klass = klass->super) {
+    for (const Field& field : klass->fields) {
+      if (!field.isStatic() && (last == nullptr || field.offset > last->offset)) last = &field;
+    }
+  }
+  return last != nullptr && last->type == BasicType::Reference;
+}
+
+const FieldOrder& fieldOrderAfter(const Class* super) {
+  bool areFirst = flags::FieldsAllocationStyle == 0 || (flags::FieldsAllocationStyle == 2 && endsWithReference(super));
+  return areFirst ? kReferencesFirst : kReferencesLast;
+}
+
+// First fit over a map of the bytes in use. Without -XX:+CompactFields, each field goes after all that are placed.
 class FieldPlacer {
  public:
   explicit FieldPlacer(uint32_t start) : used_(start, 1) {}
@@ -18,17 +42,16 @@ class FieldPlacer {
     std::fill_n(used_.begin() + offset, size, 1);
   }
 
-  void place(Class* klass, bool statics, std::vector<ReferenceRun>& references) {
-    constexpr std::pair<uint32_t, bool> kOrder[] = {{8, false}, {0, true}, {4, false}, {2, false}, {1, false}};
-    for (auto [size, isReference] : kOrder) {
-      uint32_t width = isReference ? heap::referenceSize() : size;
-      uint32_t offset = 0;
+  void place(Class* klass, bool statics, const FieldOrder& order, std::vector<ReferenceRun>& references) {
+    for (uint32_t size : order) {
+      uint32_t width = size == 0 ? heap::referenceSize() : size;
+      uint32_t offset = flags::CompactFields ? 0 : alignUp(used_.size(), width);
       for (Field& field : klass->fields) {
         if (field.isStatic() != statics || static_cast<uint32_t>(primitiveSize(field.type)) != size) continue;
         while (!isFree(offset, width)) offset += width;
         occupy(offset, width);
         field.offset = static_cast<int32_t>(offset);
-        if (isReference && !isReferent(field)) addReference(references, offset);
+        if (size == 0 && !isReferent(field)) addReference(references, offset);
       }
     }
   }
@@ -86,7 +109,8 @@ void hashSupertypes(Class* klass, Arena& arena) {
 }  // namespace
 
 void layOutInstanceFields(Class* klass, Arena& arena) {
-  FieldPlacer placer(Object::kHeaderSize);
+  FieldPlacer placer(flags::CompactFields || klass->super == nullptr ? Object::kHeaderSize
+                                                                     : klass->super->instanceSize);
   std::vector<ReferenceRun> references;
   if (klass->super != nullptr) references.assign(klass->super->references.begin(), klass->super->references.end());
   for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super) {
@@ -94,15 +118,16 @@ void layOutInstanceFields(Class* klass, Arena& arena) {
       if (!field.isStatic()) placer.occupy(field.offset, heap::sizeOf(field.type));
     }
   }
-  placer.place(klass, false, references);
+  placer.place(klass, false, fieldOrderAfter(klass->super), references);
   klass->instanceSize = placer.size();
   klass->references = arena.copy(references);
+  drawLayoutIfAsked(klass);
 }
 
 void layOutStaticFields(Class* klass, Arena& arena, uint32_t start) {
   FieldPlacer placer(start);
   std::vector<ReferenceRun> references;
-  placer.place(klass, true, references);
+  placer.place(klass, true, fieldOrderAfter(nullptr), references);
   klass->mirrorSize = placer.size();
   klass->staticReferences = arena.copy(references);
 }

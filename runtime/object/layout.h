@@ -5,7 +5,8 @@
 
 namespace moka {
 
-// Widest first, references together, and narrow fields into gaps, also those of a superclass.
+// Primitives widest first, and references together. -XX:FieldsAllocationStyle says which come first, and
+// -XX:+CompactFields lets narrow fields into gaps, also those of a superclass.
 void layOutInstanceFields(Class* klass, Arena& arena);
 
 // The static fields follow the instance fields of java.lang.Class, which take `start` bytes.

@@ -14,7 +14,7 @@ constexpr std::string_view kRefused =
     "AllowParallelDefineClass RelaxAccessControlCheck IgnoreEmptyClassPaths PauseAtExit ";
 
 constexpr std::string_view kUnheeded =
-    "UseG1GC UseParallelGC UseZGC UseShenandoahGC UseEpsilonGC HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC "
+    "UseG1GC UseZGC UseShenandoahGC UseEpsilonGC HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC "
     "HeapDumpAfterFullGC OnError LogCompilation LogVMOutput CheckJNICalls ArchiveClassesAtExit DumpLoadedClassList "
     "CompilerDirectivesFile StartAttachListener EnableJVMCI PrintAssembly PrintOptoAssembly PrintCodeCache* "
     "PrintNMTStatistics PrintStringTableStatistics PrintTieredEvents PrintIntrinsics "
@@ -25,9 +25,9 @@ constexpr std::string_view kUnheeded =
 constexpr std::string_view kTuning =
     // Collectors
     "G1* Z[A-Z]* Shenandoah* Epsilon* *Adaptive* *PLAB* *TLAB* *NUMA* *GCThreads Parallel* ParGC* GC[A-Z]* MaxGC* "
-    "*Survivor* *Tenur* *HeapFreeRatio *GenerationSize* MarkSweep* MarkStackSize* *StringDeduplication* NewRatio "
+    "*Survivor* *Tenur* *HeapFreeRatio *GenerationSize* MarkSweep* MarkStackSize* *StringDeduplication* "
     "MaxNewSize OldSize MinHeapSize SoftMaxHeapSize MinHeapDeltaBytes ErgoHeapSizeLimit HeapBaseMinAddress "
-    "PretenureSizeThreshold InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ScavengeBeforeFullGC "
+    "InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ScavengeBeforeFullGC "
     "ShrinkHeapInSteps UseGCOverheadLimit AggressiveHeap UseCondCardMark UseMaximumCompactionOnSystemGC "
     "ScavengeRootsInCode ReduceInitialCardMarks RefDiscoveryPolicy ReferencesPerThread *ActAsServerClassMachine "
     "Heap*Compaction* HeapSearchSteps HeapSizePerGCThread NewSizeThreadIncrease BaseFootPrintEstimate *Padding "

@@ -78,6 +78,8 @@ constexpr Synonym kSynonyms[] = {
     {"-verbose:class", "-Xlog:class+load,class+unload"},
     {"-verbose:gc", "-Xlog:gc"},
     {"-XX:ActiveProcessorCount=-1", "-XX:ActiveProcessorCount=0"},
+    {"-XX:+UseParNewGC", "-XX:+UseParallelGC"},
+    {"-XX:-UseParNewGC", "-XX:-UseParallelGC"},
     {"-XX:-UseCompiler", "-Xint"},
     {"-XX:+PrintFlagsInitial", "-XX:+PrintFlagsFinal"},
     {"-XX:+ManagementServer", "-Dcom.sun.management"},

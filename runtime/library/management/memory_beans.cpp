@@ -19,7 +19,8 @@ std::atomic<Object**> managerBeans[kManagerCount];
 std::atomic<size_t> peakOutsideHeap[kPoolCount];
 
 std::string_view poolName(int pool) {
-  return pool == kCodePool ? "CodeCache" : pool == kMetadataPool ? "Metaspace" : heap_history::kPoolNames[pool];
+  if (pool < kHeapPoolCount) return collector->poolName(static_cast<HeapPool>(pool));
+  return pool == kCodePool ? "CodeCache" : "Metaspace";
 }
 
 std::string_view managerName(int manager) {
@@ -152,7 +153,7 @@ Result<void> getLastCollection(Thread& self, Handle bean, LastCollection* last) 
   last->startMillis = report.startNanos / kNanosPerMilli;
   last->endMillis = report.endNanos / kNanosPerMilli;
   last->attributeCount = 1;
-  last->attributes[0].i = kCollectorThreads;
+  last->attributes[0].i = collector->threadCount();
   MOKA_TRY(fillUsages(self, jni::handleOf(last->before), report.before));
   return fillUsages(self, jni::handleOf(last->after), report.after);
 }

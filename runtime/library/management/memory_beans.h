@@ -17,7 +17,6 @@ Result<Handle> newUsage(Thread& self, HeapUsage usage);
 Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages);
 
 bool isFullCollector(Thread& self, Handle bean);
-inline constexpr int32_t kCollectorThreads = 1;  // The one attribute that a collector adds to its GcInfo.
 
 void addNotificationFunctions(FunctionTable& table);
 

@@ -90,7 +90,7 @@ Result<void> announceCollection(Thread& self, const CollectionReport& report) {
   Handle before = MOKA_TRY(newUsages(self, report.before));
   Handle after = MOKA_TRY(newUsages(self, report.after));
   Handle extras =
-      MOKA_TRY(newArrayFrom(self, classes.Object, {MOKA_TRY(box(self, BasicType::Int, kCollectorThreads))}));
+      MOKA_TRY(newArrayFrom(self, classes.Object, {MOKA_TRY(box(self, BasicType::Int, collector->threadCount()))}));
   int64_t endMillis = report.endNanos / kNanosPerMilli;
   Handle info = MOKA_TRY(construct(self, MOKA_TRY(bootClass(self, "com/sun/management/GcInfo")),
                                    "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"

@@ -1,0 +1,47 @@
+#include "gc/collectors.h"
+
+#include <fmt/core.h>
+
+#include "gc/generational_collector.h"
+#include "runtime/base/heap_flags.h"
+
+namespace moka::gc {
+
+#define X(flag, factory, help) std::unique_ptr<GenerationalCollector> factory();
+MOKA_COLLECTORS(X)
+#undef X
+
+namespace {
+
+struct Choice {
+  std::string_view flag;
+  bool* isChosen;
+  std::unique_ptr<GenerationalCollector> (*make)();
+};
+
+#define X(flag, factory, help) {#flag, &flags::flag, factory},
+constexpr Choice kChoices[] = {MOKA_COLLECTORS(X)};
+#undef X
+
+}  // namespace
+
+Collector* newCollector(std::string& failure) {
+  const Choice* chosen = nullptr;
+  for (const Choice& choice : kChoices) {
+    if (!*choice.isChosen) continue;
+    if (chosen != nullptr) {
+      failure = fmt::format("Multiple garbage collectors selected: -XX:+{} and -XX:+{}", chosen->flag, choice.flag);
+      return nullptr;
+    }
+    chosen = &choice;
+  }
+  if (chosen == nullptr) chosen = &kChoices[0];
+  *chosen->isChosen = true;
+
+  std::unique_ptr<GenerationalCollector> made = chosen->make();
+  if (made->reserve()) return made.release();
+  failure = fmt::format("Could not reserve enough space for {}KB object heap", flags::MaxHeapSize >> 10);
+  return nullptr;
+}
+
+}  // namespace moka::gc

@@ -1,0 +1,265 @@
+#include "gc/generational_collector.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gc/class_histogram.h"
+#include "gc/compaction.h"
+#include "gc/heap_verifier.h"
+#include "gc/marking.h"
+#include "gc/reference_processor.h"
+#include "runtime/base/flags.h"
+#include "runtime/thread/monitors.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka::gc {
+namespace {
+
+constexpr size_t kLargestHeap = size_t{1} << 44;
+constexpr uint64_t kStressFullInterval = 50;
+constexpr size_t kStressSurvivorBytes = 4096;
+constexpr std::string_view kAllocationFailure = "Allocation Failure";
+constexpr std::string_view kHeapInspection = "Heap Inspection Initiated GC";
+
+// Overwrites what a space has lost since `before`.
+void poisonFreed(const Space& before, char* top) {
+  if (top < before.top) std::memset(top, kPoison, before.top - top);
+}
+
+}  // namespace
+
+GenerationalCollector::GenerationalCollector(const CollectorNames& names, std::unique_ptr<OldSpace> old,
+                                             std::unique_ptr<Workers> workers)
+    : names_(names),
+      old_(std::move(old)),
+      workers_(std::move(workers)),
+      spaces_(*old_),
+      log_(names),
+      eden_(spaces_.eden),
+      young_{names.youngManager, 0, 0},
+      full_{names.fullManager, 0, 0} {}
+
+bool GenerationalCollector::reserve() {
+  if (sizing_.maxHeap() > kLargestHeap ||
+      !spaces_.reserve(sizing_.maxHeap() + HeapReserve::kBytes, sizing_.maxEden(), sizing_.maxSurvivor(),
+                       flags::UseCompressedOops) ||
+      !workers_->reserveStacks(spaces_.reservedBytes())) {
+    return false;
+  }
+  flags::UseCompressedOops = heap::geometry.compressed;
+  heapReserve = this;
+  openEden(0);
+  initialPools_ = pools();
+  log_.start(workers_->count());
+  return true;
+}
+
+void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
+  if (bytes > sizing_.maxHeap()) return nullptr;
+  if (void* memory = tryAllocate(self, bytes)) return memory;
+  StopTheWorld stopped(self);
+  if (void* memory = tryAllocate(self, bytes)) return memory;  // Another thread has just collected.
+  void* memory = collectAndAllocate(self, bytes);
+  pending_references::announce();
+  return memory;
+}
+
+char* GenerationalCollector::allocateOverdue(Thread& self, size_t bytes) {
+  void* memory = allocate(self, bytes);
+  if (memory == nullptr) {
+    std::lock_guard lock(oldAllocationMutex_);
+    memory = allocateOld(self, bytes, sizing_.maxHeap() + HeapReserve::kBytes - spaces_.from.extent() - sizing_.eden());
+  }
+  if (memory == nullptr) fatal("the heap is full, and has no room for the objects of deoptimised frames");
+  return static_cast<char*>(memory);
+}
+
+void GenerationalCollector::retireTlab(Thread& thread) { EdenAllocator::retire(thread.tlab); }
+
+// Its cards start dirty, because compiled code takes a new object to be young and may omit the marks.
+void* GenerationalCollector::allocateOld(Thread& self, size_t bytes, size_t maxExtent) {
+  char* memory = old_->take(bytes, bytes, maxExtent).data();
+  if (memory == nullptr) return nullptr;
+  old_->recordObject(memory, bytes);
+  heap::markCards(memory, bytes);
+  self.tlab.retiredBytes += bytes;
+  return memory;
+}
+
+void* GenerationalCollector::tryAllocate(Thread& self, size_t bytes) {
+  if (!sizing_.isLarge(bytes)) return eden_.allocate(self.tlab, bytes);
+  std::lock_guard lock(oldAllocationMutex_);
+  if (old_->used() + bytes > sizing_.oldLimit() || (flags::StressGC != 0 && bytes >= flags::StressGC)) return nullptr;
+  return allocateOld(self, bytes,
+                     sizing_.maxHeap() - std::min(spaces_.from.extent() + sizing_.eden(), sizing_.maxHeap()));
+}
+
+// Not if its promotion is likely to fail, as a full collection would then follow.
+bool GenerationalCollector::isYoungCollectionWorthwhile() const {
+  return old_->used() + expectedPromotion_ <= sizing_.promotionLimit();
+}
+
+void* GenerationalCollector::collectAndAllocate(Thread& self, size_t bytes) {
+  uint64_t stressStep = flags::StressGC != 0 ? young_.collections + full_.collections + 1 : 1;
+  size_t request = sizing_.isLarge(bytes) ? 0 : bytes;
+  if (stressStep % (2 * kStressFullInterval) == 0) {
+    runYoung({std::min(kStressSurvivorBytes, sizing_.survivor()), sizing_.tenuringAge(), 0}, request);
+  } else if (stressStep % kStressFullInterval != 0 && request != 0 && isYoungCollectionWorthwhile()) {
+    runYoung({sizing_.survivor(), sizing_.tenuringAge(), sizing_.promotionLimit()}, request);
+    if (!spaces_.hasFailedPromotion && old_->used() <= sizing_.oldLimit()) {
+      if (void* memory = eden_.allocate(self.tlab, bytes)) return memory;
+    }
+  }
+
+  runFull(kAllocationFailure, softIdleMillis(), spaces_.hasFailedPromotion, request);
+  if (void* memory = allocateAfterFull(self, bytes)) return memory;
+  if (spaces_.used() + bytes <= sizing_.maxHeap()) {  // The room is there, but in pieces.
+    runFull(kAllocationFailure, softIdleMillis(), true, request);
+    if (void* memory = allocateAfterFull(self, bytes)) return memory;
+  }
+  runFull(kAllocationFailure, ReferenceProcessor::kClearSoft, true, request);
+  return allocateAfterFull(self, bytes);
+}
+
+void* GenerationalCollector::allocateAfterFull(Thread& self, size_t bytes) {
+  if (void* memory = sizing_.isLarge(bytes) ? nullptr : eden_.allocate(self.tlab, bytes)) return memory;
+  void* memory = allocateOld(self, bytes, sizing_.maxHeap());
+  if (memory == nullptr) return nullptr;
+  sizing_.afterFull(old_->used());
+  openEden(0);
+  return memory;
+}
+
+// Eden is empty.
+void GenerationalCollector::openEden(size_t request) {
+  char* formerEnd = spaces_.eden.bottom + sizing_.eden();
+  sizing_.fitEden(old_->extent() + spaces_.from.extent(), request);
+  discard(spaces_.eden.bottom + sizing_.eden(), formerEnd);
+  size_t usable = sizing_.eden();
+  if (flags::StressGC != 0) usable = std::min(usable, alignUp(std::max(flags::StressGC, request), Object::kAlignment));
+  eden_.open(sizing_.eden(), usable);
+}
+
+void GenerationalCollector::collectFull(Thread& self, std::string_view cause, bool clearsSoft) {
+  StopTheWorld stopped(self);
+  runFull(cause, clearsSoft ? ReferenceProcessor::kClearSoft : softIdleMillis(), false, 0);
+  pending_references::announce();
+}
+
+int64_t GenerationalCollector::softIdleMillis() const {
+  size_t freeMegabytes = (sizing_.maxHeap() - std::min(liveAfterFull_, sizing_.maxHeap())) / kMegabyte;
+  int64_t millis = 0;
+  return __builtin_mul_overflow(freeMegabytes, flags::SoftRefLRUPolicyMSPerMB, &millis) ? INT64_MAX : millis;
+}
+
+// All that surrounds either kind of collection.
+template <typename Collect>
+void GenerationalCollector::pause(CollectionCount& count, std::string_view cause, Collect collect) {
+  CollectionReport report{&count == &full_, count.collections + 1, cause, log::uptimeNanos()};
+  pauseStart_ = report.startNanos;
+  log_.beginPause(report.isFull, cause);
+  for (Thread* thread : threads::all()) EdenAllocator::retireForCollection(thread->tlab);
+  monitors::deflateIdle();
+  if (flags::VerifyHeap) verifyHeap(spaces_, "before a collection");
+  const Space old = *old_, young[] = {spaces_.eden, spaces_.from, spaces_.to};
+  report.before = pools();
+
+  collect();
+
+  if (flags::StressGC != 0 && !spaces_.hasFailedPromotion) {
+    poisonFreed(old, old_->top);
+    for (const Space& space : young) poisonFreed(space, space.bottom);
+  }
+  if (flags::VerifyHeap) verifyHeap(spaces_, "after a collection");
+  ReferenceProcessor::advanceSoftClock();
+
+  report.after = pools();
+  report.endNanos = lastPauseEnd_ = log::uptimeNanos();
+  count.collections++;
+  count.nanoseconds += report.endNanos - report.startNanos;
+  log_.endPause(report, usage().committed);
+  heap_history::record(report);
+}
+
+void GenerationalCollector::runYoung(const YoungPlan& plan, size_t request) {
+  pause(young_, kAllocationFailure, [&] {
+    size_t oldBefore = old_->used();
+    BytesByAge ages = collectYoung(spaces_, *workers_, plan);
+    expectedPromotion_ = old_->used() - oldBefore;
+    if (spaces_.hasFailedPromotion) return log_.note(log::Tag::GcPromotion, "Promotion failed");
+    sizing_.chooseTenuringAge(ages);
+    log_.ages(ages, sizing_);
+    sizing_.afterYoung(log::uptimeNanos() - pauseStart_, pauseStart_ - lastPauseEnd_);
+    openEden(request);
+  });
+}
+
+void GenerationalCollector::runFull(std::string_view cause, int64_t softIdleMillis, bool mustCompact, size_t request) {
+  pause(full_, cause, [&] {
+    collectWholeHeap(softIdleMillis, mustCompact);
+    liveAfterFull_ = old_->used();
+    expectedPromotion_ /= 2;  // Or else one large promotion could rule out young collections for good.
+    sizing_.afterFull(liveAfterFull_);
+    openEden(request);
+    old_->releaseBeyond(sizing_.oldLimit());
+    for (const Space* space : {&spaces_.from, &spaces_.to}) {
+      discard(space->bottom + alignUp(sizing_.survivor(), kHugePage), space->end);
+    }
+    if (log::enabled(log::Tag::GcHistogram)) log_.histogram(histogramOfOldSpace());
+  });
+}
+
+void GenerationalCollector::collectWholeHeap(int64_t softIdleMillis, bool /*mustCompact*/) {
+  MarkBitmap bitmap(spaces_);
+  markPhase(bitmap, softIdleMillis);
+  compactPhase(bitmap);
+}
+
+void GenerationalCollector::markPhase(MarkBitmap& bitmap, int64_t softIdleMillis) {
+  log_.phase("Marking Phase", [&] { markLiveObjects(bitmap, *workers_, softIdleMillis); });
+}
+
+void GenerationalCollector::compactPhase(const MarkBitmap& bitmap) {
+  log_.phase("Compaction Phase", [&] { compact(spaces_, bitmap, *workers_); });
+}
+
+std::vector<Object*> GenerationalCollector::instancesOf(Thread& self, Class* klass) {
+  collectFull(self, kHeapInspection, false);
+  std::vector<Object*> found;
+  old_->forEachObject([&](Object* object) {
+    if (!old_->isFiller(object) && object->klass()->isSubtypeOf(klass)) found.push_back(object);
+  });
+  return found;
+}
+
+std::string GenerationalCollector::classHistogram(Thread& self) {
+  StopTheWorld stopped(self);
+  collectFull(self, kHeapInspection, false);
+  return histogramOfOldSpace();
+}
+
+std::string GenerationalCollector::histogramOfOldSpace() {
+  ClassHistogram histogram;
+  old_->forEachObject([&](Object* object) {
+    if (!old_->isFiller(object)) histogram.add(object);
+  });
+  return histogram.text();
+}
+
+HeapUsage GenerationalCollector::usage() {
+  size_t used = spaces_.used();
+  size_t spanned = std::min(old_->extent() + sizing_.eden(), sizing_.maxHeap());
+  return {flags::InitialHeapSize, used, std::max({used, spanned, sizing_.committed()}), sizing_.maxHeap()};
+}
+
+PoolUsages GenerationalCollector::pools() {
+  auto pool = [&](HeapPool which, size_t used, size_t size, size_t max) {
+    size_t committed = std::max(used, size);
+    return HeapUsage{initialPools_[which].committed, used, committed, std::max(committed, max)};
+  };
+  return {pool(kEdenPool, spaces_.eden.extent(), sizing_.eden(), sizing_.maxEden()),
+          pool(kSurvivorPool, spaces_.from.extent() + spaces_.to.extent(), sizing_.survivor(), sizing_.maxSurvivor()),
+          pool(kOldPool, old_->used(), std::max(sizing_.oldLimit(), old_->extent()), sizing_.maxHeap())};
+}
+
+}  // namespace moka::gc

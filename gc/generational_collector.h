@@ -1,0 +1,79 @@
+// What all collectors have in common: a copying young generation, allocation, and the decision of when to collect
+// which generation. The thread whose allocation fails runs the pause.
+//
+// A collector supplies its names, its old space, its workers, and its way of collecting the whole heap.
+#pragma once
+
+#include <memory>
+
+#include "gc/eden_allocator.h"
+#include "gc/gc_log.h"
+#include "gc/mark_bitmap.h"
+#include "runtime/object/heap_reserve.h"
+
+namespace moka::gc {
+
+class GenerationalCollector : public Collector, public HeapReserve {
+ public:
+  GenerationalCollector(const CollectorNames& names, std::unique_ptr<OldSpace> old, std::unique_ptr<Workers> workers);
+
+  // False if there is not enough address space.
+  bool reserve();
+
+  void* allocate(Thread& self, size_t bytes) override;
+  char* allocateOverdue(Thread& self, size_t bytes) override;
+  void retireTlab(Thread& thread) override;
+  void collectFull(Thread& self, std::string_view cause, bool clearsSoft) override;
+  std::vector<Object*> instancesOf(Thread& self, Class* klass) override;
+  std::string classHistogram(Thread& self) override;
+
+  HeapUsage usage() override;
+  PoolUsages pools() override;
+  std::vector<CollectionCount> counts() override { return {young_, full_}; }
+  std::string_view poolName(HeapPool pool) const override { return names_.pools[pool]; }
+  int32_t threadCount() const override { return workers_->count(); }
+  void logAtExit() override { log_.exit(pools()); }
+
+ protected:
+  // Leaves only live objects, and all of them in the old space; with mustCompact, also no gaps between them. Unless a
+  // collector knows better, it marks and compacts.
+  virtual void collectWholeHeap(int64_t softIdleMillis, bool mustCompact);
+
+  // The steps of that, which log their times.
+  void markPhase(MarkBitmap& bitmap, int64_t softIdleMillis);
+  void compactPhase(const MarkBitmap& bitmap);
+
+  const CollectorNames& names_;
+  const std::unique_ptr<OldSpace> old_;
+  const std::unique_ptr<Workers> workers_;
+  HeapSizing sizing_;
+  Spaces spaces_;
+  GcLog log_;
+
+ private:
+  void* allocateOld(Thread& self, size_t bytes, size_t maxExtent);
+  void* tryAllocate(Thread& self, size_t bytes);
+  void* collectAndAllocate(Thread& self, size_t bytes);
+  void* allocateAfterFull(Thread& self, size_t bytes);
+  void openEden(size_t request);
+
+  bool isYoungCollectionWorthwhile() const;
+  int64_t softIdleMillis() const;
+  void runYoung(const YoungPlan& plan, size_t request);
+  void runFull(std::string_view cause, int64_t softIdleMillis, bool mustCompact, size_t request);
+  template <typename Collect>
+  void pause(CollectionCount& count, std::string_view cause, Collect collect);
+  std::string histogramOfOldSpace();
+
+  EdenAllocator eden_;
+  std::mutex oldAllocationMutex_;
+  PoolUsages initialPools_{};
+  size_t liveAfterFull_ = 0;
+  size_t expectedPromotion_ = 0;
+  int64_t pauseStart_ = 0;
+  int64_t lastPauseEnd_ = 0;
+  CollectionCount young_;
+  CollectionCount full_;
+};
+
+}  // namespace moka::gc

@@ -1,0 +1,96 @@
+// The marks of a full collection: a bit for each word of each reached object. No header is touched.
+#pragma once
+
+#include <bit>
+
+#include "gc/spaces.h"
+
+namespace moka::gc {
+
+class MarkBitmap {
+ public:
+  // The bitmap is clear before and after.
+  explicit MarkBitmap(const Spaces& spaces)
+      : spaces_(spaces),
+        words_(spaces.markBits.start<uint64_t>()),
+        overhangs_(spaces.overhangs.start<char*>()),
+        heapStart_(spaces.start()) {
+    size_t oldBitmapBytes = spaces.old.extent() / kBlockBytes * sizeof(uint64_t);
+    spaces.markBits.preferHugePages(oldBitmapBytes / kHugePage * kHugePage);  // Only pages that will be full.
+  }
+  ~MarkBitmap() {
+    spaces_.markBits.discardFrom(0);
+    spaces_.overhangs.discardFrom(0);
+  }
+  MarkBitmap(const MarkBitmap&) = delete;
+  MarkBitmap& operator=(const MarkBitmap&) = delete;
+
+  size_t blockOf(const void* address) const { return bitOf(address) / 64; }
+  size_t regionOf(const void* address) const { return bitOf(address) / (kRegionBytes / Object::kAlignment); }
+  bool isMarked(const void* address) const { return (wordAt(blockOf(address)) >> bitOf(address) % 64 & 1) != 0; }
+
+  // False if the object was marked. With kIsShared, one of the workers that mark an object at once gets true.
+  template <bool kIsShared>
+  [[gnu::always_inline]] bool mark(Object* object, size_t bytes) {
+    size_t first = bitOf(object);
+    size_t last = first + bytes / Object::kAlignment - 1;
+    uint64_t head = UINT64_MAX << first % 64;
+    uint64_t tail = UINT64_MAX >> (63 - last % 64);
+    bool spills = first / 64 != last / 64;
+    if (!setIfClear<kIsShared>(first / 64, spills ? head : head & tail)) return false;
+    if (spills) [[unlikely]] {
+      for (size_t block = first / 64 + 1; block < last / 64; block++) words_[block] = UINT64_MAX;
+      setIfClear<kIsShared>(last / 64, tail);
+      char* end = object->address(0) + bytes;
+      for (size_t region = regionOf(end - 1); region > regionOf(object); region--) overhangs_[region] = end;
+    }
+    return true;
+  }
+
+  // The first word of the region that is not part of a marked object which starts before it. It may lie further on.
+  char* skipOverhang(char* regionStart) const { return std::max(regionStart, overhangs_[regionOf(regionStart)]); }
+
+  size_t markedWordsIn(size_t block) const { return std::popcount(words_[block]); }
+  // Within the address's block.
+  size_t markedWordsBefore(const void* address) const {
+    return std::popcount(words_[blockOf(address)] & ~(UINT64_MAX << bitOf(address) % 64));
+  }
+
+  // The first such word from `from` on, or else `end`.
+  char* nextMarked(char* from, char* end) const { return next(from, end, 0); }
+  char* nextUnmarked(char* from, char* end) const { return next(from, end, UINT64_MAX); }
+
+ private:
+  size_t bitOf(const void* address) const {
+    return static_cast<size_t>(static_cast<const char*>(address) - heapStart_) / Object::kAlignment;
+  }
+
+  uint64_t wordAt(size_t block) const { return std::atomic_ref(words_[block]).load(std::memory_order_relaxed); }
+
+  template <bool kIsShared>
+  [[gnu::always_inline]] bool setIfClear(size_t block, uint64_t bits) {
+    for (uint64_t word = wordAt(block); (word & bits) == 0;) {
+      if constexpr (!kIsShared) {
+        words_[block] = word | bits;
+        return true;
+      } else if (std::atomic_ref(words_[block]).compare_exchange_weak(word, word | bits, std::memory_order_relaxed)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  char* next(char* from, char* end, uint64_t flip) const {
+    size_t block = blockOf(from);
+    uint64_t bits = (words_[block] ^ flip) & UINT64_MAX << bitOf(from) % 64;
+    for (size_t lastBlock = blockOf(end); bits == 0 && block < lastBlock;) bits = words_[++block] ^ flip;
+    return std::min(heapStart_ + block * kBlockBytes + size_t{Object::kAlignment} * std::countr_zero(bits), end);
+  }
+
+  const Spaces& spaces_;
+  uint64_t* const words_;
+  char** const overhangs_;  // By region: the end of the marked object that enters it from before, or null.
+  char* const heapStart_;
+};
+
+}  // namespace moka::gc

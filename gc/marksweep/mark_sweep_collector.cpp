@@ -1,0 +1,66 @@
+// -XX:+UseMarkSweepGC: a full collection leaves the old objects where they are, and promotes the young ones into the
+// holes between them. It compacts only when those holes do more harm than that costs.
+#include "gc/generational_collector.h"
+#include "gc/marksweep/free_list_space.h"
+
+namespace moka::gc {
+namespace {
+
+constexpr CollectorNames kNames{
+    .collector = "Mark Sweep",
+    .youngGeneration = "DefNew",
+    .oldGeneration = "Tenured",
+    .youngManager = "Copy",
+    .fullManager = "MarkSweep",
+    .pools = {"Eden Space", "Survivor Space", "Free List Old Gen"},
+};
+
+class MarkSweepCollector final : public GenerationalCollector {
+ public:
+  MarkSweepCollector()
+      : GenerationalCollector(kNames, std::make_unique<FreeListSpace>(), std::make_unique<Workers>()) {}
+
+ private:
+  FreeListSpace& space() const { return static_cast<FreeListSpace&>(*old_); }
+
+  void collectWholeHeap(int64_t softIdleMillis, bool mustCompact) override {
+    if (!mustCompact) {
+      markAndSweep(softIdleMillis);
+      promoteAll();
+    }
+    if (mustCompact || spaces_.hasFailedPromotion) GenerationalCollector::collectWholeHeap(softIdleMillis, true);
+  }
+
+  // A sweep writes only over dead objects, so the marks still serve a compaction.
+  void markAndSweep(int64_t softIdleMillis) {
+    MarkBitmap bitmap(spaces_);
+    markPhase(bitmap, softIdleMillis);
+    log_.phase("Sweep Phase", [&] { space().sweep(bitmap); });
+    log_.note(log::Tag::GcFreeLists, "Holes: {}K of {}K, crumbs: {}K", space().holeBytes() >> 10,
+              space().extent() >> 10, space().crumbBytes() >> 10);
+    if (isFragmented()) compactPhase(bitmap);
+  }
+
+  void promoteAll() {
+    if (spaces_.youngUsed() == 0) return;
+    log_.phase("Promotion Phase", [&] {
+      collectYoung(spaces_, *workers_, {.survivorCapacity = 0, .tenuringAge = 0, .maxOldExtent = sizing_.maxHeap()});
+    });
+    if (spaces_.hasFailedPromotion) log_.note(log::Tag::GcPromotion, "Promotion failed");
+  }
+
+  bool isFragmented() const {
+    size_t extent = space().extent();
+    size_t live = space().used();
+    bool isMostlyCrumbs = space().crumbBytes() > extent / 4;
+    bool crowdsYoungGeneration = extent + sizing_.youngAllowance(live) / 2 > sizing_.maxHeap();
+    bool keepsHeapFromShrinking = extent > 2 * sizing_.oldLimitFor(live);
+    return isMostlyCrumbs || crowdsYoungGeneration || keepsHeapFromShrinking;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<GenerationalCollector> newMarkSweepCollector() { return std::make_unique<MarkSweepCollector>(); }
+
+}  // namespace moka::gc

@@ -1,0 +1,100 @@
+#include "gc/parallel/worker_threads.h"
+
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "runtime/thread/futex.h"
+
+namespace moka::gc {
+namespace {
+
+constexpr int32_t kOpen = 1 << 30;
+constexpr std::ptrdiff_t kShelfTasks = 4096;
+
+}  // namespace
+
+// Only at the first pause, which a short program never has. If the system refuses a thread, the others do its share.
+void WorkerThreads::startThreads() {
+  for (int i = 1; i < count(); i++) {
+    auto body = [](void* self) -> void* {
+      static_cast<WorkerThreads*>(self)->serve();
+      return nullptr;
+    };
+    if (pthread_t thread; pthread_create(&thread, nullptr, body, this) == 0) pthread_detach(thread);
+  }
+}
+
+void WorkerThreads::serve() {
+  int worker = ++lastIndex_;
+  pthread_setname_np(pthread_self(), fmt::format("GC Thread#{}", worker).c_str());
+  for (;;) {
+    int32_t seen = jobNumber_;
+    if (tryJoin()) {
+      busy_++;
+      (*job_)(worker);
+      gate_--;
+    }
+    while (jobNumber_ == seen) futexWait(jobNumber_, seen);
+  }
+}
+
+bool WorkerThreads::tryJoin() {
+  for (int32_t gate = gate_; (gate & kOpen) != 0;) {
+    if (gate_.compare_exchange_weak(gate, gate + 1)) return true;
+  }
+  return false;
+}
+
+// Nobody waits for a thread that has not joined by the time the work is done.
+void WorkerThreads::run(const std::function<void(int worker)>& job) {
+  if (!std::exchange(areStarted_, true)) startThreads();
+  job_ = &job;
+  busy_ = 1;
+  gate_ = kOpen;
+  jobNumber_++;
+  futexWake(jobNumber_, INT32_MAX);
+  job(0);
+  gate_ -= kOpen;
+  for (Patience patience; gate_ != 0;) patience.wait();
+}
+
+Task* WorkerThreads::share(int worker, Task* bottom, Task* top) {
+  Shelf& shelf = shelves_[worker];
+  if (idle_.load(std::memory_order_relaxed) == 0 || top - bottom < 2 || shelf.hasTasks) return bottom;
+  Task* kept = bottom + std::min((top - bottom) / 2, kShelfTasks);
+  std::lock_guard lock(shelf.mutex);
+  shelf.tasks.assign(bottom, kept);
+  shelf.hasTasks = true;
+  return kept;
+}
+
+size_t WorkerThreads::takeFrom(Shelf& shelf, int worker) {
+  std::lock_guard lock(shelf.mutex);
+  if (!shelf.hasTasks) return 0;
+  std::ranges::copy(shelf.tasks, stack(worker));
+  shelf.hasTasks = false;
+  return shelf.tasks.size();
+}
+
+size_t WorkerThreads::steal(int worker) {
+  size_t taken = takeFrom(shelves_[worker], worker);
+  if (taken != 0) return taken;
+  idle_++;
+  busy_--;
+  for (Patience patience; busy_ != 0; patience.wait()) {
+    for (int i = 1; taken == 0 && i < count(); i++) {
+      Shelf& shelf = shelves_[(worker + i) % count()];
+      if (!shelf.hasTasks) continue;
+      busy_++;  // First, or the owner could find its shelf empty and declare the job done.
+      taken = takeFrom(shelf, worker);
+      if (taken == 0) busy_--;
+    }
+    if (taken != 0) break;
+  }
+  idle_--;
+  return taken;
+}
+
+}  // namespace moka::gc

@@ -1,0 +1,77 @@
+#include "runtime/object/layout_drawing.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "runtime/base/heap_flags.h"
+#include "runtime/base/text.h"
+#include "runtime/object/heap.h"
+
+namespace moka {
+namespace {
+
+bool isAsked(const Class* klass) {
+  for (std::string_view patterns = flags::PrintFieldLayout; !patterns.empty();) {
+    std::string pattern(takeUntil(patterns, ','));
+    std::ranges::replace(pattern, '/', '.');
+    std::string name = klass->externalName();
+    std::ranges::replace(name, '/', '.');  // A hidden class has one.
+    if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
+  }
+  return false;
+}
+
+// As in Java source.
+std::string typeName(std::string_view descriptor) {
+  if (descriptor[0] == '[') return typeName(descriptor.substr(1)) + "[]";
+  if (descriptor[0] != 'L') return std::string(javaName(basicTypeOf(descriptor[0])));
+  std::string name(descriptor.substr(1, descriptor.size() - 2));
+  std::ranges::replace(name, '/', '.');
+  return name;
+}
+
+std::vector<const Field*> instanceFieldsByOffset(const Class* klass) {
+  std::vector<const Field*> fields;
+  for (; klass != nullptr; klass = klass->super) {
+    for (const Field& field : klass->fields) {
+      if (!field.isStatic()) fields.push_back(&field);
+    }
+  }
+  std::ranges::sort(fields, {}, &Field::offset);
+  return fields;
+}
+
+}  // namespace
+
+void drawLayoutIfAsked(const Class* klass) {
+  if (!isAsked(klass) || klass->isInterface()) return;
+  std::string rows;
+  int64_t end = 0;
+  int64_t padding = 0;
+  auto addRow = [&](int64_t size, std::string_view content) {
+    rows += fmt::format("{:8} {:5}  {}\n", end, size, content);
+    end += size;
+  };
+  auto padTo = [&](int64_t offset) {
+    padding += offset - end;
+    if (offset > end) addRow(offset - end, "(padding)");
+  };
+  addRow(Object::kClassOffset, "(header: hash, age and lock)");
+  addRow(Object::kHeaderSize - Object::kClassOffset, "(header: class)");
+  for (const Field* field : instanceFieldsByOffset(klass)) {
+    padTo(field->offset);
+    addRow(heap::sizeOf(field->type),
+           fmt::format("{} {}.{}{}", typeName(field->descriptor), field->holder->externalName(), field->name,
+                       field->isInjected ? " (added by the VM)" : ""));
+  }
+  padTo(klass->instanceSize);
+  std::string text = fmt::format("{}: {} bytes, {} of them padding\n  offset  size\n{}", klass->externalName(),
+                                 klass->instanceSize, padding, rows);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace moka
