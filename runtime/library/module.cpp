@@ -65,18 +65,24 @@ Result<void> addExportsToAll(Thread& self, Handle from, Handle package) {
   return {};
 }
 
+// Empty for a package whose classes were generated, such as proxies. The JDK makes no Package of those.
+std::string locationOf(const Package& package) {
+  return package.module->isNamed() ? package.module->location : boot_image::sourceOfAppendedPackage(package.name);
+}
+
 Result<Handle> getSystemPackageLocation(Thread& self, Handle nameString) {
   std::string name = textOf(nameString);
   for (Package* package : modules::loadedBootPackages()) {
-    if (package->name == name && !package->module->location.empty()) return newString(self, package->module->location);
+    if (package->name == name && !locationOf(*package).empty()) return newString(self, locationOf(*package));
   }
-  std::string source = boot_image::sourceOfAppendedPackage(name);
-  return source.empty() ? Handle() : newString(self, source);
+  return Handle();
 }
 
 Result<Handle> getSystemPackages(Thread& self) {
   std::vector<std::string> names;
-  for (Package* package : modules::loadedBootPackages()) names.push_back(package->name);
+  for (Package* package : modules::loadedBootPackages()) {
+    if (!locationOf(*package).empty()) names.push_back(package->name);
+  }
   return newStringArray(self, names);
 }
 

@@ -4,6 +4,8 @@ import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import java.util.List;
 
 /** Reflection, member lookup, array copies and stack walks. */
@@ -50,6 +52,13 @@ public class ReflectiveAccess {
         Check.equal(1, runs[0]);
     }
 
+    static void packages() {
+        Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, arguments) -> null);
+        List<Package> packages = Arrays.asList(Package.getPackages());
+        Check.that(packages.contains(Object.class.getPackage()), "java.lang is listed");
+        Check.that(!packages.contains(null), "the package of a boot loader's proxy leaves no gap");
+    }
+
     static void arrays() {
         long[] longs = (long[]) Array.newInstance(long.class, 2);
         Array.setByte(longs, 0, (byte) -3);
@@ -73,6 +82,7 @@ public class ReflectiveAccess {
     public static void main(String[] args) throws Throwable {
         classes();
         calls();
+        packages();
         arrays();
         Check.equal(100, framesBelow(99));
     }
