@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -14,6 +15,12 @@ namespace {
 
 constexpr size_t kVectorBytes = sizeof(__m128i);
 
+constexpr auto kPowersOf31 = [] {
+  std::array<uint32_t, 9> powers{1};
+  for (size_t i = 1; i < powers.size(); i++) powers[i] = 31 * powers[i - 1];
+  return powers;
+}();
+
 __m128i loadVector(const void* address) { return _mm_loadu_si128(static_cast<const __m128i*>(address)); }
 void storeVector(void* address, __m128i value) { _mm_storeu_si128(static_cast<__m128i*>(address), value); }
 
@@ -21,10 +28,6 @@ uint64_t loadWord(const void* address) {
   uint64_t word;
   std::memcpy(&word, address, sizeof(word));
   return word;
-}
-
-bool isWithin(int64_t from, int64_t length, int64_t capacity) {
-  return (from | length) >= 0 && from + length <= capacity;
 }
 
 int64_t capacityInChars(Object* array) { return (int64_t{array->length()} << array->klass()->elementShift) / 2; }
@@ -50,13 +53,21 @@ size_t mismatchOfArrays(Object* a, Object* b, size_t size) {
   return size;
 }
 
-void copy(const Class* klass, void* to, const void* from, size_t bytes) {
-  if (klass->kind == ClassKind::ReferenceArray) return heap::copyReferences(to, from, bytes);
-  if (klass->elementShift == 0) {
-    std::memmove(to, from, bytes);
-  } else {
-    heap::copyElements(to, from, bytes);
-  }
+// A bit for each byte of the characters, in a vector's worth, that equal `wanted`.
+template <typename Char>
+uint32_t matches(const Char* chars, int wanted) {
+  __m128i vector = loadVector(chars);
+  return _mm_movemask_epi8(sizeof(Char) == 1 ? _mm_cmpeq_epi8(vector, _mm_set1_epi8(static_cast<char>(wanted)))
+                                             : _mm_cmpeq_epi16(vector, _mm_set1_epi16(static_cast<int16_t>(wanted))));
+}
+
+// Of eight bytes, the lowest first: pairs of them, then pairs of pairs, then the two halves.
+uint32_t hashOfWord(uint64_t word) {
+  __m128i bytes = _mm_unpacklo_epi8(_mm_cvtsi64_si128(static_cast<int64_t>(word)), _mm_setzero_si128());
+  __m128i pairs = _mm_madd_epi16(bytes, _mm_set1_epi32(1 << 16 | 31));
+  __m128i halves = _mm_madd_epi16(_mm_packs_epi32(pairs, pairs), _mm_set1_epi32(1 << 16 | kPowersOf31[2]));
+  auto both = static_cast<uint64_t>(_mm_cvtsi128_si64(halves));
+  return static_cast<uint32_t>(both) * kPowersOf31[4] + static_cast<uint32_t>(both >> 32);
 }
 
 template <int kBits>
@@ -82,24 +93,6 @@ int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, in
 
 }  // namespace
 
-int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  if (source == nullptr || destination == nullptr) return 0;
-  Class* klass = source->klass();
-  if (!klass->isArray()) return 0;
-  if (klass != destination->klass() && !(destination->klass()->isArray() && klass->isSubtypeOf(destination->klass())))
-    return 0;
-  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return 0;
-  int shift = klass->elementShift;
-  copy(klass, destination->elements<char>() + (size_t(to) << shift), source->elements<char>() + (size_t(from) << shift),
-       size_t(length) << shift);
-  return 1;
-}
-
-void copyWholeArray(Object* source, Object* destination) {
-  Class* klass = source->klass();
-  copy(klass, destination->elements<char>(), source->elements<char>(), size_t(source->length()) << klass->elementShift);
-}
-
 int32_t bytesEqual(Object* a, Object* b) {
   size_t size = a->length();
   return a->length() == b->length() && mismatchOfArrays(a, b, size) == size;
@@ -111,27 +104,62 @@ int32_t compareLatin1(Object* a, Object* b) {
   return index < common ? a->elements<uint8_t>()[index] - b->elements<uint8_t>()[index] : a->length() - b->length();
 }
 
-int32_t indexOfLatin1(Object* text, int32_t textLength, Object* pattern, int32_t patternLength, int32_t from) {
-  const uint8_t* bytes = text->elements<uint8_t>();
-  const uint8_t* wanted = pattern->elements<uint8_t>();
+int32_t hashLatin1(Object* bytes) {
+  const uint8_t* next = bytes->elements<uint8_t>();
+  size_t left = bytes->length();
+  uint32_t hash = 0;
+  for (; left > 8; left -= 8, next += 8) hash = hash * kPowersOf31[8] + hashOfWord(loadWord(next));
+  // The shift turns the array's padding into leading zeros, which add nothing.
+  return left == 0 ? 0 : static_cast<int32_t>(hash * kPowersOf31[left] + hashOfWord(loadWord(next) << 8 * (8 - left)));
+}
+
+int32_t compareUtf16(Object* a, Object* b) {
+  size_t common = std::min(a->length(), b->length()) / 2;
+  size_t index = mismatchOfArrays(a, b, 2 * common) / 2;
+  return index < common ? a->elements<uint16_t>()[index] - b->elements<uint16_t>()[index]
+                        : a->length() / 2 - b->length() / 2;
+}
+
+template <typename Char, typename PatternChar>
+int32_t indexOf(Object* text, int32_t textLength, Object* pattern, int32_t patternLength, int32_t from) {
+  constexpr int64_t kLanes = kVectorBytes / sizeof(Char);
+  constexpr uint32_t kOneBitPerLane = sizeof(Char) == 1 ? 0xFFFF : 0x5555;
+  const Char* chars = text->elements<Char>();
+  const PatternChar* wanted = pattern->elements<PatternChar>();
+  auto isAt = [&](int64_t start) {
+    return std::mismatch(wanted, wanted + patternLength, chars + start).first == wanted + patternLength;
+  };
   int64_t lastStart = textLength - patternLength;
   int64_t start = from;
-  // Sixteen starts at a time, by the pattern's first and last byte.
-  __m128i first = _mm_set1_epi8(static_cast<char>(wanted[0]));
-  __m128i last = _mm_set1_epi8(static_cast<char>(wanted[patternLength - 1]));
-  for (; start + int64_t{kVectorBytes} - 1 <= lastStart; start += kVectorBytes) {
-    uint32_t candidates =
-        _mm_movemask_epi8(_mm_and_si128(_mm_cmpeq_epi8(loadVector(bytes + start), first),
-                                        _mm_cmpeq_epi8(loadVector(bytes + start + patternLength - 1), last)));
-    for (; candidates != 0; candidates &= candidates - 1) {
-      int64_t at = start + std::countr_zero(candidates);
-      if (mismatch(bytes + at, wanted, patternLength) == size_t(patternLength)) return static_cast<int32_t>(at);
+  // A vector of starts at a time, by the pattern's first and last character.
+  int first = wanted[0];
+  int last = wanted[patternLength - 1];
+  for (; start + kLanes - 1 <= lastStart; start += kLanes) {
+    uint32_t candidates = matches(chars + start, first) & matches(chars + start + patternLength - 1, last);
+    for (candidates &= kOneBitPerLane; candidates != 0; candidates &= candidates - 1) {
+      int64_t at = start + std::countr_zero(candidates) / int64_t{sizeof(Char)};
+      if (isAt(at)) return static_cast<int32_t>(at);
     }
   }
   for (; start <= lastStart; start++) {
-    if (mismatch(bytes + start, wanted, patternLength) == size_t(patternLength)) return static_cast<int32_t>(start);
+    if (isAt(start)) return static_cast<int32_t>(start);
   }
   return -1;
+}
+
+template int32_t indexOf<uint8_t, uint8_t>(Object*, int32_t, Object*, int32_t, int32_t);
+template int32_t indexOf<uint16_t, uint8_t>(Object*, int32_t, Object*, int32_t, int32_t);
+template int32_t indexOf<uint16_t, uint16_t>(Object*, int32_t, Object*, int32_t, int32_t);
+
+int32_t indexOfUtf16Char(Object* text, int32_t character, int32_t from, int32_t end) {
+  constexpr int32_t kLanes = kVectorBytes / 2;
+  if (static_cast<uint32_t>(character) > UINT16_MAX) return -1;
+  const uint16_t* chars = text->elements<uint16_t>();
+  for (; from + kLanes <= end; from += kLanes) {
+    if (uint32_t found = matches(chars + from, character)) return from + std::countr_zero(found) / 2;
+  }
+  while (from < end && chars[from] != character) from++;
+  return from < end ? from : -1;
 }
 
 int32_t indexOfLatin1Char(Object* text, int32_t character, int32_t from) {
@@ -160,6 +188,13 @@ int32_t hasNegatives(Object* bytes, int32_t from, int32_t length) {
     if (_mm_movemask_epi8(loadVector(next)) != 0) return 1;
   }
   return std::any_of(next, end, [](int8_t byte) { return byte < 0; });
+}
+
+int32_t copyChars(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  if (!isWithin(from, length, capacityInChars(source)) || !isWithin(to, length, capacityInChars(destination)))
+    return kOutOfBounds;
+  heap::copyElements(destination->elements<uint16_t>() + to, source->elements<uint16_t>() + from, 2 * size_t(length));
+  return 0;
 }
 
 int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {

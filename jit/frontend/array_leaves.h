@@ -6,21 +6,26 @@
 
 namespace moka::jit::leaves {
 
-// Checks everything, null too. Returns 0, having copied nothing, if System.arraycopy has more to do than move memory.
-int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
-// Fills an array of the same class and length.
-void copyWholeArray(Object* source, Object* destination);
+inline bool isWithin(int64_t from, int64_t length, int64_t capacity) {
+  return (from | length) >= 0 && from + length <= capacity;
+}
 
 int32_t bytesEqual(Object* a, Object* b);
 int32_t compareLatin1(Object* a, Object* b);
-int32_t indexOfLatin1(Object* text, int32_t textLength, Object* pattern, int32_t patternLength, int32_t from);
+int32_t hashLatin1(Object* bytes);
+int32_t compareUtf16(Object* a, Object* b);
+// Each of the two is in Latin-1 (uint8_t) or UTF-16 (uint16_t). The pattern is not empty.
+template <typename Char, typename PatternChar>
+int32_t indexOf(Object* text, int32_t textLength, Object* pattern, int32_t patternLength, int32_t from);
 int32_t indexOfLatin1Char(Object* text, int32_t character, int32_t from);
+int32_t indexOfUtf16Char(Object* text, int32_t character, int32_t from, int32_t end);
 int32_t vectorizedMismatch(Object* a, int64_t aOffset, Object* b, int64_t bOffset, int32_t length, int32_t log2Scale);
 
 // These check their ranges, and return kOutOfBounds if one is bad. Offsets into UTF-16 text count characters,
 // whether it is in a char[] or a byte[].
 inline constexpr int32_t kOutOfBounds = -1;
 int32_t hasNegatives(Object* bytes, int32_t from, int32_t length);
+int32_t copyChars(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 int32_t compress(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 // These copy characters until one does not fit, and return how many they copied.

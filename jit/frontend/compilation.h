@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "jit/frontend/code_estimate.h"
 #include "jit/frontend/vm_oracle.h"
 #include "jit/ir/graph.h"
 #include "runtime/object/method.h"
@@ -22,8 +23,8 @@ class Feedback {
   virtual CodeAddress linkStub() = 0;
   // Takes a Class* and a pool index, and yields the constant's bits.
   virtual CodeAddress constantStub() = 0;
-  // The size in nodes of the method's own optimised code, or 0 if it has none.
-  virtual uint32_t optimizedSize(Method& method) = 0;
+  // Of the method's own optimised code; all zero if it has none.
+  virtual CodeEstimate estimateOf(Method& method) = 0;
 
  protected:
   ~Feedback() = default;

@@ -21,15 +21,24 @@ constexpr int kMaxRecursion = 1;
 constexpr uint32_t kSimpleBudget = 1500;
 constexpr uint32_t kOptimizingBudget = 5000;
 constexpr uint32_t kForcedBudget = 15000;
-constexpr uint32_t kLargeOptimizedSize = 900;
+constexpr float kLargeOptimizedSize = 900;
+// A callee above both of these is inlined only if it may gain from its arguments.
+constexpr float kMediumOptimizedSize = 250;
+constexpr float kWorkThatHidesCall = 200;
+constexpr float kWorkThatHidesResult = 600;  // The same if it returns an object, which inlining might remove.
 
 // In executions for each entry to the root method.
 constexpr double kRareFrequency = 0.005;
 constexpr double kHotFrequency = 0.1;
 
+bool tellsCallee(Node* argument) {
+  Node* value = unrefined(argument);
+  return value->op == Op::New || value->op == Op::NewArray || value->op == Op::Box || value->has(kFloating);
+}
+
 }  // namespace
 
-const char* MethodParser::reasonNotToInline(Method& target) const {
+const char* MethodParser::reasonNotToInline(Method& target, const Arguments& arguments) const {
   if (target.kind != MethodKind::Bytecode) return "no bytecode";
   if (target.has(Trait::DontInline)) return "annotated";
   if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
@@ -68,12 +77,16 @@ const char* MethodParser::reasonNotToInline(Method& target) const {
     if (frequency < kHotFrequency * bar) return "too large for how often it is called";
     if (target.profile == nullptr) return "no profile";
   }
-  return compilation_.feedback.optimizedSize(target) > kLargeOptimizedSize ? "already compiled into large code"
-                                                                           : nullptr;
+  CodeEstimate own = compilation_.feedback.estimateOf(target);
+  if (own.size > kLargeOptimizedSize) return "already compiled into large code";
+  float hiddenBy = target.returnType == BasicType::Reference ? kWorkThatHidesResult : kWorkThatHidesCall;
+  bool gainsLittle =
+      own.size > kMediumOptimizedSize && own.workPerCall > hiddenBy && std::ranges::none_of(arguments, tellsCallee);
+  return gainsLittle ? "does far more work than its call" : nullptr;
 }
 
 std::optional<Node*> MethodParser::tryInline(Method& target, const Arguments& arguments) {
-  const char* refusal = reasonNotToInline(target);
+  const char* refusal = reasonNotToInline(target, arguments);
   if (refusal == nullptr && target.liveness().hasSubroutines()) refusal = "has subroutines";
   if (graph_.trace != nullptr) graph_.trace->noteCall(&target, !refusal, refusal != nullptr ? refusal : "inlined");
   if (refusal != nullptr) return std::nullopt;

@@ -77,6 +77,14 @@ Node* Intrinsic::callLeaf(const void* function, Type type, Alias writes) {
   return node;
 }
 
+Intrinsic::Result Intrinsic::callPureNative(Intrinsic& call) {
+  void* function = call.method.jniFunction.load(std::memory_order_acquire);
+  if (function == nullptr) return std::nullopt;
+  Node* node = call.callLeaf(function, typeOf(call.method.returnType), kAliasImmutable);
+  node->inputs.insert(node->inputs.begin(), 2, call.graph.i64(0));  // The JNIEnv and the class.
+  return node;
+}
+
 Method* Intrinsic::enclosingMethod(int depth) const {
   const MethodParser* parser = &parser_;
   for (; parser != nullptr && depth > 0; depth--) parser = parser->caller_;

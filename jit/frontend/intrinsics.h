@@ -43,6 +43,8 @@ class Intrinsic {
 
   // Passes the method's own arguments.
   Node* callLeaf(const void* function, Type type, Alias writes);
+  // For a static native method whose C function reads only its primitive arguments. Empty until it has been called.
+  static Result callPureNative(Intrinsic& call);
   // The method that makes the call, at depth 0, and those that it is inlined into. nullptr past the root.
   Method* enclosingMethod(int depth) const;
 

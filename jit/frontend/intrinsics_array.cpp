@@ -1,8 +1,10 @@
 // Copying, comparing and searching arrays, and the arrays behind strings.
 #include "jit/frontend/array_leaves.h"
+#include "jit/frontend/copy_leaves.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/opt/vm_layout.h"
+#include "runtime/object/well_known.h"
 
 namespace moka::jit {
 namespace {
@@ -37,38 +39,96 @@ Result vectorizedMismatch(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::vectorizedMismatch), Type::I32, kAliasImmutable);
 }
 
-Result indexOfLatin1(Intrinsic& call) {
+template <typename Char>
+Node* lengthIn(Builder& b, Node* bytes) {
+  return b.binary(Op::UShr, loadLength(b, b.pin(bytes)), sizeof(Char) / 2);
+}
+
+template <typename Char, typename PatternChar>
+Result indexOf(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   Builder& b = call.b;
-  call.expect({Cond::BelowEq, call[1], loadLength(b, b.pin(call[0]))});
-  call.expect({Cond::Below, b.binary(Op::Sub, call[3], 1), loadLength(b, b.pin(call[2]))});
+  call.expect({Cond::BelowEq, call[1], lengthIn<Char>(b, call[0])});
+  call.expect({Cond::Below, b.binary(Op::Sub, call[3], 1), lengthIn<PatternChar>(b, call[2])});
   call.expect({Cond::Ge, call[4], call.graph.i32(0)});
-  return call.callLeaf(leaf(leaves::indexOfLatin1), Type::I32, kAliasImmutable);
+  return call.callLeaf(leaf(leaves::indexOf<Char, PatternChar>), Type::I32, kAliasImmutable);
+}
+
+// Its one caller has checked the range.
+Result indexOfUtf16Char(Intrinsic& call) {
+  return call.callLeaf(leaf(leaves::indexOfUtf16Char), Type::I32, kAliasImmutable);
+}
+
+void copyChars(Intrinsic& call, std::initializer_list<Node*> arguments, BasicType written) {
+  Node* result = call.b.callLeaf(leaf(leaves::copyChars), Type::I32, arguments, arrayAlias(written));
+  call.expect({Cond::Ne, result, call.graph.i32(leaves::kOutOfBounds)});
+}
+
+Result getChars(Intrinsic& call) {
+  if (!expectArrays(call)) return std::nullopt;
+  copyChars(call, {call[0], call[1], call[3], call[4], call.b.binary(Op::Sub, call[2], call[1])}, BasicType::Char);
+  return nullptr;
+}
+
+Result toBytes(Intrinsic& call) {
+  if (!expectArrays(call)) return std::nullopt;
+  call.expect({Cond::Below, call[2], call.graph.i32(INT32_MAX / 2)});
+  Node* klass = call.graph.address(classes.primitiveArray(BasicType::Byte));
+  Node* bytes = call.newArray(klass, BasicType::Byte, call.b.binary(Op::Shl, call[2], 1));
+  bytes->bits = 1;
+  copyChars(call, {call[0], call[1], bytes, call.graph.i32(0), call[2]}, BasicType::Byte);
+  return bytes;
 }
 
 Result arraycopy(Intrinsic& call) {
   Alias writes = kAliasAny;
+  leaves::ArrayCopy function = leaves::arraycopy;
   for (Node* array : {call[0], call[2]}) {
     Class* klass = array->refType.klass;
     if (klass != nullptr && klass->isArray()) writes = arrayAlias(klass->elementType);
   }
-  Node* copied = call.callLeaf(leaf(leaves::arraycopy), Type::I32, writes);
+  Class* klass = call[0]->refType.klass;
+  if (klass != nullptr && klass->kind == ClassKind::PrimitiveArray && klass == call[2]->refType.klass) {
+    function = leaves::arraycopyOf(klass->elementType);
+  }
+  Node* copied = call.callLeaf(leaf(function), Type::I32, writes);
   Condition succeeded{Cond::Ne, copied, call.graph.i32(0)};
   if (!call.canTrap()) return call.orElseCall(nullptr, {call.b.continueIf(succeeded, 0.9F)});
   call.expect(succeeded);
   return nullptr;
 }
 
-Result clone(Intrinsic& call) {
-  std::string_view named = call.namedClass();
-  if (!named.starts_with('[')) return std::nullopt;
-  BasicType element = basicTypeOf(named[1]);
-  Node* original = call[0];
-  Node* copy = call.newArray(loadClassOf(call.b, original), element, loadLength(call.b, original));
+// An array of the original's class, which is never cleared where it is copied to.
+Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, Node* length) {
+  Node* klass = element == BasicType::Reference ? loadClassOf(call.b, original)
+                                                : call.graph.address(classes.primitiveArray(element));
+  Node* copy = call.newArray(klass, element, length);
   copy->bits = 1;
-  copy->refType = original->refType;
-  call.b.callLeaf(leaf(leaves::copyWholeArray), Type::Void, {original, copy}, arrayAlias(element));
+  if (!klass->isConst()) copy->refType = {original->refType.klass, original->refType.exact, true};
+  call.b.callLeaf(leaf(leaves::fillWithCopyOf(element)), Type::Void, {original, from, copy}, arrayAlias(element));
   return copy;
+}
+
+// Also copyOfRange. Those that take a class are left alone.
+Result copyOf(Intrinsic& call) {
+  if (!call.canTrap() || call.arguments.back()->type != Type::I32) return std::nullopt;
+  Builder& b = call.b;
+  Node* original = call.expectNonNull(call[0]);
+  Node* from = call.arguments.size() == 3 ? call[1] : call.graph.i32(0);
+  Node* to = call.arguments.back();
+  call.expect({Cond::BelowEq, from, loadLength(b, original)});
+  call.expect({Cond::Ge, to, from});
+  return newCopy(call, basicTypeOf(call.method.descriptor[2]), original, from, b.binary(Op::Sub, to, from));
+}
+
+Result clone(Intrinsic& call) {
+  Builder& b = call.b;
+  if (std::string_view named = call.namedClass(); named.starts_with('[')) {
+    return newCopy(call, basicTypeOf(named[1]), call[0], call.graph.i32(0), loadLength(b, call[0]));
+  }
+  Node* copy = b.callLeaf(leaf(leaves::clone), Type::Ref, {call.graph.thread(), call[0]}, kAliasVm);
+  copy = call.orElseCall(copy, {b.continueIf({Cond::Ne, copy, call.graph.null()}, 0.99F)});
+  return b.pin(copy, {call[0]->refType.klass, call[0]->refType.exact, true});
 }
 
 // A char in a byte[]. The library has checked the index, by means that the compiler cannot follow.
@@ -88,11 +148,20 @@ constexpr Alias kChars = arrayAlias(BasicType::Char);
 constexpr Intrinsic::Row kRows[] = {
     {"java/lang/System", "arraycopy", "", arraycopy},
     {"java/lang/Object", "clone", "", clone},
+    {"java/util/Arrays", "copyOf", "", copyOf},
+    {"java/util/Arrays", "copyOfRange", "", copyOf},
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", vectorizedMismatch},
     {"java/lang/StringLatin1", "equals", "([B[B)Z", query<leaves::bytesEqual>},
+    {"java/lang/StringLatin1", "hashCode", "([B)I", query<leaves::hashLatin1>},
     {"java/lang/StringLatin1", "compareTo", "([B[B)I", query<leaves::compareLatin1>},
     {"java/lang/StringLatin1", "indexOf", "([BII)I", query<leaves::indexOfLatin1Char>},
-    {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", indexOfLatin1},
+    {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", indexOf<uint8_t, uint8_t>},
+    {"java/lang/StringUTF16", "indexOfUnsafe", "([BI[BII)I", indexOf<uint16_t, uint16_t>},
+    {"java/lang/StringUTF16", "indexOfLatin1Unsafe", "([BI[BII)I", indexOf<uint16_t, uint8_t>},
+    {"java/lang/StringUTF16", "indexOfCharUnsafe", "([BIII)I", indexOfUtf16Char},
+    {"java/lang/StringUTF16", "compareTo", "([B[B)I", query<leaves::compareUtf16>},
+    {"java/lang/StringUTF16", "getChars", "([BII[CI)V", getChars},
+    {"java/lang/StringUTF16", "toBytes", "([CII)[B", toBytes},
     {"java/lang/StringLatin1", "inflate", "([BI[CII)V", checked<leaves::inflate, kChars>},
     {"java/lang/StringLatin1", "inflate", "([BI[BII)V", checked<leaves::inflate, kBytes>},
     {"java/lang/StringUTF16", "compress", "([CI[BII)I", checked<leaves::compress, kBytes>},

@@ -87,6 +87,8 @@ constexpr Intrinsic::Row kRows[] = {
     {"com/sun/crypto/provider/CipherBlockChaining", "implDecrypt", "([BII[BI)I", cipherMode<leaves::decryptChained>},
     {"com/sun/crypto/provider/CounterMode", "implCrypt", "([BII[BI)I", cipherMode<leaves::cryptWithCounter>},
     {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", cipher<leaves::galoisHash>},
+    {"java/util/zip/CRC32", "update", "(II)I", Intrinsic::callPureNative},
+    {"java/util/zip/Adler32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", checksum<leaves::crc32, false>},
     {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", checksum<leaves::crc32c, true>},
     {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", checksum<leaves::adler32, false>},

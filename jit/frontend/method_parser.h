@@ -144,6 +144,7 @@ class MethodParser {
   Node* newBox(Class* klass, Node* value);  // nullptr if valueOf() is better parsed.
   void parseNew();
   void parseNewArray(Node* klass, BasicType element);
+  void parseSmallMatrix(Class* klass);
   void parseMultiArray(int dimensions);
   void lock(Node* object, int resumeBci);
   void parseMonitorExit();
@@ -172,7 +173,7 @@ class MethodParser {
 
   // inlining.cpp
   // nullptr if the target is to be inlined.
-  const char* reasonNotToInline(Method& target) const;
+  const char* reasonNotToInline(Method& target, const Arguments& arguments) const;
   std::optional<Node*> tryInline(Method& target, const Arguments& arguments);
 
   ParseContext& context_;

@@ -132,7 +132,7 @@ Node* MethodParser::invokeByProfile(Site& site, Arguments& arguments) {
   for (const SeenClass& entry : seen) {
     Method* target = targetFor(entry.klass);
     if (target == nullptr ||
-        (!isComplete && (entry.share < kLeastShareToTest || reasonNotToInline(*target) != nullptr)))
+        (!isComplete && (entry.share < kLeastShareToTest || reasonNotToInline(*target, arguments) != nullptr)))
       continue;
     Arguments own = arguments;
     Block* isOther = nullptr;

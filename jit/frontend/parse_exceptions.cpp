@@ -22,8 +22,15 @@ Node* MethodParser::require(Condition condition, TrapReason reason, CodeAddress 
   if (!hasFailed(reason)) return speculate(condition, reason);
   auto [holds, fails] = b_.branch(condition, 1 - kThrowProbability);
   b_.block = fails;
-  callRuntime(raise, Type::Void, arguments);
-  b_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
+  // Not hasFailed(), which also holds for a method that merely speculates no more.
+  bool isFrequent =
+      compilation_.level >= 3 && moka::hasFailed(method_, bci_, static_cast<uint8_t>(TrapReason::RareThrow));
+  if (Object** shared = isFrequent ? sharedExceptionOf(raise) : nullptr) {
+    dispatchException(oracle_.constantIn(graph_, shared));
+  } else {
+    callRuntime(raise, Type::Void, arguments);
+    b_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
+  }
   b_.block = holds;
   return b_.add(Op::Anchor, Type::Void);
 }

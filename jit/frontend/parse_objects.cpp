@@ -13,6 +13,8 @@
 namespace moka::jit {
 namespace {
 
+constexpr int kMostInlineRows = 4;
+
 Node* loadFromSite(Builder& b, Node* site, MemoryType type, size_t offset) {
   return b.load(vmStateAt(type, offset), site);
 }
@@ -211,8 +213,25 @@ void MethodParser::parseNewArray(Node* klass, BasicType element) {
   push(newArray(klass, element, length));
 }
 
+void MethodParser::parseSmallMatrix(Class* klass) {
+  Node* rowLength = popValue();
+  Node* rowCount = popValue();
+  require({Cond::Ge, rowLength, graph_.i32(0)}, TrapReason::BoundsCheck, stubs::negativeArraySize(), {rowLength});
+  Node* matrix = newArray(graph_.address(klass), BasicType::Reference, rowCount);
+  for (int i = 0; i < rowCount->bits; i++) {
+    Node* row = newArray(graph_.address(klass->element), klass->element->elementType, rowLength);
+    b_.store(elementAccess(BasicType::Reference), matrix, graph_.i32(i), row);
+  }
+  push(matrix);
+}
+
 void MethodParser::parseMultiArray(int dimensions) {
   Node* klass = siteClass();
+  Node* rowCount = slots_.values[method_.maxLocals + slots_.depth - dimensions];
+  if (dimensions == 2 && klass->isConst() && compilation_.level >= 3 && rowCount->isConst() && rowCount->bits > 0 &&
+      rowCount->bits <= kMostInlineRows) {
+    return parseSmallMatrix(classIn(klass));
+  }
   Node* lengths =
       newArray(graph_.address(classes.primitiveArray(BasicType::Int)), BasicType::Int, graph_.i32(dimensions));
   for (int i = dimensions; i-- > 0;) b_.store(elementAccess(BasicType::Int), lengths, graph_.i32(i), popValue());

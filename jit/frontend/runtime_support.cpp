@@ -1,5 +1,6 @@
 #include "jit/frontend/runtime_support.h"
 
+#include "jit/frontend/frequent_throws.h"
 #include "runtime/code/runtime_calls.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
@@ -8,6 +9,12 @@
 
 namespace moka::jit {
 namespace {
+
+template <Error kError, auto kRaise, typename... Arguments>
+Thrown counted(Thread& self, Arguments... arguments) {
+  countImplicitThrow(self, kError);
+  return kRaise(self, arguments...);
+}
 
 Thrown raiseNullPointer(Thread& self) { return raise(self, Error::NullPointer); }
 Thrown raiseNegativeSize(Thread& self, int32_t length) { return raise(self, Error::NegativeArraySize, "{}", length); }
@@ -35,18 +42,28 @@ Result<Method*> selectTargetOf(Thread& self, Site* site, Handle receiver) {
 
 }  // namespace
 
-CodeAddress stubs::nullPointer() { return runtimeStub<raiseNullPointer>(); }
-CodeAddress stubs::divisionByZero() { return runtimeStub<raiseDivisionByZero>(); }
-CodeAddress stubs::indexOutOfBounds() { return runtimeStub<raiseIndexOutOfBounds>(); }
+CodeAddress stubs::nullPointer() { return runtimeStub<counted<Error::NullPointer, raiseNullPointer>>(); }
+CodeAddress stubs::divisionByZero() { return runtimeStub<counted<Error::Arithmetic, raiseDivisionByZero>>(); }
+CodeAddress stubs::indexOutOfBounds() {
+  return runtimeStub<counted<Error::ArrayIndexOutOfBounds, raiseIndexOutOfBounds, int32_t, int32_t>>();
+}
 CodeAddress stubs::negativeArraySize() { return runtimeStub<raiseNegativeSize>(); }
-CodeAddress stubs::classCast() { return runtimeStub<raiseCastOf>(); }
-CodeAddress stubs::arrayStore() { return runtimeStub<raiseStoreOf>(); }
+CodeAddress stubs::classCast() { return runtimeStub<counted<Error::ClassCast, raiseCastOf, Handle, Class*>>(); }
+CodeAddress stubs::arrayStore() { return runtimeStub<counted<Error::ArrayStore, raiseStoreOf, Handle>>(); }
 CodeAddress stubs::notImplemented() { return runtimeStub<raiseNotImplementedBy>(); }
 CodeAddress stubs::throwException() { return runtimeStub<moka::throwException>(); }
 CodeAddress stubs::initializeClass() { return runtimeStub<initializeSlowly>(); }
 CodeAddress stubs::newInstance() { return runtimeStub<moka::newInstance>(); }
 CodeAddress stubs::newMultiArray() { return runtimeStub<newArrayWithLengths>(); }
 CodeAddress stubs::selectTarget() { return runtimeStub<selectTargetOf>(); }
+
+Object** sharedExceptionOf(CodeAddress raise) {
+  if (raise == stubs::nullPointer()) return sharedException(Error::NullPointer);
+  if (raise == stubs::divisionByZero()) return sharedException(Error::Arithmetic);
+  if (raise == stubs::indexOutOfBounds()) return sharedException(Error::ArrayIndexOutOfBounds);
+  if (raise == stubs::classCast()) return sharedException(Error::ClassCast);
+  return raise == stubs::arrayStore() ? sharedException(Error::ArrayStore) : nullptr;
+}
 
 Object* rootOf(Site* site) { return Handle(site->root).get(); }
 

@@ -29,6 +29,9 @@ CodeAddress selectTarget();     // Site*, receiver; yields the Method*
 
 }  // namespace stubs
 
+// The root slot of what may be thrown in place of calling the stub, or nullptr: see frequent_throws.h.
+Object** sharedExceptionOf(CodeAddress raise);
+
 // A leaf. Null if the site has none.
 Object* rootOf(Site* site);
 

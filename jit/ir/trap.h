@@ -24,6 +24,7 @@ namespace moka::jit {
   X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */   \
   X(Carried)         /* A loop began with null, or with another class than it makes. */ \
   X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */     \
+  X(RareThrow)       /* An implicit exception that turned out to be very common. */     \
   X(Unsupported)     /* Something that only the interpreter does. It blames nothing. */
 
 #define X(name) name,

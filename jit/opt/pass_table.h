@@ -14,6 +14,7 @@
   X("hoist",            hoistInvariants,   High,    "Moves invariant values, loads and guards out of loops") \
   X("predicate",        predicateLoops,    High,    "Checks a linear index once before its loop") \
   X("polls",            removePolls,       High,    "Removes the poll of a short innermost loop") \
+  X("strips",           mineStrips,        High,    "Runs a long counted loop in strips, with one poll for each") \
   X("shift-multiplies", shiftMultiplies,   Any,     "The example: multiplies by 2^n + 1 or 2^n - 1 with a shift") \
   X("lower",            lower,             High,    "Expands allocation, locks, type tests and division") \
   X("select",           convertToSelects,  Lowered, "Turns small unpredictable branches into conditional moves") \

@@ -58,6 +58,7 @@ constexpr Step kDefaultPipeline[] = {
     {"number-values", 3},
     {"simplify", 3},
     {"polls", 3},
+    {"strips", 4},
     {"dead-code", 1},
     {"lower", 1, 4, kRequired},
     {"thread-jumps", 1},

@@ -43,7 +43,7 @@ void CompileQueue::request(Thread& self, const Task& task) {
       state.tasks.push_back(pending);
       hasWork_.notify_one();
     } else {
-      pending->heat++;
+      pending->heat += task.heat;
     }
     pending->lastAskedNanos = log::uptimeNanos();
     needsThread = !std::exchange(hasThread_, true);
@@ -79,7 +79,7 @@ Task* CompileQueue::takeHottest(Thread& self) {
   auto hottest = std::ranges::max_element(waiting_, {}, &Task::heat);
   Task* task = *hottest;
   waiting_.erase(hottest);
-  for (Task* other : waiting_) other->heat = 1 + (other->heat - 1) * kCooling;
+  for (Task* other : waiting_) other->heat = std::max(other->heat * kCooling, std::min(other->heat, 1.0F));
   return task;
 }
 

@@ -14,7 +14,7 @@ struct Task {
   int level;
   int osrBci = CompiledMethod::kNotOsr;
   int osrLockCount = 0;
-  float heat = 1;  // How often it has been asked for; older requests count less.
+  float heat = 1;  // The sum over all requests for it, of which older ones count less.
   int64_t lastAskedNanos = 0;
 };
 

@@ -36,8 +36,8 @@ class CodeFeedback final : public Feedback {
   CodeAddress counterStub() override { return callbacks::counterOverflow(); }
   CodeAddress linkStub() override { return callbacks::linkSite(); }
   CodeAddress constantStub() override { return callbacks::resolveConstant(); }
-  uint32_t optimizedSize(Method& method) override {
-    return method.tierState != nullptr ? method.tierState->optimizedSize : 0;
+  CodeEstimate estimateOf(Method& method) override {
+    return method.tierState != nullptr ? method.tierState->optimized : CodeEstimate();
   }
 
  private:
@@ -77,7 +77,7 @@ void refuse(const Task& task, int id, const std::string& reason) {
   task.method->tierState->refusedLevels |= 1 << task.level;
 }
 
-void publish(CompiledMethod* code, uint32_t size) {
+void publish(CompiledMethod* code) {
   listCode(*code);
   std::lock_guard lock(policyMutex());
   TierState& state = *code->method->tierState;
@@ -86,15 +86,9 @@ void publish(CompiledMethod* code, uint32_t size) {
     state.osrCode.push_back(code);
     code->method->backEdgeBudget = 0;
   } else if (code->level >= 3) {
-    state.optimizedSize = size;
+    state.optimized = CodeRecord::of(*code).estimate;
     state.hasRipeProfile = true;
   }
-}
-
-uint32_t warmSizeOf(const Graph& graph) {
-  size_t size = 0;
-  for (Block* block : graph.blocks) size += block->isCold ? 0 : block->nodes.size();
-  return static_cast<uint32_t>(size);
 }
 
 }  // namespace
@@ -151,11 +145,12 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   code->osrBci = task.osrBci;
   code->compilerData = record.get();
   record->code = code.get();
+  record->estimate = CodeEstimate::of(compilation.graph);
   if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
     return code_cache::release(code->image.start, code->image.size);
   }
   timer.countCode(code.release()->image.size);
-  publish(record.release()->code, warmSizeOf(compilation.graph));
+  publish(record.release()->code);
 }
 
 }  // namespace moka::jit

@@ -52,6 +52,21 @@ uint64_t entriesTo(const CodeRecord& record) {
   return uint64_t{counter->overflows + 1} * callsToLeave(record.code->level) - counter->remaining;
 }
 
+// For LLVM's queue: the work that the code did to use up the counter, over the time that compiling it will take.
+float heatOf(const Counter& counter) {
+  constexpr float kFixedCostInNodes = 80;
+  const CodeRecord& record = *counter.owner;
+  if (record.code->level < 3) return 1;
+  auto counts = static_cast<float>(counter.bci == Counter::kEntry ? kCallsToTopLevel : kTurnsToTopLevel);
+  return counts * record.estimate.workPerCount / (kFixedCostInNodes + record.estimate.size);
+}
+
+// LLVM's time grows up to the square of a graph's size, so very large code must first run that much longer.
+bool hasEarnedNextLevel(const Counter& counter) {
+  float excess = counter.owner->estimate.size / kNodesOfLargeCode;
+  return counter.owner->code->level < 3 || static_cast<float>(counter.overflows) >= excess * excess;
+}
+
 int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level : 0; }
 
 class Policy final : public Tiering {
@@ -143,8 +158,10 @@ class Policy final : public Tiering {
     CompiledMethod& code = *record.code;
     counter.remaining = counter.bci == Counter::kEntry ? callsToLeave(code.level) : turnsToLeave(code.level);
     counter.overflows++;
+    if (!hasEarnedNextLevel(counter)) return;
     if (counter.bci != Counter::kEntry) return onHotLoop(self, counter);
-    if (code.method->compiled == &code) request(self, {code.method, code.level + 1});
+    if (code.method->compiled == &code)
+      request(self, {.method = code.method, .level = code.level + 1, .heat = heatOf(counter)});
   }
 
   // Code that keeps asking for sites to be linked is compiled again, now that they are.
@@ -214,7 +231,7 @@ class Policy final : public Tiering {
     // A method that is called again and again soon runs its better code from the start.
     bool canReplace = counter.bci != Feedback::kInlinedLoop && flags::UseOnStackReplacement;
     if (method.compiled == &code && (entries > 1 || !canReplace)) {
-      request(self, {&method, next});
+      request(self, {.method = &method, .level = next, .heat = heatOf(counter)});
       if (levelOf(method.compiled) < next) return;
     }
     if (!canReplace) return;
@@ -223,7 +240,7 @@ class Policy final : public Tiering {
       return levelOf(method.tierState->osrCodeAt(counter.bci)) >= next;
     };
     if (!hasBetterCode() && counter.overflowsInOneCall >= kOverflowsToReplaceLoop[code.level]) {
-      request(self, {&method, next, counter.bci, counter.lockCount});
+      request(self, {&method, next, counter.bci, counter.lockCount, heatOf(counter)});
     }
     if (!hasBetterCode()) return;
     method.backEdgeBudget = 0;

@@ -20,6 +20,7 @@ inline constexpr int32_t kCallsToOptimize = 1'500;
 inline constexpr int32_t kTurnsToOptimize = 15'000;
 inline constexpr int32_t kCallsToTopLevel = 15'000;
 inline constexpr int32_t kTurnsToTopLevel = 100'000;
+inline constexpr float kNodesOfLargeCode = 4'000;  // Above this, those two grow with the square of the size.
 
 // Code is compiled again once its unlinked sites have cost this many runtime calls.
 inline constexpr uint32_t kLateLinksToRecompile = 300;

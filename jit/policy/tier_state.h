@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "jit/frontend/code_estimate.h"
 #include "runtime/code/compiled_method.h"
 
 namespace moka {
@@ -36,6 +37,7 @@ struct CodeRecord {
   CompiledMethod* code = nullptr;
   Counter* entryCounter = nullptr;
   std::vector<Counter*> counters;
+  CodeEstimate estimate;
   uint64_t osrEntries = 0;
   std::atomic<uint32_t> lateLinks = 0;  // Runtime calls made for sites that were not linked when it was compiled.
   std::atomic<bool> isRetired = false;
@@ -51,7 +53,7 @@ std::mutex& policyMutex();
 struct TierState {
   std::vector<jit::Task*> tasks;  // Waiting or being compiled.
   std::vector<CompiledMethod*> osrCode;
-  uint32_t optimizedSize = 0;
+  jit::CodeEstimate optimized;
   uint16_t recompilations = 0;
   uint16_t osrMisses = 0;       // Back edges passed in search of a loop that has code.
   uint8_t refusedLevels = 0;    // A bit for each level whose compiler has given up on the method.

@@ -53,3 +53,7 @@ END
   moka -cp . -Xbatch -XX:+PrintInlining -XX:PrintFilter=Loops::twoLoops Loops | grep scramble | tail -1 >decision
   expect 0 "inlined" cat decision
 }
+
+test_frequent_throws_can_keep_their_traces() {
+  expect 0 "" moka -Xbatch -XX:-OmitStackTraceInFastThrow JitFrequentThrows
+}

@@ -1,0 +1,17 @@
+// What optimised code costs to compile and to run, in IR nodes. It steers inlining and the order of compilations.
+#pragma once
+
+namespace moka::jit {
+
+class Graph;
+
+struct CodeEstimate {
+  float size = 0;          // Without the cold blocks.
+  float workPerCall = 0;   // What one call executes, without its callees.
+  float workPerCount = 0;  // The same for each tick of the code's counters, of its entry or of any loop.
+
+  // Of a graph that is ready for a back end.
+  static CodeEstimate of(const Graph& graph);
+};
+
+}  // namespace moka::jit

@@ -1,0 +1,112 @@
+#include "jit/frontend/copy_leaves.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "jit/frontend/array_leaves.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/thread.h"
+
+namespace moka::jit::leaves {
+namespace {
+
+// For kWidth to 2 * kWidth bytes: the first and the last kWidth, which may overlap.
+template <size_t kWidth>
+void moveEnds(char* to, const char* from, size_t bytes) {
+  using Chunk [[gnu::vector_size(kWidth), gnu::aligned(1)]] = char;
+  Chunk first = *reinterpret_cast<const Chunk*>(from);
+  Chunk last = *reinterpret_cast<const Chunk*>(from + bytes - kWidth);
+  *reinterpret_cast<Chunk*>(to) = first;
+  *reinterpret_cast<Chunk*>(to + bytes - kWidth) = last;
+}
+
+// Most copies are so short that a call would double their cost. As in copyElements, no element is split.
+[[gnu::always_inline]] inline void move(char* to, const char* from, size_t bytes) {
+  if (bytes > 32) return heap::copyElements(to, from, bytes);
+  if (bytes >= 16) return moveEnds<16>(to, from, bytes);
+  if (bytes >= 8) return moveEnds<8>(to, from, bytes);
+  if (bytes >= 4) return moveEnds<4>(to, from, bytes);
+  if (bytes >= 2) return moveEnds<2>(to, from, bytes);
+  if (bytes == 1) *to = *from;
+}
+
+char* elementAt(Object* array, int32_t index, int shift) { return array->elements<char>() + (size_t(index) << shift); }
+
+[[gnu::always_inline]] inline bool copyRange(Object* source, int32_t from, Object* destination, int32_t to,
+                                             int32_t length, int shift) {
+  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
+  move(elementAt(destination, to, shift), elementAt(source, from, shift), size_t(length) << shift);
+  return true;
+}
+
+template <int kShift>
+int32_t copyPrimitives(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  return source != nullptr && destination != nullptr && copyRange(source, from, destination, to, length, kShift);
+}
+
+bool copyWithStoreChecks(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
+  Class* element = destination->klass()->element;
+  for (int32_t i = 0; i < length; i++) {
+    Object* value = heap::loadElement(source, from + i);
+    if (value != nullptr && value->klass() != element && !value->klass()->isSubtypeOf(element)) return false;
+    heap::storeElement(destination, to + i, value);
+  }
+  return true;
+}
+
+template <int kShift, bool kHoldsReferences = false>
+void fillWithCopy(Object* source, int32_t from, Object* fresh) {
+  size_t bytes = size_t(fresh->length()) << kShift;
+  size_t copied = std::min(bytes, size_t(source->length() - from) << kShift);
+  move(fresh->elements<char>(), elementAt(source, from, kShift), copied);
+  if (copied < bytes) std::memset(fresh->elements<char>() + copied, 0, bytes - copied);
+  if (kHoldsReferences && !heap::isYoung(fresh)) heap::markCards(fresh->elements<char>(), copied);
+}
+
+int shiftOf(BasicType element) { return std::countr_zero<unsigned>(heap::sizeOf(element)); }
+
+}  // namespace
+
+int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  if (source == nullptr || destination == nullptr) return 0;
+  Class* klass = source->klass();
+  bool holdsReferences = klass->kind == ClassKind::ReferenceArray;
+  if (klass != destination->klass()) {
+    if (!holdsReferences || destination->klass()->kind != ClassKind::ReferenceArray) return 0;
+    if (!klass->isSubtypeOf(destination->klass())) return copyWithStoreChecks(source, from, destination, to, length);
+  }
+  if (!klass->isArray() || !copyRange(source, from, destination, to, length, klass->elementShift)) return 0;
+  if (holdsReferences && !heap::isYoung(destination)) {
+    heap::markCards(elementAt(destination, to, klass->elementShift), size_t(length) << klass->elementShift);
+  }
+  return 1;
+}
+
+ArrayCopy arraycopyOf(BasicType element) {
+  constexpr ArrayCopy kByShift[] = {copyPrimitives<0>, copyPrimitives<1>, copyPrimitives<2>, copyPrimitives<3>};
+  return kByShift[shiftOf(element)];
+}
+
+FillWithCopy fillWithCopyOf(BasicType element) {
+  constexpr FillWithCopy kByShift[] = {fillWithCopy<0>, fillWithCopy<1>, fillWithCopy<2>, fillWithCopy<3>};
+  if (element != BasicType::Reference) return kByShift[shiftOf(element)];
+  return heap::geometry.compressed ? fillWithCopy<2, true> : fillWithCopy<3, true>;
+}
+
+Object* clone(Thread* self, Object* original) {
+  Class* klass = original->klass();
+  size_t size = klass->instanceSize;
+  if (klass->kind != ClassKind::Instance || klass->hasFinalizer || !klass->isSubtypeOf(classes.Cloneable) ||
+      size > size_t(self->tlab.end - self->tlab.top)) {
+    return nullptr;
+  }
+  auto* copy = reinterpret_cast<Object*>(std::exchange(self->tlab.top, self->tlab.top + size));
+  copy->at<uint64_t>(0) = uint64_t{lowAddress(klass)} << 8 * Object::kClassOffset;
+  move(&copy->at<char>(Object::kHeaderSize), &original->at<char>(Object::kHeaderSize), size - Object::kHeaderSize);
+  return copy;
+}
+
+}  // namespace moka::jit::leaves

@@ -1,0 +1,154 @@
+// A poll keeps LLVM from unrolling and vectorising a loop. So a counted loop runs in strips of a bounded number of
+// turns, and a new loop around it polls once for each strip:
+//
+//   outer:  i0 = phi(start, i);  poll;  end = min(limit, i0 + strip)
+//   header: i = phi(i0, i + step);  if (i < end) body, else if (i < limit) outer, else exit
+//
+// The header runs again at each new strip, so it must have no effect.
+#include <algorithm>
+
+#include "jit/ir/builder.h"
+#include "jit/ir/cfg.h"
+#include "jit/ir/value_facts.h"
+#include "jit/opt/counted_loop.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int64_t kTurnsInStrip = 4096;
+// A loop that usually ends sooner than this would gain less than the outer loop costs.
+constexpr float kLeastTurns = 32;
+
+class StripMiner {
+ public:
+  StripMiner(Graph& graph, const LoopForest& forest, const Loop& loop, const CountedLoop& counted)
+      : graph_(graph), forest_(forest), loop_(loop), header_(loop.header), counted_(counted), b_(graph, nullptr) {}
+
+  bool applies() {
+    auto poll = std::ranges::find(header_->nodes, Op::Poll, &Node::op);
+    if (poll == header_->nodes.end() || counted_.bias != 0 || counted_.body->predecessors[0] != header_) return false;
+    poll_ = *poll;
+    exitIndex_ = header_->successors[0] == counted_.body ? 1 : 0;
+    return header_->probabilities[exitIndex_] < 1 / kLeastTurns && headerCanRepeat() && !makesCalls() &&
+           stateHoldsAtEntry() && ensureNoWrap();
+  }
+
+  void run() {
+    Block* outer = graph_.newBlock();
+    size_t entryIndex = header_->indexOfPredecessor(loop_.preheader);
+    loop_.preheader->successors[0] = outer;
+    outer->predecessors.push_back(loop_.preheader);
+    for (Node* phi : header_->phis) {
+      Node* first = graph_.newNode(Op::Phi, phi->type, {phi->input(entryIndex), phi});
+      first->refType = phi->refType;
+      first->block = outer;
+      outer->phis.push_back(phi->inputs[entryIndex] = first);
+    }
+    std::erase(header_->nodes, poll_);
+    poll_->state = stateAtEntry(entryIndex);
+    append(outer, poll_);
+    b_.block = outer;
+    Node* end = endOfStrip(counted_.counter->input(entryIndex));
+    b_.terminate(graph_.newNode(Op::Jump, Type::Void));
+    outer->successors.push_back(header_);
+    outer->probabilities.push_back(1);
+    header_->predecessors[entryIndex] = outer;
+
+    Node* test = header_->terminator();
+    Condition stays{counted_.cond, counted_.counter, end};
+    (exitIndex_ == 1 ? stays : stays.negated()).storeIn(test);
+    Block* exit = header_->successors[exitIndex_];
+    Block* stripEnd = b_.block = header_->successors[exitIndex_] = graph_.newBlock();
+    stripEnd->predecessors.push_back(header_);
+    Node* again = graph_.newNode(Op::Branch, Type::Void, {counted_.counter, counted_.limit});
+    again->cond = counted_.cond;
+    b_.terminate(again);
+    addEdge(stripEnd, b_.block = graph_.newBlock(), 0.5F);
+    b_.jump(outer);
+    exit->predecessors.clear();
+    addEdge(stripEnd, exit, 0.5F);
+  }
+
+ private:
+  bool rises() const { return counted_.step > 0; }
+
+  bool headerCanRepeat() const {
+    return std::ranges::all_of(header_->nodes, [&](Node* node) {
+      return node == poll_ || node->has(kPure | kTerminator) || node->op == Op::Guard || node->op == Op::Anchor ||
+             (node->op == Op::Load && node->access.ordering == Ordering::Plain);
+    });
+  }
+
+  bool makesCalls() const {
+    return std::ranges::any_of(loop_.blocks, [&](Block* block) {
+      return std::ranges::any_of(block->nodes, [&](Node* node) { return node != poll_ && node->has(kSafepoint); });
+    });
+  }
+
+  bool isHeaderPhi(const Node* value) const {
+    return value != nullptr && value->op == Op::Phi && value->block == header_;
+  }
+
+  bool stateHoldsAtEntry() const {
+    bool holds = true;
+    forEachValue(poll_->state, [&](Node* value) { holds &= isHeaderPhi(value) || forest_.isInvariant(loop_, value); });
+    forEachValue(poll_->state->caller, [&](Node* value) { holds &= !isHeaderPhi(value); });
+    return holds;
+  }
+
+  // A counter that wraps round before it passes the limit would never end its strip.
+  bool ensureNoWrap() {
+    bool isStrict = counted_.cond == Cond::Lt || counted_.cond == Cond::Gt;
+    int32_t overshoot = counted_.step - (!isStrict ? 0 : rises() ? 1 : -1);
+    Condition isSafe{rises() ? Cond::Le : Cond::Ge, counted_.limit,
+                     graph_.i32((rises() ? INT32_MAX : INT32_MIN) - overshoot)};
+    if (std::optional<bool> outcome = overshoot == 0 ? true : fold(graph_, isSafe)) return *outcome;
+    Node* entry = loopEntryOf(loop_);
+    if (entry == nullptr || graph_.classes.hasFailed(blameLoop(entry, TrapReason::Predicate))) return false;
+    Node* jump = loop_.preheader->terminator();
+    loop_.preheader->nodes.pop_back();
+    Builder(graph_, loop_.preheader).guard(isSafe, blameLoop(entry, TrapReason::Predicate), entry->state);
+    append(loop_.preheader, jump);
+    return true;
+  }
+
+  FrameState* stateAtEntry(size_t entryIndex) {
+    FrameState* state = graph_.newState(0);
+    *state = *poll_->state;
+    state->values = graph_.copyArray(state->values);
+    state->virtualObjects = graph_.copyArray(state->virtualObjects);
+    for (VirtualObject& object : state->virtualObjects) object.values = graph_.copyArray(object.values);
+    forEachSlot(*state, [&](Node*& value) { value = isHeaderPhi(value) ? value->input(entryIndex) : value; });
+    return state;
+  }
+
+  Node* endOfStrip(Node* first) {
+    Node* far = b_.binary(Op::Add, b_.convert(Type::I64, first), kTurnsInStrip * counted_.step);
+    Node* limit = b_.convert(Type::I64, counted_.limit);
+    return b_.convert(Type::I32, b_.select({rises() ? Cond::Lt : Cond::Gt, far, limit}, far, limit));
+  }
+
+  Graph& graph_;
+  const LoopForest& forest_;
+  const Loop& loop_;
+  Block* header_;
+  CountedLoop counted_;
+  Builder b_;
+  Node* poll_ = nullptr;
+  size_t exitIndex_ = 0;
+};
+
+}  // namespace
+
+void mineStrips(Graph& graph) {
+  LoopForest forest(graph);
+  std::vector<StripMiner> miners;
+  for (Loop& loop : forest.loops()) {
+    std::optional<CountedLoop> counted = loop.isInnermost ? CountedLoop::find(forest, loop) : std::nullopt;
+    if (counted && !miners.emplace_back(graph, forest, loop, *counted).applies()) miners.pop_back();
+  }
+  for (StripMiner& miner : miners) miner.run();
+  if (!miners.empty()) orderBlocks(graph);
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,34 @@
+// Flags: -XX:StressDeopt=40
+/** Loops that run in strips take exactly the turns of their source, also at the ends of the int range. */
+public class JitLongLoops {
+    static long rising(int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to; i++) sum += i;
+        return sum;
+    }
+
+    static long falling(int from, int to) {
+        long sum = 0;
+        for (int i = from; i >= to; i -= 3) {
+            if (sum == Long.MIN_VALUE || i > from) return ~sum;
+            sum += i;
+        }
+        return sum;
+    }
+
+    static long series(long first, long step, long count) {
+        return count * first + step * count * (count - 1) / 2;
+    }
+
+    public static void main(String[] args) {
+        for (int turn = 0; turn < 120; turn++) {
+            int count = 4090 * (turn % 4) + turn % 25;
+            Check.equal(series(-turn, 1, count), rising(-turn, count - turn));
+            Check.equal(series(Integer.MAX_VALUE - count, 1, count), rising(Integer.MAX_VALUE - count, Integer.MAX_VALUE));
+            Check.equal(series(3 * count, -3, count + 1), falling(3 * count, 0));
+        }
+        Check.equal(0, rising(Integer.MAX_VALUE, Integer.MIN_VALUE));
+        int start = Integer.MIN_VALUE + 30_000;
+        Check.equal(~series(start, -3, 10_001), falling(start, Integer.MIN_VALUE));
+    }
+}
