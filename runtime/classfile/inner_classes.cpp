@@ -3,17 +3,27 @@
 #include "runtime/classfile/constant_pool.h"
 
 namespace moka {
+namespace {
+
+ByteReader tableOf(const Class* source) {
+  return ByteReader(source->pool != nullptr ? source->attribute("InnerClasses") : Bytes());
+}
+
+InnerClass readRow(ByteReader& reader) { return {reader.u2(), reader.u2(), reader.u2(), reader.u2()}; }
+
+}  // namespace
 
 std::vector<InnerClass> innerClassRows(const Class* source) {
-  if (source->pool == nullptr) return {};
-  ByteReader reader(source->attribute("InnerClasses"));
+  ByteReader reader = tableOf(source);
   std::vector<InnerClass> rows(reader.u2());
-  for (InnerClass& row : rows) row = {reader.u2(), reader.u2(), reader.u2(), reader.u2()};
+  for (InnerClass& row : rows) row = readRow(reader);
   return rows;
 }
 
 std::optional<InnerClass> innerClassRow(const Class* source, const Class* klass) {
-  for (const InnerClass& row : innerClassRows(source)) {
+  ByteReader reader = tableOf(source);
+  for (int count = reader.u2(); count > 0; count--) {
+    InnerClass row = readRow(reader);
     if (row.inner != 0 && source->pool->text(row.inner) == klass->name) return row;
   }
   return std::nullopt;
