@@ -34,13 +34,14 @@ endif()
 include(cmake/Jdk.cmake)
 include(cmake/Asmjit.cmake)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${MOKA_JDK}/include ${MOKA_JDK}/include/linux)
 
 add_library(moka_dependencies INTERFACE)
-target_link_libraries(moka_dependencies INTERFACE asmjit_pic fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(moka_dependencies INTERFACE asmjit_pic fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 # The whole VM but for its entry points: one object library per folder, shared by libjvm.so and the tests.
 add_library(moka_vm INTERFACE)
@@ -54,6 +55,9 @@ foreach(folder runtime gc interp jit)
     target_link_libraries(moka_vm INTERFACE $<TARGET_OBJECTS:moka_${folder}>)
   endif()
 endforeach()
+
+include(cmake/ReportPage.cmake)
+target_sources(moka_jit PRIVATE ${REPORT_PAGE_SOURCE})
 
 # Everything that running a Java program needs.
 add_custom_target(jvm ALL)

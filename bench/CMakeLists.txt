@@ -11,8 +11,11 @@ target_compile_definitions(
                      MOKA_WORKLOADS="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(benchmarks PRIVATE benchmark::benchmark_main ${CMAKE_DL_LIBS})
 
-# Whole programs, which `tools/dev bench` and `tools/dev pauses` run.
-file(GLOB suite_sources CONFIGURE_DEPENDS Pauses.java Suite.java programs/*.java)
+# Whole programs, which moka-compare, `tools/dev bench` and `tools/dev pauses` run.
+file(GLOB suite_sources CONFIGURE_DEPENDS Pauses.java Timed.java programs/*.java)
+file(GLOB programs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*.java)
+string(REGEX REPLACE "\\.java;?" "\n" programs "${programs}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/programs.txt "${programs}")
 add_custom_command(
   OUTPUT suite.stamp
   DEPENDS ${suite_sources}
@@ -20,3 +23,4 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E touch suite.stamp
   COMMENT "Compiling the benchmark suite")
 add_custom_target(suite ALL DEPENDS suite.stamp)
+add_dependencies(jvm suite)

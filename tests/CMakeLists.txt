@@ -44,6 +44,29 @@ foreach(suite ${launcher_suites})
   endforeach()
 endforeach()
 
+# Each ir/NAME.ir holds graphs, the passes to run on them, and what these must give.
+file(GLOB ir_files CONFIGURE_DEPENDS ir/*.ir)
+foreach(file ${ir_files})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME ir/${name} COMMAND moka-opt --check ${file})
+endforeach()
+
+# Each workbench/test_NAME.py becomes the test workbench/NAME. Debian's libraries belong to Debian's Python.
+file(GLOB workbench_programs CONFIGURE_DEPENDS workbench/*.java ${PROJECT_SOURCE_DIR}/docs/examples/*.java)
+add_custom_command(
+  OUTPUT workbench.stamp
+  DEPENDS ${workbench_programs}
+  COMMAND ${MOKA_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -d workbench ${workbench_programs}
+  COMMAND ${CMAKE_COMMAND} -E touch workbench.stamp
+  COMMENT "Compiling the workbench's test programs")
+add_custom_target(workbench_tests ALL DEPENDS workbench.stamp)
+file(GLOB workbench_suites CONFIGURE_DEPENDS workbench/test_*.py)
+foreach(suite ${workbench_suites})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${suite})
+  add_test(NAME workbench/${name} COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${suite})
+  set_tests_properties(workbench/${name} PROPERTIES ENVIRONMENT MOKA_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
 set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
 add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 15)
 add_test(NAME generator/stress COMMAND ${generate} --seed 51 --count 10 --levels 3,4 --stress)

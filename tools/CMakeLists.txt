@@ -16,3 +16,9 @@ add_custom_command(OUTPUT overlay.stamp DEPENDS moka libjvm COMMAND moka --print
                    COMMENT "Creating the overlay JDK")
 add_custom_target(overlay DEPENDS overlay.stamp)
 add_dependencies(jvm overlay)
+
+add_executable(moka-opt opt/main.cpp)
+target_link_libraries(moka-opt PRIVATE moka_vm)
+add_dependencies(jvm moka-opt)
+
+add_subdirectory(compare)

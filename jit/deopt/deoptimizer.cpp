@@ -4,11 +4,8 @@
 
 #include "jit/deopt/deoptimizer.h"
 
-#include <fmt/core.h>
-
 #include "jit/deopt/rebuilt_objects.h"
 #include "jit/policy/compile_log.h"
-#include "runtime/base/flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
@@ -94,11 +91,7 @@ Words rebuildFrames(Thread& self) {
   MOKA_CHECK(site.scope != Scope::kNone && (site.resume != Resume::Never || self.hasException()));
   const Scope& scope = frame.code().image.scopes[site.scope];
   deoptimizations++;
-  if (flags::PrintDeoptimization && matchesPrintFilter(*frame.code().method)) {
-    fmt::print("Deoptimizing {} (id {}, level {}) in {} at bci {}\n", frame.code().method->shortName(), frame.code().id,
-               frame.code().level, scope.method->shortName(), scope.bci);
-    std::fflush(stdout);
-  }
+  logDeoptimization(frame.code(), scope);
   HandleScope handles(self);
   bool resultIsReference =
       site.resume == Resume::AfterCall && !self.hasException() && resultOfCallAt(scope) == BasicType::Reference;

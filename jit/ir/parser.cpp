@@ -1,33 +1,77 @@
 #include "jit/ir/parser.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <map>
+#include <charconv>
 #include <sstream>
 
 #include "jit/ir/cfg.h"
 #include "jit/ir/printer.h"
+#include "jit/ir/verifier.h"
 
 namespace moka::jit {
 namespace {
 
+using std::string_view;
+
+constexpr int64_t kMaxParameters = 256;
+constexpr size_t kValuesBeforeFields = 2;  // Of a virtual object.
+
 template <typename Enum>
-bool lookUp(std::span<const char* const> names, const std::string& word, Enum& result) {
+bool lookUp(std::span<const char* const> names, string_view word, Enum& result) {
   auto found = std::ranges::find(names, word);
   if (found != names.end()) result = static_cast<Enum>(found - names.begin());
   return found != names.end();
 }
 
-int64_t numberAfter(const std::string& word, size_t position) { return std::atoll(word.c_str() + position + 1); }
+template <typename Number>
+bool readNumber(string_view text, Number& number) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end();
+}
+
+// The parts before and after the first separator.
+std::pair<string_view, string_view> split(string_view word, char separator) {
+  size_t at = std::min(word.find(separator), word.size());
+  return {word.substr(0, at), word.substr(std::min(at + 1, word.size()))};
+}
+
+// What orderBlocks() and the verifier take for granted.
+std::string checkShape(const Block& block) {
+  if (block.nodes.empty() || !block.terminator()->isTerminator()) return "is not defined, or has no terminator";
+  for (const Node* node : block.nodes) {
+    if (node->onException == OnException::Catch && block.successors.size() != 2) return "needs two successors to catch";
+    if (node->op == Op::Call && node->inputs.empty()) return "has a Call without a callee";
+    bool needsClass = node->op == Op::New || node->op == Op::Box || node->op == Op::InstanceOf;
+    if (needsClass && node->refType.klass == nullptr)
+      return fmt::format("has a {} without a class", info(node->op).name);
+  }
+  for (const Node* phi : block.phis) {
+    if (phi->inputs.size() != block.predecessors.size()) return "has a Phi without one input for each predecessor";
+  }
+  for (const Block* successor : block.successors) {
+    if (std::ranges::count(successor->predecessors, &block) != 1) return "is not among its successor's predecessors";
+    if (std::ranges::count(block.successors, successor) != 1) return "has the same successor twice";
+  }
+  for (const Block* predecessor : block.predecessors) {
+    if (std::ranges::count(predecessor->successors, &block) != 1) return "lists a predecessor that does not lead to it";
+  }
+  return {};
+}
 
 class Parser {
  public:
-  Parser(Graph& graph, Class* (*classNamed)(std::string_view)) : graph_(graph), classNamed_(classNamed) {}
+  Parser(Graph& graph, TextOracle& oracle) : graph_(graph), oracle_(oracle) {}
 
-  std::string run(std::string_view text) {
+  std::string run(string_view text, int lineNumber) {
     std::istringstream lines{std::string(text)};
-    for (std::string line; std::getline(lines, line);) {
+    for (std::string line; std::getline(lines, line); lineNumber++) {
       words_ = std::istringstream(line);
-      if (std::string word; words_ >> word && !parseLine(word)) return "cannot read: " + line;
+      if (next() && !parseLine()) {
+        return fmt::format("line {}: {}", lineNumber, word_.empty() ? "ends too soon" : "cannot read '" + word_ + "'");
+      }
     }
     for (auto& [name, node] : values_) {
       if (node->block == nullptr) return name + " is not defined";
@@ -38,163 +82,262 @@ class Parser {
         if (successor->predecessors.empty()) successor->predecessors.push_back(block);
       }
     }
+    if (!graph_.entry()->predecessors.empty()) return "the first block has a predecessor";
+    for (auto [number, block] : blocks_) {
+      if (std::string fault = checkShape(*block); !fault.empty()) return fmt::format("b{} {}", number, fault);
+    }
     orderBlocks(graph_);
-    return {};
+    return verify(graph_);
   }
 
  private:
-  Block* blockNamed(const std::string& word) {
-    Block*& block = blocks_[numberAfter(word, 0)];
+  bool next() {
+    if (!(words_ >> word_) || word_[0] == ';') {
+      word_.clear();
+      words_.setstate(std::ios::failbit);
+    }
+    return !word_.empty();
+  }
+
+  Block* blockNamed(string_view word) {
+    uint32_t number = 0;
+    if (!word.starts_with('b') || !readNumber(word.substr(1), number)) return nullptr;
+    Block*& block = blocks_[number];
     return block != nullptr ? block : block = graph_.newBlock();
   }
 
-  Node* valueNamed(const std::string& word) {
+  Node* constantOf(Type type, string_view digits) {
+    if (float value = 0; type == Type::F32 && readNumber(digits, value)) return graph_.f32(value);
+    if (double value = 0; type == Type::F64 && readNumber(digits, value)) return graph_.f64(value);
+    int64_t bits = 0;
+    return isInteger(type) && readNumber(digits, bits) ? graph_.constant(type, bits) : nullptr;
+  }
+
+  Node* valueNamed(string_view word) {
     if (word == "null") return graph_.null();
     if (word == "thread") return graph_.thread();
-    if (word.starts_with("virtual:")) {
-      Node*& identity = virtuals_[word];
+    auto [kind, digits] = split(word, ':');
+    if (Type type; lookUp(kTypeNames, kind, type)) return constantOf(type, digits);
+    int64_t number = 0;
+    if (kind == "object" && readNumber(digits, number)) return graph_.object(number, nullptr);
+    if (kind == "virtual" && readNumber(digits, number)) {
+      Node*& identity = virtuals_[number];
       return identity != nullptr ? identity : identity = graph_.newNode(Op::Virtual, Type::Ref);
     }
-    if (Type type; word.size() > 4 && word[3] == ':' && lookUp(kTypeNames, word.substr(0, 3), type)) {
-      double real = std::atof(word.c_str() + 4);
-      if (isFloat(type)) return type == Type::F32 ? graph_.f32(static_cast<float>(real)) : graph_.f64(real);
-      return graph_.constant(type, numberAfter(word, 3));
-    }
-    if (word.size() < 2 || word[0] != 'v' || std::isdigit(word[1]) == 0) return nullptr;
-    Node*& node = values_[word];
+    if (!word.starts_with('v') || !readNumber(word.substr(1), number)) return nullptr;
+    Node*& node = values_[std::string(word)];
     return node != nullptr ? node : node = graph_.newNode(Op::Phi, Type::Void);
   }
 
-  bool parseLine(std::string word) {
-    if (word[0] == 'b') {
-      block_ = blockNamed(word);
-      while (words_ >> word && word[0] == 'b') block_->predecessors.push_back(blockNamed(word));
-      return true;
+  bool parseLine() {
+    if (word_ == "class") return parseClass();
+    if (word_ == "field" || word_ == "method") return parseMember();
+    return word_[0] == 'b' ? parseBlockHeading() : parseNode();
+  }
+
+  bool parseClass() {
+    if (!next()) return false;
+    TextOracle::ClassFacts facts;
+    facts.name = word_;
+    uint32_t address = 0;
+    while (next()) {
+      auto [key, value] = split(word_, '=');
+      uint32_t bytes = 0;
+      if (word_ == "final" || word_ == "interface") {
+        (word_ == "final" ? facts.isFinal : facts.isInterface) = true;
+      } else if (key == "extends") {
+        facts.supertypes.emplace(value);
+      } else if ((key == "size" || key == "element-size") && readNumber(value, bytes)) {
+        (key == "size" ? facts.size : facts.elementSize) = bytes;
+      } else if (key != "address" || !readNumber(value, address)) {
+        return false;
+      }
     }
-    Node* node = word[0] == 'v' ? valueNamed(word) : graph_.newNode(Op::Phi, Type::Void);
-    if (word[0] == 'v') words_ >> word >> word;
-    auto op = std::ranges::find(kOpInfo, word, &OpInfo::name);
-    if (node == nullptr || block_ == nullptr || op == std::end(kOpInfo)) return false;
+    Class* klass = address != 0 ? reinterpret_cast<Class*>(uintptr_t{address}) : oracle_.classNamed(facts.name);
+    oracle_.classes[klass] = std::move(facts);
+    return true;
+  }
+
+  bool parseMember() {
+    bool isField = word_ == "field";
+    uint32_t number = 0;
+    if (!next() || !readNumber(word_, number)) return false;
+    if (!next()) return true;
+    if (word_ != (isField ? "final" : "borrows")) return false;
+    if (isField) oracle_.finalFields.insert(number);
+    if (!isField) oracle_.borrowers.insert(reinterpret_cast<Method*>(uintptr_t{number}));
+    return !next();
+  }
+
+  bool parseBlockHeading() {
+    block_ = blockNamed(string_view(word_).substr(0, word_.size() - 1));
+    if (block_ == nullptr || !block_->nodes.empty()) return false;
+    if (word_.back() != '(') return word_.back() == ':' && !next();
+    while (next() && word_ != "):") {
+      Block* predecessor = blockNamed(word_);
+      if (predecessor == nullptr) return false;
+      block_->predecessors.push_back(predecessor);
+    }
+    return word_ == "):" && !next();
+  }
+
+  bool parseNode() {
+    bool isNamed = word_[0] == 'v';
+    Node* node = isNamed ? valueNamed(word_) : graph_.newNode(Op::Phi, Type::Void);
+    if (node == nullptr || node->block != nullptr || node->has(kFloating)) return false;
+    if (isNamed && !(next() && word_ == "=" && next())) return false;
+    const auto* op = std::ranges::find(kOpInfo, word_, &OpInfo::name);
+    if (block_ == nullptr || op == std::end(kOpInfo)) return false;
     node->op = static_cast<Op>(op - kOpInfo);
     node->block = block_;
     (node->op == Op::Phi ? block_->phis : block_->nodes).push_back(node);
-    while (words_ >> word) {
-      if (!parseWord(*node, word)) return false;
+    std::vector<uint32_t> table;
+    while (next()) {
+      auto [key, value] = split(word_, '=');
+      if (!(key == "case" ? readNumber(value, table.emplace_back()) : parseWord(*node))) return false;
     }
-    if (node->op == Op::Parameter) graph_.parameterTypes.push_back(node->type);
+    node->table = graph_.copyArray(table);
+    if (node->state != nullptr) node->trap.method = node->state->method;
     if (node->op == Op::Return && !node->inputs.empty()) graph_.returnType = node->input(0)->type;
+    return node->op != Op::Parameter || addParameter(*node);
+  }
+
+  // Unused parameters may be missing from the text.
+  bool addParameter(const Node& node) {
+    if (node.bits < 0 || node.bits >= kMaxParameters) {
+      word_ = fmt::format("#{}", node.bits);
+      return false;
+    }
+    graph_.parameterTypes.resize(std::max<size_t>(graph_.parameterTypes.size(), node.bits + 1), Type::I32);
+    graph_.parameterTypes[node.bits] = node.type;
     return true;
   }
 
-  bool parseWord(Node& node, const std::string& word) {
-    if (lookUp(kTypeNames, word, node.type) || lookUp(kCondNames, word, node.cond) ||
-        lookUp(kOrderingNames, word, node.access.ordering) || lookUp(kOnExceptionNames, word, node.onException)) {
+  bool parseWord(Node& node) {
+    if (lookUp(kTypeNames, word_, node.type) || lookUp(kCondNames, word_, node.cond) ||
+        lookUp(kOrderingNames, word_, node.access.ordering) || lookUp(kOnExceptionNames, word_, node.onException)) {
       return true;
     }
-    size_t equals = word.find('=');
-    if (equals != std::string::npos) return parseAttribute(node, word.substr(0, equals), word.substr(equals + 1));
-    if (Node* value = valueNamed(word)) {
-      node.inputs.push_back(value);
-    } else if (word[0] == '#') {
-      node.bits = numberAfter(word, 0);
-    } else if (word == "exact" || word == "nonnull") {
-      (word == "exact" ? node.refType.exact : node.refType.nonNull) = true;
-    } else if (word == "[") {
+    if (word_.find('=') != std::string::npos) return parseAttribute(node);
+    if (word_[0] == '#') return readNumber(string_view(word_).substr(1), node.bits);
+    if (word_ == "exact") return node.refType.exact = true;
+    if (word_ == "nonnull") return node.refType.nonNull = true;
+    if (word_ == "nocard") return node.access.skipsCardMark = true;
+    if (word_ == "->") return parseSuccessors();
+    if (word_ == "[") {
       FrameState** last = &node.state;
       while (*last != nullptr) last = &(*last)->caller;
       *last = parseState();
-    } else if (word == "->") {
-      for (std::string name; words_ >> name;) {
-        block_->successors.push_back(blockNamed(name));
-        size_t share = name.find('=');
-        block_->probabilities.push_back(share == std::string::npos ? 1 : std::strtof(&name[share + 1], nullptr));
-      }
-    } else {
-      return false;
+      return *last != nullptr;
+    }
+    Node* value = valueNamed(word_);
+    node.inputs.push_back(value);
+    return value != nullptr && value->op != Op::Virtual;
+  }
+
+  bool parseSuccessors() {
+    while (next()) {
+      auto [name, digits] = split(word_, '=');
+      Block* successor = blockNamed(name);
+      float share = 1;
+      if (successor == nullptr || (!digits.empty() && !(readNumber(digits, share) && share >= 0))) return false;
+      block_->successors.push_back(successor);
+      block_->probabilities.push_back(share);
     }
     return true;
   }
 
-  bool parseAttribute(Node& node, const std::string& key, const std::string& value) {
-    size_t split = std::min(value.find_first_of("+-@"), value.size());
+  bool parseAttribute(Node& node) {
+    auto [key, value] = split(word_, '=');
     if (key == "mem") {
-      node.access.offset = std::atoi(value.c_str() + split);
-      return lookUp(kMemoryTypeNames, value.substr(0, split), node.access.type);
+      size_t sign = std::min(value.find_first_of("+-"), value.size());
+      return lookUp(kMemoryTypeNames, value.substr(0, sign), node.access.type) &&
+             readNumber(value.substr(sign), node.access.offset);
     }
-    if (key == "trap" && split < value.size()) {
-      node.trap.bci = static_cast<int32_t>(numberAfter(value, split));
-      return lookUp(kTrapReasonNames, value.substr(0, split), node.trap.reason);
+    if (key == "trap") {
+      auto [reason, bci] = split(value, '@');
+      return lookUp(kTrapReasonNames, reason, node.trap.reason) && readNumber(bci, node.trap.bci);
     }
-    if (key == "stack" && split < value.size()) {
-      node.stackOffset = std::atoi(value.c_str());
-      node.stackBytes = numberAfter(value, split);
-      return true;
+    if (key == "stack") {
+      auto [offset, bytes] = split(value, '+');
+      return readNumber(offset, node.stackOffset) && readNumber(bytes, node.stackBytes);
     }
-    if (key == "class") return (node.refType.klass = classNamed_(value)) != nullptr;
-    if (key == "scale") node.access.scale = std::atoi(value.c_str());
-    if (key == "alias") node.access.alias = std::atoi(value.c_str());
-    return key == "scale" || key == "alias";
+    if (key == "class") return (node.refType.klass = oracle_.classNamed(value)) != nullptr;
+    if (key == "scale") return readNumber(value, node.access.scale) && std::has_single_bit(node.access.scale);
+    return key == "alias" && readNumber(value, node.access.alias);
   }
 
-  VirtualObject parseVirtual() {
-    std::string word;
-    words_ >> word;
-    Node* identity = valueNamed(word);
+  bool parseVirtual(VirtualObject& object) {
+    object.identity = next() ? valueNamed(word_) : nullptr;
+    if (object.identity == nullptr || object.identity->op != Op::Virtual) return false;
     std::vector<Node*> values;
     std::vector<Access> fields;
-    while (identity != nullptr && words_ >> word && word != "}") {
-      if (Node* value = valueNamed(word)) {
+    while (next() && word_ != "}") {
+      if (Node* value = valueNamed(word_)) {
         values.push_back(value);
-      } else if (parseWord(*identity, word) && word.starts_with("mem=")) {
-        fields.push_back(identity->access);
+        continue;
       }
+      bool isField = word_.starts_with("mem=");
+      if (!(isField || word_.starts_with("class=") || word_[0] == '#') || !parseWord(*object.identity)) return false;
+      if (isField) fields.push_back(object.identity->access);
     }
-    return {identity, graph_.copyArray(values), graph_.copyArray(fields)};
+    object.values = graph_.copyArray(values);
+    object.fields = graph_.copyArray(fields);
+    return word_ == "}" && values.size() == fields.size() + kValuesBeforeFields;
+  }
+
+  // A method's name may hold spaces, so it ends with the word that has the bci.
+  bool parsePlace(FrameState& state) {
+    for (std::string place; next(); place += ' ') {
+      place += word_;
+      size_t mark = place.find_last_of("@^");
+      if (mark == std::string::npos || !readNumber(string_view(place).substr(mark + 1), state.bci)) continue;
+      state.method = oracle_.methodNamed(place.substr(0, mark));
+      state.afterCall = place[mark] == '^';
+      return true;
+    }
+    return false;
   }
 
   FrameState* parseState() {
-    std::string place;
-    words_ >> place;
+    FrameState* state = graph_.newState(0);
+    if (!parsePlace(*state)) return nullptr;
     std::vector<Node*> values;
     std::vector<size_t> ends;
     std::vector<VirtualObject> objects;
-    uint16_t elidedLocks = 0;
-    for (std::string word; words_ >> word && word != "]";) {
-      if (word == "|") {
+    while (next() && word_ != "]") {
+      if (word_ == "|") {
         ends.push_back(values.size());
-      } else if (word == "{") {
-        objects.push_back(parseVirtual());
-      } else if (word.starts_with("elided=")) {
-        elidedLocks = numberAfter(word, word.find('='));
-      } else {
-        values.push_back(valueNamed(word));
+      } else if (word_ == "{") {
+        if (!parseVirtual(objects.emplace_back())) return nullptr;
+      } else if (word_.starts_with("elided=")) {
+        if (!readNumber(split(word_, '=').second, state->elidedLocks)) return nullptr;
+      } else if (values.emplace_back(valueNamed(word_)) == nullptr && word_ != "_") {
+        return nullptr;
       }
     }
     ends.resize(2, values.size());
-    FrameState* state = graph_.newState(values.size());
-    std::ranges::copy(values, state->values.begin());
+    state->values = graph_.copyArray(values);
     state->virtualObjects = graph_.copyArray(objects);
-    state->elidedLocks = elidedLocks;
     state->localCount = ends[0];
     state->stackCount = ends[1] - ends[0];
-    state->afterCall = place.find('^') != std::string::npos;
-    state->bci = static_cast<int32_t>(numberAfter(place, place.find_first_of("@^")));
-    return state;
+    return word_ == "]" && values.size() <= UINT16_MAX ? state : nullptr;
   }
 
   Graph& graph_;
-  Class* (*classNamed_)(std::string_view);
+  TextOracle& oracle_;
   std::istringstream words_;
-  std::map<int64_t, Block*> blocks_;
+  std::string word_;  // Empty at the end of the line.
+  std::map<uint32_t, Block*> blocks_;
   std::map<std::string, Node*> values_;
-  std::map<std::string, Node*> virtuals_;
+  std::map<int64_t, Node*> virtuals_;
   Block* block_ = nullptr;
 };
 
 }  // namespace
 
-std::string parseText(Graph& graph, std::string_view text, Class* (*classNamed)(std::string_view)) {
-  return Parser(graph, classNamed).run(text);
+std::string parseText(Graph& graph, string_view text, TextOracle& oracle, int firstLine) {
+  return Parser(graph, oracle).run(text, firstLine);
 }
 
 }  // namespace moka::jit

@@ -1,14 +1,17 @@
-// Reads the text form that printer.h describes, as far as passes need it: without object constants or methods.
+// Reads the text form that printer.h describes, with the declarations of text_oracle.h. A word that begins with a
+// semicolon starts a comment.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "jit/ir/graph.h"
+#include "jit/ir/text_oracle.h"
 
 namespace moka::jit {
 
-// Fills an empty graph and orders its blocks. Returns what is wrong with the text, or an empty string.
-std::string parseText(Graph& graph, std::string_view text, Class* (*classNamed)(std::string_view));
+// Fills an empty graph of this oracle, orders its blocks and verifies it. Returns what is wrong with the text, or
+// nothing. Lines are counted from `firstLine`.
+std::string parseText(Graph& graph, std::string_view text, TextOracle& oracle, int firstLine = 1);
 
 }  // namespace moka::jit

@@ -12,34 +12,43 @@ const char* nameIn(std::span<const char* const> names, Enum value) {
   return names[static_cast<size_t>(value)];
 }
 
+bool isNamed(const Node& node) { return node.type != Type::Void || node.op == Op::Anchor || node.op == Op::Guard; }
+
 class Printer {
  public:
-  explicit Printer(const Graph& graph) : graph_(graph), numbers_(graph.nodeCount(), -1) {
+  Printer(const Graph& graph, bool renumbers) : graph_(graph), numbers_(renumbers ? graph.nodeCount() : 0, -1) {
+    if (!renumbers) return;
     int next = 0;
     for (Block* block : graph.blocks) {
       for (Node* phi : block->phis) numbers_[phi->id] = next++;
       for (Node* node : block->nodes) {
-        if (node->type != Type::Void || node->op == Op::Anchor || node->op == Op::Guard) numbers_[node->id] = next++;
+        if (isNamed(*node)) numbers_[node->id] = next++;
       }
     }
   }
 
   std::string run() {
     for (Block* block : graph_.blocks) {
-      write("b{}", block->id);
-      if (block->predecessors.size() > 1) {
-        write("(");
-        for (Block* predecessor : block->predecessors) write(" b{}", predecessor->id);
-        write(" )");
-      }
-      write(":\n");
+      write("{}\n", headingOf(*block));
       for (Node* phi : block->phis) print(*phi);
       for (Node* node : block->nodes) print(*node);
     }
     return std::move(text_);
   }
 
+  std::string lineOf(const Node& node) {
+    print(node);
+    text_.pop_back();
+    return std::move(text_);
+  }
+
  private:
+  int numberOf(const Node& node) {
+    if (numbers_.empty()) return static_cast<int>(node.id);
+    if (node.op == Op::Virtual && numbers_[node.id] < 0) numbers_[node.id] = virtualCount_++;
+    return numbers_[node.id];
+  }
+
   template <typename... Args>
   void write(fmt::format_string<Args...> format, Args&&... args) {
     text_ += fmt::format(format, std::forward<Args>(args)...);
@@ -55,10 +64,8 @@ class Printer {
         return write(" {}:{}", nameIn(kTypeNames, node->type), node->bits);
       case Op::Object: return write(" object:{}", node->bits);
       case Op::Thread: return write(" thread");
-      case Op::Virtual:
-        if (numbers_[node->id] < 0) numbers_[node->id] = virtualCount_++;
-        return write(" virtual:{}", numbers_[node->id]);
-      default: return write(" v{}", numbers_[node->id]);
+      case Op::Virtual: return write(" virtual:{}", numberOf(*node));
+      default: return write(" v{}", numberOf(*node));
     }
   }
 
@@ -93,7 +100,7 @@ class Printer {
 
   void print(const Node& node) {
     write("  ");
-    if (numbers_[node.id] >= 0) write("v{} = ", numbers_[node.id]);
+    if (isNamed(node)) write("v{} = ", numberOf(node));
     write("{}", info(node.op).name);
     if (node.type != Type::Void) write(" {}", nameIn(kTypeNames, node.type));
     if (hasCond(node.op)) write(" {}", nameIn(kCondNames, node.cond));
@@ -107,7 +114,10 @@ class Printer {
     if (node.op == Op::Guard || node.op == Op::Trap) write(" trap={}@{}", nameOf(node.trap.reason), node.trap.bci);
     if (node.onException != OnException::Unwind) write(" {}", nameIn(kOnExceptionNames, node.onException));
     for (uint32_t successor : node.table) write(" case={}", successor);
-    for (const FrameState* state = node.state; state != nullptr; state = state->caller) printState(*state);
+    for (const FrameState* state = node.state; state != nullptr; state = state->caller) {
+      printState(*state);
+      if (numbers_.empty()) break;
+    }
     if (node.isTerminator()) printSuccessors(*node.block);
     write("\n");
   }
@@ -128,6 +138,15 @@ class Printer {
 
 }  // namespace
 
-std::string toText(const Graph& graph) { return Printer(graph).run(); }
+std::string headingOf(const Block& block) {
+  if (block.predecessors.size() < 2) return fmt::format("b{}:", block.id);
+  std::string text = fmt::format("b{}(", block.id);
+  for (const Block* predecessor : block.predecessors) text += fmt::format(" b{}", predecessor->id);
+  return text + " ):";
+}
+
+std::string toText(const Graph& graph) { return Printer(graph, true).run(); }
+
+std::string lineOf(const Graph& graph, const Node& node) { return Printer(graph, false).lineOf(node); }
 
 }  // namespace moka::jit

@@ -28,5 +28,9 @@ inline constexpr const char* kOnExceptionNames[] = {"unwind", "deoptimize", "cat
 constexpr bool hasCond(Op op) { return op == Op::Compare || op == Op::Select || op == Op::Guard || op == Op::Branch; }
 
 std::string toText(const Graph& graph);
+std::string headingOf(const Block& block);
+
+// One node, with values named by their ids, which no pass changes, and with only its innermost frame.
+std::string lineOf(const Graph& graph, const Node& node);
 
 }  // namespace moka::jit

@@ -25,11 +25,11 @@ LLVMDisasmContextRef newDisassembler() {
 }  // namespace
 
 // A DisassembleFunction of jit/policy/llvm_module.h.
-extern "C" [[gnu::visibility("default")]] size_t mokaDisassemble(const uint8_t* code, size_t size, std::string& text) {
+extern "C" [[gnu::visibility("default")]] size_t mokaDisassemble(const uint8_t* code, size_t size, uint64_t address,
+                                                                 std::string& text) {
   thread_local LLVMDisasmContextRef context = newDisassembler();
   char line[160] = "";
-  size_t length = LLVMDisasmInstruction(context, const_cast<uint8_t*>(code), size, reinterpret_cast<uint64_t>(code),
-                                        line, sizeof line);
+  size_t length = LLVMDisasmInstruction(context, const_cast<uint8_t*>(code), size, address, line, sizeof line);
   text = line;
   return length;
 }

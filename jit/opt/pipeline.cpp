@@ -7,6 +7,7 @@
 
 #include "jit/ir/loops.h"
 #include "jit/ir/printer.h"
+#include "jit/ir/text_oracle.h"
 #include "jit/ir/trace.h"
 #include "jit/ir/verifier.h"
 #include "jit/opt/pass_table.h"
@@ -182,7 +183,7 @@ void show(const Graph& graph, const Pass& pass) {
     return fmt::format("{} at level {} after {}", graph.classes.nameOf(graph.method), graph.level, pass.name);
   };
   if (graph.isWatched && (listHas(flags::PrintIR, ',', pass.name) || listHas(flags::PrintIR, ',', "all"))) {
-    std::string text = fmt::format("; {}\n{}\n", describe(), toText(graph));
+    std::string text = fmt::format("; {}\n{}{}\n", describe(), declarationsFor(graph), toText(graph));
     std::fwrite(text.data(), 1, text.size(), stdout);
     std::fflush(stdout);
   }
@@ -198,13 +199,13 @@ void show(const Graph& graph, const Pass& pass) {
 
 std::span<const Pass> allPasses() { return kPasses; }
 
-std::string readPassList(std::string_view names, PassList& passes) {
+std::string readPassList(std::string_view names, int level, PassList& passes) {
   if (std::string fault = checkNames(names, "default," + namesOfAllPasses()); !fault.empty()) return fault;
   while (!names.empty()) {
     if (std::string_view name = takeUntil(names, ','); name != "default") {
       passes.push_back(passNamed(name));
     } else {
-      addDefaultSteps(passes, kFirstOptimizingLevel, firstStep("parse") + 1, firstStep("lower"));
+      addDefaultSteps(passes, level, firstStep("parse") + 1, firstStep("lower"));
     }
   }
   return checkOrder(passes);
@@ -219,14 +220,12 @@ std::string configurePipelines() {
     std::string fault = checkNames(flags::DisablePasses, namesOfPasses(canBeDisabled));
     if (!fault.empty()) return "-XX:DisablePasses " + fault;
   }
-  PassList chosen;
-  if (!flags::Passes.empty()) {
-    std::string fault = readPassList(flags::Passes, chosen);
-    if (fault.empty()) fault = checkStages(chosen);
-    if (!fault.empty()) return "-XX:Passes " + fault;
-  }
   for (int level = 1; level < kLevelCount; level++) {
     if (level >= kFirstOptimizingLevel && !flags::Passes.empty()) {
+      PassList chosen;
+      std::string fault = readPassList(flags::Passes, level, chosen);
+      if (fault.empty()) fault = checkStages(chosen);
+      if (!fault.empty()) return "-XX:Passes " + fault;
       pipelines[level] = completed(chosen, level);
     } else {
       addDefaultSteps(pipelines[level], level, std::begin(kDefaultPipeline), std::end(kDefaultPipeline));

@@ -23,9 +23,9 @@ using PassList = std::vector<const Pass*>;
 
 std::span<const Pass> allPasses();
 
-// Reads comma-separated names, among which `default` stands for the passes that level 3 runs before `lower`. Returns
+// Reads comma-separated names, among which `default` stands for the passes that the level runs before `lower`. Returns
 // what is wrong with a name or with the order, or nothing.
-std::string readPassList(std::string_view names, PassList& passes);
+std::string readPassList(std::string_view names, int level, PassList& passes);
 
 // Applies -XX:Passes and -XX:DisablePasses, and checks -XX:PrintIR. Returns what is wrong with them, or nothing.
 std::string configurePipelines();

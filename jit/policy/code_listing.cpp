@@ -6,7 +6,7 @@
 
 #include "jit/policy/compile_log.h"
 #include "jit/policy/llvm_module.h"
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/code/code_cache.h"
 
 namespace moka::jit {
@@ -17,45 +17,72 @@ std::string titleOf(const CompiledMethod& code) {
                      code.level);
 }
 
-// What is known of the instruction between these offsets.
-std::string remarkOn(const CodeImage& image, uint32_t start, uint32_t end) {
-  if (std::ranges::count(image.nullChecks, start, &NullCheck::faultOffset) != 0) return "null check";
-  auto site = std::ranges::lower_bound(image.sites, end, {}, &CodeSite::returnOffset);
-  if (site == image.sites.end() || site->returnOffset != end) return {};
-  auto trap = std::ranges::find(image.traps, end, &TrapSite::returnOffset);
-  std::string remark =
-      trap != image.traps.end() ? fmt::format("trap {}", nameOf(static_cast<TrapReason>(trap->reason))) : "call";
-  for (int32_t index = site->scope; index != Scope::kNone; index = image.scopes[index].caller) {
-    const Scope& scope = image.scopes[index];
-    remark += fmt::format(" in {}:{}", scope.method->shortName(), scope.method->lineAt(std::max(scope.bci, 0)));
+// The source line, and those of the calls through which it was inlined.
+std::string sourceOf(const Trace& trace, PositionId id) {
+  std::string text;
+  for (; id != kNoPosition; id = trace.positions[id].caller) {
+    const Position& position = trace.positions[id];
+    int line = position.method->lineAt(position.bci);
+    text += fmt::format(" in {}{}", position.method->shortName(),
+                        line >= 0 ? fmt::format(":{}", line) : fmt::format(" @ {}", position.bci));
   }
-  return remark;
-}
-
-std::string disassemble(const CodeImage& image, DisassembleFunction* decode) {
-  std::string listing;
-  for (uint32_t offset = image.entryOffset; offset < image.size;) {
-    std::string text;
-    auto length = static_cast<uint32_t>(decode(image.start + offset, image.size - offset, text));
-    if (length == 0) break;  // Constants follow the code.
-    std::ranges::replace(text, '\t', ' ');
-    std::string remark = remarkOn(image, offset, offset + length);
-    listing += fmt::format("  {:8x} {:{}}{}\n", lowAddress(image.start + offset), text, remark.empty() ? 1 : 50,
-                           remark.empty() ? "" : " ; " + remark);
-    offset += length;
-  }
-  return listing;
+  return text;
 }
 
 }  // namespace
 
-void listCode(const CompiledMethod& code) {
+CodeCopy::CodeCopy(const CodeImage& image, const Trace& trace)
+    : address_(lowAddress(image.start)),
+      entryOffset_(image.entryOffset),
+      bytes_(image.start, image.start + image.size),
+      marks_(trace.codeMarks),
+      traps_(image.traps),
+      nullChecks_(image.nullChecks) {
+  std::ranges::sort(traps_, {}, &TrapSite::returnOffset);
+}
+
+std::string CodeCopy::remarkOn(uint32_t start, uint32_t end) const {
+  if (std::ranges::count(nullChecks_, start, &NullCheck::faultOffset) != 0) return "null check";
+  auto trap = std::ranges::lower_bound(traps_, end, {}, &TrapSite::returnOffset);
+  if (trap == traps_.end() || trap->returnOffset != end) return {};
+  return fmt::format("trap {}", nameOf(static_cast<TrapReason>(trap->reason)));
+}
+
+std::vector<AssemblyLine> CodeCopy::disassemble() const {
+  static DisassembleFunction* const kDecode = llvmDisassembler();
+  std::vector<AssemblyLine> lines;
+  for (uint32_t offset = entryOffset_; kDecode != nullptr && offset < bytes_.size();) {
+    std::string text;
+    auto length = static_cast<uint32_t>(kDecode(&bytes_[offset], bytes_.size() - offset, address_ + offset, text));
+    if (length == 0) break;  // Constants follow the code.
+    std::ranges::replace(text, '\t', ' ');
+    auto nextMark = std::ranges::upper_bound(marks_, offset, {}, &CodeMark::offset);
+    PositionId position = nextMark != marks_.begin() ? std::prev(nextMark)->position : kNoPosition;
+    lines.push_back({offset, address_ + offset, text, position, remarkOn(offset, offset + length)});
+    offset += length;
+  }
+  return lines;
+}
+
+void announceToPerf(const CompiledMethod& code) {
   if (flags::PerfMap) code_cache::announce(code.image.start, code.image.size, titleOf(code));
-  if (!flags::PrintAssembly || !matchesPrintFilter(*code.method)) return;
-  DisassembleFunction* decode = llvmDisassembler();
-  fmt::print("; {}, {} bytes\n{}\n", titleOf(code), code.image.size,
-             decode != nullptr ? disassemble(code.image, decode) : "  The disassembler needs libmoka-llvm.so.\n");
-  std::fflush(stdout);
+}
+
+void printAssembly(const CompiledMethod& code, const Trace& trace) {
+  std::string listing = fmt::format("; {}, {} bytes\n", titleOf(code), code.image.size);
+  std::vector<AssemblyLine> lines = CodeCopy(code.image, trace).disassemble();
+  if (lines.empty()) listing += "  The disassembler needs libmoka-llvm.so.\n";
+  std::string lastSource;
+  for (const AssemblyLine& line : lines) {
+    std::string source = sourceOf(trace, line.position);
+    std::string remark = line.remark.empty() && line.text.starts_with(" call") ? "call" : line.remark;
+    if (!remark.empty()) remark = " " + remark;
+    if (!remark.empty() || source != lastSource) remark += source;
+    if (!source.empty()) lastSource = source;
+    listing += remark.empty() ? fmt::format("  {:8x} {}\n", line.address, line.text)
+                              : fmt::format("  {:8x} {:50} ;{}\n", line.address, line.text, remark);
+  }
+  printText(listing + "\n");
 }
 
 }  // namespace moka::jit

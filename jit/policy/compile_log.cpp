@@ -7,6 +7,8 @@
 
 #include "jit/ir/trace.h"
 #include "jit/opt/pipeline.h"
+#include "jit/workbench/events.h"
+#include "jit/workbench/files.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 
@@ -30,22 +32,23 @@ int64_t threadCpuNanos() {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-// One write, so that lines of several threads do not mix. A closed output is no reason to stop.
-void writeLine(const std::string& line) {
-  std::fwrite(line.data(), 1, line.size(), stdout);
-  std::fflush(stdout);
-}
-
 void printLine(const Method& method, int id, int level, int osrBci, bool isBlocking, std::string_view remark) {
   if (!flags::PrintCompilation || !matchesPrintFilter(method)) return;
   bool isOsr = osrBci != CompiledMethod::kNotOsr;
-  writeLine(fmt::format("{:7} {:4} {}{}{}{}  {}       {}{} ({} bytes){}{}\n", log::uptimeNanos() / 1'000'000, id,
+  printText(fmt::format("{:7} {:4} {}{}{}{}  {}       {}{} ({} bytes){}{}\n", log::uptimeNanos() / 1'000'000, id,
                         isOsr ? '%' : ' ', method.isSynchronized() ? 's' : ' ', method.handlerCount != 0 ? '!' : ' ',
                         isBlocking ? 'b' : ' ', level, method.shortName(), isOsr ? fmt::format(" @ {}", osrBci) : "",
                         method.codeLength, remark.empty() ? "" : "   ", remark));
 }
 
 }  // namespace
+
+// A closed output is no reason to stop.
+void printText(std::string_view text) {
+  std::string standard = workbench::standardText(text);
+  std::fwrite(standard.data(), 1, standard.size(), stdout);
+  std::fflush(stdout);
+}
 
 bool matchesWildcards(std::string_view pattern, std::string_view text) {
   size_t star = pattern.find('*');
@@ -64,7 +67,8 @@ bool matchesWildcards(std::string_view pattern, std::string_view text) {
 }
 
 bool matchesPrintFilter(const Method& method) {
-  return flags::PrintFilter.empty() || matchesWildcards(flags::PrintFilter, method.shortName());
+  return flags::PrintFilter.empty() ||
+         matchesWildcards(flags::PrintFilter, workbench::standardText(method.shortName()));
 }
 
 void logCompilation(const Task& task, int id, std::string_view remark) {
@@ -79,18 +83,27 @@ void logInlining(const Graph& graph) {
                          graph.trace->positions[call.position].bci, call.callee->shortName(), call.callee->codeLength,
                          call.reason);
   }
-  writeLine(lines);
+  printText(lines);
 }
 
 void logRetirement(const CompiledMethod& code) {
+  if (workbench::events::areWanted()) workbench::events::noteRetirement(code);
   printLine(*code.method, code.id, code.level, code.osrBci, false, "made not entrant");
 }
 
 void logTrap(const CompiledMethod& code, const TrapSite& trap) {
+  if (workbench::events::areWanted()) workbench::events::noteTrap(code, trap);
   if (!flags::PrintDeoptimization || !matchesPrintFilter(*code.method)) return;
-  writeLine(fmt::format("{:7} {:4} trap {} at {} @ {}, in {} at level {}\n", log::uptimeNanos() / 1'000'000, code.id,
+  printText(fmt::format("{:7} {:4} trap {} at {} @ {}, in {} at level {}\n", log::uptimeNanos() / 1'000'000, code.id,
                         nameOf(static_cast<TrapReason>(trap.reason)), trap.method->shortName(), trap.bci,
                         code.method->shortName(), code.level));
+}
+
+void logDeoptimization(const CompiledMethod& code, const Scope& innermost) {
+  if (workbench::events::areWanted()) workbench::events::noteDeoptimization(code, innermost);
+  if (!flags::PrintDeoptimization || !matchesPrintFilter(*code.method)) return;
+  printText(fmt::format("Deoptimizing {} (id {}, level {}) in {} at bci {}\n", code.method->shortName(), code.id,
+                        code.level, innermost.method->shortName(), innermost.bci));
 }
 
 PhaseTimer::PhaseTimer(int level, size_t bytecodeSize) : level_(level), start_(threadCpuNanos()) {
@@ -107,10 +120,10 @@ void PhaseTimer::finish(Phase phase) {
 void PhaseTimer::countCode(size_t bytes) const { totals[level_].codeBytes += static_cast<int64_t>(bytes); }
 
 void printCompileTimes() {
-  writeLine("level  methods  bytecode KB  code KB  frontend ms  passes ms  back end ms\n");
+  printText("level  methods  bytecode KB  code KB  frontend ms  passes ms  back end ms\n");
   for (int level = 1; level < kLevelCount; level++) {
     const Totals& row = totals[level];
-    writeLine(fmt::format("{:5} {:8} {:12} {:8} {:12.1f} {:10.1f} {:12.1f}\n", level, row.methods.load(),
+    printText(fmt::format("{:5} {:8} {:12} {:8} {:12.1f} {:10.1f} {:12.1f}\n", level, row.methods.load(),
                           row.bytecodeBytes / 1024, row.codeBytes / 1024, row.nanos[0] / 1e6, row.nanos[1] / 1e6,
                           row.nanos[2] / 1e6));
   }

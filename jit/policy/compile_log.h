@@ -11,10 +11,14 @@ namespace moka::jit {
 bool matchesWildcards(std::string_view pattern, std::string_view text);
 bool matchesPrintFilter(const Method& method);
 
+// To the standard output in one write, so that the lines of several threads do not mix.
+void printText(std::string_view text);
+
 void logCompilation(const Task& task, int id, std::string_view remark);
 void logInlining(const Graph& graph);
 void logRetirement(const CompiledMethod& code);
 void logTrap(const CompiledMethod& code, const TrapSite& trap);
+void logDeoptimization(const CompiledMethod& code, const Scope& innermost);
 
 enum class Phase : uint8_t { Frontend, Passes, BackEnd };
 

@@ -5,13 +5,13 @@
 #include <memory>
 
 #include "jit/frontend/compilation.h"
-#include "jit/ir/trace.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/code_listing.h"
 #include "jit/policy/compile_log.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/thresholds.h"
+#include "jit/workbench/workbench.h"
 #include "runtime/base/log.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_sweeper.h"
@@ -78,7 +78,7 @@ void refuse(const Task& task, int id, const std::string& reason) {
 }
 
 void publish(CompiledMethod* code) {
-  listCode(*code);
+  announceToPerf(*code);
   std::lock_guard lock(policyMutex());
   TierState& state = *code->method->tierState;
   if (code->isOsr()) {
@@ -117,8 +117,7 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   bool isWatched = matchesPrintFilter(method);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
-  Trace trace;
-  if (flags::PrintInlining && isWatched) compilation.graph.trace = &trace;
+  workbench::Watch watch(task, id, compilation.graph, compilation.failure);
   compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
   parse(compilation);
@@ -149,6 +148,7 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
     return code_cache::release(code->image.start, code->image.size);
   }
+  watch.noteInstalled(*code);
   timer.countCode(code.release()->image.size);
   publish(record.release()->code);
 }

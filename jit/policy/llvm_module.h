@@ -14,7 +14,7 @@ std::string checkLlvmPipeline();
 BackEnd* newLlvmBackEnd();
 
 // Gives the text of the first instruction, and returns its length: 0 if there is none.
-using DisassembleFunction = size_t(const uint8_t* code, size_t size, std::string& text);
+using DisassembleFunction = size_t(const uint8_t* code, size_t size, uint64_t address, std::string& text);
 DisassembleFunction* llvmDisassembler();  // Null if the module cannot be loaded.
 
 }  // namespace moka::jit

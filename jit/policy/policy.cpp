@@ -11,6 +11,7 @@
 #include "jit/policy/driver.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/thresholds.h"
+#include "jit/workbench/profile_replay.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/slot_liveness.h"
 #include "runtime/code/compile_commands.h"
@@ -79,7 +80,7 @@ class Policy final : public Tiering {
     method.invocationBudget = scaled(kCallsToCompile);
     bool isFirstCall = ensureState(method);
     if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
-    if (isFirstCall) return;
+    if (isFirstCall) return workbench::hastenIfHot(method);
     if (!flags::TieredCompilation && method.profile == nullptr) {
       MethodProfile::of(method);
       method.invocationBudget = scaled(kCallsToProfileWithoutTiers);
@@ -123,6 +124,7 @@ class Policy final : public Tiering {
   }
 
   void onUnloading(std::span<Class* const> classes) override {
+    workbench::forgetLoadedProfiles(classes);
     std::lock_guard lock(policyMutex());
     baselineQueue_.dropUnloadingTasks();
     llvmQueue_.dropUnloadingTasks();

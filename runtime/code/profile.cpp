@@ -17,13 +17,6 @@ uint64_t failureKey(Method& method, int bci, uint8_t reason) {
   return uint64_t{lowAddress(&method)} << 32 | static_cast<uint16_t>(bci) << 8 | reason;
 }
 
-bool profilesTypes(Instruction instruction) {
-  constexpr Bytecode kOpcodes[] = {
-      Bytecode::invokevirtual, Bytecode::invokeinterface, Bytecode::checkcast, Bytecode:: instanceof,
-                                                                                                    Bytecode::aastore};
-  return std::ranges::count(kOpcodes, instruction.opcode()) != 0;
-}
-
 size_t counterBytes(Instruction instruction) {
   if (instruction.info().has(BytecodeInfo::kSwitch)) return sizeof(uint32_t) * (instruction.caseCount() + 1);
   return instruction.info().has(BytecodeInfo::kBranch) ? sizeof(BranchProfile) : 0;
@@ -42,6 +35,13 @@ void dropUnloadingClasses(TypeProfile& types) {
 }
 
 }  // namespace
+
+bool profilesTypes(const Instruction& instruction) {
+  constexpr Bytecode kOpcodes[] = {
+      Bytecode::invokevirtual, Bytecode::invokeinterface, Bytecode::checkcast, Bytecode:: instanceof,
+                                                                                                    Bytecode::aastore};
+  return std::ranges::count(kOpcodes, instruction.opcode()) != 0;
+}
 
 void TypeProfile::record(TypeProfile* profile, Object* object) {
   if (object == nullptr) {
@@ -78,6 +78,10 @@ MethodProfile& MethodProfile::of(Method& method) {
   return *profile;
 }
 
+std::span<uint32_t> MethodProfile::countsAt(const Instruction& instruction) {
+  return {cellAt(instruction.bci()), counterBytes(instruction) / sizeof(uint32_t)};
+}
+
 void recordFailure(Method& method, int bci, uint8_t reason) {
   std::lock_guard lock(mutex);
   failures.insert(failureKey(method, bci, reason));
@@ -86,6 +90,15 @@ void recordFailure(Method& method, int bci, uint8_t reason) {
 bool hasFailed(Method& method, int bci, uint8_t reason) {
   std::lock_guard lock(mutex);
   return failures.contains(failureKey(method, bci, reason));
+}
+
+std::vector<Failure> allFailures() {
+  std::lock_guard lock(mutex);
+  std::vector<Failure> all;
+  for (uint64_t key : failures) {
+    all.push_back({reinterpret_cast<Method*>(key >> 32), static_cast<uint16_t>(key >> 8), static_cast<uint8_t>(key)});
+  }
+  return all;
 }
 
 void purgeProfiles() {

@@ -2,9 +2,13 @@
 // approximate. A missing profile means unknown, not never.
 #pragma once
 
+#include <vector>
+
 #include "runtime/object/method.h"
 
 namespace moka {
+
+class Instruction;
 
 // For a conditional branch.
 struct BranchProfile {
@@ -25,6 +29,8 @@ struct TypeProfile {
   static void record(TypeProfile* profile, Object* object);
 };
 
+bool profilesTypes(const Instruction& instruction);
+
 class MethodProfile {
  public:
   // Makes the profile, in low memory, if there is none. Never safepoints.
@@ -34,6 +40,9 @@ class MethodProfile {
   TypeProfile& typesAt(int bci) { return *reinterpret_cast<TypeProfile*>(cellAt(bci)); }
   // The default's count, then one for each case in the order of the bytecode.
   uint32_t* switchAt(int bci) { return cellAt(bci); }
+
+  // The counts of a branch or a switch, and none for another bytecode.
+  std::span<uint32_t> countsAt(const Instruction& instruction);
 
   uint32_t invocations = 0;
   Low<Low<uint32_t>> cells;  // By bci.
@@ -47,6 +56,13 @@ class MethodProfile {
 inline constexpr uint8_t kExceptionSeen = 0;  // An exception was thrown at the bytecode, or passed through its call.
 void recordFailure(Method& method, int bci, uint8_t reason);
 bool hasFailed(Method& method, int bci, uint8_t reason);
+
+struct Failure {
+  Method* method;
+  uint16_t bci;
+  uint8_t reason;
+};
+std::vector<Failure> allFailures();
 
 // Forgets the methods and classes that a full collection did not reach.
 void purgeProfiles();

@@ -250,7 +250,7 @@ TEST_CASE("compiled code computes what its graph says, whatever is spilled", "[b
   std::unique_ptr<BackEnd> backEnd(newBaselineBackEnd());
   for (unsigned seed = 0; seed < 400; seed++) {
     CAPTURE(seed);
-    TextClasses classes;
+    TextOracle classes;
     Graph graph(classes);
     ProgramWriter(graph, seed).write();
     for (Block* block : graph.blocks) block->frequency = 1.0 + (block->id * 7 + seed) % 5;

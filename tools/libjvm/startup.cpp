@@ -10,6 +10,7 @@
 #include "interp/interpreter.h"
 #include "jit/deopt/deoptimizer.h"
 #include "jit/policy/policy.h"
+#include "jit/workbench/workbench.h"
 #include "runtime/base/flags.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/library/library.h"
@@ -61,6 +62,7 @@ std::string initializeMachine() {
   interp::initialize();
   jit::initializeDeoptimizer();
   if (flags::mode != flags::Mode::Interpreted) tiering = jit::newPolicy(failure);
+  if (failure.empty()) failure = jit::workbench::start();
   if (!failure.empty()) return failure;
   return library::install();
 }

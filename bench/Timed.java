@@ -1,0 +1,72 @@
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.jar.JarFile;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
+
+/**
+ * Calls a program again and again in the VM that moka-compare measures: {@code Timed RESULTS CALLS SECONDS PROGRAM
+ * ARGS...}. The program is a Callable, a class with a main method, or a jar that names one.
+ */
+public class Timed {
+    public static void main(String[] args) throws Exception {
+        int warmUpCalls = Integer.parseInt(args[1]);
+        Callable<?> program = load(args[3], Arrays.copyOfRange(args, 4, args.length));
+        List<Long> ends = new ArrayList<>();
+        List<Object> firstResults = new ArrayList<>();
+        Object lastResult = null;
+        long start = System.nanoTime(), deadline = start + (long) (Double.parseDouble(args[2]) * 1e9);
+        while (ends.size() < warmUpCalls || System.nanoTime() < deadline) {
+            lastResult = program.call();
+            ends.add(System.nanoTime());
+            if (ends.size() <= warmUpCalls) firstResults.add(lastResult);
+        }
+        String peak = Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1");
+        long bytes = bytesOfOneCall(program);
+        if (program instanceof AutoCloseable resource) resource.close();
+
+        // Where the results change from call to call, the last depends on the VM's speed.
+        boolean isRepeatable = firstResults.stream().map(String::valueOf).distinct().count() == 1;
+        String results = isRepeatable ? firstResults.get(0) + ", at last " + lastResult : firstResults.toString();
+        Files.write(Path.of(args[0]), List.of(start + " " + peak + " " + bytes, ends.toString(), results));
+        System.exit(0);
+    }
+
+    private static Callable<?> load(String name, String[] args) throws Exception {
+        if (name.endsWith(".jar")) {
+            try (JarFile jar = new JarFile(name)) {
+                name = jar.getManifest().getMainAttributes().getValue("Main-Class");
+            }
+        }
+        Class<?> type = Class.forName(name);
+        if (Callable.class.isAssignableFrom(type)) return (Callable<?>) type.getConstructor().newInstance();
+        Method main = type.getMethod("main", String[].class);
+        main.setAccessible(true);
+        CRC32 output = new CRC32();
+        System.setOut(new PrintStream(new CheckedOutputStream(OutputStream.nullOutputStream(), output)));
+        return () -> {
+            output.reset();
+            main.invoke(null, (Object) args.clone());
+            return output.getValue();
+        };
+    }
+
+    private static long bytesOfOneCall(Callable<?> program) throws Exception {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        try {
+            long before = threads.getTotalThreadAllocatedBytes();
+            program.call();
+            return Math.max(threads.getTotalThreadAllocatedBytes() - before, 1);
+        } catch (NoSuchMethodError | UnsupportedOperationException unknownToThisVm) {
+            return 0;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+// Answers a pass's questions from the declarations in IR text, so that passes run without a VM:
+//
+//   class p.Point address=4096 size=24 final extends=p.Shape
+//   class [I size=16 element-size=4
+//   field 16 final
+//   method 1 borrows
+//
+// What is not declared is assumed: a class is unrelated to all others and takes 16 bytes, every class has every field,
+// and a method keeps its arguments. No load is constant.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "jit/ir/class_oracle.h"
+
+namespace moka::jit {
+
+class TextOracle final : public ClassOracle {
+ public:
+  struct ClassFacts {
+    std::string name;
+    int64_t size = 16;  // Of an array: without the elements. 0 for a class that the collector treats specially.
+    int64_t elementSize = 0;
+    bool isFinal = false;
+    bool isInterface = false;
+    std::set<std::string> supertypes;
+  };
+
+  std::map<Class*, ClassFacts> classes;
+  std::set<Alias> finalFields;
+  std::set<Method*> borrowers;
+  bool speculationsFail = false;
+
+  // These make up an address for a new name. Nothing is ever read from it.
+  Class* classNamed(std::string_view name);
+  Method* methodNamed(std::string_view name);
+
+  bool isSubtype(Class* sub, Class* super) override;
+  bool involvesInterface(Class* klass) override { return factsOf(klass).isInterface; }
+  bool isFinal(Class* klass) override { return factsOf(klass).isFinal; }
+  Class* commonSuperclass(Class* a, Class* b) override;
+  Class* elementClass(Class* /*klass*/) override { return nullptr; }
+  int64_t plainSizeOf(Class* klass, int32_t length) override;
+  bool hasField(Class* /*klass*/, Alias /*field*/) override { return true; }
+  bool isFinalField(Alias field) override { return finalFields.contains(field); }
+  ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) override;
+  Node* foldLoad(Graph& /*graph*/, const Node& /*load*/) override { return nullptr; }
+  bool hasFailed(const Trap& /*speculation*/) override { return speculationsFail; }
+  std::string nameOf(Class* klass) override { return factsOf(klass).name; }
+  std::string nameOf(Method* method) override;
+  std::string nameOfField(Alias field) override { return "field " + std::to_string(field); }
+  int lineOf(Method* /*method*/, int /*bci*/) override { return -1; }
+
+ private:
+  const ClassFacts& factsOf(Class* klass);
+
+  std::map<Method*, std::string> methods_;
+  uintptr_t nextAddress_ = uintptr_t{1} << 31;  // The VM's own lie below.
+};
+
+// The declarations of the classes and fields that a graph names, as its oracle knows them.
+std::string declarationsFor(const Graph& graph);
+
+}  // namespace moka::jit

@@ -1,0 +1,19 @@
+// A method's bytecode as text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/object/method.h"
+
+namespace moka::jit::workbench {
+
+struct BytecodeLine {
+  int bci;
+  int sourceLine;  // Negative if unknown.
+  std::string text;
+};
+
+std::vector<BytecodeLine> listBytecode(const Method& method);
+
+}  // namespace moka::jit::workbench

@@ -1,0 +1,163 @@
+#include "jit/workbench/events.h"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "jit/policy/compile_log.h"
+#include "jit/workbench/files.h"
+#include "jit/workbench/report.h"
+#include "jit/workbench/workbench.h"
+#include "runtime/base/log.h"
+#include "runtime/object/heap_history.h"
+
+namespace moka::jit::workbench::events {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kVersion = 1;
+
+std::mutex fileMutex;
+std::FILE* file = nullptr;
+
+double milliseconds(int64_t nanos) {
+  int64_t micros = nanos / 1000;
+  return static_cast<double>(micros) / 1000;
+}
+
+Json newEvent(const char* kind, int64_t nanos = log::uptimeNanos()) {
+  Json event;
+  event["event"] = kind;
+  event["ms"] = milliseconds(nanos);
+  return event;
+}
+
+void addMethod(Json& event, int id, const Method& method, int level) {
+  event["id"] = id;
+  event["method"] = standardText(method.shortName());
+  event["level"] = level;
+}
+
+void addPlace(Json& event, const Method* method, int bci) {
+  int line = method != nullptr ? method->lineAt(std::max(bci, 0)) : -1;
+  event["in"] = method != nullptr ? Json(standardText(method->shortName())) : Json();
+  event["bci"] = bci;
+  event["line"] = line >= 0 ? Json(line) : Json();
+}
+
+bool isLogged(const Method* method) {
+  return !flags::EventLog.empty() && (method == nullptr || matchesPrintFilter(*method));
+}
+
+// Each write is whole lines, so the log of a process that is killed can still be read.
+void write(const std::string& lines) {
+  std::lock_guard lock(fileMutex);
+  if (file == nullptr) return;
+  if (std::fwrite(lines.data(), 1, lines.size(), file) == lines.size()) return;
+  warn(fmt::format("-XX:EventLog stops, as it cannot write {}: {}", flags::EventLog, std::strerror(errno)));
+  std::fclose(std::exchange(file, nullptr));
+}
+
+void publish(const Json& event, const Method* method, const std::string& details = "") {
+  std::string line = event.dump();
+  if (isLogged(method)) write(line + "\n" + details);
+  if (!flags::Report.empty()) report::addEvent(line);
+}
+
+std::string decisionsOf(const Finished& compilation) {
+  std::string lines;
+  auto newDecision = [&](const char* kind, PositionId at) {
+    Json event = newEvent(kind, compilation.startNanos);
+    addMethod(event, compilation.id, *compilation.task.method, compilation.task.level);
+    addPlace(event, compilation.trace.positions[at].method, compilation.trace.positions[at].bci);
+    return event;
+  };
+  for (const CallDecision& call : compilation.trace.calls) {
+    Json event = newDecision("inlining", call.position);
+    event["depth"] = call.depth;
+    event["callee"] = standardText(call.callee->shortName());
+    event["callee_bytes"] = call.callee->codeLength;
+    event["inlined"] = call.isInlined;
+    event["reason"] = call.reason;
+    lines += event.dump() + "\n";
+  }
+  for (const AllocationFate& allocation : compilation.trace.allocations) {
+    Json event = newDecision("allocation", allocation.position);
+    event["class"] = standardText(allocation.className);
+    event["fate"] = allocation.fate;
+    event["reason"] = standardText(allocation.reason);
+    lines += event.dump() + "\n";
+  }
+  return lines;
+}
+
+Json eventAbout(const char* kind, const CompiledMethod& code) {
+  Json event = newEvent(kind);
+  addMethod(event, code.id, *code.method, code.level);
+  return event;
+}
+
+size_t usedBytes(const PoolUsages& pools) {
+  size_t used = 0;
+  for (const HeapUsage& pool : pools) used += pool.used;
+  return used;
+}
+
+}  // namespace
+
+std::string open() {
+  file = std::fopen(std::string(flags::EventLog).c_str(), "we");
+  if (file == nullptr) return std::strerror(errno);
+  std::setvbuf(file, nullptr, _IONBF, 0);
+  Json event = newEvent("start");
+  event["format"] = "moka-events";
+  event["version"] = kVersion;
+  event["pid"] = getpid();
+  write(event.dump() + "\n");
+  return {};
+}
+
+void noteCompilation(const Finished& compilation) {
+  const Task& task = compilation.task;
+  bool isRefused = !compilation.failure.empty();
+  Json event = newEvent("compilation", compilation.startNanos);
+  addMethod(event, compilation.id, *task.method, task.level);
+  event["descriptor"] = standardText(task.method->descriptor);
+  event["loop_bci"] = task.osrBci != CompiledMethod::kNotOsr ? Json(task.osrBci) : Json();
+  event["duration_ms"] = milliseconds(log::uptimeNanos() - compilation.startNanos);
+  event["outcome"] = compilation.code != nullptr ? "installed" : isRefused ? "refused" : "discarded";
+  event["reason"] = isRefused ? Json(standardText(compilation.failure)) : Json();
+  event["bytecode_bytes"] = task.method->codeLength;
+  event["code_bytes"] = compilation.code != nullptr ? compilation.code->image.size : 0;
+  publish(event, task.method, isLogged(task.method) ? decisionsOf(compilation) : "");
+}
+
+void noteTrap(const CompiledMethod& code, const TrapSite& trap) {
+  Json event = eventAbout("trap", code);
+  addPlace(event, trap.method, trap.bci);
+  event["reason"] = nameOf(static_cast<TrapReason>(trap.reason));
+  publish(event, code.method);
+}
+
+void noteDeoptimization(const CompiledMethod& code, const Scope& innermost) {
+  Json event = eventAbout("deoptimization", code);
+  addPlace(event, innermost.method, innermost.bci);
+  publish(event, code.method);
+}
+
+void noteRetirement(const CompiledMethod& code) { publish(eventAbout("retirement", code), code.method); }
+
+void noteCollection(const CollectionReport& collection) {
+  Json event = newEvent("collection", collection.startNanos);
+  event["duration_ms"] = milliseconds(collection.endNanos - collection.startNanos);
+  event["kind"] = collection.isFull ? "full" : "young";
+  event["cause"] = std::string(collection.cause);
+  event["bytes_before"] = usedBytes(collection.before);
+  event["bytes_after"] = usedBytes(collection.after);
+  publish(event, nullptr);
+}
+
+}  // namespace moka::jit::workbench::events

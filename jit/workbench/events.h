@@ -1,0 +1,34 @@
+// The lines of -XX:EventLog, from which -XX:Report also draws its timeline. docs/experiments.md has the schema.
+//
+// Any thread may note an event, also while the world is stopped.
+#pragma once
+
+#include <string>
+
+#include "runtime/base/workbench_flags.h"
+#include "runtime/code/compiled_method.h"
+
+namespace moka {
+struct CollectionReport;
+}
+
+namespace moka::jit::workbench {
+
+struct Finished;
+
+namespace events {
+
+inline bool areWanted() { return !flags::EventLog.empty() || !flags::Report.empty(); }
+
+// Returns why the log cannot be written, or nothing.
+std::string open();
+
+// These are for when events are wanted.
+void noteCompilation(const Finished& compilation);
+void noteTrap(const CompiledMethod& code, const TrapSite& trap);
+void noteDeoptimization(const CompiledMethod& code, const Scope& innermost);
+void noteRetirement(const CompiledMethod& code);
+void noteCollection(const CollectionReport& collection);
+
+}  // namespace events
+}  // namespace moka::jit::workbench

@@ -1,0 +1,81 @@
+#include "jit/workbench/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "runtime/object/strings.h"
+
+namespace moka::jit::workbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A device or a pipe is written to, and never replaced.
+bool isSpecial(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+// A link stays, and its target is replaced.
+fs::path targetOf(const fs::path& path) {
+  std::error_code error;
+  fs::path target = fs::canonical(path, error);
+  return error ? path : target;
+}
+
+fs::path temporaryFor(const fs::path& target) { return fmt::format("{}.{}.tmp", target.string(), getpid()); }
+
+std::string writeFile(const fs::path& path, std::string_view content, bool syncs) {
+  std::FILE* file = std::fopen(path.c_str(), "we");
+  if (file == nullptr) return std::strerror(errno);
+  bool isWritten = std::fwrite(content.data(), 1, content.size(), file) == content.size() && std::fflush(file) == 0 &&
+                   (!syncs || fsync(fileno(file)) == 0);
+  std::string fault = isWritten ? "" : std::strerror(errno);
+  std::fclose(file);
+  return fault;
+}
+
+}  // namespace
+
+std::string standardText(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c > 0; })) return std::string(text);
+  std::u16string chars = decodeUtf8(text);
+  for (size_t i = 0; i < chars.size(); i++) {
+    if ((chars[i] & 0xFC00) == 0xD800 && (chars[i + 1] & 0xFC00) == 0xDC00) {
+      i++;
+    } else if ((chars[i] & 0xF800) == 0xD800) {
+      chars[i] = u'\uFFFD';
+    }
+  }
+  return fs::path(chars).string();  // The standard library's conversion from UTF-16.
+}
+
+std::string checkCanReplace(std::string_view path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return std::strerror(EISDIR);
+  if (isSpecial(path)) return {};
+  fs::path temporary = temporaryFor(targetOf(path));
+  std::string fault = writeFile(temporary, "", false);
+  fs::remove(temporary, ignored);
+  return fault;
+}
+
+std::string replaceFile(std::string_view path, std::string_view content) {
+  if (isSpecial(path)) return writeFile(path, content, false);
+  fs::path target = targetOf(path);
+  fs::path temporary = temporaryFor(target);
+  std::string fault = writeFile(temporary, content, true);
+  if (fault.empty() && std::rename(temporary.c_str(), target.c_str()) != 0) fault = std::strerror(errno);
+  if (!fault.empty()) std::remove(temporary.c_str());
+  return fault;
+}
+
+void warn(std::string_view message) {
+  std::fprintf(stderr, "Warning: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+}  // namespace moka::jit::workbench

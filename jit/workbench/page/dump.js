@@ -1,0 +1,77 @@
+// One compilation's listings, as rows that each have a position: a bytecode, with the calls that it was inlined through.
+
+const SUCCESSORS = / ->((?: b\d+(?:=\S+)?)+)$/;
+
+class Dump {
+  constructor(compilation) {
+    const data = readJson(`dump-${compilation.id}`);
+    this.data = data;
+    this.linkPositions();
+    const position = (id) => this.positions[id] ?? null;
+    this.llvm = data.llvm.map(([text, id]) => ({text, position: position(id), style: /^\S+:/.test(text) ? 'heading' : ''}));
+    this.assembly = data.assembly.map(([address, text, id, remark, samples]) => ({address, text, position: position(id), remark, samples}));
+    for (const row of this.assembly) if (row.position) row.position.samples += row.samples;
+    this.lines = data.lines.map(([text, id, node]) => ({text, position: position(id), node, style: node < 0 ? 'heading' : ''}));
+    this.passes = [];
+    for (const [name, indices] of data.passes) {
+      const before = this.passes.at(-1)?.lines;
+      const lines = indices.length > 0 ? indices.map((index) => this.lines[index]) : before;
+      this.passes.push({name, lines, rows: before && before !== lines ? Dump.compare(before, lines) : lines});
+    }
+    this.bytecode = [];
+    for (const frame of this.rootFrames.values()) this.listFrame(frame, 0);
+  }
+
+  // The frontend may come by one bytecode several times, and these become one position.
+  linkPositions() {
+    this.rootFrames = new Map();
+    this.positions = [null];
+    for (const [method, bci, callerId] of this.data.positions.slice(1)) {
+      const caller = this.positions[callerId];
+      const frames = caller ? caller.inlined : this.rootFrames;
+      if (!frames.has(method)) frames.set(method, {method, positions: new Map()});
+      const {positions} = frames.get(method);
+      if (!positions.has(bci)) positions.set(bci, {method: methods[method], bci, line: null, caller, inlined: new Map(), samples: 0});
+      this.positions.push(positions.get(bci));
+    }
+  }
+
+  listFrame({method, positions}, depth) {
+    const indent = '│ '.repeat(depth);
+    const {owner, member} = methods[method];
+    this.bytecode.push({indent, text: `${owner.slice(owner.lastIndexOf('.') + 1)}::${member}`, position: null, style: 'heading'});
+    for (const [bci, line, text] of this.data.bytecode[method]) {
+      const position = positions.get(bci) ?? null;
+      if (position) position.line = line;
+      this.bytecode.push({indent, bci, line, text, position, samples: position?.samples, style: position ? '' : 'unused'});
+      for (const frame of position?.inlined.values() ?? []) this.listFrame(frame, depth + 1);
+    }
+  }
+
+  // The later lines, marked where they are new or changed, with the removed ones after the node that they followed.
+  static compare(before, after) {
+    const nodesOf = (lines) => new Map(lines.filter(({node}) => node >= 0).map((line) => [line.node, line]));
+    const [old, present] = [nodesOf(before), nodesOf(after)];
+    const removedAfter = new Map();
+    let survivor = null;
+    for (const line of old.values()) {
+      if (present.has(line.node)) survivor = line.node;
+      else if (removedAfter.has(survivor)) removedAfter.get(survivor).push(line);
+      else removedAfter.set(survivor, [line]);
+    }
+    const removed = (key) => (removedAfter.get(key) ?? []).map((line) => ({...line, style: 'removed'}));
+    const meaning = ({text}) => text.replace(SUCCESSORS, ''); // Blocks are renumbered all the time.
+    return after.flatMap((line, index) => {
+      if (line.node < 0) return index === 0 ? [line, ...removed(null)] : [line];
+      const earlier = old.get(line.node);
+      const style = !earlier ? 'added' : earlier !== line && meaning(earlier) !== meaning(line) ? 'changed' : '';
+      return [style ? {...line, style} : line, ...removed(line.node)];
+    });
+  }
+}
+
+function liesWithin(position, call) {
+  for (; position; position = position.caller) if (position === call) return true;
+  return false;
+}
+

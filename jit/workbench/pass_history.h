@@ -1,0 +1,48 @@
+// A graph's text after each pass. A pass changes few nodes, so a node is printed again only when it has changed, and
+// the listings share their lines.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "jit/ir/trace.h"
+
+namespace moka::jit::workbench {
+
+class PassHistory {
+ public:
+  static constexpr int32_t kHeading = -1;
+
+  struct Line {
+    std::string text;
+    PositionId position;
+    int32_t node;  // Its id, or kHeading for the line that opens a block.
+  };
+  struct Listing {
+    std::string_view pass;
+    std::vector<uint32_t> lines;  // Empty if the pass changed nothing.
+  };
+
+  std::vector<Line> lines;
+  std::vector<Listing> listings;
+
+  void add(const Graph& graph, std::string_view pass);
+  // Frees what only add() needs, and returns roughly the bytes that remain.
+  size_t close();
+
+ private:
+  struct Printed {
+    size_t fingerprint = 0;
+    uint32_t line = UINT32_MAX;
+  };
+
+  uint32_t lineFor(const Graph& graph, const Node& node);
+  uint32_t headingFor(const Block& block);
+
+  std::vector<Printed> printed_;  // By node id.
+  std::unordered_map<std::string, uint32_t> headings_;
+  std::vector<uint32_t> previous_;
+};
+
+}  // namespace moka::jit::workbench

@@ -1,0 +1,60 @@
+// The file of -XX:SaveProfile and -XX:LoadProfile. docs/experiments.md has the format.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace moka::jit::workbench {
+
+// Nothing here has been checked against a class.
+struct SavedMethod {
+  struct Counts {
+    uint32_t bci;
+    std::vector<uint32_t> counts;
+  };
+  struct Types {
+    uint32_t bci;
+    uint32_t others;
+    uint32_t nulls;
+    std::vector<std::pair<std::string, uint32_t>> classes;
+  };
+
+  std::string name;  // With its descriptor.
+  uint32_t level = 0;
+  uint32_t uses = 0;  // Of its optimised code, in calls.
+  uint32_t size = 0;  // And `work`: of its CodeEstimate.
+  uint32_t work = 0;
+  uint32_t invocations = 0;
+  bool hasProfile = false;
+  std::vector<Counts> branches;
+  std::vector<Types> types;
+  std::vector<uint32_t> linked;  // The bcis of the sites and constants that were resolved.
+  std::vector<std::pair<uint32_t, std::string>> failures;
+};
+
+struct SavedClass {
+  std::string name;
+  std::string fingerprint;
+  std::vector<SavedMethod> methods;
+};
+
+// FNV-1a, which is part of the format.
+class Checksum {
+ public:
+  void add(std::string_view bytes) {
+    for (char byte : bytes) hash_ = (hash_ ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
+  }
+  std::string text() const;
+
+ private:
+  uint64_t hash_ = 0xcbf29ce484222325;
+};
+
+std::string profileText(const std::vector<SavedClass>& classes);
+
+// Returns what is wrong with the file, or nothing.
+std::string readProfileFile(const std::string& path, std::vector<SavedClass>& classes);
+
+}  // namespace moka::jit::workbench

@@ -1,0 +1,309 @@
+#include "jit/workbench/profile_replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "jit/ir/trap.h"
+#include "jit/policy/driver.h"
+#include "jit/policy/thresholds.h"
+#include "jit/workbench/files.h"
+#include "jit/workbench/profile_file.h"
+#include "runtime/base/workbench_flags.h"
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/code/profile.h"
+#include "runtime/code/tiering.h"
+#include "runtime/link/site.h"
+#include "runtime/object/class_group.h"
+
+namespace moka::jit::workbench {
+namespace {
+
+// The calls that a method still makes in the interpreter, which link its sites and load its classes.
+constexpr int32_t kCallsIfOptimized = 10;
+constexpr int32_t kCallsIfCompiled = 20;
+constexpr uint32_t kUsesToSkipProfiling = 1;
+constexpr uint32_t kMaxCount = 1 << 30;  // Leaves room to count on.
+constexpr auto kUnresolved = static_cast<uint8_t>(TrapReason::Unresolved);
+
+std::string_view asText(const uint8_t* begin, const uint8_t* end) {
+  return {reinterpret_cast<const char*>(begin), static_cast<size_t>(end - begin)};
+}
+
+// A class is read in place, and its file ends with its attributes.
+std::string_view fileOf(const Class& klass) {
+  const uint8_t* end = klass.attributes.table.get() + 2;
+  for (int count = readU2(end - 2); count > 0; count--) end += 6 + readU4(end + 2);
+  return asText(klass.pool->entries[1].get(), end);
+}
+
+// A hidden class's name, which its file repeats, has numbers that depend on the order of events.
+std::string fingerprintOf(const Class& klass) {
+  Checksum checksum;
+  if (!klass.isHidden) {
+    checksum.add(fileOf(klass));
+    return checksum.text();
+  }
+  const ConstantPool& pool = *klass.pool;
+  for (int index = 1; index < pool.size(); index++) {
+    if (pool.tag(index) != PoolTag::Utf8 || pool.utf8(index).find(pool.text(pool.thisIndex)) != std::string::npos)
+      continue;
+    checksum.add(pool.utf8(index));
+  }
+  for (const Method& method : klass.methods)
+    checksum.add(asText(method.code().data(), method.code().data() + method.codeLength));
+  return checksum.text();
+}
+
+// The same in every run.
+std::string stableNameOf(const Class& klass) {
+  if (!klass.isHidden) return standardText(klass.name);
+  std::string_view name = klass.name.substr(0, klass.name.rfind('+'));
+  return standardText(name.substr(0, name.find_last_not_of("0123456789") + 1)) + "+" + fingerprintOf(klass);
+}
+
+std::string nameWithDescriptor(const Method& method) {
+  return standardText(std::string(method.name).append(method.descriptor));
+}
+
+bool isResolved(Method& method, const Instruction& instruction) {
+  if (!instruction.info().has(BytecodeInfo::kUsesPool) || method.quickCode == nullptr) return false;
+  if (instruction.opcode() <= Bytecode::ldc2_w)
+    return method.holder->pool->resolved<void>(instruction.poolIndex()) != nullptr;
+  return siteAt(method, instruction.bci()).state != SiteState::Unlinked;
+}
+
+// An array class is never linked, so nothing would tell when to put it into its row. A site that saw only arrays will
+// see them again.
+void saveTypes(SavedMethod& saved, uint32_t bci, TypeProfile types) {
+  SavedMethod::Types site{bci, types.others, types.nulls, {}};
+  uint32_t arrays = 0;
+  for (int i = 0; i < TypeProfile::kWidth && types.classes[i] != nullptr; i++) {
+    if (types.classes[i]->isArray()) {
+      arrays += types.counts[i];
+    } else {
+      site.classes.emplace_back(stableNameOf(*types.classes[i]), types.counts[i]);
+    }
+  }
+  if (!site.classes.empty()) site.others += arrays;
+  if (site.others != 0 || site.nulls != 0 || !site.classes.empty()) saved.types.push_back(std::move(site));
+}
+
+void saveProfile(SavedMethod& saved, Method& method) {
+  MethodProfile& profile = *method.profile;
+  saved.hasProfile = true;
+  saved.invocations = profile.invocations;
+  for (int bci = 0; bci < method.codeLength; bci = Instruction(method.code(), bci).nextBci()) {
+    Instruction instruction(method.code(), bci);
+    if (isResolved(method, instruction) || hasFailed(method, bci, kUnresolved)) saved.linked.push_back(bci);
+    if (profilesTypes(instruction)) saveTypes(saved, bci, profile.typesAt(bci));
+    std::span<uint32_t> counts = profile.countsAt(instruction);
+    if (std::ranges::any_of(counts, [](uint32_t count) { return count != 0; })) {
+      saved.branches.push_back({static_cast<uint32_t>(bci), {counts.begin(), counts.end()}});
+    }
+  }
+}
+
+// The calls of level 3 code, with loop turns weighed as the thresholds weigh them. Code that does not count is at the
+// top.
+uint32_t usesOf(const CompiledMethod& code) {
+  const CodeRecord& record = CodeRecord::of(code);
+  if (record.entryCounter == nullptr) return kMaxCount;
+  double periods = 0;
+  for (const Counter* counter : record.counters) {
+    int32_t period = counter == record.entryCounter ? thresholds::callsToLeave(3) : thresholds::turnsToLeave(3);
+    periods += counter->overflows + std::max(1 - static_cast<double>(counter->remaining) / period, 0.0);
+  }
+  return static_cast<uint32_t>(std::min<double>(periods * thresholds::callsToLeave(3), kMaxCount));
+}
+
+void saveTierState(SavedMethod& saved, const Method& method) {
+  std::lock_guard lock(policyMutex());
+  if (method.tierState == nullptr) return;
+  const CompiledMethod* code = method.compiled;
+  saved.level = std::max(code != nullptr ? code->level : 0, method.tierState->hasRipeProfile ? 3 : 0);
+  if (saved.level >= 3) saved.uses = code != nullptr && code->level >= 3 ? usesOf(*code) : kMaxCount;
+  saved.size = static_cast<uint32_t>(method.tierState->optimized.size);
+  saved.work = static_cast<uint32_t>(std::min<float>(method.tierState->optimized.workPerCall, kMaxCount));
+}
+
+// The profiles that wait for their classes.
+class Replay {
+ public:
+  std::mutex mutex;  // No holder reaches a safepoint.
+
+  explicit Replay(std::vector<SavedClass> classes) {
+    for (SavedClass& saved : classes) {
+      for (const SavedMethod& method : saved.methods) {
+        for (const SavedMethod::Types& site : method.types) {
+          for (const auto& [name, count] : site.classes) receivers_[name];
+        }
+      }
+      saved_.emplace(std::string(saved.name), std::move(saved));
+    }
+  }
+
+  void noteLinked(Class& klass) {
+    std::string name = stableNameOf(klass);
+    if (auto named = receivers_.find(name); named != receivers_.end() && !klass.isAbstract()) {
+      named->second.klass = &klass;
+      for (const Row& row : std::exchange(named->second.waiting, {})) fill(row, klass);
+    }
+    auto [first, last] = saved_.equal_range(name);
+    if (first == last) return;
+    std::string fingerprint = fingerprintOf(klass);
+    auto entry = std::find_if(first, last, [&](const auto& it) { return it.second.fingerprint == fingerprint; });
+    if (entry == last) return;
+    std::unordered_map<std::string, Method*> methods;
+    for (Method& method : klass.methods) {
+      if (method.kind == MethodKind::Bytecode) methods[nameWithDescriptor(method)] = &method;
+    }
+    for (const SavedMethod& saved : entry->second.methods) {
+      if (auto method = methods.find(saved.name); method != methods.end()) apply(saved, *method->second);
+    }
+  }
+
+  void hasten(Method& method) {
+    auto entry = compiledBefore_.extract(&method);
+    if (entry.empty()) return;
+    const SavedMethod& saved = *entry.mapped();
+    bool skipsProfiling = saved.uses >= kUsesToSkipProfiling && method.profile != nullptr && topLevel() >= 3;
+    method.invocationBudget =
+        std::min(method.invocationBudget, thresholds::scaled(skipsProfiling ? kCallsIfOptimized : kCallsIfCompiled));
+    if (!skipsProfiling) return;
+    std::lock_guard lock(policyMutex());
+    method.tierState->hasRipeProfile = true;
+    method.tierState->optimized = {.size = static_cast<float>(saved.size),
+                                   .workPerCall = static_cast<float>(saved.work)};
+  }
+
+  void forgetUnloading() {
+    auto isUnloading = [](const Class* klass) { return !klass->group->isReached; };
+    std::erase_if(compiledBefore_, [&](const auto& entry) { return isUnloading(entry.first->holder); });
+    for (auto& [name, receiver] : receivers_) {
+      if (receiver.klass != nullptr && isUnloading(receiver.klass)) receiver.klass = nullptr;
+      std::erase_if(receiver.waiting, [&](const Row& row) { return isUnloading(row.holder); });
+    }
+  }
+
+ private:
+  // Until its class is linked, a row counts among the site's others, so that the site does not look simpler than it is.
+  struct Row {
+    Class* holder;
+    TypeProfile* site;
+    uint32_t count;
+  };
+  struct Receiver {
+    Class* klass = nullptr;
+    std::vector<Row> waiting;
+  };
+
+  static void fill(const Row& row, Class& klass) {
+    TypeProfile& site = *row.site;
+    for (int i = 0; i < TypeProfile::kWidth; i++) {
+      if (site.classes[i] == nullptr) site.classes[i] = &klass;
+      if (site.classes[i] != &klass) continue;
+      site.counts[i] += row.count;
+      site.others -= std::min(site.others, row.count);
+      return;
+    }
+  }
+
+  void applyTypes(const SavedMethod::Types& saved, TypeProfile& site, Class* holder) {
+    site.others = std::min(saved.others, kMaxCount);
+    site.nulls = std::min(saved.nulls, kMaxCount);
+    for (const auto& [name, count] : saved.classes) {
+      Row row{holder, &site, std::clamp(count, 1U, kMaxCount)};
+      site.others += row.count;
+      Receiver& receiver = receivers_[name];
+      receiver.klass != nullptr ? fill(row, *receiver.klass) : receiver.waiting.push_back(row);
+    }
+  }
+
+  // An entry that does not fit its bytecode is left out.
+  void apply(const SavedMethod& saved, Method& method) {
+    if (saved.level != 0) compiledBefore_[&method] = &saved;
+    for (const auto& [bci, name] : saved.failures) {
+      const auto* reason = std::ranges::find(kTrapReasonNames, name);
+      if (reason == std::end(kTrapReasonNames) || bci >= method.codeLength) continue;
+      recordFailure(method, static_cast<int>(bci), reason - kTrapReasonNames);
+    }
+    if (!saved.hasProfile) return;
+    MethodProfile& profile = MethodProfile::of(method);
+    profile.invocations = std::min(saved.invocations, kMaxCount);
+    auto hasCell = [&](uint32_t bci) { return bci < method.codeLength && profile.cells[bci] != nullptr; };
+    for (const auto& [bci, counts] : saved.branches) {
+      if (!hasCell(bci)) continue;
+      std::span<uint32_t> cells = profile.countsAt({method.code(), static_cast<int>(bci)});
+      if (cells.size() != counts.size()) continue;
+      std::ranges::transform(counts, cells.begin(), [](uint32_t count) { return std::min(count, kMaxCount); });
+    }
+    for (const SavedMethod::Types& site : saved.types) {
+      auto bci = static_cast<int>(site.bci);
+      if (hasCell(bci) && profilesTypes({method.code(), bci})) applyTypes(site, profile.typesAt(bci), method.holder);
+    }
+    // Early code may come before these are linked again. It then links them as it runs, instead of trapping at each.
+    for (uint32_t bci : saved.linked) {
+      if (bci < method.codeLength) recordFailure(method, static_cast<int>(bci), kUnresolved);
+    }
+  }
+
+  std::unordered_multimap<std::string, SavedClass> saved_;  // Loaders may have different classes of one name.
+  std::unordered_map<std::string, Receiver> receivers_;
+  std::unordered_map<Method*, const SavedMethod*> compiledBefore_;  // Until their first call.
+};
+
+Replay* replay = nullptr;
+
+}  // namespace
+
+std::string currentProfiles() {
+  std::map<Method*, std::vector<std::pair<uint32_t, std::string>>> failures;
+  for (const Failure& failure : allFailures()) {
+    if (failure.reason != kUnresolved)
+      failures[failure.method].emplace_back(failure.bci, kTrapReasonNames[failure.reason]);
+  }
+  std::vector<SavedClass> classes;
+  for (Class* klass : ClassGroup::allClasses()) {
+    std::vector<SavedMethod> methods;
+    for (Method& method : klass->methods) {
+      SavedMethod saved;
+      saveTierState(saved, method);
+      if (method.profile != nullptr) saveProfile(saved, method);
+      if (auto failed = failures.find(&method); failed != failures.end()) saved.failures = failed->second;
+      if (saved.level == 0 && !saved.hasProfile && saved.failures.empty()) continue;
+      std::ranges::sort(saved.failures);
+      saved.name = nameWithDescriptor(method);
+      methods.push_back(std::move(saved));
+    }
+    if (!methods.empty()) classes.push_back({stableNameOf(*klass), fingerprintOf(*klass), std::move(methods)});
+  }
+  return profileText(classes);
+}
+
+void loadProfiles() {
+  std::vector<SavedClass> classes;
+  if (std::string fault = readProfileFile(std::string(flags::LoadProfile), classes); !fault.empty()) {
+    return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, fault));
+  }
+  replay = new Replay(std::move(classes));
+  onClassLinked = [](Class& klass) {
+    std::lock_guard lock(replay->mutex);
+    replay->noteLinked(klass);
+  };
+}
+
+void hastenIfHot(Method& method) {
+  if (replay == nullptr) return;
+  std::lock_guard lock(replay->mutex);
+  replay->hasten(method);
+}
+
+// A holder of the lock is Running, so there is none now.
+void forgetLoadedProfiles(std::span<Class* const> unloading) {
+  if (replay != nullptr && !unloading.empty()) replay->forgetUnloading();
+}
+
+}  // namespace moka::jit::workbench

@@ -1,0 +1,5 @@
+public class Echo {
+    public static void main(String[] args) {
+        System.out.println(System.getProperty("echo"));
+    }
+}

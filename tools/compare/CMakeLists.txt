@@ -1,0 +1,5 @@
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} moka_compare/*.py)
+foreach(module ${modules})
+  configure_file(${module} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${module} COPYONLY)
+endforeach()
+configure_file(moka-compare ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/moka-compare COPYONLY)

@@ -1,0 +1,1 @@
+"""Runs programs on several configurations of JVMs, in turns, and compares them."""

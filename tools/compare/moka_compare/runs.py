@@ -1,0 +1,153 @@
+"""Runs the processes, one at a time, and measures them.
+
+Linux counts the memory of this process towards the peak of its children, so nothing large is imported before the runs.
+"""
+import contextlib
+import hashlib
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .plan import Configuration, Program
+
+WARM_UP_CALLS = 5
+SHOWN_CHARACTERS = 200
+MAX_CURVE_POINTS = 400
+
+UNITS = {"start-up": "s", "warm-up": "s", "steady": "s", "total": "s", "cpu": "s", "memory": "B", "allocation": "B"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    rounds: int
+    seconds: float
+    timeout: float | None = None
+    ignored: re.Pattern[bytes] | None = None  # In the output.
+    shows_errors: bool = False
+
+
+@dataclass
+class Run:
+    program: str
+    configuration: str
+    round: int
+    status: str = "ok"  # Or "failed", "timed out" or "wrong output".
+    detail: str = ""
+    output: str = ""  # What must agree between runs.
+    figures: dict[str, float] = field(default_factory=dict)  # By the keys of UNITS.
+    calls: list[tuple[float, float]] = field(default_factory=list)  # Some calls' end and length, in seconds.
+
+
+def kill_group(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def execute(command: list[str], folder: Path, settings: Settings, run: Run) -> int:
+    """Gives the run the figures of the whole process, or its failure. Returns the clock at its start."""
+    with open(folder / "out", "wb") as out, open(folder / "err", "wb") as err:
+        start = time.monotonic_ns()
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out,
+                                   stderr=None if settings.shows_errors else err, start_new_session=True)
+    alarm = threading.Timer(min(settings.timeout or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), kill_group,
+                            [process.pid])
+    try:
+        alarm.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        elapsed = (time.monotonic_ns() - start) / 1e9
+    finally:
+        alarm.cancel()
+        kill_group(process.pid)
+    process.returncode = code = os.waitstatus_to_exitcode(status)
+    if code == 0:
+        run.figures = {"total": elapsed, "cpu": usage.ru_utime + usage.ru_stime, "memory": usage.ru_maxrss * 1024}
+    elif settings.timeout is not None and elapsed >= settings.timeout:
+        run.status, run.detail = "timed out", f"after {settings.timeout:g} s"
+    else:
+        with open(folder / ("err" if (folder / "err").stat().st_size else "out"), errors="replace") as messages:
+            message = " ".join(messages.read(SHOWN_CHARACTERS).split())
+        cause = f"exit status {code}" if code > 0 else f"signal {-code}"
+        run.status, run.detail = "failed", f"{cause}: {message}" if message else cause
+    return start
+
+
+def summarize_output(path: Path, ignored: re.Pattern[bytes] | None) -> str:
+    digest = hashlib.sha256()
+    line = b""
+    with open(path, "rb") as output:
+        for line in output:
+            line = ignored.sub(b"", line) if ignored else line
+            digest.update(line)
+    return f"{digest.hexdigest()[:16]}, ending in {line[-SHOWN_CHARACTERS:].decode(errors='replace').strip()!r}"
+
+
+def read_calls(path: Path, launch: int, run: Run) -> None:
+    """Reads what Timed wrote. Its clock is the same as ours."""
+    header, times, results = path.read_text(encoding="utf-8").split("\n", 2)
+    start, peak_kilobytes, allocated = map(int, header.split())
+    moments = [(nanos - launch) / 1e9 for nanos in [start, *json.loads(times)]]
+    calls = len(moments) - 1
+    first_steady = calls * 2 // 3
+    run.output = results.strip()
+    run.figures = {
+        "start-up": moments[0],
+        "warm-up": moments[WARM_UP_CALLS],
+        "steady": (moments[-1] - moments[first_steady]) / (calls - first_steady),
+        "memory": peak_kilobytes * 1024,
+        **({"allocation": allocated} if allocated else {}),
+    }
+    shown = sorted({round(calls ** (point / MAX_CURVE_POINTS)) for point in range(MAX_CURVE_POINTS + 1)})
+    run.calls = [(moments[call], moments[call] - moments[call - 1]) for call in shown]
+
+
+def measure(program: Program, configuration: Configuration, number: int, settings: Settings) -> Run:
+    run = Run(program.name, configuration.label, number)
+    with tempfile.TemporaryDirectory(prefix="moka-compare-") as name:
+        folder = Path(name)
+        command = [*configuration.command, *program.options]
+        if program.looped:
+            command += ["Timed", str(folder / "calls"), str(WARM_UP_CALLS), str(settings.seconds), *program.looped]
+        try:
+            launch = execute(command, folder, settings, run)
+        except OSError as error:
+            run.status, run.detail = "failed", str(error)
+        if run.status != "ok":
+            return run
+        if not program.looped:
+            run.output = summarize_output(folder / "out", settings.ignored)
+        elif (folder / "calls").exists():
+            read_calls(folder / "calls", launch, run)
+        else:
+            run.status, run.detail, run.figures = "failed", "it ended the VM, so it cannot be called in a loop", {}
+    return run
+
+
+def run_in_turns(program: Program, configurations: list[Configuration], settings: Settings,
+                 announce: Callable[[Configuration, int], None]) -> Iterator[Run]:
+    """Each round starts with another configuration. One that has timed out is not run again."""
+    reference: Run | None = None
+    timed_out = set()
+    for number in range(settings.rounds):
+        first = number % len(configurations)
+        for configuration in configurations[first:] + configurations[:first]:
+            if configuration in timed_out:
+                continue
+            announce(configuration, number)
+            run = measure(program, configuration, number, settings)
+            if run.status == "timed out":
+                timed_out.add(configuration)
+            elif run.status == "ok":
+                reference = reference or run
+                if run.output != reference.output:
+                    run.status = "wrong output"
+                    run.detail = (f"{run.output[:SHOWN_CHARACTERS]}, but the first run of {reference.configuration} "
+                                  f"gave {reference.output[:SHOWN_CHARACTERS]}")
+            yield run
