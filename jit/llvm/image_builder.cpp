@@ -30,7 +30,7 @@ class ImageBuilder {
  public:
   ImageBuilder(const llvm::object::ObjectFile& object, CodeImage& image) : object_(object), image_(image) {}
 
-  std::string run(std::span<const Node* const> sites) {
+  std::string run(std::span<const SiteNodes> sites) {
     readLandingPads(contentsOf(".gcc_except_table"));
     readNullChecks(contentsOf(".llvm_faultmaps"));
     readSites(contentsOf(".llvm_stackmaps"), sites);
@@ -68,7 +68,7 @@ class ImageBuilder {
     }
   }
 
-  void readSites(Bytes table, std::span<const Node* const> sites) {
+  void readSites(Bytes table, std::span<const SiteNodes> sites) {
     if (table.empty()) return;
     StackMap map(table);
     uint64_t stackSize = map.getFunction(0).getStackSize();
@@ -80,7 +80,8 @@ class ImageBuilder {
     for (auto record : map.records()) addSite(map, record, sites[record.getID()]);
   }
 
-  void addSite(const StackMap& map, const StackMap::RecordAccessor& record, const Node* node) {
+  void addSite(const StackMap& map, const StackMap::RecordAccessor& record, const SiteNodes& site) {
+    const Node* node = site.front();
     unsigned index = kFirstDeoptValue;
     bool isTrap = node->op == Op::Guard || node->op == Op::Trap;
     auto firstRoot = static_cast<uint32_t>(image_.roots.size());
@@ -114,8 +115,9 @@ class ImageBuilder {
                                              : Resume::Reexecute;
     image_.sites.push_back(
         {returnOffset, handler, scope, firstRoot, static_cast<uint16_t>(image_.roots.size() - firstRoot), resume});
-    if (isTrap) {
-      const Trap& trap = node->trap;
+    if (!isTrap) return;
+    for (const Node* guard : site) {
+      const Trap& trap = guard->trap;
       image_.traps.push_back(
           {returnOffset, static_cast<uint16_t>(trap.bci), static_cast<uint8_t>(trap.reason), trap.method});
     }
@@ -176,7 +178,7 @@ class ImageBuilder {
 
 }  // namespace
 
-std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, CodeImage& image) {
+std::string buildImage(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image) {
   auto object = llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(objectFile, "method"));
   if (!object) return llvm::toString(object.takeError());
   return ImageBuilder(**object, image).run(sites);

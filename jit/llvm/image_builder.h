@@ -4,11 +4,12 @@
 #include <span>
 #include <string_view>
 
-#include "jit/ir/back_end.h"
+#include "jit/llvm/translator.h"
 
 namespace moka::jit::top_tier {
 
-// The image has its code already. `sites` gives the node of each statepoint id. Returns why it failed, or else nothing.
-std::string buildImage(std::string_view objectFile, std::span<const Node* const> sites, CodeImage& image);
+// The image has its code already. `sites` gives the nodes of each statepoint id. Returns why it failed, or else
+// nothing.
+std::string buildImage(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image);
 
 }  // namespace moka::jit::top_tier

@@ -125,7 +125,7 @@ class LlvmBackEnd final : public BackEnd {
     module.setDataLayout(layout_);
     if (usesAvx_) module.addModuleFlag(llvm::Module::Error, kUsesAvxFlag, 1);
 
-    std::vector<const Node*> sites = translate(graph, target, module, failure);
+    std::vector<SiteNodes> sites = translate(graph, target, module, failure);
     if (!failure.empty() || !verify(module, failure) || !runPasses(module, pipeline_.c_str(), failure)) return false;
     exposeTrapReferences(module);
     if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
@@ -148,7 +148,7 @@ class LlvmBackEnd final : public BackEnd {
     return failure.empty();
   }
 
-  std::string install(std::string_view objectFile, std::span<const Node* const> sites, CodeImage& image) {
+  std::string install(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image) {
     if (std::string failure = linker_->link(objectFile, image); !failure.empty()) return failure;
     std::string failure = buildImage(objectFile, sites, image);
     if (!failure.empty()) host_.releaseCode(image.start, image.size);

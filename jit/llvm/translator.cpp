@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include <map>
+#include <unordered_map>
 
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/positions.h"
@@ -29,6 +30,11 @@ constexpr const char* kZeroingLoop =
     "1: subq $$16, $0; jae 2b; testq $$8, $0; jz 4f; movq $$0, ($1)\n"
     "4:";
 
+struct SharedTrap {
+  llvm::PHINode* index;
+  size_t site;
+};
+
 class Translator {
  public:
   Translator(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure)
@@ -41,7 +47,7 @@ class Translator {
         metadata_(context_),
         values_(graph.nodeCount()) {}
 
-  std::vector<const Node*> run() {
+  std::vector<SiteNodes> run() {
     createFunction();
     addPositionScope(*function_, graph_);
     for (size_t i = 0; i < graph_.blocks.size(); i++) starts_.push_back(newBlock());
@@ -178,7 +184,7 @@ class Translator {
                                metadata_.createBranchWeights(weightOf(block, 0), weightOf(block, 1)));
       case Op::Switch: return emitSwitch(node);
       case Op::Return: return node->inputs.empty() ? b_.CreateRetVoid() : b_.CreateRet(input(node, 0));
-      case Op::Trap: return emitTrap(node);
+      case Op::Trap: return b_.CreateBr(trapFor(node));
       case Op::Unreachable: return b_.CreateUnreachable();
       default: return emitArithmetic(node);
     }
@@ -385,19 +391,32 @@ class Translator {
   }
 
   Value* emitGuard(const Node* node) {
-    llvm::BranchInst* branch = enterSlowPath(condition(node));
+    BasicBlock* usual = newBlock();
+    llvm::BranchInst* branch =
+        b_.CreateCondBr(condition(node), usual, trapFor(node), metadata_.createBranchWeights(kWeightScale, 1));
     if (node->isNullCheck()) branch->setMetadata(llvm::LLVMContext::MD_make_implicit, emptyMetadata());
-    emitTrap(node);
-    b_.SetInsertPoint(branch->getSuccessor(0));
+    b_.SetInsertPoint(usual);
     return branch;
   }
 
-  Value* emitTrap(const Node* node) {
-    llvm::CallBase* call = callStub(node, static_cast<int64_t>(target_.trapStub), Type::Void, {});
-    call->getCalledFunction()->addFnAttr(kTrapAttribute);
-    call->setDoesNotReturn();
-    call->addFnAttr(llvm::Attribute::Cold);
-    return b_.CreateUnreachable();
+  // The guards of one state share a call, whose argument says which of them failed.
+  BasicBlock* trapFor(const Node* guard) {
+    auto [entry, isNew] = traps_.try_emplace(guard->state);
+    SharedTrap& trap = entry->second;
+    if (isNew) {
+      llvm::IRBuilderBase::InsertPointGuard restore(b_);
+      b_.SetInsertPoint(newBlock());
+      trap = {b_.CreatePHI(b_.getInt32Ty(), 1), sites_.size()};
+      llvm::CallBase* call = callStub(guard, static_cast<int64_t>(target_.trapStub), Type::Void, {trap.index});
+      call->getCalledFunction()->addFnAttr(kTrapAttribute);
+      call->setDoesNotReturn();
+      call->addFnAttr(llvm::Attribute::Cold);
+      b_.CreateUnreachable();
+    } else {
+      sites_[trap.site].push_back(guard);
+    }
+    trap.index->addIncoming(b_.getInt32(trap.index->getNumIncomingValues()), b_.GetInsertBlock());
+    return trap.index->getParent();
   }
 
   Value* emitPoll(const Node* node) {
@@ -476,7 +495,7 @@ class Translator {
     call->setCallingConv(convention);
     call->addFnAttr(llvm::Attribute::get(context_, "statepoint-id", std::to_string(sites_.size())));
     call->addFnAttr(llvm::Attribute::NoMerge);
-    sites_.push_back(node);
+    sites_.push_back({node});
     return call;
   }
 
@@ -490,14 +509,14 @@ class Translator {
   llvm::Function* function_ = nullptr;
   std::vector<Value*> values_;       // By node id.
   std::vector<BasicBlock*> starts_;  // By block id.
-  std::vector<const Node*> sites_;
+  std::vector<SiteNodes> sites_;
+  std::unordered_map<const FrameState*, SharedTrap> traps_;
   std::map<std::pair<int64_t, llvm::FunctionType*>, llvm::Function*> stubs_;
 };
 
 }  // namespace
 
-std::vector<const Node*> translate(const Graph& graph, const Target& target, llvm::Module& module,
-                                   std::string& failure) {
+std::vector<SiteNodes> translate(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure) {
   return Translator(graph, target, module, failure).run();
 }
 

@@ -17,9 +17,11 @@ inline constexpr const char* kStubPrefix = "stub.";
 // A flag of the module, present if its code is for AVX.
 inline constexpr const char* kUsesAvxFlag = "moka-uses-avx";
 
-// Returns the node of each statepoint id. A statepoint's deopt values are those of the node's state that are not
+// The node that makes a call, or the guards that share a trap call, in the order of its argument.
+using SiteNodes = std::vector<const Node*>;
+
+// Returns the nodes of each statepoint id. A statepoint's deopt values are those of the node's state that are not
 // floating, in the order of forEachValue. Sets `failure` if the graph cannot be translated.
-std::vector<const Node*> translate(const Graph& graph, const Target& target, llvm::Module& module,
-                                   std::string& failure);
+std::vector<SiteNodes> translate(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure);
 
 }  // namespace moka::jit::top_tier

@@ -18,6 +18,7 @@
   X("shift-multiplies", shiftMultiplies,   Any,     "The example: multiplies by 2^n + 1 or 2^n - 1 with a shift") \
   X("lower",            lower,             High,    "Expands allocation, locks, type tests and division") \
   X("select",           convertToSelects,  Lowered, "Turns small unpredictable branches into conditional moves") \
+  X("share-traps",      shareTraps,        Lowered, "Gives one frame state to guards with no effect between them") \
   X("addresses",        foldAddresses,     Lowered, "Folds constants into addressing modes") \
   X("final",            weighBlocks,       Lowered, "Estimates block frequencies for the back end")
 // clang-format on

@@ -66,6 +66,7 @@ constexpr Step kDefaultPipeline[] = {
     {"simplify", 1, 4, kRequired},
     {"select", 3, 3},
     {"simplify", 3, 3, kRequired},
+    {"share-traps", 4},
     {"addresses", 1},
     {"dead-code", 1, 4, kRequired},
     {"final", 1, 4, kRequired},

@@ -4,6 +4,9 @@
 // its next back edge.
 #include "jit/policy/policy.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "jit/frontend/compilation.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
@@ -69,6 +72,14 @@ bool hasEarnedNextLevel(const Counter& counter) {
 }
 
 int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level : 0; }
+
+// Level 3 code is nearly as fast, so when every core is busy the program comes first.
+BackEnd* newYieldingLlvmBackEnd() {
+  constexpr int kNiceness = 5;
+  if (flags::BackgroundCompilation)
+    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  return newLlvmBackEnd();
+}
 
 class Policy final : public Tiering {
  public:
@@ -142,11 +153,13 @@ class Policy final : public Tiering {
     if (flags::CITime) printCompileTimes();
   }
 
-  void onTrap(Thread& self) {
+  // The index means something only where several guards share the call.
+  void onTrap(Thread& self, int32_t index) {
     Frame frame = Frame::top(self);
     CompiledMethod& code = frame.code();
     auto trap = std::ranges::find(code.image.traps, frame.site().returnOffset, &TrapSite::returnOffset);
     MOKA_CHECK(trap != code.image.traps.end());
+    if (trap + 1 != code.image.traps.end() && trap[1].returnOffset == trap->returnOffset) trap += index;
     logTrap(code, *trap);
     if (static_cast<TrapReason>(trap->reason) != TrapReason::Unsupported) {
       recordFailure(*trap->method, trap->bci, trap->reason);
@@ -269,12 +282,12 @@ class Policy final : public Tiering {
   }
 
   CompileQueue baselineQueue_{"Baseline compiler", newBaselineBackEnd};
-  CompileQueue llvmQueue_{"LLVM compiler", newLlvmBackEnd};
+  CompileQueue llvmQueue_{"LLVM compiler", newYieldingLlvmBackEnd};
 };
 
 Policy& policy() { return *static_cast<Policy*>(tiering); }
 
-void handleTrap(Thread& self) { policy().onTrap(self); }
+void handleTrap(Thread& self, int32_t index) { policy().onTrap(self, index); }
 void handleCounter(Thread& self, Counter* counter) { policy().onCounter(self, *counter); }
 
 Result<Site*> linkLate(Thread& self, Method* method, int32_t bci) {

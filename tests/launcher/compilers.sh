@@ -57,3 +57,11 @@ END
 test_frequent_throws_can_keep_their_traces() {
   expect 0 "" moka -Xbatch -XX:-OmitStackTraceInFastThrow JitFrequentThrows
 }
+
+test_a_shared_trap_blames_the_guard_that_failed() {
+  moka -Xbatch -XX:CompileThresholdScaling=0.1 -XX:CompileCommand=dontinline,JitSharedTraps::pick \
+    -XX:+PrintDeoptimization JitSharedTraps >traps
+  for reason in BoundsCheck DivideByZero NullCheck; do
+    expect 0 "at level 4" grep "trap $reason at JitSharedTraps::pick" traps
+  done
+}
