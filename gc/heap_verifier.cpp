@@ -11,12 +11,19 @@ namespace {
 
 constexpr uint32_t kLowestClassAddress = 1 << 16;
 
+bool hasHeader(const Object* object) {
+  return (object->mark.load(std::memory_order_relaxed) & mark::kLockMask) != mark::kForwarded &&
+         object->classWord >= kLowestClassAddress && object->classWord <= INT32_MAX &&
+         object->classWord % alignof(Class) == 0 && object->klass()->kind < ClassKind::Primitive;
+}
+
+// Its bitmap has only the first word of each object.
 class Verifier {
  public:
-  Verifier(Spaces& spaces, std::string_view when) : spaces_(spaces), when_(when), bitmap_(spaces) {}
+  Verifier(Spaces& spaces, std::string_view when) : spaces_(spaces), old_(spaces.old), when_(when), bitmap_(spaces) {}
 
   template <typename Encoding>
-  void run() {
+  [[gnu::flatten]] void run() {
     for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
       updateRoots(strength, Extent::WholeHeap, [this](Object* root) {
         reach(root, nullptr, nullptr);
@@ -34,71 +41,72 @@ class Verifier {
   }
 
  private:
-  // Also marks the start of each dead object and filler, so that a card's start can be looked up.
-  void checkOldSpace() {
-    OldSpace& old = spaces_.old;
-    auto require = [&](bool holds, const void* address, std::string_view problem) {
-      if (!holds) fatal(fmt::format("heap check {}: at {} in the old space, {}", when_, address, problem));
-    };
-    size_t reached = 0;
-    for (char* at = old.bottom; at < old.top;) {
-      auto* object = reinterpret_cast<Object*>(at);
-      require(hasHeader(object), at, "there is no valid header");
-      char* end = at + objectSize(object, object->klass());
-      require(end <= old.top, at, "an object ends past the top");
-      if (!markStart(object)) reached++;
-      for (const uint8_t* card = cardOf(at); card <= cardOf(end - 1); card++) {
-        char* start = startOfCard(card);
-        if (old.isFiller(object) && start >= at && start + kCardBytes <= end) {
-          require(*card == kCleanCard, start, "a card within a filler is dirty");
-        } else if (start >= at) {
-          Object* first = old.objectBefore(start);
-          require(old.holds(first) && bitmap_.isMarked(first), start, "the card's start is no object");
-        }
-      }
-      at = end;
-    }
-    require(reached == reachedOld_, old.top, "the walk has missed a reachable object");
+  [[noreturn, gnu::noinline]] void failReference(Object* object, Object* holder, const void* slot,
+                                                 const char* problem) const {
+    std::string source = holder == nullptr
+                             ? "a root"
+                             : fmt::format("offset {} of a {}", static_cast<const char*>(slot) - holder->address(0),
+                                           holder->klass()->name);
+    fatal(fmt::format("heap check {}: {} holds {}, which {}", when_, source, static_cast<void*>(object), problem));
+  }
+
+  [[noreturn, gnu::noinline]] void failOldSpace(const void* address, const char* problem) const {
+    fatal(fmt::format("heap check {}: at {} in the old space, {}", when_, address, problem));
   }
 
   bool markStart(Object* object) { return bitmap_.mark<false>(object, Object::kAlignment); }
 
   const Space* spaceOf(const Object* object) const {
-    for (const Space* space :
-         std::initializer_list<const Space*>{&spaces_.old, &spaces_.from, &spaces_.to, &spaces_.eden}) {
+    if (old_.holds(object)) return &old_;
+    for (const Space* space : {&spaces_.from, &spaces_.eden, &spaces_.to}) {
       if (space->holds(object)) return space;
     }
     return nullptr;
   }
 
-  static bool hasHeader(Object* object) {
-    return (object->mark & mark::kLockMask) != mark::kForwarded && object->classWord >= kLowestClassAddress &&
-           object->classWord <= INT32_MAX && object->classWord % alignof(Class) == 0 &&
-           object->klass()->kind < ClassKind::Primitive;
-  }
-
   void reach(Object* object, Object* holder, const void* slot) {
-    auto require = [&](bool holds, std::string_view problem) {
-      if (holds) return;
-      std::string source = holder == nullptr
-                               ? "a root"
-                               : fmt::format("offset {} of a {}", static_cast<const char*>(slot) - holder->address(0),
-                                             holder->klass()->name);
-      fatal(fmt::format("heap check {}: {} holds {}, which {}", when_, source, static_cast<void*>(object), problem));
+    auto require = [&](bool holds, const char* problem) {
+      if (!holds) failReference(object, holder, slot, problem);
     };
     const Space* space = spaceOf(object);
     require(space != nullptr && reinterpret_cast<uintptr_t>(object) % Object::kAlignment == 0, "is in no space");
-    require(!spaces_.old.holds(slot) || space == &spaces_.old || *cardOf(slot) == heap::kDirtyCard,
+    require(space == &old_ || !old_.holds(slot) || *cardOf(slot) == heap::kDirtyCard,
             "is young, though the card is clean");
     if (!markStart(object)) return;
-    if (space == &spaces_.old) reachedOld_++;
-    require(hasHeader(object) && !spaces_.old.isFiller(object), "has no valid header");
-    require(spaces_.hasFailedPromotion || (object->mark & mark::kPromotionFailed) == 0, "is marked as unpromoted");
+    if (space == &old_) reachedOld_++;
+    require(hasHeader(object) && !old_.isFiller(object), "has no valid header");
+    require((object->mark.load(std::memory_order_relaxed) & mark::kPromotionFailed) == 0 || spaces_.hasFailedPromotion,
+            "is marked as unpromoted");
     require(object->address(objectSize(object, object->klass())) <= space->top, "ends outside its space");
     pending_.push_back(object);
   }
 
-  Spaces& spaces_;
+  // Also marks each dead object and filler, so that a card's start can be looked up.
+  void checkOldSpace() {
+    size_t reached = 0;
+    char* card = old_.bottom;
+    for (char* at = old_.bottom; at < old_.top;) {
+      auto* object = reinterpret_cast<Object*>(at);
+      if (!hasHeader(object)) failOldSpace(at, "there is no valid header");
+      char* end = at + objectSize(object, object->klass());
+      if (end > old_.top) failOldSpace(at, "an object ends past the top");
+      if (!markStart(object)) reached++;
+      for (; card < end; card += kCardBytes) checkCard(card, old_.isFiller(object) && card + kCardBytes <= end);
+      at = end;
+    }
+    if (reached != reachedOld_) failOldSpace(old_.top, "the walk has missed a reachable object");
+  }
+
+  void checkCard(char* start, bool isWithinFiller) {
+    if (isWithinFiller) {
+      if (*cardOf(start) != kCleanCard) failOldSpace(start, "a card within a filler is dirty");
+    } else if (Object* first = old_.objectBefore(start); !old_.holds(first) || !bitmap_.isMarked(first)) {
+      failOldSpace(start, "the card's start is no object");
+    }
+  }
+
+  const Spaces& spaces_;
+  OldSpace& old_;
   std::string_view when_;
   MarkBitmap bitmap_;
   std::vector<Object*> pending_;
