@@ -2,6 +2,7 @@
 #include "jit/opt/lowering.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/code/runtime_calls.h"
+#include "runtime/thread/monitor.h"
 #include "runtime/thread/monitors.h"
 
 namespace moka::jit {
@@ -14,15 +15,24 @@ constexpr Access kFreeEntry = vmStateAt(MemoryType::I64, 0);
 constexpr Access kTopEntry = vmStateAt(MemoryType::I64, -kEntrySize);
 constexpr Access kMark = vmStateAt(MemoryType::I32, Object::kMarkOffset);
 
-void exitSlowly(Thread* self, Object* object) { monitors::exit(*self, object); }
+void exitSlowly(Thread* self, Object* object) {
+  if (!Monitor::tryExit(*self, object)) monitors::exit(*self, object);
+}
+
+// Spares an inflated lock the stub that saves every register.
+int32_t tryEnterInflated(Thread* self, Object* object) { return Monitor::tryEnter(self, object); }
 
 // Each goes on if the lock bits changed, and returns the block for when they did not.
 Block* setLockBits(Builder& b, Node* object) {
-  Node* unlocked = b.binary(Op::And, b.load(kMark, object), ~int64_t{mark::kLockMask});
+  Node* unlocked = b.load(kMark, object);
+  Block* isLocked = b.continueIf({Cond::Eq, b.binary(Op::And, unlocked, mark::kLockMask), b.graph.i32(0)}, 1);
   Node* locked = b.binary(Op::Or, unlocked, mark::kFastLocked);
   Node* found = b.add(Op::AtomicCas, Type::I32, {object, b.graph.i32(0), unlocked, locked});
   found->access = kMark;
-  return b.continueIf({Cond::Eq, found, unlocked}, 1);
+  Block* hasChanged = b.continueIf({Cond::Eq, found, unlocked}, 1);
+  Block* isSet = b.block;
+  b.merge({{isLocked}, {hasChanged}});
+  return std::exchange(b.block, isSet);
 }
 
 // A compare-and-swap would first have to read the mark, and that waits for the one that locked it.
@@ -52,8 +62,10 @@ void lowerMonitorEnter(Builder& b, Node* node) {
   Block* locked = b.block;
 
   b.merge({{isFull}, {isTaken}});
+  Node* entered = b.callLeaf(reinterpret_cast<const void*>(tryEnterInflated), Type::I32, {thread, object}, kAliasAny);
+  Block* isEntered = b.continueIf({Cond::Eq, entered, b.graph.i32(0)}, 0.5F);
   callRuntimeFor(b, node, runtimeStub<monitors::enter>(), Type::Void, {object});
-  b.merge({{locked}, {b.block}});
+  b.merge({{locked}, {isEntered}, {b.block}});
 }
 
 void lowerMonitorExit(Builder& b, Node* node) {

@@ -14,7 +14,7 @@ class Backoff {
 
  private:
   static constexpr int kMostPauses = 128;
-  int pauses_ = 8;
+  int pauses_ = 16;
 };
 
 }  // namespace moka

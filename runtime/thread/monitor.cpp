@@ -160,6 +160,27 @@ void Monitor::exit(Thread& self) {
   if (--entries_ == 0) release(self);
 }
 
+[[gnu::flatten]] bool Monitor::tryEnter(Thread* self, Object* object) {
+  if ((object->mark.load() & mark::kLockMask) != mark::kInflated) return false;
+  Monitor& monitor = MonitorTable::find(object);
+  if (monitor.isOwnedBy(*self)) {
+    monitor.entries_++;
+    return true;
+  }
+  int32_t expected = kFree;
+  if (!monitor.lock_.compare_exchange_strong(expected, kHeld)) return false;
+  monitor.claim(*self, 1);
+  return true;
+}
+
+[[gnu::flatten]] bool Monitor::tryExit(Thread& self, Object* object) {
+  if ((object->mark.load() & mark::kLockMask) != mark::kInflated) return false;
+  Monitor& monitor = MonitorTable::find(object);
+  if (!monitor.isOwnedBy(self)) return false;
+  monitor.exit(self);
+  return true;
+}
+
 bool Monitor::wait(Thread& self, Deadline deadline) {
   ThreadRecord& record = ThreadRecord::of(self);
   int64_t entries = entries_;

@@ -17,6 +17,10 @@ class Monitor {
   static void releaseAllOf(Thread& self);
   static std::vector<Object*> objectsOwnedBy(Thread& thread);  // While the world is stopped.
 
+  // The common cases of an inflated object, which need no safepoint. Each returns false if it has done nothing.
+  static bool tryEnter(Thread* self, Object* object);
+  static bool tryExit(Thread& self, Object* object);
+
   bool isOwnedBy(const Thread& thread) const { return owner_.load(std::memory_order_relaxed) == &thread; }
   void claim(Thread& self, int64_t entries);
   void enter(Thread& self);
