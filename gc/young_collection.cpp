@@ -38,6 +38,8 @@ Object* settledAddress(Object* object, uint64_t header) {
     copyEnds(16);
   } else if (bytes - 32 <= 32) {
     copyEnds(32);
+  } else if (bytes - 64 <= 64) {
+    copyEnds(64);
   } else if (bytes > Object::kHeaderSize) {
     std::memcpy(to, from, bytes);
   }
@@ -168,11 +170,8 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
   }
 
   // On failure, `header` is what the winner wrote.
-  [[gnu::always_inline]] static bool settle(Object* object, uint64_t& header, uint64_t settled) {
-    if constexpr (kIsShared)
-      return headerOf(object).compare_exchange_strong(header, settled, std::memory_order_relaxed);
-    headerOf(object).store(settled, std::memory_order_relaxed);
-    return true;
+  static bool trySettle(Object* object, uint64_t& header, uint64_t settled) {
+    return headerOf(object).compare_exchange_strong(header, settled, std::memory_order_relaxed);
   }
 
   [[gnu::always_inline]] void push(Slot* slot, Task*& top) const {
@@ -195,9 +194,8 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
 
     if (buffer != nullptr) [[likely]] {
       char* target = buffer->top;
-      if (!settle(object, header, reinterpret_cast<uintptr_t>(target) + mark::kForwarded)) {
-        return settledAddress(object, header);
-      }
+      uint64_t forwarded = reinterpret_cast<uintptr_t>(target) + mark::kForwarded;
+      if (kIsShared && !trySettle(object, header, forwarded)) return settledAddress(object, header);
       buffer->top = target + bytes;
       if (isYoung(target)) {
         uint32_t step = age < mark::kMaxAge ? 1 : 0;
@@ -207,10 +205,12 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
         old_.recordObject(target, bytes);
       }
       copyObject(target, object->address(0), bytes);
+      // A lone worker forwards last, as the copy's wide load would stall on this narrower store.
+      if (!kIsShared) headerOf(object).store(forwarded, std::memory_order_relaxed);
       __builtin_prefetch(target + 512, 1);
       object = reinterpret_cast<Object*>(target);
       object->at<uint64_t>(0) = header;
-    } else if (!settle(object, header, header | mark::kPromotionFailed)) {
+    } else if (!trySettle(object, header, header | mark::kPromotionFailed)) {
       return settledAddress(object, header);
     }
 
