@@ -14,8 +14,17 @@ namespace {
 
 constexpr size_t kCompilerStackSize = size_t{16} << 20;
 constexpr float kCooling = 0.9F;
+constexpr float kHeatOfWaiting = 1000;
 // A loop that has not asked for its code for this long has ended.
 constexpr int64_t kStaleLoopNanos = 50'000'000;
+
+// Where the program's threads leave the compiler little CPU, they do better to wait for it than to go on interpreting.
+bool hasLostPatience(const Task& task) {
+  uint8_t& patience = task.method->tierState->patience;
+  if (patience == 0 || task.level == 4 || task.method->compiled != nullptr) return false;
+  if (patience > 1) patience--;
+  return patience == 1;
+}
 
 Task* findPending(const Task& like) {
   for (Task* task : like.method->tierState->tasks) {
@@ -33,6 +42,7 @@ std::mutex& policyMutex() {
 
 void CompileQueue::request(Thread& self, const Task& task) {
   bool needsThread;
+  bool waits = !flags::BackgroundCompilation;
   {
     std::lock_guard lock(policyMutex());
     TierState& state = *task.method->tierState;
@@ -45,6 +55,10 @@ void CompileQueue::request(Thread& self, const Task& task) {
     } else {
       pending->heat += task.heat;
     }
+    if (hasLostPatience(task)) {
+      waits = true;
+      pending->heat += kHeatOfWaiting;
+    }
     pending->lastAskedNanos = log::uptimeNanos();
     needsThread = !std::exchange(hasThread_, true);
   }
@@ -52,10 +66,15 @@ void CompileQueue::request(Thread& self, const Task& task) {
     auto body = [](Thread& compiler, void* queue) { static_cast<CompileQueue*>(queue)->serve(compiler); };
     threads::startInternal(threadName_, kCompilerStackSize, body, this);
   }
-  if (flags::BackgroundCompilation) return;
+  if (!waits) return;
   SafeScope safe(self);
   std::unique_lock lock(policyMutex());
   hasFinished_.wait(lock, [&] { return findPending(task) == nullptr; });
+}
+
+bool CompileQueue::hasForeseenTasks() const {
+  std::lock_guard lock(policyMutex());
+  return std::ranges::any_of(waiting_, [](const Task* task) { return task->method->tierState->patience != 0; });
 }
 
 void CompileQueue::dropUnloadingTasks() {
@@ -86,6 +105,7 @@ Task* CompileQueue::takeHottest(Thread& self) {
 void CompileQueue::finish(Task* task) {
   std::lock_guard lock(policyMutex());
   std::erase(task->method->tierState->tasks, task);
+  task->method->tierState->patience = 0;
   delete task;
   hasFinished_.notify_all();
 }

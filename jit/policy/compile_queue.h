@@ -26,6 +26,9 @@ class CompileQueue {
   // Adds the task, or heats the same one. Without -XX:+BackgroundCompilation, waits until it is done.
   void request(Thread& self, const Task& task);
 
+  // Whether a method that a loaded profile knows to be hot still waits for its first code.
+  bool hasForeseenTasks() const;
+
   // With policyMutex(): drops the tasks of classes that a full collection did not reach.
   void dropUnloadingTasks();
 

@@ -15,6 +15,7 @@
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/thresholds.h"
 #include "jit/workbench/profile_replay.h"
+#include "runtime/base/workbench_flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/slot_liveness.h"
 #include "runtime/code/compile_commands.h"
@@ -206,7 +207,11 @@ class Policy final : public Tiering {
     return method.tierState->hasRipeProfile ? 3 : 2;
   }
 
-  void request(Thread& self, const Task& task) { (task.level == 4 ? llvmQueue_ : baselineQueue_).request(self, task); }
+  void request(Thread& self, const Task& task) {
+    // A loaded profile brings the cheap compilations all at once, and they gain more. The method will ask again.
+    if (task.level == 4 && !flags::LoadProfile.empty() && baselineQueue_.hasForeseenTasks()) return;
+    (task.level == 4 ? llvmQueue_ : baselineQueue_).request(self, task);
+  }
 
   static CompiledMethod* enterLoop(Method& method, int bci) {
     std::lock_guard lock(policyMutex());

@@ -58,6 +58,8 @@ struct TierState {
   uint16_t osrMisses = 0;       // Back edges passed in search of a loop that has code.
   uint8_t refusedLevels = 0;    // A bit for each level whose compiler has given up on the method.
   bool hasRipeProfile = false;  // It has been compiled at level 3 or 4, so it need not pass through level 2 again.
+  // While the first code that a loaded profile foresees is due: the requests left until a caller waits for it. Else 0.
+  uint8_t patience = 0;
 
   CompiledMethod* osrCodeAt(int bci) const {
     for (CompiledMethod* code : osrCode) {

@@ -24,7 +24,9 @@ namespace {
 // The calls that a method still makes in the interpreter, which link its sites and load its classes.
 constexpr int32_t kCallsIfOptimized = 10;
 constexpr int32_t kCallsIfCompiled = 20;
-constexpr uint32_t kUsesToSkipProfiling = 1;
+// Code that was used less is not worth a place among the first compilations, and takes the usual way through level 2.
+constexpr uint32_t kUsesToSkipProfiling = 5'000;
+constexpr uint8_t kPatience = 5;
 constexpr uint32_t kMaxCount = 1 << 30;  // Leaves room to count on.
 constexpr auto kUnresolved = static_cast<uint8_t>(TrapReason::Unresolved);
 
@@ -172,8 +174,9 @@ class Replay {
     bool skipsProfiling = saved.uses >= kUsesToSkipProfiling && method.profile != nullptr && topLevel() >= 3;
     method.invocationBudget =
         std::min(method.invocationBudget, thresholds::scaled(skipsProfiling ? kCallsIfOptimized : kCallsIfCompiled));
-    if (!skipsProfiling) return;
     std::lock_guard lock(policyMutex());
+    method.tierState->patience = kPatience;
+    if (!skipsProfiling) return;
     method.tierState->hasRipeProfile = true;
     method.tierState->optimized = {.size = static_cast<float>(saved.size),
                                    .workPerCall = static_cast<float>(saved.work)};
