@@ -55,7 +55,7 @@ def draw_ratios(axes: Axes, results: list[Result], programs: list[str], labels: 
 def draw_curves(area: SubFigure, runs: list[Run], labels: list[str]) -> None:
     programs = list(dict.fromkeys(run.program for run in runs))
     columns = min(len(programs), CURVES_IN_A_ROW)
-    area.suptitle("The time of each call, with a line for each run")
+    area.suptitle("The time of a call, with a line for each run")
     for index, program in enumerate(programs):
         axes = area.add_subplot(math.ceil(len(programs) / columns), columns, index + 1)
         axes.set(title=printable(program), yscale="log", xlabel="seconds since launch", ylabel="ms")

@@ -20,7 +20,7 @@ from .plan import Configuration, Program
 
 WARM_UP_CALLS = 5
 SHOWN_CHARACTERS = 200
-MAX_CURVE_POINTS = 400
+MAX_CURVE_POINTS = 40
 
 UNITS = {"start-up": "s", "warm-up": "s", "steady": "s", "total": "s", "cpu": "s", "memory": "B", "allocation": "B"}
 
@@ -43,7 +43,7 @@ class Run:
     detail: str = ""
     output: str = ""  # What must agree between runs.
     figures: dict[str, float] = field(default_factory=dict)  # By the keys of UNITS.
-    calls: list[tuple[float, float]] = field(default_factory=list)  # Some calls' end and length, in seconds.
+    calls: list[tuple[float, float]] = field(default_factory=list)  # The end and mean time of ever larger batches.
 
 
 def kill_group(pid: int) -> None:
@@ -105,7 +105,8 @@ def read_calls(path: Path, launch: int, run: Run) -> None:
         **({"allocation": allocated} if allocated else {}),
     }
     shown = sorted({round(calls ** (point / MAX_CURVE_POINTS)) for point in range(MAX_CURVE_POINTS + 1)})
-    run.calls = [(moments[call], moments[call] - moments[call - 1]) for call in shown]
+    run.calls = [(moments[last], (moments[last] - moments[before]) / (last - before))
+                 for before, last in zip([0, *shown], shown)]
 
 
 def measure(program: Program, configuration: Configuration, number: int, settings: Settings) -> Run:

@@ -30,7 +30,7 @@ def format_value(result: Result) -> str:
 
 
 def format_ratio(ratio: float | None) -> str:
-    return "" if ratio is None else f"{ratio:.2f}" if 0.1 <= ratio < 1000 else f"{ratio:.3g}"
+    return "" if ratio is None else f"{ratio:.2f}" if 0.1 <= ratio < 1000 else f"{ratio:.2g}"
 
 
 def format_table(results: list[Result], confidence: float) -> str:
