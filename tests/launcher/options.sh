@@ -63,8 +63,7 @@ test_rare_spellings() {
   expect 0 'Moka 64-Bit VM' moka -Xinternalversion
 }
 
-test_reserved_properties() {
-  expect 0 'ignoring -Djdk.module.addmods.0' moka -Djdk.module.addmods.0=missing Probe gc
+test_boot_library_path_is_extended() {
   expect 0 '/lib:extra' moka -Dsun.boot.library.path=extra Probe property sun.boot.library.path
 }
 

@@ -189,10 +189,7 @@ Outcome applyOldGcLog() {
 
 void setProperty(std::string_view setting) {
   std::string key(takeUntil(setting, '='));
-  // A build tool that passes its own properties on to a child must not pass on its modules with them.
-  if (std::ranges::any_of(kModuleOptions, [&](const ModuleOption& row) { return key.starts_with(row.property); })) {
-    unheededOptions += " -D" + key;
-  } else if (key == "sun.boot.library.path") {
+  if (key == "sun.boot.library.path") {
     settings().properties[key] += fmt::format(":{}", setting);  // The JDK's own libraries must still be found.
   } else {
     settings().properties[key] = setting;
