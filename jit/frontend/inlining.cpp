@@ -1,5 +1,7 @@
 // Which calls are inlined. Calls are decided in the order in which they are parsed, so the bar rises as the graph
 // grows: that leaves room for a hot call that comes late.
+#include <algorithm>
+
 #include "jit/frontend/method_parser.h"
 #include "jit/ir/trace.h"
 #include "runtime/base/flags.h"

@@ -1,5 +1,7 @@
 #include "jit/workbench/pass_history.h"
 
+#include <utility>
+
 #include "jit/ir/printer.h"
 
 namespace moka::jit::workbench {
