@@ -28,7 +28,7 @@ test_escape_analysis_names_sites_that_the_vm_serves() {
 public class Sites {
     static class Finalizable { @Override protected void finalize() { System.out.flush(); } }
 
-    static int make() { return new Finalizable().hashCode() + new long[2][3].length; }
+    static int make() { return new Finalizable().hashCode() + new long[200][300].length; }
 
     public static void main(String[] args) {
         for (int i = 0; i < 5000; i++) make();

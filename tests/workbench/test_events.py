@@ -26,7 +26,7 @@ def test_the_log_has_every_kind_of_event(tmp_path: Path, answer: str) -> None:
         {"event": "allocation", "class": "Shapes$Square", "line": 14, "fate": "scalar"},
         {"event": "allocation", "class": "Shapes$Strip", "line": 15, "fate": "heap"},
         {"event": "trap", "reason": "Unreached", "line": 17},
-        {"event": "deoptimization", "line": 17},
+        {"event": "deoptimization", "line": 16},  # The trap shares the state of an earlier guard.
         {"event": "retirement", "level": 4},
     ]:
         assert has_event(events, {**wanted, "method": "Shapes::measure"}), wanted
