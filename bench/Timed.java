@@ -17,17 +17,21 @@ import java.util.zip.CheckedOutputStream;
  * ARGS...}. The program is a Callable, a class with a main method, or a jar that names one.
  */
 public class Timed {
+    // Calls are timed in batches of up to this share of those so far, so that the record's memory does not count.
+    private static final int BATCH_DIVISOR = 128;
+
     public static void main(String[] args) throws Exception {
         int warmUpCalls = Integer.parseInt(args[1]);
         Callable<?> program = load(args[3], Arrays.copyOfRange(args, 4, args.length));
-        List<Long> ends = new ArrayList<>();
+        List<long[]> batchEnds = new ArrayList<>(); // The calls so far, and the time.
         List<Object> firstResults = new ArrayList<>();
         Object lastResult = null;
         long start = System.nanoTime(), deadline = start + (long) (Double.parseDouble(args[2]) * 1e9);
-        while (ends.size() < warmUpCalls || System.nanoTime() < deadline) {
-            lastResult = program.call();
-            ends.add(System.nanoTime());
-            if (ends.size() <= warmUpCalls) firstResults.add(lastResult);
+        for (long calls = 0, now = start; calls < warmUpCalls || now < deadline; ) {
+            for (long last = calls + 1 + calls / BATCH_DIVISOR; calls < last; calls++) lastResult = program.call();
+            now = System.nanoTime();
+            batchEnds.add(new long[] {calls, now});
+            if (calls <= warmUpCalls) firstResults.add(lastResult);
         }
         String peak = Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1");
         long bytes = bytesOfOneCall(program);
@@ -36,7 +40,8 @@ public class Timed {
         // Where the results change from call to call, the last depends on the VM's speed.
         boolean isRepeatable = firstResults.stream().map(String::valueOf).distinct().count() == 1;
         String results = isRepeatable ? firstResults.get(0) + ", at last " + lastResult : firstResults.toString();
-        Files.write(Path.of(args[0]), List.of(start + " " + peak + " " + bytes, ends.toString(), results));
+        String times = Arrays.deepToString(batchEnds.toArray());
+        Files.write(Path.of(args[0]), List.of(start + " " + peak + " " + bytes, times, results));
         System.exit(0);
     }
 

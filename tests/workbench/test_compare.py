@@ -82,6 +82,12 @@ def test_a_loop_compares_what_main_prints() -> None:
                                       "-cp", CLASSES, "Echo", status=1).stdout
 
 
+def test_very_many_calls_take_no_memory() -> None:
+    output = run_tool("moka-compare", "-clevel1", "-clevel3", "--loop", "--runs=1", "--seconds=0.5", "--", "-Xmx4m",
+                      "-cp", CLASSES, "Echo").stdout
+    assert "The outputs agree." in output
+
+
 @pytest.mark.parametrize("arguments, message", [
     ([], "give the arguments of `java`"),
     (["-c", "int", *SHAPES], "at least two configurations"),

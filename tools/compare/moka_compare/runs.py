@@ -93,18 +93,24 @@ def read_calls(path: Path, launch: int, run: Run) -> None:
     """Reads what Timed wrote. Its clock is the same as ours."""
     header, times, results = path.read_text(encoding="utf-8").split("\n", 2)
     start, peak_kilobytes, allocated = map(int, header.split())
-    moments = [(nanos - launch) / 1e9 for nanos in [start, *json.loads(times)]]
-    calls = len(moments) - 1
-    first_steady = calls * 2 // 3
+    batch_ends: list[tuple[int, int]] = [(0, start), *json.loads(times)]
+    moments = {count: (nanos - launch) / 1e9 for count, nanos in batch_ends}
+    calls = max(moments)
+
+    def batch_end_up_to(count: int) -> int:
+        return max(end for end in moments if end <= count)
+
+    first_steady = batch_end_up_to(calls * 2 // 3)
     run.output = results.strip()
     run.figures = {
         "start-up": moments[0],
         "warm-up": moments[WARM_UP_CALLS],
-        "steady": (moments[-1] - moments[first_steady]) / (calls - first_steady),
+        "steady": (moments[calls] - moments[first_steady]) / (calls - first_steady),
         "memory": peak_kilobytes * 1024,
         **({"allocation": allocated} if allocated else {}),
     }
-    shown = sorted({round(calls ** (point / MAX_CURVE_POINTS)) for point in range(MAX_CURVE_POINTS + 1)})
+    shown = sorted({batch_end_up_to(round(calls ** (point / MAX_CURVE_POINTS)))
+                    for point in range(MAX_CURVE_POINTS + 1)})
     run.calls = [(moments[last], (moments[last] - moments[before]) / (last - before))
                  for before, last in zip([0, *shown], shown)]
 
