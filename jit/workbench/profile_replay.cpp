@@ -29,6 +29,8 @@ constexpr uint32_t kUsesToSkipProfiling = 5'000;
 constexpr uint8_t kPatience = 5;
 constexpr uint32_t kMaxCount = 1 << 30;  // Leaves room to count on.
 constexpr auto kUnresolved = static_cast<uint8_t>(TrapReason::Unresolved);
+// A program can see this one, as it takes the message from an exception. So no file brings it.
+constexpr auto kRareThrow = static_cast<uint8_t>(TrapReason::RareThrow);
 
 std::string_view asText(const uint8_t* begin, const uint8_t* end) {
   return {reinterpret_cast<const char*>(begin), static_cast<size_t>(end - begin)};
@@ -229,9 +231,9 @@ class Replay {
   void apply(const SavedMethod& saved, Method& method) {
     if (saved.level != 0) compiledBefore_[&method] = &saved;
     for (const auto& [bci, name] : saved.failures) {
-      const auto* reason = std::ranges::find(kTrapReasonNames, name);
-      if (reason == std::end(kTrapReasonNames) || bci >= method.codeLength) continue;
-      recordFailure(method, static_cast<int>(bci), reason - kTrapReasonNames);
+      size_t reason = std::ranges::find(kTrapReasonNames, name) - kTrapReasonNames;
+      if (reason == std::size(kTrapReasonNames) || reason == kRareThrow || bci >= method.codeLength) continue;
+      recordFailure(method, static_cast<int>(bci), reason);
     }
     if (!saved.hasProfile) return;
     MethodProfile& profile = MethodProfile::of(method);
@@ -265,7 +267,7 @@ Replay* replay = nullptr;
 std::string currentProfiles() {
   std::map<Method*, std::vector<std::pair<uint32_t, std::string>>> failures;
   for (const Failure& failure : allFailures()) {
-    if (failure.reason != kUnresolved)
+    if (failure.reason != kUnresolved && failure.reason != kRareThrow)
       failures[failure.method].emplace_back(failure.bci, kTrapReasonNames[failure.reason]);
   }
   std::vector<SavedClass> classes;

@@ -77,6 +77,15 @@ def test_one_file_serves_from_the_first_run_on(tmp_path: Path) -> None:
         assert levels(run_shapes(*both).stdout)[0] == "3"
 
 
+def test_a_check_keeps_its_message_until_it_is_frequent_in_this_run(tmp_path: Path) -> None:
+    def message(flag: str, throws: int) -> str:
+        return run_tool("moka", "-Xbatch", "-XX:TieredStopAtLevel=3", "-XX:CompileCommand=quiet", flag,
+                        "-XX:CompileCommand=dontinline,Throws::*", "-cp", CLASSES, "Throws", throws).stdout
+
+    assert message(f"-XX:SaveProfile={tmp_path}/p", 50_000) == "null\n"
+    assert message(f"-XX:LoadProfile={tmp_path}/p", 100) == "Index 7 out of bounds for length 0\n"
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_no_profile_changes_a_result(profile: Path, tmp_path: Path, answer: str, seed: int) -> None:
     classes = [json.loads(line) for line in profile.read_text(encoding="utf-8").splitlines()[1:]]
