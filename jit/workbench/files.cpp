@@ -69,6 +69,8 @@ std::string replaceFile(std::string_view path, std::string_view content) {
   fs::path target = targetOf(path);
   fs::path temporary = temporaryFor(target);
   std::string fault = writeFile(temporary, content, true);
+  std::error_code ignored;
+  if (fs::exists(target, ignored)) fs::permissions(temporary, fs::status(target, ignored).permissions(), ignored);
   if (fault.empty() && std::rename(temporary.c_str(), target.c_str()) != 0) fault = std::strerror(errno);
   if (!fault.empty()) std::remove(temporary.c_str());
   return fault;

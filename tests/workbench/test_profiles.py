@@ -77,6 +77,12 @@ def test_one_file_serves_from_the_first_run_on(tmp_path: Path) -> None:
         assert levels(run_shapes(*both).stdout)[0] == "3"
 
 
+def test_a_replaced_file_keeps_its_permissions(tmp_path: Path) -> None:
+    (tmp_path / "p").touch(0o600)
+    run_shapes(f"-XX:SaveProfile={tmp_path}/p", calls=1)
+    assert (tmp_path / "p").stat().st_size > 0 and (tmp_path / "p").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_check_keeps_its_message_until_it_is_frequent_in_this_run(tmp_path: Path) -> None:
     def message(flag: str, throws: int) -> str:
         return run_tool("moka", "-Xbatch", "-XX:TieredStopAtLevel=3", "-XX:CompileCommand=quiet", flag,
