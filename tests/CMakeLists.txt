@@ -67,9 +67,15 @@ foreach(suite ${workbench_suites})
   set_tests_properties(workbench/${name} PROPERTIES ENVIRONMENT MOKA_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
-set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
-add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 15)
+set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -Djava.io.tmpdir=${CMAKE_CURRENT_BINARY_DIR}
+             -jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
+add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 60 --batch 30)
 add_test(NAME generator/stress COMMAND ${generate} --seed 51 --count 10 --levels 3,4 --stress)
+set_tests_properties(generator/plain generator/stress PROPERTIES FAIL_REGULAR_EXPRESSION "compiled 0 of")
+# Programs sum up their stack traces, so this flag stands in for a fault.
+add_test(NAME generator/shrink COMMAND ${generate} --count 30 --levels 1 --stop --shrink -- -XX:-StackTraceInThrowable)
+set_tests_properties(generator/shrink PROPERTIES PASS_REGULAR_EXPRESSION
+                     "differs from the interpreter.*tools/dev generate --seed.*/shrunk-.*1 failures")
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)

@@ -1,18 +1,73 @@
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Path;
+import java.lang.reflect.Constructor;
 
-/** Runs in the VM under test: {@code Batch FOLDER NAME...} prints each program's checksum. */
+/**
+ * Runs in the VM under test: {@code Batch ROUNDS LATE_ROUNDS NAME...} prints each program's checksum.
+ *
+ * <p>A round starts from a fixed state and so always has the same result. The interpreter needs each only once, and
+ * repeating the first one warms a program up without surprising its compiled code, which is then compiled just once.
+ * The two late rounds bring new inputs and rare paths.
+ */
 public class Batch {
     static final String RESULT = "result ";
+    private static final int OPENING_TURN = -1, TURNS_IN_A_ROUND = 64, TURNS_BETWEEN_REFILLS = 16;
 
-    public static void main(String[] args) throws Exception {
-        URL[] path = {Path.of(args[0]).toUri().toURL(), Batch.class.getProtectionDomain().getCodeSource().getLocation()};
-        for (int i = 1; i < args.length; i++) {
-            try (URLClassLoader loader = new URLClassLoader(path, null)) {
-                Object checksum = loader.loadClass(args[i]).getMethod("run").invoke(null);
-                System.out.println(new StringBuilder(RESULT).append(args[i]).append(' ').append(checksum));
-            }
+    private final Constructor<?> constructor;
+    private final int salt;
+    private final StringBuilder result = new StringBuilder();
+
+    private Batch(String name) throws ReflectiveOperationException {
+        constructor = Class.forName(name).getConstructor();
+        salt = name.hashCode();
+    }
+
+    public static void main(String[] args) throws ReflectiveOperationException {
+        int rounds = Integer.parseInt(args[0]), lateRounds = Integer.parseInt(args[1]);
+        for (int i = 2; i < args.length; i++) {
+            Batch batch = new Batch(args[i]);
+            batch.repeat(1, OPENING_TURN, 1);
+            batch.repeat(rounds, 0, TURNS_IN_A_ROUND);
+            batch.repeat(lateRounds, TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
+            batch.repeat(lateRounds, 2 * TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
+            System.out.println(RESULT + args[i] + " " + batch.result);
         }
+    }
+
+    /** Notes the first round's checksum, and that of any round that differs from the one before. */
+    private void repeat(int rounds, int firstTurn, int turns) throws ReflectiveOperationException {
+        long last = 0;
+        for (int round = 0; round < rounds; round++) {
+            long checksum = runRound((Support) constructor.newInstance(), firstTurn, turns);
+            if (round == 0 || checksum != last) {
+                result.append(round == 0 ? "/" : "~").append(Long.toHexString(checksum));
+            }
+            last = checksum;
+        }
+    }
+
+    private long runRound(Support program, int firstTurn, int turns) {
+        Support.reset();
+        for (int turn = firstTurn; turn < firstTurn + turns; turn++) {
+            if ((turn - firstTurn) % TURNS_BETWEEN_REFILLS == 0) Support.fillArrays(salt + turn);
+            runTurn(program, turn);
+            if ((turn + 1) % TURNS_BETWEEN_REFILLS == 0) Support.mixArrays();
+        }
+        return Support.checksum;
+    }
+
+    private void runTurn(Support program, int turn) {
+        int hash = (salt + turn) * 0x9E3779B1;
+        int x = turn % 3 == 2 ? Support.INT_EDGES[hash >>> 28] : hash >> (turn & 31);
+        Support.Node given = new Support.Node(turn * 3);
+        int[] input = {turn, -turn, 5};
+        Support.alias = turn % 5 == 0 ? Support.v1 : Support.v0;
+        try {
+            Support.mix(program.run(turn, x, given, input));
+        } catch (RuntimeException | IncompatibleClassChangeError e) {
+            Support.mixThrown(e);
+        }
+        Object leaked = Support.leaked;
+        Support.mix(Support.digest(given) + Support.digest(input) + Support.digest(leaked)
+                + Support.digest(Support.old));
+        Support.mix(Thread.holdsLock(given) || Thread.holdsLock(program) || leaked != null && Thread.holdsLock(leaked));
     }
 }

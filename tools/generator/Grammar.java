@@ -1,44 +1,98 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** The rules of grammar.txt, which explains their form. */
+/** The rules of one language. grammar/java.txt explains their form. */
 final class Grammar {
-    static final String EVERY_PROGRAM = "";
+    private static final Pattern USE = Pattern.compile("<([a-z]\\w*|[A-Z])([*?]|:\\w+)?>"); // Not List<Node>.
 
-    record Choice(String theme, int weight, String text) {}
+    static final Grammar JAVA = new Grammar("java", "arithmetic", "control", "loops", "objects", "library");
+    static final Grammar BYTECODE = new Grammar("bytecode");
 
-    final Map<String, List<Choice>> rules = new HashMap<>();
-    final SortedSet<String> themes = new TreeSet<>();
+    /** The place of a rule in a choice, and the text before it. */
+    record Use(String textBefore, String rule, String suffix) {}
 
-    Grammar() throws IOException {
-        try (InputStream in = Grammar.class.getResourceAsStream("grammar.txt")) {
-            parse(new String(in.readAllBytes(), StandardCharsets.UTF_8).lines().toList());
+    /** A choice with no themes is open to every program. */
+    record Choice(List<String> themes, int weight, List<Use> uses, String textAfter) {
+        boolean names(String rule) {
+            for (Use use : uses) {
+                if (use.rule.equals(rule)) return true;
+            }
+            return false;
         }
     }
 
-    private void parse(List<String> lines) {
+    private final Map<String, List<Choice>> rules = new HashMap<>();
+    private final Map<String, Set<String>> reach = new HashMap<>();
+
+    private Grammar(String... files) {
+        for (String file : files) {
+            try (InputStream in = Grammar.class.getResourceAsStream("grammar/" + file + ".txt")) {
+                parse(new String(in.readAllBytes(), StandardCharsets.UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        for (String rule : rules.keySet()) reach.put(rule, addReach(rule, new HashSet<>()));
+    }
+
+    List<Choice> choices(String rule) {
+        if (!rules.containsKey(rule)) throw new IllegalStateException("the grammar has no rule " + rule);
+        return rules.get(rule);
+    }
+
+    /** Whether the choice uses a rule that can contain itself. */
+    boolean recurs(Choice choice) {
+        for (Use use : choice.uses) {
+            if (reach.getOrDefault(use.rule, Set.of()).contains(use.rule)) return true;
+        }
+        return false;
+    }
+
+    private Set<String> addReach(String rule, Set<String> found) {
+        for (Choice choice : rules.getOrDefault(rule, List.of())) {
+            for (Use use : choice.uses) {
+                if (found.add(use.rule)) addReach(use.rule, found);
+            }
+        }
+        return found;
+    }
+
+    private void parse(String text) {
         List<Choice> rule = null;
-        String theme = EVERY_PROGRAM;
-        for (String line : lines) {
+        List<String> themes = List.of();
+        for (String line : text.replaceAll("\n {4,}", " ").lines().toList()) {
             if (line.isBlank() || line.startsWith("#")) continue;
             String[] words = line.strip().split(" ", 2);
             if (!line.startsWith(" ")) {
-                rules.put(words[0].replace(":", ""), rule = new ArrayList<>());
-                theme = EVERY_PROGRAM;
+                rule = rules.computeIfAbsent(words[0].replace(":", ""), name -> new ArrayList<>());
+                themes = List.of();
                 if (words.length == 1) continue;
-                for (String text : words[1].split(" \\| ")) rule.add(new Choice(theme, 1, text));
-            } else if (words.length == 1) {
-                themes.add(theme = words[0]);
+                for (String choice : words[1].split(" \\| ")) rule.add(parseChoice(themes, 1, choice));
+            } else if (words[0].startsWith("[")) {
+                themes = List.of(line.replaceAll("[\\[\\]]", "").strip().split(" "));
             } else {
-                rule.add(new Choice(theme, Integer.parseInt(words[0]), words[1]));
+                rule.add(parseChoice(themes, Integer.parseInt(words[0]), words[1]));
             }
         }
+    }
+
+    private static Choice parseChoice(List<String> themes, int weight, String line) {
+        String text = line.replace("\\n", "\n");
+        List<Use> uses = new ArrayList<>();
+        int end = 0;
+        for (Matcher use = USE.matcher(text); use.find(); end = use.end()) {
+            uses.add(new Use(text.substring(end, use.start()), use.group(1), use.group(2) == null ? "" : use.group(2)));
+        }
+        return new Choice(themes, weight, uses, text.substring(end));
     }
 }

@@ -7,20 +7,26 @@ final class Program {
     static final class Statement {
         final List<Object> parts = new ArrayList<>();
         boolean isDeleted;
+
+        String text() {
+            StringBuilder text = new StringBuilder();
+            print(this, text, 0);
+            return text.toString();
+        }
     }
 
     final long seed;
+    final boolean isBytecode;
     final Statement root = new Statement();
 
-    Program(long seed) { this.seed = seed; }
+    Program(long seed, boolean isBytecode) {
+        this.seed = seed;
+        this.isBytecode = isBytecode;
+    }
 
     String name() { return "Program" + seed; }
 
-    String source() {
-        StringBuilder text = new StringBuilder();
-        print(root, text, 0);
-        return text.toString();
-    }
+    String source() { return root.text(); }
 
     private static void print(Statement statement, StringBuilder text, int depth) {
         for (Object part : statement.parts) {

@@ -1,3 +1,4 @@
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,52 +11,76 @@ import javax.tools.ToolProvider;
 
 /** Compiles programs into a folder, and runs many in one VM. */
 final class Runner {
-    private static final int SECONDS_TO_START = 30, SECONDS_FOR_A_PROGRAM = 10;
+    private static final int SECONDS_WITHOUT_OUTPUT = 40;
 
-    /** A program that ended the VM, or came after one that did, has no checksum. */
-    record Outcome(Map<String, String> checksums, List<String> otherLines) {}
+    /** How a VM is started, and how often it repeats the rounds of {@link Batch}. */
+    record Mode(int level, List<String> flags, int rounds, int lateRounds) {
+        static final Mode INTERPRETER = new Mode(0, List.of("-Xint"), 1, 1);
 
-    private final String vm;
-    private final Path folder;
-    private final String library = System.getProperty("java.class.path");
-
-    Runner(String vm, Path folder) {
-        this.vm = vm;
-        this.folder = folder;
+        /** Level 4 needs 835 calls. Only every fourth batch has enough late ones for it to compile their paths too. */
+        static Mode compiled(int level, long batch, List<String> flags) {
+            return level == 4 ? new Mode(level, flags, 18, batch % 4 == 3 ? 15 : 1) : new Mode(level, flags, 4, 2);
+        }
     }
 
+    /** A program that ended the VM, or came after one that did, has no checksum. */
+    record Outcome(Map<String, String> checksums, List<String> otherLines) {
+        String of(Program program) { return checksums.get(program.name()); }
+    }
+
+    final Path folder;
+    private final String vm = System.getProperty("moka");
+    private final String library = Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString();
+
+    Runner(Path folder) throws IOException { this.folder = Files.createDirectories(folder); }
+
     void compile(List<Program> programs) throws IOException {
-        List<String> arguments = new ArrayList<>(List.of("-nowarn", "-XDsuppressNotes", "-proc:none", "-cp", library));
+        List<String> arguments = new ArrayList<>();
         for (Program program : programs) {
-            arguments.add(Files.writeString(folder.resolve(program.name() + ".java"), program.source()).toString());
+            String source = program.source();
+            Path file = folder.resolve(program.name() + (program.isBytecode ? ".txt" : ".java"));
+            Files.writeString(file, source);
+            if (program.isBytecode) Files.write(folder.resolve(program.name() + ".class"), Assembler.assemble(source));
+            else arguments.add(file.toString());
         }
+        if (arguments.isEmpty()) return;
+        arguments.addAll(List.of("-nowarn", "-XDsuppressNotes", "-XDignore.symbol.file", "-proc:none", "-cp", library));
         if (ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)) != 0) {
             throw new IllegalStateException("the grammar gave a program that does not compile");
         }
     }
 
-    List<String> command(List<String> flags, List<Program> programs) {
+    List<String> command(Mode mode, List<Program> programs) {
         List<String> command = new ArrayList<>(List.of(vm));
-        command.addAll(flags);
-        command.addAll(List.of("-cp", library, "Batch", folder.toString()));
+        command.addAll(mode.flags);
+        command.addAll(List.of("-cp", library + File.pathSeparator + folder, "Batch"));
+        command.addAll(List.of("" + mode.rounds, "" + mode.lateRounds));
         for (Program program : programs) command.add(program.name());
         return command;
     }
 
-    Outcome run(List<String> flags, List<Program> programs) throws IOException, InterruptedException {
+    /** The watching flags only print, so they are left out of {@link #command}. */
+    Outcome run(Mode mode, List<Program> programs, String... watchingFlags) throws IOException, InterruptedException {
         Path output = folder.resolve("output");
-        Process process = new ProcessBuilder(command(flags, programs))
+        List<String> command = command(mode, programs);
+        command.addAll(1, List.of(watchingFlags));
+        Process process = new ProcessBuilder(command)
                 .directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile()).start();
-        Outcome outcome = new Outcome(new HashMap<>(), new ArrayList<>());
-        if (!process.waitFor(SECONDS_TO_START + SECONDS_FOR_A_PROGRAM * programs.size(), TimeUnit.SECONDS)) {
+        boolean hangs = false;
+        try {
+            for (long size = 0; !hangs && !process.waitFor(SECONDS_WITHOUT_OUTPUT, TimeUnit.SECONDS); ) {
+                hangs = size == (size = Files.size(output));
+            }
+        } finally {
             process.destroyForcibly().waitFor();
-            outcome.otherLines.add("(timed out)");
         }
+        Outcome outcome = new Outcome(new HashMap<>(), new ArrayList<>());
         for (String line : new String(Files.readAllBytes(output)).lines().toList()) {
-            String[] words = line.split(" ");
-            if (line.startsWith(Batch.RESULT)) outcome.checksums.put(words[1], words[2]);
+            String[] words = line.split(" ", 3);
+            if (line.startsWith(Batch.RESULT) && words.length == 3) outcome.checksums.put(words[1], words[2]);
             else outcome.otherLines.add(line);
         }
+        if (hangs) outcome.otherLines.add("(timed out)");
         return outcome;
     }
 }

@@ -1,21 +1,76 @@
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 
-/** What generated programs are made of. Each program gets its own copy, and so its own profiles and class hierarchy. */
-public class Support {
-    static final int TURNS = 2000;
+/** The superclass of every generated program, with the state and the helpers that they share. */
+public abstract class Support {
+    static final int LENGTH = 160;
+    static final int[] INT_EDGES = {0, 1, -1, 2, 31, 32, 127, 128, -129, 255, 32768, 65535, Integer.MAX_VALUE,
+        Integer.MAX_VALUE - 1, Integer.MIN_VALUE, Integer.MIN_VALUE + 1};
+    static final long[] LONG_EDGES = {0, 1, -1, 63, 64, Integer.MAX_VALUE, Integer.MIN_VALUE, 1L << 31, (1L << 32) - 1,
+        1L << 32, (1L << 53) + 1, (1L << 60) + (1L << 36) + 1, Long.MAX_VALUE, Long.MAX_VALUE - 1, Long.MIN_VALUE, -7};
+    static final double[] DOUBLE_EDGES = {0.0, -0.0, 0.5, -1.5, 2.5, 0x1p31, -0x1p31 - 1, 0x1p63, -0x1p63, 0x1p52 + 1,
+        Double.MIN_VALUE, Double.MAX_VALUE, 1e-40, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
 
+    // Everything that a program can change is set again by reset() or fillArrays().
     static long checksum;
-    static Object leaked;
+    static Object leaked, scratch;
+    static int count;
+    static volatile long published;
+    static boolean staticZ;
+    static byte staticB;
+    static char staticC;
+    static short staticS;
     static final Node old = new Node(-1);
-    static Visitor visitor = new Visitor();
-    static final int[] v0 = new int[72], v1 = new int[72];
-    static int[] alias = v0;
-    static final byte[] bytes = new byte[72];
-    static final char[] chars = new char[72];
-    static final double[] doubles = new double[72];
+    static final int[] v0 = new int[LENGTH], v1 = new int[LENGTH];
+    static int[] alias;
+    static final boolean[] flags = new boolean[LENGTH];
+    static final byte[] bytes = new byte[LENGTH];
+    static final char[] chars = new char[LENGTH];
+    static final short[] shorts = new short[LENGTH];
+    static final long[] longs = new long[LENGTH];
+    static final float[] floats = new float[LENGTH];
+    static final double[] doubles = new double[LENGTH];
+    static final Node[] shelf = new Node[8];
 
-    static class Node {
+    abstract int run(int turn, int x, Node given, int[] input);
+
+    static void reset() {
+        checksum = published = old.l = old.i = old.v = count = 0;
+        old.d = old.f = 0;
+        staticS = old.s = staticB = old.b = 0;
+        staticC = old.c = 0;
+        staticZ = old.z = false;
+        leaked = old.any = old.next = null;
+        old.array = null;
+    }
+
+    static void fillArrays(int seed) {
+        for (int i = 0; i < LENGTH; i++) {
+            int hash = (seed + i) * 0x9E3779B1;
+            v0[i] = hash;
+            v1[i] = i % 4 == 0 ? INT_EDGES[hash >>> 28] : hash >> i;
+            flags[i] = hash < 0;
+            bytes[i] = (byte) (i < 40 ? hash >>> 25 : hash >> 24);
+            chars[i] = (char) (i < 40 ? hash >>> 25 : hash >> 16);
+            shorts[i] = (short) (hash >> 9);
+            longs[i] = i % 4 == 0 ? LONG_EDGES[hash >>> 28] : (long) hash * hash * hash;
+            floats[i] = (float) (doubles[i] = i % 8 == 7 && i > 40 ? DOUBLE_EDGES[hash >>> 28] : (hash >> 20) / 3.0);
+        }
+        for (int i = 0; i < shelf.length; i++) shelf[i] = i == 5 ? new Leaf(i) : new Node(i);
+    }
+
+    static void mixArrays() {
+        long sum = count + 3 * published + 5 * staticB + 7 * staticC + 11 * staticS + (staticZ ? 13 : 0);
+        for (int i = 0; i < LENGTH; i++) {
+            sum = sum * 31 + v0[i] + 3L * v1[i] + 5 * bytes[i] + 7 * chars[i] + 11 * shorts[i] + longs[i]
+                    + (flags[i] ? 13 : 0);
+            sum += (sum >>> 32) + Float.floatToIntBits(floats[i]) + Double.doubleToLongBits(doubles[i]);
+        }
+        for (Node node : shelf) sum = sum * 31 + digest(node);
+        mix(sum);
+    }
+
+    static class Node implements Cloneable {
         int i;
         long l;
         double d;
@@ -36,6 +91,14 @@ public class Support {
         Node copy() { return new Node(i, next); }
         Node nextOrSelf() { return next != null ? next : this; }
         synchronized int addLocked(int amount) { return i += amount; }
+
+        Node twin() {
+            try {
+                return (Node) clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
     }
 
     static final class Leaf extends Node {
@@ -58,35 +121,26 @@ public class Support {
         Carrier(Node node) { super(null, null, false, false); this.node = node; }
     }
 
-    /** Keeps nothing, and has no subclass until {@link #lateVisitor} loads one. */
-    static class Visitor {
-        int visit(Node node) { return read(node); }
-    }
-
-    static final class Keeper extends Visitor {
-        @Override int visit(Node node) { leak(node); return 1; }
-    }
-
-    static final class Changer extends Visitor {
-        @Override int visit(Node node) { return node.i++; }
-    }
-
-    static Visitor lateVisitor(int choice) {
+    /** An instance of a class nested in the program, which nothing has named and so nothing has loaded. */
+    Object late(String name) {
         try {
-            String name = (choice & 1) == 0 ? "Support$Keeper" : "Support$Changer";
-            return (Visitor) Class.forName(name).getDeclaredConstructor().newInstance();
+            return Class.forName(getClass().getName() + "$" + name).getDeclaredConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
         }
     }
 
     static void mix(long value) { checksum = (checksum ^ value) * 0x9E3779B97F4A7C15L + (checksum >>> 29); }
+    /** All NaNs count as one, since their bits may differ from tier to tier. */
     static void mix(double value) { mix(Double.doubleToLongBits(value)); }
     static void mix(boolean value) { mix(value ? 1 : 0); }
 
-    static void mix(RuntimeException e) {
+    static void mixThrown(Throwable e) {
         mix(e instanceof Carrier carrier ? digest(carrier.node) : e.getClass().getName().hashCode());
         if ((checksum & 15) != 0) return;
+        if (e instanceof IndexOutOfBoundsException || e instanceof NegativeArraySizeException) {
+            mix(e.toString().hashCode());
+        }
         for (StackTraceElement frame : e.getStackTrace()) {
             if (frame.getClassName().startsWith("Program")) mix(frame.getLineNumber());
         }
@@ -115,7 +169,6 @@ public class Support {
 
     /** Under -XX:StressGC, makes a collection likely. */
     static void churn() { scratch = new byte[8000]; }
-    static Object scratch;
 
     static long digest(Object object) { return digest(object, 3); }
 
@@ -131,13 +184,15 @@ public class Support {
         return fields + 17 * shape + 19 * digest(n.next, depth - 1) + digest(n.array, 1) + digest(n.any, depth - 1);
     }
 
-    // The runner keeps the methods from here on out of line in half of the runs, so their arguments need addresses.
+    // VmFlags keeps the methods from here on out of line in half of the runs, so their arguments need addresses.
 
     static int read(Node node) { return node == null ? -1 : node.i + node.b + (node.next == null ? 0 : node.next.i); }
     static void bump(Node node, int amount) { node.i += amount; node.l--; }
     static void link(Node from, Node to) { from.next = to; }
     static void scramble(int[] array, int seed) { array[index(seed, array.length)] ^= seed; }
-    static int recurse(Node node, int depth) { return depth == 0 ? node.i : recurse(new Node(read(node)), depth - 1) + node.i++; }
+    static int recurse(Node node, int depth) {
+        return depth == 0 ? node.i : recurse(new Node(read(node)), depth - 1) + node.i++;
+    }
 
     static int sum(int[] array) {
         int sum = 0;
@@ -155,34 +210,10 @@ public class Support {
         return node.i;
     }
 
-    interface Body {
-        int run(int turn, int x, Node given, int[] input);
-    }
-
-    /** Calls the body often enough to reach every level, and sums up all that it has left behind. */
-    static long drive(Body body) {
-        for (int i = 0; i < v0.length; i++) {
-            v1[i] = v0[i] = i * 0x9E3779B1;
-            chars[i] = (char) (bytes[i] = (byte) v0[i]);
-            doubles[i] = i / 3.0;
-        }
-        for (int turn = 0; turn < TURNS; turn++) {
-            Node given = new Node(turn * 3);
-            int[] input = {turn, -turn, 5};
-            try {
-                mix(body.run(turn, turn * 0x9E3779B1 >> (turn & 31), given, input));
-            } catch (RuntimeException e) {
-                mix(e);
-            }
-            mix(digest(given) + digest(input) + digest(leaked) + digest(old));
-            mix(Thread.holdsLock(given) || leaked != null && Thread.holdsLock(leaked));
-            alias = turn % 5 == 0 ? v1 : v0;
-            if (turn % 50 == 49) {
-                mix(Arrays.hashCode(v0) + Arrays.hashCode(v1) + Arrays.hashCode(bytes) + Arrays.hashCode(chars));
-                mix(Arrays.hashCode(doubles));
-                for (int i = 0; i < v0.length; i++) v0[i] += i * turn;
-            }
-        }
-        return checksum;
+    /** More arguments of each kind than there are registers for. */
+    static double spread(int a, double b, long c, float d, Node e, int f, double g, long h, float i, int j, double k,
+            double l, Node m, float n, double o, byte p, double q, float r) {
+        return a + 2 * b + 3 * c + 4 * d + e.i + 5 * f + 6 * g + 7 * h + 8 * i + 9 * j + k - l - m.i + n / 2
+                + o / 3 - p + q / 5 - r;
     }
 }

@@ -1,151 +1,220 @@
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Writes the program of one seed, by expanding the grammar's rules at random. */
 final class Writer {
-    private static final Pattern RULE = Pattern.compile("(?<!\\w)<(\\w+)>");
-    private static final int[] THEME_WEIGHTS = {0, 0, 1, 1, 4};
-    private static final int MAX_NESTING = 4;
+    private static final int PERCENT_IN_BYTECODE = 20;
+    private static final int THEME_WEIGHT = 3;
+    private static final int MAX_NESTING = 3;
     private static final int MAX_EXPRESSION_DEPTH = 3;
-    private static final int ASSUMED_TRIPS = 4;
-    private static final int MAX_COST = 400; // In statements for one turn, roughly.
+    // LLVM's time decides what a program costs, and grows faster than the program does.
+    private static final int LEAST_STATEMENTS = 6, MOST_STATEMENTS = 24, STATEMENTS_IN_A_CALLEE = 4, MAX_CALLEES = 2;
+    // The cost of one call, in statements run.
+    private static final int ASSUMED_TRIPS = 4, COSTLY = 20, MAX_COST = 400;
+    private static final Pattern NOT_A_WORD = Pattern.compile("\\W+");
 
-    private static final String HEAD = """
-            import java.util.*;
-            import java.util.concurrent.atomic.*;
-            import java.util.function.*;
-
-            public class %1$s extends Support {
-                public static long run() { return drive(%1$s::m%2$d); }
-                public static void main(String[] args) { System.out.println(run()); }
-            """;
-    private static final String METHOD_HEAD = """
-
-                static int m%d(int turn, int x, Node given, int[] input) {
-                    int i0 = x, i1 = turn, i2 = 7; long l0 = x * 3L, l1 = -1; double d = turn; float f = 0.5f;
-                    Node n0 = new Node(x), n1 = new Node(turn), n2 = n0, maybe = null; Node[] nodes = {n1, n1};
-                    int[] a0 = {x, 1}, a1 = new int[2]; Pair pair = new Pair(1, null); Integer box = x; Object o = n1;\
-            """;
-    private static final String[] RESULTS = {"i0", "i1", "i2", "l0", "l1", "Double.hashCode(d)", "Float.hashCode(f)",
-        "n0.i", "n1.i", "n2.i", "n0.l", "a0[0]", "a1[1]", "box", "pair.first", "nodes[1].i"};
-
+    private final Program program;
     private final Grammar grammar;
     private final SplittableRandom random;
-    private final Map<String, Integer> themeWeights = new HashMap<>();
-    private final List<Integer> methodCosts = new ArrayList<>();
-    private final List<String> counters = new ArrayList<>();
-    private int uses, nesting, expressionDepth, cost, statementsLeft;
+    private final Set<String> themes = new HashSet<>();
+    private final List<Program.Statement> callees = new ArrayList<>();
+    private int uses;
+    private Method method;
 
-    private Writer(Grammar grammar, long seed) {
-        this.grammar = grammar;
-        random = new SplittableRandom(seed);
-        for (String theme : grammar.themes) themeWeights.put(theme, THEME_WEIGHTS[random.nextInt(THEME_WEIGHTS.length)]);
-        themeWeights.put(Grammar.EVERY_PROGRAM, 1);
+    /** The method being written. */
+    private static final class Method {
+        final List<String> counters = new ArrayList<>();
+        int statementsLeft, nesting, expressionDepth, cost;
+        boolean isCallee, isInLongLoop;
+
+        int executions() { return (int) Math.pow(ASSUMED_TRIPS, counters.size()); }
     }
 
-    static Program write(Grammar grammar, long seed) {
-        Program program = new Program(seed);
-        new Writer(grammar, seed).writeClass(program);
+    private Writer(long seed) {
+        random = new SplittableRandom(seed);
+        program = new Program(seed, random.nextInt(100) < PERCENT_IN_BYTECODE);
+        grammar = program.isBytecode ? Grammar.BYTECODE : Grammar.JAVA;
+        method = new Method();
+        for (int count = 1 + random.nextInt(3); count > 0; count--) themes.add(choose("theme").textAfter());
+    }
+
+    static Program write(long seed) { return new Writer(seed).writeClass(); }
+
+    private Program writeClass() {
+        Program.Statement members = writeMethod(new Method(), random.nextInt(LEAST_STATEMENTS, MOST_STATEMENTS + 1));
+        for (Program.Statement callee : callees) members.parts.addAll(callee.parts);
+        declare("member", members);
+        expand("classHead", program.root);
+        program.root.parts.addAll(members.parts);
+        expand("classEnd", program.root);
         return program;
     }
 
-    private void writeClass(Program program) {
-        int methods = 1 + random.nextInt(3);
-        program.root.parts.add(HEAD.formatted(program.name(), methods - 1));
-        for (int i = 0; i < methods; i++) writeMethod(program.root, i == methods - 1 ? 8 + random.nextInt(25) : 6);
-        program.root.parts.add("}\n");
-    }
-
-    private void writeMethod(Program.Statement into, int statements) {
-        into.parts.add(METHOD_HEAD.formatted(methodCosts.size()));
-        cost = 0;
-        for (statementsLeft = statements; statementsLeft > 0; ) addStatement(into);
-        for (String value : RESULTS) {
-            if (random.nextInt(3) == 0) continue;
-            Program.Statement result = new Program.Statement();
-            result.parts.add("x = x * 31 + (int) (" + value + ");");
-            into.parts.add(result);
+    private Program.Statement writeMethod(Method written, int statements) {
+        method = written;
+        Program.Statement body = new Program.Statement(), whole = new Program.Statement();
+        expand(method.isCallee ? "calleeHead" : "runHead", whole);
+        for (method.statementsLeft = statements; method.statementsLeft > 0; ) addStatement("statement", body);
+        Set<String> words = wordsOf(body);
+        for (Grammar.Choice result : grammar.choices("result")) {
+            // What is left out may die early, or never be allocated.
+            if (words.contains(nameIn(result)) && random.nextInt(8) != 0) body.parts.add(declaration(result));
         }
-        into.parts.add("\n        return x;\n    }\n");
-        methodCosts.add(cost);
+        declare("local", body);
+        whole.parts.addAll(body.parts);
+        expand("methodEnd", whole);
+        return whole;
     }
 
-    private int executions() { return (int) Math.pow(ASSUMED_TRIPS, counters.size()); }
+    /** Puts first the declarations that the text names, and those that they name in turn. */
+    private void declare(String rule, Program.Statement text) {
+        Set<String> words = wordsOf(text);
+        List<Grammar.Choice> all = grammar.choices(rule);
+        for (int i = all.size() - 1; i >= 0; i--) {
+            if (!words.contains(nameIn(all.get(i)))) continue;
+            Program.Statement declaration = declaration(all.get(i));
+            words.addAll(wordsOf(declaration));
+            text.parts.addAll(0, declaration.parts);
+            text.parts.add(0, rule.equals("local") ? "\n        " : "\n    ");
+        }
+    }
 
-    private void addStatement(Program.Statement into) {
+    private static Set<String> wordsOf(Program.Statement text) {
+        return new HashSet<>(List.of(NOT_A_WORD.split(text.text())));
+    }
+
+    private static String nameIn(Grammar.Choice declaration) {
+        String start = declaration.uses().isEmpty() ? declaration.textAfter() : declaration.uses().get(0).textBefore();
+        return start.substring(0, start.indexOf(':'));
+    }
+
+    private Program.Statement declaration(Grammar.Choice choice) {
+        Program.Statement statement = new Program.Statement();
+        expand(choice, statement);
+        statement.parts.set(0, statement.parts.get(0).toString().substring(nameIn(choice).length() + ": ".length()));
+        return statement;
+    }
+
+    private void addStatement(String rule, Program.Statement into) {
         Program.Statement statement = new Program.Statement();
         into.parts.add(statement);
-        statementsLeft--;
-        cost += executions();
-        int outerDepth = expressionDepth;
-        expressionDepth = -1;
-        expand("statement", statement);
-        expressionDepth = outerDepth;
+        method.statementsLeft--;
+        method.cost += method.executions();
+        int outerDepth = method.expressionDepth;
+        boolean wasInLongLoop = method.isInLongLoop;
+        method.expressionDepth = -1;
+        method.nesting++;
+        expand(rule, statement);
+        method.nesting--;
+        method.expressionDepth = outerDepth;
+        method.isInLongLoop = wasInLongLoop;
     }
 
-    private void addBlock(Program.Statement into) {
-        into.parts.add("{");
-        nesting++;
-        for (int count = 1 + random.nextInt(3); count > 0; count--) addStatement(into);
-        nesting--;
-        into.parts.add(" }");
+    private boolean fits(Grammar.Choice choice) {
+        boolean hasRoom = method.nesting <= MAX_NESTING && method.statementsLeft > 0;
+        boolean hasTime = !method.isInLongLoop && method.cost + COSTLY * method.executions() < MAX_COST;
+        for (Grammar.Use use : choice.uses()) {
+            boolean fits = switch (use.rule()) {
+                case "outermost" -> method.counters.isEmpty() && !method.isCallee && hasTime;
+                case "callee" -> !method.isCallee && method.counters.size() < 2 && hasTime;
+                case "loop" -> hasRoom && (hasTime || choice.names("outermost"));
+                case "costly" -> hasTime;
+                case "block" -> hasRoom;
+                default -> hasRoom || !use.suffix().equals("*") && !use.suffix().equals("?");
+            };
+            if (!fits) return false;
+        }
+        return method.expressionDepth < MAX_EXPRESSION_DEPTH || !grammar.recurs(choice);
     }
 
-    private boolean fits(String text) {
-        boolean hasRoom = nesting < MAX_NESTING && statementsLeft > 0;
-        if (text.contains("<method>")) return !methodCosts.isEmpty() && cost + executions() * methodCosts.get(0) < MAX_COST;
-        if (text.contains("<loop>") || text.contains("q#")) return hasRoom && cost + 20 * executions() < MAX_COST;
-        if (text.contains("<block>")) return hasRoom;
-        // A deep expression ends with choices that name only variables and constants.
-        boolean recurs = RULE.matcher(text).results().map(match -> match.group(1)).anyMatch(this::isExpression);
-        return expressionDepth < MAX_EXPRESSION_DEPTH || !recurs;
+    private int weightOf(Grammar.Choice choice) {
+        if (choice.themes().isEmpty()) return choice.weight();
+        for (String theme : choice.themes()) {
+            if (themes.contains(theme)) return choice.weight() * THEME_WEIGHT;
+        }
+        return 0;
     }
 
-    private boolean isExpression(String rule) {
-        return List.of("int", "long", "double", "float", "test", "node", "nullable", "array", "object").contains(rule);
-    }
-
-    private String choose(String rule) {
-        String chosen = null;
+    /** A rule's first choice serves when none fits. */
+    private Grammar.Choice choose(String rule) {
+        Grammar.Choice chosen = grammar.choices(rule).get(0);
         int total = 0;
-        for (Grammar.Choice choice : grammar.rules.get(rule)) {
-            int weight = choice.weight() * themeWeights.get(choice.theme());
-            if (weight > 0 && fits(choice.text()) && random.nextInt(total += weight) < weight) chosen = choice.text();
+        for (Grammar.Choice choice : grammar.choices(rule)) {
+            int weight = weightOf(choice);
+            if (weight > 0 && fits(choice) && random.nextInt(total += weight) < weight) chosen = choice;
         }
         return chosen;
     }
 
-    private void expand(String rule, Program.Statement into) {
-        int use = ++uses;
-        String text = choose(rule).replace("#", "_" + use).replace("@", "k" + use);
-        if (text.contains("q_")) cost += 20 * executions();
-        expressionDepth++;
-        Matcher matcher = RULE.matcher(text);
-        int end = 0;
-        for (; matcher.find(); end = matcher.end()) {
-            into.parts.add(text.substring(end, matcher.start()));
-            switch (matcher.group(1)) {
-                case "block" -> addBlock(into);
-                case "loop" -> {
-                    counters.add("k" + use);
-                    addBlock(into);
-                    counters.remove(counters.size() - 1);
+    private void expand(String rule, Program.Statement into) { expand(choose(rule), into); }
+
+    private void expand(Grammar.Choice choice, Program.Statement into) {
+        int number = ++uses;
+        Map<String, Program.Statement> labelled = new HashMap<>();
+        method.expressionDepth++;
+        for (Grammar.Use use : choice.uses()) {
+            into.parts.add(numbered(use.textBefore(), number));
+            switch (use.suffix()) {
+                case "" -> expandUse(use.rule(), number, into);
+                case "?" -> addStatement(use.rule(), into);
+                case "*" -> {
+                    for (int count = 1 + random.nextInt(2); count > 0; count--) addStatement(use.rule(), into);
                 }
-                case "counter" -> into.parts.add(counters.isEmpty() ? "turn" : counters.get(random.nextInt(counters.size())));
-                case "method" -> {
-                    int callee = random.nextInt(methodCosts.size());
-                    cost += executions() * methodCosts.get(callee);
-                    into.parts.add("m" + callee);
+                default -> {
+                    if (labelled.putIfAbsent(use.suffix(), new Program.Statement()) == null) {
+                        expandUse(use.rule(), number, labelled.get(use.suffix()));
+                    }
+                    into.parts.addAll(labelled.get(use.suffix()).parts);
                 }
-                default -> expand(matcher.group(1), into);
             }
         }
-        into.parts.add(text.substring(end));
-        expressionDepth--;
+        into.parts.add(numbered(choice.textAfter(), number));
+        method.expressionDepth--;
+    }
+
+    private static String numbered(String text, int number) {
+        return text.replace("#", "_" + number).replace("@", "k" + number);
+    }
+
+    private void expandUse(String rule, int number, Program.Statement into) {
+        List<String> counters = method.counters;
+        switch (rule) {
+            case "loop" -> {
+                counters.add("k" + number);
+                expand("block", into);
+                counters.remove(counters.size() - 1);
+            }
+            case "counter" ->
+                    into.parts.add(counters.isEmpty() ? "turn" : counters.get(random.nextInt(counters.size())));
+            case "costly" -> {
+                method.cost += COSTLY * method.executions();
+                method.statementsLeft -= 2;
+            }
+            case "outermost" -> method.isInLongLoop = true;
+            case "callee" -> into.parts.add("m" + chooseCallee());
+            case "calleeName" -> into.parts.add("m" + callees.size());
+            case "program" -> into.parts.add(program.name());
+            case "random" -> into.parts.add(Integer.toString(random.nextInt() >>> random.nextInt(1, 32)));
+            default -> expand(rule, into);
+        }
+    }
+
+    private int chooseCallee() {
+        int index = random.nextInt(Math.min(callees.size() + 1, MAX_CALLEES));
+        Method caller = method;
+        caller.cost += COSTLY * caller.executions();
+        if (index < callees.size()) return index;
+        Method callee = new Method();
+        callee.isCallee = true;
+        callees.add(writeMethod(callee, STATEMENTS_IN_A_CALLEE));
+        caller.statementsLeft -= STATEMENTS_IN_A_CALLEE;
+        method = caller;
+        return index;
     }
 }

@@ -1,0 +1,110 @@
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Compares the levels on one batch of programs, and reports each difference. The batch's files stay if there is
+ * one.
+ */
+final class Comparison {
+    private static final int LINES_OF_A_CRASH = 25;
+
+    private final Options options;
+    private final Tally tally;
+    private final List<Program> programs;
+    private final Runner runner;
+    private Runner.Outcome expected;
+    private boolean hasFailed;
+
+    Comparison(Options options, Tally tally, List<Program> programs) throws IOException {
+        this.options = options;
+        this.tally = tally;
+        this.programs = programs;
+        runner = new Runner(Files.createTempDirectory("moka-generator"));
+    }
+
+    void run() throws IOException, InterruptedException {
+        runner.compile(programs);
+        expected = runner.run(Runner.Mode.INTERPRETER, programs);
+        int finished = expected.checksums().size();
+        if (finished < programs.size()) report(programs.subList(0, finished + 1), Runner.Mode.INTERPRETER, expected);
+        long batch = options.batchOf(programs.get(0).seed);
+        for (String asked : options.levels) {
+            int level = VmFlags.levelFor(asked, batch);
+            Runner.Mode mode = Runner.Mode.compiled(level, batch, VmFlags.draw(options, batch, level));
+            for (List<Program> rest = programs.subList(0, finished); !rest.isEmpty() && !tally.mustStop(); ) {
+                rest = compare(rest, mode);
+            }
+        }
+        tally.addBatch(finished);
+        if (hasFailed) return;
+        try (Stream<Path> files = Files.walk(runner.folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) Files.delete(file);
+        }
+    }
+
+    /** Returns the programs that did not get their turn, because one before them ended the VM. */
+    private List<Program> compare(List<Program> some, Runner.Mode mode) throws IOException, InterruptedException {
+        Runner.Outcome actual = runner.run(mode, some, tally.watchingFlags());
+        tally.addRun(mode.level(), actual);
+        for (int i = 0; i < some.size() && !tally.mustStop(); i++) {
+            String checksum = actual.of(some.get(i));
+            if (expected.of(some.get(i)).equals(checksum)) continue;
+            report(some.subList(0, i + 1), mode, actual);
+            // A VM that cannot start, perhaps over a bad flag, would fail on every program.
+            if (checksum == null) return i == 0 && !starts(mode) ? List.of() : some.subList(i + 1, some.size());
+        }
+        return List.of();
+    }
+
+    private boolean starts(Runner.Mode mode) throws IOException, InterruptedException {
+        return runner.run(mode, List.of()).otherLines().isEmpty();
+    }
+
+    /** The last program has failed. Those before it may have had a part in that, through profiles and the heap. */
+    private void report(List<Program> history, Runner.Mode mode, Runner.Outcome outcome)
+            throws IOException, InterruptedException {
+        hasFailed = true;
+        Program program = history.get(history.size() - 1);
+        String alone = runner.run(mode, List.of(program)).of(program);
+        boolean failsAlone = alone == null || !alone.equals(expected.of(program));
+        List<Program> needed = failsAlone ? List.of(program) : history;
+
+        List<String> lines = new ArrayList<>();
+        String checksum = outcome.of(program);
+        String fault = checksum == null ? "ends the VM" : "differs from the interpreter";
+        String remark = failsAlone ? "" : ", but not when run alone";
+        lines.add("Seed %d %s at level %d%s:".formatted(program.seed, fault, mode.level(), remark));
+        lines.add(forShell(generatorCommand(needed, mode)));
+        lines.add(forShell(runner.command(mode, needed)));
+        List<String> output = outcome.otherLines();
+        int tail = Math.max(0, output.size() - LINES_OF_A_CRASH);
+        if (checksum == null) lines.addAll(output.subList(tail, output.size()));
+        else lines.addAll(List.of("expected " + expected.of(program), "found    " + checksum));
+        if (options.shrinks && failsAlone && mode != Runner.Mode.INTERPRETER) {
+            Runner own = new Runner(runner.folder.resolve("shrunk-" + program.seed + "-" + mode.level()));
+            lines.addAll(Shrinker.shrink(program.seed, own, mode).source().lines().toList());
+            lines.add(forShell(own.command(mode, needed)));
+        }
+        tally.addFailure(String.join("\n  ", lines) + "\n");
+    }
+
+    private List<String> generatorCommand(List<Program> needed, Runner.Mode mode) {
+        List<String> words = new ArrayList<>(List.of("tools/dev", "generate", "--seed", "" + needed.get(0).seed,
+                "--count", "" + needed.size(), "--batch", "" + options.batchSize, "--levels", "" + mode.level()));
+        if (options.stresses) words.add("--stress");
+        if (options.countsFates) words.add("--fates");
+        if (!options.vmFlags.isEmpty()) words.add("--");
+        words.addAll(options.vmFlags);
+        return words;
+    }
+
+    private static String forShell(List<String> words) {
+        return String.join(" ", words.stream()
+                .map(word -> word.matches("[\\w/.:=+,-]+") ? word : "'" + word.replace("'", "'\\''") + "'").toList());
+    }
+}

@@ -1,0 +1,72 @@
+import java.util.List;
+
+/** The generator's command line. */
+final class Options {
+    static final String BASELINE = "baseline";
+    static final String USAGE = """
+            Usage: tools/dev generate [OPTIONS] [-- VM FLAGS]
+              --seed N    the first program (1)
+              --count N   how many programs, with consecutive seeds (20)
+              --levels L  the top levels to compare with the interpreter; `baseline` is 1 or 2 (baseline,3,4)
+              --batch N   how many consecutive seeds share a VM and a draw of its flags, at most 5000 (200)
+              --jobs N    how many batches to check at once, at most 256 (1)
+              --stress    collect and deoptimise often, and verify the heap, in every batch
+              --fates     count the fates that escape analysis gives to allocations, and require all four
+              --shrink    cut a failing program down to the statements that matter
+              --stop      stop at the first failure
+              --print     only print the programs
+            VM FLAGS override the drawn ones.
+            """;
+    private static final long MAX_SEED = Long.MAX_VALUE - Integer.MAX_VALUE;
+
+    long seed = 1;
+    int count = 20, batchSize = 200, jobs = 1;
+    List<String> levels = List.of(BASELINE, "3", "4"), vmFlags = List.of();
+    boolean stresses, countsFates, shrinks, stops, onlyPrints, wantsHelp;
+
+    /** Throws IllegalArgumentException, with a message for the user. */
+    Options(String[] args) {
+        for (int i = 0; i < args.length; i++) {
+            switch (args[i]) {
+                case "--seed" -> seed = number(args, ++i, 0, MAX_SEED);
+                case "--count" -> count = (int) number(args, ++i, 0, Integer.MAX_VALUE);
+                case "--batch" -> batchSize = (int) number(args, ++i, 1, 5000);
+                case "--jobs" -> jobs = (int) number(args, ++i, 1, 256);
+                case "--levels" -> levels = List.of(value(args, ++i).split(",", -1));
+                case "--stress" -> stresses = true;
+                case "--fates" -> countsFates = true;
+                case "--shrink" -> shrinks = true;
+                case "--stop" -> stops = true;
+                case "--print" -> onlyPrints = true;
+                case "--help" -> wantsHelp = true;
+                case "--" -> vmFlags = List.of(args).subList(i + 1, i = args.length);
+                default -> throw new IllegalArgumentException("Unknown option " + args[i]);
+            }
+        }
+        for (String level : levels) {
+            if (!level.matches("[0-4]|" + BASELINE)) {
+                throw new IllegalArgumentException("--levels takes 0 to 4 or baseline, not '" + level + "'");
+            }
+        }
+    }
+
+    private static String value(String[] args, int index) {
+        if (index == args.length) throw new IllegalArgumentException(args[index - 1] + " needs a value");
+        return args[index];
+    }
+
+    private static long number(String[] args, int index, long least, long most) {
+        String problem = "%s takes a number from %d to %d, not '%s'".formatted(args[index - 1], least, most,
+                value(args, index));
+        try {
+            long number = Long.parseLong(args[index]);
+            if (number < least || number > most) throw new IllegalArgumentException(problem);
+            return number;
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException(problem, e);
+        }
+    }
+
+    /** Seed 1 starts a batch. */
+    long batchOf(long programSeed) { return Math.floorDiv(programSeed - 1, batchSize); }
+}
