@@ -54,29 +54,6 @@ void emitCallJava(StubAssembler& a, Label returned) {
   a.ret();
 }
 
-void emitCallNative(StubAssembler& a) {
-  Label copied = a.newLabel();
-  pushLink(a);
-  a.mov(r11, rdi);
-  a.mov(r10, rsi);
-  a.mov(eax, r8d);
-  a.and_(eax, 1);
-  a.shl(eax, 3);
-  a.sub(rsp, rax);
-  Label copy = a.here();
-  a.sub(r8, 1);
-  a.js(copied);
-  a.push(qword_ptr(rcx, r8, 3));
-  a.jmp(copy);
-  a.bind(copied);
-  for (int i = 0; i < kFloatArgumentCount; i++) a.movsd(xmm(i), qword_ptr(rdx, 8 * i));
-  for (int i = 0; i < 6; i++) a.mov(gpq(kIntegerArgumentRegisters[i]), qword_ptr(r10, 8 * i));
-  a.mov(eax, kFloatArgumentCount);
-  a.call(r11);
-  a.leave();
-  a.ret();
-}
-
 void emitCallRuntime(StubAssembler& a) {
   Label failed = a.newLabel();
   pushLink(a);
@@ -148,8 +125,6 @@ void generateStubs() {
   StubAssembler a;
   Label returned = a.newLabel();
   emitCallJava(a, returned);
-  Label callNative = a.here();
-  emitCallNative(a);
   Label callRuntime = a.here();
   emitCallRuntime(a);
   Label withoutResult = a.here();
@@ -159,7 +134,6 @@ void generateStubs() {
 
   stubs.callJava = std::bit_cast<decltype(stubs.callJava)>(a.finish("stubs"));
   stubs.returnFromJava = a.addressOf(returned);
-  stubs.callNative = std::bit_cast<decltype(stubs.callNative)>(a.addressOf(callNative));
   stubs.callRuntime = a.addressOf(callRuntime);
   preservingTails[0] = a.addressOf(withoutResult);
   preservingTails[1] = a.addressOf(withResult);

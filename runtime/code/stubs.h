@@ -5,12 +5,16 @@
 
 namespace moka {
 
+// rax and xmm0.
+struct JavaResult {
+  uint64_t integer;
+  double floating;
+};
+
 struct Stubs {
   // Pushes an Entry frame, and calls the method's interpretedEntry. Argument slot i is at arguments[-i].
-  NativeResult (*callJava)(Thread* self, Method* method, Slot* arguments);
+  JavaResult (*callJava)(Thread* self, Method* method, Slot* arguments);
   CodeAddress returnFromJava;
-
-  decltype(&callNativeFunction) callNative;
 
   // Calls the RuntimeFunction in r11 with rsi, rdx and rcx, at any alignment of rsp. It preserves what C preserves,
   // and unwinds if an exception is pending.

@@ -24,7 +24,7 @@ Result<Value> callMethod(Thread& self, Method* method, std::span<const Value> ar
   }
   MOKA_CHECK(used == method->argumentSlots);
 
-  NativeResult result = stubs.callJava(&self, method, first);
+  JavaResult result = stubs.callJava(&self, method, first);
   if (self.hasException()) return Thrown{};
   if (method->returnType == BasicType::Reference) return Value(self.handle(reinterpret_cast<Object*>(result.integer)));
   return Value::primitive(method->returnType,
@@ -53,7 +53,9 @@ Result<Handle> construct(Thread& self, Class* klass, std::string_view descriptor
   Method* constructor = klass->findMethod("<init>", descriptor);
   if (constructor == nullptr) return raise(self, Error::NoSuchMethod, "{}.<init>{}", klass->externalName(), descriptor);
   Handle object = MOKA_TRY(newInstance(self, klass));
-  std::vector<Value> all = {object};
+  std::vector<Value> all;
+  all.reserve(1 + arguments.size());
+  all.emplace_back(object);
   all.insert(all.end(), arguments);
   MOKA_TRY(callMethod(self, constructor, all));
   return object;

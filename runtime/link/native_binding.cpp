@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "runtime/code/stubs.h"
 #include "runtime/link/loader.h"
 
 namespace moka {
@@ -37,11 +36,6 @@ void attachNatives(Class* klass) {
       method.nativeInvoker = binding.invoker;
     }
   }
-}
-
-NativeResult callNativeFunction(void* function, const uint64_t* integers, const uint64_t* floats, const uint64_t* stack,
-                                size_t stackCount) {
-  return stubs.callNative(function, integers, floats, stack, stackCount);
 }
 
 }  // namespace moka

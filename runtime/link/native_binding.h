@@ -26,14 +26,6 @@ void attachNatives(Class* klass);
 // Method::jniFunction is set. The library sets this.
 inline NativeInvoker jniInvoker;
 
-// Calls a C function with 6 integer and 8 floating-point register arguments, and the rest on the stack.
-struct NativeResult {
-  uint64_t integer;
-  double floating;
-};
-NativeResult callNativeFunction(void* function, const uint64_t* integers, const uint64_t* floats, const uint64_t* stack,
-                                size_t stackCount);
-
 namespace typed_call {
 
 template <typename T>

@@ -19,6 +19,9 @@ using CodeAddress = const uint8_t*;
 // Runs a native method. Argument slot i is at arguments[-i]. The result is returned as its bits.
 using NativeInvoker = uint64_t (*)(Thread& self, Method& method, Slot* arguments);
 
+// Calls a JNI function, with the parameters that start at that slot: see jni_stubs.h.
+using JniStub = uint64_t (*)(Thread* env, Object** receiverOrClass, Slot* parameters, void* function);
+
 enum class MethodKind : uint8_t {
   Bytecode,
   Native,    // Also a method with bytecode that the VM replaces in all tiers: see bindNative().
@@ -96,6 +99,7 @@ struct Method {
   std::atomic<const SlotLiveness*> cachedLiveness;
   NativeInvoker nativeInvoker;
   std::atomic<void*> jniFunction;
+  std::atomic<JniStub> jniStub;
 
   bool isStatic() const { return (flags & access::kStatic) != 0; }
   bool isPublic() const { return (flags & access::kPublic) != 0; }

@@ -1,7 +1,9 @@
 #include "runtime/thread/safepoint.h"
 
 #include <immintrin.h>
+#include <linux/membarrier.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/base/log.h"
@@ -49,6 +51,8 @@ void disarmIfIdle(Thread& thread) {
                                                                            : thread.realStackLimit);
 }
 
+bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
+
 void lockList(Thread& self) {
   if (listLockDepth++ > 0) return;
   becomeSafe(self);
@@ -86,6 +90,17 @@ void pollSafepoint(Thread& self) {
   }
 }
 
+void moveFencesToStops(Thread& self) {
+  static std::atomic<bool> wasTried;
+  if (wasTried.exchange(true)) return;
+  {
+    SafeScope safe(self);
+    if (!membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)) return;
+  }
+  ThreadListLock betweenStops(self);
+  stopsFenceAllThreads = true;
+}
+
 StopTheWorld::StopTheWorld(Thread& self) {
   lockList(self);
   if (stopDepth++ > 0) return;
@@ -95,6 +110,7 @@ StopTheWorld::StopTheWorld(Thread& self) {
   for (Thread* thread : threads) {
     if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
   }
+  if (stopsFenceAllThreads) MOKA_CHECK(membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
   for (Thread* thread : threads) {
     if (thread != &self) awaitStop(*thread);
   }

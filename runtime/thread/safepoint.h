@@ -12,8 +12,18 @@ void pollSafepoint(Thread& self);
 
 inline void becomeSafe(Thread& self) { self.state.store(ThreadState::Safe, std::memory_order_release); }
 
+// A thread's change of state must be visible before it looks at its poll. Either it fences, or each stop of the world
+// has the kernel fence every thread. The latter suits a program that uses JNI much, but takes milliseconds to set up.
+inline std::atomic<bool> stopsFenceAllThreads;
+void moveFencesToStops(Thread& self);
+
 inline void becomeRunning(Thread& self) {
-  self.state.store(ThreadState::Running);
+  if (stopsFenceAllThreads.load(std::memory_order_relaxed)) {
+    self.state.store(ThreadState::Running, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  } else {
+    self.state.store(ThreadState::Running);
+  }
   if (self.pollIsArmed()) [[unlikely]]
     pollSafepoint(self);
 }

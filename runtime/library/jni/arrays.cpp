@@ -115,8 +115,14 @@ Result<Handle> newDirectByteBuffer(Thread& self, void* address, jlong capacity) 
   if (capacity < 0 || capacity > INT32_MAX) {
     return raise(self, Error::IllegalArgument, "a direct buffer cannot have the capacity {}", capacity);
   }
-  Class* klass = MOKA_TRY(library::bootClass(self, "java/nio/DirectByteBuffer"));
-  return construct(self, klass, "(JI)V", {reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)});
+  static std::atomic<Method*> constructor;
+  if (constructor == nullptr) {
+    constructor = requiredMethod(MOKA_TRY(library::bootClass(self, "java/nio/DirectByteBuffer")), "<init>", "(JI)V");
+  }
+  Handle buffer = MOKA_TRY(newInstance(self, constructor.load()->holder));
+  Value arguments[] = {buffer, reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)};
+  MOKA_TRY(callMethod(self, constructor, arguments));
+  return buffer;
 }
 
 void addArrayFunctions(JNINativeInterface_& table) {

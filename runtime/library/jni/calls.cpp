@@ -1,4 +1,6 @@
 // Calls from C into Java.
+#include <alloca.h>
+
 #include <cstdarg>
 
 #include "runtime/classfile/descriptor.h"
@@ -28,15 +30,16 @@ class ArgumentReader {
   ArgumentReader(const jvalue* array) : array_(array) {}
   ArgumentReader(va_list list) : list_(list) {}
 
-  std::vector<Value> read(const Method& method, Handle receiver) {
-    std::vector<Value> values;
-    values.reserve(method.argumentSlots);
-    if (!method.isStatic()) values.emplace_back(receiver);
-    for (std::string_view parameter : MethodDescriptor(method.descriptor)) {
+  Result<Value> call(Thread& self, Method* method, Handle receiver, bool isVirtual = false) {
+    auto* values = static_cast<Value*>(alloca(method->argumentSlots * sizeof(Value)));
+    Value* end = values;
+    if (!method->isStatic()) *end++ = receiver;
+    for (std::string_view parameter : MethodDescriptor(method->descriptor)) {
       BasicType type = basicTypeOf(parameter[0]);
-      values.push_back(valueOf(type, list_ != nullptr ? nextVariadic(type) : *array_++));
+      *end++ = valueOf(type, list_ != nullptr ? nextVariadic(type) : *array_++);
     }
-    return values;
+    std::span<const Value> arguments(values, end);
+    return isVirtual ? callVirtual(self, method, arguments) : callMethod(self, method, arguments);
   }
 
  private:
@@ -56,23 +59,22 @@ class ArgumentReader {
 
 Result<Value> callNonvirtual(Thread& self, Handle receiver, Unused /*klass*/, Method* method, ArgumentReader reader) {
   if (!receiver) return raise(self, Error::NullPointer);
-  return callMethod(self, method, reader.read(*method, receiver));
+  return reader.call(self, method, receiver);
 }
 
 Result<Value> callSelected(Thread& self, Handle receiver, Method* method, ArgumentReader reader) {
   if (!receiver) return raise(self, Error::NullPointer);
-  std::vector<Value> arguments = reader.read(*method, receiver);
-  return method->cannotBeOverridden() ? callMethod(self, method, arguments) : callVirtual(self, method, arguments);
+  return reader.call(self, method, receiver, !method->cannotBeOverridden());
 }
 
 Result<Value> callStaticMethod(Thread& self, Unused /*klass*/, Method* method, ArgumentReader reader) {
   MOKA_TRY(ensureInitialized(self, method->holder));
-  return callMethod(self, method, reader.read(*method, {}));
+  return reader.call(self, method, {});
 }
 
 Result<Handle> newObject(Thread& self, Class* klass, Method* constructor, ArgumentReader reader) {
   Handle object = MOKA_TRY(library::allocateInstance(self, klass));
-  MOKA_TRY(callMethod(self, constructor, reader.read(*constructor, object)));
+  MOKA_TRY(reader.call(self, constructor, object));
   return object;
 }
 
