@@ -22,6 +22,7 @@ using StackMap = llvm::StackMapParser<llvm::endianness::little>;
 
 constexpr unsigned kDwarfRsp = 7;
 constexpr unsigned kDwarfXmm0 = 17;
+constexpr unsigned kDwarfXmm15 = 32;
 constexpr int kRegisterOfDwarf[] = {0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15};
 // A record has the convention, flags, the number of deopt values, those values, and then (base, derived) pairs.
 constexpr unsigned kFirstDeoptValue = 3;
@@ -159,6 +160,7 @@ class ImageBuilder {
                 location.getOffset() - (location.getDwarfRegNum() == kDwarfRsp ? bytesBelowRbp_ : 0), isReference};
       case StackMap::LocationKind::Register: {
         unsigned number = location.getDwarfRegNum();
+        if (number > kDwarfXmm15) failure_ = "a stack map names a register that the stubs do not save";
         return {Location::Kind::Register,
                 number < kDwarfXmm0 ? kRegisterOfDwarf[number]
                                     : kFirstFloatRegister + static_cast<int>(number - kDwarfXmm0),

@@ -18,6 +18,7 @@
 #include "jit/llvm/orc_linker.h"
 #include "jit/llvm/pass_names.h"
 #include "jit/llvm/positions.h"
+#include "jit/llvm/switch_bits.h"
 #include "jit/llvm/translator.h"
 #include "runtime/code/code_image.h"
 
@@ -69,9 +70,10 @@ void allowStatesInRegisters(bool allows) {
   static_cast<llvm::cl::opt<bool>*>(option)->setValue(allows);
 }
 
-// The runtime's stubs save sixteen general registers and ymm0-15, and no more.
+// The runtime's stubs save sixteen general registers and ymm0-15. LLVM expects them to keep none of AVX-512's state.
 std::string cpuFeatures(int useAvx) {
-  std::string features = takeMessage(LLVMGetHostCPUFeatures()) + ",-avx512f,-egpr";
+  std::string features = takeMessage(LLVMGetHostCPUFeatures()) + ",-egpr";
+  if (useAvx < 3) features += ",-avx512f";
   if (useAvx < 2) features += ",-avx2";
   if (useAvx < 1) features += ",-avx";
   return features;
@@ -127,6 +129,7 @@ class LlvmBackEnd final : public BackEnd {
 
     std::vector<SiteNodes> sites = translate(graph, target, module, failure);
     if (!failure.empty() || !verify(module, failure) || !runPasses(module, pipeline_.c_str(), failure)) return false;
+    if (testSwitchesAsBits(module) && !runPasses(module, "function(simplifycfg)", failure)) return false;
     exposeTrapReferences(module);
     if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
     expandHelpers(module, target);

@@ -1,0 +1,12 @@
+// LLVM gathers a test such as `c == 'a' || c == 'e'` into a switch, which always ends as a jump. As a test of one bit
+// in a mask, it can become a conditional move, and is then never mispredicted.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace moka::jit::top_tier {
+
+// Rewrites each switch whose cases have one target and lie within 64 of each other. Returns whether there was one.
+bool testSwitchesAsBits(llvm::Module& module);
+
+}  // namespace moka::jit::top_tier
