@@ -10,7 +10,10 @@ namespace {
 
 constexpr size_t kFirstEden = 8 * kMegabyte;
 constexpr size_t kMinYoung = kMegabyte / 4;
-constexpr int kMutatorTimePerPause = 50;  // Eden grows while pauses take more than one part in this many.
+// Doubling a large eden takes more memory, and so must save more: pauses may cost this share for each first eden in it.
+constexpr double kPauseShare = 0.01;
+constexpr double kMaxPauseShare = 0.06;
+constexpr double kDecay = 0.75;  // What is left of a pause's weight after the next.
 
 }  // namespace
 
@@ -66,7 +69,12 @@ void HeapSizing::chooseTenuringAge(const BytesByAge& survivors) {
 }
 
 void HeapSizing::afterYoung(int64_t pauseNanos, int64_t mutatorNanos) {
-  if (pauseNanos * kMutatorTimePerPause > mutatorNanos) wantedEden_ = std::min(2 * wantedEden_, edenCeiling_);
+  double share = std::min(kPauseShare * static_cast<double>(wantedEden_) / kFirstEden, kMaxPauseShare);
+  recentPauseNanos_ = recentPauseNanos_ * kDecay + static_cast<double>(pauseNanos);
+  recentMutatorNanos_ = recentMutatorNanos_ * kDecay + static_cast<double>(mutatorNanos);
+  if (recentPauseNanos_ <= share * recentMutatorNanos_) return;
+  wantedEden_ = std::min(2 * wantedEden_, edenCeiling_);
+  recentPauseNanos_ = 0;
 }
 
 void HeapSizing::afterFull(size_t live) {

@@ -61,6 +61,8 @@ class HeapSizing {
   size_t eden_ = 0;
   size_t oldLimit_ = 0;
   uint32_t tenuringAge_;
+  double recentPauseNanos_ = 0;  // Since eden last grew.
+  double recentMutatorNanos_ = 0;
 };
 
 }  // namespace moka::gc
