@@ -55,7 +55,6 @@ bool GenerationalCollector::reserve() {
 }
 
 void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
-  if (bytes > sizing_.maxHeap()) return nullptr;
   if (void* memory = tryAllocate(self, bytes)) return memory;
   StopTheWorld stopped(self);
   if (void* memory = tryAllocate(self, bytes)) return memory;  // Another thread has just collected.

@@ -1,4 +1,5 @@
 // Flags: -Xms4m -Xmx24m
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,7 +31,9 @@ public class GcOutOfMemory {
             sink = new byte[20 << 20];
             sink = null;
         }
+        SoftReference<Object> soft = new SoftReference<>(new Object());
         Check.thrown(OutOfMemoryError.class, () -> sink = new byte[25 << 20]);
+        Check.that(soft.get() == null, "even a hopeless request clears soft references");
         Check.thrown(OutOfMemoryError.class, () -> sink = new long[Integer.MAX_VALUE - 8]);
         Check.that(runtime.totalMemory() <= runtime.maxMemory(), "the heap stays within its limit");
 
