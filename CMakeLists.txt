@@ -63,14 +63,13 @@ target_sources(moka_jit PRIVATE ${REPORT_PAGE_SOURCE})
 add_custom_target(jvm ALL)
 add_subdirectory(tools)
 
-file(GLOB llvm_module CONFIGURE_DEPENDS jit/llvm/CMakeLists.txt)
-if(llvm_module)
-  add_subdirectory(jit/llvm)
-endif()
+add_subdirectory(jit/llvm)
+add_subdirectory(bench)
 
 if(MOKA_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
   add_subdirectory(tools/generator)
 endif()
+
+include(cmake/Install.cmake)

@@ -51,7 +51,6 @@ foreach(file ${ir_files})
   add_test(NAME ir/${name} COMMAND moka-opt --check ${file})
 endforeach()
 
-# Each workbench/test_NAME.py becomes the test workbench/NAME. Debian's libraries belong to Debian's Python.
 file(GLOB workbench_programs CONFIGURE_DEPENDS workbench/*.java ${PROJECT_SOURCE_DIR}/docs/examples/*.java)
 add_custom_command(
   OUTPUT workbench.stamp
@@ -60,11 +59,13 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E touch workbench.stamp
   COMMENT "Compiling the workbench's test programs")
 add_custom_target(workbench_tests ALL DEPENDS workbench.stamp)
-file(GLOB workbench_suites CONFIGURE_DEPENDS workbench/test_*.py)
-foreach(suite ${workbench_suites})
-  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${suite})
-  add_test(NAME workbench/${name} COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${suite})
-  set_tests_properties(workbench/${name} PROPERTIES ENVIRONMENT MOKA_BUILD=${PROJECT_BINARY_DIR})
+
+# Each FOLDER/test_NAME.py becomes the test FOLDER/NAME. Debian's libraries belong to Debian's Python.
+file(GLOB python_suites CONFIGURE_DEPENDS */test_*.py)
+foreach(suite ${python_suites})
+  string(REGEX REPLACE ".*/(.*/)test_(.*)\\.py" "\\1\\2" name ${suite})
+  add_test(NAME ${name} COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT MOKA_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
 set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -Djava.io.tmpdir=${CMAKE_CURRENT_BINARY_DIR}
@@ -79,3 +80,4 @@ set_tests_properties(generator/shrink PROPERTIES PASS_REGULAR_EXPRESSION
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)
+set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)

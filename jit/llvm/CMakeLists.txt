@@ -1,5 +1,5 @@
 # The level-4 back end: a module with its own static LLVM, which the compiler thread loads on first use.
-find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
+find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config-19 REQUIRED)
 
 function(llvm_config variable)
   execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)

@@ -8,15 +8,15 @@
 #include <string_view>
 #include <system_error>
 
+#include "tools/launcher/jdk.h"
 #include "tools/launcher/overlay.h"
 
 namespace fs = std::filesystem;
 
 int main(int argc, char** argv) {
   try {
-    const char* chosenJdk = std::getenv("MOKA_JDK");
     fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-    fs::path home = moka::launcher::findOrCreateOverlay(prefix, chosenJdk && *chosenJdk ? chosenJdk : MOKA_DEFAULT_JDK);
+    fs::path home = moka::launcher::findOrCreateOverlay(prefix, moka::launcher::findJdk());
     if (argc == 2 && std::string_view(argv[1]) == "--print-home") {
       std::puts(home.c_str());
       return 0;

@@ -1,7 +1,15 @@
+// Invariant: an overlay's path is never seen half made, and stays the same over updates of Moka and of the JDK, so that
+// it can be kept in JAVA_HOME.
 #include "tools/launcher/overlay.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <initializer_list>
 #include <stdexcept>
@@ -12,24 +20,47 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const fs::path& jdk, const std::string& reason) {
-  throw std::runtime_error(jdk.string() + " is not a suitable JDK: " + reason +
-                           ". Moka needs OpenJDK 17; set MOKA_JDK to the home of one.");
+constexpr const char* kStamp = "lib/moka-stamp";
+
+void require(bool succeeded, const char* action, const fs::path& path) {
+  if (!succeeded) throw fs::filesystem_error(action, path, std::error_code(errno, std::generic_category()));
 }
 
-std::string javaVersionOf(const fs::path& jdk) {
-  constexpr std::string_view kKey = "JAVA_VERSION=\"";
-  std::ifstream release(jdk / "release");
-  for (std::string line; std::getline(release, line);) {
-    if (line.starts_with(kKey)) return line.substr(kKey.size(), line.rfind('"') - kKey.size());
+// Programs are run from this folder, so nobody else may write to it.
+fs::path privateCache() {
+  const char* chosen = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  bool isChosen = chosen != nullptr && *chosen == '/';
+  if (!isChosen && (home == nullptr || *home == '\0')) throw std::runtime_error("HOME is not set");
+  fs::path folder = (isChosen ? fs::path(chosen) : fs::absolute(home) / ".cache") / "moka";
+  if (folder.string().find(':') != std::string::npos) {
+    throw std::runtime_error("Java cannot run from " + folder.string() + ", which has a colon in it");
   }
-  refuse(jdk, "it has no `release` file that gives its version");
+  struct stat status {};
+  if (stat(folder.c_str(), &status) != 0) {
+    fs::create_directories(folder.parent_path());
+    require(mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST, "cannot create", folder);
+    require(stat(folder.c_str(), &status) == 0, "cannot read", folder);
+  }
+  if (status.st_uid != geteuid()) throw std::runtime_error(folder.string() + " belongs to another user");
+  if ((status.st_mode & (S_IRWXG | S_IRWXO)) != 0) fs::permissions(folder, fs::perms::owner_all);
+  return folder;
 }
 
-void requireParts(const fs::path& jdk) {
-  for (const char* part : {"bin/java", "lib/modules", "lib/libjava.so", "lib/libjimage.so"}) {
-    if (!fs::exists(jdk / part)) refuse(jdk, std::string("it has no ") + part);
+// Changes when a file is added to or replaced in the JDK, or when Moka's own launcher is.
+std::string stampOf(const fs::path& prefix, const fs::path& jdk) {
+  std::string stamp = prefix.string() + ':' + jdk.string();
+  for (const fs::path& part : {jdk, jdk / "bin", jdk / "bin/java", jdk / "lib", jdk / "release", prefix / "bin/moka"}) {
+    stamp += ':' + std::to_string(fs::last_write_time(part).time_since_epoch().count());
   }
+  return stamp;
+}
+
+// A tool that cleans caches may have removed any file.
+bool isCurrent(const fs::path& home, const std::string& stamp) {
+  std::error_code absent;
+  return fs::read_symlink(home / kStamp, absent).string() == stamp && fs::exists(home / "bin/java", absent) &&
+         fs::exists(home / "lib/jvm.cfg", absent);
 }
 
 void linkEntries(const fs::path& from, const fs::path& to) {
@@ -39,43 +70,71 @@ void linkEntries(const fs::path& from, const fs::path& to) {
   }
 }
 
-void populate(const fs::path& home, const fs::path& jdk) {
+void populate(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
   for (const char* folder : {"lib/server", "lib/client"}) {
     fs::create_directories(home / folder);
-    fs::create_symlink("../../../../lib/libjvm.so", home / folder / "libjvm.so");
     fs::create_symlink("../libjsig.so", home / folder / "libjsig.so");
+    linkEntries(prefix / "lib", home / folder);
   }
-  std::ofstream(home / "lib/jvm.cfg") << "-server KNOWN\n-client KNOWN\n";
+  fs::path choices = home / "lib/jvm.cfg";
+  require(!(std::ofstream(choices) << "-server KNOWN\n-client KNOWN\n").flush().fail(), "cannot write", choices);
   // The JDK's launchers find their home from their own real path, so a link would start the JDK's own VM.
+  fs::create_directory(home / "bin");
   fs::copy(jdk / "bin", home / "bin");
+  fs::create_symlink(jdk, home / kLinkToJdk);
   linkEntries(jdk / "lib", home / "lib");
   linkEntries(jdk, home);
+}
+
+// Held while it lives.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder)
+      : file_(open((folder / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) {
+    require(file_ >= 0 && flock(file_, LOCK_EX) == 0, "cannot write to", folder);
+  }
+  ~FolderLock() { close(file_); }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int file_;
+};
+
+fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::path& jdk) {
+  fs::path home = folder / ("jdk-" + std::to_string(std::hash<std::string>()(prefix.string() + ':' + jdk.string())));
+  std::string stamp = stampOf(prefix, jdk);
+  if (isCurrent(home, stamp)) return home;
+  FolderLock lock(folder);
+  if (isCurrent(home, stamp)) return home;
+
+  fs::path draft = folder / "draft";
+  fs::remove_all(draft);
+  populate(draft, prefix, jdk);
+  fs::create_symlink(stamp, draft / kStamp);
+  // There may be no overlay to exchange with, and some file systems cannot do it.
+  if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, home.c_str(), RENAME_EXCHANGE) != 0) {
+    fs::remove_all(home);
+    fs::rename(draft, home);
+  }
+  fs::remove_all(draft);
+  return home;
 }
 
 }  // namespace
 
 fs::path findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
-  std::string version = javaVersionOf(jdk);
-  if (version != "17" && !version.starts_with("17.")) refuse(jdk, "its version is " + version);
   if (!fs::exists(prefix / "lib/libjvm.so")) {
-    throw std::runtime_error((prefix / "lib/libjvm.so").string() + " is missing; build it with `tools/dev build`.");
+    throw std::runtime_error((prefix / "lib/libjvm.so").string() + " is missing; build or install Moka again.");
   }
-
-  // The name tells apart JDKs, their updates and the versions of populate(), so an overlay is never stale.
-  fs::path original = fs::canonical(jdk);
-  fs::path home = prefix / "jdk" / (version + "-" + std::to_string(fs::hash_value(original) % 1000000) + "-v3");
-  if (fs::exists(home)) return home;
-
-  // Launchers may race here: each fills a folder of its own, and the first rename wins.
-  requireParts(original);
-  fs::path draft = home.string() + ".draft" + std::to_string(getpid());
-  fs::remove_all(draft);
-  populate(draft, original);
-  std::error_code error;
-  fs::rename(draft, home, error);
-  fs::remove_all(draft);
-  if (!fs::exists(home)) throw fs::filesystem_error("cannot create the overlay", home, error);
-  return home;
+  try {
+    return overlayIn(privateCache(), prefix, jdk);
+  } catch (const std::runtime_error& error) {
+    // A build folder brings its own, and so works for a user without a home.
+    if (fs::exists(prefix / "jdk")) return overlayIn(prefix / "jdk", prefix, jdk);
+    throw std::runtime_error(std::string("cannot keep Moka's JDK home in the cache folder: ") + error.what() +
+                             "\nSet XDG_CACHE_HOME to a folder of your own that you can write to.");
+  }
 }
 
 }  // namespace moka::launcher

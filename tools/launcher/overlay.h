@@ -6,8 +6,11 @@
 
 namespace moka::launcher {
 
-// Returns the overlay of `jdk` under `prefix`, which holds lib/libjvm.so. Creates it on first use.
-// Throws std::runtime_error if the JDK is unsuitable or the overlay cannot be written.
+// In each overlay, leads to the JDK beneath it.
+inline constexpr const char* kLinkToJdk = "lib/moka-jdk";
+
+// Returns the overlay of `jdk` with the VM in `prefix`/lib, which it creates or renews in the user's cache folder.
+// Throws std::runtime_error, with advice, if it cannot.
 std::filesystem::path findOrCreateOverlay(const std::filesystem::path& prefix, const std::filesystem::path& jdk);
 
 }  // namespace moka::launcher

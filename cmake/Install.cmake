@@ -1,0 +1,44 @@
+# The installed tree, and the packages made of it. lib/moka has the shape of the build folder, so the tools find each
+# other in the same way in both, and from wherever the tree is moved.
+set(home lib/moka)
+install(TARGETS moka moka-opt DESTINATION ${home}/bin)
+install(TARGETS libjvm moka-llvm DESTINATION ${home}/lib)
+install(PROGRAMS tools/compare/moka-compare DESTINATION ${home}/bin)
+install(DIRECTORY tools/compare/moka_compare DESTINATION ${home}/lib FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/bench/suite DESTINATION ${home}/bench)
+install(FILES ${PROJECT_BINARY_DIR}/bench/programs.txt DESTINATION ${home}/bench)
+
+# Few systems have this version of fmt, and Debian has no static one.
+install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt DESTINATION ${home}/lib)
+set_target_properties(libjvm PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(moka-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+
+install(FILES README.md DESTINATION share/doc/moka)
+install(DIRECTORY docs DESTINATION share/doc/moka PATTERN moka.1 EXCLUDE)
+install(FILES docs/moka.1 DESTINATION share/man/man1)
+
+set(links ${PROJECT_BINARY_DIR}/links)
+file(MAKE_DIRECTORY ${links}/bin ${links}/share/man/man1)
+foreach(tool moka moka-opt moka-compare)
+  file(CREATE_LINK ../${home}/bin/${tool} ${links}/bin/${tool} SYMBOLIC)
+endforeach()
+foreach(tool moka-opt moka-compare)
+  file(CREATE_LINK moka.1 ${links}/share/man/man1/${tool}.1 SYMBOLIC)
+endforeach()
+install(DIRECTORY ${links}/ DESTINATION .)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME moka)
+set(CPACK_PACKAGE_CONTACT "The Moka project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Small Java virtual machine for the OpenJDK 17 class library")
+set(CPACK_PACKAGE_DESCRIPTION "Moka takes the options of java, and runs programs with an interpreter, a baseline
+compiler and LLVM. It comes with tools for experiments on its compilers.")
+set(CPACK_PACKAGE_FILE_NAME moka-${PROJECT_VERSION}-linux-x86_64)
+set(CPACK_STRIP_FILES OFF)  # Crash reports and perf need the symbols.
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION java)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jre-headless, python3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openjdk-17-jdk-headless, python3-scipy, python3-matplotlib")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libh2-java)
+include(CPack)

@@ -1,0 +1,65 @@
+# The installed tree, and the overlay that it makes in the cache folder.
+
+# Installs into a folder with a space in its name, which it then moves, and makes `moka` stand for that copy.
+install_moka() {
+  cmake --install "${launcher%/bin/moka}" --prefix "$PWD/first" >/dev/null
+  mv first 'my moka'
+  launcher="$PWD/my moka/bin/moka"
+  export XDG_CACHE_HOME="$PWD/my cache"
+}
+
+test_installed_tree_can_be_moved() {
+  install_moka
+  expect 0 "$PWD/my cache/moka/" moka Probe property java.home
+  expect 0 'Moka 64-Bit VM' moka Probe child
+  expect 0 'define' moka -Xbatch -XX:CompileThresholdScaling=0.1 -XX:+PrintLLVM EscapeFates
+  expect 0 'escape' 'my moka/bin/moka-opt' --list
+  expect 0 'The outputs agree' 'my moka/bin/moka-compare' -c int -c level1 --runs 2 --loop --seconds 0 -- Probe assertions
+  [[ -s 'my moka/share/man/man1/moka-opt.1' ]]
+  expect 0 700 stat -c %a 'my cache/moka'
+}
+
+test_launchers_share_a_new_overlay() {
+  install_moka
+  pids=()
+  for i in {1..8}; do
+    moka -Xint Probe property java.home >"home$i" &
+    pids+=($!)
+  done
+  for pid in "${pids[@]}"; do wait "$pid"; done
+  [[ $(sort -u home?) == "$(moka --print-home)" ]]
+}
+
+test_overlay_follows_the_jdk() {
+  install_moka
+  original=$(realpath "$(moka --print-home)/lib/moka-jdk")
+  mkdir 'my jdk'
+  cp -r "$original/bin" 'my jdk'
+  ln -s "$original"/{lib,conf,release} 'my jdk'
+  export MOKA_JDK="$PWD/my jdk"
+  home=$(moka --print-home)
+  echo 'a new tool' >'my jdk/bin/jnew'
+  touch -d 2001-02-03 'my jdk/bin' # The clock may not have ticked.
+  expect 0 "$home" moka Probe property java.home
+  expect 0 'a new tool' cat "$home/bin/jnew"
+
+  rm "$home/bin/java"
+  expect 0 'Moka 64-Bit VM' moka -version
+  MOKA_JDK=$home expect 0 "$home" moka --print-home
+}
+
+test_cache_that_cannot_be_used() {
+  touch file
+  XDG_CACHE_HOME=$PWD/file expect 0 'Moka 64-Bit VM' moka -version
+  install_moka
+  XDG_CACHE_HOME=$PWD/file expect 1 'Set XDG_CACHE_HOME to a folder' moka -version
+  XDG_CACHE_HOME=$PWD/a:b expect 1 'has a colon in it' moka -version
+  XDG_CACHE_HOME='' HOME='' expect 1 'HOME is not set' moka -version
+}
+
+test_open_cache_is_made_private() {
+  mkdir -p cache/moka
+  chmod 777 cache/moka
+  XDG_CACHE_HOME=$PWD/cache moka --print-home
+  expect 0 700 stat -c %a cache/moka
+}

@@ -1,0 +1,65 @@
+#include "tools/launcher/jdk.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "tools/launcher/overlay.h"
+
+namespace moka::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isThere(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+std::string javaVersionOf(const fs::path& jdk) {
+  constexpr std::string_view kKey = "JAVA_VERSION=\"";
+  std::ifstream release(jdk / "release");
+  for (std::string line; std::getline(release, line);) {
+    if (line.starts_with(kKey)) return line.substr(kKey.size(), line.rfind('"') - kKey.size());
+  }
+  return {};
+}
+
+// Empty if the JDK is suitable.
+std::string faultOf(const fs::path& jdk) {
+  std::string version = javaVersionOf(jdk);
+  if (version.empty()) return "it has no `release` file that gives its version";
+  if (version != "17" && !version.starts_with("17.")) return "its version is " + version;
+  for (const char* part : {"bin/java", "lib/modules", "lib/libjava.so", "lib/libjimage.so"}) {
+    if (!isThere(jdk / part)) return std::string("it has no ") + part;
+  }
+  return {};
+}
+
+// For an overlay, the JDK beneath it.
+fs::path originalOf(const fs::path& jdk) { return fs::canonical(isThere(jdk / kLinkToJdk) ? jdk / kLinkToJdk : jdk); }
+
+}  // namespace
+
+fs::path findJdk() {
+  if (const char* chosen = std::getenv("MOKA_JDK"); chosen != nullptr && *chosen != '\0') {
+    std::string fault = faultOf(chosen);
+    if (fault.empty()) return originalOf(chosen);
+    throw std::runtime_error(std::string(chosen) + " is not a suitable JDK: " + fault +
+                             ". Moka needs OpenJDK 17; set MOKA_JDK to the home of one.");
+  }
+  for (const char* jdk : {MOKA_DEFAULT_JDK, static_cast<const char*>(std::getenv("JAVA_HOME"))}) {
+    if (jdk != nullptr && faultOf(jdk).empty()) return originalOf(jdk);
+  }
+  std::error_code none;
+  for (const fs::path& jdk : std::set<fs::path>(fs::directory_iterator("/usr/lib/jvm", none), {})) {
+    if (faultOf(jdk).empty()) return originalOf(jdk);
+  }
+  throw std::runtime_error(
+      "Moka needs OpenJDK 17, and found none. Install it (on Debian, the package openjdk-17-jdk-headless), or set "
+      "MOKA_JDK to the home of one.");
+}
+
+}  // namespace moka::launcher
