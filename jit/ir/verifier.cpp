@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "jit/ir/builder.h"
 
@@ -56,6 +60,31 @@ bool hasRightTypes(const Graph& graph, const Node& node) {
   }
 }
 
+// Numbers the dominator tree in preorder, so that the blocks that one dominates are a range.
+class Dominance {
+ public:
+  // Each block's dominator comes before it.
+  explicit Dominance(std::span<Block* const> blocks) : first_(blocks.size()), count_(blocks.size(), 1) {
+    for (size_t i = blocks.size(); i-- > 1;) count_[blocks[i]->dominator->id] += count_[i];
+    std::vector<uint32_t> nextChild(blocks.size(), 1);
+    for (size_t i = 1; i < blocks.size(); i++) {
+      uint32_t& next = nextChild[blocks[i]->dominator->id];
+      first_[i] = next;
+      next += count_[i];
+      nextChild[i] = first_[i] + 1;
+    }
+  }
+
+  bool holds(const Block& dominator, const Block& block) const {
+    return first_[block.id] - first_[dominator.id] < count_[dominator.id];
+  }
+
+ private:
+  std::vector<uint32_t> first_;
+  std::vector<uint32_t> count_;
+};
+
+// Each step relies on what those before it have checked. None takes much longer than reading the graph.
 class Verifier {
  public:
   explicit Verifier(const Graph& graph) : graph_(graph), positions_(graph.nodeCount(), kAbsent) {}
@@ -65,34 +94,76 @@ class Verifier {
       for (Node* phi : block->phis) positions_[phi->id] = -1;
       for (size_t i = 0; i < block->nodes.size(); i++) positions_[block->nodes[i]->id] = static_cast<int>(i);
     }
+    std::string fault = checkBlocks(&Verifier::checkShape);
+    if (!fault.empty()) return fault;
+    sortEdges();
+    fault = checkBlocks(&Verifier::checkEdges);
+    if (fault.empty()) fault = checkNodes(&Verifier::checkPlace);
+    if (!fault.empty()) return fault;
+    dominance_.emplace(graph_.blocks);
+    return checkNodes(&Verifier::checkInputs);
+  }
+
+ private:
+  static constexpr int kAbsent = -2;
+
+  using Edge = std::pair<uint32_t, uint32_t>;
+
+  std::string checkBlocks(const char* (Verifier::*check)(const Block&) const) const {
     for (Block* block : graph_.blocks) {
-      if (const char* fault = checkEdges(*block)) return fmt::format("b{}: {}", block->id, fault);
+      if (const char* fault = (this->*check)(*block)) return fmt::format("b{}: {}", block->id, fault);
+    }
+    return {};
+  }
+
+  std::string checkNodes(const char* (Verifier::*check)(const Block&, const Node&) const) {
+    for (Block* block : graph_.blocks) {
       lastSafepoint_ = -1;
       for (const auto* list : {&block->phis, &block->nodes}) {
         for (Node* node : *list) {
-          if (const char* fault = check(*block, *node)) {
+          if (const char* fault = (this->*check)(*block, *node)) {
             return fmt::format("b{}, {} at {}: {}", block->id, info(node->op).name, positions_[node->id], fault);
           }
+          if (node->has(kSafepoint)) lastSafepoint_ = positions_[node->id];
         }
       }
     }
     return {};
   }
 
- private:
-  static constexpr int kAbsent = -2;
+  bool isListed(const Block* block) const {
+    return block != nullptr && block->id < graph_.blocks.size() && graph_.blocks[block->id] == block;
+  }
 
-  const char* checkEdges(const Block& block) const {
-    if (block.id >= graph_.blocks.size() || graph_.blocks[block.id] != &block) return "is out of order";
+  const char* checkShape(const Block& block) const {
+    if (!isListed(&block)) return "is out of order";
+    if (block.id != 0 && !(isListed(block.dominator) && block.dominator->id < block.id)) return "lacks a dominator";
     if (block.nodes.empty() || !block.terminator()->isTerminator()) return "has no terminator";
     if (!hasRightSuccessorCount(*block.terminator(), block.successors.size())) return "has the wrong successors";
-    if (block.probabilities.size() != block.successors.size()) return "lacks a probability";
+    return block.probabilities.size() == block.successors.size() ? nullptr : "lacks a probability";
+  }
+
+  void sortEdges() {
+    for (Block* block : graph_.blocks) {
+      for (Block* successor : block->successors) edgesOut_.emplace_back(block->id, successor->id);
+      for (Block* predecessor : block->predecessors) edgesIn_.emplace_back(predecessor->id, block->id);
+    }
+    std::ranges::sort(edgesOut_);
+    std::ranges::sort(edgesIn_);
+  }
+
+  bool hasOnce(const std::vector<Edge>& edges, const Block* from, const Block* to) const {
+    auto [first, end] = std::equal_range(edges.begin(), edges.end(), Edge(from->id, to->id));
+    return isListed(from) && isListed(to) && end - first == 1;
+  }
+
+  const char* checkEdges(const Block& block) const {
     for (Block* successor : block.successors) {
-      if (std::ranges::count(successor->predecessors, &block) != 1) return "is unknown to a successor";
+      if (!hasOnce(edgesIn_, &block, successor)) return "is unknown to a successor";
       if (block.successors.size() > 1 && successor->predecessors.size() > 1) return "has a critical edge";
     }
     for (Block* predecessor : block.predecessors) {
-      if (std::ranges::count(predecessor->successors, &block) != 1) return "is unknown to a predecessor";
+      if (!hasOnce(edgesOut_, predecessor, &block)) return "is unknown to a predecessor";
     }
     return nullptr;
   }
@@ -101,19 +172,23 @@ class Verifier {
     if (value->replacement != nullptr) return false;
     if (value->has(kFloating)) return true;
     if (positions_[value->id] == kAbsent) return false;
-    if (value->onException == OnException::Catch) return value->block->successors[0]->dominates(&block);
-    if (value->block != &block) return value->block->dominates(&block);
+    if (value->onException == OnException::Catch) return dominance_->holds(*value->block->successors[0], block);
+    if (value->block != &block) return dominance_->holds(*value->block, block);
     return positions_[value->id] < position && (value->op != Op::AddressOf || positions_[value->id] > lastSafepoint_);
   }
 
-  const char* check(const Block& block, const Node& node) {
-    int position = positions_[node.id];
+  const char* checkPlace(const Block& block, const Node& node) const {
     if (node.block != &block) return "is in another block than it says";
     if (node.replacement != nullptr) return "is replaced";
     if (node.has(kFloating)) return "should float";
     if (graph_.lowered && !isLowered(node.op)) return "is not lowered";
-    if ((node.op == Op::Phi) != (position < 0)) return "is in the wrong list";
+    if ((node.op == Op::Phi) != (positions_[node.id] < 0)) return "is in the wrong list";
     if (node.isTerminator() && &node != block.terminator()) return "is not last";
+    return nullptr;
+  }
+
+  const char* checkInputs(const Block& block, const Node& node) const {
+    int position = positions_[node.id];
     int expected = node.op == Op::Phi ? static_cast<int>(block.predecessors.size()) : info(node.op).inputs;
     if (expected != kVariadic && expected != static_cast<int>(node.inputs.size())) return "has the wrong input count";
     if (node.has(kHasState) != (node.state != nullptr)) return "has a state that its op does not, or lacks one";
@@ -126,12 +201,14 @@ class Verifier {
     bool stateIsAvailable = true;
     forEachValue(node.state, [&](Node* value) { stateIsAvailable &= isAvailable(value, block, position); });
     if (!stateIsAvailable) return "has a value in its state that is not available";
-    if (node.has(kSafepoint)) lastSafepoint_ = position;
     return hasRightTypes(graph_, node) ? nullptr : "has the wrong types";
   }
 
   const Graph& graph_;
   std::vector<int> positions_;
+  std::vector<Edge> edgesOut_;  // As the blocks' lists of successors have them,
+  std::vector<Edge> edgesIn_;   // and as their lists of predecessors do.
+  std::optional<Dominance> dominance_;
   int lastSafepoint_ = -1;
 };
 
