@@ -16,6 +16,7 @@ namespace {
 constexpr int kNone = -1;
 constexpr size_t kMaxNodes = 1 << 20;
 constexpr size_t kMaxVariantsOfInstruction = 1 << 10;
+constexpr int kSweepsForUsualCode = 4;
 
 bool testBit(const uint32_t* bits, int index) { return (bits[index / 32] >> (index % 32) & 1) != 0; }
 
@@ -323,10 +324,14 @@ class LivenessAnalysis {
     for (const Node& node : nodes_) {
       for (int edge = node.firstEdge; edge < node.endEdge; edge++) goesBack |= nodes_[edges_[edge]].bci <= node.bci;
     }
+    int sweeps = 0;
     for (bool changed = true; std::exchange(changed, false);) {
       for (int bci = codeSize() - 1; bci >= 0; bci--) {
         forEachVariant(bci, [&](int node) { changed |= updateLiveLocals(node) && goesBack; });
       }
+      // Such a sweep passes one backward jump. The order in which the nodes were reached serves a whole chain of them.
+      if (!changed || ++sweeps < kSweepsForUsualCode) continue;
+      for (int node = static_cast<int>(nodes_.size()) - 1; node >= 0; node--) updateLiveLocals(node);
     }
   }
 

@@ -18,6 +18,7 @@
 #include "runtime/link/modules.h"
 #include "runtime/link/native_binding.h"
 #include "runtime/link/package_access.h"
+#include "runtime/link/stack_room.h"
 #include "runtime/link/verification.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
@@ -29,6 +30,8 @@ namespace {
 
 // Past this, finding a table without collisions would take too long.
 constexpr size_t kMaxHashedSupertypes = 1000;
+// Each supertype of an array's innermost element needs an array class for each dimension.
+constexpr size_t kMaxArraysOfSupertypes = 4096;
 
 std::mutex arrayMutex;
 bool mirrorsWork = false;
@@ -71,9 +74,7 @@ Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const P
   for (Derivation* outer = innermostDerivation; outer != nullptr; outer = outer->outer) {
     if (outer->loader == &loader && outer->name == name) return raiseMessage(self, Error::ClassCircularity, name);
   }
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.realStackLimit - Thread::kStackReserve / 2) {
-    return raiseStackOverflow(self);
-  }
+  MOKA_TRY(checkStackRoom(self));
   std::vector<uint16_t> indices = parsed.interfaceIndices;
   if (parsed.superIndex != 0) indices.push_back(parsed.superIndex);
   std::vector<Class*> types;
@@ -291,6 +292,14 @@ Result<Class*> arrayClassOf(Thread& self, Class* element) {
   if (element->name.find_first_not_of('[') >= kMaxArrayDimensions) {
     return raise(self, Error::IllegalArgument, "an array has at most {} dimensions", kMaxArrayDimensions);
   }
+  Class* innermost = element;
+  size_t dimensions = 1;
+  for (; innermost->isArray(); dimensions++) innermost = innermost->element;
+  if (size_t count = innermost->hashedSupertypes.size(); count * dimensions > kMaxArraysOfSupertypes) {
+    return raise(self, Error::Linkage, "{} has so many supertypes that an array of it has at most {} dimensions",
+                 innermost->externalName(), kMaxArraysOfSupertypes / count);
+  }
+  MOKA_TRY(checkStackRoom(self));
   std::vector<Class*> supertypes = MOKA_TRY(arraySupertypes(self, element));
   MOKA_TRY(metaspace::checkRoomToRun(self));
   ClassGroup& group = *element->group;

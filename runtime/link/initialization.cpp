@@ -12,6 +12,7 @@
 #include "runtime/link/loader_constraints.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/resolution.h"
+#include "runtime/link/stack_room.h"
 #include "runtime/link/verification.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
@@ -95,6 +96,7 @@ void rememberFailure(Thread& self, Class* klass, Handle exception) {
 Result<void> ensureLinked(Thread& self, Class* klass) {
   if (klass->isLinked()) return {};
   if (self.isQuiet) return Thrown{};
+  MOKA_TRY(checkStackRoom(self));
   if (klass->super != nullptr) MOKA_TRY(ensureLinked(self, klass->super));
   for (Class* interface : klass->interfaces) MOKA_TRY(ensureLinked(self, interface));
   MOKA_TRY(verify(self, klass));
@@ -110,6 +112,7 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
 Result<void> initializeSlowly(Thread& self, Class* klass) {
   if (klass->initializer == &self) return {};
   if (self.isQuiet) return Thrown{};
+  MOKA_TRY(checkStackRoom(self));
   MOKA_TRY(ensureLinked(self, klass));
   HandleScope scope(self);
   ClassState state = claim(self, klass);

@@ -1,5 +1,8 @@
 #include "runtime/link/resolution.h"
 
+#include <unordered_set>
+#include <vector>
+
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/link/access.h"
@@ -27,11 +30,19 @@ Result<Class*> resolveClass(Thread& self, Class* from, int index) {
   });
 }
 
+// Depth first, the interfaces before the superclass. Exponentially many paths may lead to one interface.
 Field* lookupField(Class* klass, std::string_view name, std::string_view descriptor) {
+  std::vector<Class*> pending;
+  std::unordered_set<Class*> searched;
   for (; klass != nullptr; klass = klass->super) {
     if (Field* field = klass->findField(name, descriptor)) return field;
-    for (Class* interface : klass->interfaces) {
-      if (Field* field = lookupField(interface, name, descriptor)) return field;
+    pending.assign(klass->interfaces.rbegin(), klass->interfaces.rend());
+    while (!pending.empty()) {
+      Class* interface = pending.back();
+      pending.pop_back();
+      if (!searched.insert(interface).second) continue;
+      if (Field* field = interface->findField(name, descriptor)) return field;
+      pending.insert(pending.end(), interface->interfaces.rbegin(), interface->interfaces.rend());
     }
   }
   return nullptr;

@@ -73,6 +73,21 @@ Result<void> verifyByInference(Thread& self, Class* klass) {
   return {};
 }
 
+// The collector's analysis of a method has a row of bits for each instruction, and merges it into each handler that
+// covers the instruction. It runs in a pause, where nothing can be thrown.
+Result<void> checkSizesForLiveness(Thread& self, Class* klass) {
+  constexpr uint64_t kMaxSlotVisits = uint64_t{1} << 30;
+  constexpr uint64_t kOverheadInSlots = 32;
+  for (const Method& method : klass->methods) {
+    uint64_t bytes = method.codeLength;
+    for (int i = 0; i < method.handlerCount; i++) bytes += method.handler(i).end - method.handler(i).start;
+    if (bytes * (method.maxLocals + method.maxStack + kOverheadInSlots) <= kMaxSlotVisits) continue;
+    return raise(self, Error::Verify, "'{}' is too large: {} bytes of code and handler ranges, with {} frame slots",
+                 method.externalName(), bytes, method.maxLocals + method.maxStack);
+  }
+  return {};
+}
+
 }  // namespace
 
 bool verifiesClassesOf(const Loader& loader) {
@@ -80,6 +95,7 @@ bool verifiesClassesOf(const Loader& loader) {
 }
 
 Result<void> verify(Thread& self, Class* klass) {
+  if (!klass->loader->isBoot()) MOKA_TRY(checkSizesForLiveness(self, klass));
   if (klass->super == nullptr || klass->isMagicAccessor || !verifiesClassesOf(*klass->loader)) return {};
   if (klass->majorVersion < kFirstVersionWithStackMaps) return verifyByInference(self, klass);
   Verdict verdict = checkTypes(self, klass);
