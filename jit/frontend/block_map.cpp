@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/ir/limits.h"
+
 namespace moka::jit {
 namespace {
 
@@ -104,6 +106,7 @@ BytecodeBlock* BlockMap::afterSubroutine(const BytecodeBlock& from) {
 }
 
 void BlockMap::findSuccessors(BytecodeBlock& block) {
+  if (method_.handlerCount != 0 || !subroutines_.empty()) limits::checkTime();
   auto addSuccessor = [&](BytecodeBlock& successor) {
     if (!successor.predecessors.empty() && successor.predecessors.back() == &block) return;
     block.successors.push_back(&successor);
@@ -159,7 +162,8 @@ bool BlockMap::findChangedLocals(BytecodeBlock& header) {
   header.changesLocal.assign(method_.maxLocals + 1, false);
   std::vector<bool> isInLoop(order_.size());
   isInLoop[header.order] = true;
-  header.loopDepth++;
+  limits::checkLoopDepth(++header.loopDepth);
+  limits::checkTime();
   std::vector<BytecodeBlock*> work{&header};
   while (!work.empty()) {
     BytecodeBlock* block = work.back();
@@ -174,7 +178,7 @@ bool BlockMap::findChangedLocals(BytecodeBlock& header) {
         if (block != &header) return false;
       } else if (!isInLoop[predecessor->order]) {
         isInLoop[predecessor->order] = true;
-        predecessor->loopDepth++;
+        limits::checkLoopDepth(++predecessor->loopDepth);
         work.push_back(predecessor);
       }
     }

@@ -46,7 +46,8 @@ const char* MethodParser::reasonNotToInline(Method& target, const Arguments& arg
   if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
   if (!target.holder->isLinked()) return "not linked";
   uint32_t nodes = graph_.nodeCount();
-  if (nodes > kForcedBudget || depth_ >= kMaxForcedDepth) return "graph too large";
+  if (nodes > kForcedBudget) return "graph too large";
+  if (depth_ >= kMaxForcedDepth) return "too deep";
   int recursion = 0;
   for (const MethodParser* parser = this; parser != nullptr; parser = parser->caller_)
     recursion += &parser->method_ == &target;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "jit/ir/cfg.h"
+#include "jit/ir/limits.h"
 #include "jit/ir/trace.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/base/flags.h"
@@ -137,6 +138,7 @@ void MethodParser::parseBody() {
 }
 
 void MethodParser::parseBlock(BytecodeBlock& block) {
+  limits::checkTime();
   block_ = &block;
   BlockEntry& entry = entries_[block.order];
   std::vector<Edge> edges = std::move(entry.edges);
@@ -170,6 +172,7 @@ void MethodParser::goTo(BytecodeBlock& target) {
   }
   addCheckpoint(target.start, slots_.depth);
   if (entry.header != nullptr) return closeLoop(entry);
+  limits::spendSlots(slots_.values.size());
   Edge& edge = entry.edges.emplace_back(Edge{std::exchange(b_.block, nullptr), slots_});
   for (int local = 0; local < method_.maxLocals; local++) {
     if (!isLive(target.start, local)) edge.slots.values[local] = nullptr;
@@ -264,6 +267,7 @@ FrameState* MethodParser::makeState(int bci, int depth, bool afterCall) {
   int localCount = method_.maxLocals;
   while (localCount > 0 && !liveLocal(localCount - 1)) localCount--;
 
+  limits::spendSlots(method_.maxLocals + depth + slots_.locks.size());
   FrameState* state = graph_.newState(localCount + depth + slots_.locks.size());
   state->method = &method_;
   state->bci = bci;

@@ -3,6 +3,7 @@
 #include "jit/frontend/method_parser.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/cfg.h"
+#include "jit/ir/limits.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/link/resolution.h"
 #include "runtime/object/well_known.h"
@@ -82,6 +83,7 @@ Node* MethodParser::addCall(Node* call) {
 // Ends the path, at a handler or among the method's exits. Leaves the slots as they were.
 void MethodParser::dispatchException(Node* exception) {
   if (!b_.isReachable()) return;
+  limits::checkTime();
   Slots saved = slots_;
   for (int i = 0; i < method_.handlerCount && b_.isReachable(); i++) {
     ExceptionHandler handler = method_.handler(i);

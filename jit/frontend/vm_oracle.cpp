@@ -80,6 +80,7 @@ std::string VmOracle::nameOfField(Alias field) {
 bool VmOracle::hasFailed(const Trap& speculation) {
   TrapReason reason = speculation.reason;
   if (!prunes && (reason == TrapReason::Unreached || reason == TrapReason::Unresolved)) return true;
+  if (expectsExceptions && reason == TrapReason::Exception) return true;
   return !speculates || moka::hasFailed(*speculation.method, speculation.bci, static_cast<uint8_t>(speculation.reason));
 }
 

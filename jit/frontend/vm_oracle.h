@@ -19,6 +19,7 @@ class VmOracle final : public ClassOracle {
   // For a method that has been recompiled too often, leaving out rare paths counts as failed, and later all else too.
   bool prunes = true;
   bool speculates = true;
+  bool expectsExceptions = false;  // At every call, seen or not.
   std::vector<Assumption> assumptions;
 
   bool isSubtype(Class* sub, Class* super) override { return sub->isSubtypeOf(super); }

@@ -35,6 +35,7 @@ struct BackEndHost {
   uint8_t* (*allocateCode)(size_t bytes);  // Null when the code cache is full.
   void (*releaseCode)(uint8_t* start, size_t bytes);
   bool (*printsCodeOf)(const Method* method);
+  bool (*isOutOfTime)();  // The compilation in progress should end; its code will not be used.
   int useAvx;
   bool verifies;
   std::string_view pipeline;  // Empty for the usual one.

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "jit/ir/limits.h"
 #include "jit/ir/trace.h"
 
 namespace moka::jit {
 
 Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
+  limits::checkNodeCount(nodeCount_ + 1);
   auto* node = new (arena_.allocate(sizeof(Node), alignof(Node))) Node(op, type, nodeCount_++, &arena_);
   node->inputs.assign(inputs.begin(), inputs.end());
   if (trace != nullptr) trace->placeNew(node);

@@ -5,6 +5,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/TargetParser/Host.h>
@@ -79,6 +80,18 @@ std::string cpuFeatures(int useAvx) {
   return features;
 }
 
+// LLVM cannot be interrupted, but once time is up it can skip every pass that is optional.
+class TimeGate final : public llvm::OptPassGate {
+ public:
+  explicit TimeGate(const BackEndHost& host) : host_(host) {}
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef /*pass*/, llvm::StringRef /*unit*/) const override { return !host_.isOutOfTime(); }
+
+ private:
+  const BackEndHost& host_;
+};
+
 class LlvmBackEnd final : public BackEnd {
  public:
   explicit LlvmBackEnd(const BackEndHost& host) : host_(host), options_(LLVMCreatePassBuilderOptions()) {
@@ -109,6 +122,7 @@ class LlvmBackEnd final : public BackEnd {
   bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
     // The register allocator cannot spill every kind of value that a frame state holds in a register.
     return std::ranges::any_of(std::array{true, false}, [&](bool statesInRegisters) {
+      if (host_.isOutOfTime()) return false;
       allowStatesInRegisters(statesInRegisters);
       image = {};
       failure.clear();
@@ -119,7 +133,9 @@ class LlvmBackEnd final : public BackEnd {
  private:
   bool tryToCompile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) {
     image.objectStackBytes = graph.objectStackBytes;
+    TimeGate gate(host_);
     llvm::LLVMContext context;
+    context.setOptPassGate(gate);
     LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
     context.setDiscardValueNames(true);
     llvm::Module module("moka", context);
@@ -145,6 +161,7 @@ class LlvmBackEnd final : public BackEnd {
       return false;
     }
     std::string_view objectFile(LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+    if (host_.isOutOfTime()) failure = "time is up";
     if (failure.empty()) failure = install(objectFile, sites, image);
     if (failure.empty()) markCode(objectFile, graph, image.entryOffset);
     LLVMDisposeMemoryBuffer(object);
@@ -165,7 +182,7 @@ class LlvmBackEnd final : public BackEnd {
 
   bool runPasses(llvm::Module& module, const char* pipeline, std::string& failure) {
     LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module), pipeline, machine_, options_);
-    if (error == nullptr) return true;
+    if (error == nullptr) return !host_.isOutOfTime();
     char* message = LLVMGetErrorMessage(error);
     failure = message;
     LLVMDisposeErrorMessage(message);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "jit/ir/limits.h"
 #include "jit/ir/loops.h"
 #include "jit/ir/printer.h"
 #include "jit/ir/text_oracle.h"
@@ -247,6 +248,7 @@ void optimize(Graph& graph, bool isWatched) {
     pass->run(graph);
     if (flags::CITime) passNanos[pass - kPasses] += log::uptimeNanos() - start;
     show(graph, *pass);
+    limits::checkTime();
   }
   if (std::string fault = flags::VerifyIR && graph.lowered ? verifyForBackEnd(graph) : ""; !fault.empty()) {
     fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), graph.classes.nameOf(graph.method), fault));

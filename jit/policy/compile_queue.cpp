@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/policy/compile_log.h"
 #include "jit/policy/driver.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
@@ -28,7 +29,8 @@ bool hasLostPatience(const Task& task) {
 
 Task* findPending(const Task& like) {
   for (Task* task : like.method->tierState->tasks) {
-    if (task->level == like.level && task->osrBci == like.osrBci) return task;
+    if (task->level == like.level && task->osrBci == like.osrBci && task->trialFailure == like.trialFailure)
+      return task;
   }
   return nullptr;
 }
@@ -42,11 +44,12 @@ std::mutex& policyMutex() {
 
 void CompileQueue::request(Thread& self, const Task& task) {
   bool needsThread;
-  bool waits = !flags::BackgroundCompilation;
+  bool isTrial = task.trialFailure != nullptr;
+  bool waits = isTrial || !flags::BackgroundCompilation;
   {
     std::lock_guard lock(policyMutex());
     TierState& state = *task.method->tierState;
-    if ((state.refusedLevels >> task.level & 1) != 0) return;
+    if (!isTrial && (state.refusedLevels >> task.level & 1) != 0) return;
     Task* pending = findPending(task);
     if (pending == nullptr) {
       pending = waiting_.emplace_back(new Task(task));
@@ -64,7 +67,7 @@ void CompileQueue::request(Thread& self, const Task& task) {
   }
   if (needsThread) {
     auto body = [](Thread& compiler, void* queue) { static_cast<CompileQueue*>(queue)->serve(compiler); };
-    threads::startInternal(threadName_, kCompilerStackSize, body, this);
+    if (!threads::startInternal(threadName_, kCompilerStackSize, body, this)) dropTasksForWantOfThread();
   }
   if (!waits) return;
   SafeScope safe(self);
@@ -108,6 +111,20 @@ void CompileQueue::finish(Task* task) {
   task->method->tierState->patience = 0;
   delete task;
   hasFinished_.notify_all();
+}
+
+// Their methods will ask again, when a thread may have ended.
+void CompileQueue::dropTasksForWantOfThread() {
+  std::vector<Task*> tasks;
+  {
+    std::lock_guard lock(policyMutex());
+    tasks.swap(waiting_);
+    hasThread_ = false;
+  }
+  for (Task* task : tasks) {
+    logCompilation(*task, 0, "COMPILE POSTPONED: the compiler's thread cannot be started");
+    finish(task);
+  }
 }
 
 void CompileQueue::serve(Thread& self) {

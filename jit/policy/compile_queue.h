@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <string>
 #include <vector>
 
 #include "jit/ir/back_end.h"
@@ -16,6 +17,8 @@ struct Task {
   int osrLockCount = 0;
   float heat = 1;  // The sum over all requests for it, of which older ones count less.
   int64_t lastAskedNanos = 0;
+  // Set for a trial, whose code is thrown away, and for which the asker waits. Receives why it failed, or nothing.
+  std::string* trialFailure = nullptr;
 };
 
 class CompileQueue {
@@ -36,6 +39,7 @@ class CompileQueue {
   [[noreturn]] void serve(Thread& self);
   Task* takeHottest(Thread& self);
   void finish(Task* task);
+  void dropTasksForWantOfThread();
 
   const char* threadName_;
   BackEnd* (*newBackEnd_)();

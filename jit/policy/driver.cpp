@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "jit/frontend/compilation.h"
+#include "jit/ir/limits.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/code_listing.h"
@@ -73,8 +74,28 @@ void refuse(const Task& task, int id, const std::string& reason) {
   if (flags::AbortOnBailout) {
     fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason));
   }
+  if (task.trialFailure != nullptr) *task.trialFailure = reason;
   std::lock_guard lock(policyMutex());
   task.method->tierState->refusedLevels |= 1 << task.level;
+}
+
+// Fills the image, unless it sets the compilation's failure.
+void generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, CodeImage& image) {
+  parse(compilation);
+  timer.finish(Phase::Frontend);
+  logInlining(compilation.graph);
+  if (!compilation.failure.empty()) return;
+
+  Target target = currentTarget();
+  SafeScope safe(compilation.self);
+  optimize(compilation.graph, matchesPrintFilter(compilation.method));
+  timer.finish(Phase::Passes);
+  if (compilation.level == 4) limits::checkSizeForLlvm(compilation.graph);
+  bool isCompiled = backEnd.compile(compilation.graph, target, image, compilation.failure);
+  timer.finish(Phase::BackEnd);
+  if (isCompiled) return;
+  limits::checkTime();
+  if (compilation.failure.empty()) compilation.failure = "the back end failed";
 }
 
 void publish(CompiledMethod* code) {
@@ -100,7 +121,8 @@ int topLevel() {
 
 void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   static std::atomic<int> lastId = 0;
-  if (isSuperseded(task) || !metaspace::hasRoomToRun()) return;
+  bool isTrial = task.trialFailure != nullptr;
+  if ((!isTrial && isSuperseded(task)) || !metaspace::hasRoomToRun()) return;
   Method& method = *task.method;
   auto code = std::make_unique<CompiledMethod>();
   CompilationScope keeping(code->references);
@@ -114,28 +136,28 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   auto record = std::make_unique<CodeRecord>();
   CodeFeedback feedback(*record, task.level);
   Compilation compilation(self, feedback, method, task.level);
-  bool isWatched = matchesPrintFilter(method);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
   workbench::Watch watch(task, id, compilation.graph, compilation.failure);
   compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
-  parse(compilation);
-  timer.finish(Phase::Frontend);
-  logInlining(compilation.graph);
-
-  Target target = currentTarget();
-  if (compilation.failure.empty()) {
-    SafeScope safe(self);
-    optimize(compilation.graph, isWatched);
-    timer.finish(Phase::Passes);
-    if (!backEnd->compile(compilation.graph, target, code->image, compilation.failure) && compilation.failure.empty()) {
-      compilation.failure = "the back end failed";
-    }
-    timer.finish(Phase::BackEnd);
+  if (isTrial) {
+    compilation.oracle.prunes = false;
+    compilation.oracle.expectsExceptions = true;
   }
-  if (code_cache::takeRefusal() && evictCode(self)) return;  // The method will ask again.
+  try {
+    limits::Budget budget;
+    generate(compilation, *backEnd, timer, code->image);
+  } catch (const limits::Exceeded& exceeded) {
+    compilation.failure = exceeded.reason;
+  }
+  if (code_cache::takeRefusal() && evictCode(self) && !isTrial) return;  // The method will ask again.
   if (!compilation.failure.empty()) return refuse(task, id, compilation.failure);
+  if (isTrial) {
+    task.trialFailure->clear();
+    timer.countCode(code->image.size);
+    return code_cache::release(code->image.start, code->image.size);
+  }
 
   compilation.oracle.releaseUnusedRoots(compilation.graph);
   code->method = &method;

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "jit/ir/limits.h"
 #include "jit/policy/compile_log.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/code/code_cache.h"
@@ -38,6 +39,7 @@ const BackEndHost* host() {
       .allocateCode = code_cache::allocate,
       .releaseCode = code_cache::release,
       .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
+      .isOutOfTime = limits::isOutOfTime,
       .useAvx = static_cast<int>(flags::UseAVX),
       .verifies = flags::VerifyIR,
       .pipeline = flags::LLVMPipeline};

@@ -77,7 +77,7 @@ int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level :
 // Level 3 code is nearly as fast, so when every core is busy the program comes first.
 BackEnd* newYieldingLlvmBackEnd() {
   constexpr int kNiceness = 5;
-  if (flags::BackgroundCompilation)
+  if (flags::BackgroundCompilation && flags::CompileTheWorld.empty())
     setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
   return newLlvmBackEnd();
 }
@@ -188,6 +188,14 @@ class Policy final : public Tiering {
     if (++CodeRecord::of(code).lateLinks < limit) return;
     retire(code);
     frame.deoptimizeOnReturn();
+  }
+
+  std::string compileOnTrial(Thread& self, Method& method) {
+    ensureState(method);
+    std::string failure = "there is no room for its metadata, or no thread for the compiler";
+    Task task{.method = &method, .level = topLevel(), .trialFailure = &failure};
+    (task.level == 4 ? llvmQueue_ : baselineQueue_).request(self, task);
+    return failure;
   }
 
  private:
@@ -314,6 +322,8 @@ CodeAddress callbacks::trap() { return runtimeStub<handleTrap>(); }
 CodeAddress callbacks::counterOverflow() { return runtimeStub<handleCounter>(); }
 CodeAddress callbacks::linkSite() { return runtimeStub<linkLate>(); }
 CodeAddress callbacks::resolveConstant() { return runtimeStub<resolveLate>(); }
+
+std::string compileOnTrial(Thread& self, Method& method) { return policy().compileOnTrial(self, method); }
 
 Tiering* newPolicy(std::string& failure) {
   failure = configurePipelines();

@@ -10,4 +10,8 @@ namespace moka::jit {
 // Starts no thread until the first compilation. Null, with the reason in `failure`, if a flag names an unknown pass.
 Tiering* newPolicy(std::string& failure);
 
+// Compiles all paths of a linked method at the top level, and throws the code away. Returns why that failed, or
+// nothing.
+std::string compileOnTrial(Thread& self, Method& method);
+
 }  // namespace moka::jit

@@ -220,23 +220,22 @@ Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
                       "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
-void startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument) {
-  auto enlistNamed = [&] {
+bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument) {
+  auto start = [&] {
     Thread* thread = enlist(true);
-    if (thread != nullptr) thread->internalName = name;
-    return thread;
+    if (thread == nullptr) return false;
+    thread->internalName = name;
+    if (spawn({thread, name, nullptr, body, argument}, stackSize)) return true;
+    discharge(*thread);
+    return false;
   };
-  Thread* thread = nullptr;
   if (Thread* self = Thread::current()) {
     RunningScope running(*self);
     ThreadListLock lock(*self);
-    thread = enlistNamed();
-  } else {
-    std::lock_guard lock(ThreadList::instance().mutex);
-    thread = enlistNamed();
+    return start();
   }
-  if (thread == nullptr || !spawn({thread, name, nullptr, body, argument}, stackSize))
-    fatal("cannot start the thread " + name);
+  std::lock_guard lock(ThreadList::instance().mutex);
+  return start();
 }
 
 void awaitOtherNonDaemons(Thread& self) {

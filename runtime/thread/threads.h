@@ -21,8 +21,8 @@ void detach(Thread& self);
 // Thread.start0: runs `body`, or else the thread's run(), on a new OS thread. Throws OutOfMemoryError if it cannot.
 Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&) = nullptr);
 
-// A daemon without a javaThread, such as a compiler. `body` starts Running.
-void startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument);
+// A daemon without a javaThread, such as a compiler. `body` starts Running. False if the system has no thread to give.
+bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument);
 
 void awaitOtherNonDaemons(Thread& self);
 

@@ -2,8 +2,10 @@
 #include <cstdio>
 #include <string>
 
+#include "jit/policy/compile_the_world.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
+#include "runtime/base/workbench_flags.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/thread/threads.h"
@@ -88,6 +90,13 @@ jint destroyJavaVm(JavaVM* vm) {
   return JNI_OK;
 }
 
+// The launcher creates the VM before it asks for a main class.
+[[noreturn]] void compileTheWorldAndExit(Thread& self) {
+  int status = jit::compileTheWorld(self);
+  library::shutDown(self);
+  library::exitProcess(status);
+}
+
 const JNIInvokeInterface_ kInvokeInterface = {nullptr,
                                               nullptr,
                                               nullptr,
@@ -127,6 +136,7 @@ JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArgum
   }
   phase = Phase::Running;
   *vm = &theVm;
+  if (!flags::CompileTheWorld.empty()) compileTheWorldAndExit(*Thread::current());
   *env = jni::envOf(*Thread::current());
   becomeSafe(*Thread::current());
   return JNI_OK;

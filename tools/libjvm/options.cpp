@@ -6,11 +6,13 @@
 #include <cstdlib>
 #include <optional>
 
+#include "jit/policy/compile_the_world.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/base/text.h"
+#include "runtime/base/workbench_flags.h"
 #include "runtime/code/compile_commands.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
@@ -345,6 +347,12 @@ std::string applyOptions(const JavaVMInitArgs& arguments) {
   Outcome outcome = applyOldGcLog();
   if (outcome.kind == Outcome::Ok) outcome = flags::finish();
   if (outcome.kind != Outcome::Ok) return outcome.message;
+  if (flags::wasSet("CompileTheWorld")) {
+    if (flags::CompileTheWorld.empty()) return "-XX:CompileTheWorld needs a module or a jar";
+    if (flags::mode == flags::Mode::Interpreted)
+      return "-XX:CompileTheWorld needs a compiler, and the options allow none";
+    if (!jit::namesJar(flags::CompileTheWorld)) applyOption(fmt::format("--add-modules={}", flags::CompileTheWorld));
+  }
   setPropertiesFromFlags();
   if (flags::PrintWarnings && !unheededOptions.empty())
     host::print(stderr, fmt::format("Moka warning: ignoring{}\n", unheededOptions));

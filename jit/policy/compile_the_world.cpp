@@ -1,0 +1,213 @@
+// Nothing has run, so all classes are first loaded and linked, with those that they name. Calls are then direct or
+// inlined, as in a warm program, but behind a check that their class is initialised.
+#include "jit/policy/compile_the_world.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "jit/policy/compile_log.h"
+#include "jit/policy/driver.h"
+#include "jit/policy/policy.h"
+#include "runtime/base/log.h"
+#include "runtime/base/workbench_flags.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/code/compile_commands.h"
+#include "runtime/library/support.h"
+#include "runtime/link/resolution.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int64_t kNanosBetweenProgressLines = 2'000'000'000;
+constexpr std::string_view kClassSuffix = ".class";
+
+struct World {
+  Loader* loader = nullptr;
+  std::vector<std::string> files;
+};
+
+// The method may be inherited, and takes no argument or the one given.
+template <typename... Argument>
+Result<Handle> ask(Thread& self, Handle receiver, std::string_view name, std::string_view descriptor,
+                   Argument... argument) {
+  const Value arguments[] = {receiver, argument...};
+  Method* method = lookupMethod(receiver->klass(), name, descriptor);
+  if (method == nullptr) return raiseMessage(self, Error::NoSuchMethod, name);
+  return MOKA_TRY(callVirtual(self, method, arguments)).asHandle();
+}
+
+Result<Handle> askClass(Thread& self, std::string_view className, std::string_view name, std::string_view descriptor) {
+  return MOKA_TRY(callStatic(self, MOKA_TRY(library::bootClass(self, className)), name, descriptor)).asHandle();
+}
+
+// What `nameOf` says of each element of a stream.
+Result<std::vector<std::string>> namesIn(Thread& self, Handle stream, std::string_view nameOf) {
+  Handle items = MOKA_TRY(ask(self, stream, "toArray", "()[Ljava/lang/Object;"));
+  std::vector<std::string> names;
+  for (int32_t i = 0; i < items->length(); i++) {
+    HandleScope scope(self);
+    Handle item = library::getElement(self, items, i);
+    names.push_back(library::textOf(MOKA_TRY(ask(self, item, nameOf, "()Ljava/lang/String;"))));
+  }
+  return names;
+}
+
+Result<World> openModule(Thread& self, Handle name) {
+  constexpr std::string_view kFinder = "(Ljava/lang/String;)Ljava/util/Optional;";
+  Handle layer = MOKA_TRY(askClass(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;"));
+  Handle loader = MOKA_TRY(ask(self, layer, "findLoader", "(Ljava/lang/String;)Ljava/lang/ClassLoader;", name));
+  Handle modules = MOKA_TRY(ask(self, layer, "configuration", "()Ljava/lang/module/Configuration;"));
+  Handle found = MOKA_TRY(ask(self, modules, "findModule", kFinder, name));
+  Handle module = MOKA_TRY(ask(self, found, "get", "()Ljava/lang/Object;"));
+  Handle reference = MOKA_TRY(ask(self, module, "reference", "()Ljava/lang/module/ModuleReference;"));
+  Handle reader = MOKA_TRY(ask(self, reference, "open", "()Ljava/lang/module/ModuleReader;"));
+  Handle files = MOKA_TRY(ask(self, reader, "list", "()Ljava/util/stream/Stream;"));
+  std::vector<std::string> names = MOKA_TRY(namesIn(self, files, "toString"));
+  return World{&Loader::of(loader.get()), std::move(names)};
+}
+
+// Of a multi-release jar, the entries that the class path would use.
+Result<World> openJar(Thread& self, Handle path) {
+  constexpr int32_t kOpenToRead = 1;
+  Handle file =
+      MOKA_TRY(construct(self, MOKA_TRY(library::bootClass(self, "java/io/File")), "(Ljava/lang/String;)V", {path}));
+  Handle version = MOKA_TRY(askClass(self, "java/util/jar/JarFile", "runtimeVersion", "()Ljava/lang/Runtime$Version;"));
+  Handle jar =
+      MOKA_TRY(construct(self, MOKA_TRY(library::bootClass(self, "java/util/jar/JarFile")),
+                         "(Ljava/io/File;ZILjava/lang/Runtime$Version;)V", {file, false, kOpenToRead, version}));
+  Handle entries = MOKA_TRY(ask(self, jar, "versionedStream", "()Ljava/util/stream/Stream;"));
+  std::vector<std::string> names = MOKA_TRY(namesIn(self, entries, "getName"));
+  Handle loader =
+      MOKA_TRY(askClass(self, "jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;"));
+  MOKA_TRY(callVirtual(self, "appendToClassPathForInstrumentation", "(Ljava/lang/String;)V", {loader, path}));
+  return World{&Loader::of(loader.get()), std::move(names)};
+}
+
+Result<World> openWorld(Thread& self) {
+  HandleScope scope(self);
+  Handle name = MOKA_TRY(newString(self, flags::CompileTheWorld));
+  return namesJar(flags::CompileTheWorld) ? openJar(self, name) : openModule(self, name);
+}
+
+// On one line, with its cause, and without stack traces.
+std::string takeFailure(Thread& self) {
+  constexpr int kMaxCauses = 4;
+  std::string text;
+  Object* throwable = std::exchange(self.pendingException, nullptr);
+  for (int causes = 0; throwable != nullptr && causes < kMaxCauses; causes++) {
+    text += (causes > 0 ? ", caused by " : "") + throwable->klass()->externalName();
+    if (Object* message = heap::load(throwable, offsets.Throwable_detailMessage)) {
+      std::string lines = toUtf8(message);
+      text += ": " + lines.substr(0, lines.find('\n'));
+    }
+    Object* cause = heap::load(throwable, offsets.Throwable_cause);
+    throwable = cause != throwable ? cause : nullptr;
+  }
+  return text;
+}
+
+// A class that is missing leaves its sites unlinked, and they are compiled as calls to the linker.
+void linkWhatItNames(Thread& self, Class* klass) {
+  for (int index = 1; index < klass->pool->size(); index++) {
+    if (klass->pool->tag(index) != PoolTag::Class) continue;
+    HandleScope scope(self);
+    Result<Class*> named = resolveClass(self, klass, index);
+    if (!named || !ensureLinked(self, named.value()) || !nestHostOf(self, named.value()))
+      self.pendingException = nullptr;
+  }
+}
+
+void say(std::string_view text) { printText(fmt::format("CompileTheWorld: {}\n", text)); }
+
+class Run {
+ public:
+  explicit Run(Thread& self) : self_(self) {}
+
+  void link(World& world) {
+    std::ranges::sort(world.files);
+    for (std::string_view name : world.files) {
+      if (!name.ends_with(kClassSuffix) || name == "module-info.class" || name.starts_with("META-INF/")) continue;
+      name.remove_suffix(kClassSuffix.size());
+      HandleScope scope(self_);
+      if (Result<Class*> klass = loadClass(self_, *world.loader, name); klass && ensureLinked(self_, klass.value())) {
+        add(klass.value());
+      } else {
+        unlinked_++;
+        say(fmt::format("cannot link {}: {}", dottedName(name), takeFailure(self_)));
+      }
+      if (isProgressDue()) say(fmt::format("linked {} classes", classes_));
+    }
+  }
+
+  void compile() {
+    say(fmt::format("compiling {} methods of {} classes at level {}", methods_.size(), classes_, topLevel()));
+    size_t done = 0;
+    for (Method* method : methods_) {
+      if (isProgressDue()) say(fmt::format("{} of {} methods, at {}", done, methods_.size(), method->shortName()));
+      if (std::string failure = compileOnTrial(self_, *method); !failure.empty()) {
+        failed_++;
+        say(fmt::format("gave up on {}: {}", method->externalName(), failure));
+      }
+      done++;
+    }
+  }
+
+  int finish() const {
+    std::string text = fmt::format("compiled {} of {} methods", methods_.size() - failed_, methods_.size());
+    if (unlinked_ != 0) text += fmt::format("; {} of {} classes cannot be linked", unlinked_, unlinked_ + classes_);
+    if (excluded_ != 0) text += fmt::format("; CompileCommand left out {} more", excluded_);
+    say(text);
+    return failed_ == 0 && unlinked_ == 0 ? 0 : 1;
+  }
+
+ private:
+  void add(Class* klass) {
+    classes_++;
+    size_t before = methods_.size();
+    for (Method& method : klass->methods) {
+      if (method.kind != MethodKind::Bytecode) continue;
+      if (compile_commands::isExcluded(method)) {
+        excluded_++;
+      } else {
+        methods_.push_back(&method);
+      }
+    }
+    if (methods_.size() != before) linkWhatItNames(self_, klass);
+  }
+
+  bool isProgressDue() {
+    if (log::uptimeNanos() - lastProgress_ < kNanosBetweenProgressLines) return false;
+    lastProgress_ = log::uptimeNanos();
+    return true;
+  }
+
+  Thread& self_;
+  std::vector<Method*> methods_;  // Of built-in loaders, which never unload.
+  size_t classes_ = 0;
+  size_t unlinked_ = 0;
+  size_t excluded_ = 0;
+  size_t failed_ = 0;
+  int64_t lastProgress_ = log::uptimeNanos();
+};
+
+}  // namespace
+
+int compileTheWorld(Thread& self) {
+  Result<World> opened = openWorld(self);
+  if (!opened) {
+    fmt::print(stderr, "Error: -XX:CompileTheWorld cannot read {}: {}\n", flags::CompileTheWorld, takeFailure(self));
+    return 1;
+  }
+  World world = std::move(opened).take();
+  Run run(self);
+  run.link(world);
+  run.compile();
+  return run.finish();
+}
+
+}  // namespace moka::jit
