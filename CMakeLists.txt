@@ -9,6 +9,7 @@ project(Moka VERSION 0.1.0 LANGUAGES CXX)
 
 option(MOKA_WERROR "Treat compiler warnings as errors" ON)
 option(MOKA_TESTS "Build the tests and benchmarks" ON)
+option(MOKA_SANITIZE "Build only the fuzzers and the unit tests, under sanitizers; needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -42,6 +43,12 @@ include_directories(SYSTEM ${MOKA_JDK}/include ${MOKA_JDK}/include/linux)
 
 add_library(moka_dependencies INTERFACE)
 target_link_libraries(moka_dependencies INTERFACE asmjit_pic fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+
+if(MOKA_SANITIZE)
+  enable_testing()
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
 
 # The whole VM but for its entry points: one object library per folder, shared by libjvm.so and the tests.
 add_library(moka_vm INTERFACE)
