@@ -245,6 +245,12 @@ class Evaluator {
   std::vector<int64_t> values_;
 };
 
+// Java's convention preserves fewer registers than C's, so this function saves the others.
+[[gnu::noinline]] void callCompiled(uint8_t* code, int64_t* memory) {
+  reinterpret_cast<void (*)(int64_t*)>(code)(memory);
+  asm volatile("" : : : "rbx", "r12", "r13");
+}
+
 TEST_CASE("compiled code computes what its graph says, whatever is spilled", "[baseline]") {
   REQUIRE((code_cache::start() != nullptr || code_cache::initialize()));
   std::unique_ptr<BackEnd> backEnd(newBaselineBackEnd());
@@ -263,7 +269,7 @@ TEST_CASE("compiled code computes what its graph says, whatever is spilled", "[b
                           [random = std::mt19937_64(seed)]() mutable { return int64_t(random()) >> random() % 64; });
     Memory actual = expected;
     Evaluator(graph, expected).run(graph.entry());
-    reinterpret_cast<void (*)(int64_t*)>(image.start)(actual.data());
+    callCompiled(image.start, actual.data());
     REQUIRE(actual == expected);
     code_cache::release(image.start, image.size);
   }
