@@ -12,28 +12,21 @@
 namespace moka {
 namespace {
 
-std::mutex publicationMutex;
-
 Result<Handle> makeObject(Thread& self, Class* from, int index) {
   const ConstantPool& pool = *from->pool;
   if (pool.tag(index) == PoolTag::String) return internString(self, pool.text(index));
   if (self.isQuiet) return Thrown{};
-  return resolveOnce(self, from, &pool.results[index], [&] {
-    if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, *from->loader, pool.text(index));
-    if (pool.tag(index) == PoolTag::MethodHandle) return makeMethodHandleConstant(self, from, index);
-    return makeDynamicConstant(self, from, index);
-  });
+  if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, *from->loader, pool.text(index));
+  if (pool.tag(index) == PoolTag::MethodHandle) return makeMethodHandleConstant(self, from, index);
+  return makeDynamicConstant(self, from, index);
 }
 
-// Of racing threads, the first to finish decides.
 Result<Handle> resolveObject(Thread& self, Class* from, int index) {
   ConstantPool& pool = *from->pool;
-  if (pool.resolved<Object*>(index) == nullptr) {
-    HandleScope scope(self);
-    Handle object = MOKA_TRY(makeObject(self, from, index));
-    std::lock_guard lock(publicationMutex);
-    if (pool.resolved<Object*>(index) == nullptr) pool.results[index] = from->group->roots.add(object.get());
-  }
+  auto isResolved = [&] { return pool.resolved<Object*>(index) != nullptr; };
+  auto resolve = [&] { return makeObject(self, from, index); };
+  auto publish = [&](Handle object) { pool.results[index] = from->group->roots.add(object.get()); };
+  if (!isResolved()) MOKA_TRY(resolveOnce(self, from, &pool.results[index], isResolved, resolve, publish));
   return Handle(pool.resolved<Object*>(index));
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/code/assumptions.h"
 #include "runtime/code/tiering.h"
 #include "runtime/link/errors.h"
+#include "runtime/link/failures.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/loader_constraints.h"
@@ -86,7 +87,7 @@ void rememberFailure(Thread& self, Class* klass, Handle exception) {
     Object* record = self.pendingException;
     heap::store(record, offsets.Throwable_backtrace, heap::load(exception.get(), offsets.Throwable_backtrace));
     record->at<int32_t>(offsets.Throwable_depth) = exception->at<int32_t>(offsets.Throwable_depth);
-    klass->initializationError = klass->group->roots.add(record);
+    klass->initializationError = klass->group->roots.add(errorToRemember(self, self.handle(record), klass).get());
   }
   self.pendingException = nullptr;
 }

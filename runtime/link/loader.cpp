@@ -22,6 +22,8 @@
 namespace moka {
 namespace {
 
+constexpr size_t kMaxRefusedBytes = size_t{64} << 10;
+
 // Racing threads may each derive the class; all use the one that is recorded first.
 Result<Class*> loadFromImage(Thread& self, std::string_view name) {
   Loader& boot = Loader::boot();
@@ -61,6 +63,40 @@ Result<Class*> findArrayClass(Thread& self, Loader& loader, std::string_view nam
   Class* klass = classes.primitive(type);
   if (type == BasicType::Reference) klass = MOKA_TRY(findClass(self, loader, classNameOf(name.substr(dimensions))));
   for (; klass != nullptr && dimensions > 0; dimensions--) klass = MOKA_TRY(arrayClassOf(self, klass));
+  return klass;
+}
+
+// Leaves `definition.bytes` pointing at the class's copy of them.
+Result<Class*> derive(Thread& self, Loader& loader, ClassDefinition& definition, bool inOwnGroup) {
+  ClassGroup& group = inOwnGroup ? *new ClassGroup(true) : loader;
+  std::span<uint8_t> bytes = group.arena.array<uint8_t>(definition.bytes.size());
+  std::ranges::copy(definition.bytes, bytes.begin());
+  definition.bytes = bytes;
+  if (inOwnGroup) group.isBeingDefined = true;
+  Result<Class*> derived = deriveClass(self, loader, group, definition);
+  if (inOwnGroup) group.isBeingDefined = false;
+  if (derived) keepLoaded(self, derived.value());
+  return derived;
+}
+
+Thrown raiseDuplicate(Thread& self, Loader& loader, Class* klass, Class* earlier) {
+  const char* kind = klass->isInterface() ? "interface" : klass->isAbstract() ? "abstract class" : "class";
+  return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}. ({})", loader.nameAndId(),
+               kind, klass->externalName(), describeModule(earlier));
+}
+
+// An arena gives nothing back. So a loader that fails again and again first tries each class in a group of its own,
+// which the next full collection frees.
+Result<void> rehearse(Thread& self, Loader& loader, ClassDefinition& definition) {
+  Class* klass = MOKA_TRY(derive(self, loader, definition, true));
+  Class* earlier = loader.findLoaded(klass->name);
+  return earlier == nullptr ? Result<void>() : raiseDuplicate(self, loader, klass, earlier);
+}
+
+Result<Class*> deriveAndRecord(Thread& self, Loader& loader, ClassDefinition& definition) {
+  Class* klass = MOKA_TRY(derive(self, loader, definition, definition.isWeak));
+  Class* named = klass->isHidden ? klass : MOKA_TRY(loader.record(self, klass));
+  if (named != klass) return raiseDuplicate(self, loader, klass, named);
   return klass;
 }
 
@@ -191,20 +227,10 @@ Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& 
     kept.bytes = saved;
     MOKA_TRY(metaspace::makeRoomToDefine(self, needed));
   }
-  ClassGroup& group = definition.isWeak ? *new ClassGroup(true) : loader;
-  std::span<uint8_t> bytes = group.arena.array<uint8_t>(kept.bytes.size());
-  std::ranges::copy(kept.bytes, bytes.begin());
-  kept.bytes = bytes;
-  if (definition.isWeak) group.isBeingDefined = true;
-  Result<Class*> derived = deriveClass(self, loader, group, kept);
-  if (definition.isWeak) group.isBeingDefined = false;
-  Class* klass = MOKA_TRY(derived);
-  keepLoaded(self, klass);
-  if (Class* named = klass->isHidden ? klass : MOKA_TRY(loader.record(self, klass)); named != klass) {
-    const char* kind = klass->isInterface() ? "interface" : klass->isAbstract() ? "abstract class" : "class";
-    return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}. ({})", loader.nameAndId(),
-                 kind, klass->externalName(), describeModule(named));
-  }
+  if (!kept.isWeak && loader.refusedBytes > kMaxRefusedBytes) MOKA_TRY(rehearse(self, loader, kept));
+  Result<Class*> defined = deriveAndRecord(self, loader, kept);
+  if (!defined && !kept.isWeak) loader.refusedBytes += kept.bytes.size();
+  Class* klass = MOKA_TRY(defined);
   announceClass(klass, definition.source.empty() ? "__JVM_DefineClass__" : definition.source);
   return klass;
 }

@@ -37,6 +37,9 @@ class Loader : public ClassGroup {
   std::vector<Module*> modules;
   Module* unnamedModule = nullptr;
 
+  // Of the class files whose definition failed, and which stay in its arena.
+  std::atomic<size_t> refusedBytes = 0;
+
  private:
   explicit Loader(bool isBuiltIn) : ClassGroup(!isBuiltIn), isBuiltIn_(isBuiltIn) {}
 

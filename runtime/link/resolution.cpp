@@ -21,13 +21,16 @@ namespace moka {
 Result<Class*> resolveClass(Thread& self, Class* from, int index) {
   ConstantPool& pool = *from->pool;
   if (auto* known = pool.resolved<Class>(index)) return known;
-  return resolveOnce(self, from, &pool.results[index], [&]() -> Result<Class*> {
+  auto isResolved = [&] { return pool.resolved<Class>(index) != nullptr; };
+  auto resolve = [&]() -> Result<Class*> {
     Class* klass = MOKA_TRY(loadClass(self, *from->loader, pool.text(index)));
     MOKA_TRY(checkPackageAccess(self, *from->loader, from, klass));
     MOKA_TRY(checkClassAccess(self, from, klass));
-    pool.results[index] = klass;
     return klass;
-  });
+  };
+  auto publish = [&](Class* klass) { pool.results[index] = klass; };
+  MOKA_TRY(resolveOnce(self, from, &pool.results[index], isResolved, resolve, publish));
+  return pool.resolved<Class>(index);
 }
 
 // Depth first, the interfaces before the superclass. Exponentially many paths may lead to one interface.

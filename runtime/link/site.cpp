@@ -125,18 +125,6 @@ Result<Target> linkType(Thread& self, Class* from, Instruction instruction) {
   return target;
 }
 
-Result<Target> findTarget(Thread& self, Method& method, Instruction instruction, Site& site) {
-  Class* from = method.holder;
-  if (instruction.opcode() == Bytecode::invokedynamic) {
-    return resolveOnce(self, from, &site, [&]() -> Result<Target> {
-      return linkInvoker(self, MOKA_TRY(linkCallSite(self, from, instruction.poolIndex())));
-    });
-  }
-  if (instruction.info().has(BytecodeInfo::kInvoke)) return linkCall(self, from, instruction);
-  if (instruction.info().has(BytecodeInfo::kField)) return linkField(self, method, instruction);
-  return linkType(self, from, instruction);
-}
-
 void publish(Class* from, Instruction instruction, const Target& target, Site& site) {
   std::lock_guard lock(publicationMutex);
   if (site.state != SiteState::Unlinked) return;
@@ -159,6 +147,24 @@ void publish(Class* from, Instruction instruction, const Target& target, Site& s
     if (target.dispatch == Dispatch::Interface) site.offset = method->tableIndex * sizeof(Low<Method>);
   }
   site.state = SiteState::Linked;
+}
+
+Result<void> link(Thread& self, Method& method, Instruction instruction, Site& site) {
+  Class* from = method.holder;
+  auto publishTarget = [&](const Target& target) { publish(from, instruction, target, site); };
+  if (instruction.opcode() == Bytecode::invokedynamic) {
+    auto isLinked = [&] { return site.state != SiteState::Unlinked; };
+    auto bootstrap = [&]() -> Result<Target> {
+      return linkInvoker(self, MOKA_TRY(linkCallSite(self, from, instruction.poolIndex())));
+    };
+    return resolveOnce(self, from, &site, isLinked, bootstrap, publishTarget);
+  }
+  HandleScope scope(self);
+  const BytecodeInfo& info = instruction.info();
+  publishTarget(MOKA_TRY(info.has(BytecodeInfo::kInvoke)  ? linkCall(self, from, instruction)
+                         : info.has(BytecodeInfo::kField) ? linkField(self, method, instruction)
+                                                          : linkType(self, from, instruction)));
+  return {};
 }
 
 bool initializesClass(Bytecode opcode) {
@@ -201,10 +207,7 @@ Result<Site*> linkSite(Thread& self, Method& method, int bci) {
   Site& site = siteAt(method, bci);
   if (site.state == SiteState::Ready) return &site;
   Instruction instruction(method.code(), bci);
-  if (site.state == SiteState::Unlinked) {
-    HandleScope scope(self);
-    publish(method.holder, instruction, MOKA_TRY(findTarget(self, method, instruction, site)), site);
-  }
+  if (site.state == SiteState::Unlinked) MOKA_TRY(link(self, method, instruction, site));
   if (initializesClass(instruction.opcode())) {
     if (!self.isQuiet) MOKA_TRY(ensureInitialized(self, site.klass));
     if (!site.klass->isInitialized()) return &site;
