@@ -79,11 +79,11 @@ bool staysIgnored(int signal) { return isShutdownSignal(signal) && handlerOf(sig
 Result<void> startSignalDispatcher(Thread& self) {
   if (!flags::ReduceSignalUsage) {
     std::signal(SIGQUIT, postSignal);
-    // A child of HotSpot starts with it blocked.
-    sigset_t quit;
-    sigemptyset(&quit);
-    sigaddset(&quit, SIGQUIT);
-    pthread_sigmask(SIG_UNBLOCK, &quit, nullptr);
+    // The parent process may have blocked them, as HotSpot does SIGQUIT.
+    sigset_t handled;
+    sigemptyset(&handled);
+    for (int signal : {SIGQUIT, SIGHUP, SIGINT, SIGTERM}) sigaddset(&handled, signal);
+    pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
   }
   return startDaemon(self, "Signal Dispatcher", dispatchSignals);
 }
@@ -93,7 +93,7 @@ MOKA_C_EXPORT jint JVM_FindSignal(const char* name) {
     const char* abbreviation = sigabbrev_np(signal);
     if (abbreviation != nullptr && std::strcmp(abbreviation, name) == 0) return signal;
   }
-  return std::strcmp(name, "IO") == 0 ? SIGIO : -1;
+  return std::strcmp(name, "IO") == 0 ? SIGIO : std::strcmp(name, "CLD") == 0 ? SIGCHLD : -1;
 }
 
 MOKA_C_EXPORT intptr_t JVM_RegisterSignal(jint signal, intptr_t handler) {

@@ -7,6 +7,14 @@
 #include "runtime/thread/threads.h"
 
 namespace moka::async {
+namespace {
+
+bool& stillborn(Object* javaThread) {
+  static const int32_t offset = requiredOffset(classes.Thread, "stillborn");
+  return javaThread->at<bool>(offset);
+}
+
+}  // namespace
 
 Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
   if (javaThread == self.threadObject()) return raise(self, exception);
@@ -15,9 +23,13 @@ Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
     ThreadRecord::of(*thread).stopException = exception.get();
     javaThread->at<bool>(offsets.Thread_interrupted) = true;
     threads::interrupt(javaThread.get());
+  } else {
+    stillborn(javaThread.get()) = true;
   }
   return {};
 }
+
+bool wasStoppedBeforeStart(Object* javaThread) { return stillborn(javaThread); }
 
 void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
   {

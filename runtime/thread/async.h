@@ -6,9 +6,12 @@
 
 namespace moka::async {
 
-// These do nothing to a thread that is not alive.
+// These do nothing to a thread that has ended.
 Result<void> stop(Thread& self, Handle javaThread, Handle exception);
 void setSuspended(Thread& self, Handle javaThread, bool isSuspended);
+
+// Then it ends as soon as it starts.
+bool wasStoppedBeforeStart(Object* javaThread);
 
 // Safe in a signal handler of the thread itself.
 void noteFailedAccess(Thread& self);

@@ -14,6 +14,7 @@
 #include "runtime/object/heap.h"
 #include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_record.h"
@@ -97,6 +98,11 @@ void takeOver(Thread& self) {
   // A report on an overflow in native code needs a stack of its own. An attached thread keeps any that it has.
   stack_t signalStack{ThreadRecord::of(self).memory, 0, kSignalStackBytes};
   if (currentSignalStack() == nullptr) sigaltstack(&signalStack, nullptr);
+  // The thread may have inherited any mask, and the kernel ends a process whose fault is blocked.
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigaddset(&faults, fault);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 
   Thread::current_ = &self;
   ThreadListLock lock(self);
@@ -171,7 +177,10 @@ bool spawn(Launch launch, size_t stackSize) {
   return started;
 }
 
-void callRun(Thread& self) { static_cast<void>(callVirtual(self, "run", "()V", {self.threadObject()})); }
+void callRun(Thread& self) {
+  if (!async::wasStoppedBeforeStart(self.javaThread))
+    static_cast<void>(callVirtual(self, "run", "()V", {self.threadObject()}));
+}
 
 }  // namespace
 

@@ -61,6 +61,15 @@ public class ThreadControl {
         thread.join();
     }
 
+    static void stopBeforeStart() throws Exception {
+        long before = turns;
+        Thread thread = new Thread(() -> turns++);
+        thread.stop();
+        thread.start();
+        thread.join();
+        Check.equal(before, turns);
+    }
+
     public static void main(String[] args) throws Exception {
         stop(ThreadControl::spin, Thread.State.RUNNABLE);
         stop(() -> recurse(60), Thread.State.RUNNABLE);
@@ -70,5 +79,6 @@ public class ThreadControl {
             for (;;) LockSupport.park();
         }, Thread.State.WAITING);
         suspendAndResume();
+        stopBeforeStart();
     }
 }

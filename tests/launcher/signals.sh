@@ -22,3 +22,15 @@ test_termination_runs_hooks_unless_reduced() {
   moka -Xrs Probe signalled TERM >output || status=$?
   [[ $status == 143 && ! -s output ]]
 }
+
+# A process inherits the signals that its parent blocks.
+test_blocked_signals_are_taken_back() {
+  expect 0 'caught 2' env --block-signal "$launcher" -Xbatch -XX:TieredStopAtLevel=3 Probe nulls
+  expect 0 '' env --block-signal "$launcher" TruncatedFile
+  expect 143 'hook ran' timeout -s KILL 60 env --block-signal "$launcher" Probe signalled TERM
+}
+
+test_signals_have_their_other_names() {
+  expect 0 17 moka Probe signal CLD
+  expect 0 29 moka Probe signal IO
+}
