@@ -14,6 +14,7 @@ namespace {
 constexpr int32_t kIsMethod = 0x10000, kIsConstructor = 0x20000, kIsField = 0x40000, kCallerSensitive = 0x100000,
                   kTrustedFinal = 0x200000;
 constexpr int kKindShift = 24;
+constexpr int32_t kPublicLookupMode = 0x20;  // Lookup.UNCONDITIONAL.
 
 int32_t flagsOf(Handle member) { return member->at<int32_t>(offsets.MemberName_flags); }
 HandleKind kindOf(Handle member) { return static_cast<HandleKind>(flagsOf(member) >> kKindShift & 0xF); }
@@ -114,7 +115,7 @@ Result<void> linkField(Thread& self, Handle member, const MemberReference& refer
   return {};
 }
 
-Result<Handle> resolve(Thread& self, Handle member, Handle caller, int32_t /*lookupMode*/, bool isSpeculative) {
+Result<Handle> resolve(Thread& self, Handle member, Handle caller, int32_t lookupMode, bool isSpeculative) {
   if (!member) return raise(self, Error::Internal, "mname is null");
   if (methodOfMember(member) != nullptr) return member;
   Object* mirror = heap::load(member.get(), offsets.MemberName_clazz);
@@ -134,10 +135,9 @@ Result<Handle> resolve(Thread& self, Handle member, Handle caller, int32_t /*loo
     return Handle();
   }
 
-  if (isField(member) ? linkField(self, member, reference)
-                      : linkMethod(self, member, reference, caller ? classOf(caller) : nullptr)) {
-    return member;
-  }
+  // A public lookup puts no constraint on its class's loader, and the JDK checks its access by itself.
+  Class* from = caller && lookupMode != kPublicLookupMode ? classOf(caller) : nullptr;
+  if (isField(member) ? linkField(self, member, reference) : linkMethod(self, member, reference, from)) return member;
   if (!isSpeculative) return Thrown{};
   self.pendingException = nullptr;
   return Handle();

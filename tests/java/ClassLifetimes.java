@@ -125,6 +125,14 @@ public class ClassLifetimes {
         Definer late = new Definer(Caller.class, Token.class);
         late.<Runnable>instantiate(Caller.class).run();
         violates("wants to load", () -> late.loadClass(Token.class.getName()));
+
+        // A public lookup speaks for no loader, so it may see a Token of each.
+        for (int i = 0; i < 2; i++) {
+            Definer own = withOwnToken(Issuer.class);
+            MethodType type = MethodType.methodType(own.loadClass(Token.class.getName()));
+            Check.same(type, MethodHandles.publicLookup().findStatic(own.loadClass(Issuer.class.getName()), "issue", type).type());
+            held = own;
+        }
     }
 
     public static void main(String[] args) throws Throwable {

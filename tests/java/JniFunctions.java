@@ -21,6 +21,9 @@ public class JniFunctions {
     }
 
     static class Derived extends Base {
+        static int i;  // In C, each hides only fields of its own kind.
+        int si;
+
         Derived() { super(5); }
 
         @Override int level() { return 2; }

@@ -5,14 +5,26 @@
 namespace moka::jni {
 namespace {
 
+// Unlike resolution, this passes over a field of the other kind.
+Field* lookupOfKind(Class* klass, std::string_view name, std::string_view descriptor, bool isStatic) {
+  for (; klass != nullptr; klass = klass->super) {
+    Field* own = klass->findField(name, descriptor);
+    if (own != nullptr && own->isStatic() == isStatic) return own;
+    for (Class* interface : klass->interfaces) {
+      if (Field* constant = isStatic ? lookupField(interface, name, descriptor) : nullptr) return constant;
+    }
+  }
+  return nullptr;
+}
+
 template <bool IsStatic>
 Result<Field*> getFieldId(Thread& self, Class* klass, std::string_view name, std::string_view descriptor) {
   Field* field = nullptr;
   if (!klass->isPrimitive() && !klass->isArray()) {
     MOKA_TRY(ensureInitialized(self, klass));
-    field = lookupField(klass, name, descriptor);
+    field = lookupOfKind(klass, name, descriptor, IsStatic);
   }
-  if (field == nullptr || field->isStatic() != IsStatic) return raiseMessage(self, Error::NoSuchField, name);
+  if (field == nullptr) return raiseMessage(self, Error::NoSuchField, name);
   if (IsStatic) MOKA_TRY(ensureInitialized(self, field->holder));
   return field;
 }

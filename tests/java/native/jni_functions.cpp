@@ -96,6 +96,7 @@ NATIVE(objects)(JNIEnv* env, jclass, jobject loader, jbyteArray classFile) {
   CHECK(env->CallIntMethod(object, level) == 2 && env->CallNonvirtualIntMethod(object, base, level) == 1);
   jfieldID number = env->FromReflectedField(env->ToReflectedField(base, env->GetFieldID(derived, "i", "I"), 0));
   CHECK(env->GetIntField(object, number) == 5 && env->GetIntField(env->AllocObject(derived), number) == 0);
+  CHECK(env->GetStaticFieldID(derived, "si", "I") == env->GetStaticFieldID(base, "si", "I"));
   CHECK(env->AllocObject(env->FindClass("java/lang/Number")) == nullptr);
   CHECK(threw(env, "java/lang/InstantiationException"));
 
