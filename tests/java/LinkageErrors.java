@@ -109,6 +109,11 @@ public class LinkageErrors {
                 .fails(INVOKESTATIC, "A", IncompatibleClassChangeError.class, "Expected static method 'void A.m()'");
         new World().with(INTERFACE, "I", ACC_PUBLIC, OBJECT).with(ACC_PUBLIC, "A", NO_METHOD, OBJECT, "I")
                 .fails(INVOKEVIRTUAL, "I", IncompatibleClassChangeError.class, "Found interface I, but class was expected");
+        new World().with(ACC_PUBLIC, "A", NO_METHOD, OBJECT).fails(INVOKEVIRTUAL, "A", NoSuchMethodError.class, "'void A.m()'");
+        new World().with(ACC_PUBLIC, "A", ACC_PRIVATE, OBJECT)
+                .fails(INVOKEVIRTUAL, "A", IllegalAccessError.class, "class Main tried to access private method");
+        new World().with(ABSTRACT, "A", ACC_PUBLIC, OBJECT).fails(INVOKEVIRTUAL, "A", InstantiationError.class, "A");
+        new World().with(ACC_PUBLIC, "A", ACC_PUBLIC, OBJECT).fails(INVOKESTATIC, "B", NoClassDefFoundError.class, "B");
         conflictingDefaults().fails(INVOKEVIRTUAL, "A", IncompatibleClassChangeError.class, "Conflicting default");
         conflictingDefaults().fails(INVOKEINTERFACE, "I", AbstractMethodError.class, "Conflicting default");
         tooManySupertypes();

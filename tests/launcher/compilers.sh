@@ -65,3 +65,11 @@ test_a_shared_trap_blames_the_guard_that_failed() {
     expect 0 "at level 4" grep "trap $reason at JitSharedTraps::pick" traps
   done
 }
+
+test_frequent_throws_stop_recompiling() {
+  moka -Xbatch -XX:+PrintCompilation -XX:PrintFilter='JitFrequentThrows::*' JitFrequentThrows >log
+  local count
+  count=$(grep -cE '::(fail|thrownBy) \([0-9]+ bytes\)$' log)
+  echo "125,000 throws took $count compilations"
+  ((count >= 2 && count <= 30))
+}
