@@ -11,7 +11,7 @@ import javax.tools.ToolProvider;
 
 /** Compiles programs into a folder, and runs many in one VM. */
 final class Runner {
-    private static final int SECONDS_WITHOUT_OUTPUT = 40;
+    private static final int SECONDS_WITHOUT_OUTPUT = 30;
 
     /** How a VM is started, and how often it repeats the rounds of {@link Batch}. */
     record Mode(int level, List<String> flags, int rounds, int lateRounds) {
@@ -68,8 +68,10 @@ final class Runner {
                 .directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile()).start();
         boolean hangs = false;
         try {
-            for (long size = 0; !hangs && !process.waitFor(SECONDS_WITHOUT_OUTPUT, TimeUnit.SECONDS); ) {
-                hangs = size == (size = Files.size(output));
+            for (long size = 0, silence = 0; !hangs && !process.waitFor(1, TimeUnit.SECONDS); ) {
+                silence = Files.size(output) == size ? silence + 1 : 0;
+                size = Files.size(output);
+                hangs = silence == SECONDS_WITHOUT_OUTPUT;
             }
         } finally {
             process.destroyForcibly().waitFor();

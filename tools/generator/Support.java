@@ -178,6 +178,11 @@ public abstract class Support {
         if (object instanceof Node[] nodes) return digest(nodes[0], depth - 1) * 3 + (nodes[0] == nodes[1] ? 1 : 0);
         if (object instanceof Pair pair) return pair.first + digest(pair.second, depth - 1);
         if (object instanceof Point point) return point.x() * 31L + point.y();
+        // A box with a small value is the cache's, however it came to be.
+        if (object instanceof Character box) return box == Character.valueOf(box) ? ~box : box;
+        if (object instanceof Short box) return box == Short.valueOf(box) ? ~box : box;
+        if (object instanceof Integer box) return box == Integer.valueOf(box) ? ~box : box;
+        if (object instanceof Long box) return box == Long.valueOf(box) ? ~box : box;
         if (!(object instanceof Node n)) return 1;
         long fields = n.i + 3 * n.l + Double.doubleToLongBits(n.d + n.f) + 5 * n.b + 7 * n.c + 11 * n.s + 13 * n.v;
         long shape = (n.z ? 1 : 0) + (n.next == n ? 2 : 0) + (n.any == n.next ? 4 : 0) + n.kind();
