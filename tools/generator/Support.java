@@ -215,6 +215,9 @@ public abstract class Support {
         return node.i;
     }
 
+    /** Never returns, unless by a StackOverflowError. */
+    static int overflow(Node node) { return overflow(new Node(node.i)) + node.i; }
+
     /** More arguments of each kind than there are registers for. */
     static double spread(int a, double b, long c, float d, Node e, int f, double g, long h, float i, int j, double k,
             double l, Node m, float n, double o, byte p, double q, float r) {

@@ -15,6 +15,8 @@ final class Writer {
     private static final int MAX_EXPRESSION_DEPTH = 3;
     // LLVM's time decides what a program costs, and grows faster than the program does.
     private static final int LEAST_STATEMENTS = 6, MOST_STATEMENTS = 24, STATEMENTS_IN_A_CALLEE = 4, MAX_CALLEES = 2;
+    // A few programs are larger, and have the themes to match.
+    private static final int PERCENT_LARGE = 5, LARGE_SCALE = 4;
     // The cost of one call, in statements run.
     private static final int ASSUMED_TRIPS = 4, COSTLY = 20, MAX_COST = 400;
     private static final Pattern NOT_A_WORD = Pattern.compile("\\W+");
@@ -24,6 +26,7 @@ final class Writer {
     private final SplittableRandom random;
     private final Set<String> themes = new HashSet<>();
     private final List<Program.Statement> callees = new ArrayList<>();
+    private final int scale;
     private int uses;
     private Method method;
 
@@ -41,13 +44,15 @@ final class Writer {
         program = new Program(seed, random.nextInt(100) < PERCENT_IN_BYTECODE);
         grammar = program.isBytecode ? Grammar.BYTECODE : Grammar.JAVA;
         method = new Method();
-        for (int count = 1 + random.nextInt(3); count > 0; count--) themes.add(choose("theme").textAfter());
+        scale = random.nextInt(100) < PERCENT_LARGE ? LARGE_SCALE : 1;
+        for (int count = scale * random.nextInt(1, 4); count > 0; count--) themes.add(choose("theme").textAfter());
     }
 
     static Program write(long seed) { return new Writer(seed).writeClass(); }
 
     private Program writeClass() {
-        Program.Statement members = writeMethod(new Method(), random.nextInt(LEAST_STATEMENTS, MOST_STATEMENTS + 1));
+        int statements = scale * random.nextInt(LEAST_STATEMENTS, MOST_STATEMENTS + 1);
+        Program.Statement members = writeMethod(new Method(), statements);
         for (Program.Statement callee : callees) members.parts.addAll(callee.parts);
         declare("member", members);
         expand("classHead", program.root);
@@ -118,7 +123,7 @@ final class Writer {
 
     private boolean fits(Grammar.Choice choice) {
         boolean hasRoom = method.nesting <= MAX_NESTING && method.statementsLeft > 0;
-        boolean hasTime = !method.isInLongLoop && method.cost + COSTLY * method.executions() < MAX_COST;
+        boolean hasTime = !method.isInLongLoop && method.cost + COSTLY * method.executions() < scale * MAX_COST;
         for (Grammar.Use use : choice.uses()) {
             boolean fits = switch (use.rule()) {
                 case "outermost" -> method.counters.isEmpty() && !method.isCallee && hasTime;
