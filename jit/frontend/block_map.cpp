@@ -30,7 +30,11 @@ void forEachTarget(const Instruction& instruction, Visit visit) {
 }  // namespace
 
 BlockMap::BlockMap(Method& method, int entryBci)
-    : method_(method), isLeader_(method.codeLength + 1), firstCopy_(method.codeLength), osrStages_{entryBci} {
+    : method_(method),
+      isLeader_(method.codeLength + 1),
+      firstCopy_(method.codeLength),
+      osrStages_{entryBci},
+      extents_(method) {
   findLeaders(entryBci);
   BytecodeBlock& entry = find(entryBci, 0, entryBci);
   for (size_t i = 0; i < blocks_.size() && isComplete(); i++) findSuccessors(blocks_[i]);
@@ -81,7 +85,9 @@ BytecodeBlock& BlockMap::target(const BytecodeBlock& from, int bci) {
       lowestBci = 0;
     }
   }
-  return find(bci, from.subroutine, lowestBci);
+  int chain = from.subroutine;
+  while (chain != 0 && !extents_.canReturn(subroutines_[chain - 1].entry, bci)) chain = subroutines_[chain - 1].caller;
+  return find(bci, chain, lowestBci);
 }
 
 BytecodeBlock& BlockMap::subroutineCalled(const BytecodeBlock& from, const Instruction& jsr) {

@@ -1,12 +1,14 @@
 // A method's basic blocks in the order in which the parser takes them, with its loop headers.
 //
 // A bytecode may be in several blocks. A subroutine has a copy for each chain of jsr instructions that leads to it.
+// A chain loses a subroutine as soon as its ret is out of reach, or else all the code after it would be copied too.
 // After an OSR entry, the rest of each enclosing loop's present turn is a copy too, so that loops keep their one entry.
 #pragma once
 
 #include <deque>
 #include <vector>
 
+#include "jit/frontend/subroutine_extents.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/object/method.h"
 
@@ -66,6 +68,7 @@ class BlockMap {
   std::vector<BytecodeBlock*> firstCopy_;  // By bci.
   std::vector<Subroutine> subroutines_;    // From chain 1 on.
   std::vector<int> osrStages_;             // The values of lowestBci.
+  SubroutineExtents extents_;
   std::deque<BytecodeBlock> blocks_;
   std::vector<BytecodeBlock*> order_;
 };

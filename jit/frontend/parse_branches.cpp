@@ -206,7 +206,7 @@ void MethodParser::parseSwitch(const Instruction& instruction) {
   }
 }
 
-// A ret that leaves more than the innermost subroutine is the interpreter's.
+// A ret to any other place than the block map expects is the interpreter's.
 void MethodParser::parseRet(const Instruction& instruction) {
   BytecodeBlock* after = blocks_.afterSubroutine(*block_);
   Node* address = slots_.values[instruction.localIndex()];

@@ -1,0 +1,75 @@
+#include "jit/frontend/subroutine_extents.h"
+
+#include "runtime/classfile/bytecodes.h"
+
+namespace moka::jit {
+
+bool SubroutineExtents::canReturn(int entry, int bci) {
+  int local = localOfReturnAddress(entry);
+  if (local == kNoLocal) return false;
+  if (predecessors_.empty()) findPredecessors();
+  auto [known, isNew] = reachesRetOf_.try_emplace(local);
+  if (isNew) known->second = findPathsToRet(local);
+  return known->second[bci];
+}
+
+// Compilers store the address at once. Other code may shuffle the stack first, or drop it.
+int SubroutineExtents::localOfReturnAddress(int entry) const {
+  for (int bci = entry;;) {
+    Instruction instruction(method_.code(), bci);
+    if (instruction.info().has(BytecodeInfo::kStoresLocal) && instruction.localType() == BasicType::Reference) {
+      return instruction.localIndex();
+    }
+    if (instruction.info().has(BytecodeInfo::kBranch | BytecodeInfo::kNoFallThrough)) return kNoLocal;
+    bci = instruction.nextBci();
+    if (bci >= method_.codeLength) return kNoLocal;
+  }
+}
+
+// A jsr leads both into its subroutine and on to the next instruction.
+void SubroutineExtents::findPredecessors() {
+  predecessors_.resize(method_.codeLength + 1);
+  for (int bci = 0; bci < method_.codeLength;) {
+    Instruction instruction(method_.code(), bci);
+    const BytecodeInfo& info = instruction.info();
+    bool calls = instruction.opcode() == Bytecode::jsr || instruction.opcode() == Bytecode::jsr_w;
+    if (instruction.opcode() == Bytecode::ret) rets_.push_back(bci);
+    if (calls || !info.has(BytecodeInfo::kNoFallThrough)) predecessors_[instruction.nextBci()].push_back(bci);
+    if (info.has(BytecodeInfo::kBranch)) predecessors_[instruction.branchTarget()].push_back(bci);
+    if (info.has(BytecodeInfo::kSwitch)) {
+      predecessors_[instruction.defaultTarget()].push_back(bci);
+      for (int i = 0; i < instruction.caseCount(); i++) predecessors_[instruction.caseTarget(i)].push_back(bci);
+    }
+    bci = instruction.nextBci();
+  }
+}
+
+// Walks back from each `ret local`, but not out through a jsr whose own address would replace the one in the local.
+std::vector<bool> SubroutineExtents::findPathsToRet(int local) const {
+  std::vector<bool> reaches(method_.codeLength);
+  std::vector<int> work;
+  auto add = [&](int bci) {
+    if (!reaches[bci]) work.push_back(bci);
+    reaches[bci] = true;
+  };
+  for (int bci : rets_) {
+    if (Instruction(method_.code(), bci).localIndex() == local) add(bci);
+  }
+  while (!work.empty()) {
+    int bci = work.back();
+    work.pop_back();
+    for (int from : predecessors_[bci]) {
+      Instruction instruction(method_.code(), from);
+      bool calls = instruction.opcode() == Bytecode::jsr || instruction.opcode() == Bytecode::jsr_w;
+      if (!calls || instruction.branchTarget() != bci || localOfReturnAddress(bci) != local) add(from);
+    }
+    for (int i = 0; i < method_.handlerCount; i++) {
+      ExceptionHandler handler = method_.handler(i);
+      if (handler.target != bci) continue;
+      for (int from = handler.start; from < handler.end; from = Instruction(method_.code(), from).nextBci()) add(from);
+    }
+  }
+  return reaches;
+}
+
+}  // namespace moka::jit
