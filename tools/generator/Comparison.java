@@ -70,8 +70,8 @@ final class Comparison {
             throws IOException, InterruptedException {
         hasFailed = true;
         Program program = history.get(history.size() - 1);
-        String alone = runner.run(mode, List.of(program)).of(program);
-        boolean failsAlone = alone == null || !alone.equals(expected.of(program));
+        Runner.Outcome alone = runner.run(mode, List.of(program));
+        boolean failsAlone = alone.of(program) == null || !alone.of(program).equals(expected.of(program));
         List<Program> needed = failsAlone ? List.of(program) : history;
 
         List<String> lines = new ArrayList<>();
@@ -81,16 +81,18 @@ final class Comparison {
         lines.add("Seed %d %s at level %d%s:".formatted(program.seed, fault, mode.level(), remark));
         lines.add(forShell(generatorCommand(needed, mode)));
         lines.add(forShell(runner.command(mode, needed)));
-        List<String> output = outcome.otherLines();
-        int tail = Math.max(0, output.size() - LINES_OF_A_CRASH);
-        if (checksum == null) lines.addAll(output.subList(tail, output.size()));
+        List<String> output = outcome.otherLines().stream().filter(line -> !tally.wasAskedFor(line)).toList();
+        if (checksum == null) lines.addAll(output.subList(0, Math.min(output.size(), LINES_OF_A_CRASH)));
         else lines.addAll(List.of("expected " + expected.of(program), "found    " + checksum));
-        if (options.shrinks && failsAlone && mode != Runner.Mode.INTERPRETER) {
-            Runner own = new Runner(runner.folder.resolve("shrunk-" + program.seed + "-" + mode.level()));
-            lines.addAll(Shrinker.shrink(program.seed, own, mode).source().lines().toList());
-            lines.add(forShell(own.command(mode, needed)));
-        }
         tally.addFailure(String.join("\n  ", lines) + "\n");
+        if (options.shrinks && failsAlone && mode != Runner.Mode.INTERPRETER) shrink(program.seed, mode);
+    }
+
+    private void shrink(long seed, Runner.Mode mode) throws IOException, InterruptedException {
+        Runner own = new Runner(runner.folder.resolve("shrunk-" + seed + "-" + mode.level()));
+        Program small = Shrinker.shrink(seed, own, mode);
+        String command = forShell(own.command(mode, List.of(small)));
+        System.out.print("Seed %d, shrunk:%n%s%s%n".formatted(seed, small.source().indent(2), "  " + command));
     }
 
     private List<String> generatorCommand(List<Program> needed, Runner.Mode mode) {

@@ -37,6 +37,8 @@ public final class Generator {
     }
 
     private boolean run() throws InterruptedException {
+        Runnable endVms = () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+        Runtime.getRuntime().addShutdownHook(new Thread(endVms));
         Callable<Void> job = () -> {
             for (List<Program> batch; !(batch = takeBatch()).isEmpty(); ) new Comparison(options, tally, batch).run();
             return null;

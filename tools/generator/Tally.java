@@ -28,6 +28,10 @@ final class Tally {
         return new String[] {"-XX:+PrintCompilation", "-XX:PrintFilter=Program*::*", escapes};
     }
 
+    boolean wasAskedFor(String line) {
+        return COMPILATION.matcher(line).matches() || options.countsFates && FATE.matcher(line).find();
+    }
+
     synchronized void addRun(int levelNumber, Runner.Outcome outcome) {
         Level level = levels.computeIfAbsent(levelNumber, unused -> new Level());
         Set<String> compiled = new HashSet<>();

@@ -64,7 +64,7 @@ final class VmFlags {
     }
 
     private void addCompilerSwitches() {
-        add("-XX:UseAVX=" + oneOf("0", "1", "2", "3"));
+        add("-XX:UseAVX=" + oneOf("0", "1", "2", "3", "3"));
         sometimes(30, "-XX:MaxInlineSize=0", "-XX:MaxInlineSize=100", "-XX:FreqInlineSize=40", "-XX:MaxInlineLevel=2");
         if (random.nextBoolean()) CALLEES.forEach(callee -> command("dontinline", "Support::" + callee));
         if (random.nextBoolean()) command(oneOf("inline", "dontinline"), "Program*::m*");
