@@ -42,7 +42,10 @@ BlockMap::BlockMap(Method& method, int entryBci)
   sort(entry);
   bool isReducible = true;
   for (BytecodeBlock* block : order_) {
-    if (block->isLoopHeader) isReducible &= findChangedLocals(*block);
+    if (!block->isLoopHeader) continue;
+    isReducible &= findChangedLocals(*block);
+    // Outer headers come first. The cycles of a state machine overlap without being nested.
+    if (isReducible) limits::checkLoopDepth(block->loopDepth);
   }
   if (isReducible) return;
   // The parser may then come to any header from anywhere, after it has parsed it.
@@ -168,7 +171,7 @@ bool BlockMap::findChangedLocals(BytecodeBlock& header) {
   header.changesLocal.assign(method_.maxLocals + 1, false);
   std::vector<bool> isInLoop(order_.size());
   isInLoop[header.order] = true;
-  limits::checkLoopDepth(++header.loopDepth);
+  header.loopDepth++;
   limits::checkTime();
   std::vector<BytecodeBlock*> work{&header};
   while (!work.empty()) {
@@ -184,7 +187,7 @@ bool BlockMap::findChangedLocals(BytecodeBlock& header) {
         if (block != &header) return false;
       } else if (!isInLoop[predecessor->order]) {
         isInLoop[predecessor->order] = true;
-        limits::checkLoopDepth(++predecessor->loopDepth);
+        predecessor->loopDepth++;
         work.push_back(predecessor);
       }
     }

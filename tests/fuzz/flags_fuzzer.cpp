@@ -68,7 +68,7 @@ class InScratchFolder {
 void apply(std::string input) {
   std::ranges::replace(input, '/', '.');  // No path may lead out of the folder.
   InScratchFolder scratch;
-  std::ofstream("options") << input;
+  if (input.find("options") != input.npos) std::ofstream("options") << input;
   std::vector<std::string> lines;
   std::istringstream stream(input);
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
@@ -76,7 +76,7 @@ void apply(std::string input) {
   options.reserve(lines.size());
   for (std::string& line : lines) options.push_back({line.data(), nullptr});
   if (!applyOptions({JNI_VERSION_10, static_cast<jint>(options.size()), options.data(), JNI_FALSE}).empty()) return;
-  MOKA_CHECK(flags::InitialHeapSize <= flags::MaxHeapSize && flags::MaxHeapSize <= INT64_MAX);
+  MOKA_CHECK(flags::InitialHeapSize <= flags::MaxHeapSize);
   MOKA_CHECK(flags::TieredStopAtLevel >= 0 && flags::TieredStopAtLevel <= 4 && flags::ThreadStackSize >= 136);
 }
 

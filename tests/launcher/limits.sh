@@ -39,8 +39,9 @@ test_the_largest_methods_compile() {
 
 test_limit_on_loop_nesting() {
   local reason="its loops are nested more than 100 deep"
-  write_jars nest-100 nest-101 nest-6000
+  write_jars nest-100 nest-101 nest-6000 states-300
   expect_result nest-100
+  expect_result states-300 -XX:TieredStopAtLevel=3
   expect_refusal "$reason" nest-101
   expect_refusal "$reason" nest-6000 -XX:TieredStopAtLevel=1
   expect 1 "gave up on int Huge.run(int, int[]): $reason" capped -XX:CompileTheWorld=nest-101.jar

@@ -48,6 +48,7 @@ public class HugeMethods {
                 case "switch" -> tableSwitch();
                 case "loops" -> repeat(i -> closeLoop(openLoop()));
                 case "nest" -> nest();
+                case "states" -> stateMachine();
                 case "catches" -> repeat(i -> tryAndCatch(1, 1));
                 case "handlers" -> tryAndCatch(count, count);
                 case "locals" -> liveLocals();
@@ -178,6 +179,18 @@ public class HugeMethods {
         Label[] headers = new Label[count];
         repeat(i -> headers[i] = openLoop());
         repeat(i -> closeLoop(headers[count - 1 - i]));
+    }
+
+    /** Each state can be the first, and can lead to both of its neighbours. */
+    private void stateMachine() {
+        Label[] states = labels();
+        code.visitVarInsn(ILOAD, X);
+        code.visitTableSwitchInsn(0, count - 1, states[0], states);
+        repeat(i -> {
+            place(states[i]);
+            code.visitIincInsn(X, 1);
+            closeLoop(states[Math.max(i - 1, 0)]);
+        });
     }
 
     private void tryAndCatch(int calls, int handlers) {
