@@ -29,7 +29,6 @@ foreach(source ${fuzzers})
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${name} PRIVATE fuzzed_parts)
 endforeach()
-target_compile_definitions(flags_fuzzer PRIVATE MOKA_VERSION="${PROJECT_VERSION}")
 target_link_options(flags_fuzzer PRIVATE LINKER:--wrap=fopen,--wrap=rename)
 
 add_parts(tested_parts jit/baseline/*.cpp jit/opt/*.cpp jit/opt/escape/*.cpp runtime/code/calling_convention.cpp

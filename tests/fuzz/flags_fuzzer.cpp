@@ -13,6 +13,7 @@
 
 #include "runtime/base/check.h"
 
+#define MOKA_VERSION "0"  // Here, because the linter reads the usual build, which lacks this file.
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "runtime/base/log.cpp"
 #include "runtime/code/compile_commands.cpp"
