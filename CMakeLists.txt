@@ -24,6 +24,8 @@ if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2 -g1)
 endif()
 add_compile_options(-Wall -Wextra -Wno-invalid-offsetof $<$<BOOL:${MOKA_WERROR}>:-Werror>)
+# Clang reports libstdc++ 12's own use of a deprecated function in std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # The heap is read through many types, and stack walks follow the rbp chain through C++ frames.
 add_compile_options(-fno-strict-aliasing -fno-omit-frame-pointer -ftls-model=initial-exec -ffunction-sections)
 add_link_options(LINKER:--gc-sections)

@@ -52,10 +52,12 @@ class ImageBuilder {
     const uint8_t* cursor = table.data() + 3;
     auto next = [&] { return llvm::decodeULEB128AndInc(cursor, table.end()); };
     uint64_t length = next();
-    for (const uint8_t* end = cursor + length; cursor < end; next()) {
+    const uint8_t* end = cursor + length;
+    while (cursor < end) {
       uint64_t start = next();
       uint64_t size = next();
       padsByEnd_[start + size] = next();
+      next();  // The action.
     }
   }
 

@@ -139,7 +139,7 @@ class LlvmBackEnd final : public BackEnd {
     LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
     context.setDiscardValueNames(true);
     llvm::Module module("moka", context);
-    module.setTargetTriple(llvm::Triple(kTriple));
+    LLVMSetTarget(llvm::wrap(&module), kTriple);
     module.setDataLayout(layout_);
     if (usesAvx_) module.addModuleFlag(llvm::Module::Error, kUsesAvxFlag, 1);
 

@@ -1,6 +1,7 @@
 // A file of its own, because PassBuilder.h is slow to compile.
 #include "jit/llvm/pass_names.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Passes/PassBuilder.h>
 
 namespace moka::jit::top_tier {

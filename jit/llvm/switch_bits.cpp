@@ -15,7 +15,10 @@ void copyWeights(const llvm::SwitchInst& from, llvm::BranchInst& to) {
   llvm::SmallVector<uint32_t> weights;  // The default's comes first.
   if (!llvm::extractBranchWeights(from, weights)) return;
   uint64_t ofCases = std::accumulate(weights.begin() + 1, weights.end(), uint64_t{0});
-  llvm::setFittedBranchWeights(to, {ofCases, weights[0]}, false);
+  auto narrow = [&](uint64_t weight) {
+    return static_cast<uint32_t>(ofCases > UINT32_MAX ? weight / kMaskBits : weight);
+  };
+  llvm::setBranchWeights(to, {narrow(ofCases), narrow(weights[0])}, false);
 }
 
 bool rewrite(llvm::SwitchInst& choice) {
