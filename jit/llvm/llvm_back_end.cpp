@@ -4,6 +4,7 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
@@ -86,7 +87,11 @@ class TimeGate final : public llvm::OptPassGate {
   explicit TimeGate(const BackEndHost& host) : host_(host) {}
 
   bool isEnabled() const override { return true; }
+#if LLVM_VERSION_MAJOR >= 21
   bool shouldRunPass(llvm::StringRef /*pass*/, llvm::StringRef /*unit*/) const override { return !host_.isOutOfTime(); }
+#else
+  bool shouldRunPass(llvm::StringRef /*pass*/, llvm::StringRef /*unit*/) override { return !host_.isOutOfTime(); }
+#endif
 
  private:
   const BackEndHost& host_;
