@@ -102,7 +102,8 @@ def test_no_profile_changes_a_result(profile: Path, tmp_path: Path, answer: str,
         return chance.choice([0, 0, 1, 5000, 2**32 - 1])
 
     def falsify(method: dict[str, Any]) -> None:
-        method.update(level=3, uses=10**6, work=count(), calls=count(), size=count(), linked=[count()], failures=[[count(), "NullCheck"]])
+        method.update(level=3, uses=10**6, work=count(), calls=count(), size=count(), linked=[count()],
+                      failures=[[count(), "NullCheck"]])
         method["branches"] = [[bci, [count() for _ in range(width)]] for bci in range(120) for width in (2, 3, 4)]
         method["types"] = [[bci, 0, count(), *(it for name in chance.sample(names, chance.randrange(4))
                                                for it in (name, count()))] for bci in range(120)]
