@@ -262,7 +262,11 @@ class Parser {
       auto [offset, bytes] = split(value, '+');
       return readNumber(offset, node.stackOffset) && readNumber(bytes, node.stackBytes);
     }
-    if (key == "class") return (node.refType.klass = oracle_.classNamed(value)) != nullptr;
+    if (key == "class") {
+      if (value.empty() || value[0] == ';') return false;  // No declaration could have that name.
+      node.refType.klass = oracle_.classNamed(value);
+      return true;
+    }
     if (key == "scale") return readNumber(value, node.access.scale) && std::has_single_bit(node.access.scale);
     return key == "alias" && readNumber(value, node.access.alias);
   }
