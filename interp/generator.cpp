@@ -203,7 +203,8 @@ void initialize() {
   defineArithmetic(a);
   defineControl(a);
   defineObjects(a);
-  std::function<void()> publishEntries = defineCalls(a);
+  defineInvokes(a);
+  std::function<void()> publishEntries = defineEntries(a);
   a.emitOutOfLine();
   Label end = a.here();
   interpreter.start = a.finish("interpreter");

@@ -101,12 +101,16 @@ class Generator : public StubAssembler {
 // Leaves in `entry` the address where `klass` would list the hashed supertype `type`.
 void findSupertype(StubAssembler& a, Gp entry, Gp klass, Gp type);
 void loadReference(StubAssembler& a, Gp to, Mem from);
+Mem entryCell(bool compiled);  // Of the Method in r12.
+// Goes on after an invoke of this length, with its result in the top cache.
+void resumeAfterCall(Generator& a, int length);
 
 void defineArithmetic(Generator& a);  // Constants, locals, the stack, arithmetic and conversions.
 void defineControl(Generator& a);     // Branches, switches, returns and exceptions.
 void defineObjects(Generator& a);     // Fields, arrays, allocation, type checks and locks.
 
-// Invokes, and the ways into a method. The result publishes the entries once the code is placed.
-std::function<void()> defineCalls(Generator& a);
+void defineInvokes(Generator& a);
+// The ways into a method. The result publishes the entries once the code is placed.
+std::function<void()> defineEntries(Generator& a);
 
 }  // namespace moka::interp

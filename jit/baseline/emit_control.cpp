@@ -241,6 +241,7 @@ void Emitter::emitSlowPath(const SlowPath& path) {
 
 void Emitter::emitData() {
   a_.ud2();  // Keeps the return address of a final call inside the code.
+  if (Trace* trace = code_.graph.trace) trace->codeEnd = offset();
   if (pool_.empty() && jumpTables_.empty()) return;
   a_.align(asmjit::AlignMode::kData, 16);
   for (const auto& [bits, label] : pool_) {

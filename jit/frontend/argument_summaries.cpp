@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "jit/frontend/bytecode_walks.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
@@ -77,13 +78,8 @@ class ArgumentSummaries::Flow {
     }
     const BytecodeInfo& info = instruction.info();
     SlotSet after = execute(instruction, before_[bci], method_.maxLocals + method_.liveness().at(bci).stackDepth());
-    if (info.has(BytecodeInfo::kBranch)) reach(instruction.branchTarget(), after);
-    if (info.has(BytecodeInfo::kSwitch)) {
-      reach(instruction.defaultTarget(), after);
-      for (int i = 0; i < instruction.caseCount(); i++) reach(instruction.caseTarget(i), after);
-    } else if (!info.has(BytecodeInfo::kNoFallThrough)) {
-      reach(instruction.nextBci(), after);
-    }
+    forEachTarget(instruction, [&](int target) { reach(target, after); });
+    if (!info.has(BytecodeInfo::kSwitch | BytecodeInfo::kNoFallThrough)) reach(instruction.nextBci(), after);
   }
 
   // `top` is the first free slot.

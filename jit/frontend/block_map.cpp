@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/frontend/bytecode_walks.h"
 #include "jit/ir/limits.h"
 
 namespace moka::jit {
@@ -9,23 +10,6 @@ namespace {
 
 // Each enclosing loop that is copied adds up to the whole method again. Further out, loops become irreducible.
 constexpr size_t kMaxOsrStages = 4;
-
-template <typename Visit>
-void forEachInstruction(const Method& method, int start, int end, Visit visit) {
-  for (int bci = start; bci < end;) {
-    Instruction instruction(method.code(), bci);
-    bci = instruction.nextBci();
-    visit(instruction);
-  }
-}
-
-template <typename Visit>
-void forEachTarget(const Instruction& instruction, Visit visit) {
-  if (instruction.info().has(BytecodeInfo::kBranch)) visit(instruction.branchTarget());
-  if (!instruction.info().has(BytecodeInfo::kSwitch)) return;
-  visit(instruction.defaultTarget());
-  for (int i = 0; i < instruction.caseCount(); i++) visit(instruction.caseTarget(i));
-}
 
 }  // namespace
 
@@ -133,8 +117,7 @@ void BlockMap::findSuccessors(BytecodeBlock& block) {
     if (handler.start <= block.start && block.start < handler.end) addSuccessor(target(block, handler.target));
   }
   Instruction last(method_.code(), lastBci);
-  if (last.opcode() == Bytecode::jsr || last.opcode() == Bytecode::jsr_w)
-    return addSuccessor(subroutineCalled(block, last));
+  if (callsSubroutine(last)) return addSuccessor(subroutineCalled(block, last));
   if (last.opcode() == Bytecode::ret) {
     if (BytecodeBlock* after = afterSubroutine(block)) addSuccessor(*after);
     return;

@@ -53,6 +53,12 @@ class Intrinsic {
 
   Node* newInstance(Class* klass) { return parser_.newInstance(klass); }
   Node* newArray(Node* klass, BasicType element, Node* length) { return parser_.newArray(klass, element, length); }
+  // The caller writes every element before the next frame state.
+  Node* newUnclearedArray(Node* klass, BasicType element, Node* length) {
+    Node* array = newArray(klass, element, length);
+    array->bits = 1;
+    return array;
+  }
   Node* newBox(Class* klass, Node* value) { return parser_.newBox(klass, value); }
   Node* improve(Node* value, Node* refined) { return parser_.improve(value, refined); }
   // The class that the invoke names, such as "[I".
@@ -77,6 +83,9 @@ std::span<const Intrinsic::Row> numberIntrinsics();
 std::span<const Intrinsic::Row> reflectionIntrinsics();
 // The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
 Intrinsic::Result expandUnsafe(Intrinsic& call);
+
+Node* classInMirror(Builder& b, Node* mirror);
+Node* loadClassKind(Builder& b, Node* klass);
 
 // The identity hash in a non-null object's mark word. Adds the path on which it has none yet to `unhashed`.
 Node* loadIdentityHash(Builder& b, Node* object, Block*& unhashed);

@@ -1,8 +1,8 @@
 // Copying, comparing and searching arrays, and the arrays behind strings.
-#include "jit/frontend/array_leaves.h"
-#include "jit/frontend/copy_leaves.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
+#include "jit/leaves/array_leaves.h"
+#include "jit/leaves/copy_leaves.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
 
@@ -74,8 +74,7 @@ Result toBytes(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   call.expect({Cond::Below, call[2], call.graph.i32(INT32_MAX / 2)});
   Node* klass = call.graph.address(classes.primitiveArray(BasicType::Byte));
-  Node* bytes = call.newArray(klass, BasicType::Byte, call.b.binary(Op::Shl, call[2], 1));
-  bytes->bits = 1;
+  Node* bytes = call.newUnclearedArray(klass, BasicType::Byte, call.b.binary(Op::Shl, call[2], 1));
   copyChars(call, {call[0], call[1], bytes, call.graph.i32(0), call[2]}, BasicType::Byte);
   return bytes;
 }
@@ -102,8 +101,7 @@ Result arraycopy(Intrinsic& call) {
 Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, Node* length) {
   Node* klass = element == BasicType::Reference ? loadClassOf(call.b, original)
                                                 : call.graph.address(classes.primitiveArray(element));
-  Node* copy = call.newArray(klass, element, length);
-  copy->bits = 1;
+  Node* copy = call.newUnclearedArray(klass, element, length);
   if (!klass->isConst()) copy->refType = {original->refType.klass, original->refType.exact, true};
   call.b.callLeaf(leaf(leaves::fillWithCopyOf(element)), Type::Void, {original, from, copy}, arrayAlias(element));
   return copy;

@@ -1,9 +1,9 @@
 // Big numbers, ciphers and checksums. The library checks the arguments of these private methods before it calls them.
-#include "jit/frontend/big_integer_leaves.h"
-#include "jit/frontend/checksum_leaves.h"
-#include "jit/frontend/cipher_leaves.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
+#include "jit/leaves/big_integer_leaves.h"
+#include "jit/leaves/checksum_leaves.h"
+#include "jit/leaves/cipher_leaves.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
 
@@ -22,8 +22,8 @@ Result multiply(Intrinsic& call) {
   Block* isShort = b.isReachable() ? b.continueIf({Cond::Ge, loadLength(b, b.pin(call[4])), length}, 0.5F) : nullptr;
   Arrival given{b.block, call[4]};
   b.merge({{isNull}, {isShort}});
-  Node* fresh = call.newArray(call.graph.address(classes.primitiveArray(BasicType::Int)), BasicType::Int, length);
-  fresh->bits = 1;
+  Node* fresh =
+      call.newUnclearedArray(call.graph.address(classes.primitiveArray(BasicType::Int)), BasicType::Int, length);
   Node* product = b.merge({given, {b.block, fresh}});
   b.callLeaf(leaf(leaves::multiply), Type::Void, {call[0], call[1], call[2], call[3], product}, kInts);
   return product;

@@ -16,10 +16,6 @@ using Result = Intrinsic::Result;
 
 constexpr RefType kNonNull{nullptr, false, true};
 
-Node* classInMirror(Builder& b, Node* mirror) {
-  return b.load(immutableAt(MemoryType::I64, mirrorClassOffset), mirror);
-}
-
 Result getClass(Intrinsic& call) {
   Node* slot = loadLow(call.b, loadClassOf(call.b, call[0]), offsetof(Class, mirrorSlot));
   return call.b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
@@ -97,7 +93,7 @@ Result isAssignableFrom(Intrinsic& call) {
 
 template <ClassKind kFirst, ClassKind kLast>
 Result hasKind(Intrinsic& call) {
-  Node* kind = call.b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), classInMirror(call.b, call[0]));
+  Node* kind = loadClassKind(call.b, classInMirror(call.b, call[0]));
   return call.b.compare({Cond::BelowEq, call.b.binary(Op::Sub, kind, static_cast<int>(kFirst)),
                          call.graph.i32(static_cast<int>(kLast) - static_cast<int>(kFirst))});
 }
@@ -119,7 +115,7 @@ Result newReferenceArray(Intrinsic& call) {
   if (Class* klass = element->isConst() ? classIn(element)->arrayClass.get() : nullptr) {
     return call.orElseCall(call.newArray(call.graph.address(klass), klass->elementType, call[1]), {isNull, isNegative});
   }
-  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), element);
+  Node* kind = loadClassKind(b, element);
   Block* isPrimitive = b.continueIf({Cond::Ne, kind, call.graph.i32(static_cast<int>(ClassKind::Primitive))}, 0.99F);
   Node* klass = b.load(vmStateAt(MemoryType::U32, offsetof(Class, arrayClass)), element);
   Block* isUnmade = b.continueIf({Cond::Ne, klass, call.graph.i64(0)}, 1);

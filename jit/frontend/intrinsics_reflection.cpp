@@ -20,19 +20,19 @@ Result getCallerClass(Intrinsic& call) {
 }
 
 Node* isPrimitive(Builder& b, Node* klass) {
-  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), klass);
+  Node* kind = loadClassKind(b, klass);
   return b.compare({Cond::Eq, kind, b.graph.i32(static_cast<int>(ClassKind::Primitive))});
 }
 
 Result getClassAccessFlags(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
-  Node* klass = call.b.load(immutableAt(MemoryType::I64, mirrorClassOffset), call.expectNonNull(call[0]));
+  Node* klass = classInMirror(call.b, call.expectNonNull(call[0]));
   call.expect({Cond::Eq, isPrimitive(call.b, klass), call.graph.i32(0)});
   return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), klass);
 }
 
 Result getModifiers(Intrinsic& call) {
-  Node* klass = call.b.load(immutableAt(MemoryType::I64, mirrorClassOffset), call[0]);
+  Node* klass = classInMirror(call.b, call[0]);
   return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, modifiers)), klass);
 }
 
@@ -51,7 +51,7 @@ Result getLength(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   Builder& b = call.b;
   Node* array = call.expectNonNull(call[0]);
-  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), loadClassOf(b, array));
+  Node* kind = loadClassKind(b, loadClassOf(b, array));
   Node* distance = b.binary(Op::Sub, kind, static_cast<int>(ClassKind::ReferenceArray));
   static_assert(static_cast<int>(ClassKind::PrimitiveArray) == static_cast<int>(ClassKind::ReferenceArray) + 1);
   return loadLength(b, b.refine(array, call.expect({Cond::BelowEq, distance, call.graph.i32(1)})));
@@ -66,6 +66,14 @@ constexpr Intrinsic::Row kRows[] = {
 };
 
 }  // namespace
+
+Node* classInMirror(Builder& b, Node* mirror) {
+  return b.load(immutableAt(MemoryType::I64, mirrorClassOffset), mirror);
+}
+
+Node* loadClassKind(Builder& b, Node* klass) {
+  return b.load(immutableAt(MemoryType::U8, offsetof(Class, kind)), klass);
+}
 
 std::span<const Intrinsic::Row> reflectionIntrinsics() { return kRows; }
 

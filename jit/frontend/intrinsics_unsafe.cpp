@@ -106,9 +106,7 @@ Result expandUnsafe(Intrinsic& call) {
     Class* element = constantClass(call[1]);
     if (element == nullptr || !element->isPrimitive() || element->elementType == BasicType::Void) return std::nullopt;
     call.expect({Cond::Ge, call[2], call.graph.i32(0)});
-    Node* array = call.newArray(call.graph.address(element->arrayClass), element->elementType, call[2]);
-    array->bits = 1;
-    return array;
+    return call.newUnclearedArray(call.graph.address(element->arrayClass), element->elementType, call[2]);
   }
   return std::nullopt;
 }

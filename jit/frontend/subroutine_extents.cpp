@@ -1,5 +1,6 @@
 #include "jit/frontend/subroutine_extents.h"
 
+#include "jit/frontend/bytecode_walks.h"
 #include "runtime/classfile/bytecodes.h"
 
 namespace moka::jit {
@@ -29,19 +30,13 @@ int SubroutineExtents::localOfReturnAddress(int entry) const {
 // A jsr leads both into its subroutine and on to the next instruction.
 void SubroutineExtents::findPredecessors() {
   predecessors_.resize(method_.codeLength + 1);
-  for (int bci = 0; bci < method_.codeLength;) {
-    Instruction instruction(method_.code(), bci);
-    const BytecodeInfo& info = instruction.info();
-    bool calls = instruction.opcode() == Bytecode::jsr || instruction.opcode() == Bytecode::jsr_w;
-    if (instruction.opcode() == Bytecode::ret) rets_.push_back(bci);
-    if (calls || !info.has(BytecodeInfo::kNoFallThrough)) predecessors_[instruction.nextBci()].push_back(bci);
-    if (info.has(BytecodeInfo::kBranch)) predecessors_[instruction.branchTarget()].push_back(bci);
-    if (info.has(BytecodeInfo::kSwitch)) {
-      predecessors_[instruction.defaultTarget()].push_back(bci);
-      for (int i = 0; i < instruction.caseCount(); i++) predecessors_[instruction.caseTarget(i)].push_back(bci);
-    }
-    bci = instruction.nextBci();
-  }
+  forEachInstruction(method_, 0, method_.codeLength, [&](const Instruction& instruction) {
+    auto leadsTo = [&](int bci) { predecessors_[bci].push_back(instruction.bci()); };
+    if (instruction.opcode() == Bytecode::ret) rets_.push_back(instruction.bci());
+    if (callsSubroutine(instruction) || !instruction.info().has(BytecodeInfo::kNoFallThrough))
+      leadsTo(instruction.nextBci());
+    forEachTarget(instruction, leadsTo);
+  });
 }
 
 // Walks back from each `ret local`, but not out through a jsr whose own address would replace the one in the local.
@@ -60,8 +55,8 @@ std::vector<bool> SubroutineExtents::findPathsToRet(int local) const {
     work.pop_back();
     for (int from : predecessors_[bci]) {
       Instruction instruction(method_.code(), from);
-      bool calls = instruction.opcode() == Bytecode::jsr || instruction.opcode() == Bytecode::jsr_w;
-      if (!calls || instruction.branchTarget() != bci || localOfReturnAddress(bci) != local) add(from);
+      if (!callsSubroutine(instruction) || instruction.branchTarget() != bci || localOfReturnAddress(bci) != local)
+        add(from);
     }
     for (int i = 0; i < method_.handlerCount; i++) {
       ExceptionHandler handler = method_.handler(i);

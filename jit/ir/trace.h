@@ -50,7 +50,7 @@ struct ListingLine {
 
 class Trace {
  public:
-  bool marksCode = false;  // The back end is to fill in `codeMarks`.
+  bool marksCode = false;  // The back end is to fill in `codeMarks` and `codeEnd`.
   bool keepsLlvm = false;  // And `llvmLines`, which needs marksCode.
   std::function<void(const Graph&, std::string_view pass)> afterPass;
 
@@ -58,6 +58,7 @@ class Trace {
   std::vector<CallDecision> calls;  // In the order of parsing, so a call precedes those that were inlined with it.
   std::vector<AllocationFate> allocations;
   std::vector<CodeMark> codeMarks;  // By rising offset.
+  uint32_t codeEnd = 0;             // The offset after the last instruction. Constants and padding may follow.
   std::vector<ListingLine> llvmLines;
 
   // The position that new nodes get. Without one, they take that of their first input that has one.

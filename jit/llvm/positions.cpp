@@ -65,6 +65,9 @@ void keepListing(const llvm::Module& module, const Graph& graph) {
 void markCode(std::string_view objectFile, const Graph& graph, uint32_t entryOffset) {
   if (!marksCode(graph)) return;
   auto object = llvm::cantFail(llvm::object::ObjectFile::createELFObjectFile({objectFile, kFunctionName}));
+  for (llvm::object::SectionRef section : object->sections()) {
+    if (section.isText() && section.getSize() != 0) graph.trace->codeEnd = entryOffset + section.getSize();
+  }
   auto context = llvm::DWARFContext::create(*object);
   for (const auto& unit : context->compile_units()) {
     const auto* table = context->getLineTableForUnit(unit.get());

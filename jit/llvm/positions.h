@@ -20,7 +20,7 @@ llvm::DebugLoc locationOf(const llvm::Function& function, const Graph& graph, co
 // Fills in Trace::llvmLines, if they are wanted.
 void keepListing(const llvm::Module& module, const Graph& graph);
 
-// Fills in Trace::codeMarks from the object file's line table.
+// Fills in Trace::codeMarks and Trace::codeEnd from the object file.
 void markCode(std::string_view objectFile, const Graph& graph, uint32_t entryOffset);
 
 }  // namespace moka::jit::top_tier

@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "jit/llvm/arithmetic.h"
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/positions.h"
 
@@ -17,7 +18,6 @@ using llvm::AtomicOrdering;
 using llvm::BasicBlock;
 using llvm::Value;
 using Values = llvm::SmallVector<Value*, 16>;
-namespace intrinsic = llvm::Intrinsic;
 
 constexpr uint32_t kWeightScale = 1 << 24;
 constexpr int64_t kMaxUnrolledZeroing = 256;
@@ -204,50 +204,9 @@ class Translator {
     llvm::Type* type = typeOf(node->type);
     if (node->op == Op::Compare) return b_.CreateZExt(condition(node), type);
     if (node->op == Op::Select) return b_.CreateSelect(condition(node), input(node, 2), input(node, 3));
-    Values in = inputs(node);
-    bool floats = isFloat(node->type);
-    auto count = [&] { return b_.CreateZExtOrTrunc(b_.CreateAnd(in[1], type->getIntegerBitWidth() - 1), type); };
-    auto call = [&](intrinsic::ID id, llvm::ArrayRef<Value*> arguments) {
-      return b_.CreateIntrinsic(id, {type}, arguments);
-    };
-    switch (node->op) {
-      case Op::Add: return floats ? b_.CreateFAdd(in[0], in[1]) : b_.CreateAdd(in[0], in[1]);
-      case Op::Sub: return floats ? b_.CreateFSub(in[0], in[1]) : b_.CreateSub(in[0], in[1]);
-      case Op::Mul: return floats ? b_.CreateFMul(in[0], in[1]) : b_.CreateMul(in[0], in[1]);
-      case Op::Div: return floats ? b_.CreateFDiv(in[0], in[1]) : b_.CreateSDiv(in[0], in[1]);
-      case Op::Neg: return floats ? b_.CreateFNeg(in[0]) : b_.CreateNeg(in[0]);
-      case Op::Rem: return b_.CreateSRem(in[0], in[1]);
-      case Op::MulHigh: {
-        Value* product = b_.CreateMul(b_.CreateSExt(in[0], b_.getInt128Ty()), b_.CreateSExt(in[1], b_.getInt128Ty()));
-        return b_.CreateTrunc(b_.CreateLShr(product, 64), type);
-      }
-      case Op::And: return b_.CreateAnd(in[0], in[1]);
-      case Op::Or: return b_.CreateOr(in[0], in[1]);
-      case Op::Xor: return b_.CreateXor(in[0], in[1]);
-      case Op::Shl: return b_.CreateShl(in[0], count());
-      case Op::Shr: return b_.CreateAShr(in[0], count());
-      case Op::UShr: return b_.CreateLShr(in[0], count());
-      case Op::RotateLeft: return call(intrinsic::fshl, {in[0], in[0], count()});
-      case Op::ByteSwap: return call(intrinsic::bswap, in);
-      case Op::PopCount: return call(intrinsic::ctpop, in);
-      case Op::LeadingZeros: return call(intrinsic::ctlz, {in[0], b_.getFalse()});
-      case Op::TrailingZeros: return call(intrinsic::cttz, {in[0], b_.getFalse()});
-      case Op::Abs: return call(intrinsic::fabs, in);
-      case Op::Sqrt: return call(intrinsic::sqrt, in);
-      case Op::Round:
-        return call(node->bits == 0 ? intrinsic::roundeven : node->bits == 1 ? intrinsic::floor : intrinsic::ceil, in);
-      case Op::Fma: return call(intrinsic::fma, in);
-      case Op::Convert:
-        if (!isFloat(node->input(0)->type))
-          return floats ? b_.CreateSIToFP(in[0], type) : b_.CreateSExtOrTrunc(in[0], type);
-        if (floats) return b_.CreateFPCast(in[0], type);
-        return b_.CreateIntrinsic(intrinsic::fptosi_sat, {type, in[0]->getType()}, in);
-      case Op::SignExtend8: return b_.CreateSExt(b_.CreateTrunc(in[0], b_.getInt8Ty()), type);
-      case Op::SignExtend16: return b_.CreateSExt(b_.CreateTrunc(in[0], b_.getInt16Ty()), type);
-      case Op::ZeroExtend: return b_.CreateZExt(in[0], type);
-      case Op::Bitcast: return b_.CreateBitCast(in[0], type);
-      default: failure_ = std::string(info(node->op).name) + " has no place at level 4"; return nullptr;
-    }
+    Value* value = translateArithmetic(b_, *node, type, inputs(node));
+    if (value == nullptr) failure_ = std::string(info(node->op).name) + " has no place at level 4";
+    return value;
   }
 
   Value* addressOf(const Node* node) {

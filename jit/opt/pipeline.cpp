@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "jit/base/output.h"
 #include "jit/ir/limits.h"
 #include "jit/ir/loops.h"
 #include "jit/ir/printer.h"
@@ -185,9 +186,7 @@ void show(const Graph& graph, const Pass& pass) {
     return fmt::format("{} at level {} after {}", graph.classes.nameOf(graph.method), graph.level, pass.name);
   };
   if (graph.isWatched && (listHas(flags::PrintIR, ',', pass.name) || listHas(flags::PrintIR, ',', "all"))) {
-    std::string text = fmt::format("; {}\n{}{}\n", describe(), declarationsFor(graph), toText(graph));
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fflush(stdout);
+    printText(fmt::format("; {}\n{}{}\n", describe(), declarationsFor(graph), toText(graph)));
   }
   if (std::string fault = flags::VerifyIR ? verify(graph) : ""; !fault.empty()) {
     fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), describe(), fault));
@@ -257,7 +256,7 @@ void optimize(Graph& graph, bool isWatched) {
 
 void printPassTimes() {
   for (size_t i = 0; i < std::size(kPasses); i++) {
-    if (passNanos[i] != 0) fmt::print("  pass {:<14} {:9.1f} ms\n", kPasses[i].name, passNanos[i] / 1e6);
+    if (passNanos[i] != 0) printText(fmt::format("  pass {:<14} {:9.1f} ms\n", kPasses[i].name, passNanos[i] / 1e6));
   }
 }
 

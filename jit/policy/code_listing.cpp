@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "jit/policy/compile_log.h"
+#include "jit/base/output.h"
 #include "jit/policy/llvm_module.h"
 #include "runtime/base/flags.h"
 #include "runtime/code/code_cache.h"
@@ -34,7 +34,7 @@ std::string sourceOf(const Trace& trace, PositionId id) {
 CodeCopy::CodeCopy(const CodeImage& image, const Trace& trace)
     : address_(lowAddress(image.start)),
       entryOffset_(image.entryOffset),
-      bytes_(image.start, image.start + image.size),
+      bytes_(image.start, image.start + trace.codeEnd),
       marks_(trace.codeMarks),
       traps_(image.traps),
       nullChecks_(image.nullChecks) {
@@ -54,7 +54,7 @@ std::vector<AssemblyLine> CodeCopy::disassemble() const {
   for (uint32_t offset = entryOffset_; kDecode != nullptr && offset < bytes_.size();) {
     std::string text;
     auto length = static_cast<uint32_t>(kDecode(&bytes_[offset], bytes_.size() - offset, address_ + offset, text));
-    if (length == 0) break;  // Constants follow the code.
+    if (length == 0) break;
     std::ranges::replace(text, '\t', ' ');
     auto nextMark = std::ranges::upper_bound(marks_, offset, {}, &CodeMark::offset);
     PositionId position = nextMark != marks_.begin() ? std::prev(nextMark)->position : kNoPosition;

@@ -37,19 +37,13 @@ Task* findPending(const Task& like) {
 
 }  // namespace
 
-std::mutex& policyMutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 void CompileQueue::request(Thread& self, const Task& task) {
   bool needsThread;
-  bool isTrial = task.trialFailure != nullptr;
-  bool waits = isTrial || !flags::BackgroundCompilation;
+  bool waits = task.isTrial() || !flags::BackgroundCompilation;
   {
     std::lock_guard lock(policyMutex());
     TierState& state = *task.method->tierState;
-    if (!isTrial && (state.refusedLevels >> task.level & 1) != 0) return;
+    if (!task.isTrial() && (state.refusedLevels >> task.level & 1) != 0) return;
     Task* pending = findPending(task);
     if (pending == nullptr) {
       pending = waiting_.emplace_back(new Task(task));
@@ -135,8 +129,8 @@ void CompileQueue::serve(Thread& self) {
   while (true) {
     Task* task = takeHottest(self);
     if (task == nullptr) continue;
-    bool isStale = task->osrBci != CompiledMethod::kNotOsr && flags::BackgroundCompilation &&
-                   log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
+    bool isStale =
+        task->isOsr() && flags::BackgroundCompilation && log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
     if (!isStale) compile(self, *task, backEnd);
     finish(task);
   }

@@ -19,6 +19,9 @@ struct Task {
   int64_t lastAskedNanos = 0;
   // Set for a trial, whose code is thrown away, and for which the asker waits. Receives why it failed, or nothing.
   std::string* trialFailure = nullptr;
+
+  bool isOsr() const { return osrBci != CompiledMethod::kNotOsr; }
+  bool isTrial() const { return trialFailure != nullptr; }
 };
 
 class CompileQueue {

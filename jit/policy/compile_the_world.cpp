@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "jit/policy/compile_log.h"
+#include "jit/base/output.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/policy.h"
 #include "runtime/base/log.h"

@@ -4,15 +4,17 @@
 
 #include <memory>
 
+#include "jit/base/output.h"
 #include "jit/frontend/compilation.h"
 #include "jit/ir/limits.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/code_listing.h"
 #include "jit/policy/compile_log.h"
+#include "jit/policy/compile_times.h"
 #include "jit/policy/llvm_module.h"
+#include "jit/policy/observer.h"
 #include "jit/policy/thresholds.h"
-#include "jit/workbench/workbench.h"
 #include "runtime/base/log.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_sweeper.h"
@@ -64,8 +66,8 @@ Target currentTarget() {
 
 bool isSuperseded(const Task& task) {
   std::lock_guard lock(policyMutex());
-  bool isOsr = task.osrBci != CompiledMethod::kNotOsr;
-  CompiledMethod* present = isOsr ? task.method->tierState->osrCodeAt(task.osrBci) : task.method->compiled.load();
+  CompiledMethod* present =
+      task.isOsr() ? task.method->tierState->osrCodeAt(task.osrBci) : task.method->compiled.load();
   return present != nullptr && present->level >= task.level;
 }
 
@@ -74,7 +76,7 @@ void refuse(const Task& task, int id, const std::string& reason) {
   if (flags::AbortOnBailout) {
     fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason));
   }
-  if (task.trialFailure != nullptr) *task.trialFailure = reason;
+  if (task.isTrial()) *task.trialFailure = reason;
   std::lock_guard lock(policyMutex());
   task.method->tierState->refusedLevels |= 1 << task.level;
 }
@@ -121,8 +123,7 @@ int topLevel() {
 
 void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   static std::atomic<int> lastId = 0;
-  bool isTrial = task.trialFailure != nullptr;
-  if ((!isTrial && isSuperseded(task)) || !metaspace::hasRoomToRun()) return;
+  if ((!task.isTrial() && isSuperseded(task)) || !metaspace::hasRoomToRun()) return;
   Method& method = *task.method;
   auto code = std::make_unique<CompiledMethod>();
   CompilationScope keeping(code->references);
@@ -138,10 +139,10 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   Compilation compilation(self, feedback, method, task.level);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
-  workbench::Watch watch(task, id, compilation.graph, compilation.failure);
+  std::unique_ptr<Watch> watch = observer->watch(task, id, compilation.graph, compilation.failure);
   compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
-  if (isTrial) {
+  if (task.isTrial()) {
     compilation.oracle.prunes = false;
     compilation.oracle.expectsExceptions = true;
   }
@@ -151,9 +152,9 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   } catch (const limits::Exceeded& exceeded) {
     compilation.failure = exceeded.reason;
   }
-  if (code_cache::takeRefusal() && evictCode(self) && !isTrial) return;  // The method will ask again.
+  if (code_cache::takeRefusal() && evictCode(self) && !task.isTrial()) return;  // The method will ask again.
   if (!compilation.failure.empty()) return refuse(task, id, compilation.failure);
-  if (isTrial) {
+  if (task.isTrial()) {
     task.trialFailure->clear();
     timer.countCode(code->image.size);
     return code_cache::release(code->image.start, code->image.size);
@@ -170,7 +171,7 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
     return code_cache::release(code->image.start, code->image.size);
   }
-  watch.noteInstalled(*code);
+  if (watch != nullptr) watch->onInstalled(*code);
   timer.countCode(code.release()->image.size);
   publish(record.release()->code);
 }

@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "jit/base/output.h"
 #include "jit/ir/limits.h"
-#include "jit/policy/compile_log.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/code/code_cache.h"
 

@@ -11,10 +11,11 @@
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/compile_log.h"
+#include "jit/policy/compile_times.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/llvm_module.h"
+#include "jit/policy/observer.h"
 #include "jit/policy/thresholds.h"
-#include "jit/workbench/profile_replay.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/slot_liveness.h"
@@ -92,7 +93,7 @@ class Policy final : public Tiering {
     method.invocationBudget = scaled(kCallsToCompile);
     bool isFirstCall = ensureState(method);
     if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
-    if (isFirstCall) return workbench::hastenIfHot(method);
+    if (isFirstCall) return observer->onFirstCall(method);
     if (!flags::TieredCompilation && method.profile == nullptr) {
       MethodProfile::of(method);
       method.invocationBudget = scaled(kCallsToProfileWithoutTiers);
@@ -136,7 +137,7 @@ class Policy final : public Tiering {
   }
 
   void onUnloading(std::span<Class* const> classes) override {
-    workbench::forgetLoadedProfiles(classes);
+    observer->onUnloading(classes);
     std::lock_guard lock(policyMutex());
     baselineQueue_.dropUnloadingTasks();
     llvmQueue_.dropUnloadingTasks();
@@ -194,7 +195,7 @@ class Policy final : public Tiering {
     ensureState(method);
     std::string failure = "there is no room for its metadata, or no thread for the compiler";
     Task task{.method = &method, .level = topLevel(), .trialFailure = &failure};
-    (task.level == 4 ? llvmQueue_ : baselineQueue_).request(self, task);
+    queueFor(task).request(self, task);
     return failure;
   }
 
@@ -215,10 +216,12 @@ class Policy final : public Tiering {
     return method.tierState->hasRipeProfile ? 3 : 2;
   }
 
+  CompileQueue& queueFor(const Task& task) { return task.level == 4 ? llvmQueue_ : baselineQueue_; }
+
   void request(Thread& self, const Task& task) {
     // A loaded profile brings the cheap compilations all at once, and they gain more. The method will ask again.
     if (task.level == 4 && !flags::LoadProfile.empty() && baselineQueue_.hasForeseenTasks()) return;
-    (task.level == 4 ? llvmQueue_ : baselineQueue_).request(self, task);
+    queueFor(task).request(self, task);
   }
 
   static CompiledMethod* enterLoop(Method& method, int bci) {
@@ -237,7 +240,7 @@ class Policy final : public Tiering {
     std::lock_guard lock(policyMutex());
     TierState& state = *method.tierState;
     for (Task* task : state.tasks) {
-      if (task->osrBci != CompiledMethod::kNotOsr && task->level < 4) return task->osrBci != bci;
+      if (task->isOsr() && task->level < 4) return task->osrBci != bci;
     }
     if (state.osrCode.empty() || ++state.osrMisses > kMaxOsrMisses) {
       state.osrMisses = 0;

@@ -7,7 +7,7 @@
 
 namespace moka::jit {
 
-// Starts no thread until the first compilation. Null, with the reason in `failure`, if a flag names an unknown pass.
+// Starts no thread until the first compilation. Null, with the reason in `failure`, if a list of passes is not valid.
 Tiering* newPolicy(std::string& failure);
 
 // Compiles all paths of a linked method at the top level, and throws the code away. Returns why that failed, or

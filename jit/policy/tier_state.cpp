@@ -9,6 +9,11 @@ auto& spareCounters = *new std::vector<Counter*>;
 
 }  // namespace
 
+std::mutex& policyMutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 CodeRecord::~CodeRecord() {
   std::lock_guard lock(counterMutex);
   spareCounters.insert(spareCounters.end(), counters.begin(), counters.end());

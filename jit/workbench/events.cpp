@@ -6,7 +6,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "jit/policy/compile_log.h"
+#include "jit/base/output.h"
 #include "jit/workbench/files.h"
 #include "jit/workbench/report.h"
 #include "jit/workbench/workbench.h"
@@ -126,7 +126,7 @@ void noteCompilation(const Finished& compilation) {
   Json event = newEvent("compilation", compilation.startNanos);
   addMethod(event, compilation.id, *task.method, task.level);
   event["descriptor"] = standardText(task.method->descriptor);
-  event["loop_bci"] = task.osrBci != CompiledMethod::kNotOsr ? Json(task.osrBci) : Json();
+  event["loop_bci"] = task.isOsr() ? Json(task.osrBci) : Json();
   event["duration_ms"] = milliseconds(log::uptimeNanos() - compilation.startNanos);
   event["outcome"] = compilation.code != nullptr ? "installed" : isRefused ? "refused" : "discarded";
   event["reason"] = isRefused ? Json(standardText(compilation.failure)) : Json();

@@ -1,4 +1,4 @@
-// The lines of -XX:EventLog, from which -XX:Report also draws its timeline. docs/experiments.md has the schema.
+// The lines of -XX:EventLog, from which -XX:Report also draws its timeline. docs/workbench.md has the schema.
 //
 // Any thread may note an event, also while the world is stopped.
 #pragma once

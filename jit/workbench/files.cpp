@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 #include <filesystem>
-
-#include "runtime/object/strings.h"
 
 namespace moka::jit::workbench {
 namespace {
@@ -40,19 +37,6 @@ std::string writeFile(const fs::path& path, std::string_view content, bool syncs
 }
 
 }  // namespace
-
-std::string standardText(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return c > 0; })) return std::string(text);
-  std::u16string chars = decodeUtf8(text);
-  for (size_t i = 0; i < chars.size(); i++) {
-    if ((chars[i] & 0xFC00) == 0xD800 && (chars[i + 1] & 0xFC00) == 0xDC00) {
-      i++;
-    } else if ((chars[i] & 0xF800) == 0xD800) {
-      chars[i] = u'\uFFFD';
-    }
-  }
-  return fs::path(chars).string();  // The standard library's conversion from UTF-16.
-}
 
 std::string checkCanReplace(std::string_view path) {
   std::error_code ignored;

@@ -1,13 +1,10 @@
-// The files that the workbench writes, and the text in them.
+// The files that the workbench writes.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 namespace moka::jit::workbench {
-
-// The VM's modified UTF-8 as standard UTF-8. A lone surrogate becomes U+FFFD.
-std::string standardText(std::string_view text);
 
 // These two return why they could not, or nothing.
 std::string checkCanReplace(std::string_view path);

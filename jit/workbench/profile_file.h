@@ -1,4 +1,4 @@
-// The file of -XX:SaveProfile and -XX:LoadProfile. docs/experiments.md has the format.
+// The file of -XX:SaveProfile and -XX:LoadProfile. docs/workbench.md has the format.
 #pragma once
 
 #include <cstdint>

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "jit/base/output.h"
 #include "jit/ir/trap.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/thresholds.h"

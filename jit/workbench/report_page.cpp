@@ -5,7 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "jit/workbench/files.h"
+#include "jit/base/output.h"
 #include "jit/workbench/report_data.h"
 #include "runtime/base/log.h"
 #include "runtime/base/workbench_flags.h"

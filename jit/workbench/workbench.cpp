@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "jit/base/output.h"
 #include "jit/policy/code_listing.h"
-#include "jit/policy/compile_log.h"
 #include "jit/policy/driver.h"
+#include "jit/policy/observer.h"
 #include "jit/workbench/events.h"
 #include "jit/workbench/files.h"
 #include "jit/workbench/pass_history.h"
@@ -40,9 +41,68 @@ bool wantsDumps(const Task& task) {
   return flags::PrintFilter.empty() ? task.level >= std::min(topLevel(), 3) : matchesPrintFilter(*task.method);
 }
 
+// Gives the graph a trace, and reports the compilation when it ends.
+class TracingWatch final : public Watch {
+ public:
+  TracingWatch(const Task& task, int id, Graph& graph, const std::string& failure)
+      : task_(task), id_(id), failure_(failure) {
+    sampler::markCompilerThread();
+    graph.trace = &trace_;
+    trace_.keepsLlvm = wantsDumps(task);
+    trace_.marksCode = trace_.keepsLlvm || printsAssembly();
+    if (!trace_.keepsLlvm) return;
+    history_ = std::make_unique<PassHistory>();
+    trace_.afterPass = [this](const Graph& after, std::string_view pass) { history_->add(after, pass); };
+  }
+
+  ~TracingWatch() override {
+    Finished finished{task_, id_, startNanos_, trace_, code_, failure_};
+    if (code_ != nullptr && printsAssembly()) printAssembly(*code_, trace_);
+    if (events::areWanted()) events::noteCompilation(finished);
+    if (!flags::Report.empty()) report::addCompilation(finished, std::move(history_));
+  }
+
+  void onInstalled(const CompiledMethod& code) override { code_ = &code; }
+
+ private:
+  bool printsAssembly() const { return flags::PrintAssembly && matchesPrintFilter(*task_.method); }
+
+  const Task& task_;
+  int id_;
+  const std::string& failure_;
+  int64_t startNanos_ = log::uptimeNanos();
+  const CompiledMethod* code_ = nullptr;
+  Trace trace_;
+  std::unique_ptr<PassHistory> history_;
+};
+
+class Workbench final : public Observer {
+ public:
+  std::unique_ptr<Watch> watch(const Task& task, int id, Graph& graph, const std::string& failure) override {
+    bool prints = (flags::PrintInlining || flags::PrintAssembly) && matchesPrintFilter(*task.method);
+    return prints || events::areWanted() ? std::make_unique<TracingWatch>(task, id, graph, failure) : nullptr;
+  }
+
+  void onTrap(const CompiledMethod& code, const TrapSite& trap) override {
+    if (events::areWanted()) events::noteTrap(code, trap);
+  }
+
+  void onDeoptimization(const CompiledMethod& code, const Scope& innermost) override {
+    if (events::areWanted()) events::noteDeoptimization(code, innermost);
+  }
+
+  void onRetirement(const CompiledMethod& code) override {
+    if (events::areWanted()) events::noteRetirement(code);
+  }
+
+  void onFirstCall(Method& method) override { hastenIfHot(method); }
+  void onUnloading(std::span<Class* const> classes) override { forgetLoadedProfiles(classes); }
+};
+
 }  // namespace
 
 std::string start() {
+  observer = new Workbench;
   for (auto [flag, path] : {std::pair("SaveProfile", flags::SaveProfile), std::pair("Report", flags::Report)}) {
     if (path.empty()) continue;
     if (std::string fault = checkCanReplace(path); !fault.empty()) return cannotWrite(flag, path, fault);
@@ -56,29 +116,6 @@ std::string start() {
   if (!flags::SaveProfile.empty() && tiering == nullptr) warn("-XX:SaveProfile writes nothing when no compiler is on");
   if (!flags::LoadProfile.empty() && tiering != nullptr) loadProfiles();
   return {};
-}
-
-Watch::Watch(const Task& task, int id, Graph& graph, const std::string& failure)
-    : task_(task), id_(id), failure_(failure) {
-  bool prints = (flags::PrintInlining || flags::PrintAssembly) && matchesPrintFilter(*task.method);
-  if (!prints && !events::areWanted()) return;
-  sampler::markCompilerThread();
-  startNanos_ = log::uptimeNanos();
-  trace_ = std::make_unique<Trace>();
-  graph.trace = trace_.get();
-  trace_->keepsLlvm = wantsDumps(task);
-  trace_->marksCode = trace_->keepsLlvm || (prints && flags::PrintAssembly);
-  if (!trace_->keepsLlvm) return;
-  history_ = std::make_unique<PassHistory>();
-  trace_->afterPass = [this](const Graph& after, std::string_view pass) { history_->add(after, pass); };
-}
-
-Watch::~Watch() {
-  if (trace_ == nullptr) return;
-  Finished finished{task_, id_, startNanos_, *trace_, code_, failure_};
-  if (code_ != nullptr && flags::PrintAssembly && matchesPrintFilter(*task_.method)) printAssembly(*code_, *trace_);
-  if (events::areWanted()) events::noteCompilation(finished);
-  if (!flags::Report.empty()) report::addCompilation(finished, std::move(history_));
 }
 
 }  // namespace moka::jit::workbench

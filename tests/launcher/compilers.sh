@@ -27,6 +27,43 @@ test_assembly_names_level_and_source_line() {
   expect 1 "" grep -q "; java" listing
 }
 
+test_assembly_ends_before_the_constants() {
+  cat >Scale.java <<'END'
+public class Scale {
+    static double scale(double value) { return value * 1.7 + 0.3; }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 5000; i++) scale(i);
+    }
+}
+END
+  "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 Scale.java
+  for level_and_last in "1 ud2" "4 ret"; do
+    moka -cp . -Xbatch -XX:-TieredCompilation "-XX:TieredStopAtLevel=${level_and_last% *}" \
+      -XX:CompileThresholdScaling=0.1 -XX:CompileCommand=dontinline,Scale::scale -XX:+PrintAssembly \
+      -XX:PrintFilter=Scale::scale Scale >listing
+    expect 0 "mulsd" cat listing
+    expect 0 " ${level_and_last#* }" tail -n 2 listing
+  done
+}
+
+test_names_are_printed_in_standard_utf8() {
+  cat >Names.java <<'END'
+public class Names {
+    static int make\uD835\uDCB3(int value) { return new int[] {value}[0]; }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < 5000; i++) make\uD835\uDCB3(i);
+    }
+}
+END
+  "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 Names.java
+  for flag in -XX:+PrintEscapeAnalysis -XX:PrintIR=final; do
+    expect 0 "Names::make𝒳" moka -cp . -Xbatch -XX:TieredStopAtLevel=3 -XX:CompileThresholdScaling=0.1 \
+      "-XX:PrintFilter=Names::make*" "$flag" Names
+  done
+}
+
 test_perf_map_names_compiled_methods() {
   write_hot_program
   mv "/tmp/perf-$(run_hot_program -XX:+PerfMap | sed -n 's/^pid //p').map" map

@@ -13,12 +13,16 @@ BELOW = {
     "gc": {"runtime/base", "runtime"},
     "interp": {"runtime/base", "runtime"},
     "jit/ir": {"runtime/base", "runtime"},
-    "jit/opt": {"runtime/base", "runtime", "jit/ir"},
+    "jit/base": {"runtime/base", "runtime"},
+    "jit/opt": {"runtime/base", "runtime", "jit/base", "jit/ir"},
     "jit/baseline": {"runtime/base", "runtime", "jit/ir"},
     "jit/llvm": {"runtime/base", "runtime", "jit/ir"},
-    "jit/frontend": RUNTIME | {"jit/ir", "jit/opt"},
-    "jit": RUNTIME | {"interp", "jit/ir", "jit/opt", "jit/baseline", "jit/frontend"},
-    "tools": RUNTIME | {"gc", "interp", "jit", "jit/ir", "jit/opt"},
+    "jit/leaves": {"runtime/base", "runtime"},
+    "jit/frontend": RUNTIME | {"jit/ir", "jit/opt", "jit/leaves"},
+    "jit/policy": RUNTIME | {"jit/base", "jit/ir", "jit/opt", "jit/frontend"},
+    "jit/deopt": {"runtime/base", "runtime", "jit/policy"},
+    "jit/workbench": {"runtime/base", "runtime", "jit/base", "jit/ir", "jit/policy"},
+    "tools": RUNTIME | {"gc", "interp", "jit/ir", "jit/opt", "jit/policy", "jit/deopt", "jit/workbench"},
 }
 
 

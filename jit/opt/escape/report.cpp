@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "jit/base/output.h"
 #include "jit/ir/trace.h"
 #include "jit/opt/escape/allocations.h"
 #include "runtime/base/flags.h"
@@ -130,8 +131,7 @@ void Report::print() const {
     }
   }
   if (!flags::PrintEscapeAnalysis || !graph_.isWatched) return;
-  for (const std::string& line : lines) fmt::print("{}", line);
-  if (!lines.empty()) std::fflush(stdout);
+  for (const std::string& line : lines) printText(line);
 }
 
 }  // namespace moka::jit::escape

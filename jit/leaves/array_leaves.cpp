@@ -1,4 +1,4 @@
-#include "jit/frontend/array_leaves.h"
+#include "jit/leaves/array_leaves.h"
 
 #include <emmintrin.h>
 

@@ -1,4 +1,4 @@
-#include "jit/frontend/cipher_leaves.h"
+#include "jit/leaves/cipher_leaves.h"
 
 #include <immintrin.h>
 

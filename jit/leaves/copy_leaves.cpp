@@ -1,10 +1,10 @@
-#include "jit/frontend/copy_leaves.h"
+#include "jit/leaves/copy_leaves.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
-#include "jit/frontend/array_leaves.h"
+#include "jit/leaves/array_leaves.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/thread.h"

@@ -1,4 +1,4 @@
-#include "jit/frontend/big_integer_leaves.h"
+#include "jit/leaves/big_integer_leaves.h"
 
 #include <algorithm>
 #include <memory>

@@ -1,4 +1,4 @@
-#include "jit/frontend/checksum_leaves.h"
+#include "jit/leaves/checksum_leaves.h"
 
 #include <immintrin.h>
 

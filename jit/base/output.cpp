@@ -1,0 +1,56 @@
+#include "jit/base/output.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "runtime/base/flags.h"
+#include "runtime/object/method.h"
+#include "runtime/object/strings.h"
+
+namespace moka::jit {
+namespace {
+
+bool matchesWildcards(std::string_view pattern, std::string_view text) {
+  size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == text;
+  if (!text.starts_with(pattern.substr(0, star))) return false;
+  text.remove_prefix(star);
+  pattern.remove_prefix(star + 1);
+  // Each part between two stars is best taken at its first occurrence.
+  while ((star = pattern.find('*')) != std::string_view::npos) {
+    size_t at = text.find(pattern.substr(0, star));
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + star);
+    pattern.remove_prefix(star + 1);
+  }
+  return text.ends_with(pattern);
+}
+
+}  // namespace
+
+std::string standardText(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c > 0; })) return std::string(text);
+  std::u16string chars = decodeUtf8(text);
+  for (size_t i = 0; i < chars.size(); i++) {
+    if ((chars[i] & 0xFC00) == 0xD800 && (chars[i + 1] & 0xFC00) == 0xDC00) {
+      i++;
+    } else if ((chars[i] & 0xF800) == 0xD800) {
+      chars[i] = u'\uFFFD';
+    }
+  }
+  return std::filesystem::path(chars).string();  // The standard library's conversion from UTF-16.
+}
+
+// A closed output is no reason to stop.
+void printText(std::string_view text) {
+  std::string standard = standardText(text);
+  std::fwrite(standard.data(), 1, standard.size(), stdout);
+  std::fflush(stdout);
+}
+
+bool matchesPrintFilter(const Method& method) {
+  return flags::PrintFilter.empty() || matchesWildcards(flags::PrintFilter, standardText(method.shortName()));
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,31 @@
+// Walks over a method's instructions, and over the targets of one.
+#pragma once
+
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/object/method.h"
+
+namespace moka::jit {
+
+template <typename Visit>
+void forEachInstruction(const Method& method, int start, int end, Visit visit) {
+  for (int bci = start; bci < end;) {
+    Instruction instruction(method.code(), bci);
+    bci = instruction.nextBci();
+    visit(instruction);
+  }
+}
+
+// Where it may jump to, which leaves out the next instruction and handlers.
+template <typename Visit>
+void forEachTarget(const Instruction& instruction, Visit visit) {
+  if (instruction.info().has(BytecodeInfo::kBranch)) visit(instruction.branchTarget());
+  if (!instruction.info().has(BytecodeInfo::kSwitch)) return;
+  visit(instruction.defaultTarget());
+  for (int i = 0; i < instruction.caseCount(); i++) visit(instruction.caseTarget(i));
+}
+
+inline bool callsSubroutine(const Instruction& instruction) {
+  return instruction.opcode() == Bytecode::jsr || instruction.opcode() == Bytecode::jsr_w;
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,54 @@
+#include "jit/llvm/arithmetic.h"
+
+namespace moka::jit::top_tier {
+
+using llvm::Value;
+namespace intrinsic = llvm::Intrinsic;
+
+llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::Type* type,
+                                 llvm::ArrayRef<llvm::Value*> in) {
+  bool floats = isFloat(node.type);
+  auto count = [&] { return b.CreateZExtOrTrunc(b.CreateAnd(in[1], type->getIntegerBitWidth() - 1), type); };
+  auto call = [&](intrinsic::ID id, llvm::ArrayRef<Value*> arguments) {
+    return b.CreateIntrinsic(id, {type}, arguments);
+  };
+  switch (node.op) {
+    case Op::Add: return floats ? b.CreateFAdd(in[0], in[1]) : b.CreateAdd(in[0], in[1]);
+    case Op::Sub: return floats ? b.CreateFSub(in[0], in[1]) : b.CreateSub(in[0], in[1]);
+    case Op::Mul: return floats ? b.CreateFMul(in[0], in[1]) : b.CreateMul(in[0], in[1]);
+    case Op::Div: return floats ? b.CreateFDiv(in[0], in[1]) : b.CreateSDiv(in[0], in[1]);
+    case Op::Neg: return floats ? b.CreateFNeg(in[0]) : b.CreateNeg(in[0]);
+    case Op::Rem: return b.CreateSRem(in[0], in[1]);
+    case Op::MulHigh: {
+      Value* product = b.CreateMul(b.CreateSExt(in[0], b.getInt128Ty()), b.CreateSExt(in[1], b.getInt128Ty()));
+      return b.CreateTrunc(b.CreateLShr(product, 64), type);
+    }
+    case Op::And: return b.CreateAnd(in[0], in[1]);
+    case Op::Or: return b.CreateOr(in[0], in[1]);
+    case Op::Xor: return b.CreateXor(in[0], in[1]);
+    case Op::Shl: return b.CreateShl(in[0], count());
+    case Op::Shr: return b.CreateAShr(in[0], count());
+    case Op::UShr: return b.CreateLShr(in[0], count());
+    case Op::RotateLeft: return call(intrinsic::fshl, {in[0], in[0], count()});
+    case Op::ByteSwap: return call(intrinsic::bswap, in);
+    case Op::PopCount: return call(intrinsic::ctpop, in);
+    case Op::LeadingZeros: return call(intrinsic::ctlz, {in[0], b.getFalse()});
+    case Op::TrailingZeros: return call(intrinsic::cttz, {in[0], b.getFalse()});
+    case Op::Abs: return call(intrinsic::fabs, in);
+    case Op::Sqrt: return call(intrinsic::sqrt, in);
+    case Op::Round:
+      return call(node.bits == 0 ? intrinsic::roundeven : node.bits == 1 ? intrinsic::floor : intrinsic::ceil, in);
+    case Op::Fma: return call(intrinsic::fma, in);
+    case Op::Convert:
+      if (!isFloat(node.input(0)->type)) return floats ? b.CreateSIToFP(in[0], type) : b.CreateSExtOrTrunc(in[0], type);
+      if (floats) return b.CreateFPCast(in[0], type);
+      return b.CreateIntrinsic(intrinsic::fptosi_sat, {type, in[0]->getType()}, in);
+    case Op::SignExtend8: return b.CreateSExt(b.CreateTrunc(in[0], b.getInt8Ty()), type);
+    case Op::SignExtend16: return b.CreateSExt(b.CreateTrunc(in[0], b.getInt16Ty()), type);
+    case Op::ZeroExtend: return b.CreateZExt(in[0], type);
+    case Op::Bitcast: return b.CreateBitCast(in[0], type);
+    default: return nullptr;
+  }
+}
+
+}  // namespace moka::jit::top_tier
