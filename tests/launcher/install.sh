@@ -48,6 +48,22 @@ test_overlay_follows_the_jdk() {
   MOKA_JDK=$home expect 0 "$home" moka --print-home
 }
 
+test_overlay_is_mended() {
+  install_moka
+  home=$(moka --print-home)
+  for part in bin/keytool conf lib/modules lib/server/libjvm.so; do
+    rm "$home/$part"
+    expect 0 "$home" moka --print-home
+    [[ -e $home/$part ]]
+  done
+  touch 'my moka/lib/moka/lib/libnew.so'
+  [[ -e $(moka --print-home)/lib/server/libnew.so ]]
+
+  whole=$(stat -c %i "$home")
+  expect 0 'Moka 64-Bit VM' moka -version
+  expect 0 "$whole" stat -c %i "$home"
+}
+
 test_cache_that_cannot_be_used() {
   touch file
   XDG_CACHE_HOME=$PWD/file expect 0 'Moka 64-Bit VM' moka -version

@@ -7,11 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <initializer_list>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -21,6 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kStamp = "lib/moka-stamp";
+constexpr const char* kVmFolders[] = {"lib/server", "lib/client"};
 
 void require(bool succeeded, const char* action, const fs::path& path) {
   if (!succeeded) throw fs::filesystem_error(action, path, std::error_code(errno, std::generic_category()));
@@ -56,11 +59,23 @@ std::string stampOf(const fs::path& prefix, const fs::path& jdk) {
   return stamp;
 }
 
-// A tool that cleans caches may have removed any file.
-bool isCurrent(const fs::path& home, const std::string& stamp) {
+// None if the folder is missing.
+std::set<std::string> namesIn(const fs::path& folder) {
+  std::set<std::string> names;
   std::error_code absent;
-  return fs::read_symlink(home / kStamp, absent).string() == stamp && fs::exists(home / "bin/java", absent) &&
-         fs::exists(home / "lib/jvm.cfg", absent);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    names.insert(entry.path().filename());
+  }
+  return names;
+}
+
+// A tool that cleans caches may have removed any file, and a build may have added a library.
+bool isWhole(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
+  auto mirrors = [&](const char* folder, const fs::path& original) {
+    return std::ranges::includes(namesIn(home / folder), namesIn(original));
+  };
+  return mirrors(".", jdk) && mirrors("bin", jdk / "bin") && mirrors("lib", jdk / "lib") &&
+         std::ranges::all_of(kVmFolders, [&](const char* folder) { return mirrors(folder, prefix / "lib"); });
 }
 
 void linkEntries(const fs::path& from, const fs::path& to) {
@@ -71,7 +86,7 @@ void linkEntries(const fs::path& from, const fs::path& to) {
 }
 
 void populate(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
-  for (const char* folder : {"lib/server", "lib/client"}) {
+  for (const char* folder : kVmFolders) {
     fs::create_directories(home / folder);
     fs::create_symlink("../libjsig.so", home / folder / "libjsig.so");
     linkEntries(prefix / "lib", home / folder);
@@ -80,7 +95,7 @@ void populate(const fs::path& home, const fs::path& prefix, const fs::path& jdk)
   require(!(std::ofstream(choices) << "-server KNOWN\n-client KNOWN\n").flush().fail(), "cannot write", choices);
   // The JDK's launchers find their home from their own real path, so a link would start the JDK's own VM.
   fs::create_directory(home / "bin");
-  fs::copy(jdk / "bin", home / "bin");
+  fs::copy(jdk / "bin", home / "bin", fs::copy_options::recursive);
   fs::create_symlink(jdk, home / kLinkToJdk);
   linkEntries(jdk / "lib", home / "lib");
   linkEntries(jdk, home);
@@ -104,9 +119,13 @@ class FolderLock {
 fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::path& jdk) {
   fs::path home = folder / ("jdk-" + std::to_string(std::hash<std::string>()(prefix.string() + ':' + jdk.string())));
   std::string stamp = stampOf(prefix, jdk);
-  if (isCurrent(home, stamp)) return home;
+  auto isCurrent = [&] {
+    std::error_code absent;
+    return fs::read_symlink(home / kStamp, absent).string() == stamp && isWhole(home, prefix, jdk);
+  };
+  if (isCurrent()) return home;
   FolderLock lock(folder);
-  if (isCurrent(home, stamp)) return home;
+  if (isCurrent()) return home;
 
   fs::path draft = folder / "draft";
   fs::remove_all(draft);
