@@ -8,6 +8,8 @@ test_verification_switches() {
   for off in -Xverify:none -noverify -XX:-BytecodeVerificationRemote; do
     expect 0 '' moka "$with_asm" "$off" ClassProbe ill-typed
   done
+  expect 0 '' moka "$with_asm" -Xverify:all -Xverify:none ClassProbe ill-typed
+  expect 0 '-XX:-BytecodeVerificationLocal' moka -Xverify:all -Xverify:remote -XX:+PrintCommandLineFlags -version
 }
 
 test_verifier_accepts_java_base() {

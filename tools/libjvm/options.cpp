@@ -69,12 +69,9 @@ constexpr Synonym kSynonyms[] = {
     {"-Xrs", "-XX:+ReduceSignalUsage"},
     {"-Xnoclassgc", "-XX:-ClassUnloading"},
     {"-Xcheck:jni", "-XX:+CheckJNICalls"},
-    {"-Xverify:none", "-XX:-BytecodeVerificationRemote"},
-    {"-noverify", "-XX:-BytecodeVerificationRemote"},
-    {"-Xverify:remote", "-XX:+BytecodeVerificationRemote"},
-    {"-Xverify:all", "-XX:+BytecodeVerificationLocal"},
-    {"-Xverify", "-XX:+BytecodeVerificationLocal"},
-    {"-Xfuture", "-XX:+BytecodeVerificationLocal"},
+    {"-noverify", "-Xverify:none"},
+    {"-Xverify", "-Xverify:all"},
+    {"-Xfuture", "-Xverify:all"},
     {"-Xlog", "-Xlog:all"},
     {"-verbose", "-verbose:class"},
     {"-verbose:class", "-Xlog:class+load,class+unload"},
@@ -231,6 +228,9 @@ bool applyPlainOption(std::string_view option) {
     flags::mode = flags::Mode::Mixed;
   } else if (option == "-Xcomp") {
     flags::mode = flags::Mode::Compiled;
+  } else if (option == "-Xverify:all" || option == "-Xverify:remote" || option == "-Xverify:none") {
+    flags::set(option == "-Xverify:all" ? "+BytecodeVerificationLocal" : "-BytecodeVerificationLocal");
+    flags::set(option != "-Xverify:none" ? "+BytecodeVerificationRemote" : "-BytecodeVerificationRemote");
   } else if (option == "--enable-preview") {
     flags::previewEnabled = true;
   } else if (option == "-Xinternalversion") {
