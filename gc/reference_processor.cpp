@@ -11,11 +11,6 @@ int64_t& softClock() { return classes.SoftReference->mirror()->at<int64_t>(offse
 
 Object* referentOf(Object* reference) { return heap::load(reference, offsets.Reference_referent); }
 
-void makePending(Object* reference) {
-  pending_references::push(reference);
-  heap::markCard(reference->address(offsets.Reference_discovered));
-}
-
 }  // namespace
 
 bool ReferenceProcessor::discover(Object* reference) {
@@ -48,7 +43,7 @@ void ReferenceProcessor::clearDead(std::vector<Object*>& references, Tracer& tra
   for (Object* reference : std::exchange(references, {})) {
     Object* survivor = tracer.survivorOf(referentOf(reference));
     heap::store(reference, offsets.Reference_referent, survivor);
-    if (survivor == nullptr) makePending(reference);
+    if (survivor == nullptr) pending_references::push(reference);
   }
 }
 
@@ -58,7 +53,7 @@ void ReferenceProcessor::finalizeDead(Tracer& tracer) {
   for (Object* reference : references) {
     if (tracer.survivorOf(referentOf(reference)) != nullptr) continue;
     heap::store(reference, offsets.Reference_next, reference);
-    makePending(reference);
+    pending_references::push(reference);
   }
   for (Object* reference : references) {
     heap::store(reference, offsets.Reference_referent, tracer.keepAlive(referentOf(reference)));

@@ -5,9 +5,7 @@
 namespace moka {
 namespace {
 
-ByteReader tableOf(const Class* source) {
-  return ByteReader(source->pool != nullptr ? source->attribute("InnerClasses") : Bytes());
-}
+ByteReader tableOf(const Class* source) { return ByteReader(source->attribute("InnerClasses")); }
 
 InnerClass readRow(ByteReader& reader) { return {reader.u2(), reader.u2(), reader.u2(), reader.u2()}; }
 

@@ -35,7 +35,6 @@ void skipAnnotationValues(ByteReader& in, int count, bool named, int depth) {
   }
 }
 
-// Each step returns false once there is an error.
 int firstVersionOf(PoolTag tag) {
   return tag == PoolTag::Dynamic ? 55 : tag >= PoolTag::MethodHandle ? 51 : kMinClassFileVersion;
 }
@@ -53,6 +52,7 @@ const T* findDuplicate(std::span<T> items, Key key) {
   return found != sorted.end() ? *found : nullptr;
 }
 
+// Each step returns false once there is an error.
 class Parser : FormatChecker {
  public:
   Parser(Bytes bytes, Arena& arena, ParseOptions options) : FormatChecker(options), in_(bytes), arena_(arena) {}

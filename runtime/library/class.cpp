@@ -11,11 +11,6 @@
 namespace moka::library {
 namespace {
 
-// Arrays and primitive types have no class file.
-Bytes attributeOf(const Class* klass, std::string_view name) {
-  return klass->pool != nullptr ? klass->attribute(name) : Bytes();
-}
-
 Result<void> requireAgreement(Thread& self, Class* outer, Class* inner) {
   if (innerClassRow(outer, inner)) return {};
   return raise(self, Error::IncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
@@ -50,7 +45,6 @@ Result<Handle> initClassName(Thread& self, Class* klass) {
 }
 
 Result<Handle> getInterfaces(Thread& self, Class* klass) {
-  if (klass->isArray()) return newClassArray(self, {classes.Cloneable, classes.Serializable});
   return newClassArray(self, std::vector(klass->interfaces.begin(), klass->interfaces.end()));
 }
 
@@ -92,7 +86,7 @@ Result<Handle> getSimpleBinaryName(Thread& self, Class* klass) {
 
 // {class, method name, method descriptor}, of which the last two are null outside a method.
 Result<Handle> getEnclosingMethodInfo(Thread& self, Class* klass) {
-  ByteReader reader(attributeOf(klass, "EnclosingMethod"));
+  ByteReader reader(klass->attribute("EnclosingMethod"));
   int classIndex = reader.u2();
   int method = reader.u2();
   if (classIndex == 0) return Handle();
@@ -105,15 +99,15 @@ Result<Handle> getEnclosingMethodInfo(Thread& self, Class* klass) {
 }
 
 Result<Handle> getSignature(Thread& self, Class* klass) {
-  return attributeText(self, klass, attributeOf(klass, "Signature"));
+  return attributeText(self, klass, klass->attribute("Signature"));
 }
 
 Result<Handle> getAnnotations(Thread& self, Class* klass) {
-  return attributeBytes(self, attributeOf(klass, "RuntimeVisibleAnnotations"));
+  return attributeBytes(self, klass->attribute("RuntimeVisibleAnnotations"));
 }
 
 Result<Handle> getTypeAnnotations(Thread& self, Class* klass) {
-  return attributeBytes(self, attributeOf(klass, "RuntimeVisibleTypeAnnotations"));
+  return attributeBytes(self, klass->attribute("RuntimeVisibleTypeAnnotations"));
 }
 
 Result<Handle> getConstantPool(Thread& self, Class* klass) {
@@ -142,7 +136,7 @@ Result<std::vector<Class*>> loadableClasses(Thread& self, Class* klass, Bytes at
 Result<Handle> getNestMembers(Thread& self, Class* klass) {
   Class* host = MOKA_TRY(nestHostOf(self, klass));
   std::vector<Class*> members = {host};
-  std::vector<Class*> listed = MOKA_TRY(loadableClasses(self, host, attributeOf(host, "NestMembers")));
+  std::vector<Class*> listed = MOKA_TRY(loadableClasses(self, host, host->attribute("NestMembers")));
   for (Class* member : listed) {
     if (MOKA_TRY(nestHostOf(self, member)) == host) members.push_back(member);
   }
@@ -150,9 +144,8 @@ Result<Handle> getNestMembers(Thread& self, Class* klass) {
 }
 
 Result<Handle> getPermittedSubclasses(Thread& self, Class* klass) {
-  constexpr int kFirstSealedVersion = 61;
-  Bytes attribute = attributeOf(klass, "PermittedSubclasses");
-  if (attribute.data() == nullptr || klass->majorVersion < kFirstSealedVersion) return Handle();
+  Bytes attribute = klass->attribute("PermittedSubclasses");
+  if (attribute.data() == nullptr) return Handle();
   return newClassArray(self, MOKA_TRY(loadableClasses(self, klass, attribute)));
 }
 

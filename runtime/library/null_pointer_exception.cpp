@@ -7,7 +7,7 @@
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/descriptor.h"
-#include "runtime/library/backtrace.h"
+#include "runtime/library/stack_traces.h"
 #include "runtime/library/support.h"
 
 namespace moka::library {

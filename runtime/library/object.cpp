@@ -18,11 +18,6 @@ Result<Handle> clone(Thread& self, Handle object) {
   return cloneObject(self, object);
 }
 
-Result<void> wait(Thread& self, Handle object, int64_t millis) {
-  if (millis < 0) return raise(self, Error::IllegalArgument, "timeout value is negative");
-  return monitors::wait(self, object, millis);
-}
-
 template <bool All>
 Result<void> notify(Thread& self, Handle object) {
   return monitors::notify(self, object, All);
@@ -37,7 +32,7 @@ void bindObject() {
   bindNative<hashCode>(kObject, "hashCode");
   bindNative<hashCode>("java/lang/System", "identityHashCode");
   bindNative<clone>(kObject, "clone");
-  bindNative<wait>(kObject, "wait", "(J)V");
+  bindNative<monitors::wait>(kObject, "wait", "(J)V");
   bindNative<notify<false>>(kObject, "notify");
   bindNative<notify<true>>(kObject, "notifyAll");
 }

@@ -94,10 +94,7 @@ Handle latestUserDefinedLoader(Thread& self) {
   return {};
 }
 
-int32_t getClassAccessFlags(Thread& /*self*/, Handle mirror) {
-  Class* klass = classOf(mirror);
-  return klass->isPrimitive() ? access::kPublic | access::kFinal | access::kAbstract : klass->flags;
-}
+int32_t getClassAccessFlags(Thread& /*self*/, Handle mirror) { return classOf(mirror)->flags; }
 
 Result<bool> areNestMates(Thread& self, Class* first, Class* second) {
   Class* host = MOKA_TRY(nestHostOf(self, first));

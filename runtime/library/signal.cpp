@@ -1,6 +1,7 @@
 // jdk.internal.misc.Signal. A handler only counts its signal; a daemon thread runs the Java code for it.
 #include <semaphore.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include "runtime/base/process_flags.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
+#include "runtime/thread/faults.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {
@@ -97,9 +99,7 @@ MOKA_C_EXPORT jint JVM_FindSignal(const char* name) {
 }
 
 MOKA_C_EXPORT intptr_t JVM_RegisterSignal(jint signal, intptr_t handler) {
-  for (int reserved : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGQUIT}) {
-    if (signal == reserved) return kRefused;
-  }
+  if (signal == SIGQUIT || std::ranges::count(kFaultSignals, signal) != 0) return kRefused;
   if (flags::ReduceSignalUsage && isShutdownSignal(signal)) return kRefused;
   if (staysIgnored(signal)) return reinterpret_cast<intptr_t>(SIG_IGN);
   sighandler_t previous =

@@ -1,8 +1,8 @@
 // java.lang.StackWalker. A walk is a JavaFrames on the stack of callStackWalk, whose address Java code calls an anchor.
 #include <algorithm>
 
-#include "runtime/library/backtrace.h"
 #include "runtime/library/member_name.h"
+#include "runtime/library/stack_traces.h"
 #include "runtime/library/support.h"
 
 namespace moka::library {

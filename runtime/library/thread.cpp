@@ -2,8 +2,8 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "runtime/library/backtrace.h"
 #include "runtime/library/bindings.h"
+#include "runtime/library/stack_traces.h"
 #include "runtime/library/support.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"

@@ -31,11 +31,12 @@ std::string placeOf(const Class* klass) {
                      klass->loader->nameAndId());
 }
 
-bool listsNestMember(Class* host, Class* member) {
-  ByteReader in(host->attribute("NestMembers"));
+// Whether an attribute that is a list of classes has one of that name.
+bool listsClass(const Class* owner, std::string_view attribute, std::string_view name) {
+  ByteReader in(owner->attribute(attribute));
   for (int count = in.u2(); count > 0; count--) {
     int index = in.u2();
-    if (host->pool->tag(index) == PoolTag::Class && host->pool->text(index) == member->name) return true;
+    if (owner->pool->tag(index) == PoolTag::Class && owner->pool->text(index) == name) return true;
   }
   return false;
 }
@@ -68,6 +69,13 @@ Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype) 
                reason);
 }
 
+bool isPermittedSubtype(const Class* klass, const Class* supertype) {
+  if (supertype->attribute("PermittedSubclasses").data() == nullptr) return true;
+  if (klass->package->module != supertype->package->module) return false;
+  if (!klass->isPublic() && klass->package != supertype->package) return false;
+  return listsClass(supertype, "PermittedSubclasses", klass->name);
+}
+
 Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field) {
   if (MOKA_TRY(canAccessMember(self, from, named, field.holder, field.flags))) return {};
   return raise(self, Error::IllegalAccess, "class {} tried to access {}field {}.{} ({})", from->externalName(),
@@ -89,8 +97,7 @@ std::string describeModules(const Class* first, const Class* second) {
   if (first->package->module == second->package->module) {
     return fmt::format("{} and {} are in {}", first->externalName(), second->externalName(), placeOf(first));
   }
-  return fmt::format("{} is in {}; {} is in {}", first->externalName(), placeOf(first), second->externalName(),
-                     placeOf(second));
+  return fmt::format("{}; {}", describeModule(first), describeModule(second));
 }
 
 Result<Class*> nestHostOf(Thread& self, Class* klass) {
@@ -101,7 +108,8 @@ Result<Class*> nestHostOf(Thread& self, Class* klass) {
     Result<Class*> claimed = resolveClass(self, klass, index);
     if (!claimed && (self.isQuiet || pendingExceptionIs(self, Error::VirtualMachine))) return Thrown{};
     self.pendingException = nullptr;
-    if (claimed && claimed.value()->package == klass->package && listsNestMember(claimed.value(), klass)) {
+    if (claimed && claimed.value()->package == klass->package &&
+        listsClass(claimed.value(), "NestMembers", klass->name)) {
       host = claimed.value();
     }
   }

@@ -7,9 +7,12 @@
 namespace moka {
 
 Result<void> checkClassAccess(Thread& self, Class* from, Class* klass);
+Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype);
+
+// False if the supertype is sealed against the class.
+bool isPermittedSubtype(const Class* klass, const Class* supertype);
 
 // `named` is the class through which the member was looked up.
-Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype);
 Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field);
 Result<void> checkMethodAccess(Thread& self, Class* from, Class* named, const Method& method);
 

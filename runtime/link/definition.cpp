@@ -1,343 +1,69 @@
-#include "runtime/link/definition.h"
-
+// Defining a class from bytes that a program gives: finds room for it, derives it, and records its name in its loader.
 #include <algorithm>
-#include <bit>
+#include <vector>
 
-#include "runtime/base/flags.h"
-#include "runtime/base/log.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/classfile/inner_classes.h"
-#include "runtime/classfile/parser.h"
-#include "runtime/code/interpreter_entries.h"
 #include "runtime/link/access.h"
-#include "runtime/link/dispatch_tables.h"
+#include "runtime/link/derivation.h"
 #include "runtime/link/errors.h"
-#include "runtime/link/initialization.h"
 #include "runtime/link/metaspace.h"
-#include "runtime/link/modules.h"
-#include "runtime/link/native_binding.h"
-#include "runtime/link/package_access.h"
-#include "runtime/link/stack_room.h"
-#include "runtime/link/verification.h"
-#include "runtime/object/allocation.h"
-#include "runtime/object/heap.h"
-#include "runtime/object/layout.h"
-#include "runtime/object/well_known.h"
+#include "runtime/link/unloading.h"
 
 namespace moka {
 namespace {
 
-// Past this, finding a table without collisions would take too long.
-constexpr size_t kMaxHashedSupertypes = 1000;
-// Each supertype of an array's innermost element needs an array class for each dimension.
-constexpr size_t kMaxArraysOfSupertypes = 4096;
+constexpr size_t kMaxRefusedBytes = size_t{64} << 10;
 
-std::mutex arrayMutex;
-bool mirrorsWork = false;
+// Leaves `definition.bytes` pointing at the class's copy of them.
+Result<Class*> derive(Thread& self, Loader& loader, ClassDefinition& definition, bool inOwnGroup) {
+  ClassGroup& group = inOwnGroup ? *new ClassGroup(true) : loader;
+  std::span<uint8_t> bytes = group.arena.array<uint8_t>(definition.bytes.size());
+  std::ranges::copy(definition.bytes, bytes.begin());
+  definition.bytes = bytes;
+  if (inOwnGroup) group.isBeingDefined = true;
+  Result<Class*> derived = deriveClass(self, loader, group, definition);
+  if (inOwnGroup) group.isBeingDefined = false;
+  if (derived) keepLoaded(self, derived.value());
+  return derived;
+}
 
-// The classes whose supertypes this thread is loading.
-struct Derivation {
-  Loader* loader;
-  std::string_view name;
-  Derivation* outer;
-};
-thread_local Derivation* innermostDerivation = nullptr;
+Thrown raiseDuplicate(Thread& self, Loader& loader, Class* klass, Class* earlier) {
+  const char* kind = klass->isInterface() ? "interface" : klass->isAbstract() ? "abstract class" : "class";
+  return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}. ({})", loader.nameAndId(),
+               kind, klass->externalName(), describeModule(earlier));
+}
 
-Class* allocateClass(Loader& loader, ClassGroup& group, std::string_view name, Class* super, uint32_t vtableLength) {
-  auto* klass = new (group.arena.allocate(Class::vtableOffset(vtableLength), 64)) Class{};
-  klass->name = group.arena.copy(name);
-  klass->loader = &loader;
-  klass->group = &group;
-  klass->leadsToClasses = group.mayUnload || (super != nullptr && super->leadsToClasses);
-  klass->super = super;
-  klass->vtableLength = vtableLength;
+// An arena gives nothing back. So a loader that fails again and again first tries each class in a group of its own,
+// which the next full collection frees.
+Result<void> rehearse(Thread& self, Loader& loader, ClassDefinition& definition) {
+  Class* klass = MOKA_TRY(derive(self, loader, definition, true));
+  Class* earlier = loader.findLoaded(klass->name);
+  return earlier == nullptr ? Result<void>() : raiseDuplicate(self, loader, klass, earlier);
+}
+
+Result<Class*> deriveAndRecord(Thread& self, Loader& loader, ClassDefinition& definition) {
+  Class* klass = MOKA_TRY(derive(self, loader, definition, definition.isWeak));
+  Class* named = klass->isHidden ? klass : MOKA_TRY(loader.record(self, klass));
+  if (named != klass) return raiseDuplicate(self, loader, klass, named);
   return klass;
-}
-
-Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain = {}, Handle classData = {}) {
-  if (!mirrorsWork) return {};
-  HandleScope scope(self);
-  layOutStaticFields(klass, klass->group->arena, classes.Class->instanceSize);
-  Object* mirror = MOKA_TRY(newMirror(self, klass)).get();
-  heap::store(mirror, offsets.Class_classLoader, klass->loader->object().get());
-  heap::store(mirror, offsets.Class_module, modules::moduleObjectOf(klass));
-  heap::store(mirror, offsets.Class_protectionDomain, protectionDomain.get());
-  heap::store(mirror, offsets.Class_classData, classData.get());
-  if (klass->isArray()) heap::store(mirror, offsets.Class_componentType, klass->element->mirror().get());
-  klass->mirrorSlot = klass->group->roots.add(mirror);
-  return {};
-}
-
-Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const ParsedClass& parsed,
-                                           std::string_view name, bool isHidden) {
-  for (Derivation* outer = innermostDerivation; outer != nullptr; outer = outer->outer) {
-    if (outer->loader == &loader && outer->name == name) return raiseMessage(self, Error::ClassCircularity, name);
-  }
-  MOKA_TRY(checkStackRoom(self));
-  std::vector<uint16_t> indices = parsed.interfaceIndices;
-  if (parsed.superIndex != 0) indices.push_back(parsed.superIndex);
-  std::vector<Class*> types;
-  Derivation derivation{&loader, name, innermostDerivation};
-  for (uint16_t index : indices) {
-    if (!isHidden && parsed.pool->text(index) == name) return raiseMessage(self, Error::ClassCircularity, name);
-    innermostDerivation = &derivation;
-    Result<Class*> type = loadClass(self, loader, parsed.pool->text(index));
-    innermostDerivation = derivation.outer;
-    types.push_back(MOKA_TRY(type));
-  }
-  return types;
-}
-
-bool isPermitted(Class* klass, Class* super) {
-  Bytes permitted = super->attribute("PermittedSubclasses");
-  if (permitted.data() == nullptr) return true;
-  if (klass->package->module != super->package->module) return false;
-  if (!klass->isPublic() && klass->package != super->package) return false;
-  ByteReader in(permitted);
-  for (int count = in.u2(); count > 0; count--) {
-    int index = in.u2();
-    if (super->pool->tag(index) == PoolTag::Class && super->pool->text(index) == klass->name) return true;
-  }
-  return false;
-}
-
-Result<void> checkSupertype(Thread& self, Class* klass, Class* type, bool asInterface) {
-  auto refuse = [&](std::string_view relation) {
-    return raise(self, Error::IncompatibleClassChange, "class {} {} {}", klass->externalName(), relation,
-                 type->externalName());
-  };
-  if (type->isInterface() && !asInterface) {
-    return raise(self, Error::IncompatibleClassChange, "class {} has interface {} as super class",
-                 klass->externalName(), type->externalName());
-  }
-  if (!type->isInterface() && asInterface) {
-    return raise(self, Error::IncompatibleClassChange,
-                 "class {} can not implement {}, because it is not an interface ({})", klass->externalName(),
-                 type->externalName(), describeModule(type));
-  }
-  if (type->isFinal()) return refuse("cannot inherit from final class");
-  if (!isPermitted(klass, type)) {
-    return refuse(asInterface ? "cannot implement sealed interface" : "cannot inherit from sealed class");
-  }
-  return checkSupertypeAccess(self, klass, type);
-}
-
-bool hasTooManySupertypes(const std::vector<Class*>& direct) {
-  size_t bound = 0;
-  for (Class* type : direct) bound += type->hashedSupertypes.size();
-  if (bound <= kMaxHashedSupertypes) return false;
-  std::unordered_set<Class*> all;
-  for (Class* type : direct) all.insert(type->hashedSupertypes.begin(), type->hashedSupertypes.end());
-  return all.size() > kMaxHashedSupertypes;
-}
-
-Result<void> checkFinalMethods(Thread& self, Class* klass) {
-  for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super) {
-    for (Method& inherited : ancestor->methods) {
-      if (!inherited.isFinal() || !isVirtual(inherited)) continue;
-      Method* own = klass->findMethod(inherited.signature());
-      if (own == nullptr || !canOverride(*own, inherited)) continue;
-      return raise(self, Error::IncompatibleClassChange, "class {} overrides final method {}.{}{}",
-                   klass->externalName(), ancestor->externalName(), inherited.name, inherited.descriptor);
-    }
-  }
-  return {};
-}
-
-// What a class is to the collector and to the access checks.
-void classify(Class* klass) {
-  if (Class* super = klass->super) {
-    klass->kind = super->kind;
-    klass->referenceKind = super->referenceKind;
-    klass->hasFinalizer = super->hasFinalizer;
-    klass->isRecord = super->name == "java/lang/Record" && klass->attribute("Record").data() != nullptr;
-    klass->isMagicAccessor = super->isMagicAccessor &&
-                             (klass->loader->isBoot() ||
-                              klass->loader->object()->klass()->name == "jdk/internal/reflect/DelegatingClassLoader");
-  }
-  if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
-    klass->hasFinalizer = finalize->codeLength != 1;  // One byte is a bare return.
-  }
-  if (!klass->loader->isBoot()) return;
-  if (klass->name == "java/lang/Class") klass->kind = ClassKind::Mirror;
-  for (std::string_view name : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Throwable"}) {
-    klass->leadsToClasses |= klass->name == name;
-  }
-  if (klass->name == "jdk/internal/reflect/MagicAccessorImpl") klass->isMagicAccessor = true;
-  constexpr std::pair<std::string_view, ReferenceKind> kReferences[] = {
-      {"java/lang/ref/SoftReference", ReferenceKind::Soft},
-      {"java/lang/ref/WeakReference", ReferenceKind::Weak},
-      {"java/lang/ref/FinalReference", ReferenceKind::Final},
-      {"java/lang/ref/PhantomReference", ReferenceKind::Phantom}};
-  for (auto [name, kind] : kReferences) {
-    if (klass->name != name) continue;
-    klass->kind = ClassKind::Reference;
-    klass->referenceKind = kind;
-  }
-}
-
-void adoptMembers(Class* klass, const ParsedClass& parsed) {
-  klass->flags = parsed.flags;
-  klass->majorVersion = parsed.majorVersion;
-  klass->minorVersion = parsed.minorVersion;
-  klass->pool = parsed.pool;
-  klass->fields = parsed.fields;
-  klass->methods = parsed.methods;
-  klass->methodIndex = parsed.methodIndex;
-  klass->attributes = parsed.attributes;
-  klass->pool->results[klass->pool->thisIndex] = klass;
-  std::optional<InnerClass> nesting = innerClassRow(klass, klass);
-  klass->modifiers = (nesting ? nesting->flags : klass->flags) & ~(access::kSuper | access::kModule);
-  for (Field& field : klass->fields) field.holder = klass;
-  for (Method& method : klass->methods) {
-    method.holder = klass;
-    if (klass->isHidden) method.traits |= static_cast<uint16_t>(Trait::Hidden);
-    if (klass->isInterface() && !method.isStatic() && !method.isAbstract()) klass->hasDefaultMethods = true;
-  }
-  attachNatives(klass);
-  for (Method& method : klass->methods) interpreter.resetEntries(method);
-}
-
-Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
-                          bool isPrivileged) {
-  ParseOptions options;
-  if (!definition.expectedName.empty()) options.name = definition.expectedName;
-  options.isBoot = loader.isBoot();
-  options.isVerified = verifiesClassesOf(loader);
-  options.isTrusted = loader.isBoot() && !options.isVerified && definition.source.starts_with("jrt:");
-  options.isPrivileged = isPrivileged;
-  options.allowsPreview = flags::previewEnabled;
-  ParsedClass parsed = parseClassFile(definition.bytes, arena, options);
-  if (parsed.error.empty()) return parsed;
-  constexpr Error kErrors[] = {Error::ClassFormat, Error::UnsupportedClassVersion, Error::NoClassDefFound};
-  return raiseMessage(self, kErrors[static_cast<int>(parsed.problem)], parsed.error);
-}
-
-// The direct supertypes of an array, besides Object.
-Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {
-  std::vector<Class*> types = {classes.Cloneable, classes.Serializable};
-  if (element->isPrimitive()) return types;
-  std::vector<Class*> elements(element->hashedSupertypes.begin(), element->hashedSupertypes.end());
-  std::erase(elements, element);
-  if (element->super != nullptr) elements.push_back(element->super);
-  // The most specific come first, since they bring most of the others along.
-  std::ranges::stable_sort(elements, std::greater(), [](Class* type) { return type->hashedSupertypes.size(); });
-  for (Class* type : elements) types.push_back(MOKA_TRY(arrayClassOf(self, type)));
-  return types;
 }
 
 }  // namespace
 
-Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition) {
-  bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
-  ParsedClass parsed = MOKA_TRY(parse(self, loader, group.arena, definition, isPrivileged));
-  std::string_view name = parsed.pool->text(parsed.pool->thisIndex);
-  if (!definition.expectedName.empty() && definition.expectedName != name) {
-    if (!definition.isHidden) {
-      return raise(self, Error::NoClassDefFound, "{} (wrong name: {})", definition.expectedName, name);
-    }
-    name = definition.expectedName;
+Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
+  constexpr size_t kMetadataPerByte = 4;
+  ClassDefinition kept = definition;
+  std::vector<uint8_t> saved;
+  if (size_t needed = kMetadataPerByte * kept.bytes.size(); !metaspace::hasRoomToDefine(needed)) {
+    saved.assign(kept.bytes.begin(), kept.bytes.end());
+    kept.bytes = saved;
+    MOKA_TRY(metaspace::makeRoomToDefine(self, needed));
   }
-  if (name.starts_with("java/") && !loader.isBoot() && !loader.isPlatform() && !definition.isHidden) {
-    return raise(self, Error::Security, "Prohibited package name: {}", dottedName(packageNameOf(name)));
-  }
-
-  std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name, definition.isHidden));
-  for (Class* type : interfaces) MOKA_TRY(checkPackageAccess(self, loader, definition.protectionDomain, type));
-  if (hasTooManySupertypes(interfaces)) {
-    return raise(self, Error::Linkage, "{} has more than {} supertypes", dottedName(name), kMaxHashedSupertypes);
-  }
-  Class* super = parsed.superIndex != 0 ? interfaces.back() : nullptr;
-  if (super != nullptr) interfaces.pop_back();
-
-  uint32_t vtableBound =
-      (super != nullptr ? super->vtableLength : 0) + std::ranges::count_if(parsed.methods, isVirtual);
-  Class* klass = allocateClass(loader, group, name, super, vtableBound);
-  if (definition.isHidden) klass->name = group.arena.copy(fmt::format("{}+{:#018x}", name, lowAddress(klass)));
-  klass->isHidden = definition.isHidden;
-  klass->isPrivileged = isPrivileged;
-  klass->nestHost = definition.nestHost != nullptr ? definition.nestHost : definition.isHidden ? klass : nullptr;
-  if (definition.nestHost != nullptr) group.dependOn(definition.nestHost);
-  klass->interfaces = group.arena.copy(interfaces);
-  klass->package = modules::packageFor(loader, packageNameOf(name));
-  adoptMembers(klass, parsed);
-  classify(klass);
-
-  if (super != nullptr) MOKA_TRY(checkSupertype(self, klass, super, false));
-  for (Class* interface : interfaces) MOKA_TRY(checkSupertype(self, klass, interface, true));
-  if (!loader.isBoot()) MOKA_TRY(checkFinalMethods(self, klass));
-
-  layOutSupertypes(klass, group.arena, interfaces);
-  layOutInstanceFields(klass, group.arena);
-  MOKA_TRY(makeMirror(self, klass, definition.protectionDomain, definition.classData));
+  if (!kept.isWeak && loader.refusedBytes > kMaxRefusedBytes) MOKA_TRY(rehearse(self, loader, kept));
+  Result<Class*> defined = deriveAndRecord(self, loader, kept);
+  if (!defined && !kept.isWeak) loader.refusedBytes += kept.bytes.size();
+  Class* klass = MOKA_TRY(defined);
+  announceClass(klass, definition.source.empty() ? "__JVM_DefineClass__" : definition.source);
   return klass;
-}
-
-Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
-  Class* klass = allocateClass(Loader::boot(), Loader::boot(), javaName(type), nullptr, 0);
-  klass->kind = ClassKind::Primitive;
-  klass->elementType = type;
-  klass->modifiers = klass->flags = access::kPublic | access::kFinal | access::kAbstract;
-  klass->package = classes.Object->package;
-  klass->state = ClassState::Initialized;
-  layOutSupertypes(klass, Loader::boot().arena, {});
-  MOKA_TRY(makeMirror(self, klass));
-  announceClass(klass, {});
-  return klass;
-}
-
-Result<Class*> arrayClassOf(Thread& self, Class* element) {
-  if (Class* known = element->arrayClass) return known;
-  if (element->name.find_first_not_of('[') >= kMaxArrayDimensions) {
-    return raise(self, Error::IllegalArgument, "an array has at most {} dimensions", kMaxArrayDimensions);
-  }
-  Class* innermost = element;
-  size_t dimensions = 1;
-  for (; innermost->isArray(); dimensions++) innermost = innermost->element;
-  if (size_t count = innermost->hashedSupertypes.size(); count * dimensions > kMaxArraysOfSupertypes) {
-    return raise(self, Error::Linkage, "{} has so many supertypes that an array of it has at most {} dimensions",
-                 innermost->externalName(), kMaxArraysOfSupertypes / count);
-  }
-  MOKA_TRY(checkStackRoom(self));
-  std::vector<Class*> supertypes = MOKA_TRY(arraySupertypes(self, element));
-  MOKA_TRY(metaspace::checkRoomToRun(self));
-  ClassGroup& group = *element->group;
-  uint32_t vtableLength = classes.Object->vtableLength;
-  Class* klass = allocateClass(*element->loader, group, "[" + element->descriptor(), classes.Object, vtableLength);
-  klass->kind = element->isPrimitive() ? ClassKind::PrimitiveArray : ClassKind::ReferenceArray;
-  klass->element = element;
-  klass->elementType = element->basicType();
-  klass->elementShift = std::countr_zero(static_cast<unsigned>(heap::sizeOf(klass->elementType)));
-  klass->flags = (element->flags & access::kPublic) | access::kFinal | access::kAbstract;
-  klass->modifiers = (element->modifiers & (access::kPublic | access::kProtected | access::kPrivate)) | access::kFinal |
-                     access::kAbstract;
-  klass->package = element->package;
-  klass->interfaces = group.arena.copy(std::vector{classes.Cloneable, classes.Serializable});
-  klass->state = ClassState::Initialized;
-  std::copy_n(classes.Object->vtable(), vtableLength, klass->vtable());
-  layOutSupertypes(klass, group.arena, supertypes);
-  MOKA_TRY(makeMirror(self, klass));
-
-  std::lock_guard lock(arrayMutex);
-  if (element->arrayClass == nullptr) {
-    element->arrayClass = klass;
-    group.add(klass);
-  }
-  return element->arrayClass.get();
-}
-
-Result<void> makeEarlyMirrors(Thread& self) {
-  mirrorsWork = true;
-  for (Class* klass : allClasses()) MOKA_TRY(makeMirror(self, klass));
-  return {};
-}
-
-void announceClass(Class* klass, std::string_view source) {
-  if (!source.empty() && log::enabled(log::Tag::ClassLoad)) {
-    log::info(log::Tag::ClassLoad, "{} source: {}", klass->externalName(), source);
-  }
-  klass->group->add(klass);
 }
 
 }  // namespace moka

@@ -1,19 +1,16 @@
 #include "runtime/link/loader.h"
 
-#include <algorithm>
 #include <optional>
 
 #include "runtime/classfile/descriptor.h"
 #include "runtime/link/access.h"
 #include "runtime/link/boot_image.h"
-#include "runtime/link/definition.h"
+#include "runtime/link/derivation.h"
 #include "runtime/link/errors.h"
-#include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader_constraints.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
-#include "runtime/link/unloading.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
@@ -21,8 +18,6 @@
 
 namespace moka {
 namespace {
-
-constexpr size_t kMaxRefusedBytes = size_t{64} << 10;
 
 // Racing threads may each derive the class; all use the one that is recorded first.
 Result<Class*> loadFromImage(Thread& self, std::string_view name) {
@@ -64,72 +59,6 @@ Result<Class*> findArrayClass(Thread& self, Loader& loader, std::string_view nam
   if (type == BasicType::Reference) klass = MOKA_TRY(findClass(self, loader, classNameOf(name.substr(dimensions))));
   for (; klass != nullptr && dimensions > 0; dimensions--) klass = MOKA_TRY(arrayClassOf(self, klass));
   return klass;
-}
-
-// Leaves `definition.bytes` pointing at the class's copy of them.
-Result<Class*> derive(Thread& self, Loader& loader, ClassDefinition& definition, bool inOwnGroup) {
-  ClassGroup& group = inOwnGroup ? *new ClassGroup(true) : loader;
-  std::span<uint8_t> bytes = group.arena.array<uint8_t>(definition.bytes.size());
-  std::ranges::copy(definition.bytes, bytes.begin());
-  definition.bytes = bytes;
-  if (inOwnGroup) group.isBeingDefined = true;
-  Result<Class*> derived = deriveClass(self, loader, group, definition);
-  if (inOwnGroup) group.isBeingDefined = false;
-  if (derived) keepLoaded(self, derived.value());
-  return derived;
-}
-
-Thrown raiseDuplicate(Thread& self, Loader& loader, Class* klass, Class* earlier) {
-  const char* kind = klass->isInterface() ? "interface" : klass->isAbstract() ? "abstract class" : "class";
-  return raise(self, Error::Linkage, "loader {} attempted duplicate {} definition for {}. ({})", loader.nameAndId(),
-               kind, klass->externalName(), describeModule(earlier));
-}
-
-// An arena gives nothing back. So a loader that fails again and again first tries each class in a group of its own,
-// which the next full collection frees.
-Result<void> rehearse(Thread& self, Loader& loader, ClassDefinition& definition) {
-  Class* klass = MOKA_TRY(derive(self, loader, definition, true));
-  Class* earlier = loader.findLoaded(klass->name);
-  return earlier == nullptr ? Result<void>() : raiseDuplicate(self, loader, klass, earlier);
-}
-
-Result<Class*> deriveAndRecord(Thread& self, Loader& loader, ClassDefinition& definition) {
-  Class* klass = MOKA_TRY(derive(self, loader, definition, definition.isWeak));
-  Class* named = klass->isHidden ? klass : MOKA_TRY(loader.record(self, klass));
-  if (named != klass) return raiseDuplicate(self, loader, klass, named);
-  return klass;
-}
-
-Result<void> loadWellKnown(Thread& self) {
-  auto load = [&](Class*& klass, std::string_view name) -> Result<void> {
-    klass = MOKA_TRY(loadClass(self, Loader::boot(), name));
-    if (&klass != &classes.Class) return {};
-    mirrorClassOffset = requiredOffset(klass, "vmClass");
-#define X(holder, field) \
-  if (&classes.holder == &klass) offsets.holder##_##field = requiredOffset(klass, #field);
-    MOKA_WELL_KNOWN_FIELDS(X)
-#undef X
-    return makeEarlyMirrors(self);
-  };
-#define X(name, path) MOKA_TRY(load(classes.name, path));
-  MOKA_WELL_KNOWN_CLASSES(X)
-#undef X
-#define X(holder, field) offsets.holder##_##field = requiredOffset(classes.holder, #field);
-  MOKA_WELL_KNOWN_FIELDS(X)
-#undef X
-
-  for (Class* klass : {classes.Object, classes.Cloneable, classes.Serializable, classes.String, classes.Class}) {
-    MOKA_TRY(ensureLinked(self, klass));
-  }
-  for (int index = 0; index < kBasicTypeCount; index++) {
-    auto type = static_cast<BasicType>(index);
-    if (type == BasicType::Reference) continue;
-    classes.primitives[index] = MOKA_TRY(makePrimitiveClass(self, type));
-    if (type != BasicType::Void)
-      classes.primitiveArrays[index] = MOKA_TRY(arrayClassOf(self, classes.primitives[index]));
-  }
-  classes.ObjectArray = MOKA_TRY(arrayClassOf(self, classes.Object));
-  return {};
 }
 
 }  // namespace
@@ -189,12 +118,6 @@ Result<Class*> Loader::record(Thread& self, Class* klass) {
   return classes_[klass->name] = klass;
 }
 
-std::string loadBootClasses(Thread& self, const std::string& javaHome) {
-  std::string error = boot_image::open(javaHome);
-  if (error.empty() && !loadWellKnown(self)) error = "cannot load the classes of java.base";
-  return error;
-}
-
 Result<Class*> findClass(Thread& self, Loader& loader, std::string_view name) {
   if (name.starts_with('[')) return findArrayClass(self, loader, name);
   if (Class* klass = loader.findLoaded(name)) return klass;
@@ -216,23 +139,6 @@ Result<Class*> loadClass(Thread& self, Loader& loader, std::string_view name) {
 Result<Class*> loadType(Thread& self, Loader& loader, std::string_view descriptor) {
   BasicType type = basicTypeOf(descriptor[0]);
   return type != BasicType::Reference ? classes.primitive(type) : loadClass(self, loader, classNameOf(descriptor));
-}
-
-Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
-  constexpr size_t kMetadataPerByte = 4;
-  ClassDefinition kept = definition;
-  std::vector<uint8_t> saved;
-  if (size_t needed = kMetadataPerByte * kept.bytes.size(); !metaspace::hasRoomToDefine(needed)) {
-    saved.assign(kept.bytes.begin(), kept.bytes.end());
-    kept.bytes = saved;
-    MOKA_TRY(metaspace::makeRoomToDefine(self, needed));
-  }
-  if (!kept.isWeak && loader.refusedBytes > kMaxRefusedBytes) MOKA_TRY(rehearse(self, loader, kept));
-  Result<Class*> defined = deriveAndRecord(self, loader, kept);
-  if (!defined && !kept.isWeak) loader.refusedBytes += kept.bytes.size();
-  Class* klass = MOKA_TRY(defined);
-  announceClass(klass, definition.source.empty() ? "__JVM_DefineClass__" : definition.source);
-  return klass;
 }
 
 }  // namespace moka

@@ -8,6 +8,7 @@
 
 #include "runtime/base/heap_flags.h"
 #include "runtime/base/text.h"
+#include "runtime/classfile/descriptor.h"
 #include "runtime/object/heap.h"
 
 namespace moka {
@@ -22,15 +23,6 @@ bool isAsked(const Class* klass) {
     if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
   }
   return false;
-}
-
-// As in Java source.
-std::string typeName(std::string_view descriptor) {
-  if (descriptor[0] == '[') return typeName(descriptor.substr(1)) + "[]";
-  if (descriptor[0] != 'L') return std::string(javaName(basicTypeOf(descriptor[0])));
-  std::string name(descriptor.substr(1, descriptor.size() - 2));
-  std::ranges::replace(name, '/', '.');
-  return name;
 }
 
 std::vector<const Field*> instanceFieldsByOffset(const Class* klass) {
@@ -64,7 +56,7 @@ void drawLayoutIfAsked(const Class* klass) {
   for (const Field* field : instanceFieldsByOffset(klass)) {
     padTo(field->offset);
     addRow(heap::sizeOf(field->type),
-           fmt::format("{} {}.{}{}", typeName(field->descriptor), field->holder->externalName(), field->name,
+           fmt::format("{} {}.{}{}", externalTypeName(field->descriptor), field->holder->externalName(), field->name,
                        field->isInjected ? " (added by the VM)" : ""));
   }
   padTo(klass->instanceSize);

@@ -1,9 +1,14 @@
 // Hardware faults. A null check in compiled code resumes at its handler, and an access to a truncated mapped file
 // becomes an InternalError. Any other goes to the handler of native code. If there is none, it is a crash
-// of the VM, which gets a report with the Java stack and each frame's tier.
+// of the VM: see crash_report.h.
 #pragma once
 
+#include <csignal>
+
 namespace moka {
+
+// No thread of the VM blocks these, and Java code cannot handle them.
+inline constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 void installFaultHandlers();
 

@@ -15,6 +15,7 @@
 #include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
+#include "runtime/thread/faults.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_record.h"
@@ -101,7 +102,7 @@ void takeOver(Thread& self) {
   // The thread may have inherited any mask, and the kernel ends a process whose fault is blocked.
   sigset_t faults;
   sigemptyset(&faults);
-  for (int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigaddset(&faults, fault);
+  for (int fault : kFaultSignals) sigaddset(&faults, fault);
   pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 
   Thread::current_ = &self;

@@ -16,7 +16,7 @@ constexpr std::string_view kRefused =
 constexpr std::string_view kUnheeded =
     "UseG1GC UseZGC UseShenandoahGC UseEpsilonGC HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC "
     "HeapDumpAfterFullGC OnError LogCompilation LogVMOutput CheckJNICalls ArchiveClassesAtExit DumpLoadedClassList "
-    "CompilerDirectivesFile StartAttachListener EnableJVMCI PrintAssembly PrintOptoAssembly PrintCodeCache* "
+    "CompilerDirectivesFile StartAttachListener EnableJVMCI PrintOptoAssembly PrintCodeCache* "
     "PrintNMTStatistics PrintStringTableStatistics PrintTieredEvents PrintIntrinsics "
     "PrintInterpreter PrintStubCode PrintNMethods PrintMethodData PrintVMOptions PrintFlagsRanges PrintCompilation2 "
     "PrintMetaspaceStatisticsAtExit PrintCodeHeapAnalytics *TouchedMethods* DiagnoseSyncOnValueBasedClasses "

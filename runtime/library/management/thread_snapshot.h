@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/library/backtrace.h"
+#include "runtime/library/stack_traces.h"
 #include "runtime/thread/thread_record.h"
 
 namespace moka::library::management {

@@ -1,4 +1,4 @@
-// Stack traces.
+// Capturing a thread's frames, and making StackTraceElements of them.
 #pragma once
 
 #include <span>

@@ -1,0 +1,80 @@
+// Array classes (JVMS 5.3.3), which belong to the group and loader of their element.
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <vector>
+
+#include "runtime/classfile/descriptor.h"
+#include "runtime/link/derivation.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/metaspace.h"
+#include "runtime/link/stack_room.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/layout.h"
+#include "runtime/object/method.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+// Each supertype of an array's innermost element needs an array class for each dimension.
+constexpr size_t kMaxArraysOfSupertypes = 4096;
+
+std::mutex arrayMutex;
+
+// The direct supertypes of an array, besides Object.
+Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {
+  std::vector<Class*> types = {classes.Cloneable, classes.Serializable};
+  if (element->isPrimitive()) return types;
+  std::vector<Class*> elements(element->hashedSupertypes.begin(), element->hashedSupertypes.end());
+  std::erase(elements, element);
+  if (element->super != nullptr) elements.push_back(element->super);
+  // The most specific come first, since they bring most of the others along.
+  std::ranges::stable_sort(elements, std::greater(), [](Class* type) { return type->hashedSupertypes.size(); });
+  for (Class* type : elements) types.push_back(MOKA_TRY(arrayClassOf(self, type)));
+  return types;
+}
+
+}  // namespace
+
+Result<Class*> arrayClassOf(Thread& self, Class* element) {
+  if (Class* known = element->arrayClass) return known;
+  if (element->name.find_first_not_of('[') >= kMaxArrayDimensions) {
+    return raise(self, Error::IllegalArgument, "an array has at most {} dimensions", kMaxArrayDimensions);
+  }
+  Class* innermost = element;
+  size_t dimensions = 1;
+  for (; innermost->isArray(); dimensions++) innermost = innermost->element;
+  if (size_t count = innermost->hashedSupertypes.size(); count * dimensions > kMaxArraysOfSupertypes) {
+    return raise(self, Error::Linkage, "{} has so many supertypes that an array of it has at most {} dimensions",
+                 innermost->externalName(), kMaxArraysOfSupertypes / count);
+  }
+  MOKA_TRY(checkStackRoom(self));
+  std::vector<Class*> supertypes = MOKA_TRY(arraySupertypes(self, element));
+  MOKA_TRY(metaspace::checkRoomToRun(self));
+  ClassGroup& group = *element->group;
+  uint32_t vtableLength = classes.Object->vtableLength;
+  Class* klass = allocateClass(*element->loader, group, "[" + element->descriptor(), classes.Object, vtableLength);
+  klass->kind = element->isPrimitive() ? ClassKind::PrimitiveArray : ClassKind::ReferenceArray;
+  klass->element = element;
+  klass->elementType = element->basicType();
+  klass->elementShift = std::countr_zero(static_cast<unsigned>(heap::sizeOf(klass->elementType)));
+  klass->flags = (element->flags & access::kPublic) | access::kFinal | access::kAbstract;
+  klass->modifiers = (element->modifiers & (access::kPublic | access::kProtected | access::kPrivate)) | access::kFinal |
+                     access::kAbstract;
+  klass->package = element->package;
+  klass->interfaces = group.arena.copy(std::vector{classes.Cloneable, classes.Serializable});
+  klass->state = ClassState::Initialized;
+  std::copy_n(classes.Object->vtable(), vtableLength, klass->vtable());
+  layOutSupertypes(klass, group.arena, supertypes);
+  MOKA_TRY(makeMirror(self, klass));
+
+  std::lock_guard lock(arrayMutex);
+  if (element->arrayClass == nullptr) {
+    element->arrayClass = klass;
+    group.add(klass);
+  }
+  return element->arrayClass.get();
+}
+
+}  // namespace moka

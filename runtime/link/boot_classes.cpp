@@ -1,0 +1,64 @@
+// The classes that exist before any Java code runs: the well-known ones, the primitive types and their arrays.
+#include "runtime/link/boot_image.h"
+#include "runtime/link/derivation.h"
+#include "runtime/link/initialization.h"
+#include "runtime/object/layout.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
+  Class* klass = allocateClass(Loader::boot(), Loader::boot(), javaName(type), nullptr, 0);
+  klass->kind = ClassKind::Primitive;
+  klass->elementType = type;
+  klass->modifiers = klass->flags = access::kPublic | access::kFinal | access::kAbstract;
+  klass->package = classes.Object->package;
+  klass->state = ClassState::Initialized;
+  layOutSupertypes(klass, Loader::boot().arena, {});
+  MOKA_TRY(makeMirror(self, klass));
+  announceClass(klass, {});
+  return klass;
+}
+
+Result<void> loadWellKnown(Thread& self) {
+  auto load = [&](Class*& klass, std::string_view name) -> Result<void> {
+    klass = MOKA_TRY(loadClass(self, Loader::boot(), name));
+    if (&klass != &classes.Class) return {};
+    mirrorClassOffset = requiredOffset(klass, "vmClass");
+#define X(holder, field) \
+  if (&classes.holder == &klass) offsets.holder##_##field = requiredOffset(klass, #field);
+    MOKA_WELL_KNOWN_FIELDS(X)
+#undef X
+    return makeEarlyMirrors(self);
+  };
+#define X(name, path) MOKA_TRY(load(classes.name, path));
+  MOKA_WELL_KNOWN_CLASSES(X)
+#undef X
+#define X(holder, field) offsets.holder##_##field = requiredOffset(classes.holder, #field);
+  MOKA_WELL_KNOWN_FIELDS(X)
+#undef X
+
+  for (Class* klass : {classes.Object, classes.Cloneable, classes.Serializable, classes.String, classes.Class}) {
+    MOKA_TRY(ensureLinked(self, klass));
+  }
+  for (int index = 0; index < kBasicTypeCount; index++) {
+    auto type = static_cast<BasicType>(index);
+    if (type == BasicType::Reference) continue;
+    classes.primitives[index] = MOKA_TRY(makePrimitiveClass(self, type));
+    if (type != BasicType::Void)
+      classes.primitiveArrays[index] = MOKA_TRY(arrayClassOf(self, classes.primitives[index]));
+  }
+  classes.ObjectArray = MOKA_TRY(arrayClassOf(self, classes.Object));
+  return {};
+}
+
+}  // namespace
+
+std::string loadBootClasses(Thread& self, const std::string& javaHome) {
+  std::string error = boot_image::open(javaHome);
+  if (error.empty() && !loadWellKnown(self)) error = "cannot load the classes of java.base";
+  return error;
+}
+
+}  // namespace moka

@@ -1,0 +1,259 @@
+#include "runtime/link/derivation.h"
+
+#include <algorithm>
+
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/classfile/descriptor.h"
+#include "runtime/classfile/inner_classes.h"
+#include "runtime/classfile/parser.h"
+#include "runtime/code/interpreter_entries.h"
+#include "runtime/link/access.h"
+#include "runtime/link/dispatch_tables.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/initialization.h"
+#include "runtime/link/modules.h"
+#include "runtime/link/native_binding.h"
+#include "runtime/link/package_access.h"
+#include "runtime/link/stack_room.h"
+#include "runtime/link/verification.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/layout.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+// Past this, finding a table without collisions would take too long.
+constexpr size_t kMaxHashedSupertypes = 1000;
+
+bool mirrorsWork = false;
+
+// The classes whose supertypes this thread is loading.
+struct Derivation {
+  Loader* loader;
+  std::string_view name;
+  Derivation* outer;
+};
+thread_local Derivation* innermostDerivation = nullptr;
+
+Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const ParsedClass& parsed,
+                                           std::string_view name, bool isHidden) {
+  for (Derivation* outer = innermostDerivation; outer != nullptr; outer = outer->outer) {
+    if (outer->loader == &loader && outer->name == name) return raiseMessage(self, Error::ClassCircularity, name);
+  }
+  MOKA_TRY(checkStackRoom(self));
+  std::vector<uint16_t> indices = parsed.interfaceIndices;
+  if (parsed.superIndex != 0) indices.push_back(parsed.superIndex);
+  std::vector<Class*> types;
+  Derivation derivation{&loader, name, innermostDerivation};
+  for (uint16_t index : indices) {
+    if (!isHidden && parsed.pool->text(index) == name) return raiseMessage(self, Error::ClassCircularity, name);
+    innermostDerivation = &derivation;
+    Result<Class*> type = loadClass(self, loader, parsed.pool->text(index));
+    innermostDerivation = derivation.outer;
+    types.push_back(MOKA_TRY(type));
+  }
+  return types;
+}
+
+Result<void> checkSupertype(Thread& self, Class* klass, Class* type, bool asInterface) {
+  auto refuse = [&](std::string_view relation) {
+    return raise(self, Error::IncompatibleClassChange, "class {} {} {}", klass->externalName(), relation,
+                 type->externalName());
+  };
+  if (type->isInterface() && !asInterface) {
+    return raise(self, Error::IncompatibleClassChange, "class {} has interface {} as super class",
+                 klass->externalName(), type->externalName());
+  }
+  if (!type->isInterface() && asInterface) {
+    return raise(self, Error::IncompatibleClassChange,
+                 "class {} can not implement {}, because it is not an interface ({})", klass->externalName(),
+                 type->externalName(), describeModule(type));
+  }
+  if (type->isFinal()) return refuse("cannot inherit from final class");
+  if (!isPermittedSubtype(klass, type)) {
+    return refuse(asInterface ? "cannot implement sealed interface" : "cannot inherit from sealed class");
+  }
+  return checkSupertypeAccess(self, klass, type);
+}
+
+bool hasTooManySupertypes(const std::vector<Class*>& direct) {
+  size_t bound = 0;
+  for (Class* type : direct) bound += type->hashedSupertypes.size();
+  if (bound <= kMaxHashedSupertypes) return false;
+  std::unordered_set<Class*> all;
+  for (Class* type : direct) all.insert(type->hashedSupertypes.begin(), type->hashedSupertypes.end());
+  return all.size() > kMaxHashedSupertypes;
+}
+
+Result<void> checkFinalMethods(Thread& self, Class* klass) {
+  for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super) {
+    for (Method& inherited : ancestor->methods) {
+      if (!inherited.isFinal() || !isVirtual(inherited)) continue;
+      Method* own = klass->findMethod(inherited.signature());
+      if (own == nullptr || !canOverride(*own, inherited)) continue;
+      return raise(self, Error::IncompatibleClassChange, "class {} overrides final method {}.{}{}",
+                   klass->externalName(), ancestor->externalName(), inherited.name, inherited.descriptor);
+    }
+  }
+  return {};
+}
+
+// What a class is to the collector and to the access checks.
+void classify(Class* klass) {
+  if (Class* super = klass->super) {
+    klass->kind = super->kind;
+    klass->referenceKind = super->referenceKind;
+    klass->hasFinalizer = super->hasFinalizer;
+    klass->isRecord = super->name == "java/lang/Record" && klass->attribute("Record").data() != nullptr;
+    klass->isMagicAccessor = super->isMagicAccessor &&
+                             (klass->loader->isBoot() ||
+                              klass->loader->object()->klass()->name == "jdk/internal/reflect/DelegatingClassLoader");
+  }
+  if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
+    klass->hasFinalizer = finalize->codeLength != 1;  // One byte is a bare return.
+  }
+  if (!klass->loader->isBoot()) return;
+  if (klass->name == "java/lang/Class") klass->kind = ClassKind::Mirror;
+  for (std::string_view name : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Throwable"}) {
+    klass->leadsToClasses |= klass->name == name;
+  }
+  if (klass->name == "jdk/internal/reflect/MagicAccessorImpl") klass->isMagicAccessor = true;
+  constexpr std::pair<std::string_view, ReferenceKind> kReferences[] = {
+      {"java/lang/ref/SoftReference", ReferenceKind::Soft},
+      {"java/lang/ref/WeakReference", ReferenceKind::Weak},
+      {"java/lang/ref/FinalReference", ReferenceKind::Final},
+      {"java/lang/ref/PhantomReference", ReferenceKind::Phantom}};
+  for (auto [name, kind] : kReferences) {
+    if (klass->name != name) continue;
+    klass->kind = ClassKind::Reference;
+    klass->referenceKind = kind;
+  }
+}
+
+void adoptMembers(Class* klass, const ParsedClass& parsed) {
+  klass->flags = parsed.flags;
+  klass->majorVersion = parsed.majorVersion;
+  klass->minorVersion = parsed.minorVersion;
+  klass->pool = parsed.pool;
+  klass->fields = parsed.fields;
+  klass->methods = parsed.methods;
+  klass->methodIndex = parsed.methodIndex;
+  klass->attributes = parsed.attributes;
+  klass->pool->results[klass->pool->thisIndex] = klass;
+  std::optional<InnerClass> nesting = innerClassRow(klass, klass);
+  klass->modifiers = (nesting ? nesting->flags : klass->flags) & ~(access::kSuper | access::kModule);
+  for (Field& field : klass->fields) field.holder = klass;
+  for (Method& method : klass->methods) {
+    method.holder = klass;
+    if (klass->isHidden) method.traits |= static_cast<uint16_t>(Trait::Hidden);
+    if (klass->isInterface() && !method.isStatic() && !method.isAbstract()) klass->hasDefaultMethods = true;
+  }
+  attachNatives(klass);
+  for (Method& method : klass->methods) interpreter.resetEntries(method);
+}
+
+Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
+                          bool isPrivileged) {
+  ParseOptions options;
+  if (!definition.expectedName.empty()) options.name = definition.expectedName;
+  options.isBoot = loader.isBoot();
+  options.isVerified = verifiesClassesOf(loader);
+  options.isTrusted = loader.isBoot() && !options.isVerified && definition.source.starts_with("jrt:");
+  options.isPrivileged = isPrivileged;
+  options.allowsPreview = flags::previewEnabled;
+  ParsedClass parsed = parseClassFile(definition.bytes, arena, options);
+  if (parsed.error.empty()) return parsed;
+  constexpr Error kErrors[] = {Error::ClassFormat, Error::UnsupportedClassVersion, Error::NoClassDefFound};
+  return raiseMessage(self, kErrors[static_cast<int>(parsed.problem)], parsed.error);
+}
+
+}  // namespace
+
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition) {
+  bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
+  ParsedClass parsed = MOKA_TRY(parse(self, loader, group.arena, definition, isPrivileged));
+  std::string_view name = parsed.pool->text(parsed.pool->thisIndex);
+  if (!definition.expectedName.empty() && definition.expectedName != name) {
+    if (!definition.isHidden) {
+      return raise(self, Error::NoClassDefFound, "{} (wrong name: {})", definition.expectedName, name);
+    }
+    name = definition.expectedName;
+  }
+  if (name.starts_with("java/") && !loader.isBoot() && !loader.isPlatform() && !definition.isHidden) {
+    return raise(self, Error::Security, "Prohibited package name: {}", dottedName(packageNameOf(name)));
+  }
+
+  std::vector<Class*> interfaces = MOKA_TRY(loadSupertypes(self, loader, parsed, name, definition.isHidden));
+  for (Class* type : interfaces) MOKA_TRY(checkPackageAccess(self, loader, definition.protectionDomain, type));
+  if (hasTooManySupertypes(interfaces)) {
+    return raise(self, Error::Linkage, "{} has more than {} supertypes", dottedName(name), kMaxHashedSupertypes);
+  }
+  Class* super = parsed.superIndex != 0 ? interfaces.back() : nullptr;
+  if (super != nullptr) interfaces.pop_back();
+
+  uint32_t vtableBound =
+      (super != nullptr ? super->vtableLength : 0) + std::ranges::count_if(parsed.methods, isVirtual);
+  Class* klass = allocateClass(loader, group, name, super, vtableBound);
+  if (definition.isHidden) klass->name = group.arena.copy(fmt::format("{}+{:#018x}", name, lowAddress(klass)));
+  klass->isHidden = definition.isHidden;
+  klass->isPrivileged = isPrivileged;
+  klass->nestHost = definition.nestHost != nullptr ? definition.nestHost : definition.isHidden ? klass : nullptr;
+  if (definition.nestHost != nullptr) group.dependOn(definition.nestHost);
+  klass->interfaces = group.arena.copy(interfaces);
+  klass->package = modules::packageFor(loader, packageNameOf(name));
+  adoptMembers(klass, parsed);
+  classify(klass);
+
+  if (super != nullptr) MOKA_TRY(checkSupertype(self, klass, super, false));
+  for (Class* interface : interfaces) MOKA_TRY(checkSupertype(self, klass, interface, true));
+  if (!loader.isBoot()) MOKA_TRY(checkFinalMethods(self, klass));
+
+  layOutSupertypes(klass, group.arena, interfaces);
+  layOutInstanceFields(klass, group.arena);
+  MOKA_TRY(makeMirror(self, klass, definition.protectionDomain, definition.classData));
+  return klass;
+}
+
+Class* allocateClass(Loader& loader, ClassGroup& group, std::string_view name, Class* super, uint32_t vtableLength) {
+  auto* klass = new (group.arena.allocate(Class::vtableOffset(vtableLength), 64)) Class{};
+  klass->name = group.arena.copy(name);
+  klass->loader = &loader;
+  klass->group = &group;
+  klass->leadsToClasses = group.mayUnload || (super != nullptr && super->leadsToClasses);
+  klass->super = super;
+  klass->vtableLength = vtableLength;
+  return klass;
+}
+
+Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain, Handle classData) {
+  if (!mirrorsWork) return {};
+  HandleScope scope(self);
+  layOutStaticFields(klass, klass->group->arena, classes.Class->instanceSize);
+  Object* mirror = MOKA_TRY(newMirror(self, klass)).get();
+  heap::store(mirror, offsets.Class_classLoader, klass->loader->object().get());
+  heap::store(mirror, offsets.Class_module, modules::moduleObjectOf(klass));
+  heap::store(mirror, offsets.Class_protectionDomain, protectionDomain.get());
+  heap::store(mirror, offsets.Class_classData, classData.get());
+  if (klass->isArray()) heap::store(mirror, offsets.Class_componentType, klass->element->mirror().get());
+  klass->mirrorSlot = klass->group->roots.add(mirror);
+  return {};
+}
+
+Result<void> makeEarlyMirrors(Thread& self) {
+  mirrorsWork = true;
+  for (Class* klass : allClasses()) MOKA_TRY(makeMirror(self, klass));
+  return {};
+}
+
+void announceClass(Class* klass, std::string_view source) {
+  if (!source.empty() && log::enabled(log::Tag::ClassLoad)) {
+    log::info(log::Tag::ClassLoad, "{} source: {}", klass->externalName(), source);
+  }
+  klass->group->add(klass);
+}
+
+}  // namespace moka
