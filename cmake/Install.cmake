@@ -17,6 +17,13 @@ install(FILES README.md DESTINATION share/doc/moka)
 install(DIRECTORY docs DESTINATION share/doc/moka PATTERN moka.1 EXCLUDE)
 install(FILES docs/moka.1 DESTINATION share/man/man1)
 
+# The notices of the libraries that are part of the binaries, where Debian keeps them.
+execute_process(COMMAND ${LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
+string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
+foreach(package llvm-${llvm_major}-dev libasmjit-dev libfmt-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/moka/notices RENAME ${package} OPTIONAL)
+endforeach()
+
 set(links ${PROJECT_BINARY_DIR}/links)
 file(MAKE_DIRECTORY ${links}/bin ${links}/share/man/man1)
 foreach(tool moka moka-opt moka-compare)

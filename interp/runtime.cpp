@@ -152,9 +152,7 @@ Result<Handle> createInstance(Thread& self) {
 Result<Method*> selectChecked(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
   const Site& site = siteAt(*frame.method, frame.bci());
-  Class* receiver = frame.sp[site.argumentSlots - 1].ref->klass();
-  if (!receiver->isSubtypeOf(site.klass)) return raiseNotImplemented(self, receiver, site.klass);
-  return site.dispatch == Dispatch::Direct ? site.method.get() : selectMethod(receiver, site.method);
+  return selectTarget(self, site, frame.sp[site.argumentSlots - 1].ref->klass());
 }
 
 Thrown throwFromStack(Thread& self) {

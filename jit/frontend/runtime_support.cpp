@@ -4,7 +4,7 @@
 #include "runtime/code/runtime_calls.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
-#include "runtime/link/resolution.h"
+#include "runtime/link/site.h"
 #include "runtime/object/allocation.h"
 
 namespace moka::jit {
@@ -33,11 +33,7 @@ Result<Handle> newArrayWithLengths(Thread& self, Class* klass, Handle lengths) {
 }
 
 Result<Method*> selectTargetOf(Thread& self, Site* site, Handle receiver) {
-  Class* klass = receiver->klass();
-  if ((site->checksReceiver || site->dispatch == Dispatch::Interface) && !klass->isSubtypeOf(site->klass)) {
-    return raiseNotImplemented(self, klass, site->klass);
-  }
-  return site->dispatch == Dispatch::Direct ? site->method.get() : selectMethod(klass, site->method);
+  return selectTarget(self, *site, receiver->klass());
 }
 
 }  // namespace

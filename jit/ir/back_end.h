@@ -18,7 +18,9 @@ struct Target {
   uint8_t referenceShift = 0;
   int32_t stackLimitOffset = 0;     // In the thread, for EntryCheck and Poll.
   int32_t compiledEntryOffset = 0;  // In a Method, for Call.
-  uintptr_t trapStub = 0;  // A failed Guard or a Trap calls it without arguments, and adds to CodeImage::traps.
+  // A failed Guard or a Trap calls it, and adds to CodeImage::traps. Guards that share a call pass the failed one's
+  // index.
+  uintptr_t trapStub = 0;
 };
 
 // One instance is used by one thread at a time.

@@ -15,6 +15,15 @@ Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
   return node;
 }
 
+FrameState* Graph::copyState(const FrameState& original) {
+  FrameState* copy = newArray<FrameState>(1).data();
+  *copy = original;
+  copy->values = copyArray(original.values);
+  copy->virtualObjects = copyArray(original.virtualObjects);
+  for (VirtualObject& object : copy->virtualObjects) object.values = copyArray(object.values);
+  return copy;
+}
+
 Node* Graph::copyNode(const Node& original) {
   Node* copy = newNode(original.op, original.type);
   uint32_t id = copy->id;

@@ -184,6 +184,7 @@ class Graph {
     return newNode(op, type, std::span(inputs.begin(), inputs.size()));
   }
   Node* copyNode(const Node& original);
+  FrameState* copyState(const FrameState& original);  // The copy shares only the caller's state.
   Block* newBlock();
   FrameState* newState(size_t valueCount);
   template <typename T>

@@ -150,6 +150,7 @@ inline constexpr int kVariadic = -1;
   /* Its first input, known to be Node::refType or within bounds because the second, a Guard or an Anchor, was */      \
   /* passed. An access takes the refined value, which is what keeps it below the check. */                             \
   X(Refine,        2, kPure)                                                                                           \
+  /* Node::bits is set on one that replaced a range check of each turn, so that an array bounds its loop. */           \
   X(Anchor,        0, kRemovable) /* Stands for all that is known where it is. Never moves. */                         \
   X(LoopEntry,     0, kHasState)  /* Ends a loop's preheader, with the state for guards that are moved there. */       \
   X(Checkpoint,    0, kHasState)  /* Opens a branch's side, with the state for allocations that are moved there. */    \

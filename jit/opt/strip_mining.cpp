@@ -113,11 +113,7 @@ class StripMiner {
   }
 
   FrameState* stateAtEntry(size_t entryIndex) {
-    FrameState* state = graph_.newState(0);
-    *state = *poll_->state;
-    state->values = graph_.copyArray(state->values);
-    state->virtualObjects = graph_.copyArray(state->virtualObjects);
-    for (VirtualObject& object : state->virtualObjects) object.values = graph_.copyArray(object.values);
+    FrameState* state = graph_.copyState(*poll_->state);
     forEachSlot(*state, [&](Node*& value) { value = isHeaderPhi(value) ? value->input(entryIndex) : value; });
     return state;
   }

@@ -216,4 +216,11 @@ Result<Site*> linkSite(Thread& self, Method& method, int bci) {
   return &site;
 }
 
+Result<Method*> selectTarget(Thread& self, const Site& site, Class* receiver) {
+  if ((site.checksReceiver || site.dispatch == Dispatch::Interface) && !receiver->isSubtypeOf(site.klass)) {
+    return raiseNotImplemented(self, receiver, site.klass);
+  }
+  return site.dispatch == Dispatch::Direct ? site.method.get() : selectMethod(receiver, site.method);
+}
+
 }  // namespace moka

@@ -50,4 +50,7 @@ Site& siteAt(Method& method, int bci);
 // nothing, and succeeds with a Linked site.
 Result<Site*> linkSite(Thread& self, Method& method, int bci);
 
+// What a linked call runs for such a receiver, where the tables alone cannot say.
+Result<Method*> selectTarget(Thread& self, const Site& site, Class* receiver);
+
 }  // namespace moka

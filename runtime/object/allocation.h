@@ -8,7 +8,7 @@
 
 namespace moka {
 
-// The class is concrete and at least being initialised. An object with a finalizer is registered here.
+// The class is concrete and at least being initialised.
 Result<Handle> newInstance(Thread& self, Class* klass);
 
 // These throw NegativeArraySizeException too.
@@ -20,10 +20,10 @@ Result<Handle> newMultiArray(Thread& self, Class* arrayClass, std::span<const in
 Result<Handle> newByteArray(Thread& self, Bytes content);
 Result<Handle> newMirror(Thread& self, Class* represented);
 
-// A shallow copy, whether or not the class is Cloneable.
 // The body of Object.<init>: only an object that gets so far, or a clone, is ever finalized (JLS 12.6.1).
 Result<void> registerIfFinalizable(Thread& self, Handle object);
 
+// A shallow copy, whether or not the class is Cloneable.
 Result<Handle> cloneObject(Thread& self, Handle original);
 
 // A new box, outside the caches of valueOf(). A reference stays as it is.

@@ -15,7 +15,7 @@ Thread& attach(bool isDaemon);
 // Ties a java.lang.Thread to the calling thread: sets eetop and the status.
 void adopt(Thread& self, Handle javaThread);
 
-// Ends the java.lang.Thread, if any (uncaught exception, Thread.exit, status, notifyAll), and deletes the Thread.
+// Ends the java.lang.Thread, if any (uncaught exception, Thread.exit, status, notifyAll), and frees `self` for reuse.
 void detach(Thread& self);
 
 // Thread.start0: runs `body`, or else the thread's run(), on a new OS thread. Throws OutOfMemoryError if it cannot.

@@ -4,9 +4,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <exception>
+#include <cstring>
+#include <stdexcept>
 #include <string_view>
-#include <system_error>
 
 #include "tools/launcher/jdk.h"
 #include "tools/launcher/overlay.h"
@@ -26,7 +26,8 @@ int main(int argc, char** argv) {
     std::string java = home / "bin/java";
     argv[0] = java.data();
     execv(java.c_str(), argv);
-    throw std::system_error(errno, std::generic_category(), "cannot run " + java);
+    const char* advice = errno == EACCES ? "; set XDG_CACHE_HOME to a folder from which programs can run" : "";
+    throw std::runtime_error("cannot run " + java + ": " + std::strerror(errno) + advice);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "Error: %s\n", error.what());
     return 1;

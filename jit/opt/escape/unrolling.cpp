@@ -98,12 +98,8 @@ class TurnCopier {
   FrameState* copyOf(FrameState* state) {
     if (state == nullptr) return nullptr;
     if (auto known = states_.find(state); known != states_.end()) return known->second;
-    FrameState* copy = states_[state] = graph_.newArray<FrameState>(1).data();
-    *copy = *state;
+    FrameState* copy = states_[state] = graph_.copyState(*state);
     copy->caller = copyOf(state->caller);
-    copy->values = graph_.copyArray(state->values);
-    copy->virtualObjects = graph_.copyArray(state->virtualObjects);
-    for (VirtualObject& object : copy->virtualObjects) object.values = graph_.copyArray(object.values);
     forEachSlot(*copy, [&](Node*& value) { value = copyOf(value); });
     return copy;
   }
