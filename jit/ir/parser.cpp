@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <sstream>
 
 #include "jit/ir/cfg.h"
@@ -16,6 +17,7 @@ namespace {
 using std::string_view;
 
 constexpr int64_t kMaxParameters = 256;
+constexpr uint32_t kMaxClassSize = 1 << 30;
 constexpr size_t kValuesBeforeFields = 2;  // Of a virtual object.
 
 template <typename Enum>
@@ -147,7 +149,7 @@ class Parser {
         (word_ == "final" ? facts.isFinal : facts.isInterface) = true;
       } else if (key == "extends") {
         facts.supertypes.emplace(value);
-      } else if ((key == "size" || key == "element-size") && readNumber(value, bytes)) {
+      } else if ((key == "size" || key == "element-size") && readNumber(value, bytes) && bytes <= kMaxClassSize) {
         (key == "size" ? facts.size : facts.elementSize) = bytes;
       } else if (key != "address" || !readNumber(value, address)) {
         return false;
@@ -240,7 +242,8 @@ class Parser {
       auto [name, digits] = split(word_, '=');
       Block* successor = blockNamed(name);
       float share = 1;
-      if (successor == nullptr || (!digits.empty() && !(readNumber(digits, share) && share >= 0))) return false;
+      if (successor == nullptr || (!digits.empty() && !readNumber(digits, share))) return false;
+      if (!std::isfinite(share) || share < 0) return false;
       block_->successors.push_back(successor);
       block_->probabilities.push_back(share);
     }

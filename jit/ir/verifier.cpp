@@ -170,6 +170,7 @@ class Verifier {
 
   bool isAvailable(const Node* value, const Block& block, int position) const {
     if (value->replacement != nullptr) return false;
+    if (value->type == Type::Void && value->op != Op::Guard && value->op != Op::Anchor) return false;
     if (value->has(kFloating)) return true;
     if (positions_[value->id] == kAbsent) return false;
     if (value->onException == OnException::Catch) return dominance_->holds(*value->block->successors[0], block);

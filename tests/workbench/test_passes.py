@@ -74,6 +74,8 @@ def test_moka_opt_takes_text_from_any_editor() -> None:
     ("--passes=simplify", GRAPH.replace("#0", "#-1"), "line 2: cannot read '#-1'"),
     ("--passes=simplify", GRAPH.replace("#0", "#0 class=;A"), "line 2: cannot read 'class=;A'"),
     ("--passes=simplify", GRAPH.replace("#0", "#0 class="), "line 2: cannot read 'class='"),
+    ("--passes=simplify", GRAPH.replace("Parameter i32", "Parameter"), "uses a value that is not available"),
+    ("--passes=simplify", "class A size=4294967295\n" + GRAPH, "line 1: cannot read 'size=4294967295'"),
     ("--passes=simplify", GRAPH.replace("Return v1", "Return v7"), "v7 is not defined"),
     ("--passes=simplify", GRAPH.replace("Return v1", "Jump -> b4"), "b4 is not defined"),
     ("--passes=simplify", GRAPH.replace("Return v1", "Jump -> b0"), "the first block has a predecessor"),
