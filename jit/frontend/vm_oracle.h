@@ -25,6 +25,7 @@ class VmOracle final : public ClassOracle {
   bool isSubtype(Class* sub, Class* super) override { return sub->isSubtypeOf(super); }
   bool involvesInterface(Class* klass) override;
   bool isFinal(Class* klass) override;
+  bool isLinked(Class* klass) override { return klass->isLinked(); }
   Class* commonSuperclass(Class* a, Class* b) override;
   Class* elementClass(Class* klass) override;
   int64_t plainSizeOf(Class* klass, int32_t length) override;

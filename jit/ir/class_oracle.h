@@ -37,6 +37,8 @@ class ClassOracle {
   virtual bool involvesInterface(Class* klass) = 0;
   // Whether the class can never have a subtype.
   virtual bool isFinal(Class* klass) = 0;
+  // Until then its dispatch tables are empty, so code may reach them only through an instance.
+  virtual bool isLinked(Class* /*klass*/) { return true; }
   // The nearest superclass of both, or nullptr if that says nothing.
   virtual Class* commonSuperclass(Class* a, Class* b) = 0;
   // The class of an array's elements; nullptr unless they are references.

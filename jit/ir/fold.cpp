@@ -201,7 +201,7 @@ Node* foldLoad(Graph& graph, Node* load) {
   Node* base = load->input(0);
   Node* origin = unrefined(base);
   if (isClassOf(load)) {
-    if (base->refType.exact) return graph.address(base->refType.klass);
+    if (base->refType.exact && graph.classes.isLinked(base->refType.klass)) return graph.address(base->refType.klass);
     if (origin->op == Op::NewArray) return resolve(origin->input(0));
   }
   if (origin->op == Op::Box && load->access == origin->access) return resolve(origin->input(0));

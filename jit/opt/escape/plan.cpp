@@ -90,8 +90,9 @@ class Planner {
   bool needsObject(const Node& allocation, const Node& user, size_t input) const {
     if (user.op == Op::Load || user.op == Op::Store) {
       if (input != 0) return !isInCycle(&user);
-      bool readsHeader = isClassOf(&user) || (isArrayLength(&user) && allocation.op == Op::NewArray);
-      return !readsHeader && !fieldAt(graph_, allocation, user);
+      if (isClassOf(&user)) return allocation.op == Op::New && !graph_.classes.isLinked(allocation.refType.klass);
+      bool readsLength = isArrayLength(&user) && allocation.op == Op::NewArray;
+      return !readsLength && !fieldAt(graph_, allocation, user);
     }
     if (isLocking(user)) return !flags::EliminateLocks || allocation.op == Op::Box;
     if (compares(user, input)) return allocation.op == Op::Box && !unrefined(user.input(1 - input))->isNull();
