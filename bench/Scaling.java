@@ -33,7 +33,7 @@ public class Scaling {
         return IntStream.range(0, count).mapToObj(i -> text.replace("#", "" + i)).collect(Collectors.joining("\n"));
     }
 
-    /** About 45 bytes of bytecode a step, compiled at every level. */
+    /** About 45 bytes of bytecode a step. At 1,000 steps, level 4 waits for longer than this runs. */
     static String longMethod(int steps) {
         return """
                 static Object kept;
@@ -93,7 +93,8 @@ public class Scaling {
             new Dimension("method-size", 100, List.of("-Xbatch"), Scaling::longMethod),
             new Dimension("classes", 5_000, List.of(), size -> CLASSES),
             new Dimension("threads", 500, List.of(), size -> THREADS),
-            new Dimension("live-megabytes", 100, List.of(), size -> HEAP));
+            // The default initial heap would spare only the smaller size its full collections.
+            new Dimension("live-megabytes", 100, List.of("-Xms8m"), size -> HEAP));
 
     static Cost measure(Dimension dimension, int size, Path folder) throws Exception {
         Path source = Files.writeString(folder.resolve("Main.java"), PROGRAM.formatted(dimension.members.apply(size)));
