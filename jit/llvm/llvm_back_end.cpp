@@ -66,10 +66,18 @@ void noteError(LLVMDiagnosticInfoRef diagnostic, void* failure) {
   *static_cast<std::string*>(failure) = takeMessage(LLVMGetDiagInfoDescription(diagnostic));
 }
 
-// Otherwise each value of a frame state is stored before its site, which doubles the code.
-void allowStatesInRegisters(bool allows) {
-  llvm::cl::Option* option = llvm::cl::getRegisteredOptions()["use-registers-for-deopt-values"];
-  static_cast<llvm::cl::opt<bool>*>(option)->setValue(allows);
+struct Attempt {
+  bool keepsStatesInRegisters;  // Otherwise each value of a frame state is stored before its site, which doubles the
+                                // code.
+  bool vectorizes;
+};
+
+// The register allocator cannot spill every kind of value that a frame state holds in a register. And a loop that
+// gathers or scatters may leave a vector of references live at a safepoint, which a CodeImage cannot describe.
+constexpr std::array<Attempt, 3> kAttempts{{{true, true}, {false, true}, {false, false}}};
+
+void setOption(const char* name, bool value) {
+  static_cast<llvm::cl::opt<bool>*>(llvm::cl::getRegisteredOptions()[name])->setValue(value);
 }
 
 // The runtime's stubs save sixteen general registers and ymm0-15. LLVM expects them to keep none of AVX-512's state.
@@ -125,10 +133,10 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
-    // The register allocator cannot spill every kind of value that a frame state holds in a register.
-    return std::ranges::any_of(std::array{true, false}, [&](bool statesInRegisters) {
+    return std::ranges::any_of(kAttempts, [&](Attempt attempt) {
       if (host_.isOutOfTime()) return false;
-      allowStatesInRegisters(statesInRegisters);
+      setOption("use-registers-for-deopt-values", attempt.keepsStatesInRegisters);
+      setOption("vectorize-loops", attempt.vectorizes);
       image = {};
       failure.clear();
       return tryToCompile(graph, target, image, failure);
