@@ -1,4 +1,5 @@
-# The litmus tests at each level, with proof that the racing methods had that level's code while they raced.
+# The litmus tests at each level, with proof that the racing methods had that level's code when the races began. A race
+# may later reach a rare branch, such as a failed compare-and-swap, and its method then climbs the levels again.
 
 race_at_level() {
   local level=$1 source name actor
@@ -10,7 +11,7 @@ race_at_level() {
       sed '/^warm$/q' log | grep "$name::$actor (" | tail -1 >last
       expect 0 "" grep -E " $level +$name::$actor \([0-9]+ bytes\)$" last
     done
-    expect 0 "warm" tail -1 log
+    expect 0 "warm" grep -x warm log
   done
 }
 
