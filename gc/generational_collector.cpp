@@ -93,9 +93,10 @@ void* GenerationalCollector::tryAllocate(Thread& self, size_t bytes) {
                      sizing_.maxHeap() - std::min(spaces_.from.extent() + sizing_.eden(), sizing_.maxHeap()));
 }
 
-// Not if its promotion is likely to fail, as a full collection would then follow.
+// Not if it is likely to fill the old space, as a full collection would then follow.
 bool GenerationalCollector::isYoungCollectionWorthwhile() const {
-  return old_->used() + expectedPromotion_ <= sizing_.promotionLimit();
+  auto expectedPromotion = static_cast<size_t>(promotedShare_ * static_cast<double>(spaces_.youngUsed()));
+  return old_->used() + expectedPromotion <= sizing_.oldLimit();
 }
 
 void* GenerationalCollector::collectAndAllocate(Thread& self, size_t bytes) {
@@ -183,8 +184,9 @@ void GenerationalCollector::pause(CollectionCount& count, std::string_view cause
 void GenerationalCollector::runYoung(const YoungPlan& plan, size_t request) {
   pause(young_, kAllocationFailure, [&] {
     size_t oldBefore = old_->used();
+    size_t youngBefore = std::max<size_t>(spaces_.youngUsed(), 1);
     BytesByAge ages = collectYoung(spaces_, *workers_, plan);
-    expectedPromotion_ = old_->used() - oldBefore;
+    promotedShare_ = static_cast<double>(old_->used() - oldBefore) / static_cast<double>(youngBefore);
     if (spaces_.hasFailedPromotion) return log_.note(log::Tag::GcPromotion, "Promotion failed");
     sizing_.chooseTenuringAge(ages);
     log_.ages(ages, sizing_);
@@ -197,7 +199,7 @@ void GenerationalCollector::runFull(std::string_view cause, int64_t softIdleMill
   pause(full_, cause, [&] {
     collectWholeHeap(softIdleMillis, mustCompact);
     liveAfterFull_ = old_->used();
-    expectedPromotion_ /= 2;  // Or else one large promotion could rule out young collections for good.
+    promotedShare_ /= 2;  // Or else one large promotion could rule out young collections for good.
     sizing_.afterFull(liveAfterFull_);
     openEden(request);
     old_->releaseBeyond(sizing_.oldLimit());

@@ -69,7 +69,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
   std::mutex oldAllocationMutex_;
   PoolUsages initialPools_{};
   size_t liveAfterFull_ = 0;
-  size_t expectedPromotion_ = 0;
+  double promotedShare_ = 0;  // Of the young generation, by the last young collection.
   int64_t pauseStart_ = 0;
   int64_t lastPauseEnd_ = 0;
   CollectionCount young_;

@@ -10,6 +10,8 @@ namespace {
 
 constexpr size_t kFirstEden = 8 * kMegabyte;
 constexpr size_t kMinYoung = kMegabyte / 4;
+// Few objects outlive so much allocation and then die, so beyond it the young generation grows at half the pace.
+constexpr size_t kAmpleYoung = 128 * kMegabyte;
 // Doubling a large eden takes more memory, and so must save more: pauses may cost this share for each first eden in it.
 constexpr double kPauseShare = 0.01;
 constexpr double kMaxPauseShare = 0.06;
@@ -44,7 +46,7 @@ size_t HeapSizing::edenCeilingFor(size_t live) const {
   if (rule_ == YoungRule::Fixed) return maxEden_;
   size_t young = rule_ == YoungRule::ByRatio
                      ? std::max({initialHeap_ / (newRatio_ + 1), 2 * live / newRatio_, kMinYoung})
-                     : std::max(initialHeap_ * 2 / 5, live);
+                     : std::max(initialHeap_ * 2 / 5, std::min(live, (live + kAmpleYoung) / 2));
   return std::min(maxEden_, edenWithin(young));
 }
 

@@ -55,6 +55,10 @@ test_tenuring() {
   expect 0 old moka -Xmn48m -XX:PretenureSizeThreshold=20015 HeapProbe pretenure 20000
 }
 
+test_no_young_collection_just_before_a_full_one() {
+  expect 0 'wasted 0.' moka -Xint -Xms32m -Xmn6m HeapProbe wasted
+}
+
 test_buffer_size() {
   expect 0 'buffer 48k' moka -Xint -Xmn12m -XX:TLABSize=48k -XX:-ResizeTLAB HeapProbe buffer
   expect 0 'buffer 2048k' moka -Xint -Xmn12m -XX:TLABSize=2m HeapProbe buffer
