@@ -10,12 +10,19 @@ import javax.tools.ToolProvider;
 
 /**
  * Measures what ten times the work costs the JVM that runs this file: {@code moka bench/Scaling.java [DIMENSION...]}.
- * Each figure is the growth of a child process's CPU time or peak memory over the same program at size 1.
+ * Each figure is the growth of a child process's CPU time or peak memory over the same program at size 1, as the mean
+ * of three sizes.
  */
 public class Scaling {
     record Dimension(String name, int size, List<String> flags, IntFunction<String> members) {}
 
     record Cost(double millis, double megabytes) {}
+
+    /** Heaps and tables grow by doubling, so the sizes are spread over one doubling. */
+    static final double[] SHARES_OF_SIZE = {0.63, 0.79, 1};
+
+    /** A virtual machine hands idle pages back to its host. Without a rest, only a small child gets them cheaply. */
+    static final int REST_MILLIS = 5_000;
 
     static final String PROGRAM = """
             public class Main {
@@ -102,10 +109,21 @@ public class Scaling {
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(dimension.flags);
         command.addAll(List.of("-cp", folder.toString(), "Main", "" + size));
+        Thread.sleep(REST_MILLIS);
         Process child = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
         List<String> figures = child.inputReader().lines().toList();
         if (child.waitFor() != 0) throw new IllegalStateException(dimension.name + " failed at size " + size);
         return new Cost(Double.parseDouble(figures.get(1)), Double.parseDouble(figures.get(0)) / 1024);
+    }
+
+    static Cost meanGrowth(Dimension dimension, int size, Cost base, Path folder) throws Exception {
+        double millis = 0, megabytes = 0;
+        for (double share : SHARES_OF_SIZE) {
+            Cost cost = measure(dimension, (int) Math.round(share * size), folder);
+            millis += cost.millis - base.millis;
+            megabytes += cost.megabytes - base.megabytes;
+        }
+        return new Cost(millis / SHARES_OF_SIZE.length, megabytes / SHARES_OF_SIZE.length);
     }
 
     public static void main(String[] names) throws Exception {
@@ -113,12 +131,11 @@ public class Scaling {
         System.out.printf("%-16s %7s %9s %9s %7s %9s %9s %7s%n", "", "size", "CPU ms", "at 10x", "ratio", "MB", "at 10x", "ratio");
         for (Dimension dimension : DIMENSIONS) {
             if (names.length > 0 && !List.of(names).contains(dimension.name)) continue;
-            Cost base = measure(dimension, 1, folder), small = measure(dimension, dimension.size, folder);
-            Cost large = measure(dimension, 10 * dimension.size, folder);
-            double[] millis = {small.millis - base.millis, large.millis - base.millis};
-            double[] megabytes = {small.megabytes - base.megabytes, large.megabytes - base.megabytes};
-            System.out.printf("%-16s %7d %9.0f %9.0f %7.1f %9.1f %9.1f %7.1f%n", dimension.name, dimension.size, millis[0],
-                    millis[1], millis[1] / millis[0], megabytes[0], megabytes[1], megabytes[1] / megabytes[0]);
+            Cost base = measure(dimension, 1, folder);
+            Cost small = meanGrowth(dimension, dimension.size, base, folder);
+            Cost large = meanGrowth(dimension, 10 * dimension.size, base, folder);
+            System.out.printf("%-16s %7d %9.0f %9.0f %7.1f %9.1f %9.1f %7.1f%n", dimension.name, dimension.size, small.millis,
+                    large.millis, large.millis / small.millis, small.megabytes, large.megabytes, large.megabytes / small.megabytes);
         }
         try (var files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) Files.delete(file);
