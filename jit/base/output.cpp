@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <mutex>
 
 #include "runtime/base/flags.h"
 #include "runtime/object/method.h"
@@ -10,6 +11,9 @@
 
 namespace moka::jit {
 namespace {
+
+std::mutex printingMutex;
+bool hasPrintingEnded = false;
 
 bool matchesWildcards(std::string_view pattern, std::string_view text) {
   size_t star = pattern.find('*');
@@ -45,8 +49,15 @@ std::string standardText(std::string_view text) {
 // A closed output is no reason to stop.
 void printText(std::string_view text) {
   std::string standard = standardText(text);
+  std::lock_guard lock(printingMutex);
+  if (hasPrintingEnded) return;
   std::fwrite(standard.data(), 1, standard.size(), stdout);
   std::fflush(stdout);
+}
+
+void endPrinting() {
+  std::lock_guard lock(printingMutex);
+  hasPrintingEnded = true;
 }
 
 bool matchesPrintFilter(const Method& method) {

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
 #include <optional>
 
 #include "jit/ir/graph.h"
+#include "runtime/base/log.h"
+#include "runtime/base/machine.h"
 #include "runtime/base/workbench_flags.h"
 
 namespace moka::jit::limits {
@@ -19,28 +20,22 @@ constexpr size_t kMaxNodesForLlvm = 60'000;
 constexpr size_t kMaxStateValuesForLlvm = 1'000'000;
 
 struct Spending {
-  double elapsedAtStart;
-  double cpuAtStart;
+  int64_t uptimeAtStart;
+  int64_t cpuAtStart;
   size_t slots = 0;
 };
 thread_local std::optional<Spending> spending;
 
-double secondsOn(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-}
-
 }  // namespace
 
-Budget::Budget() { spending = {secondsOn(CLOCK_MONOTONIC), secondsOn(CLOCK_THREAD_CPUTIME_ID)}; }
+Budget::Budget() { spending = {log::uptimeNanos(), machine::threadCpuNanos()}; }
 Budget::~Budget() { spending.reset(); }
 
 bool isOutOfTime() {
-  double limit = flags::CompileTimeLimit;
+  auto isPastLimit = [](int64_t nanos) { return static_cast<double>(nanos) > flags::CompileTimeLimit * 1e9; };
   // The CPU clock takes a system call, and is never ahead of the other.
-  if (!spending || limit == 0 || secondsOn(CLOCK_MONOTONIC) - spending->elapsedAtStart <= limit) return false;
-  return secondsOn(CLOCK_THREAD_CPUTIME_ID) - spending->cpuAtStart > limit;
+  return spending && flags::CompileTimeLimit != 0 && isPastLimit(log::uptimeNanos() - spending->uptimeAtStart) &&
+         isPastLimit(machine::threadCpuNanos() - spending->cpuAtStart);
 }
 
 void checkTime() {

@@ -1,11 +1,13 @@
 #include "jit/policy/compile_queue.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "jit/policy/compile_log.h"
 #include "jit/policy/driver.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/machine.h"
 #include "runtime/object/class_group.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
@@ -18,6 +20,7 @@ constexpr float kCooling = 0.9F;
 constexpr float kHeatOfWaiting = 1000;
 // A loop that has not asked for its code for this long has ended.
 constexpr int64_t kStaleLoopNanos = 50'000'000;
+constexpr std::chrono::milliseconds kRestWhenBusy{20};
 
 // Where the program's threads leave the compiler little CPU, they do better to wait for it than to go on interpreting.
 bool hasLostPatience(const Task& task) {
@@ -82,14 +85,25 @@ void CompileQueue::dropUnloadingTasks() {
   });
 }
 
+void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
+  SafeScope safe(self);
+  if (heatWhenBusy_ != 0) demand.afterWork(ProcessorDemand::Clocks::now());
+  while (true) {
+    {
+      std::unique_lock lock(policyMutex());
+      hasWork_.wait(lock, [this] { return !waiting_.empty(); });
+      if (heatWhenBusy_ == 0) return;
+      demand.afterRest(ProcessorDemand::Clocks::now());
+      auto isHot = [this](const Task* task) { return task->heat >= heatWhenBusy_; };
+      if (demand.leavesSpareProcessor() || std::ranges::any_of(waiting_, isHot)) return;
+    }
+    std::this_thread::sleep_for(kRestWhenBusy);
+  }
+}
+
 // Null if a collection has dropped the last task meanwhile. No safepoint may come before the compilation keeps the
 // task's class loaded.
-Task* CompileQueue::takeHottest(Thread& self) {
-  {
-    SafeScope safe(self);
-    std::unique_lock lock(policyMutex());
-    hasWork_.wait(lock, [this] { return !waiting_.empty(); });
-  }
+Task* CompileQueue::takeHottest() {
   std::lock_guard lock(policyMutex());
   if (waiting_.empty()) return nullptr;
   auto hottest = std::ranges::max_element(waiting_, {}, &Task::heat);
@@ -126,8 +140,10 @@ void CompileQueue::serve(Thread& self) {
     SafeScope safe(self);
     return newBackEnd_();
   }();
+  ProcessorDemand demand(machine::processorCount(), ProcessorDemand::Clocks::now());
   while (true) {
-    Task* task = takeHottest(self);
+    awaitWorthwhileTask(self, demand);
+    Task* task = takeHottest();
     if (task == nullptr) continue;
     bool isStale =
         task->isOsr() && flags::BackgroundCompilation && log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;

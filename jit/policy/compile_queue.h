@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jit/ir/back_end.h"
+#include "jit/policy/processor_demand.h"
 #include "jit/policy/tier_state.h"
 
 namespace moka::jit {
@@ -27,7 +28,9 @@ struct Task {
 class CompileQueue {
  public:
   // `newBackEnd` runs on the compiler thread. If it returns null, every task is refused.
-  CompileQueue(const char* threadName, BackEnd* (*newBackEnd)()) : threadName_(threadName), newBackEnd_(newBackEnd) {}
+  // While no processor is spare, a task waits until it has `heatWhenBusy`.
+  CompileQueue(const char* threadName, BackEnd* (*newBackEnd)(), float heatWhenBusy = 0)
+      : threadName_(threadName), newBackEnd_(newBackEnd), heatWhenBusy_(heatWhenBusy) {}
 
   // Adds the task, or heats the same one. Without -XX:+BackgroundCompilation, waits until it is done.
   void request(Thread& self, const Task& task);
@@ -40,12 +43,14 @@ class CompileQueue {
 
  private:
   [[noreturn]] void serve(Thread& self);
-  Task* takeHottest(Thread& self);
+  void awaitWorthwhileTask(Thread& self, ProcessorDemand& demand);
+  Task* takeHottest();
   void finish(Task* task);
   void dropTasksForWantOfThread();
 
   const char* threadName_;
   BackEnd* (*newBackEnd_)();
+  float heatWhenBusy_;
   bool hasThread_ = false;
   std::vector<Task*> waiting_;
   std::condition_variable hasWork_;

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <ctime>
 
 #include "jit/base/output.h"
 #include "jit/opt/pipeline.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/machine.h"
 
 namespace moka::jit {
 namespace {
@@ -23,11 +23,7 @@ struct Totals {
 };
 Totals totals[kLevelCount];
 
-int64_t threadCpuNanos() {
-  timespec time{};
-  if (flags::CITime) clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
+int64_t threadCpuNanos() { return flags::CITime ? machine::threadCpuNanos() : 0; }
 
 }  // namespace
 

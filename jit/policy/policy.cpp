@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "jit/base/output.h"
 #include "jit/frontend/compilation.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
@@ -75,11 +76,14 @@ bool hasEarnedNextLevel(const Counter& counter) {
 
 int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level : 0; }
 
-// Level 3 code is nearly as fast, so when every core is busy the program comes first.
+// Level 3 code is nearly as fast, so when every core is busy the program comes first, unless it waits for LLVM.
+bool yieldsToProgram() {
+  return flags::BackgroundCompilation && flags::TieredCompilation && flags::CompileTheWorld.empty();
+}
+
 BackEnd* newYieldingLlvmBackEnd() {
   constexpr int kNiceness = 5;
-  if (flags::BackgroundCompilation && flags::CompileTheWorld.empty())
-    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
+  if (yieldsToProgram()) setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
   return newLlvmBackEnd();
 }
 
@@ -153,6 +157,7 @@ class Policy final : public Tiering {
 
   void shutDown() override {
     if (flags::CITime) printCompileTimes();
+    endPrinting();
   }
 
   // The index means something only where several guards share the call.
@@ -298,7 +303,7 @@ class Policy final : public Tiering {
   }
 
   CompileQueue baselineQueue_{"Baseline compiler", newBaselineBackEnd};
-  CompileQueue llvmQueue_{"LLVM compiler", newYieldingLlvmBackEnd};
+  CompileQueue llvmQueue_{"LLVM compiler", newYieldingLlvmBackEnd, yieldsToProgram() ? kHeatThatRepaysLlvm : 0};
 };
 
 Policy& policy() { return *static_cast<Policy*>(tiering); }

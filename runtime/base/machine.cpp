@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <ctime>
 #include <fstream>
 #include <vector>
 
@@ -50,6 +51,12 @@ const ContainerLimits& ownLimits() {
   return kLimits;
 }
 
+int64_t nanosOn(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
 }  // namespace
 
 ContainerLimits readContainerLimits(const std::string& process) {
@@ -95,5 +102,8 @@ int processorCount() {
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   return static_cast<int>(std::min<uint64_t>(count, ownLimits().processors));
 }
+
+int64_t processCpuNanos() { return nanosOn(CLOCK_PROCESS_CPUTIME_ID); }
+int64_t threadCpuNanos() { return nanosOn(CLOCK_THREAD_CPUTIME_ID); }
 
 }  // namespace moka::machine

@@ -20,4 +20,8 @@ ContainerLimits readContainerLimits(const std::string& process);
 uint64_t memoryBytes();
 int processorCount();
 
+// The processor time used so far. Each takes a system call.
+int64_t processCpuNanos();
+int64_t threadCpuNanos();  // Of the calling thread.
+
 }  // namespace moka::machine

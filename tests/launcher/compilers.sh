@@ -64,6 +64,16 @@ END
   done
 }
 
+test_exit_cuts_no_graph_short() {
+  # The reader is slow, so that a compiler is still writing when the program ends.
+  moka -XX:PrintIR=all IdentityHashes | while sleep 0.002 && IFS= read -r -N 1024 piece || [[ $piece ]]; do
+    printf %s "$piece"
+    piece=
+  done >graphs.ir
+  "${launcher%/*}/moka-opt" --passes= graphs.ir >copy.ir
+  [[ -s copy.ir ]]
+}
+
 test_perf_map_names_compiled_methods() {
   write_hot_program
   mv "/tmp/perf-$(run_hot_program -XX:+PerfMap | sed -n 's/^pid //p').map" map
@@ -89,6 +99,24 @@ END
   "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 Loops.java
   moka -cp . -Xbatch -XX:+PrintInlining -XX:PrintFilter=Loops::twoLoops Loops | grep scramble | tail -1 >decision
   expect 0 "inlined" cat decision
+}
+
+test_hot_code_reaches_llvm_with_no_processor_to_spare() {
+  cat >Busy.java <<'END'
+public class Busy {
+    static int scramble(int value) { return value < 0 ? value * 31 + 1 : value ^ value << 7 | 1; }
+
+    public static void main(String[] args) {
+        for (int value = 1; !System.out.checkError(); System.out.println(value)) {
+            for (int i = 0; i < 1_000_000; i++) value = scramble(value);
+        }
+    }
+}
+END
+  "$(moka --print-home)/bin/javac" -J-XX:TieredStopAtLevel=1 Busy.java
+  # The program ends when nobody reads its output any more.
+  moka -cp . -XX:ActiveProcessorCount=1 -XX:+PrintCompilation Busy | grep -m1 -E ' 4 +Busy::' >log
+  expect 0 Busy:: cat log
 }
 
 test_frequent_throws_can_keep_their_traces() {

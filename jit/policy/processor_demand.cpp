@@ -1,0 +1,36 @@
+#include "jit/policy/processor_demand.h"
+
+#include <cmath>
+
+#include "runtime/base/log.h"
+#include "runtime/base/machine.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr double kMemoryNanos = 250e6;
+constexpr double kSpareShare = 2.0 / 3;
+
+}  // namespace
+
+ProcessorDemand::Clocks ProcessorDemand::Clocks::now() {
+  return {log::uptimeNanos(), machine::processCpuNanos(), machine::threadCpuNanos()};
+}
+
+// The thread's own work pushes others aside, and so hides their demand. The time that it had to wait shows that part.
+void ProcessorDemand::afterWork(Clocks now) {
+  record(now, now.elapsedNanos - last_.elapsedNanos - (now.threadNanos - last_.threadNanos));
+}
+
+bool ProcessorDemand::leavesSpareProcessor() const { return processors_ - demand_ >= kSpareShare; }
+
+void ProcessorDemand::record(Clocks now, int64_t waitedNanos) {
+  auto elapsed = static_cast<double>(now.elapsedNanos - last_.elapsedNanos);
+  if (elapsed <= 0) return;
+  int64_t othersNanos = now.processNanos - last_.processNanos - (now.threadNanos - last_.threadNanos);
+  demand_ =
+      std::lerp(static_cast<double>(othersNanos + waitedNanos) / elapsed, demand_, std::exp(-elapsed / kMemoryNanos));
+  last_ = now;
+}
+
+}  // namespace moka::jit
