@@ -1,8 +1,9 @@
-// Big numbers, ciphers, digests and checksums. The library checks the arguments of these methods before it calls them.
+// Big numbers, ciphers, digests, checksums and Base64. The library checks the arguments before it calls these methods.
 #include <asmjit/core.h>
 
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
+#include "jit/leaves/base64_leaves.h"
 #include "jit/leaves/big_integer_leaves.h"
 #include "jit/leaves/checksum_leaves.h"
 #include "jit/leaves/cipher_leaves.h"
@@ -68,9 +69,13 @@ Result cipherMode(Intrinsic& call) {
 
 template <auto kLeaf>
 Result digest(Intrinsic& call) {
-  if (!asmjit::CpuInfo::host().features().x86().hasSHA()) return std::nullopt;
   call.callLeaf(leaf(kLeaf), Type::Void, kInts);
   return nullptr;
+}
+
+template <auto kLeaf>
+Result shaDigest(Intrinsic& call) {
+  return asmjit::CpuInfo::host().features().x86().hasSHA() ? digest<kLeaf>(call) : std::nullopt;
 }
 
 template <auto kLeaf>
@@ -86,6 +91,15 @@ Result checksum(Intrinsic& call) {
   return call.b.callLeaf(leaf(checksumOfArray<kLeaf>), Type::I32, {call[0], call[1], call[2], length}, kAliasImmutable);
 }
 
+template <auto kLeaf>
+Result base64(Intrinsic& call) {
+  if (!hasInstructions()) return std::nullopt;
+  Type type = typeOf(call.method.returnType);
+  Node* written = call.b.callLeaf(leaf(kLeaf), type, {call[1], call[2], call[3], call[4], call[5], call[6]},
+                                  arrayAlias(BasicType::Byte));
+  return type == Type::Void ? nullptr : written;
+}
+
 constexpr Intrinsic::Row kRows[] = {
     {"java/math/BigInteger", "implMultiplyToLen", "([II[II[I)[I", multiply},
     {"java/math/BigInteger", "implSquareToLen", "([II[II)[I", square},
@@ -97,13 +111,16 @@ constexpr Intrinsic::Row kRows[] = {
     {"com/sun/crypto/provider/CipherBlockChaining", "implDecrypt", "([BII[BI)I", cipherMode<leaves::decryptChained>},
     {"com/sun/crypto/provider/CounterMode", "implCrypt", "([BII[BI)I", cipherMode<leaves::cryptWithCounter>},
     {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", cipher<leaves::galoisHash>},
-    {"sun/security/provider/SHA", "implCompress0", "([BI)V", digest<leaves::compressSha1>},
-    {"sun/security/provider/SHA2", "implCompress0", "([BI)V", digest<leaves::compressSha256>},
+    {"sun/security/provider/MD5", "implCompress0", "([BI)V", digest<leaves::compressMd5>},
+    {"sun/security/provider/SHA", "implCompress0", "([BI)V", shaDigest<leaves::compressSha1>},
+    {"sun/security/provider/SHA2", "implCompress0", "([BI)V", shaDigest<leaves::compressSha256>},
     {"java/util/zip/CRC32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/Adler32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", checksum<leaves::crc32, false>},
     {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", checksum<leaves::crc32c, true>},
     {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", checksum<leaves::adler32, false>},
+    {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", base64<leaves::encodeBase64>},
+    {"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", base64<leaves::decodeBase64>},
 };
 
 }  // namespace

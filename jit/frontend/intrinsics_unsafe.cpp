@@ -1,6 +1,8 @@
 // Unsafe's accesses have no alias class, and stay where they are: whatever makes them safe is not a guard of ours.
 #include "jit/frontend/intrinsics.h"
+#include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
+#include "jit/leaves/copy_leaves.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
 
@@ -91,6 +93,11 @@ Class* constantClass(Node* mirror) {
 
 Result expandUnsafe(Intrinsic& call) {
   std::string_view name = call.method.name;
+  if (name == "copyMemory0") {
+    call.b.callLeaf(leaf(leaves::copyMemory), Type::Void, {call[1], call[2], call[3], call[4], call[5]},
+                    reachOf(call[3]));
+    return nullptr;
+  }
   if (call.method.descriptor.starts_with("(Ljava/lang/Object;J")) return expandAccess(call);
   if (name == "loadFence" || name == "storeFence" || name == "fullFence") {
     call.b.fence(name == "fullFence" ? FenceKind::Full : FenceKind::Order);

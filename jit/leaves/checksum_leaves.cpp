@@ -16,9 +16,12 @@ constexpr int kBlockSize = sizeof(Block);
 
 Block loadBlock(const uint8_t* bytes) { return _mm_loadu_si128(reinterpret_cast<const Block*>(bytes)); }
 
-// A remainder's highest bit is its constant term.
-constexpr uint32_t timesPowerOfX(uint32_t remainder, int exponent) {
-  for (; exponent > 0; exponent--) remainder = remainder >> 1 ^ ((remainder & 1) != 0 ? 0xEDB88320 : 0);
+// The highest bit of a polynomial or a remainder is its constant term.
+constexpr uint32_t kIeee = 0xEDB88320;
+constexpr uint32_t kCastagnoli = 0x82F63B78;
+
+constexpr uint32_t timesPowerOfX(uint32_t remainder, int exponent, uint32_t polynomial = kIeee) {
+  for (; exponent > 0; exponent--) remainder = remainder >> 1 ^ ((remainder & 1) != 0 ? polynomial : 0);
   return remainder;
 }
 
@@ -52,11 +55,33 @@ MOKA_USES_CLMUL uint32_t addBlocks(uint32_t remainder, const uint8_t* bytes, con
   return addBytes(0, reinterpret_cast<const uint8_t*>(&sum), kBlockSize);
 }
 
-MOKA_USES_CLMUL uint32_t addCastagnoli(uint32_t remainder, const uint8_t* bytes, int32_t length) {
-  for (uint64_t word; length >= 8; length -= 8, bytes += 8) {
-    std::memcpy(&word, bytes, sizeof word);
-    remainder = _mm_crc32_u64(remainder, word);
+MOKA_USES_CLMUL uint64_t addWord(uint64_t remainder, const uint8_t* bytes) {
+  uint64_t word;
+  std::memcpy(&word, bytes, sizeof word);
+  return _mm_crc32_u64(remainder, word);
+}
+
+// The multiplication and the reduction themselves add 33 to the exponent.
+template <int kBytes>
+MOKA_USES_CLMUL uint64_t addZeroes(uint64_t remainder) {
+  constexpr int64_t kFactor = timesPowerOfX(1U << 31, 8 * kBytes - 33, kCastagnoli);
+  Block product = _mm_clmulepi64_si128(_mm_cvtsi64_si128(int64_t(remainder)), _mm_cvtsi64_si128(kFactor), 0x00);
+  return _mm_crc32_u64(0, _mm_cvtsi128_si64(product));
+}
+
+// The instruction takes three cycles, and one can start in each: so three parts are summed side by side.
+MOKA_USES_CLMUL uint32_t addCastagnoli(uint64_t remainder, const uint8_t* bytes, int32_t length) {
+  constexpr ptrdiff_t kPart = 256;
+  for (; length >= 3 * kPart; length -= 3 * kPart, bytes += 3 * kPart) {
+    uint64_t second = 0, third = 0;
+    for (const uint8_t* next = bytes; next < bytes + kPart; next += 8) {
+      remainder = addWord(remainder, next);
+      second = addWord(second, next + kPart);
+      third = addWord(third, next + 2 * kPart);
+    }
+    remainder = addZeroes<2 * kPart>(remainder) ^ addZeroes<kPart>(second) ^ third;
   }
+  for (; length >= 8; length -= 8, bytes += 8) remainder = addWord(remainder, bytes);
   for (int32_t i = 0; i < length; i++) remainder = _mm_crc32_u8(remainder, bytes[i]);
   return remainder;
 }

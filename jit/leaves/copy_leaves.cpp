@@ -7,6 +7,8 @@
 #include "jit/leaves/array_leaves.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/async.h"
+#include "runtime/thread/faults.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit::leaves {
@@ -22,9 +24,11 @@ void moveEnds(char* to, const char* from, size_t bytes) {
   *reinterpret_cast<Chunk*>(to + bytes - kWidth) = last;
 }
 
+constexpr size_t kLongestShortCopy = 32;
+
 // Most copies are so short that a call would double their cost. As in copyElements, no element is split.
 [[gnu::always_inline]] inline void move(char* to, const char* from, size_t bytes) {
-  if (bytes > 32) return heap::copyElements(to, from, bytes);
+  if (bytes > kLongestShortCopy) return heap::copyElements(to, from, bytes);
   if (bytes >= 16) return moveEnds<16>(to, from, bytes);
   if (bytes >= 8) return moveEnds<8>(to, from, bytes);
   if (bytes >= 4) return moveEnds<4>(to, from, bytes);
@@ -94,6 +98,14 @@ FillWithCopy fillWithCopyOf(BasicType element) {
   constexpr FillWithCopy kByShift[] = {fillWithCopy<0>, fillWithCopy<1>, fillWithCopy<2>, fillWithCopy<3>};
   if (element != BasicType::Reference) return kByShift[shiftOf(element)];
   return heap::geometry.compressed ? fillWithCopy<2, true> : fillWithCopy<3, true>;
+}
+
+void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, int64_t bytes) {
+  char* first = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(source) + from);
+  char* target = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(destination) + to);
+  // The handler of bus errors can resume our own instructions, but not the C library's.
+  if (size_t(bytes) <= kLongestShortCopy) return move(target, first, bytes);
+  if (!survivesBusError([=] { heap::copyElements(target, first, bytes); })) async::noteFailedAccess(*Thread::current());
 }
 
 Object* clone(Thread* self, Object* original) {

@@ -3,6 +3,10 @@
 #include <immintrin.h>
 
 #include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <utility>
 
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
@@ -97,6 +101,37 @@ MOKA_USES_SHA void addToSha256(int32_t* state, const uint8_t* block) {
   store(state + 4, reversed(plus(efgh, _mm_unpacklo_epi64(cdgh, abef))));
 }
 
+const auto kMd5Constants = [] {
+  std::array<uint32_t, 64> constants{};
+  for (int i = 0; i < 64; i++) constants[i] = static_cast<uint32_t>(std::ldexp(std::abs(std::sin(i + 1)), 32));
+  return constants;
+}();
+
+// Keeps the compiler from adding a sum's terms in another order.
+uint32_t settled(uint32_t sum) {
+  asm("" : "+r"(sum));
+  return sum;
+}
+
+// Each step waits for the `b` of the one before, so what does not depend on it is added first.
+void addToMd5(int32_t* state, const uint8_t* block) {
+  constexpr int kRotations[4][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
+  uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
+#pragma GCC unroll 64
+  for (size_t i = 0; i < 64; i++) {
+    const size_t wordOfRound[] = {i, 5 * i + 1, 3 * i + 5, 7 * i};
+    const uint32_t early[] = {0, c & ~d, 0, 0};
+    const uint32_t late[] = {d ^ (b & (c ^ d)), b & d, b ^ settled(c ^ d), c ^ (b | ~d)};
+    size_t round = i / 16;
+    uint32_t word;
+    std::memcpy(&word, block + wordOfRound[round] % 16 * sizeof word, sizeof word);
+    uint32_t sum = settled(a + word + kMd5Constants[i] + early[round]) + late[round];
+    a = std::exchange(d, std::exchange(c, b));
+    b += std::rotl(sum, kRotations[round][i % 4]);
+  }
+  store(state, plus(load(state), std::bit_cast<Quad>(std::array{a, b, c, d})));
+}
+
 template <auto kAdd>
 void compress(Object* digest, Object* bytes, int32_t from) {
   static const int32_t kState = requiredOffset(digest->klass(), "state");
@@ -105,6 +140,7 @@ void compress(Object* digest, Object* bytes, int32_t from) {
 
 }  // namespace
 
+void compressMd5(Object* digest, Object* bytes, int32_t from) { compress<addToMd5>(digest, bytes, from); }
 void compressSha1(Object* digest, Object* bytes, int32_t from) { compress<addToSha1>(digest, bytes, from); }
 void compressSha256(Object* digest, Object* bytes, int32_t from) { compress<addToSha256>(digest, bytes, from); }
 

@@ -1,11 +1,13 @@
-// The compression functions of SHA-1 and SHA-256 (FIPS 180-4). They need SSE 4.1 and the SHA extensions.
+// The compression functions of MD5 (RFC 1321) and the SHA family (FIPS 180-4).
 #pragma once
 
 #include "runtime/object/object.h"
 
 namespace moka::jit::leaves {
 
-// Each adds the 64 bytes at `from` to the state of the library's digest object.
+// Each adds the block at `from` to the state of the library's digest object.
+void compressMd5(Object* digest, Object* bytes, int32_t from);
+// These two need SSE 4.1 and the SHA extensions.
 void compressSha1(Object* digest, Object* bytes, int32_t from);
 void compressSha256(Object* digest, Object* bytes, int32_t from);
 

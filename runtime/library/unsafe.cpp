@@ -29,7 +29,7 @@ template <typename Access>
 Result<void> guarded(Thread& self, bool isInHeap, Access access) {
   if (isInHeap) {
     access();
-  } else if (!survivesBusError([](void* function) { (*static_cast<Access*>(function))(); }, &access)) {
+  } else if (!survivesBusError(access)) {
     async::noteFailedAccess(self);
     return async::pollAndThrow(self);
   }

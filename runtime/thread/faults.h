@@ -15,4 +15,9 @@ void installFaultHandlers();
 // Runs a function that owns nothing and never safepoints. False if it was cut short by a bus error.
 bool survivesBusError(void (*function)(void* argument), void* argument);
 
+template <typename Function>
+bool survivesBusError(Function function) {
+  return survivesBusError([](void* argument) { (*static_cast<Function*>(argument))(); }, &function);
+}
+
 }  // namespace moka

@@ -1,6 +1,9 @@
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Random;
 import java.util.zip.Adler32;
@@ -63,9 +66,64 @@ public class JitLibraryIntrinsics {
     }
 
     static void digests() throws Exception {
+        Check.same("84bac8c4a006e54d53a2179574c81c89", chainOfHashes("MD5"));
         Check.same("bd637d39c1043c4b53b82dd16b1465a638182f77", chainOfHashes("SHA-1"));
         Check.same("f37fb5da74a8f2ce15e7f93ba82af77501025c84a7bcf8605c82283c", chainOfHashes("SHA-224"));
         Check.same("30463cb8d74f40fb7243fc2aac50f4772fd5080d1119f7377a65950d68268a21", chainOfHashes("SHA-256"));
+    }
+
+    static String sixBitsAtATime(byte[] data, String alphabet) {
+        var text = new StringBuilder();
+        BigInteger bits = new BigInteger(1, data).shiftLeft(6);
+        for (int shift = data.length * 8; shift > 0; shift -= 6) text.append(alphabet.charAt(bits.shiftRight(shift).intValue() & 63));
+        return text.toString();
+    }
+
+    static void base64(int turn) {
+        boolean isUrl = turn % 2 == 0;
+        String alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789" + (isUrl ? "-_" : "+/");
+        Base64.Encoder encoder = (isUrl ? Base64.getUrlEncoder() : Base64.getEncoder()).withoutPadding();
+        Base64.Decoder decoder = isUrl ? Base64.getUrlDecoder() : Base64.getDecoder();
+        byte[] data = new byte[1 + random.nextInt(150)];
+        random.nextBytes(data);
+        byte[] text = encoder.encode(data);
+        Check.same(sixBitsAtATime(data, alphabet), new String(text));
+        Check.same(ByteBuffer.wrap(data), ByteBuffer.wrap(Base64.getMimeDecoder().decode(Base64.getMimeEncoder().encode(data))));
+
+        byte[] inPlace = text.clone(), expected = text.clone();
+        System.arraycopy(data, 0, expected, 0, data.length);
+        Check.equal(data.length, decoder.decode(inPlace, inPlace));
+        Check.same(HEX.formatHex(expected), HEX.formatHex(inPlace));
+
+        byte stranger = (byte) (turn / 2);
+        if (stranger == '=' || alphabet.indexOf(stranger) >= 0) return;
+        text[random.nextInt(text.length)] = stranger;
+        try {
+            decoder.decode(text);
+            throw new AssertionError("accepted " + stranger);
+        } catch (IllegalArgumentException refusal) {
+            Check.same("Illegal base64 character " + Integer.toString(stranger, 16), refusal.getMessage());
+        }
+    }
+
+    // Each read follows a copy that has changed what was read or written just before it.
+    static void bulkCopies(int turn, ByteBuffer direct) {
+        int length = 1 + turn % 100, last = length - 1;
+        byte[] bytes = new byte[length + 1];
+        bytes[last] = (byte) turn;
+        direct.put(last, (byte) ~turn).put(0, bytes, 0, length);
+        Check.equal((byte) turn, direct.get(last));
+        direct.put(3, direct, 0, length).put(3 + length, (byte) 1);
+        bytes[last] = (byte) ~turn;
+        direct.get(3, bytes, 0, length);
+        Check.equal((byte) turn, bytes[last]);
+        Check.equal(0, bytes[length]);
+
+        int[] ints = new int[length];
+        ints[last] = turn;
+        direct.asIntBuffer().put(ints);
+        direct.putInt(4 * last, direct.getInt(4 * last) + 1).asIntBuffer().get(ints);
+        Check.equal(turn + 1, ints[last]);
     }
 
     static byte[] xor(byte[] a, byte[] b, int from) {
@@ -109,6 +167,11 @@ public class JitLibraryIntrinsics {
 
     public static void main(String[] args) throws Exception {
         digests();
+        ByteBuffer direct = ByteBuffer.allocateDirect(400).order(ByteOrder.nativeOrder());
+        for (int turn = 0; turn < 2048; turn++) {
+            base64(turn);
+            bulkCopies(turn, direct);
+        }
         Cipher[] aes = new Cipher[4];
         String[] modes = {"ECB", "CBC", "CTR", "GCM"};
         for (int i = 0; i < aes.length; i++) aes[i] = Cipher.getInstance("AES/" + modes[i] + "/NoPadding");

@@ -34,7 +34,10 @@ public class TruncatedFile {
                     () -> buffer.putInt(3000, 0x12345678),
                     () -> sink += (long) LONGS.getAndAdd(buffer, 4096, 1L),
                     () -> sink += start.mismatch(zeroes),
-                    () -> buffer.get(128, bytes));
+                    () -> buffer.get(128, bytes),
+                    () -> buffer.get(128, bytes, 0, 7),
+                    () -> buffer.put(128, bytes),
+                    () -> buffer.put(128, bytes, 0, 20));
             for (Check.Action access : accesses) {
                 for (int i = 0; i < 5000; i++) access.run();
             }
