@@ -8,6 +8,7 @@
 #include "jit/leaves/checksum_leaves.h"
 #include "jit/leaves/cipher_leaves.h"
 #include "jit/leaves/digest_leaves.h"
+#include "jit/leaves/native_memory.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
 
@@ -83,12 +84,19 @@ uint32_t checksumOfArray(uint32_t sum, Object* array, int32_t from, int32_t leng
   return kLeaf(sum, array->elements<uint8_t>() + from, length);
 }
 
-// The arguments are the sum so far, an array, an offset, and a length or an end.
+template <auto kLeaf>
+uint32_t checksumAtAddress(uint32_t sum, const uint8_t* address, int32_t from, int32_t length) {
+  leaves::accessNativeMemory([&] { sum = kLeaf(sum, address + from, length); });
+  return sum;
+}
+
+// The arguments are the sum so far, an array or an address, an offset, and a length or an end.
 template <auto kLeaf, bool kTakesEnd>
 Result checksum(Intrinsic& call) {
   if (!hasInstructions()) return std::nullopt;
   Node* length = kTakesEnd ? call.b.binary(Op::Sub, call[3], call[2]) : call[3];
-  return call.b.callLeaf(leaf(checksumOfArray<kLeaf>), Type::I32, {call[0], call[1], call[2], length}, kAliasImmutable);
+  const void* function = call[1]->type == Type::Ref ? leaf(checksumOfArray<kLeaf>) : leaf(checksumAtAddress<kLeaf>);
+  return call.b.callLeaf(function, Type::I32, {call[0], call[1], call[2], length}, kAliasImmutable);
 }
 
 template <auto kLeaf>
@@ -117,6 +125,9 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/util/zip/CRC32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/Adler32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", checksum<leaves::crc32, false>},
+    {"java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", checksum<leaves::crc32, false>},
+    {"java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", checksum<leaves::crc32c, true>},
+    {"java/util/zip/Adler32", "updateByteBuffer", "(IJII)I", checksum<leaves::adler32, false>},
     {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", checksum<leaves::crc32c, true>},
     {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", checksum<leaves::adler32, false>},
     {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", base64<leaves::encodeBase64>},

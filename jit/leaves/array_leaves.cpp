@@ -35,8 +35,14 @@ int64_t capacityInChars(Object* array) { return (int64_t{array->length()} << arr
 // The index of the first byte that differs, or `size`.
 size_t mismatch(const uint8_t* a, const uint8_t* b, size_t size) {
   size_t i = 0;
+  auto agree = [&](size_t vector) {
+    return _mm_cmpeq_epi8(loadVector(a + i + vector * kVectorBytes), loadVector(b + i + vector * kVectorBytes));
+  };
+  while (i + 4 * kVectorBytes <= size && _mm_movemask_epi8(agree(0) & agree(1) & agree(2) & agree(3)) == 0xFFFF) {
+    i += 4 * kVectorBytes;
+  }
   for (; i + kVectorBytes <= size; i += kVectorBytes) {
-    uint32_t differing = _mm_movemask_epi8(_mm_cmpeq_epi8(loadVector(a + i), loadVector(b + i))) ^ 0xFFFF;
+    uint32_t differing = _mm_movemask_epi8(agree(0)) ^ 0xFFFF;
     if (differing != 0) return i + std::countr_zero(differing);
   }
   while (i < size && a[i] == b[i]) i++;

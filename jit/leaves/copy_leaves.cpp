@@ -5,10 +5,9 @@
 #include <cstring>
 
 #include "jit/leaves/array_leaves.h"
+#include "jit/leaves/native_memory.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
-#include "runtime/thread/async.h"
-#include "runtime/thread/faults.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit::leaves {
@@ -105,7 +104,7 @@ void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, i
   char* target = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(destination) + to);
   // The handler of bus errors can resume our own instructions, but not the C library's.
   if (size_t(bytes) <= kLongestShortCopy) return move(target, first, bytes);
-  if (!survivesBusError([=] { heap::copyElements(target, first, bytes); })) async::noteFailedAccess(*Thread::current());
+  accessNativeMemory([=] { heap::copyElements(target, first, bytes); });
 }
 
 Object* clone(Thread* self, Object* original) {

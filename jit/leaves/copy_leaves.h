@@ -21,7 +21,7 @@ ArrayCopy arraycopyOf(BasicType element);
 using FillWithCopy = void (*)(Object* source, int32_t from, Object* fresh);
 FillWithCopy fillWithCopyOf(BasicType element);
 
-// Unsafe.copyMemory: a null object makes its offset an absolute address. A bus error throws at the next poll.
+// Unsafe.copyMemory: a null object makes its offset an absolute address.
 void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, int64_t bytes);
 
 // Null if Object.clone has more to do than copy the object into the thread's buffer.

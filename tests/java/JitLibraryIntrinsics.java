@@ -50,6 +50,11 @@ public class JitLibraryIntrinsics {
             checksum.update(data, 0, 3);
             checksum.update(data, 3, data.length - 3);
             Check.equal(expected, checksum.getValue());
+            checksum.reset();
+            ByteBuffer direct = ByteBuffer.allocateDirect(data.length).put(data);
+            checksum.update(direct.position(0).limit(3));
+            checksum.update(direct.limit(data.length));
+            Check.equal(expected, checksum.getValue());
         }
     }
 
@@ -126,6 +131,14 @@ public class JitLibraryIntrinsics {
         Check.equal(turn + 1, ints[last]);
     }
 
+    static void longComparisons(int turn) {
+        byte[] a = new byte[200 + turn % 7], b = a.clone();
+        Check.equal(-1, Arrays.mismatch(a, b));
+        b[turn % 200] = 5;
+        Check.equal(turn % 200, Arrays.mismatch(a, b));
+        Check.equal(-5, new String(a).compareTo(new String(b)));
+    }
+
     static byte[] xor(byte[] a, byte[] b, int from) {
         for (int i = 0; i < a.length; i++) a[i] ^= b[from + i];
         return a;
@@ -171,6 +184,7 @@ public class JitLibraryIntrinsics {
         for (int turn = 0; turn < 2048; turn++) {
             base64(turn);
             bulkCopies(turn, direct);
+            longComparisons(turn);
         }
         Cipher[] aes = new Cipher[4];
         String[] modes = {"ECB", "CBC", "CTR", "GCM"};

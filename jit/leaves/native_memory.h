@@ -1,0 +1,15 @@
+// For leaves that are given an absolute address, which may lie in a mapped file that has been truncated.
+#pragma once
+
+#include "runtime/thread/async.h"
+#include "runtime/thread/faults.h"
+#include "runtime/thread/thread.h"
+
+namespace moka::jit::leaves {
+
+// A bus error cuts `access` short, and the thread throws at its next poll.
+void accessNativeMemory(auto access) {
+  if (!survivesBusError(access)) async::noteFailedAccess(*Thread::current());
+}
+
+}  // namespace moka::jit::leaves
