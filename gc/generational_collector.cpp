@@ -26,6 +26,10 @@ void poisonFreed(const Space& before, char* top) {
   if (top < before.top) std::memset(top, kPoison, before.top - top);
 }
 
+double shareOf(size_t part, size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(std::max<size_t>(whole, 1));
+}
+
 }  // namespace
 
 GenerationalCollector::GenerationalCollector(const CollectorNames& names, std::unique_ptr<OldSpace> old,
@@ -184,9 +188,9 @@ void GenerationalCollector::pause(CollectionCount& count, std::string_view cause
 void GenerationalCollector::runYoung(const YoungPlan& plan, size_t request) {
   pause(young_, kAllocationFailure, [&] {
     size_t oldBefore = old_->used();
-    size_t youngBefore = std::max<size_t>(spaces_.youngUsed(), 1);
+    size_t youngBefore = spaces_.youngUsed();
     BytesByAge ages = collectYoung(spaces_, *workers_, plan);
-    promotedShare_ = static_cast<double>(old_->used() - oldBefore) / static_cast<double>(youngBefore);
+    promotedShare_ = shareOf(old_->used() - oldBefore, youngBefore);
     if (spaces_.hasFailedPromotion) return log_.note(log::Tag::GcPromotion, "Promotion failed");
     sizing_.chooseTenuringAge(ages);
     log_.ages(ages, sizing_);
@@ -199,7 +203,6 @@ void GenerationalCollector::runFull(std::string_view cause, int64_t softIdleMill
   pause(full_, cause, [&] {
     collectWholeHeap(softIdleMillis, mustCompact);
     liveAfterFull_ = old_->used();
-    promotedShare_ /= 2;  // Or else one large promotion could rule out young collections for good.
     sizing_.afterFull(liveAfterFull_);
     openEden(request);
     old_->releaseBeyond(sizing_.oldLimit());
@@ -218,6 +221,9 @@ void GenerationalCollector::collectWholeHeap(int64_t softIdleMillis, bool /*must
 
 void GenerationalCollector::markPhase(MarkBitmap& bitmap, int64_t softIdleMillis) {
   log_.phase("Marking Phase", [&] { markLiveObjects(bitmap, *workers_, softIdleMillis); });
+  size_t survivors = 0;
+  for (const Space* space : {&spaces_.eden, &spaces_.from, &spaces_.to}) survivors += bitmap.markedBytesIn(*space);
+  promotedShare_ = shareOf(survivors - std::min(survivors, sizing_.survivor()), spaces_.youngUsed());
 }
 
 void GenerationalCollector::compactPhase(const MarkBitmap& bitmap) {

@@ -69,7 +69,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
   std::mutex oldAllocationMutex_;
   PoolUsages initialPools_{};
   size_t liveAfterFull_ = 0;
-  double promotedShare_ = 0;  // Of the young generation, by the last young collection.
+  double promotedShare_ = 0;  // Of the young generation: what the last collection promoted, or would have if young.
   int64_t pauseStart_ = 0;
   int64_t lastPauseEnd_ = 0;
   CollectionCount young_;

@@ -51,6 +51,12 @@ class MarkBitmap {
   char* skipOverhang(char* regionStart) const { return std::max(regionStart, overhangs_[regionOf(regionStart)]); }
 
   size_t markedWordsIn(size_t block) const { return std::popcount(words_[block]); }
+  // The space starts at a block, and shares none with another.
+  size_t markedBytesIn(const Space& space) const {
+    size_t words = 0;
+    for (char* at = space.bottom; at < space.top; at += kBlockBytes) words += markedWordsIn(blockOf(at));
+    return words * Object::kAlignment;
+  }
   // Within the address's block.
   size_t markedWordsBefore(const void* address) const {
     return std::popcount(words_[blockOf(address)] & ~(UINT64_MAX << bitOf(address) % 64));

@@ -56,7 +56,8 @@ test_tenuring() {
 }
 
 test_no_young_collection_just_before_a_full_one() {
-  expect 0 'wasted 0.' moka -Xint -Xms32m -Xmn6m HeapProbe wasted
+  expect 0 'wasted 0.' moka -Xint -Xms32m -Xmn6m HeapProbe wasted 10000 1
+  expect 0 'wasted 0.' moka -Xint -Xmx100m -Xmn32m HeapProbe wasted 6000 10
 }
 
 test_buffer_size() {

@@ -53,15 +53,15 @@ public final class HeapProbe {
         Check.equal(10_000, blocks[blocks.length - 1].length);
     }
 
-    /** Counts the young collections that a full one followed at once, while all that is allocated survives. */
-    static int wastedYoungCollections() {
+    /** Counts the young collections that a full one followed at once, while the newest blocks survive. */
+    static int wastedYoungCollections(int survivors, int rounds) {
         var young = collector(false);
         var full = collector(true);
-        byte[][] blocks = new byte[10_000][];
+        byte[][] blocks = new byte[survivors][];
         int wasted = 0;
-        for (int i = 0; i < blocks.length; i++) {
+        for (int i = 0; i < survivors * rounds; i++) {
             long youngBefore = young.getCollectionCount(), fullBefore = full.getCollectionCount();
-            blocks[i] = new byte[10_000];
+            blocks[i % survivors] = new byte[10_000];
             if (young.getCollectionCount() > youngBefore && full.getCollectionCount() > fullBefore) wasted++;
         }
         Check.that(young.getCollectionCount() > 0 && full.getCollectionCount() > 1, "both kinds of collection run");
@@ -119,7 +119,8 @@ public final class HeapProbe {
             case "sizes" -> System.out.println(
                     Stream.of(EDEN, SURVIVOR, OLD).map(pool -> pool.getUsage().getCommitted() >> 20).toList());
             case "shrink" -> growAndShrink();
-            case "wasted" -> System.out.println("wasted " + wastedYoungCollections() + ".");
+            case "wasted" -> System.out.println(
+                    "wasted " + wastedYoungCollections(Integer.parseInt(args[1]), Integer.parseInt(args[2])) + ".");
             case "tenure" -> System.out.println("promoted by collection " + collectionsUntilPromoted() + ".");
             case "pretenure" -> System.out.println(startsOld(Integer.parseInt(args[1])) ? "old" : "young");
             case "buffer" -> System.out.println("buffer " + bufferKilobytes() + "k");
