@@ -71,7 +71,7 @@ MOKA_USES_CLMUL uint64_t addZeroes(uint64_t remainder) {
 
 // The instruction takes three cycles, and one can start in each: so three parts are summed side by side.
 MOKA_USES_CLMUL uint32_t addCastagnoli(uint64_t remainder, const uint8_t* bytes, int32_t length) {
-  constexpr ptrdiff_t kPart = 256;
+  constexpr int64_t kPart = 256;
   for (; length >= 3 * kPart; length -= 3 * kPart, bytes += 3 * kPart) {
     uint64_t second = 0, third = 0;
     for (const uint8_t* next = bytes; next < bytes + kPart; next += 8) {

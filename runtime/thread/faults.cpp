@@ -40,7 +40,7 @@ bool resumeAtNullHandler(const siginfo_t& info, greg_t& rip) {
   return handler != nullptr;
 }
 
-// Only Unsafe gives compiled code, or a leaf function of ours that it calls, an address outside the heap.
+// Only Unsafe and direct buffers give compiled code, or a leaf of ours that it calls, an address outside the heap.
 bool resumeAfterBusError(greg_t& rip) {
   if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
   auto pc = reinterpret_cast<CodeAddress>(rip);

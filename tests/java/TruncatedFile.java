@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.zip.CRC32C;
 
 /** Touching the lost part of a mapped file throws InternalError, though compiled code may go a little further first. */
 public class TruncatedFile {
@@ -27,6 +28,7 @@ public class TruncatedFile {
             ByteBuffer start = buffer.slice(0, 64);
             ByteBuffer zeroes = ByteBuffer.allocate(64);
             byte[] bytes = new byte[64];
+            CRC32C checksum = new CRC32C();
             List<Check.Action> accesses = List.of(
                     () -> sink += table[buffer.get(5000) & 0xff],
                     () -> sink += buffer.getDouble(8),
@@ -34,6 +36,7 @@ public class TruncatedFile {
                     () -> buffer.putInt(3000, 0x12345678),
                     () -> sink += (long) LONGS.getAndAdd(buffer, 4096, 1L),
                     () -> sink += start.mismatch(zeroes),
+                    () -> checksum.update(start.duplicate()),
                     () -> buffer.get(128, bytes),
                     () -> buffer.get(128, bytes, 0, 7),
                     () -> buffer.put(128, bytes),
