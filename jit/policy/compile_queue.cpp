@@ -89,14 +89,13 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   SafeScope safe(self);
   if (heatWhenBusy_ != 0) demand.afterWork(ProcessorDemand::Clocks::now());
   while (true) {
-    {
-      std::unique_lock lock(policyMutex());
-      hasWork_.wait(lock, [this] { return !waiting_.empty(); });
-      if (heatWhenBusy_ == 0) return;
-      demand.afterRest(ProcessorDemand::Clocks::now());
-      auto isHot = [this](const Task* task) { return task->heat >= heatWhenBusy_; };
-      if (demand.leavesSpareProcessor() || std::ranges::any_of(waiting_, isHot)) return;
-    }
+    std::unique_lock lock(policyMutex());
+    hasWork_.wait(lock, [this] { return !waiting_.empty(); });
+    if (heatWhenBusy_ == 0) return;
+    bool hasHotTask = std::ranges::any_of(waiting_, [this](const Task* task) { return task->heat >= heatWhenBusy_; });
+    lock.unlock();  // The process's clock takes long to read where there are many threads.
+    demand.afterRest(ProcessorDemand::Clocks::now());
+    if (hasHotTask || demand.leavesSpareProcessor()) return;
     std::this_thread::sleep_for(kRestWhenBusy);
   }
 }
@@ -140,7 +139,7 @@ void CompileQueue::serve(Thread& self) {
     SafeScope safe(self);
     return newBackEnd_();
   }();
-  ProcessorDemand demand(machine::processorCount(), ProcessorDemand::Clocks::now());
+  ProcessorDemand demand(machine::processorShare(), ProcessorDemand::Clocks::now());
   while (true) {
     awaitWorthwhileTask(self, demand);
     Task* task = takeHottest();

@@ -1,5 +1,6 @@
 #include "jit/policy/processor_demand.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "runtime/base/log.h"
@@ -22,7 +23,9 @@ void ProcessorDemand::afterWork(Clocks now) {
   record(now, now.elapsedNanos - last_.elapsedNanos - (now.threadNanos - last_.threadNanos));
 }
 
-bool ProcessorDemand::leavesSpareProcessor() const { return processors_ - demand_ >= kSpareShare; }
+bool ProcessorDemand::leavesSpareProcessor() const {
+  return processors_ - demand_ >= kSpareShare * std::min(processors_, 1.0);
+}
 
 void ProcessorDemand::record(Clocks now, int64_t waitedNanos) {
   auto elapsed = static_cast<double>(now.elapsedNanos - last_.elapsedNanos);

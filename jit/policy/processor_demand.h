@@ -1,4 +1,5 @@
-// How many processors the rest of the machine's work has lately wanted, as one thread of this process sees it.
+// How many processors the other threads of this process have lately wanted. Other processes show only in how long this
+// thread waits for a processor.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ class ProcessorDemand {
     static Clocks now();
   };
 
-  ProcessorDemand(int processors, Clocks start) : processors_(processors), last_(start) {}
+  ProcessorDemand(double processors, Clocks start) : processors_(processors), last_(start) {}
 
   // Each accounts for the time since the last call, in which the thread slept, or wanted to run throughout.
   void afterRest(Clocks now) { record(now, 0); }
@@ -27,7 +28,7 @@ class ProcessorDemand {
  private:
   void record(Clocks now, int64_t waitedNanos);
 
-  int processors_;
+  double processors_;
   Clocks last_;
   double demand_ = 0;  // A moving average.
 };

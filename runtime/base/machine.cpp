@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <ctime>
 #include <fstream>
 #include <vector>
@@ -42,7 +43,9 @@ void tighten(ContainerLimits& limits, const std::string& group, bool isVersion2)
   std::ifstream(group + (isVersion2 ? "/cpu.max" : "/cpu.cfs_quota_us")) >> quota >> period;
   if (quota > 0 && !isVersion2) std::ifstream(group + "/cpu.cfs_period_us") >> period;
   if (bytes > 0) limits.memoryBytes = std::min<uint64_t>(limits.memoryBytes, bytes);
-  if (quota > 0 && period > 0) limits.processors = std::min<uint64_t>(limits.processors, (quota - 1) / period + 1);
+  if (quota > 0 && period > 0) {
+    limits.processors = std::min(limits.processors, static_cast<double>(quota) / static_cast<double>(period));
+  }
 }
 
 const ContainerLimits& ownLimits() {
@@ -94,14 +97,16 @@ uint64_t memoryBytes() {
   return std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), ownLimits().memoryBytes);
 }
 
-int processorCount() {
+double processorShare() {
   if (flags::ActiveProcessorCount > 0)
-    return static_cast<int>(std::min<int64_t>(flags::ActiveProcessorCount, INT32_MAX));
+    return static_cast<double>(std::min<int64_t>(flags::ActiveProcessorCount, INT32_MAX));
   cpu_set_t allowed;
   long count =
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  return static_cast<int>(std::min<uint64_t>(count, ownLimits().processors));
+  return std::min(static_cast<double>(count), ownLimits().processors);
 }
+
+int processorCount() { return static_cast<int>(std::ceil(processorShare())); }
 
 int64_t processCpuNanos() { return nanosOn(CLOCK_PROCESS_CPUTIME_ID); }
 int64_t threadCpuNanos() { return nanosOn(CLOCK_THREAD_CPUTIME_ID); }

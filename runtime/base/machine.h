@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 
 namespace moka::machine {
@@ -10,7 +11,7 @@ struct ContainerLimits {
   static constexpr uint64_t kNone = UINT64_MAX;
 
   uint64_t memoryBytes = kNone;
-  uint64_t processors = kNone;  // The CPU quota, rounded up.
+  double processors = std::numeric_limits<double>::infinity();  // The CPU quota.
 };
 
 // The tightest limits of a process's control groups and their ancestors, in version 1 or 2. `process` is a folder such
@@ -18,7 +19,8 @@ struct ContainerLimits {
 ContainerLimits readContainerLimits(const std::string& process);
 
 uint64_t memoryBytes();
-int processorCount();
+double processorShare();  // A quota may make it a fraction.
+int processorCount();     // The same, rounded up.
 
 // The processor time used so far. Each takes a system call.
 int64_t processCpuNanos();

@@ -60,13 +60,13 @@ TEST_CASE("a container's limits are the tightest of its groups", "[machine]") {
     write("/mountinfo", "31 24 0:27 /docker/x " + root + "/m ro - cgroup cgroup rw,memory\n" + "32 24 0:28 /docker/x " +
                             root + "/c ro - cgroup cgroup rw,cpu,cpuacct");
     write("/m/memory.limit_in_bytes", "1000");
-    write("/c/cpu.cfs_quota_us", "150000");
+    write("/c/cpu.cfs_quota_us", "125000");
     write("/c/cpu.cfs_period_us", "50000");
   }
   machine::ContainerLimits limits = machine::readContainerLimits(root);
   std::filesystem::remove_all(root);
   CHECK(limits.memoryBytes == 1000);
-  CHECK(limits.processors == 3);
+  CHECK(limits.processors == 2.5);
 }
 
 }  // namespace moka

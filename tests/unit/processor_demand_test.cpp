@@ -9,7 +9,7 @@ constexpr int64_t kMillisecond = 1'000'000;
 
 // A machine whose time passes on request. Shares are in percent of one processor.
 struct Machine {
-  explicit Machine(int processors) : demand(processors, clocks) {}
+  explicit Machine(double processors) : demand(processors, clocks) {}
 
   void pass(int64_t millis, int64_t othersShare, int64_t ownShare) {
     clocks.elapsedNanos += millis * kMillisecond;
@@ -22,7 +22,7 @@ struct Machine {
   ProcessorDemand demand;
 };
 
-bool isSpare(int processors, int64_t othersShare, int64_t ownShare) {
+bool isSpare(double processors, int64_t othersShare, int64_t ownShare) {
   Machine machine(processors);
   machine.pass(2000, othersShare, ownShare);
   return machine.demand.leavesSpareProcessor();
@@ -37,6 +37,12 @@ TEST_CASE("a processor is spare unless other threads fill the machine", "[policy
   CHECK(isSpare(1, 10, 0));
   CHECK_FALSE(isSpare(2, 170, 0));
   CHECK_FALSE(isSpare(1, 100, 0));
+}
+
+TEST_CASE("a quota of part of a processor can be filled too", "[policy]") {
+  CHECK(isSpare(0.25, 5, 0));
+  CHECK_FALSE(isSpare(0.25, 25, 0));
+  CHECK_FALSE(isSpare(1.25, 125, 0));
 }
 
 TEST_CASE("waiting for a processor shows the demand that was pushed aside", "[policy]") {
