@@ -18,19 +18,27 @@ constexpr size_t kStubReserve = size_t{256} << 10;
 std::mutex mutex;
 uint8_t* base = nullptr;
 RangeAllocator& freeMemory = *new RangeAllocator;
+// perf cannot choose between two names for one address, so -XX:+PerfMap keeps freed code here until nothing else fits.
+RangeAllocator& retiredMemory = *new RangeAllocator;
 thread_local bool wasRefused = false;
+
+size_t freeBytes() { return freeMemory.freeBytes() + retiredMemory.freeBytes(); }
 
 uint8_t* take(size_t bytes, size_t reserve) {
   bytes = alignUp(bytes, kAlignment);
   std::lock_guard lock(mutex);
-  return freeMemory.freeBytes() >= bytes + reserve ? reinterpret_cast<uint8_t*>(freeMemory.take(bytes)) : nullptr;
+  if (freeBytes() < bytes + reserve) return nullptr;
+  if (uintptr_t start = freeMemory.take(bytes)) return reinterpret_cast<uint8_t*>(start);
+  for (auto [start, size] : retiredMemory.freeRanges()) freeMemory.give(start, size);
+  retiredMemory = {};
+  return reinterpret_cast<uint8_t*>(freeMemory.take(bytes));
 }
 
 }  // namespace
 
 bool initialize() {
   base = static_cast<uint8_t*>(reserveLowMemory(capacity(), true));
-  if (base != nullptr) release(base, capacity() / kAlignment * kAlignment);
+  if (base != nullptr) freeMemory.give(reinterpret_cast<uintptr_t>(base), capacity() / kAlignment * kAlignment);
   return base != nullptr;
 }
 
@@ -42,7 +50,7 @@ uint8_t* allocate(size_t bytes) {
 
 void release(uint8_t* start, size_t bytes) {
   std::lock_guard lock(mutex);
-  freeMemory.give(reinterpret_cast<uintptr_t>(start), alignUp(bytes, kAlignment));
+  (flags::PerfMap ? retiredMemory : freeMemory).give(reinterpret_cast<uintptr_t>(start), alignUp(bytes, kAlignment));
 }
 
 bool takeRefusal() { return std::exchange(wasRefused, false); }
@@ -71,7 +79,7 @@ size_t capacity() { return flags::ReservedCodeCacheSize; }
 
 size_t usedBytes() {
   std::lock_guard lock(mutex);
-  return capacity() - freeMemory.freeBytes();
+  return capacity() - freeBytes();
 }
 
 }  // namespace moka::code_cache

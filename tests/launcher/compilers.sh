@@ -80,6 +80,25 @@ test_perf_map_names_compiled_methods() {
   expect 0 " Hot::length [level 4]" cat map
 }
 
+# Leaves in `map` the perf map of a run that compiles more than 2 MB of code and frees some of it.
+write_perf_map_of_freed_code() {
+  bash -ec 'echo $$ >pid; exec "$@"' - "$launcher" -XX:+PerfMap -Xcomp -XX:TieredStopAtLevel=3 -XX:+AbortOnBailout \
+    "$@" ClassProbe hoard 1000
+  mv "/tmp/perf-$(<pid).map" map
+}
+
+count_reused_addresses() { cut -d' ' -f1 map | sort | uniq -d | wc -l; }
+
+test_perf_map_gives_an_address_one_name() {
+  write_perf_map_of_freed_code
+  (($(count_reused_addresses) == 0))
+}
+
+test_perf_map_lets_a_full_code_cache_reuse_addresses() {
+  write_perf_map_of_freed_code -XX:ReservedCodeCacheSize=2m
+  (($(count_reused_addresses) > 0))
+}
+
 test_calls_after_a_long_loop_are_inlined() {
   cat >Loops.java <<'END'
 public class Loops {
