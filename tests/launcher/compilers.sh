@@ -80,22 +80,22 @@ test_perf_map_names_compiled_methods() {
   expect 0 " Hot::length [level 4]" cat map
 }
 
-# Leaves in `map` the perf map of a run that compiles more than 2 MB of code and frees some of it.
-write_perf_map_of_freed_code() {
+# Leaves in `map` the perf map of a run that compiles every method it calls.
+write_perf_map() {
   bash -ec 'echo $$ >pid; exec "$@"' - "$launcher" -XX:+PerfMap -Xcomp -XX:TieredStopAtLevel=3 -XX:+AbortOnBailout \
-    "$@" ClassProbe hoard 1000
+    "$@"
   mv "/tmp/perf-$(<pid).map" map
 }
 
 count_reused_addresses() { cut -d' ' -f1 map | sort | uniq -d | wc -l; }
 
 test_perf_map_gives_an_address_one_name() {
-  write_perf_map_of_freed_code
+  write_perf_map ClassProbe churn 20 1 0 # Unloading frees the first round's code before the second is compiled.
   (($(count_reused_addresses) == 0))
 }
 
 test_perf_map_lets_a_full_code_cache_reuse_addresses() {
-  write_perf_map_of_freed_code -XX:ReservedCodeCacheSize=2m
+  write_perf_map -XX:ReservedCodeCacheSize=2m ClassProbe hoard 1000
   (($(count_reused_addresses) > 0))
 }
 
