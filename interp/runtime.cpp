@@ -38,6 +38,13 @@ void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
   self.frameLocks.push_back({frame.rbp(), object.get()});
 }
 
+// The frame is the youngest, so its locks are the last.
+int lockCountOf(Thread& self, InterpreterFrame& frame) {
+  auto isOlder = [&](FrameLock lock) { return lock.frame != frame.rbp(); };
+  auto youngest = self.frameLocks.rbegin();
+  return static_cast<int>(std::find_if(youngest, self.frameLocks.rend(), isOlder) - youngest);
+}
+
 bool isInterfaceCall(Thread& self) {
   JavaFrames caller(self);
   return !caller.atEnd() && !caller.method()->code().empty() &&
@@ -89,7 +96,7 @@ Slot* takeBackEdgeSlowly(Thread& self) {
     method.backEdgeBudget = INT32_MAX;
     return nullptr;
   }
-  auto locks = static_cast<int>(std::ranges::count(self.frameLocks, frame.rbp(), &FrameLock::frame));
+  int locks = lockCountOf(self, frame);
   CompiledMethod* code = tiering->onBackEdges(self, method, frame.bci(), locks, frame.stackDepth() == 0);
   if (code == nullptr || code->isInvalid) return nullptr;
 

@@ -67,8 +67,7 @@ Frame::Frame(Thread& thread, FrameLink* calleeLink) : thread_(&thread), calleeLi
   } else if (pc_ == stubs.returnFromJava) {
     kind_ = Kind::Entry;
   } else {
-    if (pc_ == stubs.deoptimize)
-      pc_ = std::ranges::find(thread.divertedReturns, calleeLink, &DivertedReturn::link)->address;
+    if (pc_ == stubs.deoptimize) pc_ = thread.divertedReturns.at(calleeLink);
     code_ = CompiledMethod::containing(pc_ - 1);
     MOKA_CHECK(code_ != nullptr);
     kind_ = Kind::Compiled;
@@ -104,12 +103,13 @@ Slot Frame::read(Location location) const {
 
 void Frame::deoptimizeOnReturn() const {
   if (willDeoptimize()) return;
-  thread_->divertedReturns.push_back({calleeLink_, pc_});
+  thread_->divertedReturns[calleeLink_] = pc_;
   calleeLink_->returnAddress = stubs.deoptimize;
 }
 
 void Frame::forgetDiversion() const {
-  std::erase_if(thread_->divertedReturns, [&](DivertedReturn diverted) { return diverted.link == calleeLink_; });
+  if (!willDeoptimize()) return;
+  thread_->divertedReturns.erase(calleeLink_);
   calleeLink_->returnAddress = pc_;
 }
 

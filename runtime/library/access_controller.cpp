@@ -20,10 +20,12 @@ Object* privilegedLocal(const Frame& frame, int index) {
   return frame.read(image.values[scope->firstValue + index]).ref;
 }
 
+Object* domainOf(Class* klass) { return heap::load(klass->mirror().get(), offsets.Class_protectionDomain); }
+
 // The protection domains on the stack, down to the caller of the first doPrivileged.
 Result<Handle> getStackContext(Thread& self) {
   constexpr int kContextLocal = 1, kCallerLocal = 2;
-  std::vector<Handle> domains;
+  std::vector<Class*> domains;  // A class of each, which its frame keeps loaded.
   Handle privilegedContext;
   bool isPrivileged = false;
   for (JavaFrames frames(self); !frames.atEnd() && !isPrivileged; frames.next()) {
@@ -33,16 +35,18 @@ Result<Handle> getStackContext(Thread& self) {
       privilegedContext = self.handle(privilegedLocal(frames.physical(), kContextLocal));
       mirror = privilegedLocal(frames.physical(), kCallerLocal);
     }
-    Object* domain = mirror != nullptr ? heap::load(mirror, offsets.Class_protectionDomain) : nullptr;
-    if (domain != nullptr && (domains.empty() || domains.back().get() != domain))
-      domains.push_back(self.handle(domain));
+    Object* domain = mirror != nullptr ? domainOf(classOfMirror(mirror)) : nullptr;
+    if (domain != nullptr && (domains.empty() || domainOf(domains.back()) != domain))
+      domains.push_back(classOfMirror(mirror));
   }
   if (domains.empty() && isPrivileged && !privilegedContext) return Handle();
 
   Handle context = MOKA_TRY(newBootInstance(self, "java/security/AccessControlContext"));
   if (!domains.empty()) {
     Class* domainClass = MOKA_TRY(loadClass(self, Loader::boot(), "java/security/ProtectionDomain"));
-    setField(context, "context", MOKA_TRY(newArrayFrom(self, domainClass, domains)));
+    Handle array = MOKA_TRY(newArrayOf(self, domainClass, static_cast<int32_t>(domains.size())));
+    for (int32_t i = 0; i < array->length(); i++) heap::storeElement(array.get(), i, domainOf(domains[i]));
+    setField(context, "context", array);
   }
   setField(context, "privilegedContext", privilegedContext);
   setField(context, "isPrivileged", isPrivileged);

@@ -5,7 +5,6 @@
 #include "runtime/base/flags.h"
 #include "runtime/library/support.h"
 #include "runtime/link/modules.h"
-#include "runtime/link/unloading.h"
 
 namespace moka::library {
 namespace {
@@ -30,14 +29,18 @@ bool isHiddenFrame(const Method& method) {
 }
 
 void captureFrames(JavaFrames frames, size_t limit, std::vector<TraceFrame>& trace) {
-  Thread& self = *Thread::current();
-  bool isOwnStack = &frames.physical().thread() == &self;
   for (bool followsHidden = false; !frames.atEnd() && (limit == 0 || trace.size() < limit); frames.next()) {
     bool isHidden = isHiddenFrame(*frames.method());
     if (!isHidden) trace.push_back({frames.method(), static_cast<uint16_t>(std::max(frames.bci(), 0)), followsHidden});
-    if (!isOwnStack) keepLoaded(self, frames.method()->holder);
     followsHidden = isHidden;
   }
+}
+
+std::vector<TraceFrame> captureFramesOf(Thread& thread, size_t limit, RootScope& roots) {
+  std::vector<TraceFrame> trace;
+  captureFrames(JavaFrames(thread), limit, trace);
+  for (const TraceFrame& frame : trace) roots.keepLoaded(frame.method->holder);
+  return trace;
 }
 
 Result<void> fillStackTraceElement(Thread& self, Handle element, Method& method, int bci) {

@@ -7,6 +7,7 @@
 #include "runtime/library/support.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
+#include "runtime/thread/thread_record.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {
@@ -45,22 +46,25 @@ Result<Handle> getAllThreads(Thread& self) { return newArrayFrom(self, classes.T
 Result<Handle> dumpThreads(Thread& self, Unused /*threadClass*/, Handle threadArray) {
   if (!threadArray) return raise(self, Error::NullPointer);
   int32_t count = threadArray->length();
+  Handle results = MOKA_TRY(newArrayOf(self, MOKA_TRY(bootClass(self, "[Ljava/lang/StackTraceElement;")), count));
+  RootScope roots;
+  std::vector<Thread*> subjects(count);
   std::vector<std::vector<TraceFrame>> traces(count);
-  std::vector<bool> isAlive(count);
   {
-    StopTheWorld stopped(self);
+    ThreadListLock lock(self);
     for (int32_t i = 0; i < count; i++) {
-      Object* object = heap::loadElement(threadArray.get(), i);
-      Thread* thread = object != nullptr ? threads::of(object) : nullptr;
-      isAlive[i] = thread != nullptr;
-      if (thread != nullptr) captureFrames(JavaFrames(*thread), 0, traces[i]);
+      if (Object* object = heap::loadElement(threadArray.get(), i)) subjects[i] = threads::of(object);
+    }
+    StopThreads stopped(self, subjects);
+    for (int32_t i = 0; i < count; i++) {
+      if (subjects[i] != nullptr) traces[i] = captureFramesOf(*subjects[i], 0, roots);
     }
   }
-  std::vector<Handle> results(count);
   for (int32_t i = 0; i < count; i++) {
-    if (isAlive[i]) results[i] = MOKA_TRY(newStackTrace(self, traces[i]));
+    HandleScope scope(self);
+    if (subjects[i] != nullptr) setElement(results, i, MOKA_TRY(newStackTrace(self, traces[i])));
   }
-  return newArrayFrom(self, MOKA_TRY(bootClass(self, "[Ljava/lang/StackTraceElement;")), results);
+  return results;
 }
 
 }  // namespace

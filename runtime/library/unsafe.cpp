@@ -177,13 +177,13 @@ bool isInScopedAccess(Thread& thread) {
 // other thread has been seen outside any access, and its running compiled code, which may have tested the scope ahead
 // of a loop, has been left.
 bool closeScope(Thread& self) {
-  std::vector<Thread*> seenOutside = {&self};
+  std::unordered_set<Thread*> seenOutside = {&self};
   for (;;) {
     {
       StopTheWorld stopped(self);
       bool anyInside = false;
       for (Thread* thread : threads::all()) {
-        if (std::find(seenOutside.begin(), seenOutside.end(), thread) != seenOutside.end()) continue;
+        if (seenOutside.contains(thread)) continue;
         Frame top = Frame::top(*thread);
         if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never && !top.willDeoptimize()) {
           top.deoptimizeOnReturn();
@@ -191,7 +191,7 @@ bool closeScope(Thread& self) {
         if (isInScopedAccess(*thread)) {
           anyInside = true;
         } else {
-          seenOutside.push_back(thread);
+          seenOutside.insert(thread);
         }
       }
       if (!anyInside) return true;

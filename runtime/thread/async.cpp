@@ -18,8 +18,9 @@ bool& stillborn(Object* javaThread) {
 
 Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
   if (javaThread == self.threadObject()) return raise(self, exception);
-  StopTheWorld stopped(self);
+  ThreadListLock lock(self);
   if (Thread* thread = threads::of(javaThread.get())) {
+    StopThreads stopped(self, {thread});
     ThreadRecord::of(*thread).stopException = exception.get();
     javaThread->at<bool>(offsets.Thread_interrupted) = true;
     threads::interrupt(javaThread.get());
@@ -33,8 +34,12 @@ bool wasStoppedBeforeStart(Object* javaThread) { return stillborn(javaThread); }
 
 void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
   {
-    StopTheWorld stopped(self);
-    if (Thread* thread = threads::of(javaThread.get())) ThreadRecord::of(*thread).isSuspended = isSuspended;
+    ThreadListLock lock(self);
+    Thread* thread = threads::of(javaThread.get());
+    StopThreads stopped(self, {thread});
+    // It may have ended before it stopped, and then nothing could resume it.
+    if (threads::of(javaThread.get()) == nullptr || thread == nullptr) return;
+    ThreadRecord::of(*thread).isSuspended = isSuspended;
   }
   pollSafepoint(self);
 }

@@ -1,7 +1,4 @@
-// The lock of an inflated object, and the table that finds it by the object's identity hash.
-//
-// Invariant: an object's mark says "inflated" only while its monitor is in the table. Monitors leave the table only
-// while the world is stopped, so looking one up takes no lock.
+// The lock of an inflated object.
 #pragma once
 
 #include "runtime/thread/thread_record.h"
@@ -10,16 +7,21 @@ namespace moka {
 
 class Monitor {
  public:
-  // The object's monitor, which is made if need be. If the object was fast-locked, the monitor is held by nobody in
-  // particular until the thread that lists the object on its lock stack calls claim(). Never safepoints.
+  // The object's monitor, which is made if need be. If the object was fast-locked, the monitor is unclaimed: held by
+  // nobody in particular until the thread that lists the object on its lock stack calls claim(). Never safepoints.
   static Monitor& inflate(Thread& self, Object* object);
-  static void deflateIdle();
   static void releaseAllOf(Thread& self);
-  static std::vector<Object*> objectsOwnedBy(Thread& thread);  // While the world is stopped.
 
   // The common cases of an inflated object, which need no safepoint. Each returns false if it has done nothing.
   static bool tryEnter(Thread* self, Object* object);
   static bool tryExit(Thread& self, Object* object);
+
+  Object* object() const { return *object_; }
+  bool isUnclaimed() const { return isUnclaimed_.load(std::memory_order_acquire); }
+
+  // For reports. The holder of an unclaimed monitor is null until noteHolder() has named it.
+  Thread* holder() const { return isUnclaimed() ? notedHolder_ : owner_.load(std::memory_order_relaxed); }
+  void noteHolder(Thread& thread) { notedHolder_ = &thread; }
 
   bool isOwnedBy(const Thread& thread) const { return owner_.load(std::memory_order_relaxed) == &thread; }
   void claim(Thread& self, int64_t entries);
@@ -38,7 +40,7 @@ class Monitor {
    public:
     void push(ThreadRecord* waiter);
     ThreadRecord* pop();
-    void remove(ThreadRecord* waiter);
+    void remove(ThreadRecord* waiter);  // It is in this queue or in none.
 
    private:
     ThreadRecord* first_ = nullptr;
@@ -52,13 +54,13 @@ class Monitor {
   std::atomic<int32_t> lock_{kFree};
   std::atomic<int32_t> users_{0};  // Threads that are blocked on it or waiting.
   std::atomic<Thread*> owner_{nullptr};
+  std::atomic<bool> isUnclaimed_{false};
+  uint32_t hash_ = 0;
+  Object** object_ = nullptr;
   int64_t entries_ = 0;
   WaiterQueue waiting_;
-  WaiterQueue notified_;  // Each release wakes one, since only one could get the lock.
-
-  Object** object_ = nullptr;
-  uint32_t hash_ = 0;
-  Monitor* nextInBucket_ = nullptr;
+  WaiterQueue notified_;           // Each release wakes one, since only one could get the lock.
+  Thread* notedHolder_ = nullptr;  // Guarded by the thread list's mutex.
 };
 
 }  // namespace moka

@@ -1,15 +1,20 @@
 // The lock stack, and the step from it to a Monitor.
+//
+// Locks may nest to any depth, and only the youngest entries are ever searched. When those do not settle a question,
+// the whole stack is emptied into monitors, which need no search. That befalls an entry at most once.
 #include "runtime/thread/monitors.h"
 
 #include <algorithm>
 
 #include "runtime/link/errors.h"
 #include "runtime/thread/backoff.h"
-#include "runtime/thread/monitor.h"
+#include "runtime/thread/monitor_table.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::monitors {
 namespace {
+
+constexpr ptrdiff_t kSearchedEntries = 64;
 
 uint32_t lockState(Object* object) { return object->mark.load(std::memory_order_acquire) & mark::kLockMask; }
 
@@ -22,40 +27,58 @@ bool changeLockState(Object* object, uint32_t from, uint32_t to) {
   return false;
 }
 
-bool names(uintptr_t entry, Object* object) {
-  return (entry & ~LockStack::kRecursive) == reinterpret_cast<uintptr_t>(object);
+bool isTooDeepToSearch(LockStack& stack) { return std::ssize(stack.entries()) > kSearchedEntries; }
+
+void inflateAll(Thread& self) {
+  LockStack& stack = self.lockStack;
+  for (uintptr_t entry : stack.entries()) {
+    Monitor& monitor = Monitor::inflate(self, LockStack::objectOf(entry));
+    LockStack::isRecursive(entry) ? monitor.enter(self) : monitor.claim(self, 1);
+  }
+  stack.top = stack.bottom();
 }
 
-uintptr_t* youngestEntry(LockStack& stack, Object* object) {
-  for (uintptr_t* entry = stack.top; entry-- != stack.entries;) {
-    if (names(*entry, object)) return entry;
+// If it returns null, the lock stack does not list the object, which may have been inflated to make it so.
+uintptr_t* youngestEntry(Thread& self, Object* object) {
+  LockStack& stack = self.lockStack;
+  bool isTooDeep = isTooDeepToSearch(stack);
+  uintptr_t* oldest = isTooDeep ? stack.top - kSearchedEntries : stack.bottom();
+  for (uintptr_t* entry = stack.top; entry-- != oldest;) {
+    if (LockStack::objectOf(*entry) == object) return entry;
   }
+  if (isTooDeep) inflateAll(self);
   return nullptr;
 }
 
 // Inflates, and moves what the thread's lock stack says about the object to the monitor.
 Monitor& monitorOf(Thread& self, Object* object) {
   Monitor& monitor = Monitor::inflate(self, object);
+  if (!monitor.isUnclaimed()) return monitor;
   LockStack& stack = self.lockStack;
-  uintptr_t* kept = std::remove_if(stack.entries, stack.top, [&](uintptr_t entry) { return names(entry, object); });
+  if (isTooDeepToSearch(stack)) inflateAll(self);
+  uintptr_t* kept =
+      std::remove_if(stack.bottom(), stack.top, [&](uintptr_t entry) { return LockStack::objectOf(entry) == object; });
   if (kept != stack.top) monitor.claim(self, std::exchange(stack.top, kept) - kept);
   return monitor;
 }
 
-bool tryFastEnter(LockStack& stack, Object* object) {
-  if (stack.top == stack.end) return false;
+bool tryFastEnter(Thread& self, Object* object) {
   auto entry = reinterpret_cast<uintptr_t>(object);
   for (Backoff backoff; backoff.mayRetry() && lockState(object) != mark::kInflated; backoff.wait()) {
     if (changeLockState(object, mark::kUnlocked, mark::kFastLocked)) {
-      *stack.top++ = entry;
+      self.lockStack.push(entry);
       return true;
     }
-    if (youngestEntry(stack, object) != nullptr) {
-      *stack.top++ = entry | LockStack::kRecursive;
+    if (youngestEntry(self, object) != nullptr) {
+      self.lockStack.push(entry | LockStack::kRecursive);
       return true;
     }
   }
   return false;
+}
+
+bool ownsMonitorOf(Thread& self, Object* object) {
+  return lockState(object) == mark::kInflated && monitorOf(self, object).isOwnedBy(self);
 }
 
 Thrown raiseNotOwner(Thread& self) {
@@ -65,35 +88,44 @@ Thrown raiseNotOwner(Thread& self) {
 }  // namespace
 
 void enter(Thread& self, Handle object) {
-  if (!tryFastEnter(self.lockStack, object.get())) monitorOf(self, object.get()).enter(self);
+  if (!tryFastEnter(self, object.get())) monitorOf(self, object.get()).enter(self);
 }
 
 bool exit(Thread& self, Object* object) {
-  LockStack& stack = self.lockStack;
-  uintptr_t* entry = youngestEntry(stack, object);
-  if (entry != nullptr &&
-      ((*entry & LockStack::kRecursive) != 0 || changeLockState(object, mark::kFastLocked, mark::kUnlocked))) {
-    stack.top = std::copy(entry + 1, stack.top, entry);
-    return true;
+  if (uintptr_t* entry = lockState(object) == mark::kFastLocked ? youngestEntry(self, object) : nullptr) {
+    if (LockStack::isRecursive(*entry) || changeLockState(object, mark::kFastLocked, mark::kUnlocked)) {
+      self.lockStack.top = std::copy(entry + 1, self.lockStack.top, entry);
+      return true;
+    }
   }
-  if (lockState(object) != mark::kInflated) return false;
-  Monitor& monitor = monitorOf(self, object);
-  if (!monitor.isOwnedBy(self)) return false;
-  monitor.exit(self);
-  return true;
+  return ownsMonitorOf(self, object) && Monitor::tryExit(self, object);
 }
 
 bool holds(Thread& self, Object* object) {
-  return youngestEntry(self.lockStack, object) != nullptr ||
-         (lockState(object) == mark::kInflated && Monitor::inflate(self, object).isOwnedBy(self));
+  return (lockState(object) == mark::kFastLocked && youngestEntry(self, object) != nullptr) ||
+         ownsMonitorOf(self, object);
 }
 
-std::vector<Object*> heldBy(Thread& thread) {
-  std::vector<Object*> objects = Monitor::objectsOwnedBy(thread);
-  for (uintptr_t* entry = thread.lockStack.entries; entry < thread.lockStack.top; entry++) {
-    if ((*entry & LockStack::kRecursive) == 0) objects.push_back(reinterpret_cast<Object*>(*entry));
+void noteHolders() {
+  for (Thread* thread : threads::all()) {
+    for (uintptr_t entry : thread->lockStack.entries()) {
+      Object* object = LockStack::objectOf(entry);
+      if (lockState(object) == mark::kInflated) MonitorTable::find(object).noteHolder(*thread);
+    }
   }
-  return objects;
+}
+
+std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread() {
+  std::unordered_map<Thread*, std::vector<Object*>> held;
+  for (Monitor* monitor : MonitorTable::all()) {
+    if (!monitor->isUnclaimed() && monitor->holder() != nullptr) held[monitor->holder()].push_back(monitor->object());
+  }
+  for (Thread* thread : threads::all()) {
+    for (uintptr_t entry : thread->lockStack.entries()) {
+      if (!LockStack::isRecursive(entry)) held[thread].push_back(LockStack::objectOf(entry));
+    }
+  }
+  return held;
 }
 
 Result<void> wait(Thread& self, Handle object, int64_t millis) {
@@ -113,10 +145,10 @@ Result<void> notify(Thread& self, Handle object, bool all) {
 
 void exitAll(Thread& self) {
   LockStack& stack = self.lockStack;
-  while (stack.top != stack.entries) exit(self, reinterpret_cast<Object*>(stack.top[-1] & ~LockStack::kRecursive));
+  while (!stack.entries().empty()) exit(self, LockStack::objectOf(stack.entries().back()));
   Monitor::releaseAllOf(self);
 }
 
-void deflateIdle() { Monitor::deflateIdle(); }
+void deflateIdle() { MonitorTable::deflateIdle(); }
 
 }  // namespace moka::monitors

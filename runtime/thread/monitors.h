@@ -15,9 +15,11 @@ void enter(Thread& self, Handle object);
 // Returns false if the thread does not hold the lock. Never safepoints, so compiled code calls it as a leaf.
 bool exit(Thread& self, Object* object);
 
-// For another thread, these need the world stopped.
 bool holds(Thread& self, Object* object);
-std::vector<Object*> heldBy(Thread& thread);
+
+// These two need the world stopped. After the first, Monitor::holder() is null only for a monitor that is free.
+void noteHolders();
+std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread();
 
 // These throw IllegalMonitorStateException. Zero milliseconds means for ever.
 Result<void> wait(Thread& self, Handle object, int64_t millis);

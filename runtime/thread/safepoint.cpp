@@ -47,13 +47,25 @@ void unlockList() {
   if (--listLockDepth == 0) ThreadList::instance().mutex.unlock();
 }
 
-}  // namespace
-
-// Never destroyed, since threads outlive exit().
-ThreadList& ThreadList::instance() {
-  static ThreadList& list = *new ThreadList;
-  return list;
+void stop(Thread& self, std::span<Thread* const> threads) {
+  stopper.store(&self);
+  for (Thread* thread : threads) {
+    if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
+  }
+  if (stopsFenceAllThreads) MOKA_CHECK(membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+  for (Thread* thread : threads) {
+    for (Patience patience; thread != &self && !isStopped(*thread);) patience.wait();
+  }
 }
+
+void restart(std::span<Thread* const> threads) {
+  for (Thread* thread : threads) disarmIfIdle(*thread);
+  stopper.store(nullptr);
+  restarts++;
+  futexWake(restarts, INT32_MAX);
+}
+
+}  // namespace
 
 ThreadListLock::ThreadListLock(Thread& self) { lockList(self); }
 ThreadListLock::~ThreadListLock() { unlockList(); }
@@ -87,27 +99,24 @@ void moveFencesToStops(Thread& self) {
 StopTheWorld::StopTheWorld(Thread& self) {
   lockList(self);
   if (stopDepth++ > 0) return;
-  stopper.store(&self);
+  MOKA_CHECK(stopper.load() == nullptr);
   int64_t start = log::uptimeNanos();
   const std::vector<Thread*>& threads = ThreadList::instance().threads;
-  for (Thread* thread : threads) {
-    if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
-  }
-  if (stopsFenceAllThreads) MOKA_CHECK(membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
-  for (Thread* thread : threads) {
-    for (Patience patience; thread != &self && !isStopped(*thread);) patience.wait();
-  }
+  stop(self, threads);
   log::info(log::Tag::Safepoint, "Stopped {} threads in {} ns", threads.size() - 1, log::uptimeNanos() - start);
 }
 
 StopTheWorld::~StopTheWorld() {
-  if (--stopDepth == 0) {
-    for (Thread* thread : ThreadList::instance().threads) disarmIfIdle(*thread);
-    stopper.store(nullptr);
-    restarts++;
-    futexWake(restarts, INT32_MAX);
-  }
+  if (--stopDepth == 0) restart(ThreadList::instance().threads);
   unlockList();
 }
+
+StopThreads::StopThreads(Thread& self, std::vector<Thread*> threads) : threads_(std::move(threads)) {
+  MOKA_CHECK(listLockDepth > 0 && stopper.load() == nullptr);
+  std::erase(threads_, nullptr);
+  stop(self, threads_);
+}
+
+StopThreads::~StopThreads() { restart(threads_); }
 
 }  // namespace moka

@@ -68,4 +68,17 @@ class StopTheWorld {
   StopTheWorld& operator=(const StopTheWorld&) = delete;
 };
 
+// Stops only the given threads, and so costs nothing for the others. Nulls are ignored. The caller has held a
+// ThreadListLock since it found them, and may neither allocate nor stop threads again while this lives.
+class StopThreads {
+ public:
+  StopThreads(Thread& self, std::vector<Thread*> threads);
+  ~StopThreads();
+  StopThreads(const StopThreads&) = delete;
+  StopThreads& operator=(const StopThreads&) = delete;
+
+ private:
+  std::vector<Thread*> threads_;
+};
+
 }  // namespace moka

@@ -12,10 +12,10 @@ void Thread::visitRoots(RootVisitor& visitor) {
   visitor.visit(&ThreadRecord::of(*this).stopException);
   for (Object** slot = handles.base; slot < handles.top; slot++) visitor.visit(slot);
   for (FrameLock& lock : frameLocks) visitor.visit(&lock.object);
-  for (uintptr_t* entry = lockStack.entries; entry < lockStack.top; entry++) {
-    auto* object = reinterpret_cast<Object*>(*entry & ~LockStack::kRecursive);
+  for (uintptr_t& entry : lockStack.entries()) {
+    Object* object = LockStack::objectOf(entry);
     visitor.visit(&object);
-    *entry = reinterpret_cast<uintptr_t>(object) | (*entry & LockStack::kRecursive);
+    entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kRecursive);
   }
   visitFrameRoots(*this, visitor);
 }

@@ -5,11 +5,13 @@
 
 #include <atomic>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/base/result.h"
 #include "runtime/object/collector.h"
 #include "runtime/object/handle.h"
+#include "runtime/thread/lock_stack.h"
 
 namespace moka {
 
@@ -34,18 +36,6 @@ enum class ThreadStatus : int32_t {
   Terminated = 0x2,
 };
 
-// The objects that a thread has fast-locked, oldest first. An entry with bit 0 set repeats an earlier one. The entry
-// below the first is null, so the top can always be read.
-struct LockStack {
-  static constexpr int kCapacity = 16;
-  static constexpr uintptr_t kRecursive = 1;
-
-  uintptr_t* top = entries;  // The first free entry.
-  uintptr_t* end = entries + kCapacity;
-  uintptr_t sentinel = 0;
-  uintptr_t entries[kCapacity] = {};
-};
-
 // Where compiled frames keep the objects that die with them: see runtime/code/object_stack.h.
 struct ObjectStack {
   uintptr_t top = 0;  // May pass the end, and the frames beyond it then use the heap.
@@ -56,12 +46,6 @@ struct ObjectStack {
 struct FrameLock {
   const void* frame;
   Object* object;
-};
-
-// The real return address of a compiled frame that will deoptimise when control comes back to it.
-struct DivertedReturn {
-  const FrameLink* link;
-  const uint8_t* address;
 };
 
 class Thread {
@@ -89,7 +73,8 @@ class Thread {
   HandleArea handles;
   std::vector<Object**> jniLocalFrames;
   std::vector<FrameLock> frameLocks;  // Oldest first.
-  std::vector<DivertedReturn> divertedReturns;
+  // The real return address of each compiled frame that will deoptimise when control comes back to it.
+  std::unordered_map<const FrameLink*, const uint8_t*> divertedReturns;
   std::vector<Slot> transferBuffer;  // Frame contents on their way between tiers. No safepoint falls meanwhile.
   uint32_t hashCount = 0;            // Its place in the sequence of identity hashes.
   int criticalRegions = 0;           // Open JNI critical regions.

@@ -66,7 +66,7 @@ Thread* enlist(bool isDaemon) {
   thread.pollsUntilStressDeopt = static_cast<int32_t>(std::min<int64_t>(flags::StressDeopt, INT32_MAX));
   thread.isDaemon = isDaemon;
   if (!isDaemon) nonDaemons++;
-  ThreadList::instance().threads.push_back(&thread);
+  ThreadList::instance().add(thread);
   return &thread;
 }
 
@@ -75,7 +75,7 @@ void discharge(Thread& thread) {
   collector->retireTlab(thread);
   ThreadList::instance().bytesOfEndedThreads += thread.tlab.allocatedBytes();
   ThreadRecord::of(thread).osId = 0;
-  std::erase(ThreadList::instance().threads, &thread);
+  ThreadList::instance().remove(thread);
   if (!thread.isDaemon && --nonDaemons <= 1) futexWake(nonDaemons, INT32_MAX);
   std::destroy_at(&thread);
   std::construct_at(&thread);
@@ -261,10 +261,7 @@ Thread* of(Object* javaThread) { return javaThread->at<std::atomic<Thread*>>(off
 std::vector<Handle> javaThreads(Thread& self) {
   ThreadListLock lock(self);
   std::vector<Handle> live;
-  for (Thread* thread : all()) {
-    if (thread->javaThread != nullptr && of(thread->javaThread) != nullptr)
-      live.push_back(self.handle(thread->javaThread));
-  }
+  for (Thread* thread : ThreadList::instance().liveJavaThreads()) live.push_back(self.handle(thread->javaThread));
   return live;
 }
 

@@ -26,9 +26,9 @@ bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, voi
 
 void awaitOtherNonDaemons(Thread& self);
 
-// Only while the world is stopped.
+// Only while the world is stopped. In no order.
 std::span<Thread* const> all();
-// The Thread of a live java.lang.Thread, or null. For another thread, valid only while the world is stopped.
+// The Thread of a live java.lang.Thread, or null. For another thread, valid only under a ThreadListLock.
 Thread* of(Object* javaThread);
 
 // The java.lang.Thread of each live Java thread.

@@ -9,22 +9,12 @@
 namespace moka::library::management {
 namespace {
 
-// The caller holds the list's lock.
-Thread* findThread(int64_t id) {
-  for (Thread* thread : ThreadList::instance().threads) {
-    Object* object = thread->javaThread;
-    if (object != nullptr && threads::of(object) == thread && object->at<int64_t>(offsets.Thread_tid) == id)
-      return thread;
-  }
-  return nullptr;
-}
-
 // -1 for a thread that is not alive.
 template <typename Measure>
 jlong measureThread(Thread& self, jlong id, Measure measure) {
   if (id == 0) return measure(self);
   ThreadListLock lock(self);
-  Thread* thread = findThread(id);
+  Thread* thread = ThreadList::instance().findById(id);
   return thread != nullptr ? measure(*thread) : -1;
 }
 
@@ -70,12 +60,13 @@ jlong getTotalAllocatedBytes(Thread& self) {
 }
 
 // Null `ids` means all threads.
-std::vector<ThreadSnapshot> snapshotsOf(Thread& self, Handle ids, SnapshotRequest request) {
-  StopTheWorld stopped(self);
-  if (!ids) return takeSnapshots(self, liveThreads(), request);
+std::vector<ThreadSnapshot> snapshotsOf(Thread& self, Handle ids, SnapshotRequest request, RootScope& roots) {
+  ThreadListLock lock(self);
+  ThreadList& list = ThreadList::instance();
+  if (!ids) return takeSnapshots(self, list.liveJavaThreads(), request, roots);
   std::vector<Thread*> threads;
-  for (jlong id : std::span(ids->elements<jlong>(), ids->length())) threads.push_back(findThread(id));
-  return takeSnapshots(self, threads, request);
+  for (jlong id : std::span(ids->elements<jlong>(), ids->length())) threads.push_back(list.findById(id));
+  return takeSnapshots(self, threads, request, roots);
 }
 
 int64_t millisOf(const WaitCount& count) { return WaitCount::isTimed ? count.nanos / kNanosPerMilli : -1; }
@@ -83,7 +74,6 @@ int64_t millisOf(const WaitCount& count) { return WaitCount::isTimed ? count.nan
 Result<Handle> newThreadInfo(Thread& self, const ThreadSnapshot& snapshot) {
   constexpr int32_t kSuspended = 0x100000, kInNative = 0x400000;
   if (!snapshot.thread) return Handle();
-  HandleScope scope(self);
   Handle monitors = MOKA_TRY(newArrayOf(self, classes.Object, static_cast<int32_t>(snapshot.monitors.size())));
   Handle depths = MOKA_TRY(newArray(self, BasicType::Int, monitors->length()));
   for (int32_t i = 0; i < monitors->length(); i++) {
@@ -94,20 +84,27 @@ Result<Handle> newThreadInfo(Thread& self, const ThreadSnapshot& snapshot) {
   Handle trace = MOKA_TRY(newStackTrace(self, snapshot.trace));
   int32_t status = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) |
                    (snapshot.isInNative ? kInNative : 0);
-  return scope.escape(MOKA_TRY(construct(
+  return construct(
       self, MOKA_TRY(bootClass(self, "java/lang/management/ThreadInfo")),
       "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I"
       "[Ljava/lang/Object;)V",
       {snapshot.thread, status, snapshot.awaited, snapshot.awaitedOwner, snapshot.blocked.count,
        millisOf(snapshot.blocked), snapshot.waited.count, millisOf(snapshot.waited), trace, monitors, depths,
-       synchronizers})));
+       synchronizers});
+}
+
+Result<void> fillThreadInfos(Thread& self, const std::vector<ThreadSnapshot>& snapshots, Handle infos) {
+  int32_t index = 0;
+  for (const ThreadSnapshot& snapshot : snapshots) {
+    HandleScope scope(self);
+    setElement(infos, index++, MOKA_TRY(newThreadInfo(self, snapshot)));
+  }
+  return {};
 }
 
 Result<jint> getThreadInfo(Thread& self, Handle ids, jint maxDepth, Handle results) {
-  int32_t index = 0;
-  for (const ThreadSnapshot& snapshot : snapshotsOf(self, ids, {maxDepth})) {
-    setElement(results, index++, MOKA_TRY(newThreadInfo(self, snapshot)));
-  }
+  RootScope roots;
+  MOKA_TRY(fillThreadInfos(self, snapshotsOf(self, ids, {maxDepth}, roots), results));
   return 0;
 }
 
@@ -116,11 +113,12 @@ Result<Handle> dumpThreads(Thread& self, Handle ids, bool monitors, bool synchro
   for (int32_t i = 0; ids && i < ids->length(); i++) {
     if (ids->elements<jlong>()[i] <= 0) return raise(self, Error::IllegalArgument, "Invalid thread ID entry");
   }
-  std::vector<Handle> infos;
-  for (const ThreadSnapshot& snapshot : snapshotsOf(self, ids, {maxDepth, monitors, synchronizers})) {
-    infos.push_back(MOKA_TRY(newThreadInfo(self, snapshot)));
-  }
-  return newArrayFrom(self, MOKA_TRY(bootClass(self, "java/lang/management/ThreadInfo")), infos);
+  RootScope roots;
+  std::vector<ThreadSnapshot> snapshots = snapshotsOf(self, ids, {maxDepth, monitors, synchronizers}, roots);
+  Class* infoClass = MOKA_TRY(bootClass(self, "java/lang/management/ThreadInfo"));
+  Handle infos = MOKA_TRY(newArrayOf(self, infoClass, static_cast<int32_t>(snapshots.size())));
+  MOKA_TRY(fillThreadInfos(self, snapshots, infos));
+  return infos;
 }
 
 // Null if there are none.

@@ -12,7 +12,6 @@
 namespace moka::library {
 namespace {
 
-using management::HeldMonitor;
 using management::ThreadSnapshot;
 
 struct StatusWords {
@@ -65,9 +64,10 @@ std::string describeThread(const ThreadSnapshot& snapshot) {
                   thread->at<int32_t>(offsets.Thread_priority), thread->at<uint64_t>(offsets.Thread_eetop),
                   snapshot.osId, words->activity);
   text += fmt::format("   java.lang.Thread.State: {}\n", words->state);
+  auto held = snapshot.monitors.begin();
   auto addLocks = [&](int32_t depth) {
-    for (const HeldMonitor& held : snapshot.monitors) {
-      if (held.depth == depth) text += fmt::format("\t- locked {}\n", describeLock(held.object));
+    for (; held != snapshot.monitors.end() && held->depth == depth; ++held) {
+      text += fmt::format("\t- locked {}\n", describeLock(held->object));
     }
   };
   for (int32_t depth = 0; depth < std::ssize(snapshot.trace); depth++) {
@@ -83,12 +83,12 @@ std::string describeThread(const ThreadSnapshot& snapshot) {
   return text + "\n";
 }
 
-std::string describeDeadlocks(Thread& self) {
+std::string describeDeadlocks(Thread& self, RootScope& roots) {
   std::string text;
   std::vector<std::vector<Thread*>> cycles = management::findDeadlocks(true);
   for (const std::vector<Thread*>& cycle : cycles) {
     text += "Found one Java-level deadlock:\n=============================\n";
-    for (const ThreadSnapshot& snapshot : management::takeSnapshots(self, cycle, {.maxDepth = 0})) {
+    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, cycle, {.maxDepth = 0}, roots)) {
       text += fmt::format("\"{}\":\n  waiting {} {},\n  which is held by \"{}\"\n\n", nameOf(snapshot.thread),
                           snapshot.status == ThreadStatus::Blocked ? "to lock" : "for ownable synchronizer",
                           describeLock(snapshot.awaited), nameOf(snapshot.awaitedOwner));
@@ -105,13 +105,14 @@ void printThreadDump(Thread& self) {
   std::string text = fmt::format("Full thread dump {} ({} {}):\n\n", properties["java.vm.name"],
                                  properties["java.vm.version"], properties["java.vm.info"]);
   {
-    HandleScope scope(self);
+    RootScope roots;
     StopTheWorld stopped(self);
     management::SnapshotRequest request{.monitors = true, .synchronizers = flags::PrintConcurrentLocks};
-    for (const ThreadSnapshot& snapshot : management::takeSnapshots(self, management::liveThreads(), request)) {
+    std::vector<Thread*> threads = ThreadList::instance().liveJavaThreads();
+    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, threads, request, roots)) {
       text += describeThread(snapshot);
     }
-    text += describeDeadlocks(self);
+    text += describeDeadlocks(self, roots);
   }
   SafeScope safe(self);
   host::print(stdout, text);

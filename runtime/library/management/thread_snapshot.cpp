@@ -5,6 +5,7 @@
 
 #include "runtime/code/compiled_method.h"
 #include "runtime/library/support.h"
+#include "runtime/thread/monitor.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/threads.h"
 
@@ -38,11 +39,16 @@ Wish wishOf(Thread& thread) {
     Object* blocker = heap::load(thread.javaThread, requiredOffset(classes.Thread, "parkBlocker"));
     return {blocker, blocker != nullptr ? ownerOfSynchronizer(blocker) : nullptr};
   }
-  Object* lock = Handle(ThreadRecord::of(thread).awaitedObject).get();
-  for (Thread* other : threads::all()) {
-    if (lock != nullptr && monitors::holds(*other, lock)) return {lock, other->javaThread};
-  }
-  return {lock};
+  Monitor* monitor = ThreadRecord::of(thread).awaitedMonitor;
+  if (monitor == nullptr) return {};
+  Thread* holder = monitor->holder();
+  return {monitor->object(), holder != nullptr ? holder->javaThread : nullptr};
+}
+
+// Only a search of every lock stack finds the holder of an unclaimed monitor.
+bool awaitsUnknownHolder(Thread* thread) {
+  Monitor* monitor = thread != nullptr ? ThreadRecord::of(*thread).awaitedMonitor : nullptr;
+  return monitor != nullptr && monitor->isUnclaimed() && monitor->holder() == nullptr;
 }
 
 // Calls visit(method, locks) for each Java frame, youngest first. Compiled code may list locks that it did not take.
@@ -74,25 +80,37 @@ void forEachFrameWithLocks(Thread& thread, Visit visit) {
   }
 }
 
-void findMonitors(Thread& self, Thread& thread, ThreadSnapshot& snapshot) {
-  std::vector<Object*> held = monitors::heldBy(thread);
-  std::vector<Object*> outsideFrames = held;
+void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapshot& snapshot, RootScope& roots) {
+  std::unordered_map<Object*, bool> isInFrame;
+  for (Object* lock : held) isInFrame[lock] = false;
   int32_t depth = 0;
   forEachFrameWithLocks(thread, [&](Method& method, const std::vector<Object*>& locks) {
     for (Object* lock : locks) {
-      if (std::ranges::count(held, lock) == 0) continue;
-      std::erase(outsideFrames, lock);
-      if (depth < std::ssize(snapshot.trace)) snapshot.monitors.push_back({self.handle(lock), depth});
+      auto found = isInFrame.find(lock);
+      if (found == isInFrame.end()) continue;
+      found->second = true;
+      if (depth < std::ssize(snapshot.trace)) snapshot.monitors.push_back({roots.keep(lock), depth});
     }
     if (!isHiddenFrame(method)) depth++;
   });
-  for (Object* lock : outsideFrames) snapshot.monitors.push_back({self.handle(lock), -1});
+  for (Object* lock : held) {
+    if (!isInFrame[lock]) snapshot.monitors.push_back({roots.keep(lock), -1});
+  }
 }
 
-ThreadSnapshot takeSnapshot(Thread& self, Thread& thread, SnapshotRequest request) {
+void findSynchronizers(Thread& self, std::vector<ThreadSnapshot>& snapshots, RootScope& roots) {
+  if (synchronizerClass() == nullptr) return;
+  std::unordered_map<Object*, std::vector<Handle>> byOwner;
+  for (Object* synchronizer : collector->instancesOf(self, synchronizerClass())) {
+    if (Object* owner = ownerOfSynchronizer(synchronizer)) byOwner[owner].push_back(roots.keep(synchronizer));
+  }
+  for (ThreadSnapshot& snapshot : snapshots) snapshot.synchronizers = byOwner[snapshot.thread.get()];
+}
+
+ThreadSnapshot snapshotWithoutLocks(Thread& self, Thread& thread, int32_t maxDepth, RootScope& roots) {
   ThreadRecord& record = ThreadRecord::of(thread);
   ThreadSnapshot snapshot;
-  snapshot.thread = self.handle(thread.javaThread);
+  snapshot.thread = roots.keep(thread.javaThread);
   snapshot.status = statusOf(thread);
   snapshot.isSuspended = record.isSuspended;
   snapshot.osId = record.osId;
@@ -104,11 +122,23 @@ ThreadSnapshot takeSnapshot(Thread& self, Thread& thread, SnapshotRequest reques
   snapshot.isInNative =
       &thread != &self && snapshot.status == ThreadStatus::Runnable && (frames.atEnd() || frames.method()->isNative());
   Wish wish = wishOf(thread);
-  snapshot.awaited = self.handle(wish.lock);
-  snapshot.awaitedOwner = self.handle(wish.owner);
-  if (request.maxDepth != 0) captureFrames(frames, std::max(request.maxDepth, 0), snapshot.trace);
-  if (request.monitors) findMonitors(self, thread, snapshot);
+  snapshot.awaited = roots.keep(wish.lock);
+  snapshot.awaitedOwner = roots.keep(wish.owner);
+  // A thread whose monitor has become free waits only for a processor.
+  if (snapshot.status == ThreadStatus::Blocked && wish.owner == nullptr) snapshot.status = ThreadStatus::Runnable;
+  if (maxDepth != 0) snapshot.trace = captureFramesOf(thread, std::max(maxDepth, 0), roots);
   return snapshot;
+}
+
+std::vector<ThreadSnapshot> snapshotsWithoutLocks(Thread& self, const std::vector<Thread*>& threads, int32_t maxDepth,
+                                                  RootScope& roots) {
+  std::vector<ThreadSnapshot> snapshots(threads.size());
+  for (size_t i = 0; i < threads.size(); i++) {
+    // It may have ended before it stopped.
+    if (threads[i] == nullptr || statusOf(*threads[i]) == ThreadStatus::Terminated) continue;
+    snapshots[i] = snapshotWithoutLocks(self, *threads[i], maxDepth, roots);
+  }
+  return snapshots;
 }
 
 // The thread that this one cannot go on without, or null.
@@ -120,27 +150,29 @@ Thread* blockerOf(Thread& thread, bool withSynchronizers) {
 
 }  // namespace
 
-std::vector<Thread*> liveThreads() {
-  std::vector<Thread*> live;
-  for (Thread* thread : threads::all()) {
-    if (thread->javaThread != nullptr && threads::of(thread->javaThread) == thread) live.push_back(thread);
+std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread*>& threads, SnapshotRequest request,
+                                          RootScope& roots) {
+  if (!request.monitors && !request.synchronizers) {
+    StopThreads stopped(self, threads);
+    if (std::ranges::none_of(threads, awaitsUnknownHolder))
+      return snapshotsWithoutLocks(self, threads, request.maxDepth, roots);
   }
-  return live;
+  StopTheWorld stopped(self);
+  return snapshotStoppedThreads(self, threads, request, roots);
 }
 
-std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread*>& threads, SnapshotRequest request) {
-  std::vector<ThreadSnapshot> snapshots;
-  for (Thread* thread : threads) {
-    snapshots.push_back(thread != nullptr ? takeSnapshot(self, *thread, request) : ThreadSnapshot());
-  }
-  if (!request.synchronizers || synchronizerClass() == nullptr) return snapshots;
-  for (Object* synchronizer : collector->instancesOf(self, synchronizerClass())) {
-    Object* owner = ownerOfSynchronizer(synchronizer);
-    for (ThreadSnapshot& snapshot : snapshots) {
-      if (owner != nullptr && snapshot.thread.get() == owner)
-        snapshot.synchronizers.push_back(self.handle(synchronizer));
+std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const std::vector<Thread*>& threads,
+                                                   SnapshotRequest request, RootScope& roots) {
+  if (std::ranges::any_of(threads, awaitsUnknownHolder)) monitors::noteHolders();
+  std::vector<ThreadSnapshot> snapshots = snapshotsWithoutLocks(self, threads, request.maxDepth, roots);
+  if (request.monitors) {
+    auto held = monitors::heldByEachThread();
+    for (size_t i = 0; i < threads.size(); i++) {
+      if (auto own = held.find(threads[i]); own != held.end())
+        findMonitors(*threads[i], own->second, snapshots[i], roots);
     }
   }
+  if (request.synchronizers) findSynchronizers(self, snapshots, roots);
   return snapshots;
 }
 
@@ -148,7 +180,8 @@ std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread
 std::vector<std::vector<Thread*>> findDeadlocks(bool withSynchronizers) {
   std::vector<std::vector<Thread*>> cycles;
   std::unordered_set<Thread*> seen;
-  for (Thread* thread : liveThreads()) {
+  monitors::noteHolders();
+  for (Thread* thread : ThreadList::instance().liveJavaThreads()) {
     std::vector<Thread*> path;
     for (; thread != nullptr && seen.insert(thread).second; thread = blockerOf(*thread, withSynchronizers)) {
       path.push_back(thread);

@@ -1,5 +1,4 @@
 // What threads are doing, which locks they hold and which they want: for the thread bean and the thread dump.
-// Everything here needs the world stopped.
 #pragma once
 
 #include <vector>
@@ -25,7 +24,7 @@ struct ThreadSnapshot {
   WaitCount blocked;
   WaitCount waited;
   std::vector<TraceFrame> trace;
-  std::vector<HeldMonitor> monitors;
+  std::vector<HeldMonitor> monitors;  // By depth, and those of no frame last.
   std::vector<Handle> synchronizers;
 };
 
@@ -35,13 +34,15 @@ struct SnapshotRequest {
   bool synchronizers = false;  // Costs a full collection.
 };
 
-// Those whose java.lang.Thread is alive.
-std::vector<Thread*> liveThreads();
+// The caller has held a ThreadListLock since it found the threads, of which any may be null. This stops only those
+// threads where that is enough. The snapshots' handles and methods last as long as `roots`.
+std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread*>& threads, SnapshotRequest request,
+                                          RootScope& roots);
+// The same, while the world is stopped.
+std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const std::vector<Thread*>& threads,
+                                                   SnapshotRequest request, RootScope& roots);
 
-// A thread may be null.
-std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread*>& threads, SnapshotRequest request);
-
-// In a cycle, each thread wants a lock that the next one holds.
+// While the world is stopped. In a cycle, each thread wants a lock that the next one holds.
 std::vector<std::vector<Thread*>> findDeadlocks(bool withSynchronizers);
 
 }  // namespace moka::library::management

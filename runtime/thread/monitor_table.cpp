@@ -1,0 +1,67 @@
+#include "runtime/thread/monitor_table.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/object/roots.h"
+
+namespace moka {
+namespace {
+
+constexpr size_t kLeastSlots = 256;
+
+// Held to add a monitor.
+std::mutex mutex;
+auto& monitors = *new std::vector<Monitor*>;
+
+}  // namespace
+
+void MonitorTable::insert(Slots& slots, Monitor* monitor) {
+  size_t index = monitor->hash_;
+  while (slots[index &= slots.size() - 1].load(std::memory_order_relaxed) != nullptr) index++;
+  slots[index].store(monitor, std::memory_order_release);
+}
+
+void MonitorTable::rebuild() {
+  auto* slots = new Slots(std::bit_ceil(std::max(kLeastSlots, 3 * monitors.size())));
+  for (Monitor* monitor : monitors) insert(*slots, monitor);
+  outgrown_.push_back(slots_.exchange(slots));
+}
+
+Monitor& MonitorTable::findOrAdd(Object* object) {
+  std::lock_guard lock(mutex);
+  uint32_t word = object->mark.load();
+  if ((word & mark::kLockMask) == mark::kInflated) return find(object);
+
+  auto* monitor = monitors.emplace_back(new Monitor);
+  monitor->object_ = globalRoots().add(object);
+  monitor->hash_ = word >> mark::kHashShift;
+  Slots* slots = slots_;
+  slots != nullptr && 2 * monitors.size() <= slots->size() ? insert(*slots, monitor) : rebuild();
+  do {
+    bool isLocked = (word & mark::kLockMask) == mark::kFastLocked;
+    monitor->lock_.store(isLocked ? Monitor::kHeld : Monitor::kFree, std::memory_order_relaxed);
+    monitor->isUnclaimed_.store(isLocked, std::memory_order_relaxed);
+  } while (!object->mark.compare_exchange_weak(word, (word & ~mark::kLockMask) | mark::kInflated));
+  return *monitor;
+}
+
+std::vector<Monitor*> MonitorTable::all() {
+  std::lock_guard lock(mutex);
+  return monitors;
+}
+
+void MonitorTable::deflateIdle() {
+  size_t deflated = std::erase_if(monitors, [](Monitor* monitor) {
+    if (monitor->users_ != 0 || monitor->lock_ != Monitor::kFree) return false;
+    monitor->object()->mark &= ~mark::kLockMask;
+    globalRoots().release(monitor->object_);
+    delete monitor;
+    return true;
+  });
+  if (deflated != 0) rebuild();
+  for (Slots* slots : outgrown_) delete slots;
+  outgrown_.clear();
+}
+
+}  // namespace moka

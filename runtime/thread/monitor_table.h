@@ -1,0 +1,41 @@
+// Finds the monitor of an inflated object by the object's identity hash.
+//
+// Invariant: an object's mark says "inflated" only while its monitor is in the table. Monitors leave the table, and
+// outgrown arrays of slots are freed, only while the world is stopped. So looking one up takes no lock.
+#pragma once
+
+#include "runtime/thread/monitor.h"
+
+namespace moka {
+
+class MonitorTable {
+ public:
+  // The object is inflated.
+  static Monitor& find(Object* object) {
+    uint32_t hash = object->mark.load() >> mark::kHashShift;
+    Slots& slots = *slots_.load(std::memory_order_acquire);
+    for (;; hash++) {
+      Monitor* monitor = slots[hash & (slots.size() - 1)].load(std::memory_order_acquire);
+      if (monitor->object() == object) return *monitor;
+    }
+  }
+
+  // The object has a hash.
+  static Monitor& findOrAdd(Object* object);
+  // Valid until the next safepoint.
+  static std::vector<Monitor*> all();
+  // While the world is stopped.
+  static void deflateIdle();
+
+ private:
+  // Open addressing, at most half full. The size is a power of two.
+  using Slots = std::vector<std::atomic<Monitor*>>;
+
+  static void insert(Slots& slots, Monitor* monitor);
+  static void rebuild();
+
+  static inline std::atomic<Slots*> slots_;
+  static inline std::vector<Slots*>& outgrown_ = *new std::vector<Slots*>;
+};
+
+}  // namespace moka
