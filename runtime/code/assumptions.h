@@ -23,6 +23,7 @@ struct Assumption {
   Class* subtype = nullptr;
   Object** callSite = nullptr;  // Root slots that live as long as the code.
   Object** callSiteTarget = nullptr;
+  uint32_t callSiteKey = 0;  // Set by recordAssumptions().
 };
 
 // Both queries need a Running thread, and keep their answer loaded for its compilation.
@@ -42,7 +43,7 @@ void addToHierarchy(Thread& self, Class* klass);
 // Sets the target of a mutable or volatile call site.
 void setCallSiteTarget(Thread& self, Handle callSite, Handle target);
 
-// With hierarchyMutex() held: registers the code, unless an assumption is already broken.
+// Running, and with hierarchyMutex() held: registers the code, unless an assumption is already broken.
 bool recordAssumptions(CompiledMethod* code, std::span<const Assumption> assumptions);
 
 // Both while the world is stopped. The code is invalid, and the classes are those that a collection did not reach.

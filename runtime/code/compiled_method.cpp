@@ -42,8 +42,9 @@ CodeSite& CompiledMethod::siteAt(CodeAddress returnAddress) {
 }
 
 CodeAddress CompiledMethod::nullHandlerAt(CodeAddress pc) const {
-  auto check = std::ranges::find(image.nullChecks, static_cast<uint32_t>(pc - image.start), &NullCheck::faultOffset);
-  return check != image.nullChecks.end() ? image.start + check->handlerOffset : nullptr;
+  auto offset = static_cast<uint32_t>(pc - image.start);
+  auto check = std::ranges::lower_bound(image.nullChecks, offset, {}, &NullCheck::faultOffset);
+  return check != image.nullChecks.end() && check->faultOffset == offset ? image.start + check->handlerOffset : nullptr;
 }
 
 CompiledMethod* CompiledMethod::containing(const void* pc) {
@@ -53,6 +54,7 @@ CompiledMethod* CompiledMethod::containing(const void* pc) {
 bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) {
   CodeImage& image = code->image;
   std::ranges::sort(image.sites, {}, &CodeSite::returnOffset);
+  std::ranges::sort(image.nullChecks, {}, &NullCheck::faultOffset);
   std::lock_guard lock(hierarchyMutex());
   if (!recordAssumptions(code, assumptions)) return false;
   if (owners == nullptr) {

@@ -25,7 +25,7 @@ class CompiledMethod {
   int osrBci = kNotOsr;
   CodeImage image;
   CodeReferences references;
-  std::vector<Class*> assumptionContexts;  // The classes that list it as dependent.
+  std::vector<Assumption> assumptions;
   void* compilerData = nullptr;
   std::atomic<bool> isInvalid = false;  // An assumption is broken: no frame of it may go on.
   std::atomic<bool> isAsleep = false;   // Not called since putToSleep().

@@ -140,6 +140,7 @@ void adoptMembers(Class* klass, const ParsedClass& parsed) {
   klass->minorVersion = parsed.minorVersion;
   klass->pool = parsed.pool;
   klass->fields = parsed.fields;
+  klass->indexFields(klass->group->arena);
   klass->methods = parsed.methods;
   klass->methodIndex = parsed.methodIndex;
   klass->attributes = parsed.attributes;

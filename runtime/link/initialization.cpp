@@ -1,6 +1,7 @@
 #include "runtime/link/initialization.h"
 
 #include <condition_variable>
+#include <map>
 
 #include "runtime/base/log.h"
 #include "runtime/classfile/constant_pool.h"
@@ -26,13 +27,19 @@ namespace {
 
 // Guards each change of a linked class's state, and its initializer.
 std::mutex stateMutex;
-std::condition_variable& stateChanged = *new std::condition_variable;
+// An initialiser may start any number of others, whose ends must not wake all who wait for it.
+auto& waiters = *new std::multimap<Class*, std::condition_variable*>;
 
 // Waits for any other initialising thread, and returns the state then. Linked means that the class is now ours.
 ClassState claim(Thread& self, Class* klass) {
   SafeScope safe(self);
   std::unique_lock lock(stateMutex);
-  stateChanged.wait(lock, [&] { return klass->state != ClassState::Initializing || klass->initializer == &self; });
+  while (klass->state == ClassState::Initializing && klass->initializer != &self) {
+    std::condition_variable finished;
+    auto waiter = waiters.emplace(klass, &finished);
+    finished.wait(lock);
+    waiters.erase(waiter);
+  }
   ClassState state = klass->state;
   if (state == ClassState::Linked) {
     klass->initializer = &self;
@@ -45,7 +52,7 @@ void finish(Class* klass, ClassState state) {
   std::lock_guard lock(stateMutex);
   klass->initializer = nullptr;
   klass->state = state;
-  stateChanged.notify_all();
+  for (auto [waiter, end] = waiters.equal_range(klass); waiter != end; ++waiter) waiter->second->notify_one();
 }
 
 Result<void> setConstantFields(Thread& self, Class* klass) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 
 #include "runtime/classfile/descriptor.h"
 #include "runtime/link/access.h"
@@ -14,17 +15,19 @@ namespace {
 
 // Loaders that must agree on one name.
 struct Constraint {
-  std::unordered_set<Loader*> loaders;
+  std::vector<Loader*> loaders;
   Class* klass = nullptr;  // Null until one of them has loaded it.
 };
 
-using Constraints = std::multimap<std::string, Constraint, std::less<>>;
-Constraints& constraints = *new Constraints;
+// Any number of loaders may each have a class of the same name.
+using ConstraintsByLoader = std::unordered_map<Loader*, std::shared_ptr<Constraint>>;
+auto& constraints = *new std::map<std::string, ConstraintsByLoader, std::less<>>;
 
-Constraints::iterator find(std::string_view name, Loader& loader) {
-  auto [first, last] = constraints.equal_range(name);
-  auto found = std::find_if(first, last, [&](auto& entry) { return entry.second.loaders.contains(&loader); });
-  return found != last ? found : constraints.end();
+std::shared_ptr<Constraint> constraintOn(ConstraintsByLoader& named, Loader& loader, Class* loaded) {
+  std::shared_ptr<Constraint>& constraint = named[&loader];
+  if (constraint == nullptr) constraint = std::make_shared<Constraint>(Constraint{{&loader}});
+  if (loaded != nullptr) constraint->klass = loaded;
+  return constraint;
 }
 
 bool constrain(Loader& first, Loader& second, std::string_view name) {
@@ -33,20 +36,18 @@ bool constrain(Loader& first, Loader& second, std::string_view name) {
   Class* secondClass = second.findLoaded(name);
   if (firstClass != nullptr && secondClass != nullptr) return firstClass == secondClass;
 
-  auto kept = find(name, first);
-  auto other = find(name, second);
-  if (kept != constraints.end() && firstClass == nullptr) firstClass = kept->second.klass;
-  if (other != constraints.end() && secondClass == nullptr) secondClass = other->second.klass;
-  if (firstClass != nullptr && secondClass != nullptr && firstClass != secondClass) return false;
+  ConstraintsByLoader& named = constraints[std::string(name)];
+  std::shared_ptr<Constraint> kept = constraintOn(named, first, firstClass);
+  std::shared_ptr<Constraint> other = constraintOn(named, second, secondClass);
+  if (kept == other) return true;
+  if (kept->klass != nullptr && other->klass != nullptr && kept->klass != other->klass) return false;
 
-  if (kept == constraints.end()) std::swap(kept, other);
-  if (kept == constraints.end()) kept = constraints.emplace(name, Constraint());
-  if (other != constraints.end() && other != kept) {
-    kept->second.loaders.merge(other->second.loaders);
-    constraints.erase(other);
+  if (kept->loaders.size() < other->loaders.size()) std::swap(kept, other);
+  if (kept->klass == nullptr) kept->klass = other->klass;
+  for (Loader* loader : other->loaders) {
+    kept->loaders.push_back(loader);
+    named[loader] = kept;
   }
-  kept->second.loaders.insert({&first, &second});
-  kept->second.klass = firstClass != nullptr ? firstClass : secondClass;
   return true;
 }
 
@@ -122,20 +123,26 @@ std::mutex& loaderConstraintMutex() {
 }
 
 Class* admitClass(Loader& loader, Class* klass) {
-  auto found = find(klass->name, loader);
-  if (found == constraints.end()) return nullptr;
-  Class*& demanded = found->second.klass;
+  auto named = constraints.find(klass->name);
+  if (named == constraints.end()) return nullptr;
+  auto found = named->second.find(&loader);
+  if (found == named->second.end()) return nullptr;
+  Class*& demanded = found->second->klass;
   if (demanded == nullptr) demanded = klass;
   return demanded != klass ? demanded : nullptr;
 }
 
 void purgeLoaderConstraints() {
-  for (auto entry = constraints.begin(); entry != constraints.end();) {
-    Constraint& constraint = entry->second;
-    std::erase_if(constraint.loaders, [](Loader* loader) { return !loader->isReached; });
-    if (constraint.klass != nullptr && !constraint.klass->group->isReached) constraint.klass = nullptr;
-    entry = constraint.loaders.size() < 2 ? constraints.erase(entry) : std::next(entry);
+  for (auto& [name, named] : constraints) {
+    std::erase_if(named, [](const auto& entry) { return !entry.first->isReached; });
+    for (auto& [loader, constraint] : named) constraint->loaders.clear();
+    for (auto& [loader, constraint] : named) {
+      constraint->loaders.push_back(loader);
+      if (constraint->klass != nullptr && !constraint->klass->group->isReached) constraint->klass = nullptr;
+    }
+    std::erase_if(named, [](const auto& entry) { return entry.second->loaders.size() < 2; });
   }
+  std::erase_if(constraints, [](const auto& entry) { return entry.second.empty(); });
 }
 
 }  // namespace moka

@@ -73,16 +73,27 @@ Result<Handle> boxedConstant(Thread& self, Class* from, int index) {
   return box(self, isDynamic ? basicTypeOf(from->pool->memberDescriptor(index)[0]) : value.type(), value);
 }
 
+// The entries vary in length, so the first call notes where each begins. Racing threads note the same.
+Bytes bootstrapEntry(Class* from, int number) {
+  Bytes attribute = from->attribute("BootstrapMethods");
+  if (from->bootstrapOffsets == nullptr) {
+    ByteReader in(attribute);
+    std::span<uint32_t> starts = from->group->arena.array<uint32_t>(in.u2());
+    for (uint32_t& start : starts) {
+      start = in.position() - attribute.data();
+      in.skip(2);
+      in.skip(size_t{2} * in.u2());
+    }
+    from->bootstrapOffsets = starts.data();
+  }
+  return attribute.subspan(from->bootstrapOffsets.get()[number]);
+}
+
 Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
   // A dynamic constant can be its own argument.
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.realStackLimit) return raiseStackOverflow(self);
   const ConstantPool& pool = *from->pool;
-  ByteReader in(from->attribute("BootstrapMethods"));
-  in.skip(2);
-  for (int earlier = pool.first(index); earlier > 0; earlier--) {
-    in.skip(2);
-    in.skip(size_t{2} * in.u2());
-  }
+  ByteReader in(bootstrapEntry(from, pool.first(index)));
   Bootstrap bootstrap;
   bootstrap.method = MOKA_TRY(resolveConstant(self, from, in.u2())).asHandle();
   bootstrap.name = MOKA_TRY(internString(self, pool.memberName(index)));

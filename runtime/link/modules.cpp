@@ -69,17 +69,13 @@ Package* ownPackage(Module& module, std::string_view name) {
   return package != nullptr && package->module == &module ? package : nullptr;
 }
 
-bool contains(const std::vector<Module*>& list, const Module* module) {
-  return std::find(list.begin(), list.end(), module) != list.end();
-}
-
 bool reads(const Module& from, const Module& to) {
-  return !from.isNamed() || &to == &javaBase() || (from.readsAllUnnamed && !to.isNamed()) || contains(from.reads, &to);
+  return !from.isNamed() || &to == &javaBase() || (from.readsAllUnnamed && !to.isNamed()) || from.reads.contains(&to);
 }
 
 bool isExported(const Package& package, const Module& to) {
   return !package.module->isNamed() || package.module->isOpen || package.exportedToAll ||
-         (package.exportedToUnnamed && !to.isNamed()) || contains(package.exportedTo, &to);
+         (package.exportedToUnnamed && !to.isNamed()) || package.exportedTo.contains(&to);
 }
 
 std::string describe(const Module& module) {
@@ -181,7 +177,7 @@ void addRead(Module& from, Module* to) {
   if (to == nullptr) {
     from.readsAllUnnamed = true;
   } else if (!reads(from, *to)) {
-    from.reads.push_back(to);
+    from.reads.insert(to);
   }
 }
 
@@ -192,8 +188,8 @@ bool addExport(Module& from, std::string_view packageName, Module* to) {
   if (package == nullptr) return false;
   if (to == nullptr) {
     package->exportedToUnnamed = true;
-  } else if (!contains(package->exportedTo, to)) {
-    package->exportedTo.push_back(to);
+  } else {
+    package->exportedTo.insert(to);
   }
   return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "runtime/link/loader.h"
@@ -16,7 +17,7 @@ struct Module {
   Object** objectSlot = nullptr;  // Null while the JDK has not yet defined it.
   bool isOpen = false;
   bool readsAllUnnamed = false;
-  std::vector<Module*> reads;
+  std::unordered_set<const Module*> reads;
 
   bool isNamed() const { return !name.empty(); }
 };
@@ -28,7 +29,7 @@ struct Package {
   bool hasLoadedClass = false;
   bool exportedToAll = false;
   bool exportedToUnnamed = false;
-  std::vector<Module*> exportedTo;
+  std::unordered_set<const Module*> exportedTo;
 };
 
 // None of these safepoints.

@@ -1,6 +1,7 @@
 #include "runtime/object/class.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/classfile/attribute_rules.h"
 #include "runtime/classfile/constant_pool.h"
@@ -9,6 +10,8 @@
 
 namespace moka {
 namespace {
+
+constexpr size_t kMostFieldsWithoutIndex = 64;
 
 // The parser has not checked an attribute that is newer than its class file.
 bool isKnownIn(const ConstantPool& pool, std::string_view name) {
@@ -30,11 +33,24 @@ Bytes Attributes::find(const ConstantPool& pool, std::string_view name) const {
   return {};
 }
 
+void Class::indexFields(Arena& arena) {
+  if (fields.size() <= kMostFieldsWithoutIndex) return;
+  fieldsByName = arena.array<uint16_t>(fields.size());
+  std::iota(fieldsByName.begin(), fieldsByName.end(), 0);
+  std::ranges::stable_sort(fieldsByName, {}, [&](uint16_t index) { return fields[index].name; });
+}
+
 Field* Class::findField(std::string_view fieldName, std::string_view descriptor) const {
-  for (Field& field : fields) {
-    if (field.name == fieldName && (descriptor.empty() || (field.descriptor == descriptor && !field.isInjected))) {
-      return &field;
-    }
+  auto hasType = [&](Field& field) {
+    return descriptor.empty() || (field.descriptor == descriptor && !field.isInjected);
+  };
+  if (fieldsByName.empty()) {
+    auto found = std::ranges::find_if(fields, [&](Field& field) { return field.name == fieldName && hasType(field); });
+    return found != fields.end() ? &*found : nullptr;
+  }
+  auto nameOf = [&](uint16_t index) { return fields[index].name; };
+  for (uint16_t index : std::ranges::equal_range(fieldsByName, fieldName, {}, nameOf)) {
+    if (hasType(fields[index])) return &fields[index];
   }
   return nullptr;
 }

@@ -16,7 +16,6 @@ class ClassGroup;
 class ConstantPool;
 class Loader;
 class Thread;
-struct Dependent;
 struct Method;
 struct Package;
 
@@ -119,7 +118,8 @@ struct Class {
   ClassGroup* group;  // Holds the metadata and its roots. It is the loader, but for a weak hidden class.
   Package* package;   // An array has that of its innermost element, and a primitive type that of Object.
   ConstantPool* pool;
-  std::span<Field> fields;  // In the order of the class file, then the injected ones.
+  std::span<Field> fields;           // In the order of the class file, then the injected ones.
+  std::span<uint16_t> fieldsByName;  // Sorted indices, or empty if the fields are few: see indexFields().
   std::span<Method> methods;
   std::span<uint16_t> methodIndex;  // Open hashing on Method::signatureHash; an entry is an index + 1.
   Attributes attributes;
@@ -128,7 +128,8 @@ struct Class {
   std::span<const ReferenceRun> staticReferences;  // In the mirror.
   uint32_t vtableLength;  // An upper bound until linking. For an interface, the length of its Supertype::methods.
 
-  Low<Class> nestHost;  // Null until resolved: ask nestHostOf().
+  Low<uint32_t> bootstrapOffsets;  // Of each entry of the BootstrapMethods attribute. Null until one is needed.
+  Low<Class> nestHost;             // Null until resolved: ask nestHostOf().
   Thread* initializer;
   Low<Object*> initializationError;
 
@@ -137,7 +138,6 @@ struct Class {
   Low<Class> firstSubclass;
   Low<Class> nextSibling;
   Low<Class> implementor;  // Of an interface: null, the one class that brings it in, or itself if there are several.
-  Dependent* dependents;
 
   // The virtual methods follow the Class, by Method::tableIndex. They are filled in by linking.
   Low<Method>* vtable() { return reinterpret_cast<Low<Method>*>(this + 1); }
@@ -164,6 +164,8 @@ struct Class {
   bool isSubtypeOf(const Class* type) const {
     return (type->displayOffset != 0 ? display[type->depth] : supertypeEntry(type).klass) == type;
   }
+
+  void indexFields(Arena& arena);
 
   // Among the members that this class declares. An empty descriptor matches any field, injected ones too.
   Field* findField(std::string_view fieldName, std::string_view descriptor = {}) const;

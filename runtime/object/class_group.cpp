@@ -7,6 +7,7 @@ namespace {
 
 // Guards the list, and the private members of all groups.
 std::mutex mutex;
+std::atomic<size_t> addedClasses = 0;
 
 std::vector<ClassGroup*>& groups() {
   static auto* list = new std::vector<ClassGroup*>;
@@ -32,7 +33,10 @@ void ClassGroup::dependOn(Class* klass) {
 void ClassGroup::add(Class* klass) {
   std::lock_guard lock(mutex);
   classes_.push_back(klass);
+  if (klass->pool != nullptr) addedClasses++;
 }
+
+size_t ClassGroup::addedClassCount() { return addedClasses; }
 
 Handle ClassGroup::failureAt(const void* cell) {
   std::lock_guard lock(mutex);

@@ -27,6 +27,9 @@ class ClassGroup {
   Handle failureAt(const void* cell);
   void recordFailure(const void* cell, Object* error);
 
+  // Of classes and interfaces, also those since unloaded.
+  static size_t addedClassCount();
+
   // These are valid until the next safepoint. Hidden, array and primitive classes are included.
   static std::vector<Class*> allClasses();
   static std::vector<ClassGroup*> all();

@@ -112,7 +112,9 @@ void RootSet::release(Object** slot) {
 
 bool RootSet::contains(Object** slot) {
   std::lock_guard lock(mutex_);
-  return std::ranges::find(chunks_, RootChunk::of(slot)) != chunks_.end();
+  if (chunkIndex_ == nullptr) chunkIndex_ = std::make_unique<std::unordered_set<RootChunk*>>();
+  chunkIndex_->insert(chunks_.begin() + std::ssize(*chunkIndex_), chunks_.end());
+  return chunkIndex_->contains(RootChunk::of(slot));
 }
 
 void RootSet::store(Object** slot, Object* object) {

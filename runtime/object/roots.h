@@ -1,7 +1,9 @@
 // Roots outside threads: slots in low memory that keep their address while the collector updates their content.
 #pragma once
 
+#include <memory>
 #include <mutex>
+#include <unordered_set>
 #include <vector>
 
 #include "runtime/object/object.h"
@@ -46,6 +48,7 @@ class RootSet {
   uint32_t index_;            // Among the sets of that strength.
   uint32_t unusedSlots_ = 0;  // At the start of the last chunk.
   std::vector<RootChunk*> chunks_;
+  std::unique_ptr<std::unordered_set<RootChunk*>> chunkIndex_;  // Made and brought up to date by contains().
   std::vector<Object**> free_;
 };
 

@@ -56,14 +56,9 @@ jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
   return 0;
 }
 
-jlong loadedClassCount() {
-  std::vector<Class*> all = allClasses();
-  return std::count_if(all.begin(), all.end(), [](Class* klass) { return klass->pool != nullptr; });
-}
-
 jlong getCounter(Thread& self, Handle bean, Counter counter) {
   switch (counter) {
-    case Counter::ClassesLoaded: return loadedClassCount() + static_cast<jlong>(unloadedClassCount());
+    case Counter::ClassesLoaded: return static_cast<jlong>(ClassGroup::addedClassCount());
     case Counter::ClassesUnloaded: return static_cast<jlong>(unloadedClassCount());
     case Counter::ThreadsStarted: return ThreadList::instance().started;
     case Counter::ThreadsLive: return ThreadList::instance().live;
