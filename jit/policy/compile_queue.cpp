@@ -49,15 +49,17 @@ void CompileQueue::request(Thread& self, const Task& task) {
     if (!task.isTrial() && (state.refusedLevels >> task.level & 1) != 0) return;
     Task* pending = findPending(task);
     if (pending == nullptr) {
-      pending = waiting_.emplace_back(new Task(task));
+      pending = new Task(task);
+      pending->arrival = arrivals_++;
+      waiting_.insert(pending);
       state.tasks.push_back(pending);
       hasWork_.notify_one();
     } else {
-      pending->heat += task.heat;
+      addHeat(pending, task.heat);
     }
     if (hasLostPatience(task)) {
       waits = true;
-      pending->heat += kHeatOfWaiting;
+      addHeat(pending, kHeatOfWaiting);
     }
     pending->lastAskedNanos = log::uptimeNanos();
     needsThread = !std::exchange(hasThread_, true);
@@ -92,7 +94,7 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
     std::unique_lock lock(policyMutex());
     hasWork_.wait(lock, [this] { return !waiting_.empty(); });
     if (heatWhenBusy_ == 0) return;
-    bool hasHotTask = std::ranges::any_of(waiting_, [this](const Task* task) { return task->heat >= heatWhenBusy_; });
+    bool hasHotTask = (*waiting_.begin())->heat >= heatWhenBusy_;
     lock.unlock();  // The process's clock takes long to read where there are many threads.
     demand.afterRest(ProcessorDemand::Clocks::now());
     if (hasHotTask || demand.leavesSpareProcessor()) return;
@@ -100,15 +102,32 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   }
 }
 
+// The task may be waiting, or being compiled.
+void CompileQueue::addHeat(Task* task, float heat) {
+  Tasks::node_type node = waiting_.extract(task);
+  task->heat += heat;
+  waiting_.insert(std::move(node));
+}
+
+// No task cools below the heat of one request. So a task takes part only a few times for each request, however long
+// the queue is.
+void CompileQueue::cool() {
+  Tasks cooled;
+  while (!waiting_.empty() && (*waiting_.begin())->heat > 1) {
+    Tasks::node_type node = waiting_.extract(waiting_.begin());
+    node.value()->heat = std::max(node.value()->heat * kCooling, 1.0F);
+    cooled.insert(cooled.end(), std::move(node));
+  }
+  waiting_.merge(cooled);
+}
+
 // Null if a collection has dropped the last task meanwhile. No safepoint may come before the compilation keeps the
 // task's class loaded.
 Task* CompileQueue::takeHottest() {
   std::lock_guard lock(policyMutex());
   if (waiting_.empty()) return nullptr;
-  auto hottest = std::ranges::max_element(waiting_, {}, &Task::heat);
-  Task* task = *hottest;
-  waiting_.erase(hottest);
-  for (Task* other : waiting_) other->heat = std::max(other->heat * kCooling, std::min(other->heat, 1.0F));
+  Task* task = waiting_.extract(waiting_.begin()).value();
+  cool();
   return task;
 }
 
@@ -122,7 +141,7 @@ void CompileQueue::finish(Task* task) {
 
 // Their methods will ask again, when a thread may have ended.
 void CompileQueue::dropTasksForWantOfThread() {
-  std::vector<Task*> tasks;
+  Tasks tasks;
   {
     std::lock_guard lock(policyMutex());
     tasks.swap(waiting_);

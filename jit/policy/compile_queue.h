@@ -2,8 +2,8 @@
 #pragma once
 
 #include <condition_variable>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "jit/ir/back_end.h"
 #include "jit/policy/processor_demand.h"
@@ -18,6 +18,7 @@ struct Task {
   int osrLockCount = 0;
   float heat = 1;  // The sum over all requests for it, of which older ones count less.
   int64_t lastAskedNanos = 0;
+  uint64_t arrival = 0;  // Its place among the tasks that the queue has received.
   // Set for a trial, whose code is thrown away, and for which the asker waits. Receives why it failed, or nothing.
   std::string* trialFailure = nullptr;
 
@@ -42,6 +43,15 @@ class CompileQueue {
   void dropUnloadingTasks();
 
  private:
+  struct HotterOrOlder {
+    bool operator()(const Task* first, const Task* second) const {
+      return first->heat != second->heat ? first->heat > second->heat : first->arrival < second->arrival;
+    }
+  };
+  using Tasks = std::set<Task*, HotterOrOlder>;
+
+  void addHeat(Task* task, float heat);
+  void cool();
   [[noreturn]] void serve(Thread& self);
   void awaitWorthwhileTask(Thread& self, ProcessorDemand& demand);
   Task* takeHottest();
@@ -52,7 +62,8 @@ class CompileQueue {
   BackEnd* (*newBackEnd_)();
   float heatWhenBusy_;
   bool hasThread_ = false;
-  std::vector<Task*> waiting_;
+  uint64_t arrivals_ = 0;
+  Tasks waiting_;
   std::condition_variable hasWork_;
   std::condition_variable hasFinished_;
 };
