@@ -11,10 +11,15 @@ import javax.tools.ToolProvider;
 /**
  * Measures what ten times the work costs the JVM that runs this file: {@code moka bench/Scaling.java [DIMENSION...]}.
  * Each figure is the growth of a child process's CPU time or peak memory over the same program at size 1, as the mean
- * of three sizes.
+ * of three sizes. The programs are in the folder {@code scaling}, but for those whose very text grows.
  */
 public class Scaling {
-    record Dimension(String name, int size, List<String> flags, IntFunction<String> members) {}
+    record Dimension(String name, int size, List<String> flags, IntFunction<String> members) {
+        static Dimension calling(String name, int size, String method, String... flags) {
+            String members = "static void run(int size) throws Exception { " + method + "(size); }";
+            return new Dimension(name, size, List.of(flags), any -> members);
+        }
+    }
 
     record Cost(double millis, double megabytes) {}
 
@@ -54,58 +59,62 @@ public class Scaling {
                 }""".formatted(repeated(steps, "if ((x & 4) == 0) x = x * 31 + a[x >>> 26]; else kept = new int[] {x += x / 8 + #};"));
     }
 
-    static final String CLASSES = """
-            public interface Shape { int area(int x); }
-            public static class Square implements Shape { public int area(int x) { return x * x; } }
-            static void run(int count) throws Exception {
-                String code = new String(Main.class.getResourceAsStream("Main$Square.class").readAllBytes(), "ISO-8859-1");
-                var shapes = new java.util.ArrayList<Shape>();
-                for (int i = 0; i < count; i++) {
-                    byte[] renamed = code.replace("Main$Square", "S" + (1_000_000_000 + i)).getBytes("ISO-8859-1");
-                    Class<?> type = java.lang.invoke.MethodHandles.lookup().defineClass(renamed);
-                    shapes.add((Shape) type.getConstructor().newInstance());
-                    for (int call = 0; call < 300; call++) shapes.get(i).area(call);
+    /** A state machine as parser generators write it. The program then idles until the compilers do. */
+    static String longSwitch(int cases) {
+        return """
+                static int hot(int a, int b) {
+                    for (int state = %d; ; ) {
+                        switch (--state) {
+                            %s
+                            default: return a ^ b;
+                        }
+                    }
                 }
-                System.gc();
-            }""";
+                static long cpuMillis() { return ProcessHandle.current().info().totalCpuDuration().get().toMillis(); }
+                static void run(int size) throws Exception {
+                    for (int i = 0, sum = 0; i < 40_000; i++) sum += hot(i, sum);
+                    for (long before = -1000; cpuMillis() - before > 100; Thread.sleep(1000)) before = cpuMillis();
+                }""".formatted(cases, repeated(cases, "case #: a = a * 31 ^ b; b += a; continue;"));
+    }
 
-    static final String THREADS = """
-            static int total;
-            static void run(int count) throws Exception {
-                var all = new java.util.concurrent.Phaser(count + 1);
-                for (int i = 0; i < count; i++) {
-                    new Thread(() -> {
-                        for (int turn = 0; turn < 100; turn++) synchronized (Main.class) { total += ("" + turn).length(); }
-                        all.arriveAndAwaitAdvance();
-                        all.arrive();
-                    }).start();
-                }
-                while (all.getArrivedParties() < count) Thread.sleep(10);
-                System.gc();
-                all.arriveAndAwaitAdvance();
-                all.arriveAndAwaitAdvance();
-            }""";
-
-    static final String HEAP = """
-            record Tree(Tree left, Tree right) {}
-            static Tree tree(int depth) { return depth == 0 ? null : new Tree(tree(depth - 1), tree(depth - 1)); }
-            static void run(int megabytes) {
-                Tree[] live = new Tree[megabytes];
-                for (int i = 0; i < 4 * megabytes; i++) live[i % megabytes] = tree(16);
-                System.gc();
-                java.lang.ref.Reference.reachabilityFence(live);
-            }""";
+    static String manyFields(int count) {
+        return """
+                %s
+                static void run(int size) throws Exception {
+                    var lookup = java.lang.invoke.MethodHandles.lookup();
+                    for (int i = 0; i < 10 * size; i++) lookup.findStaticVarHandle(Main.class, "field" + i %% size, int.class);
+                }""".formatted(repeated(count, "static int field#;"));
+    }
 
     static final List<Dimension> DIMENSIONS = List.of(
             new Dimension("method-size", 100, List.of("-Xbatch"), Scaling::longMethod),
-            new Dimension("classes", 5_000, List.of(), size -> CLASSES),
-            new Dimension("threads", 500, List.of(), size -> THREADS),
+            new Dimension("giant-switch", 300, List.of(), Scaling::longSwitch),
+            new Dimension("fields", 5_000, List.of(), Scaling::manyFields),
+            Dimension.calling("classes", 5_000, "Classes.inOneLoader"),
+            Dimension.calling("loaders", 5_000, "Classes.loaders", "--add-opens=java.base/java.lang=ALL-UNNAMED"),
+            Dimension.calling("subclasses", 2_000, "Classes.subclasses", "-Xbatch"),
+            Dimension.calling("call-sites", 500, "Classes.callSites", "-Xbatch"),
+            Dimension.calling("compile-queue", 3_000, "Classes.hotAtOnce"),
+            Dimension.calling("threads", 500, "Threads.contending"),
+            Dimension.calling("waiters", 1_000, "Threads.waiters"),
+            Dimension.calling("thread-beans", 1_000, "Threads.beans"),
+            Dimension.calling("safepoint-delay", 20, "Threads.stoppedInSlowLoop", "-Xbatch"),
+            Dimension.calling("nested-locks", 500_000, "Locks.synchronizedTree"),
+            Dimension.calling("monitors", 100_000, "Locks.monitors", "-Xss1g"),
+            Dimension.calling("reported-locks", 50_000, "Locks.reported", "-Xss1g"),
+            Dimension.calling("deep-deopt", 200_000, "Stacks.deoptimized", "-Xss1g", "-Xbatch"),
+            Dimension.calling("stack-walks", 100_000, "Stacks.walked", "-Xss1g"),
+            Dimension.calling("handlers", 100_000, "Stacks.unwound", "-Xss1g"),
+            Dimension.calling("oom-unwind", 1_000, "Stacks.unwoundOnFullHeap", "-Xss16m", "-Xmx32m", "-Xbatch"),
+            Dimension.calling("interned-strings", 300_000, "Heap.internedStrings"),
             // The default initial heap would spare only the smaller size its full collections.
-            new Dimension("live-megabytes", 100, List.of("-Xms8m"), size -> HEAP));
+            Dimension.calling("live-megabytes", 100, "Heap.liveMegabytes", "-Xms8m"));
 
     static Cost measure(Dimension dimension, int size, Path folder) throws Exception {
         Path source = Files.writeString(folder.resolve("Main.java"), PROGRAM.formatted(dimension.members.apply(size)));
-        if (ToolProvider.getSystemJavaCompiler().run(null, null, null, source.toString()) != 0) System.exit(1);
+        Path programs = Path.of(System.getProperty("jdk.launcher.sourcefile")).resolveSibling("scaling");
+        String[] options = {"-sourcepath", programs.toString(), "-d", folder.toString(), source.toString()};
+        if (ToolProvider.getSystemJavaCompiler().run(null, null, null, options) != 0) System.exit(1);
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
         command.addAll(dimension.flags);
         command.addAll(List.of("-cp", folder.toString(), "Main", "" + size));
