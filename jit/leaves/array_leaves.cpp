@@ -91,8 +91,9 @@ int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, in
     storeVector(bytes + i, _mm_packus_epi16(low, high));
   }
   for (; i < size_t(length); i++) {
-    if (chars[i] >> kBits != 0) return static_cast<int32_t>(i);
-    bytes[i] = static_cast<uint8_t>(chars[i]);
+    uint16_t character = __atomic_load_n(chars + i, __ATOMIC_RELAXED);  // Once, as another thread may be writing it.
+    if (character >> kBits != 0) return static_cast<int32_t>(i);
+    bytes[i] = static_cast<uint8_t>(character);
   }
   return length;
 }

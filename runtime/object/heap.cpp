@@ -23,9 +23,6 @@ void markCards(const void* start, size_t bytes) {
   std::memset(geometry.cardBase + first, kDirtyCard, last - first + 1);
 }
 
-// glibc moves whole, aligned elements with each instruction, and none of them straddles a cache line.
-void copyElements(void* to, const void* from, size_t bytes) { std::memmove(to, from, bytes); }
-
 void copyReferences(void* to, const void* from, size_t bytes) {
   copyElements(to, from, bytes);
   markCards(to, bytes);

@@ -45,7 +45,7 @@ Result<void> checkRegion(Thread& self, jsize start, jsize count, jsize length) {
 
 Result<void> getRegion(Thread& self, Handle array, jsize start, jsize count, void* buffer) {
   MOKA_TRY(checkRegion(self, start, count, array->length()));
-  if (count > 0) std::memcpy(buffer, elementAt(array, start), bytesOf(array, count));
+  if (count > 0) heap::copyElements(buffer, elementAt(array, start), bytesOf(array, count));
   return {};
 }
 
@@ -70,7 +70,8 @@ Result<ElementsCopy> getElements(Thread& self, Handle array, jboolean* isCopy) {
   void* copy = std::malloc(bytes + 1);
   if (copy == nullptr) return raiseOutOfMemory(self, "no native memory for a copy of an array");
   if (isCopy != nullptr) *isCopy = JNI_TRUE;
-  return ElementsCopy{std::memcpy(copy, elementAt(array, 0), bytes)};
+  heap::copyElements(copy, elementAt(array, 0), bytes);
+  return ElementsCopy{copy};
 }
 
 void releaseElements(Thread& /*self*/, Handle array, void* copy, jint mode) {
