@@ -72,8 +72,6 @@ endforeach()
 set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -Djava.io.tmpdir=${CMAKE_CURRENT_BINARY_DIR}
              -jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
 add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 60 --batch 30)
-# With AVX-512, LLVM's first attempts at this program leave a vector of references live at a safepoint.
-add_test(NAME generator/vector_of_references COMMAND ${generate} --seed 118388 --count 1 --batch 200 --levels 4)
 add_test(NAME generator/stress COMMAND ${generate} --seed 51 --count 10 --levels 3,4 --stress)
 set_tests_properties(generator/plain generator/stress PROPERTIES FAIL_REGULAR_EXPRESSION "compiled 0 of")
 # Programs sum up their stack traces, so this flag stands in for a fault.

@@ -105,6 +105,7 @@ void Emitter::emitInstruction(const Instruction& instruction) {
     case Op::AtomicSwap: return emitAtomic(instruction);
     case Op::Fence:
       if (static_cast<FenceKind>(node->bits) == FenceKind::Full) a_.lock().add(x86::dword_ptr(x86::rsp, -64), 0);
+      if (static_cast<FenceKind>(node->bits) == FenceKind::SpinWait) a_.pause();
       return;
     case Op::ZeroMemory: return emitZeroing(instruction);
     case Op::Increment: a_.inc(absolute(node->input(0)->bits, 4)); return;

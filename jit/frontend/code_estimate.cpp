@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/ir/graph.h"
+#include "jit/ir/llvm_effort.h"
 
 namespace moka::jit {
 
@@ -17,7 +18,8 @@ CodeEstimate CodeEstimate::of(const Graph& graph) {
     work += nodes * block->frequency;
     counts += static_cast<double>(std::ranges::count(block->nodes, Op::Countdown, &Node::op)) * block->frequency;
   }
-  return {static_cast<float>(size), static_cast<float>(work), static_cast<float>(work / std::max(counts, 1.0))};
+  return {static_cast<float>(size), static_cast<float>(work), static_cast<float>(work / std::max(counts, 1.0)),
+          graph.level == 3 ? LlvmEffort::of(graph).seconds() : 0};
 }
 
 }  // namespace moka::jit

@@ -52,6 +52,12 @@ Result currentThread(Intrinsic& call) {
                      {classes.Thread, false, true});
 }
 
+// Programs spin on plain fields with it, so it makes the loop read memory again.
+Result onSpinWait(Intrinsic& call) {
+  call.b.fence(FenceKind::SpinWait);
+  return nullptr;
+}
+
 template <clockid_t kClock, int64_t kNanosPerUnit>
 int64_t readClock() {
   timespec now;
@@ -159,6 +165,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/System", "nanoTime", "", clock<CLOCK_MONOTONIC, 1>},
     {"java/lang/System", "currentTimeMillis", "", clock<CLOCK_REALTIME, 1'000'000>},
     {"java/lang/Thread", "currentThread", "", currentThread},
+    {"java/lang/Thread", "onSpinWait", "", onSpinWait},
     {"java/lang/Class", "isInstance", "", isInstanceOfMirror},
     {"java/lang/Class", "cast", "", cast},
     {"java/lang/Class", "isAssignableFrom", "", isAssignableFrom},

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "jit/ir/graph.h"
+#include "jit/ir/llvm_effort.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/workbench_flags.h"
@@ -18,6 +19,7 @@ constexpr int kMaxLoopDepth = 100;
 constexpr size_t kMaxSlots = 20'000'000;
 constexpr size_t kMaxNodesForLlvm = 60'000;
 constexpr size_t kMaxStateValuesForLlvm = 1'000'000;
+constexpr size_t kMaxJoinsForLlvm = 100'000'000;
 
 struct Spending {
   int64_t uptimeAtStart;
@@ -60,16 +62,16 @@ void spendSlots(size_t slots) {
 }
 
 void checkSizeForLlvm(const Graph& graph) {
-  size_t nodes = 0;
+  LlvmEffort effort = LlvmEffort::of(graph);
   size_t values = 0;
   for (const Block* block : graph.blocks) {
-    nodes += block->phis.size() + block->nodes.size();
     for (const Node* node : block->nodes) forEachValue(node->state, [&](Node* /*value*/) { values++; });
   }
-  if (nodes > kMaxNodesForLlvm) throw Exceeded{fmt::format("LLVM takes at most {} nodes", kMaxNodesForLlvm)};
+  if (effort.nodes > kMaxNodesForLlvm) throw Exceeded{fmt::format("LLVM takes at most {} nodes", kMaxNodesForLlvm)};
   if (values > kMaxStateValuesForLlvm) {
     throw Exceeded{fmt::format("LLVM takes at most {} values in frame states", kMaxStateValuesForLlvm)};
   }
+  if (effort.joins > kMaxJoinsForLlvm) throw Exceeded{"too many values meet on too many paths for LLVM"};
 }
 
 }  // namespace moka::jit::limits

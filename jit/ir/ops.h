@@ -109,11 +109,12 @@ inline constexpr int kVariadic = -1;
   X(AtomicAdd,     3, kReads | kWrites | kBarrier)                                                                     \
   X(AtomicSwap,    3, kReads | kWrites | kBarrier)                                                                     \
   X(AtomicTakeBit, 2, kReads | kWrites | kBarrier) /* Clears bit 0 of an I32, and yields what it was. */               \
-  /* Node::bits is a FenceKind. Only Full needs an instruction on x86. */                                              \
+  /* Node::bits is a FenceKind. Publish and Order need no instruction on x86. */                                       \
   X(Fence,         0, kBarrier)                                                                                        \
   /* Clears I64 `bytes` (a multiple of 8, perhaps 0) from an 8-aligned I64 `address` on, and nothing beyond. */        \
   X(ZeroMemory,    2, kBarrier)                                                                                        \
-  X(ToRef,         1, kRemovable) /* The I64 address of a newly initialised object becomes a reference. */             \
+  /* The I64 address of a newly initialised object becomes a reference. No earlier store moves below it. */            \
+  X(ToRef,         1, kRemovable)                                                                                      \
   X(AddressOf,     1, kRemovable) /* A reference's present address. Never moved or shared. */                          \
                                                                                                                        \
   /* Goes on if a Node::cond b, and otherwise traps with Node::trap and Node::state. If Node::isNullCheck(), a back */ \
@@ -198,9 +199,10 @@ struct ClassProfile {
 };
 
 enum class FenceKind : uint8_t {
-  Publish,  // Earlier stores stay before later stores; loads are free to move.
-  Order,    // No access is moved across it by a compiler.
-  Full,     // Also keeps the processor from moving a later load before an earlier store.
+  Publish,   // Earlier stores stay before later stores; loads are free to move.
+  Order,     // No access is moved across it by a compiler.
+  Full,      // Also keeps the processor from moving a later load before an earlier store.
+  SpinWait,  // As Order, and tells the processor that the loop is waiting for another thread.
 };
 
 // What is in memory. Integers narrower than the value are extended as their name says, and I32 and U32 may be loaded

@@ -13,7 +13,7 @@ llvm_config(llvm_libraries --link-static --libs debuginfodwarf orcjit passes x86
 list(FILTER llvm_libraries EXCLUDE REGEX Polly)
 
 add_library(moka-llvm MODULE arithmetic.cpp disassembler.cpp heap_helpers.cpp image_builder.cpp llvm_back_end.cpp
-                             orc_linker.cpp pass_names.cpp positions.cpp single_reads.cpp switch_bits.cpp
+                             orc_linker.cpp pipelines.cpp positions.cpp racy_accesses.cpp switch_bits.cpp
                              translator.cpp)
 target_include_directories(moka-llvm SYSTEM PRIVATE ${llvm_headers})
 target_compile_options(moka-llvm PRIVATE -O1 -g0 -fno-rtti)

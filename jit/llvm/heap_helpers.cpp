@@ -26,6 +26,18 @@ void describeEffects(llvm::Function& function, Helper helper) {
     function.addParamAttr(1, llvm::Attribute::ReadNone);
   } else if (helper == Helper::AddressOf) {
     function.setMemoryEffects(llvm::MemoryEffects::inaccessibleMemOnly());
+  } else if (helper == Helper::Publish) {
+    function.setMemoryEffects(writesNothingVisible());
+  }
+}
+
+llvm::Type* resultOf(llvm::IRBuilder<>& builder, Helper helper) {
+  switch (helper) {
+    case Helper::Store:
+    case Helper::Publish:
+    case Helper::Order: return builder.getVoidTy();
+    case Helper::AddressOf: return builder.getInt64Ty();
+    default: return builder.getPtrTy(kHeapAddressSpace);
   }
 }
 
@@ -37,18 +49,23 @@ class Expander {
         slotType_(b_.getIntNTy(target.compressedReferences ? 32 : 64)),
         shift_(target.compressedReferences ? target.referenceShift : 0) {}
 
-  // Null for a store.
+  // Null if the helper has no result.
   Value* expand(Helper helper) {
     constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
-    Value* first = call_->getArgOperand(0);
+    Value* first = call_->arg_empty() ? nullptr : call_->getArgOperand(0);
     Value* previous = nullptr;
     switch (helper) {
+      case Helper::Publish:
+      case Helper::Order:
+        // x86 needs no instruction for it.
+        b_.CreateFence(llvm::AtomicOrdering::AcquireRelease);
+        return nullptr;
       case Helper::AddressOf: return b_.CreatePtrToInt(first, b_.getInt64Ty());
       case Helper::ToRef:
         // Opaque, so that accesses through the reference stay after the stores that initialise the object.
         return b_.CreateCall(llvm::InlineAsm::get(call_->getFunctionType(), "", "=r,0,~{memory}", true), first);
-      case Helper::Load: return decode(b_.CreateLoad(slotType_, first));
-      case Helper::Store: b_.CreateStore(encodeArgument(1), first); break;
+      case Helper::Load: return decode(unordered(b_.CreateLoad(slotType_, first)));
+      case Helper::Store: unordered(b_.CreateStore(encodeArgument(1), first)); break;
       case Helper::Swap:
         previous = b_.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, first, encodeArgument(1), {}, kOrder);
         break;
@@ -62,6 +79,11 @@ class Expander {
   }
 
  private:
+  static Value* unordered(auto* access) {
+    access->setAtomic(llvm::AtomicOrdering::Unordered);
+    return access;
+  }
+
   Value* decode(Value* bits) {
     return b_.CreateIntToPtr(b_.CreateShl(b_.CreateZExt(bits, b_.getInt64Ty()), shift_), call_->getType());
   }
@@ -87,17 +109,13 @@ class Expander {
 
 llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::ArrayRef<Value*> arguments) {
   llvm::Module* module = builder.GetInsertBlock()->getModule();
-  llvm::Type* reference = builder.getPtrTy(kHeapAddressSpace);
-  std::string name =
-      "helper." + std::to_string(static_cast<int>(helper)) + (arguments[0]->getType() == reference ? ".heap" : ".raw");
+  bool takesReference = !arguments.empty() && arguments[0]->getType() == builder.getPtrTy(kHeapAddressSpace);
+  std::string name = "helper." + std::to_string(static_cast<int>(helper)) + (takesReference ? ".heap" : ".raw");
   llvm::Function* function = module->getFunction(name);
   if (function == nullptr) {
     llvm::SmallVector<llvm::Type*> parameters;
     for (Value* argument : arguments) parameters.push_back(argument->getType());
-    llvm::Type* result = helper == Helper::Store       ? builder.getVoidTy()
-                         : helper == Helper::AddressOf ? builder.getInt64Ty()
-                                                       : reference;
-    function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+    function = llvm::Function::Create(llvm::FunctionType::get(resultOf(builder, helper), parameters, false),
                                       llvm::Function::ExternalLinkage, name, module);
     describeEffects(*function, helper);
   }

@@ -1,4 +1,5 @@
-// Opaque calls that stand for all that looks at a reference's bits, until safepoints are explicit.
+// Opaque calls that stand for all that looks at a reference's bits, until safepoints are explicit. Fences are such
+// calls too: what a call may read and write binds LLVM even where a racing reader has not synchronised.
 //
 // Invariant: no compressed reference or object address exists while LLVM can still move it across a safepoint.
 #pragma once
@@ -13,6 +14,11 @@ inline constexpr unsigned kHeapAddressSpace = 1;
 
 inline constexpr const char* kTrapAttribute = "moka-trap";
 
+// Of a call that no store may cross, and that loads may. It is never dropped.
+inline llvm::MemoryEffects writesNothingVisible() {
+  return llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly();
+}
+
 enum class Helper : uint8_t {
   Load,       // slot
   Store,      // slot, value, whether to mark the card
@@ -20,6 +26,8 @@ enum class Helper : uint8_t {
   Cas,        // slot, value, whether to mark the card, expected
   ToRef,      // address
   AddressOf,  // reference
+  Publish,    // Reads all memory.
+  Order,      // Reads and writes all memory.
 };
 
 llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::ArrayRef<llvm::Value*> arguments);

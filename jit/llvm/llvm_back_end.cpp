@@ -3,7 +3,6 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
@@ -18,9 +17,9 @@
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
 #include "jit/llvm/orc_linker.h"
-#include "jit/llvm/pass_names.h"
+#include "jit/llvm/pipelines.h"
 #include "jit/llvm/positions.h"
-#include "jit/llvm/single_reads.h"
+#include "jit/llvm/racy_accesses.h"
 #include "jit/llvm/switch_bits.h"
 #include "jit/llvm/translator.h"
 #include "runtime/code/code_image.h"
@@ -35,7 +34,8 @@ constexpr const char* kOptimization =
     "loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,loop-vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "instsimplify,simplifycfg)";
-constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>)";
+// The code generator would split up the masked accesses that the processor lacks, and make plain ones of them.
+constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>,scalarize-masked-mem-intrin)";
 
 // Intel's cores from Skylake to Comet Lake keep no decoded copy of a jump that touches a 32-byte boundary.
 bool slowsJumpsAcrossLines() {
@@ -108,7 +108,7 @@ class TimeGate final : public llvm::OptPassGate {
 
 class LlvmBackEnd final : public BackEnd {
  public:
-  explicit LlvmBackEnd(const BackEndHost& host) : host_(host), options_(LLVMCreatePassBuilderOptions()) {
+  explicit LlvmBackEnd(const BackEndHost& host) : host_(host) {
     std::string features = cpuFeatures(host.useAvx);
     usesAvx_ = host.useAvx > 0 && features.find("+avx,") != std::string::npos;
     // The code cache lies below 2 GB, which suits the small, static model.
@@ -120,10 +120,7 @@ class LlvmBackEnd final : public BackEnd {
     LLVMDisposeTargetData(layout);
   }
 
-  ~LlvmBackEnd() override {
-    LLVMDisposeTargetMachine(machine_);
-    LLVMDisposePassBuilderOptions(options_);
-  }
+  ~LlvmBackEnd() override { LLVMDisposeTargetMachine(machine_); }
 
   std::string checkPipeline() {
     llvm::LLVMContext context;
@@ -164,7 +161,7 @@ class LlvmBackEnd final : public BackEnd {
     if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
     expandHelpers(module, target);
     if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
-    pinVectorLoads(module);
+    prepareRacyAccessesForCodeGeneration(module);
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
     llvm::outs().flush();
     keepListing(module, graph);
@@ -196,18 +193,13 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   bool runPasses(llvm::Module& module, const char* pipeline, std::string& failure) {
-    LLVMErrorRef error = LLVMRunPasses(llvm::wrap(&module), pipeline, machine_, options_);
-    if (error == nullptr) return !host_.isOutOfTime();
-    char* message = LLVMGetErrorMessage(error);
-    failure = message;
-    LLVMDisposeErrorMessage(message);
-    return false;
+    failure = runPipeline(module, machine_, pipeline);
+    return failure.empty() && !host_.isOutOfTime();
   }
 
   BackEndHost host_;
   std::string pipeline_{host_.pipeline.empty() ? kOptimization : host_.pipeline};
   std::unique_ptr<Linker> linker_ = newLinker(host_);
-  LLVMPassBuilderOptionsRef options_;
   LLVMTargetMachineRef machine_;
   std::string layout_;
   bool usesAvx_;

@@ -1,6 +1,7 @@
 #include "jit/llvm/translator.h"
 
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -82,6 +83,8 @@ class Translator {
     for (const char* name : {"no_callee_saved_registers", "no-realign-stack", "no-builtins"})
       function_->addFnAttr(name);
     function_->addFnAttr(llvm::Attribute::NoRedZone);
+    // Unsafe may add an absolute address to a base of 0.
+    function_->addFnAttr(llvm::Attribute::NullPointerIsValid);
     function_->setGC("statepoint-example");
     function_->setPersonalityFn(declare("personality", llvm::FunctionType::get(b_.getInt32Ty(), true)));
   }
@@ -209,17 +212,23 @@ class Translator {
     return value;
   }
 
+  // An access by Unsafe whose base is an object or null, and whose index is an offset or an absolute address.
+  static bool hasBaseOfEitherKind(const Node* node) { return node->input(0)->op == Op::AddressOf; }
+
   Value* addressOf(const Node* node) {
     const Access& access = node->access;
+    Value* index = b_.CreateZExt(input(node, 1), b_.getInt64Ty(), "", true);
+    if (hasBaseOfEitherKind(node)) {
+      // LLVM takes a pointer to stay within what its base points to. A sum of integers may point anywhere.
+      Value* offset = b_.CreateAdd(b_.CreateMul(index, b_.getInt64(access.scale)), b_.getInt64(access.offset));
+      return pointerTo(b_.CreateAdd(input(node, 0), offset));
+    }
     bool inObject = node->input(0)->type == Type::Ref;
     Value* address = inObject ? input(node, 0) : pointerTo(input(node, 0));
-    // An access of no alias class may pair a null base with an absolute address.
-    auto flags =
-        inObject && access.alias != kAliasAny ? llvm::GEPNoWrapFlags::inBounds() : llvm::GEPNoWrapFlags::none();
-    if (!node->input(1)->isConst(0)) {
-      Value* index = b_.CreateZExt(input(node, 1), b_.getInt64Ty(), "", true);
-      address = b_.CreateGEP(b_.getIntNTy(8 * access.scale), address, index, "", flags);
-    }
+    // The index alone may lead past the object if the offset is negative, and Unsafe's may lead anywhere.
+    bool staysInObject = inObject && access.offset >= 0 && access.alias != kAliasAny;
+    auto flags = staysInObject ? llvm::GEPNoWrapFlags::inBounds() : llvm::GEPNoWrapFlags::none();
+    if (!node->input(1)->isConst(0)) address = b_.CreateGEP(b_.getIntNTy(8 * access.scale), address, index, "", flags);
     return b_.CreatePtrAdd(address, b_.getInt64(access.offset), "", flags);
   }
 
@@ -243,12 +252,21 @@ class Translator {
     return b_.CreateTruncOrBitCast(input(node, index), typeOf(node->access.type));
   }
 
+  // False for what never changes, and for what only this thread knows: an object that is not yet a reference, or the
+  // values that an interpreted frame hands over.
+  static bool mayRace(const Node* node) {
+    const Node* base = node->input(0);
+    if (node->reach() != kAliasAny) return node->reach() != kAliasImmutable;
+    return base->type == Type::Ref || base->isConst();
+  }
+
   template <typename Instruction>
-  Instruction* withOrdering(Instruction* instruction, const Access& access) {
-    if (access.alias == kAliasAny) instruction->setAlignment(llvm::Align(1));
-    if (access.ordering != Ordering::Plain) {
+  Instruction* withOrdering(Instruction* instruction, const Node* node) {
+    if (node->access.alias == kAliasAny) instruction->setAlignment(llvm::Align(1));
+    // An object's address is good only until the next safepoint, across which no volatile access moves.
+    if (node->access.ordering != Ordering::Plain || hasBaseOfEitherKind(node)) {
       instruction->setVolatile(true);
-    } else if (access.alias >= kAliasFirstField) {
+    } else if (mayRace(node)) {
       instruction->setAtomic(AtomicOrdering::Unordered);
     }
     return instruction;
@@ -266,9 +284,9 @@ class Translator {
       instruction = node->op == Op::Load ? callHelper(b_, Helper::Load, address)
                                          : callHelper(b_, Helper::Store, {address, input(node, 2), marksCard(node, 2)});
     } else if (node->op == Op::Load) {
-      instruction = withOrdering(b_.CreateLoad(typeOf(access.type), address), access);
+      instruction = withOrdering(b_.CreateLoad(typeOf(access.type), address), node);
     } else {
-      instruction = withOrdering(b_.CreateStore(narrowedInput(node, 2), address), access);
+      instruction = withOrdering(b_.CreateStore(narrowedInput(node, 2), address), node);
     }
     tagAlias(instruction, node);
     if (isFenced) emitFence(FenceKind::Order);
@@ -299,8 +317,9 @@ class Translator {
   }
 
   Value* emitFence(FenceKind kind) {
-    return b_.CreateFence(kind == FenceKind::Publish ? AtomicOrdering::Release : AtomicOrdering::SequentiallyConsistent,
-                          kind == FenceKind::Full ? llvm::SyncScope::System : llvm::SyncScope::SingleThread);
+    if (kind == FenceKind::Full) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
+    if (kind == FenceKind::SpinWait) b_.CreateIntrinsic(b_.getVoidTy(), llvm::Intrinsic::x86_sse2_pause, {});
+    return callHelper(b_, kind == FenceKind::Publish ? Helper::Publish : Helper::Order, {});
   }
 
   Value* emitZeroing(const Node* node) {
@@ -390,10 +409,6 @@ class Translator {
     b_.CreateBr(usual);
     b_.SetInsertPoint(usual);
     return call;
-  }
-
-  static llvm::MemoryEffects writesNothingVisible() {
-    return llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly();
   }
 
   // preserve_none passes integers in r12 to r15, then in the six registers of C, then in r11 and rax.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/ir/cfg.h"
+
 namespace moka::jit {
 namespace {
 
@@ -55,6 +57,35 @@ Node* loopEntryOf(const Loop& loop) {
     if (!changesNothing) break;
   }
   return nullptr;
+}
+
+int64_t turnsBetweenPolls(const Loop& loop) {
+  constexpr int64_t kNodesBetweenPolls = 1 << 24;  // A few milliseconds.
+  // A leaf may pass over a whole array, and so may a callee that has no poll, or the clearing of a new array.
+  constexpr int64_t kNodesInCall = 1 << 20;
+  int64_t nodesInTurn = 0;
+  for (const Block* block : loop.blocks) {
+    for (const Node* node : block->nodes) {
+      Op op = node->op;
+      bool mayBeLong = op == Op::Call || op == Op::CallLeaf || op == Op::CallRuntime || op == Op::NewArray;
+      nodesInTurn += mayBeLong ? kNodesInCall : 1;
+    }
+  }
+  return kNodesBetweenPolls / nodesInTurn;
+}
+
+bool guardLoop(Graph& graph, const Loop& loop, TrapReason reason,
+               const std::function<Condition(Builder&)>& makeCondition) {
+  Node* entry = loopEntryOf(loop);
+  if (entry == nullptr || graph.classes.hasFailed(blameLoop(entry, reason))) return false;
+  Node* jump = loop.preheader->terminator();
+  loop.preheader->nodes.pop_back();
+  Builder b(graph, loop.preheader);
+  Condition condition = makeCondition(b);
+  bool canHold = fold(graph, condition) != false;
+  if (canHold) b.guard(condition, blameLoop(entry, reason), entry->state);
+  append(loop.preheader, jump);
+  return canHold;
 }
 
 std::optional<CountedLoop> CountedLoop::find(const LoopForest& forest, const Loop& loop) {

@@ -1,8 +1,10 @@
 // Recognises a loop whose counter moves by a constant step towards an invariant limit.
 #pragma once
 
+#include <functional>
 #include <optional>
 
+#include "jit/ir/builder.h"
 #include "jit/ir/fold.h"
 #include "jit/ir/loops.h"
 
@@ -10,6 +12,14 @@ namespace moka::jit {
 
 // The node that holds the state before the loop's first turn, or nullptr if the loop has none.
 Node* loopEntryOf(const Loop& loop);
+
+// How many turns of the loop may pass between two polls, while other threads wait for a safepoint.
+int64_t turnsBetweenPolls(const Loop& loop);
+
+// Traps before the loop's first turn unless the condition holds. Returns false, and adds nothing, if the loop has no
+// state to trap with or has trapped for that reason before. `makeCondition` may add nodes.
+bool guardLoop(Graph& graph, const Loop& loop, TrapReason reason,
+               const std::function<Condition(Builder&)>& makeCondition);
 
 // A speculation that is blamed on the loop as a whole.
 inline Trap blameLoop(const Node* loopEntry, TrapReason reason) {

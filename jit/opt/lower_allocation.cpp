@@ -37,9 +37,14 @@ Result<Handle> providingStack(Thread& self, Arguments... arguments) {
   return kAllocate(self, arguments...);
 }
 
-// The bytes of the object that are written before anything can see them.
-ByteSet findInitializingStores(Node* object, std::span<Node* const> following) {
+// What is written to an object before anything can see it.
+struct InitializingStores {
   ByteSet written;
+  Node* last = nullptr;
+};
+
+InitializingStores findInitializingStores(Node* object, std::span<Node* const> following) {
+  InitializingStores stores;
   bool isUnseen = true;
   for (Node* node : following) {
     if (node->has(kSafepoint)) break;
@@ -47,15 +52,15 @@ ByteSet findInitializingStores(Node* object, std::span<Node* const> following) {
     if (node->op == Op::Store && unrefined(node->input(0)) == object && node->input(1)->isConst(0)) {
       access.skipsCardMark = true;
       isUnseen = isUnseen && access.ordering == Ordering::Plain;
-      for (int i = 0; isUnseen && i < sizeOf(access.type); i++) {
-        if (access.offset + i < kMaxBytesClearedByStores) written.set(access.offset + i);
-      }
+      if (!isUnseen || access.offset < 0 || access.offset + sizeOf(access.type) > kMaxBytesClearedByStores) continue;
+      for (int i = 0; i < sizeOf(access.type); i++) stores.written.set(access.offset + i);
+      stores.last = node;
     } else if (!node->has(kPure) && node->op != Op::Anchor) {
       bool readsElsewhere = node->op == Op::Load && unrefined(node->input(0)) != object;
       isUnseen = isUnseen && readsElsewhere;
     }
   }
-  return written;
+  return stores;
 }
 
 void initialize(Builder& b, Node* address, MemoryType type, int64_t offset, Node* value) {
@@ -97,8 +102,6 @@ Node* allocate(Builder& b, const Node* node, Node* klass, Node* size, FillBody f
   initialize(b, address, MemoryType::I64, 0, b.binary(Op::Shl, klass, 8 * Object::kClassOffset));
   fillBody(address);
   Node* object = b.add(Op::ToRef, Type::Ref, {address});
-  // The baseline never moves a store past another.
-  if (b.graph.level == 4) b.fence(FenceKind::Publish);
   Arrival fast{b.block, object};
   b.block = slow;
   Node* slowObject = slowCall();
@@ -108,15 +111,21 @@ Node* allocate(Builder& b, const Node* node, Node* klass, Node* size, FillBody f
 
 }  // namespace
 
-Node* lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
+NewObject lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
   Node* klass = b.graph.address(node->refType.klass);
   Node* size = b.graph.i64(node->refType.klass->instanceSize);
-  ByteSet written = findInitializingStores(node, following);
+  InitializingStores stores = findInitializingStores(node, following);
   CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newInstanceSlowly, Class*>>()
                                            : runtimeStub<newInstanceSlowly>();
-  return allocate(
-      b, node, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, written); },
+  Node* object = allocate(
+      b, node, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, stores.written); },
       [&] { return callRuntimeFor(b, node, stub, Type::Ref, {klass}); });
+  return {object, stores.last};
+}
+
+// The baseline never drops a store, nor moves one past another.
+void finishInitializing(Builder& b) {
+  if (b.graph.level == 4) b.fence(FenceKind::Publish);
 }
 
 void moveObjectStack(Builder& b, int64_t bytes) {
@@ -131,9 +140,9 @@ Node* lowerBox(Builder& b, Node* node) {
   Block* isCached = b.continueIf({Cond::AboveEq, index, b.convert(value->type, loadLength(b, cache))}, 0.5F);
   Node* fresh = nullptr;
   if (b.isReachable()) {
-    fresh = lowerNew(b, node, {});
+    fresh = lowerNew(b, node, {}).object;
     b.store(node->access, fresh, nullptr, value);
-    if (b.graph.level == 4) b.fence(FenceKind::Publish);
+    finishInitializing(b);
   }
   Block* isFresh = std::exchange(b.block, isCached);
   Node* cached = b.isReachable() ? b.load(elementAccess(BasicType::Reference), cache, index, node->refType) : nullptr;

@@ -82,7 +82,12 @@ class Lowering {
         if (!isOnlyGuarded(node)) node->replacement = lowerInstanceOf(node);
         break;
       case Op::IsSubtype: node->replacement = b_.compare(isSubtype(b_, node->input(0), node->input(1))); break;
-      case Op::New: node->replacement = lowerNew(b_, node, std::span(nodes_).subspan(position_ + 1)); break;
+      case Op::New: {
+        NewObject made = lowerNew(b_, node, std::span(nodes_).subspan(position_ + 1));
+        node->replacement = made.object;
+        lastInitializingStore_ = made.lastInitializingStore;
+        break;
+      }
       case Op::NewArray: node->replacement = lowerNewArray(b_, node); break;
       case Op::Box: node->replacement = lowerBox(b_, node); break;
       case Op::MonitorEnter: lowerMonitorEnter(b_, node); break;
@@ -100,6 +105,7 @@ class Lowering {
       case Op::Store:
         node->access.skipsCardMark |= node->input(2)->isNull();
         append(b_.block, node);
+        if (node == lastInitializingStore_) finishInitializing(b_);
         break;
       case Op::Div:
       case Op::Rem:
@@ -179,6 +185,7 @@ class Lowering {
   std::vector<bool> nonNullTests_ = findNonNullTests(graph_);
   std::vector<Node*> nodes_;  // Of the block being lowered.
   size_t position_ = 0;
+  Node* lastInitializingStore_ = nullptr;  // Of the latest New.
   bool makesCalls_ = false;
 };
 

@@ -1,5 +1,5 @@
-// Every loop starts with a poll at its header. An innermost loop may do without if it is sure to end soon, since a
-// pass over one array takes no longer than copying it, which does not poll either.
+// Every loop starts with a poll at its header. An innermost loop may do without if it ends soon: because its limit is
+// small, or because it passes over an array and a guard finds that pass short.
 #include <algorithm>
 
 #include "jit/ir/value_facts.h"
@@ -9,18 +9,30 @@
 namespace moka::jit {
 namespace {
 
-constexpr int64_t kMaxTurnsWithoutPoll = 1 << 16;
+// A guard that allowed fewer turns than this would fail too often.
+constexpr int64_t kLeastTurnsToGuard = 1 << 14;
 
-bool endsSoon(const LoopForest& forest, const Loop& loop) {
-  std::optional<CountedLoop> counted = loop.isInnermost ? CountedLoop::find(forest, loop) : std::nullopt;
-  if (!counted) return false;
-  Range start = rangeOf(counted->start);
-  Range limit = rangeOf(counted->limit);
-  bool rises = counted->step > 0;
-  bool cannotWrap = Range::of(Type::I32).contains((rises ? limit.high : limit.low) + counted->step);
-  if (cannotWrap && (rises ? limit.high - start.low : start.high - limit.low) <= kMaxTurnsWithoutPoll) return true;
+bool isBoundedByArray(const Loop& loop) {
   return std::ranges::any_of(loop.blocks, [](Block* block) {
     return std::ranges::any_of(block->nodes, [](Node* node) { return node->op == Op::Anchor && node->bits != 0; });
+  });
+}
+
+bool ensureEndsSoon(Graph& graph, const Loop& loop, const CountedLoop& counted) {
+  bool rises = counted.step > 0;
+  Node* low = rises ? counted.start : counted.limit;
+  Node* high = rises ? counted.limit : counted.start;
+  int64_t turns = turnsBetweenPolls(loop);
+  int64_t longestDistance = turns * std::abs(int64_t{counted.step});
+
+  Range limit = rangeOf(counted.limit);
+  bool cannotWrap = Range::of(Type::I32).contains((rises ? limit.high : limit.low) + counted.step);
+  if (cannotWrap && rangeOf(high).high - rangeOf(low).low <= longestDistance) return true;
+
+  if (turns < kLeastTurnsToGuard || !isBoundedByArray(loop)) return false;
+  return guardLoop(graph, loop, TrapReason::LongLoop, [&](Builder& b) {
+    Node* distance = b.binary(Op::Sub, b.convert(Type::I64, high), b.convert(Type::I64, low));
+    return Condition{Cond::Le, distance, graph.i64(longestDistance)};
   });
 }
 
@@ -35,7 +47,8 @@ void removePollOf(const Loop& loop) {
 void removePolls(Graph& graph) {
   LoopForest forest(graph);
   for (Loop& loop : forest.loops()) {
-    if (endsSoon(forest, loop)) removePollOf(loop);
+    std::optional<CountedLoop> counted = loop.isInnermost ? CountedLoop::find(forest, loop) : std::nullopt;
+    if (counted && ensureEndsSoon(graph, loop, *counted)) removePollOf(loop);
   }
 }
 

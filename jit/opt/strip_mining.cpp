@@ -30,7 +30,7 @@ class StripMiner {
     poll_ = *poll;
     exitIndex_ = header_->successors[0] == counted_.body ? 1 : 0;
     return header_->probabilities[exitIndex_] < 1 / kLeastTurns && headerCanRepeat() && !makesCalls() &&
-           stateHoldsAtEntry() && ensureNoWrap();
+           turnsBetweenPolls(loop_) >= kTurnsInStrip && stateHoldsAtEntry() && ensureNoWrap();
   }
 
   void run() {
@@ -103,13 +103,7 @@ class StripMiner {
     Condition isSafe{rises() ? Cond::Le : Cond::Ge, counted_.limit,
                      graph_.i32((rises() ? INT32_MAX : INT32_MIN) - overshoot)};
     if (std::optional<bool> outcome = overshoot == 0 ? true : fold(graph_, isSafe)) return *outcome;
-    Node* entry = loopEntryOf(loop_);
-    if (entry == nullptr || graph_.classes.hasFailed(blameLoop(entry, TrapReason::Predicate))) return false;
-    Node* jump = loop_.preheader->terminator();
-    loop_.preheader->nodes.pop_back();
-    Builder(graph_, loop_.preheader).guard(isSafe, blameLoop(entry, TrapReason::Predicate), entry->state);
-    append(loop_.preheader, jump);
-    return true;
+    return guardLoop(graph_, loop_, TrapReason::Predicate, [&](Builder& /*b*/) { return isSafe; });
   }
 
   FrameState* stateAtEntry(size_t entryIndex) {

@@ -59,19 +59,23 @@ uint64_t entriesTo(const CodeRecord& record) {
   return uint64_t{counter->overflows + 1} * callsToLeave(record.code->level) - counter->remaining;
 }
 
-// For LLVM's queue: the work that the code did to use up the counter, over the time that compiling it will take.
+// What code of level 3 has executed to use up the counter once, in nodes.
+float workOf(const Counter& counter) {
+  auto counts = static_cast<float>(counter.bci == Counter::kEntry ? kCallsToTopLevel : kTurnsToTopLevel);
+  return counts * counter.owner->estimate.workPerCount;
+}
+
+// For LLVM's queue: that work, over the time that compiling the code will take.
 float heatOf(const Counter& counter) {
   constexpr float kFixedCostInNodes = 80;
   const CodeRecord& record = *counter.owner;
-  if (record.code->level < 3) return 1;
-  auto counts = static_cast<float>(counter.bci == Counter::kEntry ? kCallsToTopLevel : kTurnsToTopLevel);
-  return counts * record.estimate.workPerCount / (kFixedCostInNodes + record.estimate.size);
+  return record.code->level < 3 ? 1 : workOf(counter) / (kFixedCostInNodes + record.estimate.size);
 }
 
-// LLVM's time grows up to the square of a graph's size, so very large code must first run that much longer.
-bool hasEarnedNextLevel(const Counter& counter) {
-  float excess = counter.owner->estimate.size / kNodesOfLargeCode;
-  return counter.owner->code->level < 3 || static_cast<float>(counter.overflows) >= excess * excess;
+// LLVM's time grows faster than a graph's size, and it cannot be interrupted. So large code must first prove its worth.
+bool hasEarnedNextLevel(const CodeRecord& record) {
+  float secondsRun = record.nodesRun * kSecondsPerNodeRun;
+  return record.estimate.secondsInLlvm <= kFreeSecondsInLlvm + kSecondsInLlvmPerSecondRun * secondsRun;
 }
 
 int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level : 0; }
@@ -180,7 +184,8 @@ class Policy final : public Tiering {
     CompiledMethod& code = *record.code;
     counter.remaining = counter.bci == Counter::kEntry ? callsToLeave(code.level) : turnsToLeave(code.level);
     counter.overflows++;
-    if (!hasEarnedNextLevel(counter)) return;
+    if (code.level == 3) record.nodesRun += workOf(counter);
+    if (!hasEarnedNextLevel(record)) return;
     if (counter.bci != Counter::kEntry) return onHotLoop(self, counter);
     if (code.method->compiled == &code)
       request(self, {.method = code.method, .level = code.level + 1, .heat = heatOf(counter)});

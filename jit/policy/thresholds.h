@@ -20,11 +20,15 @@ inline constexpr int32_t kCallsToOptimize = 1'500;
 inline constexpr int32_t kTurnsToOptimize = 15'000;
 inline constexpr int32_t kCallsToTopLevel = 15'000;
 inline constexpr int32_t kTurnsToTopLevel = 100'000;
-inline constexpr float kNodesOfLargeCode = 4'000;  // Above this, those two grow with the square of the size.
 
 // LLVM takes about 100 microseconds for a node that runs in 0.3 ns, and its code saves about a third. So it could have
 // been repaid once each node of the code has run this often, on average.
 inline constexpr float kHeatThatRepaysLlvm = 1e6;
+
+// Large code takes LLVM far longer. It may have a second, and beyond that a multiple of the time that the code has run.
+inline constexpr float kFreeSecondsInLlvm = 1;
+inline constexpr float kSecondsInLlvmPerSecondRun = 4;
+inline constexpr float kSecondsPerNodeRun = 0.3e-9F;
 
 // Code is compiled again once its unlinked sites have cost this many runtime calls.
 inline constexpr uint32_t kLateLinksToRecompile = 300;

@@ -39,6 +39,7 @@ struct CodeRecord {
   std::vector<Counter*> counters;
   CodeEstimate estimate;
   uint64_t osrEntries = 0;
+  std::atomic<float> nodesRun = 0;      // An estimate from its counters, at level 3.
   std::atomic<uint32_t> lateLinks = 0;  // Runtime calls made for sites that were not linked when it was compiled.
   std::atomic<bool> isRetired = false;
 

@@ -65,6 +65,20 @@ test_limits_on_graph_size() {
   expect 1 "its graph has more than 500000 nodes" capped -XX:CompileTheWorld=handlers-1000.jar
 }
 
+test_limit_on_joins() {
+  write_jars joins-2000
+  expect_refusal "too many values meet on too many paths for LLVM" joins-2000
+}
+
+test_large_code_earns_its_time_in_llvm() {
+  write_jars joins-50 joins-1200
+  capped -Xbatch -XX:+PrintCompilation -XX:PrintFilter=Huge::run -cp joins-50.jar Huge >log
+  expect 0 "" grep -E ' 4 +Huge::run' log
+  capped -Xbatch -XX:+PrintCompilation -XX:PrintFilter=Huge::run -cp joins-1200.jar Huge >log
+  expect 0 "" grep -E ' 3 +Huge::run' log
+  expect 1 "" grep -E ' 4 +Huge::run' log
+}
+
 test_limit_on_frame_size() {
   write_jars locals-4200
   expect_refusal "the frame is too large" locals-4200 -XX:TieredStopAtLevel=3

@@ -93,7 +93,7 @@ constexpr std::string_view kFillLoop = R"(
     b3:
       Return)";
 
-TEST_CASE("a counted loop loses its bounds check and its poll", "[passes]") {
+TEST_CASE("a counted loop loses its bounds check, and its poll if it is short", "[passes]") {
   expectIR({hoistInvariants, predicateLoops, removePolls, removeDeadCode}, kFillLoop, R"(
     b0:
       v0 = Parameter ref #0 nonnull
@@ -104,15 +104,17 @@ TEST_CASE("a counted loop loses its bounds check and its poll", "[passes]") {
       v4 = Add i64 v3 i64:-1
       v5 = Convert i64 v2
       Guard lt v4 v5 trap=Predicate@0 [ m@2 v0 v1 | | ]
+      v6 = Convert i64 v1
+      Guard le v6 i64:2396745 trap=LongLoop@0 [ m@2 v0 v1 | | ]
       Jump -> b1
     b1( b0 b2 ):
-      v6 = Phi i32 i32:0 v9
-      Branch lt v6 v1 -> b2=0.9 b3=0.1
+      v7 = Phi i32 i32:0 v10
+      Branch lt v7 v1 -> b2=0.9 b3=0.1
     b2:
-      v7 = Anchor #1
-      v8 = Refine i32 v6 v7
-      Store v0 v8 i32:1 mem=i32+16 scale=4 alias=7
-      v9 = Add i32 v6 i32:1
+      v8 = Anchor #1
+      v9 = Refine i32 v7 v8
+      Store v0 v9 i32:1 mem=i32+16 scale=4 alias=7
+      v10 = Add i32 v7 i32:1
       Jump -> b1
     b3:
       Return)");

@@ -2,6 +2,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.IntConsumer;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -49,6 +50,7 @@ public class HugeMethods {
                 case "loops" -> repeat(i -> closeLoop(openLoop()));
                 case "nest" -> nest();
                 case "states" -> stateMachine();
+                case "joins" -> switchInLoop();
                 case "catches" -> repeat(i -> tryAndCatch(1, 1));
                 case "handlers" -> tryAndCatch(count, count);
                 case "locals" -> liveLocals();
@@ -193,6 +195,42 @@ public class HugeMethods {
             code.visitIincInsn(X, 1);
             closeLoop(states[Math.max(i - 1, 0)]);
         });
+    }
+
+    /** A long loop around a switch. Each case changes one of many locals, so that each of those needs a phi. */
+    private void switchInLoop() {
+        int values = 40, counter = 2 + values;
+        locals = counter + 1;
+        Object[] types = new Object[locals];
+        Arrays.fill(types, INTEGER);
+        types[ARRAY] = "[I";
+        for (int local = 2; local <= counter; local++) {
+            code.visitLdcInsn(local == counter ? 3_000_000 : local);
+            code.visitVarInsn(ISTORE, local);
+        }
+        Label header = new Label(), done = new Label();
+        Label[] cases = labels();
+        code.visitLabel(header);
+        code.visitFrame(F_FULL, locals, types, 0, null);
+        code.visitIincInsn(counter, -1);
+        code.visitVarInsn(ILOAD, counter);
+        code.visitJumpInsn(IFLT, done);
+        code.visitVarInsn(ILOAD, counter);
+        code.visitIntInsn(SIPUSH, count);
+        code.visitInsn(IREM);
+        code.visitTableSwitchInsn(0, count - 1, cases[0], cases);
+        repeat(i -> {
+            place(cases[i]);
+            code.visitIincInsn(2 + i % values, i % 100);
+            code.visitJumpInsn(GOTO, header);
+        });
+        place(done);
+        code.visitVarInsn(ILOAD, X);
+        for (int local = 2; local < counter; local++) {
+            code.visitVarInsn(ILOAD, local);
+            code.visitInsn(IADD);
+        }
+        code.visitVarInsn(ISTORE, X);
     }
 
     private void tryAndCatch(int calls, int handlers) {

@@ -1,0 +1,70 @@
+#include "jit/llvm/pipelines.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
+
+#include <optional>
+
+#include "jit/llvm/racy_accesses.h"
+
+namespace moka::jit::top_tier {
+namespace {
+
+// The passes that turn scalar accesses into vector ones, or back.
+bool regroupsAccesses(llvm::StringRef pass) {
+  return pass == "LoopVectorizePass" || pass == "SLPVectorizerPass" || pass == "ScalarizeMaskedMemIntrinPass";
+}
+
+}  // namespace
+
+std::string runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline) {
+  llvm::PassInstrumentationCallbacks callbacks;
+  std::optional<PlainAccessScope> plainAccesses;
+  callbacks.registerBeforeNonSkippedPassCallback([&](llvm::StringRef pass, const llvm::Any& /*unit*/) {
+    if (regroupsAccesses(pass)) plainAccesses.emplace(module);
+  });
+  callbacks.registerAfterPassCallback(
+      [&](llvm::StringRef pass, const llvm::Any& /*unit*/, const llvm::PreservedAnalyses& /*preserved*/) {
+        if (regroupsAccesses(pass)) plainAccesses.reset();
+      });
+
+  llvm::PassBuilder builder(reinterpret_cast<llvm::TargetMachine*>(machine), {}, std::nullopt, &callbacks);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  llvm::OptPassGateInstrumentation gate(module.getContext());
+  gate.registerCallbacks(callbacks);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) return llvm::toString(std::move(error));
+  passes.run(module, modules);
+  return {};
+}
+
+std::string describePasses() {
+  std::string listing;
+  llvm::raw_string_ostream stream(listing);
+  llvm::PassBuilder().printPassNames(stream);
+
+  // The listing has headings, each followed by indented names.
+  std::string text = "The passes are:";
+  bool isWanted = false;
+  for (llvm::StringRef line : llvm::split(listing, '\n')) {
+    if (!line.starts_with(" ")) {
+      isWanted = line.contains("passes") && !line.contains("Machine");
+      if (isWanted) text += "\n" + line.str();
+    } else if (isWanted) {
+      text += " " + line.trim().split('<').first.str();
+    }
+  }
+  return text;
+}
+
+}  // namespace moka::jit::top_tier

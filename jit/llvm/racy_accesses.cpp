@@ -1,0 +1,60 @@
+#include "jit/llvm/racy_accesses.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+namespace moka::jit::top_tier {
+namespace {
+
+using llvm::AtomicOrdering;
+
+// Loads and stores have the same methods, but no common base class that has them.
+void forEachAccess(llvm::Module& module, auto visit) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) visit(*load);
+      if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) visit(*store);
+    }
+  }
+}
+
+}  // namespace
+
+PlainAccessScope::PlainAccessScope(llvm::Module& module) : module_(module) {
+  forEachAccess(module_, [&](auto& access) {
+    if (access.isSimple()) neverRacy_.insert(&access);
+    if (access.getOrdering() == AtomicOrdering::Unordered) access.setAtomic(AtomicOrdering::NotAtomic);
+  });
+}
+
+PlainAccessScope::~PlainAccessScope() {
+  forEachAccess(module_, [&](auto& access) {
+    if (!access.isSimple() || neverRacy_.contains(&access)) return;
+    if (access.getAccessType()->isVectorTy()) {
+      access.setVolatile(true);
+    } else {
+      access.setAtomic(AtomicOrdering::Unordered);
+    }
+  });
+}
+
+void prepareRacyAccessesForCodeGeneration(llvm::Module& module) {
+  forEachAccess(module, [&](auto& access) {
+    llvm::Type* type = access.getAccessType();
+    // A masked access whose mask turned out to be constant has become a plain one.
+    if (type->isVectorTy()) access.setVolatile(true);
+    if (access.getOrdering() != AtomicOrdering::Unordered) return;
+
+    uint64_t bytes = module.getDataLayout().getTypeStoreSize(type);
+    if (access.getAlign() < bytes) {
+      // As an atomic, it would become a call to a library.
+      access.setAtomic(AtomicOrdering::NotAtomic);
+      access.setVolatile(true);
+    } else if (bytes == 1 && access.getOpcode() == llvm::Instruction::Store) {
+      // A byte cannot be split, and plain stores of neighbouring ones can be joined.
+      access.setAtomic(AtomicOrdering::NotAtomic);
+    }
+  });
+}
+
+}  // namespace moka::jit::top_tier

@@ -1,0 +1,29 @@
+// Keeps each access to Java's memory whole and single, whatever other threads do to the same place.
+//
+// LLVM may split or repeat a plain access, so the translator makes them all `unordered`. The vectorisers refuse those,
+// and so they alone are shown plain ones. docs/compilers.md has the whole argument.
+#pragma once
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Module.h>
+
+namespace moka::jit::top_tier {
+
+// While it lives, the module's unordered accesses are plain. Then they are unordered again, as is each scalar access
+// that was made meanwhile. A vector access becomes volatile, because LLVM has no atomic vectors.
+class PlainAccessScope {
+ public:
+  explicit PlainAccessScope(llvm::Module& module);
+  ~PlainAccessScope();
+  PlainAccessScope(const PlainAccessScope&) = delete;
+  PlainAccessScope& operator=(const PlainAccessScope&) = delete;
+
+ private:
+  llvm::Module& module_;
+  llvm::SmallPtrSet<llvm::Instruction*, 32> neverRacy_;  // What was plain before.
+};
+
+// Gives each racy access a form that the code generator makes one instruction of. To be run after all optimisation.
+void prepareRacyAccessesForCodeGeneration(llvm::Module& module);
+
+}  // namespace moka::jit::top_tier
