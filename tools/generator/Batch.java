@@ -5,7 +5,7 @@ import java.lang.reflect.Constructor;
  *
  * <p>A round starts from a fixed state and so always has the same result. The interpreter needs each only once, and
  * repeating the first one warms a program up without surprising its compiled code, which is then compiled just once.
- * The two late rounds bring new inputs and rare paths.
+ * The two late rounds bring new inputs and rare paths. Then come the races that the program has entered.
  */
 public class Batch {
     static final String RESULT = "result ";
@@ -20,7 +20,7 @@ public class Batch {
         salt = name.hashCode();
     }
 
-    public static void main(String[] args) throws ReflectiveOperationException {
+    public static void main(String[] args) throws ReflectiveOperationException, InterruptedException {
         int rounds = Integer.parseInt(args[0]), lateRounds = Integer.parseInt(args[1]);
         for (int i = 2; i < args.length; i++) {
             Batch batch = new Batch(args[i]);
@@ -28,6 +28,7 @@ public class Batch {
             batch.repeat(rounds, 0, TURNS_IN_A_ROUND);
             batch.repeat(lateRounds, TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
             batch.repeat(lateRounds, 2 * TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
+            Race.runEntered(rounds);
             System.out.println(RESULT + args[i] + " " + batch.result);
         }
     }

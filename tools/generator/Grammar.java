@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 final class Grammar {
     private static final Pattern USE = Pattern.compile("<([a-z]\\w*|[A-Z])([*?]|:\\w+)?>"); // Not List<Node>.
 
-    static final Grammar JAVA = new Grammar("java", "arithmetic", "control", "loops", "objects", "library");
+    static final Grammar JAVA = new Grammar("java", "arithmetic", "control", "loops", "objects", "library",
+            "memory", "races");
     static final Grammar BYTECODE = new Grammar("bytecode");
 
     /** The place of a rule in a choice, and the text before it. */

@@ -34,7 +34,7 @@ final class Library {
     static final VarHandle LONG_IN_BYTES = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     static final MethodHandle READ, KIND;
     static final Method REFLECTED_READ;
-    static final ByteBuffer BUFFER = ByteBuffer.wrap(Support.bytes), DIRECT = ByteBuffer.allocateDirect(32);
+    static final ByteBuffer BUFFER = ByteBuffer.wrap(Support.bytes);
 
     static {
         try {

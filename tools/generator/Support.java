@@ -57,6 +57,7 @@ public abstract class Support {
             floats[i] = (float) (doubles[i] = i % 8 == 7 && i > 40 ? DOUBLE_EDGES[hash >>> 28] : (hash >> 20) / 3.0);
         }
         for (int i = 0; i < shelf.length; i++) shelf[i] = i == 5 ? new Leaf(i) : new Node(i);
+        Memory.fill();
     }
 
     static void mixArrays() {
@@ -67,7 +68,7 @@ public abstract class Support {
             sum += (sum >>> 32) + Float.floatToIntBits(floats[i]) + Double.doubleToLongBits(doubles[i]);
         }
         for (Node node : shelf) sum = sum * 31 + digest(node);
-        mix(sum);
+        mix(sum + Memory.hash());
     }
 
     static class Node implements Cloneable {

@@ -7,7 +7,8 @@ final class VmFlags {
     private static final List<String> CALLEES =
             List.of("read", "bump", "link", "scramble", "recurse", "sum", "keepIf", "readThenThrow", "spread");
     private static final List<String> NEVER_INLINED =
-            List.of("Program*::run", "Support::late", "Support::digest", "Support::mixThrown", "Library::crypt");
+            List.of("Program*::run", "Support::late", "Support::digest", "Support::mixThrown", "Library::crypt",
+                    "Program*::first", "Program*::second", "Race::look", "Race::seeHalves");
     private static final String[] PASSES = {"simplify", "thread-jumps", "forward-loads", "number-values", "hoist",
         "predicate", "polls", "strips", "select", "share-traps", "addresses"};
     // Callers of intrinsics that lie too deep for a program to inline.
@@ -56,7 +57,7 @@ final class VmFlags {
         for (String method : NEVER_INLINED) command("dontinline", method);
         // LLVM would spend longer on the library than on the programs. What they inline is compiled all the same.
         if (level == 4 || random.nextBoolean()) {
-            for (String part : List.of("Program*::*", "Support*::*", "Batch::*", oneOf(LIBRARY_PARTS))) {
+            for (String part : List.of("Program*::*", "Support*::*", "Batch::*", "Race::*", oneOf(LIBRARY_PARTS))) {
                 command("compileonly", part);
             }
             if (level < 4) sometimes(40, "-Xcomp", "-XX:-TieredCompilation");
