@@ -14,9 +14,13 @@ public class LitmusWholeValues {
     final int[] many = new int[4096];
 
     static void raceAbs(float[] floats) { floats[0] = Math.abs(floats[0]); }
-    static void raceFlip(int[] ints) { ints[0] ^= FLAG; }
     static void raceFlipByHandle(int[] ints) { ELEMENT.set(ints, 0, (int) ELEMENT.get(ints, 0) ^ FLAG); }
     static void raceShift(int[] many, int by) { System.arraycopy(many, by, many, 0, many.length - by); }
+
+    /** Without a branch it would be trivial, and stay at level 1. */
+    static void raceFlip(int[] ints) {
+        if (ints.length > 0) ints[0] ^= FLAG;
+    }
 
     static int judge(int value) { return value == 0 || (value & ~FLAG) == FIRST || (value & ~FLAG) == SECOND ? 0 : -1; }
 

@@ -1,5 +1,5 @@
-# The litmus tests at each level, with proof that the racing methods had that level's code when the races began. A race
-# may later reach a rare branch, such as a failed compare-and-swap, and its method then climbs the levels again.
+# The litmus tests at each level, with proof that the racing methods reached that level while they warmed up. A race may
+# at any time take a rare branch, such as a failed compare-and-swap, and its method then climbs the levels again.
 
 race_at_level() {
   local level=$1 source name actor
@@ -9,8 +9,7 @@ race_at_level() {
     "$(dirname "$suite")/../java/run" "$launcher" "$CLASSPATH" "$source" mixed -Xbatch -XX:TieredStopAtLevel="$level" \
       -XX:+PrintCompilation -XX:PrintFilter="$name::race*" "$@" >log
     for actor in $(grep -oP 'static void \Krace\w+' "$source"); do
-      sed '/^warm$/q' log | grep "$name::$actor (" | tail -1 >last
-      expect 0 "" grep -E " $level +$name::$actor \([0-9]+ bytes\)$" last
+      expect 0 "" grep -E " $level +$name::$actor \([0-9]+ bytes\)$" <(sed '/^warm$/q' log)
     done
     expect 0 "warm" grep -x warm log
   done
