@@ -45,8 +45,8 @@ GenerationalCollector::GenerationalCollector(const CollectorNames& names, std::u
 
 bool GenerationalCollector::reserve() {
   if (sizing_.maxHeap() > kLargestHeap ||
-      !spaces_.reserve(sizing_.maxHeap() + HeapReserve::kBytes, sizing_.maxEden(), sizing_.maxSurvivor(),
-                       flags::UseCompressedOops) ||
+      !spaces_.reserve(sizing_.maxHeap() + static_cast<size_t>(Overdraft::ObjectStacks), sizing_.maxEden(),
+                       sizing_.maxSurvivor(), flags::UseCompressedOops) ||
       !workers_->reserveStacks(spaces_.reservedBytes())) {
     return false;
   }
@@ -60,20 +60,24 @@ bool GenerationalCollector::reserve() {
 
 void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
   if (void* memory = tryAllocate(self, bytes)) return memory;
+  if (self.criticalRegions > 0) return allocateOldWithin(self, bytes, sizing_.maxHeap());  // Nothing may move.
   StopTheWorld stopped(self);
   if (void* memory = tryAllocate(self, bytes)) return memory;  // Another thread has just collected.
   void* memory = collectAndAllocate(self, bytes);
+  wasFull_ = memory == nullptr;
   pending_references::announce();
   return memory;
 }
 
-char* GenerationalCollector::allocateOverdue(Thread& self, size_t bytes) {
-  void* memory = allocate(self, bytes);
-  if (memory == nullptr) {
-    std::lock_guard lock(oldAllocationMutex_);
-    memory = allocateOld(self, bytes, sizing_.maxHeap() + HeapReserve::kBytes - spaces_.from.extent() - sizing_.eden());
+char* GenerationalCollector::allocateOverdrawing(Thread& self, size_t bytes, Overdraft overdraft, WhenSpent whenSpent) {
+  size_t limit = sizing_.maxHeap() + static_cast<size_t>(overdraft);
+  void* memory = tryAllocate(self, bytes);
+  if (memory == nullptr && wasFull_) {
+    memory = allocateOldWithin(self, bytes, limit);
+    if (whenSpent == WhenSpent::Refuse) return static_cast<char*>(memory);
   }
-  if (memory == nullptr) fatal("the heap is full, and has no room for the objects of deoptimised frames");
+  if (memory == nullptr) memory = allocate(self, bytes);
+  if (memory == nullptr) memory = allocateOldWithin(self, bytes, limit);
   return static_cast<char*>(memory);
 }
 
@@ -87,6 +91,11 @@ void* GenerationalCollector::allocateOld(Thread& self, size_t bytes, size_t maxE
   heap::markCards(memory, bytes);
   self.tlab.retiredBytes += bytes;
   return memory;
+}
+
+void* GenerationalCollector::allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit) {
+  std::lock_guard lock(oldAllocationMutex_);
+  return allocateOld(self, bytes, heapLimit - std::min(spaces_.from.extent() + sizing_.eden(), heapLimit));
 }
 
 void* GenerationalCollector::tryAllocate(Thread& self, size_t bytes) {
@@ -145,6 +154,7 @@ void GenerationalCollector::openEden(size_t request) {
 }
 
 void GenerationalCollector::collectFull(Thread& self, std::string_view cause, bool clearsSoft) {
+  if (self.criticalRegions > 0) return;
   StopTheWorld stopped(self);
   runFull(cause, clearsSoft ? ReferenceProcessor::kClearSoft : softIdleMillis(), false, 0);
   pending_references::announce();
@@ -161,6 +171,7 @@ template <typename Collect>
 void GenerationalCollector::pause(CollectionCount& count, std::string_view cause, Collect collect) {
   CollectionReport report{&count == &full_, count.collections + 1, cause, log::uptimeNanos()};
   pauseStart_ = report.startNanos;
+  wasFull_ = false;
   log_.beginPause(report.isFull, cause);
   for (Thread* thread : threads::all()) EdenAllocator::retireForCollection(thread->tlab);
   monitors::deflateIdle();
@@ -254,7 +265,7 @@ std::string GenerationalCollector::histogramOfOldSpace() {
 }
 
 HeapUsage GenerationalCollector::usage() {
-  size_t used = spaces_.used();
+  size_t used = std::min(spaces_.used(), sizing_.maxHeap());  // The JDK refuses figures that show an overdraft.
   size_t spanned = std::min(old_->extent() + sizing_.eden(), sizing_.maxHeap());
   return {flags::InitialHeapSize, used, std::max({used, spanned, sizing_.committed()}), sizing_.maxHeap()};
 }

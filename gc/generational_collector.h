@@ -21,7 +21,8 @@ class GenerationalCollector : public Collector, public HeapReserve {
   bool reserve();
 
   void* allocate(Thread& self, size_t bytes) override;
-  char* allocateOverdue(Thread& self, size_t bytes) override;
+  char* allocateOverdrawing(Thread& self, size_t bytes, Overdraft overdraft, WhenSpent whenSpent) override;
+  bool isOverdrawn() const override { return spaces_.used() > sizing_.maxHeap(); }
   void retireTlab(Thread& thread) override;
   void collectFull(Thread& self, std::string_view cause, bool clearsSoft) override;
   std::vector<Object*> instancesOf(Thread& self, Class* klass) override;
@@ -52,6 +53,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
 
  private:
   void* allocateOld(Thread& self, size_t bytes, size_t maxExtent);
+  void* allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit);
   void* tryAllocate(Thread& self, size_t bytes);
   void* collectAndAllocate(Thread& self, size_t bytes);
   void* allocateAfterFull(Thread& self, size_t bytes);
@@ -69,6 +71,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
   std::mutex oldAllocationMutex_;
   PoolUsages initialPools_{};
   size_t liveAfterFull_ = 0;
+  bool wasFull_ = false;      // The last collection did not make room for its allocation.
   double promotedShare_ = 0;  // Of the young generation: what the last collection promoted, or would have if young.
   int64_t pauseStart_ = 0;
   int64_t lastPauseEnd_ = 0;

@@ -4,6 +4,7 @@
 
 #include "jit/deopt/deoptimizer.h"
 
+#include "jit/deopt/abandoned_frames.h"
 #include "jit/deopt/rebuilt_objects.h"
 #include "jit/policy/compile_log.h"
 #include "runtime/classfile/bytecodes.h"
@@ -57,10 +58,8 @@ class FrameBuilder {
       continuation = interpreter.afterCall[Instruction(method.code(), scope.bci).length() == 5 ? 1 : 0];
     }
 
-    push(&method);
-    push(scope.bci == kMethodEntryBci ? nullptr : method.quickCode + scope.bci);
-    push(rbp - sizeof(InterpreterFrame) / sizeof(Slot) - method.maxLocals - scope.stackCount);
-    words_.push_back({.bits = resultTable});
+    pushHead(&method, scope.bci == kMethodEntryBci ? nullptr : method.quickCode + scope.bci,
+             method.maxLocals + scope.stackCount, resultTable);
     const Location* value = image.values.data() + scope.firstValue;
     for (int i = 0; i < method.maxLocals; i++)
       words_.push_back(i < scope.localCount ? objects_.read(*value++) : Slot{});
@@ -70,12 +69,32 @@ class FrameBuilder {
       self_.frameLocks.push_back({rbp, object});
       if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));  // No other thread can hold it.
     }
+    finish(rbp, continuation);
+  }
+
+  // Pushes one frame without a method, which only passes the pending exception on to its caller.
+  void buildThrowing() {
+    Slot* rbp = top();
+    pushHead(nullptr, nullptr, 0, 0);
+    finish(rbp, interpreter.rethrow);
+  }
+
+ private:
+  // An InterpreterFrame, below which `slotCount` locals and operands will follow.
+  void pushHead(Method* method, const uint8_t* bcp, int slotCount, uint32_t resultTable) {
+    Slot* sp = top() - sizeof(InterpreterFrame) / sizeof(Slot) - slotCount;
+    push(method);
+    push(bcp);
+    push(sp);
+    words_.push_back({.bits = resultTable});
+  }
+
+  void finish(Slot* rbp, CodeAddress continuation) {
     if (words_.size() % 2 != 0) push(nullptr);
     push(continuation);
     push(rbp);
   }
 
- private:
   Slot* top() const { return reinterpret_cast<Slot*>(frame_.rbp()) - words_.size(); }
   void push(const void* pointer) { words_.push_back({.bits = reinterpret_cast<uint64_t>(pointer)}); }
 
@@ -97,10 +116,15 @@ Words rebuildFrames(Thread& self) {
       site.resume == Resume::AfterCall && !self.hasException() && resultOfCallAt(scope) == BasicType::Reference;
   Slot* rax = frame.addressOf({Location::Kind::Register, 0, true});
   Handle result = self.handle(resultIsReference ? rax->ref : nullptr);
-  object_stack::vacate(self, frame, result);
-  RebuiltObjects objects(self, frame, scope);
-  if (resultIsReference) rax->ref = result.get();
-  FrameBuilder(self, frame, objects).build(scope, site.resume, self.hasException());
+  RebuiltObjects objects(frame);
+  WhenSpent whenSpent = effortToSave(self, frame);
+  if (object_stack::vacate(self, frame, result, whenSpent) && objects.make(self, scope, whenSpent)) {
+    if (resultIsReference) rax->ref = result.get();
+    FrameBuilder(self, frame, objects).build(scope, site.resume, self.hasException());
+  } else {
+    abandon(self, frame);
+    FrameBuilder(self, frame, objects).buildThrowing();
+  }
   frame.forgetDiversion();
   return {self.transferBuffer.data(), self.transferBuffer.data() + self.transferBuffer.size()};
 }

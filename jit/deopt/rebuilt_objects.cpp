@@ -7,14 +7,13 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/object/box_cache.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
 
 namespace moka::jit {
 
-RebuiltObjects::RebuiltObjects(Thread& self, const Frame& frame, const Scope& innermost) : frame_(frame) {
-  if (innermost.firstRecipe == Scope::kNone) return;
-  const CodeImage& image = frame.code().image;
+bool RebuiltObjects::make(Thread& self, const Scope& innermost, WhenSpent whenSpent) {
+  if (innermost.firstRecipe == Scope::kNone) return true;
+  const CodeImage& image = frame_.code().image;
   const Location* values =
       image.values.data() + innermost.firstValue + innermost.localCount + innermost.stackCount + innermost.lockCount;
   size_t total = 0;
@@ -25,7 +24,8 @@ RebuiltObjects::RebuiltObjects(Thread& self, const Frame& frame, const Scope& in
     if (recipe->isLast) break;
   }
 
-  char* memory = total != 0 ? heapReserve->allocateOverdue(self, total) : nullptr;
+  char* memory = total != 0 ? heapReserve->allocateOverdrawing(self, total, Overdraft::Frame, whenSpent) : nullptr;
+  if (total != 0 && memory == nullptr) return false;
   for (Entry& entry : entries_) {
     entry.object = create(entry, memory);
     memory += entry.bytes;
@@ -33,6 +33,7 @@ RebuiltObjects::RebuiltObjects(Thread& self, const Frame& frame, const Scope& in
   for (const Entry& entry : entries_) {
     if (entry.bytes != 0) fill(entry);
   }
+  return true;
 }
 
 Slot RebuiltObjects::read(Location location) const {

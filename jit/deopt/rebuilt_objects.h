@@ -4,13 +4,17 @@
 #include <vector>
 
 #include "runtime/code/frame.h"
+#include "runtime/object/heap_reserve.h"
 
 namespace moka::jit {
 
 class RebuiltObjects {
  public:
+  explicit RebuiltObjects(const Frame& frame) : frame_(frame) {}
+
   // May collect before it makes anything. The objects are not roots: no safepoint may follow until they are in frames.
-  RebuiltObjects(Thread& self, const Frame& frame, const Scope& innermost);
+  // False if the heap has no room for them.
+  [[nodiscard]] bool make(Thread& self, const Scope& innermost, WhenSpent whenSpent);
 
   // Frame::read(), for any value of the scope and its callers.
   Slot read(Location location) const;

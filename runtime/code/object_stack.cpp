@@ -6,7 +6,6 @@
 
 #include "runtime/code/compiled_method.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/heap_reserve.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/thread.h"
 
@@ -15,6 +14,8 @@ namespace {
 
 constexpr size_t kBytesPerThread = size_t{64} << 10;
 constexpr size_t kStackCount = kReservedBytes / kBytesPerThread;
+constexpr uintptr_t kClosedEnd = 1;  // Below every top.
+static_assert(static_cast<size_t>(Overdraft::ObjectStacks) > static_cast<size_t>(Overdraft::Frame) + kReservedBytes);
 
 std::mutex mutex;
 char* memory = nullptr;
@@ -56,22 +57,23 @@ void visitFields(Object* object, RootVisitor& visitor) {
   }
 }
 
-// Moves the objects from `lowest` on, which only the roots that `walk` visits refer to.
+// Moves the objects from `lowest` on, which only the roots that `walk` visits refer to. False if there is no room.
 template <typename Walk>
-void moveToHeap(Thread& self, uintptr_t lowest, Walk walk) {
+bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent whenSpent, Walk walk) {
   auto moves = [lowest](Object* object) { return holds(object) && reinterpret_cast<uintptr_t>(object) >= lowest; };
   std::vector<Object*> objects;
   Visitor collect([&](Object** slot) {
     if (moves(*slot)) objects.push_back(*slot);
   });
   walk(collect);
-  if (objects.empty()) return;
+  if (objects.empty()) return true;
   sortAndDropRepeats(objects);
 
   size_t total = 0;
   for (Object* object : objects) total += objectSize(object, object->klass());
   // Another thread may stop the world meanwhile and move them itself, which leaves the originals as garbage.
-  char* next = heapReserve->allocateOverdue(self, total);
+  char* next = heapReserve->allocateOverdrawing(self, total, overdraft, whenSpent);
+  if (next == nullptr) return false;
   std::vector<Object*> copies;
   bool areStillHere = false;
   Visitor check([&](Object** slot) { areStillHere |= moves(*slot); });
@@ -88,6 +90,7 @@ void moveToHeap(Thread& self, uintptr_t lowest, Walk walk) {
     if (moves(*slot)) *slot = copies[std::ranges::lower_bound(objects, *slot) - objects.begin()];
   });
   walk(redirect);
+  return true;
 }
 
 }  // namespace
@@ -96,13 +99,13 @@ void useMemory(char* start) { memory = start; }
 
 void provide(Thread& self) {
   ObjectStack& stack = self.objectStack;
-  if (stack.end != 0) return;
+  if (stack.end > kClosedEnd || heapReserve->isOverdrawn()) return;
   std::lock_guard lock(mutex);
   const Thread** owner = std::ranges::find_if(owners, [&](const Thread* it) { return it == &self || it == nullptr; });
   if (owner == std::end(owners)) return;
   *owner = &self;
   auto start = reinterpret_cast<uintptr_t>(memory + (owner - owners) * kBytesPerThread);
-  stack.top += start;
+  if (stack.end == 0) stack.top += start;
   stack.end = start + kBytesPerThread;
 }
 
@@ -115,18 +118,22 @@ void visitRoots(Thread& thread, RootVisitor& visitor) {
   for (Object* object : objects) visitFields(object, visitor);
 }
 
-void vacate(Thread& self, const Frame& top, Handle result) {
+bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent) {
   uint32_t bytes = top.code().image.objectStackBytes;
-  if (bytes == 0) return;
-  moveToHeap(self, self.objectStack.top - bytes, [&](RootVisitor& visitor) {
-    top.visitRoots(visitor);
-    if (result) visitor.visit(result.slot());
-  });
+  if (bytes == 0) return true;
+  bool haveMoved =
+      moveToHeap(self, self.objectStack.top - bytes, Overdraft::Frame, whenSpent, [&](RootVisitor& visitor) {
+        top.visitRoots(visitor);
+        if (result) visitor.visit(result.slot());
+      });
   self.objectStack.top -= bytes;
+  return haveMoved;
 }
 
 void moveAllToHeap(Thread& self, Thread& owner) {
-  moveToHeap(self, 0, [&](RootVisitor& visitor) { owner.visitRoots(visitor); });
+  auto walk = [&](RootVisitor& visitor) { owner.visitRoots(visitor); };
+  MOKA_CHECK(moveToHeap(self, 0, Overdraft::ObjectStacks, WhenSpent::Collect, walk));
+  if (owner.objectStack.end != 0 && heapReserve->isOverdrawn()) owner.objectStack.end = kClosedEnd;
 }
 
 }  // namespace moka::object_stack

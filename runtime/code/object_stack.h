@@ -9,6 +9,7 @@
 #pragma once
 
 #include "runtime/code/frame.h"
+#include "runtime/object/heap_reserve.h"
 
 namespace moka::object_stack {
 
@@ -17,15 +18,18 @@ inline constexpr size_t kReservedBytes = size_t{32} << 20;
 // The collector gives that much address space before any thread runs.
 void useMemory(char* start);
 
-// Gives the thread a stack if it has none and one is left.
+// Gives the thread a stack if it has none and one is left, or opens the one that moveAllToHeap() has closed.
 void provide(Thread& self);
 
 // Thread::visitRoots(), with each of these objects replaced by its fields.
 void visitRoots(Thread& thread, RootVisitor& visitor);
 
-// The two may collect. Before the interpreter takes over the top frame, to which a callee has returned `result`:
-void vacate(Thread& self, const Frame& top, Handle result);
-// Before a stopped thread's callees may do more with an argument than their callers were compiled to expect:
+// Before the interpreter takes over the top frame, to which a callee has returned `result`. May collect. False if the
+// heap has no room for the frame's objects, which are then lost.
+[[nodiscard]] bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent);
+// Before a stopped thread's callees may do more with an argument than their callers were compiled to expect. May
+// collect, and cannot fail: the heap's reserve holds every stack once, and a stack that needed it takes no new object
+// until the heap is within its limit again.
 void moveAllToHeap(Thread& self, Thread& owner);
 
 }  // namespace moka::object_stack

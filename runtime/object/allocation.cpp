@@ -7,6 +7,7 @@
 #include "runtime/link/loader.h"
 #include "runtime/link/unloading.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {
@@ -20,7 +21,9 @@ Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
   } else {
     HandleScope scope(self);
     keepLoaded(self, klass);
-    memory = collector->allocate(self, bytes);
+    bool isForError = self.raiseDepth > 0;
+    memory = isForError ? heapReserve->allocateOverdrawing(self, bytes, Overdraft::Error, WhenSpent::Refuse)
+                        : collector->allocate(self, bytes);
     if (memory == nullptr) return raiseOutOfMemory(self, "Java heap space");
   }
   *static_cast<uint64_t*>(memory) = uint64_t{lowAddress(klass)} << 32;
