@@ -25,6 +25,7 @@
 #include "runtime/code/profile.h"
 #include "runtime/code/runtime_calls.h"
 #include "runtime/link/constants.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/site.h"
 
 namespace moka::jit {
@@ -102,7 +103,7 @@ class Policy final : public Tiering {
     bool isFirstCall = ensureState(method);
     if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
     if (isFirstCall) return observer->onFirstCall(method);
-    if (!flags::TieredCompilation && method.profile == nullptr) {
+    if (!flags::TieredCompilation && method.profile == nullptr && metaspace::hasRoomToRun()) {
       MethodProfile::of(method);
       method.invocationBudget = scaled(kCallsToProfileWithoutTiers);
       return;
@@ -116,7 +117,7 @@ class Policy final : public Tiering {
     if (staysInterpreted) return nullptr;
     ensureState(method);
     if (method.compiled == nullptr && flags::TieredCompilation) request(self, {&method, levelAfterInterpreter(method)});
-    if (topLevel() >= 3 && method.profile == nullptr) {
+    if (topLevel() >= 3 && method.profile == nullptr && metaspace::hasRoomToRun()) {
       MethodProfile::of(method);
       method.backEdgeBudget = scaled(kTurnsToReplaceLoop);
       return nullptr;

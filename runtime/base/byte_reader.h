@@ -23,6 +23,7 @@ class ByteReader {
   void skip(size_t count) { advance(count); }
 
   const uint8_t* position() const { return at_; }
+  size_t remaining() const { return end_ - at_; }
   bool atEnd() const { return at_ == end_; }
   bool truncated() const { return truncated_; }
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 #include "runtime/base/basic_type.h"
@@ -23,10 +24,10 @@ constexpr size_t kMaxChunkSize = size_t{128} << 10;
 constexpr uintptr_t kLowMemoryStart = uintptr_t{128} << 20;
 
 std::mutex reservationMutex;
-std::atomic<uintptr_t> nextAddress = kLowMemoryStart;
+uintptr_t nextAddress = kLowMemoryStart;
 
 std::mutex regionMutex;
-std::atomic<size_t> regionBytes = 0;
+std::atomic<size_t> largestFreeBytes = 0;
 std::atomic<size_t> arenaBytes = 0;
 std::atomic<size_t> reclaimableArenaBytes = 0;
 
@@ -34,6 +35,18 @@ std::atomic<size_t> reclaimableArenaBytes = 0;
 RangeAllocator& freeMemory() {
   static auto* ranges = new RangeAllocator;
   return *ranges;
+}
+
+// Adds regions, which join if they are neighbours, until a free range is that large. The caller holds regionMutex.
+bool growUntilFree(size_t bytes) {
+  while (freeMemory().largestFreeBytes() < bytes) {
+    size_t size = alignUp(bytes - freeMemory().largestFreeBytes(), kRegionSize);
+    void* region = reserveLowMemory(size, false);
+    if (region == nullptr) return false;
+    freeMemory().give(reinterpret_cast<uintptr_t>(region), size);
+    largestFreeBytes = freeMemory().largestFreeBytes();
+  }
+  return true;
 }
 
 }  // namespace
@@ -45,6 +58,7 @@ void* reserveLowMemory(size_t bytes, bool executable) {
   for (uintptr_t address = nextAddress; address + bytes <= kLowMemoryEnd; address += kRegionSize) {
     void* memory = mmap(reinterpret_cast<void*>(address), bytes, protection,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+    if (memory == MAP_FAILED && errno != EEXIST) break;
     if (memory == MAP_FAILED) continue;
     if (reinterpret_cast<uintptr_t>(memory) != address) {  // Old kernels take it as a hint.
       munmap(memory, bytes);
@@ -60,21 +74,16 @@ Arena::~Arena() {
   for (std::span<char> chunk : chunks_) std::ranges::fill(chunk, 0);
   std::lock_guard lock(regionMutex);
   for (std::span<char> chunk : chunks_) freeMemory().give(reinterpret_cast<uintptr_t>(chunk.data()), chunk.size());
+  largestFreeBytes = freeMemory().largestFreeBytes();
   arenaBytes -= bytes_;
   if (isReclaimable_) reclaimableArenaBytes -= bytes_;
 }
 
 uintptr_t Arena::takeChunk(size_t bytes) {
   std::lock_guard lock(regionMutex);
+  if (!growUntilFree(bytes)) fatal("the memory for class metadata, below 2 GB, is used up");
   uintptr_t start = freeMemory().take(bytes);
-  if (start == 0) {
-    size_t size = std::max(kRegionSize, alignUp(bytes, kPageSize));
-    void* region = reserveLowMemory(size, false);
-    if (region == nullptr) fatal("the memory for class metadata, below 2 GB, is used up");
-    regionBytes += size;
-    freeMemory().give(reinterpret_cast<uintptr_t>(region), size);
-    start = freeMemory().take(bytes);
-  }
+  largestFreeBytes = freeMemory().largestFreeBytes();
   chunks_.emplace_back(reinterpret_cast<char*>(start), bytes);
   bytes_ += bytes;
   arenaBytes += bytes;
@@ -106,7 +115,17 @@ std::string_view Arena::copy(std::string_view text) {
 
 size_t Arena::totalBytes() { return arenaBytes; }
 size_t Arena::reclaimableBytes() { return reclaimableArenaBytes; }
-size_t Arena::availableBytes() { return kLowMemoryEnd - nextAddress + regionBytes - arenaBytes; }
+
+bool Arena::hasFreePiece(size_t bytes) {
+  if (largestFreeBytes >= bytes) return true;
+  std::lock_guard lock(regionMutex);
+  return growUntilFree(bytes);
+}
+
+bool Arena::hasHole(size_t bytes) {
+  std::lock_guard lock(regionMutex);
+  return freeMemory().hasSmallerRangeFor(bytes);
+}
 
 void Arena::returnFreePages() {
   std::lock_guard lock(regionMutex);

@@ -69,10 +69,14 @@ class Arena {
   // The copy is followed by a zero byte.
   std::string_view copy(std::string_view text);
 
-  // What all arenas hold, what the reclaimable ones hold, and what they could still take.
+  // What all arenas hold, and what the reclaimable ones hold.
   static size_t totalBytes();
   static size_t reclaimableBytes();
-  static size_t availableBytes();
+  // Whether that much is free in one piece, which it maps if need be. An arena takes from the largest piece only what
+  // fits no other, and ends the VM if nothing fits: see runtime/link/metaspace.h.
+  static bool hasFreePiece(size_t bytes);
+  // Whether that much fits a piece other than the largest.
+  static bool hasHole(size_t bytes);
   // Gives the pages of destroyed arenas back to the system.
   static void returnFreePages();
 

@@ -17,6 +17,11 @@ class RangeAllocator {
   // The size of each, by its start.
   const std::map<uintptr_t, size_t>& freeRanges() const { return byStart_; }
   size_t freeBytes() const { return freeBytes_; }
+  // Whether take() could leave the largest range alone.
+  bool hasSmallerRangeFor(size_t bytes) const {
+    return bySize_.size() > 1 && std::next(bySize_.rbegin())->first >= bytes;
+  }
+  size_t largestFreeBytes() const { return bySize_.empty() ? 0 : bySize_.rbegin()->first; }
 
  private:
   void insert(uintptr_t start, size_t bytes);

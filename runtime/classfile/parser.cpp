@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kMaxArgumentSlots = 255;
 constexpr int kMaxAnnotationDepth = 64;
+constexpr size_t kLeastConstantBytes = 3, kLeastMemberBytes = 8;
 constexpr int kModuleTag = 19, kPackageTag = 20;
 constexpr uint16_t kPreviewMinorVersion = 0xFFFF;
 
@@ -99,8 +100,16 @@ class Parser : FormatChecker {
     return true;
   }
 
+  // The number of items that follow. One that the file is too short for gets no room: the file counts as truncated.
+  size_t readCount(size_t leastBytesOfItem) {
+    size_t count = in_.u2();
+    if (count <= 1 + in_.remaining() / leastBytesOfItem) return count;
+    in_.skip(SIZE_MAX);
+    return 0;
+  }
+
   bool parsePool() {
-    int count = in_.u2();
+    auto count = static_cast<int>(readCount(kLeastConstantBytes));
     result_.pool = arena_.make<ConstantPool>();
     pool().majorVersion = result_.majorVersion;
     pool().entries = arena_.array<Low<const uint8_t>>(count);
@@ -260,7 +269,7 @@ class Parser : FormatChecker {
 
   bool parseFields() {
     auto isInjectedHere = [&](const InjectedField& field) { return options_.isBoot && field.className == name_; };
-    size_t count = in_.u2();
+    size_t count = readCount(kLeastMemberBytes);
     result_.fields = arena_.array<Field>(count + std::ranges::count_if(kInjectedFields, isInjectedHere));
     for (Field& field : result_.fields.first(count)) {
       if (!parseMember(field) || !checkFieldFlags(field.flags)) return false;
@@ -297,7 +306,7 @@ class Parser : FormatChecker {
   }
 
   bool parseMethods() {
-    result_.methods = arena_.array<Method>(in_.u2());
+    result_.methods = arena_.array<Method>(readCount(kLeastMemberBytes));
     result_.methodIndex = arena_.array<uint16_t>(std::bit_ceil(2 * result_.methods.size()));
     for (Method& method : result_.methods) {
       if (!parseMethod(method) || !addToIndex(method)) return false;

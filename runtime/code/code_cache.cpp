@@ -2,6 +2,7 @@
 
 #include <asmjit/core.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/base/basic_type.h"
@@ -34,6 +35,21 @@ uint8_t* take(size_t bytes, size_t reserve) {
   return reinterpret_cast<uint8_t*>(freeMemory.take(bytes));
 }
 
+uint8_t* takeFromMetadata(size_t bytes) {
+  constexpr size_t kPageBytes = 4096, kLeastGrowth = size_t{256} << 10;
+  static Arena& arena = *new Arena;
+  static RangeAllocator& executable = *new RangeAllocator;
+  bytes = alignUp(bytes, kAlignment);
+  std::lock_guard lock(mutex);
+  if (executable.largestFreeBytes() < bytes) {
+    size_t size = alignUp(bytes, kLeastGrowth);
+    uintptr_t start = alignUp(reinterpret_cast<uintptr_t>(arena.allocate(size + kPageBytes)), kPageBytes);
+    if (mprotect(reinterpret_cast<void*>(start), size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return nullptr;
+    executable.give(start, size);
+  }
+  return reinterpret_cast<uint8_t*>(executable.take(bytes));
+}
+
 }  // namespace
 
 bool initialize() {
@@ -60,6 +76,7 @@ uint8_t* place(asmjit::CodeHolder& code) {
   code.resolveUnresolvedLinks();
   size_t size = code.codeSize();
   uint8_t* memory = take(size, 0);
+  if (memory == nullptr) memory = takeFromMetadata(size);
   if (memory == nullptr) return nullptr;
   code.relocateToBase(reinterpret_cast<uint64_t>(memory));
   code.copyFlattenedData(memory, size);

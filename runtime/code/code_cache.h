@@ -24,7 +24,8 @@ void release(uint8_t* start, size_t bytes);
 // Whether allocate() has refused this thread since it last asked.
 bool takeRefusal();
 
-// For a stub: allocates, relocates and copies. Returns null when the cache is full.
+// For a stub: allocates, relocates and copies. A call cannot go on without its stub, so when the cache is full the
+// stub goes among the metadata. Null if the system refuses that.
 uint8_t* place(asmjit::CodeHolder& code);
 
 // Names the code for `perf`, under -XX:+PerfMap.

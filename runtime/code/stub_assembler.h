@@ -21,7 +21,7 @@ class StubAssembler : public x86::Assembler, private asmjit::ErrorHandler {
   // Copies the code into the code cache, and returns its start.
   const uint8_t* finish(std::string_view name) {
     start_ = code_cache::place(holder_);
-    if (start_ == nullptr) fatal("the code cache is full");
+    if (start_ == nullptr) fatal("the system gives no executable memory for a stub");
     code_cache::announce(start_, holder_.codeSize(), name);
     return start_;
   }

@@ -50,13 +50,13 @@ Result<Class*> deriveAndRecord(Thread& self, Loader& loader, ClassDefinition& de
 }  // namespace
 
 Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition) {
-  constexpr size_t kMetadataPerByte = 4;
   ClassDefinition kept = definition;
   std::vector<uint8_t> saved;
-  if (size_t needed = kMetadataPerByte * kept.bytes.size(); !metaspace::hasRoomToDefine(needed)) {
+  metaspace::Claim room;
+  if (!room.tryTakeForClassFile(kept.bytes.size())) {
     saved.assign(kept.bytes.begin(), kept.bytes.end());
     kept.bytes = saved;
-    MOKA_TRY(metaspace::makeRoomToDefine(self, needed));
+    MOKA_TRY(room.takeForClassFile(self, saved.size()));
   }
   if (!kept.isWeak && loader.refusedBytes > kMaxRefusedBytes) MOKA_TRY(rehearse(self, loader, kept));
   Result<Class*> defined = deriveAndRecord(self, loader, kept);

@@ -1,6 +1,7 @@
 #include "runtime/link/metaspace.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "runtime/base/low_memory.h"
 #include "runtime/base/process_flags.h"
@@ -9,34 +10,76 @@
 namespace moka::metaspace {
 namespace {
 
-constexpr size_t kMarginAfterDefining = size_t{128} << 20;
+// What must stay free in one piece. A program that is refused a class can thus still run, and still fill the holes
+// that unloading leaves.
+constexpr size_t kMarginAfterDefining = size_t{64} << 20;
+constexpr size_t kMarginAfterFillingHole = size_t{48} << 20;
 constexpr size_t kMarginAfterRunning = size_t{32} << 20;
 
 std::atomic<size_t> reclaimableAfterUnloading = 0;
 
-bool fits(size_t bytes) {
-  return Arena::availableBytes() >= bytes + kMarginAfterDefining &&
-         (flags::MaxMetaspaceSize == 0 || Arena::totalBytes() + bytes <= flags::MaxMetaspaceSize);
+std::mutex claimMutex;
+size_t claimedBytes = 0;
+
+size_t usualMetadataOf(size_t fileBytes) { return 4 * fileBytes; }
+
+// A file of nothing but empty members needs most for its size, and has at most 65,535 fields and as many methods.
+size_t mostMetadataOf(size_t fileBytes) {
+  return usualMetadataOf(fileBytes) + std::min(32 * fileBytes, size_t{16} << 20);
+}
+
+template <typename TryAgain>
+Result<void> collectUntil(Thread& self, TryAgain tryAgain) {
+  if (!self.isQuiet && Arena::reclaimableBytes() != 0) {
+    collector->collectFull(self, "Metadata GC Threshold");
+    if (tryAgain()) return {};
+    collector->collectFull(self, "Metadata GC Clear Soft References", true);
+  }
+  return tryAgain() ? Result<void>() : raiseOutOfMemory(self, "Metaspace");
 }
 
 }  // namespace
 
+Claim::~Claim() {
+  std::lock_guard lock(claimMutex);
+  claimedBytes -= bytes_;
+}
+
+bool Claim::tryTake(size_t bytes, size_t margin) {
+  std::lock_guard lock(claimMutex);
+  if (!Arena::hasFreePiece(claimedBytes + bytes + margin)) return false;
+  claimedBytes += bytes;
+  bytes_ += bytes;
+  return true;
+}
+
+bool Claim::tryTakeWithinLimits(size_t fileBytes) {
+  if (flags::MaxMetaspaceSize != 0 && Arena::totalBytes() + usualMetadataOf(fileBytes) > flags::MaxMetaspaceSize)
+    return false;
+  size_t most = mostMetadataOf(fileBytes);
+  return tryTake(most, kMarginAfterDefining) || (Arena::hasHole(fileBytes) && tryTake(most, kMarginAfterFillingHole));
+}
+
 // Classes that never unload do not count towards a collection, so a plain application has none for its metadata.
-bool hasRoomToDefine(size_t bytes) {
-  return fits(bytes) && Arena::reclaimableBytes() <= std::max(flags::MetaspaceSize, 2 * reclaimableAfterUnloading);
+bool Claim::tryTakeForClassFile(size_t fileBytes) {
+  return Arena::reclaimableBytes() <= std::max(flags::MetaspaceSize, 2 * reclaimableAfterUnloading) &&
+         tryTakeWithinLimits(fileBytes);
 }
 
-Result<void> makeRoomToDefine(Thread& self, size_t bytes) {
-  collector->collectFull(self, "Metadata GC Threshold");
-  if (!fits(bytes)) collector->collectFull(self, "Metadata GC Clear Soft References", true);
-  return fits(bytes) ? Result<void>() : raiseOutOfMemory(self, "Metaspace");
+Result<void> Claim::takeForClassFile(Thread& self, size_t fileBytes) {
+  return collectUntil(self, [&] { return tryTakeWithinLimits(fileBytes); });
 }
 
-bool hasRoomToRun() { return Arena::availableBytes() >= kMarginAfterRunning; }
-
-Result<void> checkRoomToRun(Thread& self) {
-  return hasRoomToRun() ? Result<void>() : raiseOutOfMemory(self, "Metaspace");
+Result<void> Claim::takeForTables(Thread& self, size_t bytes) {
+  constexpr size_t kLargestSmallStep = size_t{64} << 10;
+  if (bytes <= kLargestSmallStep) return checkRoomToRun(self);
+  auto take = [&] { return tryTake(bytes, kMarginAfterRunning); };
+  return take() ? Result<void>() : collectUntil(self, take);
 }
+
+bool hasRoomToRun() { return Arena::hasFreePiece(kMarginAfterRunning); }
+
+Result<void> checkRoomToRun(Thread& self) { return hasRoomToRun() ? Result<void>() : collectUntil(self, hasRoomToRun); }
 
 void afterUnloading() { reclaimableAfterUnloading = Arena::reclaimableBytes(); }
 

@@ -35,7 +35,7 @@ Module& javaBase() {
 bool isJavaBaseDefined() { return javaBase().objectSlot != nullptr; }
 
 void tie(Module& module, Object* moduleObject) {
-  module.objectSlot = module.loader->roots.add(moduleObject);
+  module.objectSlot = module.loader->roots.addAnywhere(moduleObject);
   moduleObject->at<Module*>(offsets.Module_vmModule) = &module;
 }
 

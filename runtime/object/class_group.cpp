@@ -27,7 +27,7 @@ ClassGroup::ClassGroup(bool mayUnload)
 void ClassGroup::dependOn(Class* klass) {
   if (klass->group == this || !klass->group->mayUnload) return;
   std::lock_guard lock(mutex);
-  if (dependencies_.insert(klass->group).second) roots.add(klass->mirror().get());
+  if (dependencies_.insert(klass->group).second) roots.addAnywhere(klass->mirror().get());
 }
 
 void ClassGroup::add(Class* klass) {
@@ -46,7 +46,7 @@ Handle ClassGroup::failureAt(const void* cell) {
 
 void ClassGroup::recordFailure(const void* cell, Object* error) {
   std::lock_guard lock(mutex);
-  if (!failures_.contains(cell)) failures_[cell] = roots.add(error);
+  if (!failures_.contains(cell)) failures_[cell] = roots.addAnywhere(error);
 }
 
 std::vector<Class*> ClassGroup::allClasses() {

@@ -1,6 +1,7 @@
 #include "runtime/object/roots.h"
 
 #include <algorithm>
+#include <memory_resource>
 
 #include "runtime/base/low_memory.h"
 #include "runtime/object/heap.h"
@@ -13,8 +14,9 @@ struct RootChunk {
 
   std::atomic<bool> mayHoldYoung;  // Then it is on one of the registry's lists, even while no set has it.
   bool isWeak;
-  Low<RootChunk> nextWithYoung;
-  Object* slots[kSize / 8 - 1];
+  bool isLow;
+  RootChunk* nextWithYoung;
+  Object* slots[kSize / 8 - 2];
 
   static RootChunk* of(Object** slot) {
     return reinterpret_cast<RootChunk*>(reinterpret_cast<uintptr_t>(slot) & ~(kSize - 1));
@@ -29,8 +31,9 @@ struct Registry {
   std::vector<RootSet*> sets[3];  // By Strength.
   // These are by RootChunk::isWeak. A young collection reads only the first, however many sets there are.
   std::atomic<RootChunk*> withYoung[2] = {};
-  std::vector<RootChunk*> spare[2];
-  Arena chunks;
+  std::vector<RootChunk*> spare[2][2];  // Then by RootChunk::isLow.
+  Arena lowChunks;
+  std::pmr::monotonic_buffer_resource otherChunks;
 };
 
 // Never destroyed, like the lasting sets: other threads run on while the process exits.
@@ -39,12 +42,13 @@ Registry& registry() {
   return *instance;
 }
 
-RootChunk* takeChunk(bool isWeak) {
+RootChunk* takeChunk(bool isWeak, bool isLow) {
   std::lock_guard lock(registry().mutex);
-  std::vector<RootChunk*>& spare = registry().spare[isWeak];
+  std::vector<RootChunk*>& spare = registry().spare[isWeak][isLow];
   if (spare.empty()) {
-    spare.push_back(static_cast<RootChunk*>(registry().chunks.allocate(RootChunk::kSize, RootChunk::kSize)));
-    spare.back()->isWeak = isWeak;
+    void* memory = isLow ? registry().lowChunks.allocate(RootChunk::kSize, RootChunk::kSize)
+                         : registry().otherChunks.allocate(RootChunk::kSize, RootChunk::kSize);
+    return new (memory) RootChunk{false, isWeak, isLow, nullptr, {}};
   }
   RootChunk* chunk = spare.back();
   spare.pop_back();
@@ -85,20 +89,26 @@ RootSet::~RootSet() {
   sets.pop_back();
   for (RootChunk* chunk : chunks_) {
     std::ranges::fill(chunk->slots, nullptr);
-    registry().spare[chunk->isWeak].push_back(chunk);
+    registry().spare[chunk->isWeak][chunk->isLow].push_back(chunk);
   }
 }
 
-Object** RootSet::add(Object* object) {
+Object** RootSet::add(Object* object) { return add(object, true); }
+Object** RootSet::addAnywhere(Object* object) { return add(object, false); }
+
+Object** RootSet::add(Object* object, bool isLow) {
   std::lock_guard lock(mutex_);
+  Supply& supply = supplies_[isLow];
   Object** slot = nullptr;
-  if (!free_.empty()) {
-    slot = free_.back();
-    free_.pop_back();
+  if (!supply.released.empty()) {
+    slot = supply.released.back();
+    supply.released.pop_back();
   } else {
-    if (unusedSlots_ == 0)
-      unusedSlots_ = std::size(chunks_.emplace_back(takeChunk(strength_ == Strength::Weak))->slots);
-    slot = &chunks_.back()->slots[--unusedSlots_];
+    if (supply.unusedSlots == 0) {
+      supply.newest = chunks_.emplace_back(takeChunk(strength_ == Strength::Weak, isLow));
+      supply.unusedSlots = std::size(supply.newest->slots);
+    }
+    slot = &supply.newest->slots[--supply.unusedSlots];
   }
   store(slot, object);
   return slot;
@@ -107,7 +117,7 @@ Object** RootSet::add(Object* object) {
 void RootSet::release(Object** slot) {
   std::lock_guard lock(mutex_);
   *slot = nullptr;
-  free_.push_back(slot);
+  supplies_[RootChunk::of(slot)->isLow].released.push_back(slot);
 }
 
 bool RootSet::contains(Object** slot) {

@@ -1,4 +1,4 @@
-// Roots outside threads: slots in low memory that keep their address while the collector updates their content.
+// Roots outside threads: slots that keep their address while the collector updates their content.
 #pragma once
 
 #include <memory>
@@ -33,7 +33,10 @@ class RootSet {
   explicit RootSet(Strength strength);
   ~RootSet();
 
+  // The slot is in low memory, where metadata and code can name it.
   Object** add(Object* object);
+  // For what a program can ask for without end. Low memory is too scarce for that.
+  Object** addAnywhere(Object* object);
   void release(Object** slot);
   bool contains(Object** slot);
   static void store(Object** slot, Object* object);
@@ -43,13 +46,21 @@ class RootSet {
   static void visitAll(Strength strength, bool youngOnly, RootVisitor& visitor);
 
  private:
+  // The slots that the set can hand out, in one kind of memory.
+  struct Supply {
+    std::vector<Object**> released;
+    RootChunk* newest = nullptr;
+    uint32_t unusedSlots = 0;  // At the start of the newest chunk.
+  };
+
+  Object** add(Object* object, bool isLow);
+
   std::mutex mutex_;
   Strength strength_;
-  uint32_t index_;            // Among the sets of that strength.
-  uint32_t unusedSlots_ = 0;  // At the start of the last chunk.
+  uint32_t index_;  // Among the sets of that strength.
   std::vector<RootChunk*> chunks_;
   std::unique_ptr<std::unordered_set<RootChunk*>> chunkIndex_;  // Made and brought up to date by contains().
-  std::vector<Object**> free_;
+  Supply supplies_[2];  // By RootChunk::isLow.
 };
 
 // For what belongs to no class loader.

@@ -42,7 +42,7 @@ class InternTable {
       Entry& entry = entries_[probe & (entries_.size() - 1)];
       if (entry.slot == nullptr) {
         if (candidate == nullptr) return nullptr;
-        entry = {weakRoots().add(candidate), hash};
+        entry = {weakRoots().addAnywhere(candidate), hash};
         count_++;
         return candidate;
       }
@@ -51,8 +51,8 @@ class InternTable {
   }
 
  private:
-  struct Entry {
-    Low<Object*> slot;
+  struct [[gnu::packed]] Entry {
+    Object** slot = nullptr;
     uint32_t hash = 0;
   };
 

@@ -34,7 +34,7 @@ Monitor& MonitorTable::findOrAdd(Object* object) {
   if ((word & mark::kLockMask) == mark::kInflated) return find(object);
 
   auto* monitor = monitors.emplace_back(new Monitor);
-  monitor->object_ = globalRoots().add(object);
+  monitor->object_ = globalRoots().addAnywhere(object);
   monitor->hash_ = word >> mark::kHashShift;
   Slots* slots = slots_;
   slots != nullptr && 2 * monitors.size() <= slots->size() ? insert(*slots, monitor) : rebuild();
