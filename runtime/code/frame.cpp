@@ -1,6 +1,7 @@
 #include "runtime/code/frame.h"
 
 #include <algorithm>
+#include <memory_resource>
 
 #include "runtime/classfile/descriptor.h"
 #include "runtime/classfile/slot_liveness.h"
@@ -40,10 +41,12 @@ void visitCompiled(const Frame& frame, RootVisitor& visitor) {
     Slot* base;
     int64_t offset;
   };
-  static thread_local std::vector<Slot*> bases;
-  bases.clear();
-  std::vector<Derived> derived;
   const CodeSite& site = frame.site();
+  std::byte roomForUsualFrame[1024];
+  std::pmr::monotonic_buffer_resource memory(roomForUsualFrame, sizeof roomForUsualFrame);
+  std::pmr::vector<Slot*> bases(&memory);
+  bases.reserve(site.rootCount);
+  std::vector<Derived> derived;
   for (RootLocation root : std::span(frame.code().image.roots).subspan(site.firstRoot, site.rootCount)) {
     Slot* base = frame.addressOf(root.base);
     Slot* pointer = frame.addressOf(root.derived);

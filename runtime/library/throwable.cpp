@@ -20,9 +20,9 @@ Result<void> recordBacktrace(Thread& self, Handle throwable) {
       frames.next();
   }
 
-  // Only a failing allocation could come back here and overwrite the buffer.
-  static thread_local std::vector<TraceFrame> trace;
-  trace.clear();
+  constexpr size_t kUsualDepth = 128;
+  std::vector<TraceFrame> trace;
+  trace.reserve(kUsualDepth);
   captureFrames(frames, flags::MaxJavaStackTraceDepth, trace);
   auto depth = static_cast<int32_t>(trace.size());
   Handle array = MOKA_TRY(newArray(self, BasicType::Long, depth));

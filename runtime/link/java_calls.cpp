@@ -2,6 +2,7 @@
 
 #include <alloca.h>
 
+#include "runtime/base/float_mode.h"
 #include "runtime/code/stubs.h"
 #include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
@@ -24,6 +25,7 @@ Result<Value> callMethod(Thread& self, Method* method, std::span<const Value> ar
   }
   MOKA_CHECK(used == method->argumentSlots);
 
+  JavaFloatScope floatMode;
   JavaResult result = stubs.callJava(&self, method, first);
   if (self.hasException()) return Thrown{};
   if (method->returnType == BasicType::Reference) return Value(self.handle(reinterpret_cast<Object*>(result.integer)));

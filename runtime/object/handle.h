@@ -9,6 +9,8 @@
 
 namespace moka {
 
+class RootVisitor;
+
 // The address of a root. A JNI reference is the same address.
 class Handle {
  public:
@@ -25,19 +27,44 @@ class Handle {
   Object** slot_ = nullptr;
 };
 
-// A thread's stack of handles, which also holds its JNI local references.
-struct HandleArea {
-  Object** base = nullptr;
-  Object** top = nullptr;
-  Object** end = nullptr;
+// A thread's stack of handles, which also holds its JNI local references. It grows by blocks, so no handle moves.
+class HandleArea {
+ public:
+  HandleArea();
+  ~HandleArea();
+  HandleArea(const HandleArea&) = delete;
+  HandleArea& operator=(const HandleArea&) = delete;
 
   Handle push(Object* object) {
     if (object == nullptr) return {};
-    if (top == end) [[unlikely]]
-      fatal("too many local references in one thread");
+    if (isEndOfBlock(top)) [[unlikely]]
+      enterNextBlock();
     *top = object;
     return Handle(top++);
   }
+
+  // The top of an empty area.
+  Object** bottom() const;
+  // Whether a slot, which must be readable, is a handle in use here.
+  bool contains(Object** slot) const;
+  void visit(RootVisitor& visitor);
+
+  // Native code clears handles in any order. These two work above `floor`, which is an earlier top.
+  void popCleared(Object** floor);
+  Object** findClearedNearTop(Object** floor) const;  // Null if there is none.
+
+  // Setting it to an earlier value releases the handles made since.
+  Object** top;
+
+ private:
+  struct Block;
+  static constexpr uintptr_t kBlockBytes = 4096;
+
+  // A block is aligned to its size, and its last word is no slot.
+  static bool isEndOfBlock(Object** position) { return reinterpret_cast<uintptr_t>(position + 1) % kBlockBytes == 0; }
+  void enterNextBlock();
+
+  Block* first_;
 };
 
 // An argument or result of a call between C++ and Java.

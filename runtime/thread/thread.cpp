@@ -10,7 +10,7 @@ void Thread::visitRoots(RootVisitor& visitor) {
   visitor.visit(&pendingException);
   visitor.visit(&javaThread);
   visitor.visit(&ThreadRecord::of(*this).stopException);
-  for (Object** slot = handles.base; slot < handles.top; slot++) visitor.visit(slot);
+  handles.visit(visitor);
   for (FrameLock& lock : frameLocks) visitor.visit(&lock.object);
   for (uintptr_t& entry : lockStack.entries()) {
     Object* object = LockStack::objectOf(entry);

@@ -56,7 +56,7 @@ struct ThreadRecord {
 
   int ownedMonitors = 0;
   int osId = 0;            // Zero until the OS thread runs.
-  char* memory = nullptr;  // Its handles and its stack for signals.
+  char* memory = nullptr;  // Its stack for signals.
 
   bool hasAsyncException() const { return stopException != nullptr || hasFailedAccess; }
 

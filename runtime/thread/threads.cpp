@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/float_mode.h"
 #include "runtime/base/host.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
@@ -25,8 +26,8 @@ namespace moka::threads {
 namespace {
 
 constexpr size_t kSignalStackBytes = size_t{64} << 10;
-constexpr size_t kMaxHandles = size_t{1} << 21;
 constexpr size_t kMinStackBytes = size_t{64} << 10;
+constexpr size_t kLeastStackBelow = Thread::kStackReserve + kMinStackBytes / 2;
 constexpr size_t kGuardBytes = size_t{16} << 10;
 constexpr size_t kMaxOsNameLength = 15;
 
@@ -41,7 +42,7 @@ ThreadRecord* newRecord() {
     spareRecords.pop_back();
     return record;
   }
-  void* memory = mmap(nullptr, kSignalStackBytes + kMaxHandles * sizeof(uintptr_t), PROT_READ | PROT_WRITE,
+  void* memory = mmap(nullptr, kSignalStackBytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
   auto* record = new ThreadRecord;
@@ -60,8 +61,6 @@ Thread* enlist(bool isDaemon) {
   Thread& thread = record->thread;
   thread.jniFunctions = jniFunctionTable;
   thread.state.store(ThreadState::Safe);
-  thread.handles.base = thread.handles.top = reinterpret_cast<Object**>(record->memory + kSignalStackBytes);
-  thread.handles.end = thread.handles.base + kMaxHandles;
   thread.hashCount = ++hashSeed * 0x9e3779b9 >> mark::kHashShift;  // The golden ratio keeps threads far apart.
   thread.pollsUntilStressDeopt = static_cast<int32_t>(std::min<int64_t>(flags::StressDeopt, INT32_MAX));
   thread.isDaemon = isDaemon;
@@ -88,15 +87,19 @@ void* currentSignalStack() {
   return (stack.ss_flags & SS_DISABLE) != 0 ? nullptr : stack.ss_sp;
 }
 
-// Ties a listed thread to the calling OS thread, and makes it Running.
-void takeOver(Thread& self) {
+// Empty if glibc lacks the memory to tell, or for the process's first thread a file descriptor.
+std::span<char> currentStack() {
   pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   void* bottom = nullptr;
   size_t size = 0;
-  MOKA_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
+  return {static_cast<char*>(bottom), size};
+}
 
+// Ties a listed thread to the calling OS thread, and makes it Running.
+void takeOver(Thread& self, std::span<char> stack) {
   // A report on an overflow in native code needs a stack of its own. An attached thread keeps any that it has.
   stack_t signalStack{ThreadRecord::of(self).memory, 0, kSignalStackBytes};
   if (currentSignalStack() == nullptr) sigaltstack(&signalStack, nullptr);
@@ -109,8 +112,8 @@ void takeOver(Thread& self) {
   Thread::current_ = &self;
   ThreadListLock lock(self);
   ThreadRecord::of(self).osId = gettid();
-  self.stackStart = reinterpret_cast<uintptr_t>(bottom);
-  self.stackEnd = self.stackStart + size;
+  self.stackStart = reinterpret_cast<uintptr_t>(stack.data());
+  self.stackEnd = self.stackStart + stack.size();
   self.realStackLimit = self.stackStart + Thread::kStackReserve;
   self.stackLimit.store(Thread::kPollArmed);  // It may already have been stopped or suspended.
 }
@@ -158,7 +161,11 @@ void* runThread(void* pointer) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(pointer));
   Thread& self = *launch->thread;
   pthread_setname_np(pthread_self(), launch->name.substr(0, kMaxOsNameLength).c_str());
-  takeOver(self);
+  resetFloatMode();
+  std::span<char> stack = currentStack();
+  // The first allocation of a thread can fail where its starter's did not. Its stack then has this much for certain.
+  if (stack.empty()) stack = {static_cast<char*>(__builtin_frame_address(0)) - kLeastStackBelow, kLeastStackBelow};
+  takeOver(self, stack);
   launch->javaBody != nullptr ? launch->javaBody(self) : launch->internalBody(self, launch->argument);
   detach(self);
   return nullptr;
@@ -186,15 +193,16 @@ void callRun(Thread& self) {
 
 }  // namespace
 
-Thread& attach(bool isDaemon) {
+Thread* attach(bool isDaemon) {
+  std::span<char> stack = currentStack();
+  if (stack.empty()) return nullptr;
   Thread* self = nullptr;
   {
     std::lock_guard lock(ThreadList::instance().mutex);
     self = enlist(isDaemon);
   }
-  if (self == nullptr) fatal("no memory to attach a thread");
-  takeOver(*self);
-  return *self;
+  if (self != nullptr) takeOver(*self, stack);
+  return self;
 }
 
 void adopt(Thread& self, Handle javaThread) {

@@ -9,8 +9,8 @@ namespace moka::threads {
 
 inline const void* jniFunctionTable;  // Every new thread gets it.
 
-// Makes the calling OS thread known to the VM, Running and without a javaThread.
-Thread& attach(bool isDaemon);
+// Makes the calling OS thread known to the VM, Running and without a javaThread. Null if resources have run out.
+Thread* attach(bool isDaemon);
 
 // Ties a java.lang.Thread to the calling thread: sets eetop and the status.
 void adopt(Thread& self, Handle javaThread);

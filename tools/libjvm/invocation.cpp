@@ -48,7 +48,8 @@ jint attachCurrentThread(JavaVM* /*vm*/, void** env, void* attachArguments) {
     auto* arguments = static_cast<JavaVMAttachArgs*>(attachArguments);
     JavaVMAttachArgs wanted =
         arguments != nullptr && hasOptionList(arguments->version) ? *arguments : JavaVMAttachArgs{};
-    Thread& self = threads::attach(IsDaemon);
+    if (threads::attach(IsDaemon) == nullptr) return JNI_ENOMEM;
+    Thread& self = *Thread::current();
     if (!library::createThreadObject(self, wanted.name, jni::handleOf(wanted.group))) {
       self.pendingException = nullptr;
       threads::detach(self);

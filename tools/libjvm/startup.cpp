@@ -65,7 +65,8 @@ std::string initializeMachine() {
 }
 
 std::string bootJdk() {
-  Thread& self = threads::attach(false);
+  if (threads::attach(false) == nullptr) return "Could not set up the main thread";
+  Thread& self = *Thread::current();
   HandleScope scope(self);
   if (std::string failure = loadBootClasses(self, library::settings().javaHome); !failure.empty()) return failure;
   if (library::boot(self)) return "";

@@ -1,8 +1,10 @@
 // Finds the C function of a native method, and calls it.
 #include <dlfcn.h>
 
+#include "runtime/base/float_mode.h"
 #include "runtime/code/jni_stubs.h"
 #include "runtime/library/jni/jni_support.h"
+#include "runtime/link/metaspace.h"
 
 namespace moka::jni {
 namespace {
@@ -54,6 +56,7 @@ Result<void*> findFunction(Thread& self, Method& method) {
 Result<void> bind(Thread& self, Method& method) {
   if (method.jniFunction == nullptr) method.jniFunction = MOKA_TRY(findFunction(self, method));
   if (!method.holder->loader->isBoot()) moveFencesToStops(self);
+  MOKA_TRY(metaspace::checkRoomToRun(self));
   method.jniStub = jniStubFor(method);
   return {};
 }
@@ -80,6 +83,7 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
   {
     SafeScope safe(self);
     result = stub(&self, first, arguments, function);
+    resetFloatMode();  // Merely loading a library that was built with -ffast-math changes it.
   }
   self.jniLocalFrames.resize(outerFrames);
   if (self.hasException()) return 0;

@@ -1,6 +1,4 @@
 // Local, global and weak references. Each is the address of a root.
-#include <algorithm>
-
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/object/roots.h"
 
@@ -14,12 +12,17 @@ RootSet& referenceSet() {
 }
 
 Object** frameStart(Thread& self) {
-  return self.jniLocalFrames.empty() ? self.handles.base : self.jniLocalFrames.back();
+  return self.jniLocalFrames.empty() ? self.handles.bottom() : self.jniLocalFrames.back();
+}
+
+bool isOnStack(Thread& self, Object** slot) {
+  auto address = reinterpret_cast<uintptr_t>(slot);
+  return address >= self.stackStart && address < self.stackEnd;
 }
 
 template <Strength Kind>
 jobject newGlobal(Thread& /*self*/, Handle object) {
-  return object ? reinterpret_cast<jobject>(referenceSet<Kind>().add(object.get())) : nullptr;
+  return object ? reinterpret_cast<jobject>(referenceSet<Kind>().addAnywhere(object.get())) : nullptr;
 }
 
 template <Strength Kind>
@@ -33,17 +36,14 @@ Handle newLocal(Thread& /*self*/, Handle object) { return object; }
 void deleteLocal(JNIEnv* env, jobject reference) {
   Thread& self = threadOf(env);
   Object** slot = handleOf(reference).slot();
-  if (slot < self.handles.base || slot >= self.handles.top) return;
+  if (isOnStack(self, slot) || !self.handles.contains(slot)) return;
   RunningScope running(self);
   *slot = nullptr;
-  while (self.handles.top > frameStart(self) && self.handles.top[-1] == nullptr) self.handles.top--;
+  self.handles.popCleared(frameStart(self));
 }
 
-jint ensureCapacity(Thread& self, jint capacity) {
-  if (capacity >= 0 && capacity < self.handles.end - self.handles.top) return JNI_OK;
-  raiseOutOfMemory(self, "too many local references");
-  return JNI_ERR;
-}
+// The handles grow as they are needed.
+jint ensureCapacity(Thread& /*self*/, jint capacity) { return capacity >= 0 ? JNI_OK : JNI_ERR; }
 
 jint pushFrame(Thread& self, jint capacity) {
   jint status = ensureCapacity(self, capacity);
@@ -66,9 +66,7 @@ bool isSameObject(Thread& /*self*/, Handle first, Handle second) { return first 
 
 jobjectRefType referenceType(Thread& self, Handle reference) {
   Object** slot = reference.slot();
-  auto address = reinterpret_cast<uintptr_t>(slot);
-  bool isOnStack = address >= self.stackStart && address < self.stackEnd;
-  if (isOnStack || (slot >= self.handles.base && slot < self.handles.top)) return JNILocalRefType;
+  if (isOnStack(self, slot) || self.handles.contains(slot)) return JNILocalRefType;
   if (referenceSet<Strength::Strong>().contains(slot)) return JNIGlobalRefType;
   return referenceSet<Strength::Weak>().contains(slot) ? JNIWeakGlobalRefType : JNIInvalidRefType;
 }
@@ -78,10 +76,8 @@ jobjectRefType referenceType(Thread& self, Handle reference) {
 jobject newLocalReference(Thread& self, Object* object) {
   if (object == nullptr) return nullptr;
   // A loop that deletes its references in any order leaves its gaps near the top; filling them bounds the frame.
-  constexpr ptrdiff_t kGapSearch = 16;
-  Object** top = self.handles.top;
-  Object** gap = std::find(top - std::min(top - frameStart(self), kGapSearch), top, nullptr);
-  if (gap == top) return reinterpret_cast<jobject>(self.handle(object).slot());
+  Object** gap = self.handles.findClearedNearTop(frameStart(self));
+  if (gap == nullptr) return reinterpret_cast<jobject>(self.handle(object).slot());
   *gap = object;
   return reinterpret_cast<jobject>(gap);
 }

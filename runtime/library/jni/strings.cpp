@@ -13,22 +13,63 @@ Result<Handle> newFromChars(Thread& self, const jchar* chars, jsize length) {
 Result<Handle> newFromUtf(Thread& self, const char* text) { return text != nullptr ? newString(self, text) : Handle(); }
 
 jsize getLength(Thread& /*self*/, Handle string) { return stringLength(string.get()); }
-jsize getUtfLength(Thread& /*self*/, Handle string) { return static_cast<jsize>(toUtf8(string.get()).size()); }
 
-template <typename Char, typename Text>
-const Char* terminatedCopy(const Text& text, jboolean* isCopy) {
+// Passes the string's characters, as Latin-1 bytes or as UTF-16. They are valid until the next safepoint.
+template <typename Use>
+auto withChars(Handle string, Use use) {
+  Object* value = heap::load(string.get(), offsets.String_value);
+  size_t length = stringLength(string.get());
+  bool isLatin1 = string->at<int8_t>(offsets.String_coder) == 0;
+  return isLatin1 ? use(std::span(value->elements<uint8_t>(), length))
+                  : use(std::span(value->elements<char16_t>(), length));
+}
+
+// In pieces, so that a long string needs no memory in proportion.
+template <typename Use>
+void forEachUtfPiece(Handle string, Use use) {
+  constexpr size_t kPieceLength = 4096;
+  withChars(string, [&](auto chars) {
+    for (size_t start = 0; start < chars.size(); start += kPieceLength) {
+      auto piece = chars.subspan(start, std::min(kPieceLength, chars.size() - start));
+      use(encodeUtf8(std::u16string(piece.begin(), piece.end())));
+    }
+  });
+}
+
+size_t utfLengthOf(Handle string) {
+  return withChars(string, [](auto chars) {
+    size_t bytes = 0;
+    for (char16_t c : chars) bytes += c >= 0x800 ? 3 : c >= 0x80 || c == 0 ? 2 : 1;
+    return bytes;
+  });
+}
+
+jsize getUtfLength(Thread& /*self*/, Handle string) {
+  return static_cast<jsize>(std::min<size_t>(utfLengthOf(string), INT32_MAX));
+}
+
+// With a zero after the last character.
+template <typename Char>
+Result<Char*> allocateCopy(Thread& self, size_t length, jboolean* isCopy) {
+  auto* copy = new (std::nothrow) Char[length + 1];
+  if (copy == nullptr) return raiseOutOfMemory(self, "no native memory for a copy of a string");
   if (isCopy != nullptr) *isCopy = JNI_TRUE;
-  auto* copy = new Char[text.size() + 1];
-  *std::copy(text.begin(), text.end(), copy) = 0;
+  copy[length] = 0;
   return copy;
 }
 
-const jchar* getChars(Thread& /*self*/, Handle string, jboolean* isCopy) {
-  return terminatedCopy<jchar>(toUtf16(string.get()), isCopy);
+Result<const jchar*> getChars(Thread& self, Handle string, jboolean* isCopy) {
+  jchar* copy = MOKA_TRY(allocateCopy<jchar>(self, stringLength(string.get()), isCopy));
+  withChars(string, [&](auto chars) { std::ranges::copy(chars, copy); });
+  return copy;
 }
 
-const char* getUtfChars(Thread& /*self*/, Handle string, jboolean* isCopy) {
-  return string ? terminatedCopy<char>(toUtf8(string.get()), isCopy) : nullptr;
+Result<const char*> getUtfChars(Thread& self, Handle string, jboolean* isCopy) {
+  if (!string) return nullptr;
+  char* copy = MOKA_TRY(allocateCopy<char>(self, utfLengthOf(string), isCopy));
+  char* next = copy;
+  forEachUtfPiece(string, [&](const std::string& piece) { next = std::ranges::copy(piece, next).out; });
+  return copy;
 }
 
 template <typename Char>
@@ -40,10 +81,8 @@ Result<std::u16string> regionOf(Thread& self, Handle string, jsize start, jsize 
   if (start < 0 || count < 0 || start > stringLength(string.get()) - count) {
     return raise(self, Error::StringIndexOutOfBounds);
   }
-  Object* value = heap::load(string.get(), offsets.String_value);
-  bool isLatin1 = string->at<int8_t>(offsets.String_coder) == 0;
-  if (!isLatin1) return std::u16string(value->elements<char16_t>() + start, count);
-  return std::u16string(value->elements<uint8_t>() + start, value->elements<uint8_t>() + start + count);
+  return withChars(string,
+                   [&](auto chars) { return std::u16string(chars.begin() + start, chars.begin() + start + count); });
 }
 
 Result<void> getRegion(Thread& self, Handle string, jsize start, jsize count, jchar* buffer) {

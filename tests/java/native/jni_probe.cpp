@@ -63,11 +63,11 @@ NATIVE(jstring, twice)(JNIEnv* env, jclass, jstring text) {
   return env->NewStringUTF(doubled.c_str());
 }
 
-// Makes more references than a thread can hold at once, each deleted after the next is made.
+// Makes many references, each deleted after the next is made.
 NATIVE(jobject, churn)(JNIEnv* env, jclass, jobject object) {
   env->PushLocalFrame(4);
   jobject held = env->NewLocalRef(object);
-  for (int i = 0; i < 3'000'000; i++) {
+  for (int i = 0; i < 100'000; i++) {
     jobject next = env->NewLocalRef(held);
     env->DeleteLocalRef(held);
     held = next;

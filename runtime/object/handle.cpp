@@ -1,0 +1,72 @@
+#include "runtime/object/handle.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/object/roots.h"
+
+namespace moka {
+
+// No larger than a page, so the header for any readable address can be read.
+struct HandleArea::Block {
+  Block(const HandleArea* area, Block* before) : owner(area), previous(before) {
+    number = before != nullptr ? before->number + 1 : 0;
+  }
+
+  static Block* of(Object** position) {
+    return reinterpret_cast<Block*>(reinterpret_cast<uintptr_t>(position) & ~(kBlockBytes - 1));
+  }
+
+  alignas(kBlockBytes) const HandleArea* owner;
+  Block* previous;
+  Block* next = nullptr;
+  size_t number;
+  Object* slots[kBlockBytes / 8 - 5];
+};
+
+HandleArea::HandleArea() : first_(new Block(this, nullptr)) {
+  static_assert(offsetof(Block, slots) + sizeof(Block::slots) == kBlockBytes - 8);
+  top = bottom();
+}
+
+HandleArea::~HandleArea() {
+  while (first_ != nullptr) delete std::exchange(first_, first_->next);
+}
+
+Object** HandleArea::bottom() const { return first_->slots; }
+
+void HandleArea::enterNextBlock() {
+  Block* full = Block::of(top);
+  if (full->next == nullptr) full->next = new Block(this, full);
+  top = full->next->slots;
+}
+
+bool HandleArea::contains(Object** slot) const {
+  Block* block = Block::of(slot);
+  if (block == Block::of(top)) return slot < top;
+  return block != nullptr && block->owner == this && block->number < Block::of(top)->number;
+}
+
+void HandleArea::visit(RootVisitor& visitor) {
+  Block* last = Block::of(top);
+  for (Block* block = first_; block != last; block = block->next) {
+    for (Object*& slot : block->slots) visitor.visit(&slot);
+  }
+  for (Object** slot = last->slots; slot < top; slot++) visitor.visit(slot);
+}
+
+void HandleArea::popCleared(Object** floor) {
+  while (top != floor && top != bottom() && top[-1] == nullptr) {
+    Block* block = Block::of(--top);
+    if (top == block->slots && block != first_) top = std::end(block->previous->slots);
+  }
+}
+
+Object** HandleArea::findClearedNearTop(Object** floor) const {
+  constexpr ptrdiff_t kSlotsToSearch = 16;
+  Object** lowest = Block::of(floor) == Block::of(top) ? floor : Block::of(top)->slots;
+  Object** found = std::find(top - std::min(top - lowest, kSlotsToSearch), top, nullptr);
+  return found != top ? found : nullptr;
+}
+
+}  // namespace moka
