@@ -12,6 +12,7 @@
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/profile.h"
 #include "runtime/code/stubs.h"
+#include "runtime/link/dispatch_tables.h"
 #include "runtime/link/site.h"
 #include "runtime/object/well_known.h"
 
@@ -186,6 +187,11 @@ void emitPrimitive(StubAssembler& a, const Method& method, bool compiled) {
     a.bind(implemented);
     a.mov(eax, MOKA_FIELD(dword, rax, Supertype, methods));
     a.mov(r12d, dword_ptr(rax, r10, 2));
+    if (kind == MethodKind::LinkToVirtual) {
+      a.cmp(MOKA_FIELD(byte, r12, Method, kind), static_cast<int>(MethodKind::NotPublic));
+      a.jne(selected);
+      a.mov(r12d, MOKA_FIELD(dword, r12, NotPublicStandIn, original));
+    }
   }
   a.bind(selected);
   a.jmp(entryCell(compiled));

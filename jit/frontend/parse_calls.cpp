@@ -29,6 +29,16 @@ Method* selectFor(Class* receiver, Method& method) {
   return isCallable(target) ? target : nullptr;
 }
 
+// As selectVirtual() does, for an entry of an interface's table.
+Node* skipNotPublicStandIn(Builder& b, Node* entry) {
+  if (!b.isReachable()) return entry;
+  Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Method, kind)), entry);
+  auto [isOrdinary, isStandIn] = b.branch({Cond::Ne, kind, b.graph.i32(static_cast<int>(MethodKind::NotPublic))}, 1);
+  b.block = isStandIn;
+  Node* original = b.isReachable() ? loadLow(b, b.pin(entry), offsetof(NotPublicStandIn, original)) : nullptr;
+  return b.merge({{isOrdinary, entry}, {b.block, original}});
+}
+
 Method* methodIn(Object* memberName) {
   Method* method = memberName != nullptr ? memberName->at<Method*>(offsets.MemberName_vmtarget) : nullptr;
   if (method != nullptr) CompilationScope::keep(method->holder);
@@ -175,7 +185,8 @@ Node* MethodParser::invokeThroughTable(Site& site, Arguments& arguments) {
     proof = require(implements, TrapReason::ClassCheck, stubs::notImplemented(), {receiver, graph_.address(holder)});
   }
   Node* methods = loadLow(b_, table, offsetof(Supertype, methods), b_.refine(offset, proof));
-  return call(loadLow(b_, methods, site.offset), arguments);
+  Node* callee = loadLow(b_, methods, site.offset);
+  return call(site.isInterfaceCall ? callee : skipNotPublicStandIn(b_, callee), arguments);
 }
 
 // What a primitive of java.lang.invoke calls, if its handle or member is a constant. Adapts the arguments to it.

@@ -116,7 +116,7 @@ RefType VmOracle::declaredType(Class* declaredIn, std::string_view descriptor) {
 
 bool VmOracle::isTrustedFinal(const Field& field) {
   Class* holder = field.holder;
-  if (!field.isFinal()) return false;
+  if (!field.isFinal() || field.isRewritten) return false;
   if (field.isStatic())
     return holder != classes.System || (field.name != "in" && field.name != "out" && field.name != "err");
   return holder->isHidden || holder->isRecord || (holder->loader->isBoot() && trustsPackageOf(holder->name));

@@ -9,7 +9,7 @@
 namespace moka::verifier {
 
 TypeState::TypeState(const VerifierInput& input, ClassQuestions& questions)
-    : input_(input), pool_(input.pool), types_(input.pool, questions), maps_(input.pool, types_) {}
+    : input_(input), pool_(input.pool), types_(input, questions), maps_(input.pool, types_) {}
 
 Verdict TypeState::takeVerdict() {
   return types_.wasUnanswered() ? Verdict{Verdict::Kind::Unanswered, ""} : std::move(verdict_);

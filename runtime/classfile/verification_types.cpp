@@ -14,11 +14,13 @@ constexpr Type kJavaLangObject = Type::of(Type::kObject, 0);
 
 }  // namespace
 
-TypeTable::TypeTable(const ConstantPool& pool, ClassQuestions& questions)
-    : pool_(pool), questions_(questions), buckets_(std::bit_ceil(pool.size() / 4U + 16)), ranges_(pool.size()) {
+TypeTable::TypeTable(const VerifierInput& input, ClassQuestions& questions)
+    : pool_(input.pool), questions_(questions), buckets_(std::bit_ceil(pool_.size() / 4U + 16)), ranges_(pool_.size()) {
   names_.reserve(buckets_.size() / 2);
-  parsed_.reserve(pool.size());
+  parsed_.reserve(pool_.size());
   object("java/lang/Object");
+  parsed_.push_back(object(input.name));
+  ranges_[pool_.thisIndex] = {0, 1};
 }
 
 uint32_t& TypeTable::bucketOf(std::string_view name) {

@@ -33,7 +33,7 @@ struct Type {
 
 class TypeTable {
  public:
-  TypeTable(const ConstantPool& pool, ClassQuestions& questions);
+  TypeTable(const VerifierInput& input, ClassQuestions& questions);
 
   Type object(std::string_view name);
   Type ofClass(int index);

@@ -285,12 +285,17 @@ class Verifier : public TypeState {
     }
   }
 
+  // Of the class that a reference to a member names.
+  std::string_view holderName(int index) const {
+    int holder = pool_.classIndex(index);
+    return holder == pool_.thisIndex ? input_.name : pool_.text(holder);
+  }
+
   // A protected member of a superclass in another package is reached only through this class or a subclass.
   void checkProtected(int index, Type receiver, std::string_view problem) {
     if (receiver == thisType_ || hasFailed()) return;
-    std::string_view holder = pool_.text(pool_.classIndex(index));
     std::string_view name = pool_.memberName(index);
-    if (!questions_.isInheritedProtected(holder, name, pool_.memberDescriptor(index))) return;
+    if (!questions_.isInheritedProtected(holderName(index), name, pool_.memberDescriptor(index))) return;
     if ((receiver.isArray() && name == "clone") || types_.isAssignable(receiver, thisType_, true)) return;
     failType(problem, receiver, "stack", depth_, types_.describe(thisType_));
   }
@@ -359,7 +364,7 @@ class Verifier : public TypeState {
   }
 
   void invokeInherited(int index, Type holder) {
-    std::string_view name = pool_.text(pool_.classIndex(index));
+    std::string_view name = holderName(index);
     if (holder != thisType_ && name != input_.superName && std::ranges::count(input_.interfaceNames, name) == 0) {
       if (!hasFailed() && !types_.isAssignable(thisType_, holder)) {
         fail("Bad invokespecial instruction: current class isn't assignable to reference class.");
@@ -373,7 +378,7 @@ class Verifier : public TypeState {
   void construct(int index, Type holder) {
     Type receiver = popSlot();
     if (receiver.is(Type::kUninitializedThis)) {
-      if (holder != thisType_ && pool_.text(pool_.classIndex(index)) != input_.superName) {
+      if (holder != thisType_ && holderName(index) != input_.superName) {
         return failType("Bad <init> method call", holder, "stack", depth_, types_.describe(thisType_));
       }
       replace(receiver, thisType_);

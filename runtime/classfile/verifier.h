@@ -25,7 +25,7 @@ class ClassQuestions {
 
 // A class that the parser has accepted.
 struct VerifierInput {
-  std::string_view name;  // As in the class file.
+  std::string_view name;  // The type of this_class. For a hidden class, one that no text in the pool spells.
   std::string_view superName;
   std::vector<std::string_view> interfaceNames;
   const ConstantPool& pool;

@@ -17,7 +17,7 @@ namespace {
 
 const char* copyOf(std::string_view text) { return strndup(text.data(), text.size()); }
 
-const char* className(Thread&, Class* klass) { return copyOf(klass->name); }
+const char* className(Thread&, Class* klass) { return copyOf(nameForVerifiers(klass)); }
 bool isSamePackage(Thread&, Class* first, Class* second) { return first->package == second->package; }
 jint fieldCount(Thread&, Class* klass) {
   return static_cast<jint>(
@@ -27,9 +27,12 @@ jint fieldModifiers(Thread&, Class* klass, jint index) { return klass->fields[in
 jint methodCount(Thread&, Class* klass) { return static_cast<jint>(klass->methods.size()); }
 
 jint poolSize(Thread&, Class* klass) { return klass->pool != nullptr ? klass->pool->size() : 0; }
-const char* poolClassName(Thread&, Class* klass, jint index) { return copyOf(klass->pool->text(index)); }
 const char* memberName(Thread&, Class* klass, jint index) { return copyOf(klass->pool->memberName(index)); }
 const char* memberDescriptor(Thread&, Class* klass, jint index) { return copyOf(klass->pool->memberDescriptor(index)); }
+
+const char* poolClassName(Thread& self, Class* klass, jint index) {
+  return index == klass->pool->thisIndex ? className(self, klass) : copyOf(klass->pool->text(index));
+}
 
 const char* memberClassName(Thread& self, Class* klass, jint index) {
   return poolClassName(self, klass, klass->pool->classIndex(index));

@@ -49,7 +49,9 @@ Result<Handle> getUtf8(Thread& self, Unused, Class* klass, jint index) {
 template <bool Loads>
 Result<Class*> getClass(Thread& self, Unused, Class* klass, jint index) {
   const ConstantPool* pool = MOKA_TRY(poolWith<PoolTag::Class>(self, klass, index));
-  return Loads ? resolveClass(self, klass, index) : klass->loader->findLoaded(pool->text(index));
+  if (Loads) return resolveClass(self, klass, index);
+  if (auto* resolved = pool->resolved<Class>(index)) return resolved;
+  return klass->loader->findLoaded(pool->text(index));
 }
 
 template <bool Loads, auto Lookup, PoolTag... Tags>

@@ -6,6 +6,7 @@
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/dispatch_tables.h"
+#include "runtime/link/loader_constraints.h"
 #include "runtime/link/resolution.h"
 #include "runtime/object/values.h"
 
@@ -102,7 +103,10 @@ Result<void> linkMethod(Thread& self, Handle member, const MemberReference& refe
                  kind == InvokeStatic ? "static" : "instance not static", method->externalName());
   }
   if (kind == InvokeSpecial && !isConstructor) {
-    if (caller != nullptr) method = selectSpecial(caller, klass, method);
+    if (caller != nullptr) {
+      method = selectSpecial(caller, klass, method);
+      MOKA_TRY(constrainCall(self, caller, *method));
+    }
     if (method->isAbstract()) return raise(self, Error::AbstractMethod, "'{}'", method->externalName());
   }
   MOKA_TRY(ensureLinked(self, method->holder));

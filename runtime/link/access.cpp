@@ -17,7 +17,7 @@ Result<bool> canAccessMember(Thread& self, Class* from, Class* named, Class* hol
     return host == MOKA_TRY(nestHostOf(self, holder));
   }
   if (from->package == holder->package) return true;
-  return (flags & access::kProtected) != 0 && from->isSubtypeOf(holder) &&
+  return (flags & access::kProtected) != 0 && !from->isInterface() && from->isSubtypeOf(holder) &&
          ((flags & access::kStatic) != 0 || named->isSubtypeOf(from) || from->isSubtypeOf(named));
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/link/failures.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/method_handles.h"
 #include "runtime/link/resolution.h"
 #include "runtime/object/strings.h"
@@ -14,9 +15,10 @@ namespace {
 
 Result<Handle> makeObject(Thread& self, Class* from, int index) {
   const ConstantPool& pool = *from->pool;
+  MOKA_TRY(metaspace::checkRoomToRun(self));
   if (pool.tag(index) == PoolTag::String) return internString(self, pool.text(index));
   if (self.isQuiet) return Thrown{};
-  if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, *from->loader, pool.text(index));
+  if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, from, pool.text(index));
   if (pool.tag(index) == PoolTag::MethodHandle) return makeMethodHandleConstant(self, from, index);
   return makeDynamicConstant(self, from, index);
 }

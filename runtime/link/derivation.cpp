@@ -13,6 +13,7 @@
 #include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
 #include "runtime/link/native_binding.h"
 #include "runtime/link/package_access.h"
@@ -102,16 +103,21 @@ Result<void> checkFinalMethods(Thread& self, Class* klass) {
   return {};
 }
 
+bool mayDefineAccessors(const Loader& loader) {
+  if (loader.isBoot()) return true;
+  Class* type = loader.object()->klass();
+  return type->loader->isBoot() && type->name == "jdk/internal/reflect/DelegatingClassLoader";
+}
+
 // What a class is to the collector and to the access checks.
 void classify(Class* klass) {
   if (Class* super = klass->super) {
     klass->kind = super->kind;
     klass->referenceKind = super->referenceKind;
     klass->hasFinalizer = super->hasFinalizer;
-    klass->isRecord = super->name == "java/lang/Record" && klass->attribute("Record").data() != nullptr;
-    klass->isMagicAccessor = super->isMagicAccessor &&
-                             (klass->loader->isBoot() ||
-                              klass->loader->object()->klass()->name == "jdk/internal/reflect/DelegatingClassLoader");
+    klass->isRecord =
+        super->name == "java/lang/Record" && klass->isFinal() && klass->attribute("Record").data() != nullptr;
+    klass->isMagicAccessor = super->isMagicAccessor && mayDefineAccessors(*klass->loader);
   }
   if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
     klass->hasFinalizer = finalize->codeLength != 1;  // One byte is a bare return.
@@ -198,6 +204,8 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, cons
 
   uint32_t vtableBound =
       (super != nullptr ? super->vtableLength : 0) + std::ranges::count_if(parsed.methods, isVirtual);
+  metaspace::Claim roomForVtable;
+  MOKA_TRY(roomForVtable.takeForTables(self, Class::vtableOffset(vtableBound)));
   Class* klass = allocateClass(loader, group, name, super, vtableBound);
   if (definition.isHidden) klass->name = group.arena.copy(fmt::format("{}+{:#018x}", name, lowAddress(klass)));
   klass->isHidden = definition.isHidden;

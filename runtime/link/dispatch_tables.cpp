@@ -10,8 +10,9 @@ namespace {
 
 bool isPackagePrivate(const Method& method) { return (method.flags & (access::kPublic | access::kProtected)) == 0; }
 
-Method* makeStandIn(const Method& original, MethodKind kind) {
-  auto* method = original.holder->group->arena.make<Method>();
+template <typename StandIn>
+StandIn* makeStandIn(Class* user, const Method& original, MethodKind kind) {
+  auto* method = user->group->arena.make<StandIn>();
   method->kind = kind;
   method->holder = original.holder;
   method->tableIndex = original.tableIndex;
@@ -52,13 +53,40 @@ void fillVtable(Class* klass) {
   klass->vtableLength = length;
 }
 
+// The maximally specific methods that have a body, or if none has, one that is abstract.
+std::vector<Method*> candidatesInInterfaces(Class* klass, const Signature& signature) {
+  std::vector<Method*> candidates;
+  for (Class* interface : klass->hashedSupertypes) {
+    Method* method = interface->isInterface() ? interface->findMethod(signature) : nullptr;
+    if (method == nullptr || !isVirtual(*method)) continue;
+    // An interface comes after all that it extends.
+    std::erase_if(candidates, [&](Method* other) { return interface->isSubtypeOf(other->holder); });
+    candidates.push_back(method);
+  }
+  if (candidates.empty()) return {};
+  Method* any = candidates.front();
+  std::erase_if(candidates, [](Method* method) { return method->isAbstract(); });
+  if (candidates.empty()) candidates.push_back(any);
+  return candidates;
+}
+
+// There is a candidate. If there are several, the result is a stand-in that throws, and lives as long as `user`.
+Method* selectInInterfaces(Class* user, Class* klass, const Signature& signature) {
+  std::vector<Method*> candidates = candidatesInInterfaces(klass, signature);
+  if (candidates.size() == 1) return candidates.front();
+  return makeStandIn<Method>(user, *candidates.front(), MethodKind::ConflictingDefaults);
+}
+
 Method* selectForInterface(Class* klass, Method& declared) {
   for (Class* holder = klass; holder != nullptr; holder = holder->super) {
     Method* method = holder->findMethod(declared.signature());
     if (method == nullptr || !isVirtual(*method)) continue;
-    return method->isPublic() ? method : makeStandIn(*method, MethodKind::NotPublic);
+    if (method->isPublic()) return method;
+    auto* standIn = makeStandIn<NotPublicStandIn>(klass, *method, MethodKind::NotPublic);
+    standIn->original = method;
+    return standIn;
   }
-  return findInInterfaces(klass, declared.signature());
+  return selectInInterfaces(klass, klass, declared.signature());
 }
 
 void fillInterfaceTables(Class* klass) {
@@ -79,19 +107,14 @@ bool canOverride(const Method& method, const Method& inherited) {
 }
 
 Method* findInInterfaces(Class* klass, const Signature& signature) {
-  std::vector<Method*> candidates;
-  for (Class* interface : klass->hashedSupertypes) {
-    Method* method = interface->isInterface() ? interface->findMethod(signature) : nullptr;
-    if (method == nullptr || !isVirtual(*method)) continue;
-    // An interface comes after all that it extends.
-    std::erase_if(candidates, [&](Method* other) { return interface->isSubtypeOf(other->holder); });
-    candidates.push_back(method);
-  }
-  if (candidates.empty()) return nullptr;
-  Method* any = candidates.front();
-  std::erase_if(candidates, [](Method* method) { return method->isAbstract(); });
-  if (candidates.size() > 1) return makeStandIn(*candidates.front(), MethodKind::ConflictingDefaults);
-  return candidates.empty() ? any : candidates.front();
+  std::vector<Method*> candidates = candidatesInInterfaces(klass, signature);
+  return candidates.empty() ? nullptr : candidates.front();
+}
+
+size_t boundOnDispatchTables(const Class* klass) {
+  size_t entries = 0;
+  for (Class* type : klass->hashedSupertypes) entries += type->isInterface() ? type->vtableLength : 0;
+  return klass->isAbstract() ? 0 : entries * (sizeof(Low<Method>) + sizeof(NotPublicStandIn));
 }
 
 void fillDispatchTables(Class* klass) {
@@ -116,16 +139,23 @@ Method* selectMethod(Class* receiver, Method* method) {
   return method->tableIndex == Method::kNoTableIndex ? method : entry.methods[method->tableIndex].get();
 }
 
+Method* selectVirtual(Class* receiver, Method* method) {
+  Method* target = selectMethod(receiver, method);
+  bool isStandIn = target != nullptr && target->kind == MethodKind::NotPublic;
+  return isStandIn ? static_cast<NotPublicStandIn*>(target)->original.get() : target;
+}
+
 Method* selectSpecial(Class* from, Class* klass, Method* method) {
   if (method->isConstructor() || klass->isInterface() || klass == from || !from->isSubtypeOf(klass) ||
       from->isMagicAccessor) {
-    return method;
+    bool isInheritedDefault = method->holder != klass && method->holder->isInterface();
+    return isInheritedDefault ? selectInInterfaces(from, klass, method->signature()) : method;
   }
   for (Class* holder = from->super; holder != nullptr; holder = holder->super) {
     Method* found = holder->findMethod(method->signature());
     if (found != nullptr && !found->isStatic()) return found;
   }
-  return findInInterfaces(from->super, method->signature());
+  return selectInInterfaces(from, from->super, method->signature());
 }
 
 }  // namespace moka

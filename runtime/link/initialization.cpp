@@ -8,8 +8,10 @@
 #include "runtime/code/assumptions.h"
 #include "runtime/code/tiering.h"
 #include "runtime/link/constants.h"
+#include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/failures.h"
+#include "runtime/link/final_fields.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/loader_constraints.h"
@@ -108,7 +110,9 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
   if (klass->super != nullptr) MOKA_TRY(ensureLinked(self, klass->super));
   for (Class* interface : klass->interfaces) MOKA_TRY(ensureLinked(self, interface));
   MOKA_TRY(verify(self, klass));
-  MOKA_TRY(metaspace::checkRoomToRun(self));
+  findRewrittenFinalFields(klass);
+  metaspace::Claim room;
+  MOKA_TRY(room.takeForTables(self, boundOnDispatchTables(klass)));
   addToHierarchy(self, klass);
   MOKA_TRY(constrainOverrides(self, klass));
   ClassState loaded = ClassState::Loaded;

@@ -47,8 +47,9 @@ Result<Class*> loadThroughJava(Thread& self, Loader& loader, std::string_view na
   Handle mirror =
       MOKA_TRY(callVirtual(self, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", {loader.object(), dotted}))
           .asHandle();
-  if (!mirror || classOfMirror(mirror.get())->name != name) return nullptr;
-  return loader.record(self, classOfMirror(mirror.get()));
+  Class* klass = mirror ? classOfMirror(mirror.get()) : nullptr;
+  if (klass == nullptr || klass->name != name || klass->isPrimitive() || klass->isHidden) return nullptr;
+  return loader.record(self, klass);
 }
 
 Result<Class*> findArrayClass(Thread& self, Loader& loader, std::string_view name) {
@@ -83,7 +84,7 @@ Loader& Loader::of(Object* classLoader) {
   if (cell.load() == nullptr) {
     Class* klass = classLoader->klass();
     auto* loader = new Loader(klass->loader->isBoot() && klass->name.starts_with("jdk/internal/loader/ClassLoaders$"));
-    loader->objectSlot_ = loader->roots.add(classLoader);
+    loader->objectSlot_ = loader->roots.addAnywhere(classLoader);
     loader->isPlatform_ = loader->isBuiltIn_ && klass->name.ends_with("$PlatformClassLoader");
     cell.store(loader);
   }

@@ -62,9 +62,9 @@ struct Bootstrap {
   Handle arguments;  // Null, or an Object[].
 };
 
-Result<Handle> typeObject(Thread& self, Loader& loader, std::string_view descriptor) {
-  if (descriptor[0] == '(') return makeMethodType(self, loader, descriptor);
-  return MOKA_TRY(loadType(self, loader, descriptor))->mirror();
+Result<Handle> typeObject(Thread& self, Class* from, std::string_view descriptor) {
+  if (descriptor[0] == '(') return makeMethodType(self, from, descriptor);
+  return MOKA_TRY(resolveType(self, from, descriptor))->mirror();
 }
 
 Result<Handle> boxedConstant(Thread& self, Class* from, int index) {
@@ -97,7 +97,7 @@ Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
   Bootstrap bootstrap;
   bootstrap.method = MOKA_TRY(resolveConstant(self, from, in.u2())).asHandle();
   bootstrap.name = MOKA_TRY(internString(self, pool.memberName(index)));
-  bootstrap.type = MOKA_TRY(typeObject(self, *from->loader, pool.memberDescriptor(index)));
+  bootstrap.type = MOKA_TRY(typeObject(self, from, pool.memberDescriptor(index)));
   int count = in.u2();
   if (count > 0) bootstrap.arguments = MOKA_TRY(newArray(self, classes.ObjectArray, count));
   for (int i = 0; i < count; i++) {
@@ -105,6 +105,22 @@ Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
     heap::storeElement(bootstrap.arguments.get(), i, argument.get());
   }
   return bootstrap;
+}
+
+// The member comes first, as a bytecode would resolve it (JVMS 5.4.3.5). As in HotSpot, a field's type may be one that
+// `from` cannot access.
+Result<Handle> resolveMemberAndType(Thread& self, Class* from, int member, HandleKind kind) {
+  std::string_view descriptor = from->pool->memberDescriptor(member);
+  if (from->pool->tag(member) == PoolTag::FieldRef) {
+    MOKA_TRY(resolveField(self, from, member));
+    return MOKA_TRY(loadType(self, *from->loader, descriptor))->mirror();
+  }
+  Method* method = MOKA_TRY(resolveMethod(self, from, member));
+  if (method->isStatic() != (kind == HandleKind::InvokeStatic)) {
+    return raise(self, Error::IncompatibleClassChange, "Expected {} method '{}'",
+                 method->isStatic() ? "instance not static" : "static", method->externalName());
+  }
+  return makeMethodType(self, from, descriptor);
 }
 
 Invoker invokerOf(Thread& self, Value memberName, Handle appendixBox) {
@@ -136,16 +152,16 @@ Method* invokePrimitive(std::string_view name, std::string_view descriptor) {
   return nullptr;
 }
 
-Result<Handle> makeMethodType(Thread& self, Loader& loader, std::string_view descriptor) {
+Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descriptor) {
   if (self.isQuiet) return Thrown{};
   MethodDescriptor parsed(descriptor);
   Handle parameters = MOKA_TRY(newArrayOf(self, classes.Class, parsed.parameterCount()));
   int index = 0;
   for (std::string_view parameter : parsed) {
-    Class* type = MOKA_TRY(loadType(self, loader, parameter));
+    Class* type = MOKA_TRY(resolveType(self, from, parameter));
     heap::storeElement(parameters.get(), index++, type->mirror().get());
   }
-  Class* result = MOKA_TRY(loadType(self, loader, parsed.returnDescriptor()));
+  Class* result = MOKA_TRY(resolveType(self, from, parsed.returnDescriptor()));
   return MOKA_TRY(callStatic(self, classes.MethodHandleNatives, "findMethodHandleType",
                              "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
                              {result->mirror(), parameters}))
@@ -167,7 +183,7 @@ Result<Invoker> linkCallSite(Thread& self, Class* from, int index) {
 Result<Invoker> linkPolymorphicCall(Thread& self, Class* from, int index) {
   const ConstantPool& pool = *from->pool;
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
-  Handle type = MOKA_TRY(makeMethodType(self, *from->loader, pool.memberDescriptor(index)));
+  Handle type = MOKA_TRY(makeMethodType(self, from, pool.memberDescriptor(index)));
   Handle name = MOKA_TRY(internString(self, pool.memberName(index)));
   Handle appendix = MOKA_TRY(newArray(self, classes.ObjectArray, 1));
   Value memberName = MOKA_TRY(callStatic(
@@ -182,8 +198,8 @@ Result<Handle> makeMethodHandleConstant(Thread& self, Class* from, int index) {
   const ConstantPool& pool = *from->pool;
   int member = pool.handleMember(index);
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(member)));
+  Handle type = MOKA_TRY(resolveMemberAndType(self, from, member, pool.handleKind(index)));
   Handle name = MOKA_TRY(internString(self, pool.memberName(member)));
-  Handle type = MOKA_TRY(typeObject(self, *from->loader, pool.memberDescriptor(member)));
   return MOKA_TRY(
              callStatic(self, classes.MethodHandleNatives, "linkMethodHandleConstant",
                         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"

@@ -23,8 +23,8 @@ Result<Invoker> linkCallSite(Thread& self, Class* from, int index);
 // For the MethodRef at `index`, which names MethodHandle.invoke, invokeExact or an access method of VarHandle.
 Result<Invoker> linkPolymorphicCall(Thread& self, Class* from, int index);
 
-// A java.lang.invoke.MethodType.
-Result<Handle> makeMethodType(Thread& self, Loader& loader, std::string_view descriptor);
+// A java.lang.invoke.MethodType, all of whose classes `from` must be able to access.
+Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descriptor);
 
 // These make a new object each time.
 Result<Handle> makeMethodHandleConstant(Thread& self, Class* from, int index);

@@ -12,25 +12,36 @@
 #include "runtime/link/initialization.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/loader_constraints.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/method_handles.h"
 #include "runtime/link/package_access.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {
+namespace {
+
+Result<Class*> requireAccess(Thread& self, Class* from, Class* klass) {
+  MOKA_TRY(checkPackageAccess(self, *from->loader, from, klass));
+  MOKA_TRY(checkClassAccess(self, from, klass));
+  return klass;
+}
+
+}  // namespace
 
 Result<Class*> resolveClass(Thread& self, Class* from, int index) {
   ConstantPool& pool = *from->pool;
   if (auto* known = pool.resolved<Class>(index)) return known;
   auto isResolved = [&] { return pool.resolved<Class>(index) != nullptr; };
   auto resolve = [&]() -> Result<Class*> {
-    Class* klass = MOKA_TRY(loadClass(self, *from->loader, pool.text(index)));
-    MOKA_TRY(checkPackageAccess(self, *from->loader, from, klass));
-    MOKA_TRY(checkClassAccess(self, from, klass));
-    return klass;
+    return requireAccess(self, from, MOKA_TRY(loadClass(self, *from->loader, pool.text(index))));
   };
   auto publish = [&](Class* klass) { pool.results[index] = klass; };
   MOKA_TRY(resolveOnce(self, from, &pool.results[index], isResolved, resolve, publish));
   return pool.resolved<Class>(index);
+}
+
+Result<Class*> resolveType(Thread& self, Class* from, std::string_view descriptor) {
+  return requireAccess(self, from, MOKA_TRY(loadType(self, *from->loader, descriptor)));
 }
 
 // Depth first, the interfaces before the superclass. Exponentially many paths may lead to one interface.
@@ -73,6 +84,7 @@ Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string
 Result<Method*> resolveMethod(Thread& self, Class* from, Class* klass, std::string_view name,
                               std::string_view descriptor) {
   MOKA_TRY(ensureLinked(self, klass));
+  MOKA_TRY(metaspace::checkRoomToRun(self));
   Method* method = findSignaturePolymorphic(klass, name);
   if (method == nullptr) method = lookupMethod(klass, name, descriptor);
   if (method == nullptr) {

@@ -11,6 +11,9 @@ Result<Class*> resolveClass(Thread& self, Class* from, int index);
 Result<Field*> resolveField(Thread& self, Class* from, int index);
 Result<Method*> resolveMethod(Thread& self, Class* from, int index);
 
+// The class of a field descriptor, or of V, which `from` must be able to access.
+Result<Class*> resolveType(Thread& self, Class* from, std::string_view descriptor);
+
 // By name, with the errors of resolution. A null `from` skips the access checks. For invokeBasic and linkTo*, the
 // result is the primitive for that descriptor.
 Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string_view name,

@@ -8,10 +8,14 @@
 #include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/failures.h"
+#include "runtime/link/final_fields.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/loader_constraints.h"
+#include "runtime/link/metaspace.h"
 #include "runtime/link/method_handles.h"
 #include "runtime/link/resolution.h"
+#include "runtime/link/unloading.h"
 
 namespace moka {
 namespace {
@@ -44,14 +48,13 @@ Result<Target> linkField(Thread& self, Method& caller, Instruction instruction) 
                  field->name);
   }
   if (field->isFinal() && (opcode == Bytecode::putfield || opcode == Bytecode::putstatic)) {
-    bool inInitializer = isStatic ? caller.isClassInitializer() : caller.isConstructor();
     if (field->holder != from) {
       return raise(
           self, Error::IllegalAccess,
           "Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class", kind,
           field->holder->externalName(), field->name, from->externalName());
     }
-    if (from->majorVersion >= 53 && !inInitializer) {
+    if (from->majorVersion >= kFirstVersionWithStrictFinals && !isInitializerOf(caller, isStatic)) {
       return raise(
           self, Error::IllegalAccess,
           "Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ", kind,
@@ -65,7 +68,9 @@ Result<Target> linkField(Thread& self, Method& caller, Instruction instruction) 
 }
 
 Result<Target> linkInvoker(Thread& self, Invoker invoker) {
+  keepLoaded(self, invoker.method->holder);
   MOKA_TRY(ensureInitialized(self, invoker.method->holder));
+  MOKA_TRY(metaspace::checkRoomToRun(self));
   Target target;
   target.klass = invoker.method->holder;
   target.method = invoker.method;
@@ -99,7 +104,9 @@ Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
   target.method = method;
   target.klass = method->holder;
   if (opcode == Bytecode::invokespecial) {
+    MOKA_TRY(metaspace::checkRoomToRun(self));
     target.method = selectSpecial(from, named, method);
+    if (target.method != method) MOKA_TRY(constrainCall(self, from, *target.method));
     target.checksReceiver = from->isInterface() && !method->isConstructor();
     if (target.checksReceiver) target.klass = from;
   } else if (opcode != Bytecode::invokestatic) {
@@ -141,6 +148,7 @@ void publish(Class* from, Instruction instruction, const Target& target, Site& s
     site.type = MethodDescriptor(from->pool->memberDescriptor(instruction.poolIndex())).returnType();
     site.dispatch = target.dispatch;
     site.checksReceiver = target.checksReceiver;
+    site.isInterfaceCall = instruction.opcode() == Bytecode::invokeinterface;
     site.argumentSlots = method->argumentSlots - (target.appendix ? 1 : 0);
     from->group->dependOn(method->holder);  // An invoker is in a hidden class.
     if (target.appendix) site.root = from->group->roots.add(target.appendix.get());
@@ -221,7 +229,8 @@ Result<Method*> selectTarget(Thread& self, const Site& site, Class* receiver) {
   if ((site.checksReceiver || site.dispatch == Dispatch::Interface) && !receiver->isSubtypeOf(site.klass)) {
     return raiseNotImplemented(self, receiver, site.klass);
   }
-  return site.dispatch == Dispatch::Direct ? site.method.get() : selectMethod(receiver, site.method);
+  if (site.dispatch == Dispatch::Direct) return site.method.get();
+  return site.isInterfaceCall ? selectMethod(receiver, site.method) : selectVirtual(receiver, site.method);
 }
 
 }  // namespace moka

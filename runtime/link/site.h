@@ -26,7 +26,8 @@ struct Site {
   Dispatch dispatch;
   BasicType type;  // Of the field or the result.
   bool isVolatile : 1;
-  bool checksReceiver : 1;  // A Direct or Virtual call whose receiver must be an instance of `klass`.
+  bool checksReceiver : 1;   // A Direct or Virtual call whose receiver must be an instance of `klass`.
+  bool isInterfaceCall : 1;  // By its opcode, whatever the dispatch.
   uint16_t bci;
   uint16_t argumentSlots;  // On the operand stack: with the receiver, and without the appendix.
   int32_t offset;          // Of the field, or see Dispatch.

@@ -15,8 +15,7 @@ constexpr int kFirstVersionWithStackMaps = 50;
 
 class LoadedClasses final : public ClassQuestions {
  public:
-  LoadedClasses(Thread& self, Class* klass)
-      : self_(self), klass_(klass), ownName_(klass->pool->text(klass->pool->thisIndex)) {}
+  LoadedClasses(Thread& self, Class* klass) : self_(self), klass_(klass), ownName_(nameForVerifiers(klass)) {}
 
   std::string_view ownName() const { return ownName_; }
 
@@ -51,7 +50,7 @@ class LoadedClasses final : public ClassQuestions {
 
   Thread& self_;
   Class* klass_;
-  std::string_view ownName_;
+  std::string ownName_;
 };
 
 Verdict checkTypes(Thread& self, Class* klass) {
@@ -92,6 +91,12 @@ Result<void> checkSizesForLiveness(Thread& self, Class* klass) {
 
 bool verifiesClassesOf(const Loader& loader) {
   return flags::BytecodeVerificationLocal || (flags::BytecodeVerificationRemote && !loader.isBoot());
+}
+
+std::string nameForVerifiers(const Class* klass) {
+  std::string name(klass->name);
+  if (klass->isHidden) name[name.rfind('+')] = '.';
+  return name;
 }
 
 Result<void> verify(Thread& self, Class* klass) {

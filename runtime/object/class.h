@@ -44,6 +44,7 @@ struct Field {
   BasicType type;
   bool isInjected : 1;  // The VM's own state, hidden from resolution and reflection.
   bool isStable : 1;
+  bool isRewritten : 1;  // Final, but written outside its initialisers. Known once the class is linked.
 
   bool isStatic() const { return (flags & access::kStatic) != 0; }
   bool isFinal() const { return (flags & access::kFinal) != 0; }

@@ -1,0 +1,56 @@
+#include "runtime/link/final_fields.h"
+
+#include <algorithm>
+
+#include "runtime/classfile/bytecodes.h"
+#include "runtime/classfile/constant_pool.h"
+#include "runtime/object/method.h"
+
+namespace moka {
+namespace {
+
+// By pool index: the fields that a method writes although it is not their initialiser.
+std::vector<bool> findLateWrites(const Class* klass) {
+  std::vector<bool> isWritten(klass->pool->size());
+  for (const Method& method : klass->methods) {
+    for (int bci = 0; bci < method.codeLength;) {
+      Instruction instruction(method.code(), bci);
+      if (!instruction.isWellFormed()) break;  // In a class that was not verified.
+      Bytecode opcode = instruction.opcode();
+      if ((opcode == Bytecode::putstatic || opcode == Bytecode::putfield) &&
+          !isInitializerOf(method, opcode == Bytecode::putstatic) &&
+          klass->pool->tag(instruction.poolIndex()) == PoolTag::FieldRef) {
+        isWritten[instruction.poolIndex()] = true;
+      }
+      bci = instruction.nextBci();
+    }
+  }
+  return isWritten;
+}
+
+}  // namespace
+
+bool isInitializerOf(const Method& method, bool staticFields) {
+  return staticFields ? method.isClassInitializer() : method.isConstructor();
+}
+
+// A write may name the field through a subclass, so only its name and descriptor are compared.
+void findRewrittenFinalFields(Class* klass) {
+  if (klass->majorVersion >= kFirstVersionWithStrictFinals || std::ranges::none_of(klass->fields, &Field::isFinal)) {
+    return;
+  }
+  const ConstantPool& pool = *klass->pool;
+  std::vector<bool> isWritten = findLateWrites(klass);
+  std::vector<std::pair<std::string_view, std::string_view>> written;
+  for (int index = 1; index < pool.size(); index++) {
+    if (isWritten[index]) written.emplace_back(pool.memberName(index), pool.memberDescriptor(index));
+  }
+  std::ranges::sort(written);
+  for (Field& field : klass->fields) {
+    if (field.isFinal() && std::ranges::binary_search(written, std::pair(field.name, field.descriptor))) {
+      field.isRewritten = true;
+    }
+  }
+}
+
+}  // namespace moka
