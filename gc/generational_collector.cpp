@@ -70,14 +70,13 @@ void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
 }
 
 char* GenerationalCollector::allocateOverdrawing(Thread& self, size_t bytes, Overdraft overdraft, WhenSpent whenSpent) {
-  size_t limit = sizing_.maxHeap() + static_cast<size_t>(overdraft);
   void* memory = tryAllocate(self, bytes);
   if (memory == nullptr && wasFull_) {
-    memory = allocateOldWithin(self, bytes, limit);
+    memory = overdraw(self, bytes, overdraft);
     if (whenSpent == WhenSpent::Refuse) return static_cast<char*>(memory);
   }
   if (memory == nullptr) memory = allocate(self, bytes);
-  if (memory == nullptr) memory = allocateOldWithin(self, bytes, limit);
+  if (memory == nullptr) memory = overdraw(self, bytes, overdraft);
   return static_cast<char*>(memory);
 }
 
@@ -96,6 +95,15 @@ void* GenerationalCollector::allocateOld(Thread& self, size_t bytes, size_t maxE
 void* GenerationalCollector::allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit) {
   std::lock_guard lock(oldAllocationMutex_);
   return allocateOld(self, bytes, heapLimit - std::min(spaces_.from.extent() + sizing_.eden(), heapLimit));
+}
+
+// What the object stacks take does not count against the other uses. They come only while the world is stopped.
+void* GenerationalCollector::overdraw(Thread& self, size_t bytes, Overdraft overdraft) {
+  bool isForStacks = overdraft == Overdraft::ObjectStacks;
+  size_t allowance = static_cast<size_t>(overdraft) + (isForStacks ? 0 : overdrawnByStacks_);
+  void* memory = allocateOldWithin(self, bytes, sizing_.maxHeap() + allowance);
+  if (isForStacks && isOverdrawn()) overdrawnByStacks_ += bytes;
+  return memory;
 }
 
 void* GenerationalCollector::tryAllocate(Thread& self, size_t bytes) {
@@ -181,6 +189,7 @@ void GenerationalCollector::pause(CollectionCount& count, std::string_view cause
 
   collect();
 
+  if (!isOverdrawn()) overdrawnByStacks_ = 0;
   if (flags::StressGC != 0 && !spaces_.hasFailedPromotion) {
     poisonFreed(old, old_->top);
     for (const Space& space : young) poisonFreed(space, space.bottom);

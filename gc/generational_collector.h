@@ -54,6 +54,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
  private:
   void* allocateOld(Thread& self, size_t bytes, size_t maxExtent);
   void* allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit);
+  void* overdraw(Thread& self, size_t bytes, Overdraft overdraft);
   void* tryAllocate(Thread& self, size_t bytes);
   void* collectAndAllocate(Thread& self, size_t bytes);
   void* allocateAfterFull(Thread& self, size_t bytes);
@@ -71,8 +72,9 @@ class GenerationalCollector : public Collector, public HeapReserve {
   std::mutex oldAllocationMutex_;
   PoolUsages initialPools_{};
   size_t liveAfterFull_ = 0;
-  bool wasFull_ = false;      // The last collection did not make room for its allocation.
-  double promotedShare_ = 0;  // Of the young generation: what the last collection promoted, or would have if young.
+  size_t overdrawnByStacks_ = 0;  // Since the heap was last within its limit.
+  bool wasFull_ = false;          // The last collection did not make room for its allocation.
+  double promotedShare_ = 0;      // Of the young generation: what the last collection promoted, or would have if young.
   int64_t pauseStart_ = 0;
   int64_t lastPauseEnd_ = 0;
   CollectionCount young_;

@@ -1,5 +1,8 @@
 #include "runtime/link/errors.h"
 
+#include <cstdlib>
+
+#include "runtime/base/host.h"
 #include "runtime/link/access.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
@@ -31,6 +34,14 @@ bool beginRaise(Thread& self, std::string_view className, std::string_view messa
   if (classes.ObjectArray == nullptr) fatal(fmt::format("{} while loading the first classes: {}", className, message));
   self.pendingException = nullptr;
   return true;
+}
+
+// The JDK is not yet far enough to throw.
+[[noreturn]] void failToStart(std::string_view lack) {
+  host::print(stderr,
+              fmt::format("Error occurred during initialization of VM\njava.lang.OutOfMemoryError: {}\n", lack));
+  if (host::abortHook != nullptr) host::abortHook();
+  std::_Exit(1);
 }
 
 Thrown finishRaise(Thread& self, Result<Handle> exception) {
@@ -99,7 +110,7 @@ Thrown raiseWrapping(Thread& self, Error error, Handle cause) {
 
 Thrown raiseOutOfMemory(Thread& self, std::string_view message) {
   if (self.isQuiet) return {};
-  if (reserveOutOfMemory == nullptr) fatal("the heap is too small to start the VM");
+  if (reserveOutOfMemory == nullptr) failToStart(message);
   reportOutOfMemory(message);
   if (self.raiseDepth > 0) return raise(self, Handle(reserveOutOfMemory));
   HandleScope scope(self);

@@ -13,6 +13,8 @@
 namespace moka {
 namespace {
 
+constexpr std::string_view kTooLong = "Requested array size exceeds VM limit";
+
 // Only the header is written. The caller fills the rest before its next safepoint.
 Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
   void* memory = self.tlab.top;
@@ -51,7 +53,7 @@ Result<void> registerIfFinalizable(Thread& self, Handle object) {
 
 Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
   if (length < 0) return raise(self, Error::NegativeArraySize, "{}", length);
-  if (length > Object::kMaxArrayLength) return raiseOutOfMemory(self, "Requested array size exceeds VM limit");
+  if (length > Object::kMaxArrayLength) return raiseOutOfMemory(self, kTooLong);
   Object* array = MOKA_TRY(allocateZeroed(self, arrayClass, arraySize(arrayClass, length)));
   array->at<int32_t>(Object::kLengthOffset) = length;
   return self.handle(array);
@@ -79,6 +81,7 @@ Result<Handle> newMultiArray(Thread& self, Class* arrayClass, std::span<const in
 }
 
 Result<Handle> newByteArray(Thread& self, Bytes content) {
+  if (content.size() > size_t{Object::kMaxArrayLength}) return raiseOutOfMemory(self, kTooLong);
   Handle array = MOKA_TRY(newArray(self, BasicType::Byte, static_cast<int32_t>(content.size())));
   std::copy(content.begin(), content.end(), array->elements<uint8_t>());
   return array;

@@ -8,7 +8,8 @@ namespace moka {
 
 class Thread;
 
-// How far each use may take the heap past its limit. Each leaves room for those after it.
+// How far each use may take the heap past its limit. Each leaves room for those after it, and what the last has taken
+// does not count against the others.
 enum class Overdraft : size_t {
   // An OutOfMemoryError and its stack trace.
   Error = size_t{1} << 20,
