@@ -165,7 +165,7 @@ class MethodParser {
   Node* invokeVirtually(Site& site, Arguments& arguments);
   Node* invokeByProfile(Site& site, Arguments& arguments);
   Node* invokeThroughTable(Site& site, Arguments& arguments);
-  Node* requireInterface(Node* receiver, Class* interface);
+  Node* requireInterface(Node* receiver, Site& site);
   Method* onlyTarget(Node* receiver, Method& method);
   Node* invokeDirectly(Method& target, Arguments& arguments);
   Method* targetOfHandle(Method& primitive, Arguments& arguments);

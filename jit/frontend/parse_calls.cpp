@@ -60,7 +60,7 @@ void MethodParser::parseInvoke(const Instruction& instruction) {
     if (hasReceiver) arguments[0] = nullCheck(arguments[0]);
     if (site->root != nullptr && opcode != Bytecode::invokestatic)
       arguments.push_back(oracle_.constantIn(graph_, site->root));
-    if (site->checksReceiver) arguments[0] = requireInterface(arguments[0], site->klass);
+    if (site->checksReceiver) arguments[0] = requireInterface(arguments[0], *site);
     result = site->dispatch == Dispatch::Direct ? invokeDirectly(*site->method, arguments)
                                                 : invokeVirtually(*site, arguments);
   } else {
@@ -87,9 +87,10 @@ Node* MethodParser::invokeUnlinked(const Instruction& instruction, Arguments& ar
   return call(callee, arguments);
 }
 
-Node* MethodParser::requireInterface(Node* receiver, Class* interface) {
+Node* MethodParser::requireInterface(Node* receiver, Site& site) {
+  Class* interface = site.klass;
   Node* proof = require({Cond::Ne, b_.instanceOf(receiver, interface, false), graph_.i32(0)}, TrapReason::ClassCheck,
-                        stubs::notImplemented(), {receiver, graph_.address(interface)});
+                        stubs::wrongReceiver(), {graph_.address(&site), receiver});
   return b_.refine(receiver, proof, {interface, false, true});
 }
 
@@ -117,7 +118,7 @@ Node* MethodParser::invokeVirtually(Site& site, Arguments& arguments) {
   // Other callers of this method may know less about the receiver.
   if (target == nullptr || caller_ != nullptr) profileClass(receiver);
   if (target == nullptr) return invokeByProfile(site, arguments);
-  if (site.dispatch == Dispatch::Interface) receiver = requireInterface(receiver, site.klass);
+  if (site.dispatch == Dispatch::Interface) receiver = requireInterface(receiver, site);
   if (!receiver->refType.exact) receiver = b_.refine(receiver, graph_.i32(0), oracle_.declaredType(target->holder));
   return invokeDirectly(*target, arguments);
 }
@@ -177,12 +178,12 @@ Node* MethodParser::invokeThroughTable(Site& site, Arguments& arguments) {
 
   // The entry that proves the receiver's class also has its methods, unless a superinterface declares this one.
   Class* holder = site.method->holder;
-  if (holder != site.klass) receiver = requireInterface(receiver, site.klass);
+  if (holder != site.klass) receiver = requireInterface(receiver, site);
   auto [table, offset] = findSupertypeEntry(b_, loadClassOf(b_, receiver), graph_.address(holder));
   Node* proof = b_.add(Op::Anchor, Type::Void);
   if (holder == site.klass) {
     Condition implements{Cond::Eq, loadLow(b_, table, offsetof(Supertype, klass), offset), graph_.address(holder)};
-    proof = require(implements, TrapReason::ClassCheck, stubs::notImplemented(), {receiver, graph_.address(holder)});
+    proof = require(implements, TrapReason::ClassCheck, stubs::wrongReceiver(), {graph_.address(&site), receiver});
   }
   Node* methods = loadLow(b_, table, offsetof(Supertype, methods), b_.refine(offset, proof));
   Node* callee = loadLow(b_, methods, site.offset);

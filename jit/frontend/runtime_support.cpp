@@ -23,8 +23,8 @@ Thrown raiseCastOf(Thread& self, Handle object, Class* expected) {
 }
 Thrown raiseStoreOf(Thread& self, Handle value) { return raiseArrayStore(self, value->klass()); }
 
-Thrown raiseNotImplementedBy(Thread& self, Handle receiver, Class* interface) {
-  return raiseNotImplemented(self, receiver->klass(), interface);
+Thrown raiseWrongReceiverAt(Thread& self, Site* site, Handle receiver) {
+  return raiseWrongReceiver(self, *site, receiver->klass());
 }
 
 Result<Handle> newArrayWithLengths(Thread& self, Class* klass, Handle lengths) {
@@ -46,7 +46,7 @@ CodeAddress stubs::indexOutOfBounds() {
 CodeAddress stubs::negativeArraySize() { return runtimeStub<raiseNegativeSize>(); }
 CodeAddress stubs::classCast() { return runtimeStub<counted<Error::ClassCast, raiseCastOf, Handle, Class*>>(); }
 CodeAddress stubs::arrayStore() { return runtimeStub<counted<Error::ArrayStore, raiseStoreOf, Handle>>(); }
-CodeAddress stubs::notImplemented() { return runtimeStub<raiseNotImplementedBy>(); }
+CodeAddress stubs::wrongReceiver() { return runtimeStub<raiseWrongReceiverAt>(); }
 CodeAddress stubs::throwException() { return runtimeStub<moka::throwException>(); }
 CodeAddress stubs::initializeClass() { return runtimeStub<initializeSlowly>(); }
 CodeAddress stubs::newInstance() { return runtimeStub<moka::newInstance>(); }

@@ -19,7 +19,7 @@ CodeAddress indexOutOfBounds();   // index, length
 CodeAddress negativeArraySize();  // length
 CodeAddress classCast();          // object, Class*
 CodeAddress arrayStore();         // value
-CodeAddress notImplemented();     // receiver, interface's Class*
+CodeAddress wrongReceiver();      // Site*, receiver
 CodeAddress throwException();     // exception
 
 CodeAddress initializeClass();  // Class*

@@ -6,7 +6,6 @@
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/dispatch_tables.h"
-#include "runtime/link/loader_constraints.h"
 #include "runtime/link/resolution.h"
 #include "runtime/object/values.h"
 
@@ -103,10 +102,7 @@ Result<void> linkMethod(Thread& self, Handle member, const MemberReference& refe
                  kind == InvokeStatic ? "static" : "instance not static", method->externalName());
   }
   if (kind == InvokeSpecial && !isConstructor) {
-    if (caller != nullptr) {
-      method = selectSpecial(caller, klass, method);
-      MOKA_TRY(constrainCall(self, caller, *method));
-    }
+    if (caller != nullptr) method = MOKA_TRY(resolveSpecial(self, caller, klass, method));
     if (method->isAbstract()) return raise(self, Error::AbstractMethod, "'{}'", method->externalName());
   }
   MOKA_TRY(ensureLinked(self, method->holder));

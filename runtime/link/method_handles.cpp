@@ -120,6 +120,10 @@ Result<Handle> resolveMemberAndType(Thread& self, Class* from, int member, Handl
     return raise(self, Error::IncompatibleClassChange, "Expected {} method '{}'",
                  method->isStatic() ? "instance not static" : "static", method->externalName());
   }
+  if (kind == HandleKind::InvokeSpecial) {
+    Class* named = MOKA_TRY(resolveClass(self, from, from->pool->classIndex(member)));
+    MOKA_TRY(resolveSpecial(self, from, named, method));
+  }
   return makeMethodType(self, from, descriptor);
 }
 

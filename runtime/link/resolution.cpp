@@ -1,5 +1,6 @@
 #include "runtime/link/resolution.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <vector>
 
@@ -94,6 +95,19 @@ Result<Method*> resolveMethod(Thread& self, Class* from, Class* klass, std::stri
   if (from != nullptr) MOKA_TRY(constrainCall(self, from, *method));
   Method* primitive = method->has(Trait::SignaturePolymorphic) ? invokePrimitive(name, descriptor) : nullptr;
   return primitive != nullptr ? primitive : method;
+}
+
+Result<Method*> resolveSpecial(Thread& self, Class* from, Class* klass, Method* method) {
+  if (klass->isInterface() && klass != from && !from->isMagicAccessor &&
+      std::ranges::count(from->interfaces, klass) == 0) {
+    return raise(self, Error::IncompatibleClassChange,
+                 "Interface method reference: '{}', is in an indirect superinterface of {}", method->externalName(),
+                 from->externalName());
+  }
+  MOKA_TRY(metaspace::checkRoomToRun(self));
+  Method* selected = selectSpecial(from, klass, method);
+  if (selected != method) MOKA_TRY(constrainCall(self, from, *selected));
+  return selected;
 }
 
 Result<Field*> resolveField(Thread& self, Class* from, int index) {

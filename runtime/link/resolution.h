@@ -21,6 +21,9 @@ Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string
 Result<Method*> resolveMethod(Thread& self, Class* from, Class* klass, std::string_view name,
                               std::string_view descriptor);
 
+// What invokespecial in `from` runs, or a handle of that kind, when it names `klass` and has resolved to `method`.
+Result<Method*> resolveSpecial(Thread& self, Class* from, Class* klass, Method* method);
+
 // The searches alone, through superclasses and interfaces. They return null if nothing is found.
 Field* lookupField(Class* klass, std::string_view name, std::string_view descriptor);
 Method* lookupMethod(Class* klass, std::string_view name, std::string_view descriptor);

@@ -11,7 +11,6 @@
 #include "runtime/link/final_fields.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/loader.h"
-#include "runtime/link/loader_constraints.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/method_handles.h"
 #include "runtime/link/resolution.h"
@@ -104,9 +103,7 @@ Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
   target.method = method;
   target.klass = method->holder;
   if (opcode == Bytecode::invokespecial) {
-    MOKA_TRY(metaspace::checkRoomToRun(self));
-    target.method = selectSpecial(from, named, method);
-    if (target.method != method) MOKA_TRY(constrainCall(self, from, *target.method));
+    target.method = MOKA_TRY(resolveSpecial(self, from, named, method));
     target.checksReceiver = from->isInterface() && !method->isConstructor();
     if (target.checksReceiver) target.klass = from;
   } else if (opcode != Bytecode::invokestatic) {
@@ -225,9 +222,16 @@ Result<Site*> linkSite(Thread& self, Method& method, int bci) {
   return &site;
 }
 
+Thrown raiseWrongReceiver(Thread& self, const Site& site, Class* receiver) {
+  bool isSuperCall = site.dispatch == Dispatch::Direct && !site.isInterfaceCall;
+  if (!isSuperCall) return raiseNotImplemented(self, receiver, site.klass);
+  return raise(self, Error::IllegalAccess, "Receiver class {} must be the current class or a subtype of interface {}",
+               receiver->externalName(), site.klass->externalName());
+}
+
 Result<Method*> selectTarget(Thread& self, const Site& site, Class* receiver) {
   if ((site.checksReceiver || site.dispatch == Dispatch::Interface) && !receiver->isSubtypeOf(site.klass)) {
-    return raiseNotImplemented(self, receiver, site.klass);
+    return raiseWrongReceiver(self, site, receiver);
   }
   if (site.dispatch == Dispatch::Direct) return site.method.get();
   return site.isInterfaceCall ? selectMethod(receiver, site.method) : selectVirtual(receiver, site.method);

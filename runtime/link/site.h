@@ -51,6 +51,9 @@ Site& siteAt(Method& method, int bci);
 // nothing, and succeeds with a Linked site.
 Result<Site*> linkSite(Thread& self, Method& method, int bci);
 
+// For a receiver that is no instance of the site's `klass`.
+Thrown raiseWrongReceiver(Thread& self, const Site& site, Class* receiver);
+
 // What a linked call runs for such a receiver, where the tables alone cannot say.
 Result<Method*> selectTarget(Thread& self, const Site& site, Class* receiver);
 

@@ -107,6 +107,19 @@ public class ResolutionRules {
         }
     }
 
+    static void superCallsStayWithDirectSupertypes() throws Exception {
+        Sketch top = Sketch.ofInterface("I").answers(ACC_PUBLIC);
+        Sketch indirect = Sketch.ofClass("Main", OBJECT, "J")
+                .runs(code -> code.visitLdcInsn(new Handle(H_INVOKESPECIAL, "I", "m", GIVES_OBJECT, true)));
+        Check.thrown(IncompatibleClassChangeError.class, new Sketch.Loader(top, Sketch.ofInterface("J", "I"), indirect)::run);
+
+        var foreignReceiver = new Sketch.Loader(top, Sketch.ofInterface("Main", "I").runs(code -> {
+            Sketch.make(code, OBJECT);
+            code.visitMethodInsn(INVOKESPECIAL, "I", "m", GIVES_OBJECT, true);
+        }));
+        for (int i = 0; i < 300; i++) Check.thrown(IllegalAccessError.class, foreignReceiver::run);
+    }
+
     static Sketch givesT(String name, String parent, int flags) {
         return Sketch.ofClass(name, parent).method(flags, "m", "()LT;", code -> {
             Sketch.make(code, "T");
@@ -180,6 +193,7 @@ public class ResolutionRules {
         handlesResolveAsBytecodesDo();
         virtualCallsReachMethodsThatAreNotPublic();
         superCallMeetsConflictingDefaults();
+        superCallsStayWithDirectSupertypes();
         superCallConstrainsTheSelectedMethod();
         interfacesGetNoProtectedMembers();
         loaderCannotAnswerWithAPrimitiveClass();
