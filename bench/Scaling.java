@@ -86,10 +86,19 @@ public class Scaling {
                 }""".formatted(repeated(count, "static int field#;"));
     }
 
+    static String manyNestedClasses(int count) {
+        return """
+                %s
+                static void run(int size) {
+                    for (Class<?> member : Main.class.getNestMembers()) member.getCanonicalName();
+                }""".formatted(repeated(count, "static class Nested# {}"));
+    }
+
     static final List<Dimension> DIMENSIONS = List.of(
             new Dimension("method-size", 100, List.of("-Xbatch"), Scaling::longMethod),
             new Dimension("giant-switch", 300, List.of(), Scaling::longSwitch),
             new Dimension("fields", 5_000, List.of(), Scaling::manyFields),
+            new Dimension("nested-classes", 1_500, List.of(), Scaling::manyNestedClasses),
             Dimension.calling("classes", 5_000, "Classes.inOneLoader"),
             Dimension.calling("loaders", 5_000, "Classes.loaders", "--add-opens=java.base/java.lang=ALL-UNNAMED"),
             Dimension.calling("subclasses", 2_000, "Classes.subclasses", "-Xbatch"),

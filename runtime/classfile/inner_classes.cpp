@@ -1,5 +1,6 @@
 #include "runtime/classfile/inner_classes.h"
 
+#include "runtime/classfile/class_lists.h"
 #include "runtime/classfile/constant_pool.h"
 
 namespace moka {
@@ -15,6 +16,15 @@ std::vector<InnerClass> innerClassRows(const Class* source) {
   ByteReader reader = tableOf(source);
   std::vector<InnerClass> rows(reader.u2());
   for (InnerClass& row : rows) row = readRow(reader);
+  return rows;
+}
+
+std::vector<InnerClass> innerClassRows(const Class* source, std::string_view name) {
+  std::vector<InnerClass> rows;
+  for (Bytes row : rowsNaming(source, ClassList::InnerClasses, name)) {
+    ByteReader reader(row);
+    rows.push_back(readRow(reader));
+  }
   return rows;
 }
 

@@ -18,6 +18,8 @@ struct InnerClass {
 
 // Empty for an array or a primitive type.
 std::vector<InnerClass> innerClassRows(const Class* source);
+// Only those whose inner class has this name.
+std::vector<InnerClass> innerClassRows(const Class* source, std::string_view name);
 
 // Whether the entry at `index` of the pool of `source`, which may be zero, has the name of `klass`.
 bool namesClass(const Class* source, uint16_t index, const Class* klass);

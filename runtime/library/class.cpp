@@ -18,7 +18,7 @@ Result<bool> refersTo(Thread& self, Class* source, uint16_t index, Class* klass)
 
 // The outer class must list this very class, and not its namesake in another loader: as a member, or else as local.
 Result<void> requireAgreement(Thread& self, Class* outer, Class* inner, bool isMember) {
-  for (const InnerClass& row : innerClassRows(outer)) {
+  for (const InnerClass& row : innerClassRows(outer, inner->pool->text(inner->pool->thisIndex))) {
     bool isSameNesting = isMember ? MOKA_TRY(refersTo(self, outer, row.outer, outer)) : row.outer == 0;
     if (isSameNesting && MOKA_TRY(refersTo(self, outer, row.inner, inner))) return {};
   }

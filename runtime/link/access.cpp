@@ -1,5 +1,6 @@
 #include "runtime/link/access.h"
 
+#include "runtime/classfile/class_lists.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/modules.h"
@@ -29,16 +30,6 @@ std::string placeOf(const Class* klass) {
   const Module& module = *klass->package->module;
   return fmt::format("{}{} of loader {}", module.isNamed() ? "module " : "unnamed module", module.name,
                      klass->loader->nameAndId());
-}
-
-// Whether an attribute that is a list of classes has one of that name.
-bool listsClass(const Class* owner, std::string_view attribute, std::string_view name) {
-  ByteReader in(owner->attribute(attribute));
-  for (int count = in.u2(); count > 0; count--) {
-    int index = in.u2();
-    if (owner->pool->tag(index) == PoolTag::Class && owner->pool->text(index) == name) return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -73,7 +64,7 @@ bool isPermittedSubtype(const Class* klass, const Class* supertype) {
   if (supertype->attribute("PermittedSubclasses").data() == nullptr) return true;
   if (klass->package->module != supertype->package->module) return false;
   if (!klass->isPublic() && klass->package != supertype->package) return false;
-  return listsClass(supertype, "PermittedSubclasses", klass->name);
+  return !rowsNaming(supertype, ClassList::PermittedSubclasses, klass->name).empty();
 }
 
 Result<void> checkFieldAccess(Thread& self, Class* from, Class* named, const Field& field) {
@@ -109,7 +100,7 @@ Result<Class*> nestHostOf(Thread& self, Class* klass) {
     if (!claimed && (self.isQuiet || pendingExceptionIs(self, Error::VirtualMachine))) return Thrown{};
     self.pendingException = nullptr;
     if (claimed && claimed.value()->package == klass->package &&
-        listsClass(claimed.value(), "NestMembers", klass->name)) {
+        !rowsNaming(claimed.value(), ClassList::NestMembers, klass->name).empty()) {
       host = claimed.value();
     }
   }

@@ -129,8 +129,9 @@ struct Class {
   std::span<const ReferenceRun> staticReferences;  // In the mirror.
   uint32_t vtableLength;  // An upper bound until linking. For an interface, the length of its Supertype::methods.
 
-  Low<uint32_t> bootstrapOffsets;  // Of each entry of the BootstrapMethods attribute. Null until one is needed.
-  Low<Class> nestHost;             // Null until resolved: ask nestHostOf().
+  Low<uint32_t> bootstrapOffsets;       // Of each entry of the BootstrapMethods attribute. Null until one is needed.
+  mutable Low<uint16_t> rowsByName[3];  // By ClassList: see class_lists.h.
+  Low<Class> nestHost;                  // Null until resolved: ask nestHostOf().
   Thread* initializer;
   Low<Object*> initializationError;
 

@@ -77,10 +77,6 @@ bool tryFastEnter(Thread& self, Object* object) {
   return false;
 }
 
-bool ownsMonitorOf(Thread& self, Object* object) {
-  return lockState(object) == mark::kInflated && monitorOf(self, object).isOwnedBy(self);
-}
-
 Thrown raiseNotOwner(Thread& self) {
   return raiseMessage(self, Error::IllegalMonitorState, "current thread is not owner");
 }
@@ -98,12 +94,16 @@ bool exit(Thread& self, Object* object) {
       return true;
     }
   }
-  return ownsMonitorOf(self, object) && Monitor::tryExit(self, object);
+  if (lockState(object) != mark::kInflated) return false;
+  Monitor& monitor = monitorOf(self, object);
+  if (!monitor.isOwnedBy(self)) return false;
+  monitor.exit(self);
+  return true;
 }
 
 bool holds(Thread& self, Object* object) {
-  return (lockState(object) == mark::kFastLocked && youngestEntry(self, object) != nullptr) ||
-         ownsMonitorOf(self, object);
+  if (lockState(object) == mark::kFastLocked && youngestEntry(self, object) != nullptr) return true;
+  return lockState(object) == mark::kInflated && monitorOf(self, object).isOwnedBy(self);
 }
 
 void noteHolders() {

@@ -9,7 +9,7 @@ import jdk.internal.org.objectweb.asm.ConstantDynamic;
 import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 
-/** Each of thousands of fields and bootstrap methods in one class is found. */
+/** Each of the many fields, bootstrap methods and nested classes of one class is found. */
 public class ManyMembers {
     static final int COUNT = 2000;
 
@@ -33,7 +33,41 @@ public class ManyMembers {
         return writer.toByteArray();
     }
 
+    static byte[] sealedOuter(int members) {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(V17, ACC_PUBLIC, "Outer", null, "java/lang/Object", null);
+        for (int i = 0; i < members; i++) {
+            writer.visitNestMember("Outer$N" + i);
+            writer.visitPermittedSubclassExperimental("Outer$N" + i);
+            writer.visitInnerClass("Outer$N" + i, "Outer", "N" + i, ACC_STATIC);
+        }
+        return writer.toByteArray();
+    }
+
+    static byte[] nested(int number, String superName) {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(V17, ACC_FINAL, "Outer$N" + number, null, superName, null);
+        writer.visitNestHost("Outer");
+        writer.visitInnerClass("Outer$N" + number, "Outer", "N" + number, ACC_STATIC);
+        return writer.toByteArray();
+    }
+
+    static void onlyListedClassesBelong(int members) {
+        Definer definer = new Definer();
+        Class<?> outer = definer.define(sealedOuter(members));
+        for (int i = 0; i < members; i++) {
+            Class<?> member = definer.define(nested(i, "Outer"));
+            Check.same(outer, member.getNestHost());
+            Check.same(outer, member.getDeclaringClass());
+        }
+        Check.thrown(IncompatibleClassChangeError.class, () -> definer.define(nested(members, "Outer")));
+        Class<?> stranger = definer.define(nested(members + 1, "java/lang/Object"));
+        Check.same(stranger, stranger.getNestHost());
+        Check.thrown(IncompatibleClassChangeError.class, stranger::getDeclaringClass);
+    }
+
     public static void main(String[] args) throws Throwable {
+        onlyListedClassesBelong(300);
         ClassLoadingMXBean bean = ManagementFactory.getClassLoadingMXBean();
         MethodHandles.Lookup lookup = MethodHandles.lookup();
         Class<?> wide = lookup.defineClass(wideClass());
