@@ -46,6 +46,7 @@ public class ThreadReports {
             }
             ThreadInfo info = BEAN.getThreadInfo(guest.getId());
             Check.that(info == null || info.getThreadState() == Thread.State.RUNNABLE, "a free lock blocks nobody");
+            Check.that(info == null || info.getLockInfo() == null, "a runnable thread wants no lock");
             guest.join();
         }
     }
@@ -102,6 +103,8 @@ public class ThreadReports {
             Check.equal(1, infos[i].getLockedMonitors().length);
             Check.same(guest.getLockName(), infos[i].getLockedMonitors()[0].toString());
             Check.equal(1, infos[i].getLockedSynchronizers().length);
+            ThreadInfo shortened = BEAN.getThreadInfo(new long[] {holders.get(i).getId()}, true, false, 1)[0];
+            Check.equal(-1, shortened.getLockedMonitors()[0].getLockedStackDepth());
         }
         long[] ids = Arrays.stream(BEAN.getAllThreadIds()).filter(id -> id >= holders.get(0).getId()).toArray();
         Check.same(Stream.concat(holders.stream(), guests.stream()).mapToLong(Thread::getId).sorted().toArray(), ids);

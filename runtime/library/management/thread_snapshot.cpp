@@ -81,20 +81,24 @@ void forEachFrameWithLocks(Thread& thread, Visit visit) {
 }
 
 void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapshot& snapshot, RootScope& roots) {
-  std::unordered_map<Object*, bool> isInFrame;
-  for (Object* lock : held) isInFrame[lock] = false;
+  std::unordered_map<Object*, bool> isSettled;
+  for (Object* lock : held) isSettled[lock] = false;
   int32_t depth = 0;
   forEachFrameWithLocks(thread, [&](Method& method, const std::vector<Object*>& locks) {
     for (Object* lock : locks) {
-      auto found = isInFrame.find(lock);
-      if (found == isInFrame.end()) continue;
-      found->second = true;
-      if (depth < std::ssize(snapshot.trace)) snapshot.monitors.push_back({roots.keep(lock), depth});
+      auto found = isSettled.find(lock);
+      if (found == isSettled.end()) continue;
+      if (depth < std::ssize(snapshot.trace)) {
+        snapshot.monitors.push_back({roots.keep(lock), depth});
+        found->second = true;
+      } else if ((lock->mark & mark::kLockMask) != mark::kInflated) {
+        found->second = true;  // Below a shortened trace, only a lock that another thread may want is listed.
+      }
     }
     if (!isHiddenFrame(method)) depth++;
   });
   for (Object* lock : held) {
-    if (!isInFrame[lock]) snapshot.monitors.push_back({roots.keep(lock), -1});
+    if (!isSettled[lock]) snapshot.monitors.push_back({roots.keep(lock), -1});
   }
 }
 
@@ -122,10 +126,12 @@ ThreadSnapshot snapshotWithoutLocks(Thread& self, Thread& thread, int32_t maxDep
   snapshot.isInNative =
       &thread != &self && snapshot.status == ThreadStatus::Runnable && (frames.atEnd() || frames.method()->isNative());
   Wish wish = wishOf(thread);
-  snapshot.awaited = roots.keep(wish.lock);
-  snapshot.awaitedOwner = roots.keep(wish.owner);
-  // A thread whose monitor has become free waits only for a processor.
-  if (snapshot.status == ThreadStatus::Blocked && wish.owner == nullptr) snapshot.status = ThreadStatus::Runnable;
+  if (snapshot.status == ThreadStatus::Blocked && wish.owner == nullptr) {
+    snapshot.status = ThreadStatus::Runnable;  // Its monitor has become free, so it waits only for a processor.
+  } else {
+    snapshot.awaited = roots.keep(wish.lock);
+    snapshot.awaitedOwner = roots.keep(wish.owner);
+  }
   if (maxDepth != 0) snapshot.trace = captureFramesOf(thread, std::max(maxDepth, 0), roots);
   return snapshot;
 }
