@@ -1,6 +1,5 @@
 #include "runtime/object/handle.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "runtime/object/roots.h"
@@ -55,18 +54,25 @@ void HandleArea::visit(RootVisitor& visitor) {
   for (Object** slot = last->slots; slot < top; slot++) visitor.visit(slot);
 }
 
-void HandleArea::popCleared(Object** floor) {
+void HandleArea::clear(Object** slot, Object** floor) {
+  if (std::exchange(*slot, nullptr) == nullptr) return;
   while (top != floor && top != bottom() && top[-1] == nullptr) {
     Block* block = Block::of(--top);
     if (top == block->slots && block != first_) top = std::end(block->previous->slots);
   }
+  if (contains(slot)) cleared_.push_back(slot);
 }
 
-Object** HandleArea::findClearedNearTop(Object** floor) const {
-  constexpr ptrdiff_t kSlotsToSearch = 16;
-  Object** lowest = Block::of(floor) == Block::of(top) ? floor : Block::of(top)->slots;
-  Object** found = std::find(top - std::min(top - lowest, kSlotsToSearch), top, nullptr);
-  return found != top ? found : nullptr;
+Object** HandleArea::takeCleared(Object** floor) {
+  auto placeOf = [](Object** position) { return std::pair(Block::of(position)->number, position); };
+  for (; !cleared_.empty(); cleared_.pop_back()) {
+    Object** slot = cleared_.back();
+    if (!contains(slot) || *slot != nullptr) continue;
+    if (placeOf(slot) < placeOf(floor)) return nullptr;
+    cleared_.pop_back();
+    return slot;
+  }
+  return nullptr;
 }
 
 }  // namespace moka

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <vector>
 
 #include "runtime/base/check.h"
 #include "runtime/object/object.h"
@@ -50,8 +51,8 @@ class HandleArea {
   void visit(RootVisitor& visitor);
 
   // Native code clears handles in any order. These two work above `floor`, which is an earlier top.
-  void popCleared(Object** floor);
-  Object** findClearedNearTop(Object** floor) const;  // Null if there is none.
+  void clear(Object** slot, Object** floor);
+  Object** takeCleared(Object** floor);  // Null if there is none.
 
   // Setting it to an earlier value releases the handles made since.
   Object** top;
@@ -65,6 +66,7 @@ class HandleArea {
   void enterNextBlock();
 
   Block* first_;
+  std::vector<Object**> cleared_;  // The latest last. A slot may have been released or filled since.
 };
 
 // An argument or result of a call between C++ and Java.

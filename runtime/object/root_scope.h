@@ -8,7 +8,7 @@ namespace moka {
 
 class RootScope {
  public:
-  Handle keep(Object* object) { return object != nullptr ? Handle(roots_.add(object)) : Handle(); }
+  Handle keep(Object* object) { return object != nullptr ? Handle(roots_.addAnywhere(object)) : Handle(); }
 
   void keepLoaded(Class* klass) {
     if (klass->group->mayUnload && groups_.insert(klass->group).second) keep(klass->mirror().get());

@@ -20,8 +20,7 @@ TEST_CASE("handles that are cleared in any order all come back", "[handles]") {
   for (Handle& handle : handles) handle = area.push(kObject);
   for (Handle handle : handles) {
     REQUIRE(area.contains(handle.slot()));
-    *handle.slot() = nullptr;
-    area.popCleared(floor);
+    area.clear(handle.slot(), floor);
   }
   CHECK(area.top == floor);
   CHECK(!area.contains(handles.front().slot()));
@@ -34,8 +33,32 @@ TEST_CASE("a cleared handle is reused only above the floor", "[handles]") {
   Object** floor = area.top;
   Handle above = area.push(kObject);
   area.push(kObject);
-  *below.slot() = nullptr;
-  CHECK(area.findClearedNearTop(floor) == nullptr);
-  *above.slot() = nullptr;
-  CHECK(area.findClearedNearTop(floor) == above.slot());
+  area.clear(below.slot(), floor);
+  CHECK(area.takeCleared(floor) == nullptr);
+  area.clear(above.slot(), floor);
+  CHECK(area.takeCleared(floor) == above.slot());
+}
+
+TEST_CASE("a window of handles whose oldest is always cleared takes no more room", "[handles]") {
+  HandleArea area;
+  Object** floor = area.top;
+  std::vector<Handle> window(kSeveralBlocks);
+  for (Handle& handle : window) handle = area.push(kObject);
+  for (Handle handle : window) {
+    area.clear(handle.slot(), floor);
+    Object** reused = handle.slot() == window.back().slot() ? area.push(kObject).slot() : area.takeCleared(floor);
+    REQUIRE(reused == handle.slot());
+    *reused = kObject;
+  }
+}
+
+TEST_CASE("a cleared handle is not reused once it has been released", "[handles]") {
+  HandleArea area;
+  Object** floor = area.top;
+  Handle first = area.push(kObject);
+  area.push(kObject);
+  area.clear(first.slot(), floor);
+  area.top = floor;
+  area.push(kObject);
+  CHECK(area.takeCleared(floor) == nullptr);
 }

@@ -38,8 +38,7 @@ void deleteLocal(JNIEnv* env, jobject reference) {
   Object** slot = handleOf(reference).slot();
   if (isOnStack(self, slot) || !self.handles.contains(slot)) return;
   RunningScope running(self);
-  *slot = nullptr;
-  self.handles.popCleared(frameStart(self));
+  self.handles.clear(slot, frameStart(self));
 }
 
 // The handles grow as they are needed.
@@ -75,8 +74,8 @@ jobjectRefType referenceType(Thread& self, Handle reference) {
 
 jobject newLocalReference(Thread& self, Object* object) {
   if (object == nullptr) return nullptr;
-  // A loop that deletes its references in any order leaves its gaps near the top; filling them bounds the frame.
-  Object** gap = self.handles.findClearedNearTop(frameStart(self));
+  // A loop that deletes its references in any order leaves gaps; filling them bounds the frame.
+  Object** gap = self.handles.takeCleared(frameStart(self));
   if (gap == nullptr) return reinterpret_cast<jobject>(self.handle(object).slot());
   *gap = object;
   return reinterpret_cast<jobject>(gap);
