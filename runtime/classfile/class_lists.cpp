@@ -46,9 +46,9 @@ std::vector<Bytes> rowsNaming(const Class* owner, ClassList list, std::string_vi
     std::ranges::stable_sort(rows, {}, nameAt);
     index = rows.data();
   }
-  for (uint16_t row : std::ranges::equal_range(std::span(index.get(), count), name, {}, nameAt)) {
-    found.push_back(rowAt(row));
-  }
+  std::span<uint16_t> sorted(index.get(), count);
+  auto row = std::ranges::lower_bound(sorted, name, {}, nameAt);
+  for (; row != sorted.end() && nameAt(*row) == name; ++row) found.push_back(rowAt(*row));
   return found;
 }
 

@@ -49,8 +49,9 @@ Field* Class::findField(std::string_view fieldName, std::string_view descriptor)
     return found != fields.end() ? &*found : nullptr;
   }
   auto nameOf = [&](uint16_t index) { return fields[index].name; };
-  for (uint16_t index : std::ranges::equal_range(fieldsByName, fieldName, {}, nameOf)) {
-    if (hasType(fields[index])) return &fields[index];
+  auto index = std::ranges::lower_bound(fieldsByName, fieldName, {}, nameOf);
+  for (; index != fieldsByName.end() && nameOf(*index) == fieldName; ++index) {
+    if (hasType(fields[*index])) return &fields[*index];
   }
   return nullptr;
 }

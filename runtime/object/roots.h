@@ -60,7 +60,7 @@ class RootSet {
   uint32_t index_;  // Among the sets of that strength.
   std::vector<RootChunk*> chunks_;
   std::unique_ptr<std::unordered_set<RootChunk*>> chunkIndex_;  // Made and brought up to date by contains().
-  Supply supplies_[2];  // By RootChunk::isLow.
+  Supply supplies_[2];                                          // By RootChunk::isLow.
 };
 
 // For what belongs to no class loader.
