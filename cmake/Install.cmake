@@ -12,6 +12,9 @@ install(FILES ${PROJECT_BINARY_DIR}/bench/programs.txt DESTINATION ${home}/bench
 install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt DESTINATION ${home}/lib)
 set_target_properties(libjvm PROPERTIES INSTALL_RPATH $ORIGIN)
 set_target_properties(moka-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+# Link with the installed search path at once. Otherwise CMake pads the built file's path with empty entries, to rewrite
+# it later, and the dynamic linker takes an empty entry for the working directory.
+set_target_properties(libjvm moka-llvm moka moka-opt PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(FILES README.md DESTINATION share/doc/moka)
 install(DIRECTORY docs DESTINATION share/doc/moka PATTERN moka.1 EXCLUDE)

@@ -4,6 +4,7 @@
 
 #include "gc/generational_collector.h"
 #include "runtime/base/heap_flags.h"
+#include "runtime/base/machine.h"
 
 namespace moka::gc {
 
@@ -41,6 +42,10 @@ Collector* newCollector(std::string& failure) {
   std::unique_ptr<GenerationalCollector> made = chosen->make();
   if (made->reserve()) return made.release();
   failure = fmt::format("Could not reserve enough space for {}KB object heap", flags::MaxHeapSize >> 10);
+  if (uint64_t limit = machine::addressSpaceBytes(); limit != machine::kNoLimit) {
+    failure +=
+        fmt::format(": the process may map only {}KB (ulimit -v or -d). Raise that limit, or lower -Xmx", limit >> 10);
+  }
   return nullptr;
 }
 

@@ -8,7 +8,7 @@
 #include "gc/heap_verifier.h"
 #include "gc/marking.h"
 #include "gc/reference_processor.h"
-#include "runtime/base/flags.h"
+#include "runtime/base/heap_flags.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 
@@ -16,6 +16,7 @@ namespace moka::gc {
 namespace {
 
 constexpr size_t kLargestHeap = size_t{1} << 44;
+constexpr size_t kLeastRoomBesideHeap = 192 * kMegabyte;  // For the JDK's image, metadata and the first threads.
 constexpr uint64_t kStressFullInterval = 50;
 constexpr size_t kStressSurvivorBytes = 4096;
 constexpr std::string_view kAllocationFailure = "Allocation Failure";
@@ -47,8 +48,15 @@ bool GenerationalCollector::reserve() {
   if (sizing_.maxHeap() > kLargestHeap ||
       !spaces_.reserve(sizing_.maxHeap() + static_cast<size_t>(Overdraft::ObjectStacks), sizing_.maxEden(),
                        sizing_.maxSurvivor(), flags::UseCompressedOops) ||
-      !workers_->reserveStacks(spaces_.reservedBytes())) {
+      !workers_->reserveStacks(spaces_.reservedBytes()) ||
+      !Reservation().reserve(flags::ReservedCodeCacheSize + kLeastRoomBesideHeap)) {
     return false;
+  }
+  if (flags::MaxNewSize == 0) flags::MaxNewSize = sizing_.maxYoung();
+  if (flags::AlwaysPreTouch) {
+    touch(old_->bottom, sizing_.oldLimit());
+    touch(spaces_.eden.bottom, sizing_.edenCeiling());
+    for (const Space* space : {&spaces_.from, &spaces_.to}) touch(space->bottom, sizing_.survivorCeiling());
   }
   flags::UseCompressedOops = heap::geometry.compressed;
   heapReserve = this;

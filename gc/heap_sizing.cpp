@@ -17,6 +17,11 @@ constexpr double kPauseShare = 0.01;
 constexpr double kMaxPauseShare = 0.06;
 constexpr double kDecay = 0.75;  // What is left of a pause's weight after the next.
 
+size_t largestYoungAskedFor() {
+  size_t given = std::max(flags::NewSize, flags::MaxNewSize);
+  return given != 0 ? given : flags::MaxHeapSize / (flags::NewRatio + size_t{1});
+}
+
 }  // namespace
 
 HeapSizing::HeapSizing()
@@ -25,12 +30,12 @@ HeapSizing::HeapSizing()
       newRatio_(flags::NewRatio),
       survivorRatio_(flags::SurvivorRatio),
       pretenureThreshold_(flags::PretenureSizeThreshold != 0 ? flags::PretenureSizeThreshold : SIZE_MAX),
-      rule_(flags::NewSize != 0         ? YoungRule::Fixed
-            : flags::wasSet("NewRatio") ? YoungRule::ByRatio
-                                        : YoungRule::Adaptive),
-      maxEden_(edenWithin(std::clamp(rule_ == YoungRule::Fixed ? flags::NewSize : maxHeap_ / (newRatio_ + 1), kMinYoung,
-                                     maxHeap_ / 8 * 7))),
-      wantedEden_(kFirstEden),
+      rule_(flags::NewSize != 0 && flags::MaxNewSize <= flags::NewSize ? YoungRule::Fixed
+            : flags::wasSet("NewRatio")                                ? YoungRule::ByRatio
+                                                                       : YoungRule::Adaptive),
+      minYoung_(std::max(flags::NewSize, kMinYoung)),
+      maxEden_(edenWithin(std::clamp(largestYoungAskedFor(), kMinYoung, maxHeap_ / 8 * 7))),
+      wantedEden_(std::max(kFirstEden, edenWithin(minYoung_))),
       tenuringAge_(flags::MaxTenuringThreshold) {
   afterFull(0);
   fitEden(0, 0);
@@ -44,10 +49,9 @@ size_t HeapSizing::edenWithin(size_t young) const {
 
 size_t HeapSizing::edenCeilingFor(size_t live) const {
   if (rule_ == YoungRule::Fixed) return maxEden_;
-  size_t young = rule_ == YoungRule::ByRatio
-                     ? std::max({initialHeap_ / (newRatio_ + 1), 2 * live / newRatio_, kMinYoung})
-                     : std::max(initialHeap_ * 2 / 5, std::min(live, (live + kAmpleYoung) / 2));
-  return std::min(maxEden_, edenWithin(young));
+  size_t young = rule_ == YoungRule::ByRatio ? std::max(initialHeap_ / (newRatio_ + 1), 2 * live / newRatio_)
+                                             : std::max(initialHeap_ * 2 / 5, std::min(live, (live + kAmpleYoung) / 2));
+  return std::min(maxEden_, edenWithin(std::max(young, minYoung_)));
 }
 
 size_t HeapSizing::youngAllowance(size_t live) const {

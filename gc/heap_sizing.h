@@ -17,6 +17,10 @@ class HeapSizing {
   size_t maxEden() const { return maxEden_; }
   size_t maxSurvivor() const { return survivorFor(maxEden_); }
 
+  size_t maxYoung() const { return youngFor(maxEden_); }
+  size_t edenCeiling() const { return edenCeiling_; }
+  size_t survivorCeiling() const { return survivorFor(edenCeiling_); }
+
   size_t eden() const { return eden_; }
   size_t survivor() const { return survivorFor(eden_); }
   size_t oldLimit() const { return oldLimit_; }
@@ -55,6 +59,7 @@ class HeapSizing {
   const size_t survivorRatio_;
   const size_t pretenureThreshold_;
   const YoungRule rule_;
+  const size_t minYoung_;
   const size_t maxEden_;
   size_t edenCeiling_ = 0;  // Follows the amount of live data.
   size_t wantedEden_;

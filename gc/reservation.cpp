@@ -5,11 +5,14 @@
 #include <cstring>
 
 #include "runtime/base/basic_type.h"
+#include "runtime/base/heap_flags.h"
 
 namespace moka::gc {
 namespace {
 
 constexpr size_t kPage = 4096;
+constexpr int kProtection = PROT_READ | PROT_WRITE;
+constexpr int kMapFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 char* alignedUp(char* pointer, size_t alignment) {
   return reinterpret_cast<char*>(alignUp(reinterpret_cast<uintptr_t>(pointer), alignment));
@@ -23,13 +26,10 @@ Reservation::~Reservation() {
 
 bool Reservation::reserve(size_t bytes, uintptr_t address) {
   mappedBytes_ = alignUp(bytes, kPage) + (address == 0 ? kHugePage : 0);
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address == 0 ? 0 : MAP_FIXED_NOREPLACE);
-  void* mapping = mmap(reinterpret_cast<void*>(address), mappedBytes_, PROT_READ | PROT_WRITE, flags, -1, 0);
+  auto* wanted = reinterpret_cast<char*>(address);
+  if (wanted != nullptr && !mapAt(wanted, mappedBytes_)) return false;
+  void* mapping = wanted != nullptr ? wanted : mmap(nullptr, mappedBytes_, kProtection, kMapFlags, -1, 0);
   if (mapping == MAP_FAILED) return false;
-  if (address != 0 && reinterpret_cast<uintptr_t>(mapping) != address) {  // Old kernels take it as a hint.
-    munmap(mapping, mappedBytes_);
-    return false;
-  }
   mapping_ = static_cast<char*>(mapping);
   start_ = alignedUp(mapping_, kHugePage);
   return true;
@@ -47,7 +47,18 @@ void Reservation::clear() const {
   if (madvise(start_, bytes, MADV_DONTNEED) != 0) std::memset(start_, 0, bytes);
 }
 
+bool mapAt(char* address, size_t bytes) {
+  void* mapping = mmap(address, bytes, kProtection, kMapFlags | MAP_FIXED_NOREPLACE, -1, 0);
+  if (mapping != address && mapping != MAP_FAILED) munmap(mapping, bytes);  // Old kernels take the address as a hint.
+  return mapping == address;
+}
+
+void touch(char* from, size_t bytes) {
+  for (size_t offset = 0; offset < bytes; offset += kPage) static_cast<volatile char*>(from)[offset] = 0;
+}
+
 void discard(char* from, char* to) {
+  if (flags::AlwaysPreTouch) return;
   from = alignedUp(from, kPage);
   if (from < to) madvise(from, (to - from) & ~(kPage - 1), MADV_DONTNEED);
 }

@@ -38,7 +38,13 @@ class Reservation {
   char* start_ = nullptr;
 };
 
-// Gives back the whole pages between the two.
+// Maps zeroed pages at exactly this address. False if it is taken, or the system refuses.
+bool mapAt(char* address, size_t bytes);
+
+// Gives back the whole pages between the two, unless -XX:+AlwaysPreTouch.
 void discard(char* from, char* to);
+
+// Has the system supply the pages now. They must not be in use.
+void touch(char* from, size_t bytes);
 
 }  // namespace moka::gc

@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-#include "gc/reservation.h"
+#include "gc/work_stack.h"
 
 namespace moka::gc {
 
@@ -25,11 +25,9 @@ class Workers {
 
   int count() const { return static_cast<int>(stacks_.size()); }
 
-  // A stack has addresses for a task for each reference in the heap, so a push needs no test.
   bool reserveStacks(size_t heapBytes);
-  Task* stack(int worker) const { return stacks_[worker].start<Task>(); }
-  // Gives the system the pages that only a deep trace has used.
-  void trimStacks() const;
+  Task* stack(int worker) const { return reinterpret_cast<Task*>(stacks_[worker].start()); }
+  void trimStacks();
 
   // Returns once every worker that joined has left. A job that calls share() must end by steal() giving nothing.
   virtual void run(const std::function<void(int worker)>& job) { job(0); }
@@ -40,7 +38,7 @@ class Workers {
   virtual size_t steal(int /*worker*/) { return 0; }
 
  private:
-  std::vector<Reservation> stacks_;
+  std::vector<WorkStack> stacks_;
 };
 
 // Hands out each of a job's numbered parts once, in ascending order.

@@ -16,6 +16,9 @@ add_custom_command(
   COMMAND ${MOKA_JDK}/bin/javac -J-XX:TieredStopAtLevel=1 -g -encoding UTF-8 -nowarn -XDignore.symbol.file
           --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
           --add-exports java.base/jdk.internal.perf=ALL-UNNAMED --add-exports java.base/jdk.internal.reflect=ALL-UNNAMED
+          --add-exports java.base/jdk.internal.vm.annotation=ALL-UNNAMED
+          --add-exports java.management/sun.management=ALL-UNNAMED
+          --add-exports java.management/sun.management.counter=ALL-UNNAMED
           --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
   COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
   COMMENT "Compiling the Java tests")

@@ -1,6 +1,6 @@
 file(GLOB libjvm_sources CONFIGURE_DEPENDS libjvm/*.cpp)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map)
-add_library(libjvm SHARED ${libjvm_sources})
+add_library(libjvm SHARED ${libjvm_sources} launcher/overlay.cpp)
 set_target_properties(libjvm PROPERTIES OUTPUT_NAME jvm LINK_DEPENDS ${exports})
 target_compile_definitions(libjvm PRIVATE MOKA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(libjvm PRIVATE moka_vm)

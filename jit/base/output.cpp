@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/host.h"
 #include "runtime/object/method.h"
 #include "runtime/object/strings.h"
 
@@ -46,13 +47,11 @@ std::string standardText(std::string_view text) {
   return std::filesystem::path(chars).string();  // The standard library's conversion from UTF-16.
 }
 
-// A closed output is no reason to stop.
 void printText(std::string_view text) {
   std::string standard = standardText(text);
   std::lock_guard lock(printingMutex);
   if (hasPrintingEnded) return;
-  std::fwrite(standard.data(), 1, standard.size(), stdout);
-  std::fflush(stdout);
+  host::printPastHook(stdout, standard);
 }
 
 void endPrinting() {

@@ -192,7 +192,7 @@ constexpr Intrinsic::Row kRows[] = {
 Node* loadIdentityHash(Builder& b, Node* object, Block*& unhashed) {
   Node* stored = b.binary(Op::UShr, b.load(vmStateAt(MemoryType::I32, Object::kMarkOffset), object), mark::kHashShift);
   unhashed = b.continueIf({Cond::Ne, stored, b.graph.i32(0)}, 0.99F);
-  return b.binary(Op::And, b.binary(Op::Mul, stored, kHashSpread), INT32_MAX);
+  return b.binary(Op::And, b.binary(Op::Mul, stored, hashSpread()), INT32_MAX);
 }
 
 std::span<const Intrinsic::Row> objectIntrinsics() { return kRows; }

@@ -37,7 +37,8 @@ struct BackEndHost {
   uint8_t* (*allocateCode)(size_t bytes);  // Null when the code cache is full.
   void (*releaseCode)(uint8_t* start, size_t bytes);
   bool (*printsCodeOf)(const Method* method);
-  bool (*isOutOfTime)();  // The compilation in progress should end; its code will not be used.
+  bool (*isOutOfTime)();                    // The compilation in progress should end; its code will not be used.
+  void (*notePass)(std::string_view name);  // For a crash report. The name must outlive the compilation.
   int useAvx;
   bool verifies;
   std::string_view pipeline;  // Empty for the usual one.

@@ -97,12 +97,17 @@ class TimeGate final : public llvm::OptPassGate {
 
   bool isEnabled() const override { return true; }
 #if LLVM_VERSION_MAJOR >= 21
-  bool shouldRunPass(llvm::StringRef /*pass*/, llvm::StringRef /*unit*/) const override { return !host_.isOutOfTime(); }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) const override { return admit(pass); }
 #else
-  bool shouldRunPass(llvm::StringRef /*pass*/, llvm::StringRef /*unit*/) override { return !host_.isOutOfTime(); }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) override { return admit(pass); }
 #endif
 
  private:
+  bool admit(llvm::StringRef pass) const {
+    host_.notePass(pass);
+    return !host_.isOutOfTime();
+  }
+
   const BackEndHost& host_;
 };
 

@@ -14,6 +14,7 @@
 #include "jit/ir/verifier.h"
 #include "jit/opt/pass_table.h"
 #include "runtime/base/check.h"
+#include "runtime/base/crash_context.h"
 #include "runtime/base/log.h"
 #include "runtime/base/text.h"
 #include "runtime/base/workbench_flags.h"
@@ -229,6 +230,7 @@ std::string configurePipelines() {
       if (!fault.empty()) return "-XX:Passes " + fault;
       pipelines[level] = completed(chosen, level);
     } else {
+      pipelines[level].clear();  // A start that failed may have filled it.
       addDefaultSteps(pipelines[level], level, std::begin(kDefaultPipeline), std::end(kDefaultPipeline));
     }
   }
@@ -244,6 +246,7 @@ void optimize(Graph& graph, bool isWatched) {
   graph.isWatched = isWatched;
   for (const Pass* pass : pipelines[graph.level]) {
     int64_t start = flags::CITime ? log::uptimeNanos() : 0;
+    crashContext.pass = pass->name;
     pass->run(graph);
     if (flags::CITime) passNanos[pass - kPasses] += log::uptimeNanos() - start;
     show(graph, *pass);

@@ -5,14 +5,15 @@
 #include "jit/base/output.h"
 #include "jit/ir/trace.h"
 #include "jit/policy/observer.h"
-#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/process_flags.h"
+#include "runtime/code/compile_commands.h"
 
 namespace moka::jit {
 namespace {
 
 void printLine(const Method& method, int id, int level, int osrBci, bool isBlocking, std::string_view remark) {
-  if (!flags::PrintCompilation || !matchesPrintFilter(method)) return;
+  if (!(flags::PrintCompilation && matchesPrintFilter(method)) && !compile_commands::printsCompilation(method)) return;
   bool isOsr = osrBci != CompiledMethod::kNotOsr;
   printText(fmt::format("{:7} {:4} {}{}{}{}  {}       {}{} ({} bytes){}{}\n", log::uptimeNanos() / 1'000'000, id,
                         isOsr ? '%' : ' ', method.isSynchronized() ? 's' : ' ', method.handlerCount != 0 ? '!' : ' ',
@@ -22,12 +23,20 @@ void printLine(const Method& method, int id, int level, int osrBci, bool isBlock
 
 }  // namespace
 
+bool printsInlining(const Method& method) {
+  return (flags::PrintInlining && matchesPrintFilter(method)) || compile_commands::printsInlining(method);
+}
+
+bool printsAssembly(const Method& method) {
+  return (flags::PrintAssembly && matchesPrintFilter(method)) || compile_commands::printsAssembly(method);
+}
+
 void logCompilation(const Task& task, int id, std::string_view remark) {
   printLine(*task.method, id, task.level, task.osrBci, !flags::BackgroundCompilation, remark);
 }
 
 void logInlining(const Graph& graph) {
-  if (!flags::PrintInlining || !matchesPrintFilter(*graph.method) || graph.trace->calls.empty()) return;
+  if (!printsInlining(*graph.method) || graph.trace->calls.empty()) return;
   std::string lines = fmt::format("; calls in {} at level {}\n", graph.method->shortName(), graph.level);
   for (const CallDecision& call : graph.trace->calls) {
     lines += fmt::format("{:{}}@ {:<4} {} ({} bytes)   {}\n", "", 24 + 2 * call.depth,

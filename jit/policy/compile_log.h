@@ -7,6 +7,10 @@
 
 namespace moka::jit {
 
+// Whether a flag or a CompileCommand asks for this of the method's compilations.
+bool printsInlining(const Method& method);
+bool printsAssembly(const Method& method);
+
 void logCompilation(const Task& task, int id, std::string_view remark);
 void logInlining(const Graph& graph);
 void logRetirement(const CompiledMethod& code);

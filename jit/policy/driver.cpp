@@ -10,11 +10,13 @@
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/code_listing.h"
+#include "jit/policy/compile_counts.h"
 #include "jit/policy/compile_log.h"
 #include "jit/policy/compile_times.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/observer.h"
 #include "jit/policy/thresholds.h"
+#include "runtime/base/crash_context.h"
 #include "runtime/base/log.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_sweeper.h"
@@ -73,6 +75,7 @@ bool isSuperseded(const Task& task) {
 
 void refuse(const Task& task, int id, const std::string& reason) {
   logCompilation(task, id, "COMPILE SKIPPED: " + reason);
+  countRefused(task);
   if (flags::AbortOnBailout) {
     fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason));
   }
@@ -93,6 +96,7 @@ void generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, Cod
   optimize(compilation.graph, matchesPrintFilter(compilation.method));
   timer.finish(Phase::Passes);
   if (compilation.level == 4) limits::checkSizeForLlvm(compilation.graph);
+  crashContext.pass = compilation.level == 4 ? "LLVM back end" : "baseline back end";
   bool isCompiled = backEnd.compile(compilation.graph, target, image, compilation.failure);
   timer.finish(Phase::BackEnd);
   if (isCompiled) return;
@@ -130,6 +134,7 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   CompilationScope::keep(method.holder);
   maintainCodeCache(self);
   int id = ++lastId;
+  CompilationInCrashContext named(method, task.level);
   logCompilation(task, id, "");
   if (backEnd == nullptr) return refuse(task, id, "its back end could not be loaded");
 
@@ -160,6 +165,8 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
     return code_cache::release(code->image.start, code->image.size);
   }
 
+  crashContext.pass = "install";
+  crashContext.llvmPass = {};
   compilation.oracle.releaseUnusedRoots(compilation.graph);
   code->method = &method;
   code->id = id;
@@ -169,8 +176,10 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   record->code = code.get();
   record->estimate = CodeEstimate::of(compilation.graph);
   if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
+    countDiscarded(task);
     return code_cache::release(code->image.start, code->image.size);
   }
+  countInstalled(task, code->image);
   if (watch != nullptr) watch->onInstalled(*code);
   timer.countCode(code.release()->image.size);
   publish(record.release()->code);

@@ -10,6 +10,7 @@
 
 #include "jit/base/output.h"
 #include "jit/ir/limits.h"
+#include "runtime/base/crash_context.h"
 #include "runtime/base/host.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/code/code_cache.h"
@@ -35,16 +36,15 @@ Function* functionOfModule(const char* name) {
 
 using CheckPipelineFunction = void(const BackEndHost* host, std::string& fault);
 
-const BackEndHost* host() {
-  static const BackEndHost kHost{
-      .allocateCode = code_cache::allocate,
-      .releaseCode = code_cache::release,
-      .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
-      .isOutOfTime = limits::isOutOfTime,
-      .useAvx = static_cast<int>(flags::UseAVX),
-      .verifies = flags::VerifyIR,
-      .pipeline = flags::LLVMPipeline};
-  return &kHost;
+BackEndHost backEndHost() {
+  return {.allocateCode = code_cache::allocate,
+          .releaseCode = code_cache::release,
+          .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
+          .isOutOfTime = limits::isOutOfTime,
+          .notePass = [](std::string_view name) { crashContext.llvmPass = name; },
+          .useAvx = static_cast<int>(flags::UseAVX),
+          .verifies = flags::VerifyIR,
+          .pipeline = flags::LLVMPipeline};
 }
 
 }  // namespace
@@ -58,13 +58,15 @@ std::string checkLlvmPipeline() {
   auto* check = functionOfModule<CheckPipelineFunction>("mokaCheckPipeline");
   if (check == nullptr) return fmt::format("-XX:LLVMPipeline needs the LLVM back end: {}", dlerror());
   std::string fault;
-  check(host(), fault);
+  BackEndHost services = backEndHost();
+  check(&services, fault);
   return fault.empty() ? "" : "-XX:LLVMPipeline is not valid: " + fault;
 }
 
 BackEnd* newLlvmBackEnd() {
   auto* create = functionOfModule<NewBackEndFunction>(kNewBackEndSymbol);
-  if (create != nullptr) return create(host());
+  BackEndHost services = backEndHost();
+  if (create != nullptr) return create(&services);
   host::print(stderr, fmt::format("Warning: methods will stay at level 3, as the LLVM back end cannot be loaded: {}\n",
                                   dlerror()));
   return nullptr;

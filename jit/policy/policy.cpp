@@ -17,6 +17,8 @@
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/observer.h"
 #include "jit/policy/thresholds.h"
+#include "runtime/base/counters.h"
+#include "runtime/base/descriptive_flags.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/slot_liveness.h"
@@ -99,13 +101,13 @@ class Policy final : public Tiering {
       method.invocationBudget = method.backEdgeBudget = INT32_MAX;
       return;
     }
-    method.invocationBudget = scaled(kCallsToCompile);
+    method.invocationBudget = callsToCompile();
     bool isFirstCall = ensureState(method);
     if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
     if (isFirstCall) return observer->onFirstCall(method);
     if (!flags::TieredCompilation && method.profile == nullptr && metaspace::hasRoomToRun()) {
       MethodProfile::of(method);
-      method.invocationBudget = scaled(kCallsToProfileWithoutTiers);
+      method.invocationBudget = callsToProfileWithoutTiers();
       return;
     }
     request(self, {&method, levelAfterInterpreter(method)});
@@ -113,13 +115,13 @@ class Policy final : public Tiering {
 
   CompiledMethod* onBackEdges(Thread& self, Method& method, int bci, int lockCount, bool canReplace) override {
     bool staysInterpreted = topLevel() == 0 || compile_commands::isExcluded(method);
-    method.backEdgeBudget = staysInterpreted ? INT32_MAX : scaled(kTurnsToCompile);
+    method.backEdgeBudget = staysInterpreted ? INT32_MAX : turnsToCompile();
     if (staysInterpreted) return nullptr;
     ensureState(method);
     if (method.compiled == nullptr && flags::TieredCompilation) request(self, {&method, levelAfterInterpreter(method)});
     if (topLevel() >= 3 && method.profile == nullptr && metaspace::hasRoomToRun()) {
       MethodProfile::of(method);
-      method.backEdgeBudget = scaled(kTurnsToReplaceLoop);
+      method.backEdgeBudget = turnsToReplaceLoop();
       return nullptr;
     }
     if (!canReplace || !flags::UseOnStackReplacement || method.liveness().hasSubroutines()) return nullptr;
@@ -140,7 +142,7 @@ class Policy final : public Tiering {
     std::lock_guard lock(policyMutex());
     std::erase(code.method->tierState->osrCode, &code);
     if (code.method->compiled == nullptr) {
-      code.method->invocationBudget = flags::mode == flags::Mode::Compiled ? 0 : scaled(kCallsToCompile);
+      code.method->invocationBudget = flags::mode == flags::Mode::Compiled ? 0 : callsToCompile();
     }
     delete &CodeRecord::of(code);
   }
@@ -216,7 +218,7 @@ class Policy final : public Tiering {
     if (method.tierState != nullptr) return false;
     std::lock_guard lock(policyMutex());
     if (method.tierState != nullptr) return false;
-    method.backEdgeBudget = scaled(kTurnsToCompile);
+    method.backEdgeBudget = turnsToCompile();
     __atomic_store_n(&method.tierState, new TierState, __ATOMIC_RELEASE);
     return true;
   }
@@ -300,7 +302,7 @@ class Policy final : public Tiering {
     state.recompilations += state.recompilations < UINT16_MAX;
     bool waitsForProfile = flags::mode != flags::Mode::Compiled && code.level >= 3;
     method.invocationBudget = waitsForProfile ? scaled(kCallsToProfileAgain) : 0;
-    method.backEdgeBudget = scaled(kTurnsToCompile);
+    method.backEdgeBudget = turnsToCompile();
     return true;
   }
 
@@ -342,6 +344,7 @@ std::string compileOnTrial(Thread& self, Method& method) { return policy().compi
 Tiering* newPolicy(std::string& failure) {
   failure = configurePipelines();
   if (failure.empty()) failure = checkLlvmPipeline();
+  counters::compilerThreads.set(flags::CICompilerCount);
   return failure.empty() ? new Policy : nullptr;
 }
 

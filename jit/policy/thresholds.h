@@ -1,19 +1,16 @@
-// When code moves up a level, before -XX:CompileThresholdScaling.
+// When code moves up a level. The constants are the defaults, and the functions apply the flags to them.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "runtime/base/flags.h"
+#include "runtime/base/threshold_flags.h"
 
 namespace moka::jit::thresholds {
 
-// In the interpreter.
-inline constexpr int32_t kCallsToCompile = 200;
-inline constexpr int32_t kTurnsToCompile = 2'000;
+// In the interpreter, beyond the flags' counts.
 inline constexpr int32_t kTurnsToReplaceLoop = 8'000;  // More turns, during which the interpreter gathers the profile.
 inline constexpr int32_t kCallsToProfileAgain = 300;   // After a trap.
-inline constexpr int32_t kCallsToProfileWithoutTiers = 5'000;
 
 // In code of level 2, and of level 3.
 inline constexpr int32_t kCallsToOptimize = 1'500;
@@ -37,11 +34,34 @@ inline constexpr uint32_t kLateLinksToRecompile = 300;
 inline constexpr int kRecompilationsToStopPruning = 12;
 inline constexpr int kRecompilationsToStopSpeculating = 60;
 
-inline int32_t scaled(int32_t threshold) {
+inline int32_t scaled(double threshold) {
   return static_cast<int32_t>(std::clamp(threshold * flags::CompileThresholdScaling, 1.0, double{INT32_MAX}));
 }
 
-inline int32_t callsToLeave(int level) { return scaled(level == 2 ? kCallsToOptimize : kCallsToTopLevel); }
-inline int32_t turnsToLeave(int level) { return scaled(level == 2 ? kTurnsToOptimize : kTurnsToTopLevel); }
+// A flag gives the sum of two stages, which keep their proportion. This is the part of one, given both defaults.
+inline int32_t shareOf(flags::Int sum, int32_t stage, int32_t otherStage) {
+  return scaled(static_cast<double>(sum) * stage / (stage + otherStage));
+}
+
+inline int32_t callsToCompile() { return scaled(static_cast<double>(flags::Tier3InvocationThreshold)); }
+// Without tiers, the interpreter gathers the profile after callsToCompile().
+inline int32_t callsToProfileWithoutTiers() {
+  return scaled(static_cast<double>(flags::CompileThreshold - flags::Tier3InvocationThreshold));
+}
+
+inline int32_t turnsToCompile() { return scaled(static_cast<double>(flags::Tier3BackEdgeThreshold)); }
+// A lower first threshold shortens this one too.
+inline int32_t turnsToReplaceLoop() {
+  return scaled(std::min<double>(kTurnsToReplaceLoop, 4 * static_cast<double>(flags::Tier3BackEdgeThreshold)));
+}
+
+inline int32_t callsToLeave(int level) {
+  return level == 2 ? shareOf(flags::Tier4InvocationThreshold, kCallsToOptimize, kCallsToTopLevel)
+                    : shareOf(flags::Tier4InvocationThreshold, kCallsToTopLevel, kCallsToOptimize);
+}
+inline int32_t turnsToLeave(int level) {
+  return level == 2 ? shareOf(flags::Tier4BackEdgeThreshold, kTurnsToOptimize, kTurnsToTopLevel)
+                    : shareOf(flags::Tier4BackEdgeThreshold, kTurnsToTopLevel, kTurnsToOptimize);
+}
 
 }  // namespace moka::jit::thresholds

@@ -10,6 +10,7 @@
 #include "jit/workbench/files.h"
 #include "jit/workbench/report.h"
 #include "jit/workbench/workbench.h"
+#include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/object/heap_history.h"
 
@@ -56,8 +57,9 @@ bool isLogged(const Method* method) {
 void write(const std::string& lines) {
   std::lock_guard lock(fileMutex);
   if (file == nullptr) return;
-  if (std::fwrite(lines.data(), 1, lines.size(), file) == lines.size()) return;
-  warn(fmt::format("-XX:EventLog stops, as it cannot write {}: {}", flags::EventLog, std::strerror(errno)));
+  int error = host::write(file, lines);
+  if (error == 0) return;
+  warn(fmt::format("-XX:EventLog stops, as it cannot write {}: {}", flags::EventLog, host::describeWriteError(error)));
   std::fclose(std::exchange(file, nullptr));
 }
 
@@ -111,7 +113,6 @@ size_t usedBytes(const PoolUsages& pools) {
 std::string open() {
   file = std::fopen(std::string(flags::EventLog).c_str(), "we");
   if (file == nullptr) return std::strerror(errno);
-  std::setvbuf(file, nullptr, _IONBF, 0);
   Json event = newEvent("start");
   event["format"] = "moka-events";
   event["version"] = kVersion;

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <random>
 
 #include "runtime/base/host.h"
 
@@ -26,16 +27,20 @@ fs::path targetOf(const fs::path& path) {
   return error ? path : target;
 }
 
-fs::path temporaryFor(const fs::path& target) { return fmt::format("{}.{}.tmp", target.string(), getpid()); }
+// Others may write to the folder, so they must not be able to foresee the name.
+fs::path temporaryFor(const fs::path& target) {
+  std::random_device random;
+  return fmt::format("{}.{:08x}{:08x}.tmp", target.string(), random(), random());
+}
 
-std::string writeFile(const fs::path& path, std::string_view content, bool syncs) {
-  std::FILE* file = std::fopen(path.c_str(), "we");
+// A regular file must be new, so that nothing is written through a link, and is on the disk afterwards.
+std::string writeFile(const fs::path& path, std::string_view content, bool isRegular) {
+  std::FILE* file = std::fopen(path.c_str(), isRegular ? "wxe" : "we");
   if (file == nullptr) return std::strerror(errno);
-  bool isWritten = std::fwrite(content.data(), 1, content.size(), file) == content.size() && std::fflush(file) == 0 &&
-                   (!syncs || fsync(fileno(file)) == 0);
-  std::string fault = isWritten ? "" : std::strerror(errno);
+  int error = host::write(file, content);
+  if (error == 0 && isRegular && !content.empty() && fsync(fileno(file)) != 0) error = errno;
   std::fclose(file);
-  return fault;
+  return error != 0 ? host::describeWriteError(error) : "";
 }
 
 }  // namespace
@@ -45,9 +50,15 @@ std::string checkCanReplace(std::string_view path) {
   if (fs::is_directory(path, ignored)) return std::strerror(EISDIR);
   if (isSpecial(path)) return {};
   fs::path temporary = temporaryFor(targetOf(path));
-  std::string fault = writeFile(temporary, "", false);
+  std::string fault = writeFile(temporary, "", true);
   fs::remove(temporary, ignored);
   return fault;
+}
+
+std::string checkCanWrite(std::string_view path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return checkCanReplace(path);
+  return access(std::string(path).c_str(), W_OK) == 0 ? "" : std::strerror(errno);
 }
 
 std::string replaceFile(std::string_view path, std::string_view content) {

@@ -6,7 +6,8 @@
 
 namespace moka::jit::workbench {
 
-// These two return why they could not, or nothing.
+// These three return why they could not, or nothing. The checks change no file.
+std::string checkCanWrite(std::string_view path);
 std::string checkCanReplace(std::string_view path);
 // A reader finds the old file or the whole new one, whenever the process ends.
 std::string replaceFile(std::string_view path, std::string_view content);

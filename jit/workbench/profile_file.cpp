@@ -74,22 +74,33 @@ SavedClass classIn(const Json& json) {
   return saved;
 }
 
-std::string readLines(std::istream& file, std::vector<SavedClass>& classes) {
-  std::string line;
-  std::getline(file, line);
-  Json header = Json::parse(line, nullptr, false);
+// The next line that is not blank, without the white space around it. Empty at the end of the file.
+std::string readLine(std::istream& file, int& lineNumber) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  constexpr const char* kSpace = " \t\r";
+  for (std::string line; std::getline(file, line);) {
+    if (++lineNumber == 1 && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+    line.erase(line.find_last_not_of(kSpace) + 1);
+    if (!line.empty()) return line.substr(line.find_first_not_of(kSpace));
+  }
+  return {};
+}
+
+// Returns what is wrong, or nothing.
+std::string readLines(std::istream& file, ProfileFile& profile) {
+  int number = 0;
+  Json header = Json::parse(readLine(file, number), nullptr, false);
   if (!header.is_object() || header["format"] != kFormat || !header["version"].is_number())
     return "it is not a profile";
-  if (header["version"] != kVersion) {
+  profile.isOfOtherVersion = header["version"] != kVersion;
+  if (profile.isOfOtherVersion) {
     return fmt::format("it has version {}, and this Moka reads version {}", header["version"].dump(), kVersion);
   }
   Checksum checksum;
-  for (int number = 2; std::getline(file, line); number++) {
-    if (line.ends_with('\r')) line.pop_back();
-    if (line.empty()) continue;
+  for (std::string line; !(line = readLine(file, number)).empty();) {
     checksum.add(line);
     try {
-      classes.push_back(classIn(Json::parse(line)));
+      profile.classes.push_back(classIn(Json::parse(line)));
     } catch (const Json::exception&) {
       return fmt::format("line {} is damaged", number);
     }
@@ -121,13 +132,19 @@ std::string profileText(const std::vector<SavedClass>& classes) {
   return header.dump() + "\n" + lines;
 }
 
-std::string readProfileFile(const std::string& path, std::vector<SavedClass>& classes) {
+ProfileFile readProfileFile(const std::string& path) {
+  ProfileFile profile;
   std::error_code error;
   uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) return error == std::errc::not_supported ? "it is not a regular file" : error.message();
-  if (size >> 20 >= kMaxMegabytes) return fmt::format("it is not smaller than {} MB", kMaxMegabytes);
-  std::ifstream file(path);
-  return file ? readLines(file, classes) : std::strerror(errno);
+  if (error) {
+    profile.fault = error == std::errc::not_supported ? "it is not a regular file" : error.message();
+  } else if (size >> 20 >= kMaxMegabytes) {
+    profile.fault = fmt::format("it is not smaller than {} MB", kMaxMegabytes);
+  } else {
+    std::ifstream file(path);
+    profile.fault = file ? readLines(file, profile) : std::strerror(errno);
+  }
+  return profile;
 }
 
 }  // namespace moka::jit::workbench

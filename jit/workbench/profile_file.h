@@ -54,7 +54,12 @@ class Checksum {
 
 std::string profileText(const std::vector<SavedClass>& classes);
 
-// Returns what is wrong with the file, or nothing.
-std::string readProfileFile(const std::string& path, std::vector<SavedClass>& classes);
+struct ProfileFile {
+  std::vector<SavedClass> classes;
+  std::string fault;  // Empty if the file is good.
+  bool isOfOtherVersion = false;
+};
+
+ProfileFile readProfileFile(const std::string& path);
 
 }  // namespace moka::jit::workbench

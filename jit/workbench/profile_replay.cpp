@@ -10,7 +10,6 @@
 #include "jit/policy/driver.h"
 #include "jit/policy/thresholds.h"
 #include "jit/workbench/files.h"
-#include "jit/workbench/profile_file.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/constant_pool.h"
@@ -265,7 +264,7 @@ Replay* replay = nullptr;
 
 }  // namespace
 
-std::string currentProfiles() {
+std::vector<SavedClass> currentProfiles() {
   std::map<Method*, std::vector<std::pair<uint32_t, std::string>>> failures;
   for (const Failure& failure : allFailures()) {
     if (failure.reason != kUnresolved && failure.reason != kRareThrow)
@@ -286,15 +285,14 @@ std::string currentProfiles() {
     }
     if (!methods.empty()) classes.push_back({stableNameOf(*klass), fingerprintOf(*klass), std::move(methods)});
   }
-  return profileText(classes);
+  return classes;
 }
 
 void loadProfiles() {
-  std::vector<SavedClass> classes;
-  if (std::string fault = readProfileFile(std::string(flags::LoadProfile), classes); !fault.empty()) {
-    return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, fault));
-  }
-  replay = new Replay(std::move(classes));
+  ProfileFile file = readProfileFile(std::string(flags::LoadProfile));
+  if (!file.fault.empty())
+    return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, file.fault));
+  replay = new Replay(std::move(file.classes));
   onClassLinked = [](Class& klass) {
     std::lock_guard lock(replay->mutex);
     replay->noteLinked(klass);

@@ -7,12 +7,13 @@
 #include <span>
 #include <string>
 
+#include "jit/workbench/profile_file.h"
 #include "runtime/object/method.h"
 
 namespace moka::jit::workbench {
 
-// The text of a profile file. The thread is Running.
-std::string currentProfiles();
+// Those of the classes that are loaded now. The thread is Running.
+std::vector<SavedClass> currentProfiles();
 
 // Reads -XX:LoadProfile, or warns. Each class takes its part when it is linked.
 void loadProfiles();

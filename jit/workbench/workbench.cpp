@@ -4,16 +4,17 @@
 
 #include "jit/base/output.h"
 #include "jit/policy/code_listing.h"
+#include "jit/policy/compile_log.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/observer.h"
 #include "jit/workbench/events.h"
 #include "jit/workbench/files.h"
 #include "jit/workbench/pass_history.h"
 #include "jit/workbench/profile_replay.h"
+#include "jit/workbench/profile_update.h"
 #include "jit/workbench/report.h"
 #include "jit/workbench/sampler.h"
 #include "runtime/base/log.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/code/tiering.h"
 #include "runtime/object/heap_history.h"
@@ -25,14 +26,19 @@ std::string cannotWrite(std::string_view flag, std::string_view path, const std:
   return fault.empty() ? "" : fmt::format("-XX:{} cannot write {}: {}", flag, path, fault);
 }
 
+// A second thread that wants to exit waits until the first has written all. Neither reaches a safepoint meanwhile.
 void writeFiles(Thread& /*self*/) {
-  static std::atomic_flag isDone;
-  if (isDone.test_and_set()) return;
-  auto write = [](std::string_view flag, std::string_view path, const std::string& content) {
-    if (std::string fault = cannotWrite(flag, path, replaceFile(path, content)); !fault.empty()) warn(fault);
+  auto check = [](std::string_view flag, std::string_view path, const std::string& fault) {
+    if (!fault.empty()) warn(cannotWrite(flag, path, fault));
   };
-  if (!flags::SaveProfile.empty() && tiering != nullptr) write("SaveProfile", flags::SaveProfile, currentProfiles());
-  if (!flags::Report.empty()) write("Report", flags::Report, report::finish());
+  static std::once_flag once;
+  std::call_once(once, [&] {
+    if (!flags::SaveProfile.empty() && tiering != nullptr) {
+      std::string path(flags::SaveProfile);
+      check("SaveProfile", path, updateProfileFile(path, currentProfiles(), !flags::LoadProfile.empty()));
+    }
+    if (!flags::Report.empty()) check("Report", flags::Report, replaceFile(flags::Report, report::finish()));
+  });
 }
 
 // Which methods will be the hottest is not known yet, so without a filter all optimised code is a candidate.
@@ -49,7 +55,7 @@ class TracingWatch final : public Watch {
     sampler::markCompilerThread();
     graph.trace = &trace_;
     trace_.keepsLlvm = wantsDumps(task);
-    trace_.marksCode = trace_.keepsLlvm || printsAssembly();
+    trace_.marksCode = trace_.keepsLlvm || printsAssembly(*task.method);
     if (!trace_.keepsLlvm) return;
     history_ = std::make_unique<PassHistory>();
     trace_.afterPass = [this](const Graph& after, std::string_view pass) { history_->add(after, pass); };
@@ -57,7 +63,7 @@ class TracingWatch final : public Watch {
 
   ~TracingWatch() override {
     Finished finished{task_, id_, startNanos_, trace_, code_, failure_};
-    if (code_ != nullptr && printsAssembly()) printAssembly(*code_, trace_);
+    if (code_ != nullptr && printsAssembly(*task_.method)) printAssembly(*code_, trace_);
     if (events::areWanted()) events::noteCompilation(finished);
     if (!flags::Report.empty()) report::addCompilation(finished, std::move(history_));
   }
@@ -65,8 +71,6 @@ class TracingWatch final : public Watch {
   void onInstalled(const CompiledMethod& code) override { code_ = &code; }
 
  private:
-  bool printsAssembly() const { return flags::PrintAssembly && matchesPrintFilter(*task_.method); }
-
   const Task& task_;
   int id_;
   const std::string& failure_;
@@ -79,7 +83,7 @@ class TracingWatch final : public Watch {
 class Workbench final : public Observer {
  public:
   std::unique_ptr<Watch> watch(const Task& task, int id, Graph& graph, const std::string& failure) override {
-    bool prints = (flags::PrintInlining || flags::PrintAssembly) && matchesPrintFilter(*task.method);
+    bool prints = printsInlining(*task.method) || printsAssembly(*task.method);
     return prints || events::areWanted() ? std::make_unique<TracingWatch>(task, id, graph, failure) : nullptr;
   }
 
@@ -101,13 +105,17 @@ class Workbench final : public Observer {
 
 }  // namespace
 
-std::string start() {
-  observer = new Workbench;
+std::string checkFiles() {
   for (auto [flag, path] : {std::pair("SaveProfile", flags::SaveProfile), std::pair("Report", flags::Report)}) {
     if (path.empty()) continue;
     if (std::string fault = checkCanReplace(path); !fault.empty()) return cannotWrite(flag, path, fault);
-    writeExitFiles = writeFiles;
   }
+  return flags::EventLog.empty() ? "" : cannotWrite("EventLog", flags::EventLog, checkCanWrite(flags::EventLog));
+}
+
+std::string start() {
+  observer = new Workbench;
+  if (!flags::SaveProfile.empty() || !flags::Report.empty()) writeExitFiles = writeFiles;
   if (!flags::EventLog.empty()) {
     if (std::string fault = events::open(); !fault.empty()) return cannotWrite("EventLog", flags::EventLog, fault);
   }

@@ -8,7 +8,9 @@
 
 namespace moka::jit::workbench {
 
-// Before the first class is loaded. Returns why a file cannot be written, or nothing.
+// Both return why a file cannot be written, or nothing. The first changes nothing, and the second comes before the
+// first class is loaded.
+std::string checkFiles();
 std::string start();
 
 // A compilation that is over. Its thread is Running, and its methods are still loaded.

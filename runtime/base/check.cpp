@@ -3,16 +3,20 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/base/crash_context.h"
+
 namespace moka {
 
 void fatal(std::string_view message) {
   std::fprintf(stderr, "Moka: fatal error: %.*s\n", static_cast<int>(message.size()), message.data());
+  crashContext.fatalError = message;
   std::abort();
 }
 
 void checkFailed(const char* condition, const char* file, int line) {
-  std::fprintf(stderr, "Moka: fatal error: %s:%d: check failed: %s\n", file, line, condition);
-  std::abort();
+  char message[512];
+  std::snprintf(message, sizeof message, "%s:%d: check failed: %s", file, line, condition);
+  fatal(message);
 }
 
 }  // namespace moka

@@ -8,27 +8,49 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <vector>
 
+#include "runtime/base/descriptive_flags.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/heap_flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/machine.h"
 #include "runtime/base/process_flags.h"
+#include "runtime/base/text.h"
+#include "runtime/base/threshold_flags.h"
 #include "runtime/base/workbench_flags.h"
 
 namespace moka::flags {
 namespace {
 
-constexpr size_t kMegabyte = 1 << 20;
-
 #define X(type, name, value, help) {#name, &name, help},
 #define COLLECTOR(name, factory, help) {#name, &name, help},
-Flag table[] = {MOKA_FLAGS(X) MOKA_COLLECTORS(COLLECTOR) MOKA_HEAP_FLAGS(X) MOKA_PROCESS_FLAGS(X)
-                    MOKA_WORKBENCH_FLAGS(X)};
+#define FIXED(type, name, value, help) {#name, &name, help, Flag::Role::Fixed},
+#define RECORDED(type, name, value, help) {#name, &name, help, Flag::Role::Recorded},
+// clang-format off
+Flag table[] = {
+    MOKA_FLAGS(X)
+    MOKA_THRESHOLD_FLAGS(X)
+    MOKA_COLLECTORS(COLLECTOR)
+    MOKA_HEAP_FLAGS(X)
+    MOKA_PROCESS_FLAGS(X)
+    MOKA_WORKBENCH_FLAGS(X)
+    MOKA_FIXED_FLAGS(FIXED)
+    MOKA_RECORDED_FLAGS(RECORDED)
+};
+// clang-format on
+#undef RECORDED
+#undef FIXED
 #undef COLLECTOR
 #undef X
 
-constexpr const char* kTypeNames[] = {"bool", "int", "size", "double", "string"};
+constexpr std::string_view kManageable =
+    "PrintClassHistogram PrintConcurrentLocks ShowCodeDetailsInExceptionMessages HeapDumpOnOutOfMemoryError "
+    "HeapDumpBeforeFullGC HeapDumpAfterFullGC HeapDumpPath HeapDumpGzipLevel MinHeapFreeRatio MaxHeapFreeRatio "
+    "SoftMaxHeapSize G1PeriodicGCInterval G1PeriodicGCSystemLoadThreshold";
+
+// In the order of Origin, and then of Value. Programs parse these words, so they are HotSpot's.
+constexpr const char* kOriginNames[] = {"default", "command line", "management", "ergonomic"};
+constexpr const char* kTypeNames[] = {"bool", "intx", "size_t", "double", "ccstr"};
 constexpr const char* kExpectations[] = {"", "a whole number that is not negative", "a size such as 4096, 64k or 2g",
                                          "a number that is not negative", ""};
 
@@ -62,45 +84,48 @@ Outcome invalid(fmt::format_string<Args...> format, Args&&... args) {
   return {Outcome::Invalid, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-void chooseHeapSizes() {
-  constexpr size_t kSmallHeap = 125 * kMegabyte;
-  constexpr size_t kLargestCompressedHeap = size_t{22} << 30;
-  if (MaxHeapSize != 0 && InitialHeapSize != 0) return;
-  auto memory = static_cast<double>(MaxRAM != 0 ? MaxRAM : machine::memoryBytes());
-  auto share = [&](double percent) { return static_cast<size_t>(memory * percent / 100) & ~(kMegabyte - 1); };
-  if (MaxHeapSize == 0) {
-    size_t size = std::max(share(MaxRAMPercentage), kSmallHeap);
-    if (share(MinRAMPercentage) < kSmallHeap) size = share(MinRAMPercentage);
-    if (!wasSet("MaxRAMPercentage") && MaxRAM == 0) size = std::min(size, kLargestCompressedHeap);
-    MaxHeapSize = std::max(size, InitialHeapSize);
-  }
-  if (InitialHeapSize == 0) {
-    InitialHeapSize = std::min(std::max({share(InitialRAMPercentage), NewSize, 8 * kMegabyte}), MaxHeapSize);
-  }
-}
-
-Outcome checkHeapTuning() {
-  if (NewRatio == 0) return invalid("Invalid NewRatio=0: it must be at least 1");
-  if (SurvivorRatio == 0) return invalid("Invalid SurvivorRatio=0: it must be at least 1");
-  if (MaxTenuringThreshold > 16)
-    return invalid("Invalid MaxTenuringThreshold={}: it must be 0 to 16", MaxTenuringThreshold);
-  if (TLABSize != 0 && TLABSize < kMinTlabSize) {
-    return invalid("Invalid TLABSize={}: it must be 0, or at least {}", TLABSize, kMinTlabSize);
-  }
-  if (FieldsAllocationStyle > 2)
-    return invalid("Invalid FieldsAllocationStyle={}: it must be 0 to 2", FieldsAllocationStyle);
-  return {};
-}
-
-std::string valueOf(const Flag& flag) {
-  return std::visit([](auto* target) { return fmt::format("{}", *target); }, flag.value);
+std::string textOf(const Value& value) {
+  if (const Double* fraction = std::get_if<Double>(&value)) return fmt::format("{:f}", *fraction);
+  return std::visit([](auto plain) { return fmt::format("{}", plain); }, value);
 }
 
 }  // namespace
 
-std::span<const Flag> all() { return table; }
+Value Flag::value() const {
+  return std::visit([](auto* at) { return Value(*at); }, variable);
+}
 
-bool wasSet(std::string_view name) { return std::ranges::find(table, name, &Flag::name)->wasSet; }
+void Flag::assign(Value newValue) const {
+  std::visit([&]<typename T>(T* at) { *at = std::get<T>(newValue); }, variable);
+}
+
+Origin Flag::origin() const { return setBy == Origin::Default && value() != byDefault ? Origin::Ergonomic : setBy; }
+bool Flag::isManageable() const { return listHas(kManageable, ' ', name); }
+bool Flag::isUnheeded() const { return role == Role::Recorded ? value() != byDefault : wasOverruled; }
+
+std::string Flag::asOption() const {
+  if (Bool* const* isOn = std::get_if<Bool*>(&variable)) return fmt::format("-XX:{}{}", **isOn ? '+' : '-', name);
+  return fmt::format("-XX:{}={}", name, textOf(value()));
+}
+
+std::span<Flag> all() { return table; }
+
+Flag* find(std::string_view name) {
+  Flag* flag = std::ranges::find(table, name, &Flag::name);
+  return flag != std::end(table) ? flag : nullptr;
+}
+
+bool wasSet(std::string_view name) { return find(name)->setBy != Origin::Default; }
+
+void reset() {
+  for (Flag& flag : table) {
+    flag.assign(flag.byDefault);
+    flag.setBy = Origin::Default;
+    flag.wasOverruled = false;
+  }
+  mode = Mode::Mixed;
+  previewEnabled = false;
+}
 
 bool parseSize(std::string_view text, size_t& size) {
   size_t unit = text.empty() ? text.npos : std::string_view("kmgt").find(static_cast<char>(std::tolower(text.back())));
@@ -121,9 +146,9 @@ Outcome set(std::string_view setting) {
   bool hasValue = equals != body.npos;
   std::string_view name = body.substr(0, equals);
 
-  Flag* flag = std::find_if(std::begin(table), std::end(table), [&](const Flag& row) { return row.name == name; });
-  if (flag == std::end(table)) return {Outcome::Unknown, fmt::format("Unrecognized VM option '{}'", body)};
-  if (std::holds_alternative<Bool*>(flag->value)) {
+  Flag* flag = find(name);
+  if (flag == nullptr) return {Outcome::Unknown, fmt::format("Unrecognized VM option '{}'", body)};
+  if (std::holds_alternative<Bool*>(flag->variable)) {
     if (!isSwitch || hasValue) {
       return invalid("Improperly specified VM option '{0}': write -XX:+{1} or -XX:-{1}", setting, name);
     }
@@ -138,53 +163,31 @@ Outcome set(std::string_view setting) {
     *target = value;
     return true;
   };
-  if (!std::visit(assign, flag->value)) {
-    return invalid("Improperly specified VM option '{}': expected {}", setting, kExpectations[flag->value.index()]);
+  if (!std::visit(assign, flag->variable)) {
+    return invalid("Improperly specified VM option '{}': expected {}", setting, kExpectations[flag->variable.index()]);
   }
-  flag->wasSet = true;
+  flag->setBy = Origin::CommandLine;
   return {};
-}
-
-Outcome finish() {
-  if (std::max({MaxRAMPercentage, MinRAMPercentage, InitialRAMPercentage}) > 100) {
-    return invalid("Invalid MaxRAMPercentage, MinRAMPercentage or InitialRAMPercentage: it must be 0 to 100");
-  }
-  chooseHeapSizes();
-  if (ThreadStackSize == 0) ThreadStackSize = 1024;
-  if (MaxHeapSize < 2 * kMegabyte) return invalid("Too small maximum heap: it must be at least 2m");
-  if (InitialHeapSize > MaxHeapSize) {
-    return invalid("Initial heap size set to a larger value than the maximum heap size");
-  }
-  if (ThreadStackSize < 136 || ThreadStackSize > kMegabyte) {
-    return invalid("Invalid thread stack size {}k: it must be between 136k and 1g", ThreadStackSize);
-  }
-  if (ReservedCodeCacheSize < 2 * kMegabyte || ReservedCodeCacheSize > 2048 * kMegabyte) {
-    return invalid("Invalid ReservedCodeCacheSize={}: it must be between 2m and 2g", ReservedCodeCacheSize);
-  }
-  ReservedCodeCacheSize = std::min(ReservedCodeCacheSize, 512 * kMegabyte);  // Metadata needs the rest of low memory.
-  if (TieredStopAtLevel > 4) return invalid("Invalid TieredStopAtLevel={}: it must be 0 to 4", TieredStopAtLevel);
-  if (UseAVX > 3) return invalid("Invalid UseAVX={}: it must be 0 to 3", UseAVX);
-  if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;
-  if (mode == Mode::Compiled) BackgroundCompilation = false;
-  return checkHeapTuning();
 }
 
 void printSet() {
   std::string line;
   for (const Flag& flag : table) {
-    if (!flag.wasSet && flag.name != "InitialHeapSize" && flag.name != "MaxHeapSize") continue;
-    Bool* const* isOn = std::get_if<Bool*>(&flag.value);
-    line += isOn != nullptr ? fmt::format("-XX:{}{} ", **isOn ? '+' : '-', flag.name)
-                            : fmt::format("-XX:{}={} ", flag.name, valueOf(flag));
+    if (flag.setBy == Origin::Default && flag.name != "InitialHeapSize" && flag.name != "MaxHeapSize") continue;
+    line += flag.asOption() + " ";
   }
   host::print(stdout, line + "\n");
 }
 
 void printAll() {
+  std::vector<Flag> sorted(std::begin(table), std::end(table));
+  std::ranges::sort(sorted, {}, &Flag::name);
   std::string text = "[Global flags]\n";
-  for (const Flag& flag : table) {
-    text += fmt::format("{:>7} {:<36} = {:<12} {:<14} {}\n", kTypeNames[flag.value.index()], flag.name, valueOf(flag),
-                        flag.wasSet ? "{command line}" : "{default}", flag.help);
+  for (const Flag& flag : sorted) {
+    text += fmt::format("{:>9} {:<40} = {:<30} {:>20} {{{}}}", kTypeNames[flag.variable.index()], flag.name,
+                        textOf(flag.value()), flag.isManageable() ? "{manageable}" : "{product}",
+                        kOriginNames[static_cast<int>(flag.origin())]);
+    text += PrintFlagsWithComments ? fmt::format(" {}\n", flag.help) : "\n";
   }
   host::print(stdout, text);
 }

@@ -17,7 +17,7 @@ using String = std::string_view;
 // clang-format off
 #define MOKA_FLAGS(X) \
   /* Options */ \
-  X(Bool, PrintFlagsFinal, false, "Print every flag with its value and help") \
+  X(Bool, PrintFlagsFinal, false, "Print every flag with its value and origin") \
   X(Bool, IgnoreUnrecognizedVMOptions, false, "Skip unknown options instead of refusing to start") \
   X(Bool, UnlockDiagnosticVMOptions, false, "Accepted for compatibility: no flag is locked") \
   X(Bool, UnlockExperimentalVMOptions, false, "Accepted for compatibility: no flag is locked") \

@@ -1,7 +1,57 @@
 #include "runtime/base/host.h"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <stdio_ext.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <cstring>
+
+#include "runtime/base/process_flags.h"
+
 namespace moka::host {
 namespace {
+
+std::atomic<bool> isImpatient = false;
+std::atomic<bool> hasGivenUp = false;  // Then later writes do not wait at all.
+
+// False if the wait was given up. An error counts as room, since the write then reports it.
+bool awaitRoom(int file) {
+  constexpr int kWaitMillis = 1000;
+  for (pollfd request{file, POLLOUT, 0};;) {
+    bool isLastWait = isImpatient;
+    int ready = poll(&request, 1, hasGivenUp ? 0 : kWaitMillis);
+    if (ready > 0 || (ready < 0 && errno != EINTR)) return true;
+    if (ready < 0 || !isLastWait) continue;
+    hasGivenUp = true;
+    return false;
+  }
+}
+
+// Another writer may fill a pipe between our poll() and our write(), which must not wait then. O_NONBLOCK would also
+// affect that writer, unless the pipe is opened once more. Returns -1 for any other file, or if that is not allowed.
+int openWithoutBlocking(int file) {
+  struct stat status {};
+  if (fstat(file, &status) != 0 || !S_ISFIFO(status.st_mode) || (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    return -1;
+  return open(fmt::format("/proc/self/fd/{}", file).c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+// Whatever has any room has room for PIPE_BUF bytes, so it is poll() that waits, and not write().
+int writeInPieces(int file, std::string_view text) {
+  while (!text.empty()) {
+    if (!awaitRoom(file)) return ETIMEDOUT;
+    ssize_t written = ::write(file, text.data(), std::min<size_t>(text.size(), PIPE_BUF));
+    if (written < 0 && errno != EINTR && errno != EAGAIN) return errno;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return 0;
+}
 
 void printThroughHook(FILE* stream, const char* format, ...) {
   va_list arguments;
@@ -13,12 +63,35 @@ void printThroughHook(FILE* stream, const char* format, ...) {
 }  // namespace
 
 void print(FILE* stream, std::string_view text) {
-  if (text.empty()) return;
-  if (vfprintfHook != nullptr && (stream == stdout || stream == stderr)) {
-    return printThroughHook(stream, "%.*s", static_cast<int>(text.size()), text.data());
-  }
-  std::fwrite(text.data(), 1, text.size(), stream);
-  std::fflush(stream);
+  if (vfprintfHook == nullptr) return printPastHook(stream, text);
+  if (!text.empty()) printThroughHook(stream, "%.*s", static_cast<int>(text.size()), text.data());
 }
+
+void printPastHook(FILE* stream, std::string_view text) {
+  static std::atomic_flag hasWarned;
+  int error = write(stream, text);
+  // A reader such as `head` closes its pipe once it has all that it wants.
+  if (error == 0 || error == EPIPE || stream != stdout || hasWarned.test_and_set()) return;
+  warn(fmt::format("cannot write to the standard output: {}", describeWriteError(error)));
+}
+
+void warn(std::string_view message) {
+  if (flags::PrintWarnings) print(stderr, fmt::format("Moka warning: {}\n", message));
+}
+
+int write(FILE* stream, std::string_view text) {
+  int file = fileno(stream);
+  flockfile(stream);
+  if (__fpending(stream) != 0 && awaitRoom(file)) std::fflush(stream);  // What native code printed comes first.
+  int ownEnd = openWithoutBlocking(file);
+  int error = writeInPieces(ownEnd >= 0 ? ownEnd : file, text);
+  if (ownEnd >= 0) close(ownEnd);
+  funlockfile(stream);
+  return error;
+}
+
+const char* describeWriteError(int error) { return error == ETIMEDOUT ? "nobody is reading it" : std::strerror(error); }
+
+void stopWaitingForReaders() { isImpatient = true; }
 
 }  // namespace moka::host

@@ -125,7 +125,7 @@ std::string addSelections(std::string_view setting) {
   std::string error = output.setDecorators(takeUntil(setting, ':'));
   if (selections.empty()) selections = "all";
   while (error.empty() && !selections.empty()) error = select(takeUntil(selections, ','), mask);
-  if (error.empty()) error = output.open(setting);
+  if (error.empty()) error = output.setRotation(setting);
   if (error.empty()) output.tags = mask;
   return error;
 }
@@ -135,7 +135,6 @@ std::string addSelections(std::string_view setting) {
 void setEnabled(Tag tag, bool on) {
   std::lock_guard lock(outputMutex);
   Output& output = outputNamed("stdout");
-  output.open("");
   uint32_t bit = 1U << static_cast<int>(tag);
   output.tags = on ? output.tags | bit : output.tags & ~bit;
   updateEnabledTags();
@@ -151,6 +150,20 @@ std::string configure(std::string_view setting) {
   }
   updateEnabledTags();
   return error;
+}
+
+std::string openFiles() {
+  std::lock_guard lock(outputMutex);
+  for (Output& output : outputs) {
+    if (std::string error = output.open(); !error.empty()) return "Invalid -Xlog option: " + error;
+  }
+  return "";
+}
+
+void reset() {
+  std::lock_guard lock(outputMutex);
+  outputs.clear();
+  updateEnabledTags();
 }
 
 std::string help() {

@@ -40,6 +40,10 @@ void setEnabled(Tag tag, bool on);  // On standard output, as -verbose does.
 // Applies what follows "-Xlog:", which is "disable", "async" or "[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]".
 // Returns what is wrong with it, or an empty string.
 std::string configure(std::string_view setting);
+// Opens the files that configure() has named. Returns what is wrong, or an empty string.
+std::string openFiles();
+// Closes them, and undoes every configure().
+void reset();
 std::string help();
 
 // The time since libjvm.so was loaded.

@@ -106,19 +106,19 @@ std::string Output::setRotation(std::string_view options) {
   return "";
 }
 
-std::string Output::open(std::string_view options) {
-  if (stream_ != nullptr) return "";
-  if (!name_.starts_with("file=")) {
-    stream_ = name_ == "stderr" ? stderr : stdout;
-    return "";
-  }
-  if (std::string error = setRotation(options); !error.empty()) return error;
+bool Output::openFile(const char* mode) {
+  FILE* file = std::fopen(path_.c_str(), mode);
+  if (file != nullptr) file_.reset(file);
+  return file != nullptr;
+}
+
+std::string Output::open() {
+  if (!name_.starts_with("file=")) return "";
   path_ = name_.substr(std::strlen("file="));
   replaceFirst(path_, "%p", std::to_string(getpid()));
   replaceFirst(path_, "%t", formatTime("%F_%H-%M-%S", now().tv_sec));
   if (fileCount_ > 0 && isRegularFile(path_)) archive();
-  stream_ = std::fopen(path_.c_str(), "we");
-  if (stream_ == nullptr) return fmt::format("cannot open '{}': {}", path_, std::strerror(errno));
+  if (!openFile("we")) return fmt::format("cannot open '{}': {}", path_, std::strerror(errno));
   if (!isRegularFile(path_)) fileCount_ = 0;  // Such as /dev/stdout, or a pipe.
   return "";
 }
@@ -135,7 +135,7 @@ void Output::archive() {
     oldest = modified;
     target = candidate;
   }
-  std::rename(path_.c_str(), target.c_str());
+  if (std::rename(path_.c_str(), target.c_str()) != 0 && file_ != nullptr) warnOnce(errno);
 }
 
 void Output::write(std::string_view level, std::string_view lineTags, std::string_view message) {
@@ -145,11 +145,22 @@ void Output::write(std::string_view level, std::string_view lineTags, std::strin
     line += fmt::format("[{}]", row.text != nullptr ? row.text() : row.name == "level" ? level : lineTags);
   }
   line += fmt::format("{}{}\n", line.empty() ? "" : " ", message);
-  host::print(stream_, line);
+  file_ != nullptr ? writeToFile(line) : host::print(name_ == "stderr" ? stderr : stdout, line);
+}
 
-  if (path_.empty() || fileCount_ == 0 || fileSize_ == 0 || std::ftell(stream_) < static_cast<long>(fileSize_)) return;
+// Later lines are still tried, since a full disk may get room again.
+void Output::writeToFile(std::string_view line) {
+  if (int error = host::write(file_.get(), line); error != 0) return warnOnce(error);
+  written_ += line.size();
+  if (fileCount_ == 0 || fileSize_ == 0 || written_ < fileSize_) return;
+  written_ = 0;
   archive();
-  if (FILE* next = std::fopen(path_.c_str(), "ae")) std::fclose(std::exchange(stream_, next));
+  if (!openFile("ae")) warnOnce(errno);
+}
+
+void Output::warnOnce(int error) {
+  if (std::exchange(hasWarned_, true)) return;
+  host::warn(fmt::format("cannot write the log '{}': {}", path_, host::describeWriteError(error)));
 }
 
 }  // namespace moka::log

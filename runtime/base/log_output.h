@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -16,20 +17,25 @@ class Output {
 
   // These return what is wrong, or nothing.
   std::string setDecorators(std::string_view list);
-  std::string open(std::string_view options);
+  std::string setRotation(std::string_view options);
+  std::string open();
 
   void write(std::string_view level, std::string_view tags, std::string_view message);
 
   uint32_t tags = 0;  // A bit for each Tag that goes here.
 
  private:
-  std::string setRotation(std::string_view options);
+  bool openFile(const char* mode);
+  void writeToFile(std::string_view line);
   void archive();
+  void warnOnce(int error);
 
   std::string name_;
   uint32_t decorators_ = 0;
-  FILE* stream_ = nullptr;
+  std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};  // Null for a standard stream.
   std::string path_;
+  size_t written_ = 0;  // To the active file.
+  bool hasWarned_ = false;
   size_t fileCount_ = 5;  // Besides the active file.
   size_t fileSize_ = size_t{20} << 20;
 };

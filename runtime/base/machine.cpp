@@ -1,9 +1,12 @@
 #include "runtime/base/machine.h"
 
+#include <malloc.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <ctime>
 #include <fstream>
 #include <vector>
@@ -48,9 +51,9 @@ void tighten(ContainerLimits& limits, const std::string& group, bool isVersion2)
   }
 }
 
-const ContainerLimits& ownLimits() {
-  static const ContainerLimits kLimits =
-      flags::UseContainerSupport ? readContainerLimits("/proc/self") : ContainerLimits();
+ContainerLimits ownLimits() {
+  if (!flags::UseContainerSupport) return {};
+  static const ContainerLimits kLimits = readContainerLimits("/proc/self");
   return kLimits;
 }
 
@@ -95,6 +98,22 @@ ContainerLimits readContainerLimits(const std::string& process) {
 
 uint64_t memoryBytes() {
   return std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), ownLimits().memoryBytes);
+}
+
+uint64_t addressSpaceBytes() {
+  static_assert(RLIM_INFINITY == kNoLimit);
+  rlimit all{kNoLimit, kNoLimit};
+  rlimit writable = all;
+  getrlimit(RLIMIT_AS, &all);
+  getrlimit(RLIMIT_DATA, &writable);
+  return std::min(all.rlim_cur, writable.rlim_cur);
+}
+
+void fitMallocToAddressSpace() {
+  constexpr uint64_t kArenaBytes = uint64_t{64} << 20;
+  uint64_t arenas = std::max<uint64_t>(addressSpaceBytes() / 16 / kArenaBytes, 1);
+  if (arenas >= uint64_t{8} * sysconf(_SC_NPROCESSORS_ONLN) || std::getenv("MALLOC_ARENA_MAX") != nullptr) return;
+  mallopt(M_ARENA_MAX, static_cast<int>(arenas));
 }
 
 double processorShare() {

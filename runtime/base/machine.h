@@ -18,7 +18,14 @@ struct ContainerLimits {
 // as /proc/self.
 ContainerLimits readContainerLimits(const std::string& process);
 
+inline constexpr uint64_t kNoLimit = UINT64_MAX;
+
 uint64_t memoryBytes();
+// How much the process may map, touched or not: the lower of `ulimit -v` and `ulimit -d`, or kNoLimit.
+uint64_t addressSpaceBytes();
+// Each arena of malloc maps 64 MB, and there may be 8 for each processor. Keeps them to a 16th of the address space.
+void fitMallocToAddressSpace();
+
 double processorShare();  // A quota may make it a fraction.
 int processorCount();     // The same, rounded up.
 

@@ -21,6 +21,9 @@ namespace moka::flags {
   X(Bool, ExitOnOutOfMemoryError, false, "Exit with status 3 when the heap or metadata runs out") \
   X(Bool, CrashOnOutOfMemoryError, false, "Abort when the heap or metadata runs out") \
   X(String, OnOutOfMemoryError, "", "A shell command to run the first time that happens; %p is the process id") \
+  X(String, ErrorFile, "", "Where a crash report goes, by default hs_err_pid%p.log; %p is the process id") \
+  X(String, OnError, "", "A shell command to run after a crash report; %p is the process id") \
+  X(Bool, CreateCoredumpOnCrash, true, "End a crash with SIGABRT, which may dump core, and not with status 1") \
   X(Bool, MaxFDLimit, true, "Raise the limit on open files to its maximum") \
   X(Bool, ReduceSignalUsage, false, "Leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone (-Xrs)") \
   X(Bool, PrintConcurrentLocks, false, "List the java.util.concurrent locks of each thread in a thread dump") \
@@ -28,6 +31,7 @@ namespace moka::flags {
   X(Bool, StackTraceInThrowable, true, "Record a stack trace in each exception") \
   X(Bool, PrintAssembly, false, "Print the machine code of each compilation") \
   X(Bool, PrintWarnings, true, "Warn of options that are accepted but not obeyed") \
+  X(Bool, PrintFlagsWithComments, false, "Print what PrintFlagsFinal does, with each flag's help") \
   X(Bool, PrintCommandLineFlags, false, "Print the heap sizes and the flags that were set")
 // clang-format on
 

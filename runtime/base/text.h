@@ -1,7 +1,10 @@
 // Taking option strings apart.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <string>
 #include <string_view>
 
 namespace moka {
@@ -18,6 +21,17 @@ inline bool listHas(std::string_view list, char separator, std::string_view item
     if (takeUntil(list, separator) == item) return true;
   }
   return false;
+}
+
+// Replaces %p by the process id, and %% by a percent sign.
+inline std::string withProcessId(std::string_view pattern) {
+  std::string text;
+  while (!pattern.empty()) {
+    bool isId = pattern.starts_with("%p");
+    text += isId ? std::to_string(getpid()) : std::string(1, pattern[0]);
+    pattern.remove_prefix(isId || pattern.starts_with("%%") ? 2 : 1);
+  }
+  return text;
 }
 
 }  // namespace moka

@@ -1,4 +1,5 @@
 #include "runtime/classfile/parser.h"
+#include "runtime/classfile/annotations.h"
 
 #include <algorithm>
 #include <bit>
@@ -11,7 +12,6 @@ namespace moka {
 namespace {
 
 constexpr int kMaxArgumentSlots = 255;
-constexpr int kMaxAnnotationDepth = 64;
 constexpr size_t kLeastConstantBytes = 3, kLeastMemberBytes = 8;
 constexpr int kModuleTag = 19, kPackageTag = 20;
 constexpr uint16_t kPreviewMinorVersion = 0xFFFF;
@@ -26,15 +26,6 @@ constexpr std::pair<std::string_view, Trait> kTraitAnnotations[] = {
     {"Ljdk/internal/vm/annotation/ReservedStackAccess;", Trait::ReservedStackAccess},
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", Trait::Scoped},
 };
-
-void skipAnnotationValues(ByteReader& in, int count, bool named, int depth) {
-  for (; count > 0 && !in.atEnd() && depth < kMaxAnnotationDepth; count--) {
-    if (named) in.skip(2);
-    uint8_t tag = in.u1();
-    if (tag != '[') in.skip(tag == 'e' ? 4 : 2);
-    if (tag == '[' || tag == '@') skipAnnotationValues(in, in.u2(), tag == '@', depth + 1);
-  }
-}
 
 int firstVersionOf(PoolTag tag) {
   return tag == PoolTag::Dynamic ? 55 : tag >= PoolTag::MethodHandle ? 51 : kMinClassFileVersion;
@@ -260,11 +251,7 @@ class Parser : FormatChecker {
   template <typename Visit>
   void forEachVmAnnotation(Attributes attributes, Visit visit) {
     if (!options_.isPrivileged) return;
-    ByteReader in(attributes.find(pool(), "RuntimeVisibleAnnotations"));
-    for (int count = in.u2(); count > 0 && !in.atEnd(); count--) {
-      if (int type = in.u2(); pool().tag(type) == PoolTag::Utf8) visit(pool().utf8(type));
-      skipAnnotationValues(in, in.u2(), true, 0);
-    }
+    forEachAnnotation(pool(), attributes, [&](std::string_view type, ByteReader /*values*/) { visit(type); });
   }
 
   bool parseFields() {

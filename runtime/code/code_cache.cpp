@@ -1,14 +1,12 @@
 #include "runtime/code/code_cache.h"
 
 #include <asmjit/core.h>
-#include <fmt/core.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "runtime/base/basic_type.h"
 #include "runtime/base/flags.h"
-#include "runtime/base/host.h"
 #include "runtime/base/low_memory.h"
+#include "runtime/base/perf_map.h"
 #include "runtime/base/range_allocator.h"
 
 namespace moka::code_cache {
@@ -84,10 +82,7 @@ uint8_t* place(asmjit::CodeHolder& code) {
 }
 
 void announce(const uint8_t* start, size_t bytes, std::string_view name) {
-  if (!flags::PerfMap) return;
-  static FILE* file = std::fopen(fmt::format("/tmp/perf-{}.map", getpid()).c_str(), "we");
-  if (file == nullptr) return;
-  host::print(file, fmt::format("{:x} {:x} {}\n", lowAddress(start), bytes, name));
+  if (flags::PerfMap) addToPerfMap(lowAddress(start), bytes, name);
 }
 
 bool contains(const void* address) { return address >= base && address < base + capacity(); }

@@ -1,6 +1,6 @@
 #include "runtime/code/compile_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <vector>
@@ -12,12 +12,15 @@ namespace moka::compile_commands {
 namespace {
 
 // In the order of Command.
-constexpr std::string_view kNames[] = {"exclude", "compileonly", "inline", "dontinline", "blackhole"};
-// HotSpot's commands that only tune or watch its compilers.
-constexpr std::string_view kWithoutEffect =
-    "print log break option help printcompilation printinlining printintrinsics printassembly printnmethods "
-    "printoptoassembly backgroundcompilation compilethresholdscaling controlintrinsic disableintrinsic maxnodelimit "
-    "vectorize repeatcompilation";
+constexpr std::string_view kNames[] = {"exclude", "compileonly",   "inline",           "dontinline",   "blackhole",
+                                       "print",   "printassembly", "printcompilation", "printinlining"};
+// HotSpot's commands for parts of its compilers that Moka's do not have.
+constexpr std::string_view kUnheeded =
+    "log break breakatexecute breakatcompile option help printintrinsics printnmethods printoptoassembly "
+    "printdebuginfo printrelocations printdependencies printideal printideallevel igvprintlevel backgroundcompilation "
+    "compilethresholdscaling controlintrinsic disableintrinsic maxnodelimit vectorize vectorizedebug repeatcompilation "
+    "replayinline dumpreplay dumpinline nortmlockeliding usertmlockeliding blocklayoutbyfrequency traceoptopipelining "
+    "traceoptooutput tracespilling clonemapdebug incrementalinlineforcecleanup";
 
 struct Rule {
   Command command;
@@ -27,6 +30,7 @@ struct Rule {
 };
 
 std::vector<Rule>& rules = *new std::vector<Rule>;
+std::vector<std::string>& unheededNames = *new std::vector<std::string>;
 bool isQuiet = false;
 bool hasCompileOnly = false;
 
@@ -93,10 +97,14 @@ std::string add(std::string_view line) {
   std::string& name = words[0];
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   isQuiet |= name == "quiet";
-  if (name == "quiet" || listHas(kWithoutEffect, ' ', name)) return "";
+  if (name == "quiet") return "";
+  if (listHas(kUnheeded, ' ', name)) {
+    if (std::ranges::count(unheededNames, name) == 0) unheededNames.push_back(name);
+    return "";
+  }
   const std::string_view* known = std::ranges::find(kNames, name);
   if (known == std::end(kNames)) {
-    return fmt::format("'{}' is not one of exclude, compileonly, inline, dontinline, blackhole and quiet", name);
+    return fmt::format("'{}' is not one of {} and quiet", name, fmt::join(kNames, ", "));
   }
   if (words.back() == "false") return "";
   if (words.back() == "true") words.pop_back();
@@ -108,6 +116,14 @@ std::string add(std::string_view line) {
   hasCompileOnly |= rule.command == Command::CompileOnly;
   rules.push_back(std::move(rule));
   return "";
+}
+
+const std::vector<std::string>& unheeded() { return unheededNames; }
+
+void reset() {
+  rules.clear();
+  unheededNames.clear();
+  isQuiet = hasCompileOnly = false;
 }
 
 std::string echo() {
@@ -132,5 +148,9 @@ bool forbidsInlining(const Method& method) {
 bool isBlackhole(const Method& method) {
   return method.codeLength == 1 && method.isStatic() && !method.isSynchronized() && has(Command::Blackhole, method);
 }
+
+bool printsAssembly(const Method& method) { return has(Command::Print, method) || has(Command::PrintAssembly, method); }
+bool printsCompilation(const Method& method) { return has(Command::PrintCompilation, method); }
+bool printsInlining(const Method& method) { return has(Command::PrintInlining, method); }
 
 }  // namespace moka::compile_commands

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace moka {
 
@@ -11,10 +12,26 @@ struct Method;
 
 namespace compile_commands {
 
-enum class Command : uint8_t { Exclude, CompileOnly, Inline, DontInline, Blackhole };
+enum class Command : uint8_t {
+  Exclude,
+  CompileOnly,
+  Inline,
+  DontInline,
+  Blackhole,
+  Print,
+  PrintAssembly,
+  PrintCompilation,
+  PrintInlining
+};
 
 // Takes "COMMAND,PATTERN", where a space also separates. Returns what is wrong with it, or nothing.
 std::string add(std::string_view line);
+
+// The commands that were accepted, but will not be obeyed.
+const std::vector<std::string>& unheeded();
+
+// Undoes every add().
+void reset();
 
 // A line for each command, unless one of them was "quiet".
 std::string echo();
@@ -26,6 +43,11 @@ bool forcesInlining(const Method& method);
 bool forbidsInlining(const Method& method);
 // An empty static method whose arguments must be computed all the same.
 bool isBlackhole(const Method& method);
+
+// Each does for one method what the -XX flag of its name does for all.
+bool printsAssembly(const Method& method);
+bool printsCompilation(const Method& method);
+bool printsInlining(const Method& method);
 
 }  // namespace compile_commands
 }  // namespace moka

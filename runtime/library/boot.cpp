@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "runtime/base/heap_flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
@@ -105,7 +106,9 @@ std::string install() {
 
 Result<void> boot(Thread& self) {
   HandleScope scope(self);
-  MOKA_TRY(initializeAll(self, {"java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"}));
+  MOKA_TRY(ensureInitialized(self, classes.String));
+  setField(classes.String->mirror(), classes.String, "COMPACT_STRINGS", flags::CompactStrings);
+  MOKA_TRY(initializeAll(self, {"java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"}));
   MOKA_TRY(createThreadGroups(self));
   MOKA_TRY(ensureInitialized(self, classes.Thread));
   MOKA_TRY(constructThreadObject(self, "main", mainThreadGroup));  // initPhase1 adds it to its group.

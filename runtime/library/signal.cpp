@@ -28,7 +28,10 @@ struct Mailbox {
   std::atomic<int> pending[NSIG] = {};
 } mailbox;
 
+bool isShutdownSignal(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
+
 void postSignal(int signal) {
+  if (isShutdownSignal(signal)) host::stopWaitingForReaders();
   mailbox.pending[signal]++;
   sem_post(&mailbox.arrivals);
 }
@@ -70,8 +73,6 @@ sighandler_t handlerOf(int signal) {
   sigaction(signal, nullptr, &action);
   return action.sa_handler;
 }
-
-bool isShutdownSignal(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
 
 // A shutdown signal that the parent process ignores, as nohup does, stays ignored.
 bool staysIgnored(int signal) { return isShutdownSignal(signal) && handlerOf(signal) == SIG_IGN; }

@@ -98,6 +98,8 @@ std::string open(const std::string& javaHome) {
   return image != nullptr ? openJars(javaHome) : "cannot open the runtime image " + path;
 }
 
+void forgetPaths() { pathEntries.clear(); }
+
 ClassFile read(std::string_view module, std::string_view className, Arena& arena) {
   std::string file = std::string(className) + ".class";
   for (const PathEntry& entry : pathEntries) {

@@ -15,6 +15,7 @@ std::string open(const std::string& javaHome);
 // --patch-module and -Xbootclasspath/a, before the VM starts. A path is folders and jars, separated by colons.
 void patchModule(std::string_view module, std::string_view path);
 void appendPath(std::string_view path);
+void forgetPaths();
 
 struct ClassFile {
   Bytes bytes;  // Empty if there is no such class.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/counters.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/classfile/constant_pool.h"
@@ -181,6 +182,7 @@ Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const Clas
 }  // namespace
 
 Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition) {
+  counters::Timer<counters::classLoadingNanos> timer;
   bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
   ParsedClass parsed = MOKA_TRY(parse(self, loader, group.arena, definition, isPrivileged));
   std::string_view name = parsed.pool->text(parsed.pool->thisIndex);

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <map>
 
+#include "runtime/base/counters.h"
 #include "runtime/base/log.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/code/assumptions.h"
@@ -77,6 +78,8 @@ Result<void> initializeSupertypes(Thread& self, Class* klass) {
 }
 
 Result<void> runInitializer(Thread& self, Class* klass) {
+  counters::initializedClasses.add(1);
+  counters::Timer<counters::initializationNanos> timer;
   Method* initializer = klass->findMethod("<clinit>", "()V");
   if (log::enabled(log::Tag::ClassInit)) {
     log::info(log::Tag::ClassInit, "Initializing '{}'{}", klass->name, initializer != nullptr ? "" : "(no method)");

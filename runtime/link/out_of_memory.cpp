@@ -9,21 +9,31 @@
 #include "runtime/base/check.h"
 #include "runtime/base/host.h"
 #include "runtime/base/process_flags.h"
+#include "runtime/base/text.h"
+#include "runtime/code/tiering.h"
+#include "runtime/thread/safepoint.h"
 
 namespace moka {
 
 void reportOutOfMemory(std::string_view message) {
   constexpr int kExitStatus = 3;
   static std::atomic<bool> wasReported;
-  if (wasReported.exchange(true)) return;
+  bool endsProcess = flags::CrashOnOutOfMemoryError || flags::ExitOnOutOfMemoryError;
+  Thread& self = *Thread::current();
+  if (wasReported.exchange(true)) {
+    if (!endsProcess) return;
+    // The program must not see this error and exit in its own way, while the first thread is still writing files.
+    SafeScope safe(self);
+    for (;;) pause();
+  }
 
   if (!flags::OnOutOfMemoryError.empty()) {
-    std::string command(flags::OnOutOfMemoryError);
-    for (size_t at; (at = command.find("%p")) != command.npos;) command.replace(at, 2, std::to_string(getpid()));
+    std::string command = withProcessId(flags::OnOutOfMemoryError);
     host::print(stdout,
                 fmt::format("# java.lang.OutOfMemoryError: {}\n# Executing /bin/sh -c \"{}\"\n", message, command));
     if (std::system(command.c_str()) < 0) std::perror("cannot run the command of -XX:OnOutOfMemoryError");
   }
+  if (endsProcess) shutDownCompilers(self);
   if (flags::CrashOnOutOfMemoryError) fatal(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}", message));
   if (flags::ExitOnOutOfMemoryError) {
     host::print(stdout, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/counters.h"
 #include "runtime/base/log.h"
 #include "runtime/classfile/slot_liveness.h"
 #include "runtime/code/code_sweeper.h"
@@ -36,7 +37,9 @@ void unload(std::span<ClassGroup* const> groups) {
     unloadedClasses++;
     for (Method& method : klass->methods) delete method.cachedLiveness.load();
   }
+  size_t metadataBytes = Arena::totalBytes();
   ClassGroup::deleteUnreached();
+  counters::unloadedBytes.add(static_cast<int64_t>(metadataBytes - Arena::totalBytes()));
   Arena::returnFreePages();
 }
 

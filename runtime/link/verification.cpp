@@ -1,5 +1,6 @@
 #include "runtime/link/verification.h"
 
+#include "runtime/base/counters.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/classfile/verifier.h"
@@ -102,6 +103,7 @@ std::string nameForVerifiers(const Class* klass) {
 Result<void> verify(Thread& self, Class* klass) {
   if (!klass->loader->isBoot()) MOKA_TRY(checkSizesForLiveness(self, klass));
   if (klass->super == nullptr || klass->isMagicAccessor || !verifiesClassesOf(*klass->loader)) return {};
+  counters::Timer<counters::verificationNanos> timer;
   if (klass->majorVersion < kFirstVersionWithStackMaps) return verifyByInference(self, klass);
   Verdict verdict = checkTypes(self, klass);
   if (verdict.kind == Verdict::Kind::Accepted) return {};

@@ -8,7 +8,8 @@ namespace moka {
 
 // A hash is the mark's 25 bits times this, kept to 31 bits. It is odd, so different bits give different hashes.
 // Programs rely on rare collisions: javac infers a wrong type if an identity hash equals the small hash of a name.
-inline constexpr int32_t kHashSpread = 0x2c1b3c6d;
+// It is 1 where -XX:hashCode asks for particular values.
+int32_t hashSpread();
 
 // Never safepoints.
 int32_t identityHash(Thread& self, Object* object);

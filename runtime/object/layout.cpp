@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "runtime/base/heap_flags.h"
+#include "runtime/object/contended_fields.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/layout_drawing.h"
 
@@ -32,26 +33,46 @@ const FieldOrder& fieldOrderAfter(const Class* super) {
   return areFirst ? kReferencesFirst : kReferencesLast;
 }
 
+// Where a subclass may start to look for gaps: after the last padding for @Contended. A class that has such padding
+// ends with some, and no other class ends with a whole unused word.
+uint32_t endOfPadding(const Class* klass) {
+  for (; klass != nullptr && klass->super != nullptr; klass = klass->super) {
+    uint32_t end = klass->super->instanceSize;
+    for (const Field& field : klass->fields) {
+      if (!field.isStatic()) end = std::max<uint32_t>(end, field.offset + heap::sizeOf(field.type));
+    }
+    if (klass->instanceSize - end >= Object::kAlignment) return klass->instanceSize;
+  }
+  return Object::kHeaderSize;
+}
+
 // First fit over a map of the bytes in use. Without -XX:+CompactFields, each field goes after all that are placed.
 class FieldPlacer {
  public:
-  explicit FieldPlacer(uint32_t start) : used_(start, 1) {}
+  explicit FieldPlacer(uint32_t start) : used_(start, 1), floor_(start) {}
 
   void occupy(uint32_t offset, uint32_t size) {
     if (used_.size() < offset + size) used_.resize(offset + size);
     std::fill_n(used_.begin() + offset, size, 1);
   }
 
-  void place(Class* klass, bool statics, const FieldOrder& order, std::vector<ReferenceRun>& references) {
+  // No later field goes before or into the padding.
+  void pad(uint32_t bytes) {
+    if (bytes == 0) return;
+    floor_ = size() + bytes;
+    used_.resize(floor_);
+  }
+
+  void place(const std::vector<Field*>& fields, const FieldOrder& order, std::vector<ReferenceRun>& references) {
     for (uint32_t size : order) {
       uint32_t width = size == 0 ? heap::referenceSize() : size;
-      uint32_t offset = flags::CompactFields ? 0 : alignUp(used_.size(), width);
-      for (Field& field : klass->fields) {
-        if (field.isStatic() != statics || static_cast<uint32_t>(primitiveSize(field.type)) != size) continue;
+      uint32_t offset = alignUp(flags::CompactFields ? floor_ : used_.size(), width);
+      for (Field* field : fields) {
+        if (static_cast<uint32_t>(primitiveSize(field->type)) != size) continue;
         while (!isFree(offset, width)) offset += width;
         occupy(offset, width);
-        field.offset = static_cast<int32_t>(offset);
-        if (size == 0 && !isReferent(field)) addReference(references, offset);
+        field->offset = static_cast<int32_t>(offset);
+        if (size == 0 && !isReferent(*field)) addReference(references, offset);
       }
     }
   }
@@ -79,6 +100,7 @@ class FieldPlacer {
   }
 
   std::vector<uint8_t> used_;
+  size_t floor_;
 };
 
 // Tries multipliers, in ever larger tables, until no two of the types collide.
@@ -109,7 +131,7 @@ void hashSupertypes(Class* klass, Arena& arena) {
 }  // namespace
 
 void layOutInstanceFields(Class* klass, Arena& arena) {
-  FieldPlacer placer(flags::CompactFields || klass->super == nullptr ? Object::kHeaderSize
+  FieldPlacer placer(flags::CompactFields || klass->super == nullptr ? endOfPadding(klass->super)
                                                                      : klass->super->instanceSize);
   std::vector<ReferenceRun> references;
   if (klass->super != nullptr) references.assign(klass->super->references.begin(), klass->super->references.end());
@@ -118,7 +140,15 @@ void layOutInstanceFields(Class* klass, Arena& arena) {
       if (!field.isStatic()) placer.occupy(field.offset, heap::sizeOf(field.type));
     }
   }
-  placer.place(klass, false, fieldOrderAfter(klass->super), references);
+  FieldGroups groups = groupInstanceFields(klass);
+  const FieldOrder& order = fieldOrderAfter(klass->super);
+  if (groups.isClassContended) placer.pad(flags::ContendedPaddingWidth);
+  placer.place(groups.plain, order, references);
+  for (const std::vector<Field*>& group : groups.contended) {
+    placer.pad(flags::ContendedPaddingWidth);
+    placer.place(group, order, references);
+  }
+  if (groups.isClassContended || !groups.contended.empty()) placer.pad(flags::ContendedPaddingWidth);
   klass->instanceSize = placer.size();
   klass->references = arena.copy(references);
   drawLayoutIfAsked(klass);
@@ -127,7 +157,11 @@ void layOutInstanceFields(Class* klass, Arena& arena) {
 void layOutStaticFields(Class* klass, Arena& arena, uint32_t start) {
   FieldPlacer placer(start);
   std::vector<ReferenceRun> references;
-  placer.place(klass, true, fieldOrderAfter(nullptr), references);
+  std::vector<Field*> fields;
+  for (Field& field : klass->fields) {
+    if (field.isStatic()) fields.push_back(&field);
+  }
+  placer.place(fields, fieldOrderAfter(nullptr), references);
   klass->mirrorSize = placer.size();
   klass->staticReferences = arena.copy(references);
 }

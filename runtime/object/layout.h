@@ -6,7 +6,8 @@
 namespace moka {
 
 // Primitives widest first, and references together. -XX:FieldsAllocationStyle says which come first, and
-// -XX:+CompactFields lets narrow fields into gaps, also those of a superclass.
+// -XX:+CompactFields lets narrow fields into gaps, also those of a superclass. Fields marked @Contended come last, in
+// groups with padding on both sides.
 void layOutInstanceFields(Class* klass, Arena& arena);
 
 // The static fields follow the instance fields of java.lang.Class, which take `start` bytes.

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "runtime/base/heap_flags.h"
+#include "runtime/base/host.h"
 #include "runtime/base/text.h"
 #include "runtime/classfile/descriptor.h"
 #include "runtime/object/heap.h"
@@ -62,8 +63,7 @@ void drawLayoutIfAsked(const Class* klass) {
   padTo(klass->instanceSize);
   std::string text = fmt::format("{}: {} bytes, {} of them padding\n  offset  size\n{}", klass->externalName(),
                                  klass->instanceSize, padding, rows);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  host::printPastHook(stdout, text);
 }
 
 }  // namespace moka

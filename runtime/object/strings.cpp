@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "runtime/base/heap_flags.h"
 #include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"
@@ -17,7 +18,7 @@ namespace {
 constexpr uint8_t kLatin1 = 0;
 constexpr uint8_t kUtf16 = 1;
 
-// A string is in Latin-1 whenever it can be, so equal strings have equal content.
+// A string is in Latin-1 whenever it can be, or with -XX:-CompactStrings never. So equal strings have equal content.
 struct Content {
   std::string_view bytes;
   uint8_t coder;
@@ -140,11 +141,11 @@ std::string encodeUtf8(std::u16string_view chars) {
 }
 
 Result<Handle> newString(Thread& self, std::string_view text) {
-  return isAscii(text) ? makeString(self, {text, kLatin1}) : newString(self, decodeUtf8(text));
+  return flags::CompactStrings && isAscii(text) ? makeString(self, {text, kLatin1}) : newString(self, decodeUtf8(text));
 }
 
 Result<Handle> newString(Thread& self, std::u16string_view chars) {
-  if (std::ranges::all_of(chars, [](char16_t c) { return c < 0x100; })) {
+  if (flags::CompactStrings && std::ranges::all_of(chars, [](char16_t c) { return c < 0x100; })) {
     return makeString(self, {std::string(chars.begin(), chars.end()), kLatin1});
   }
   return makeString(self, {{reinterpret_cast<const char*>(chars.data()), 2 * chars.size()}, kUtf16});

@@ -1,17 +1,20 @@
-// What the VM says as it crashes: the registers, the Java stack with each frame's tier, and the native stack.
+// What the VM says as it crashes: any compilation in progress, the registers, the Java stack with each frame's tier,
+// and the native stack.
 #pragma once
 
 #include <ucontext.h>
 
 #include <csignal>
+#include <string_view>
 
 namespace moka {
 
 // To be called once, before any signal handler may report.
-void prepareCrashReport();
+void prepareCrashReport(std::string_view commandLine);
 
-// On standard error, from the handler of that signal. Only one thread may call it.
-void printCrashReport(int number, const siginfo_t& info, const greg_t* registers);
+// Writes the report to -XX:ErrorFile and the standard error, and runs -XX:OnError. For the handler of that signal, on
+// one thread only.
+void reportCrash(int number, const siginfo_t& info, const greg_t* registers);
 
 // For the handler of a fault. If the report itself caused it, this does not return, and the report goes on.
 void skipSectionIfReporting();

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "runtime/base/host.h"
+#include "runtime/base/process_flags.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/crash_report.h"
@@ -75,12 +76,14 @@ void onFault(int number, siginfo_t* info, void* context) {
   greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   skipSectionIfReporting();
   if (number == SIGSEGV && resumeAtNullHandler(*info, registers[REG_RIP])) return;
+  if (number == SIGSEGV && mapOnDemand != nullptr && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
   if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers[REG_RIP])) return;
   if (passOn(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
-  printCrashReport(number, *info, registers);
+  reportCrash(number, *info, registers);
   signal(SIGABRT, SIG_DFL);
   if (host::abortHook != nullptr) host::abortHook();
+  if (!flags::CreateCoredumpOnCrash) _exit(1);
   abort();
 }
 
@@ -98,7 +101,6 @@ void tellLibjsig(const char* function) {
 }  // namespace
 
 void installFaultHandlers() {
-  prepareCrashReport();
   findChainedAction = reinterpret_cast<decltype(findChainedAction)>(dlsym(RTLD_DEFAULT, "JVM_get_signal_action"));
   tellLibjsig("JVM_begin_signal_setting");
   handleFaults(kFaultSignals);

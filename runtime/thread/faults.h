@@ -12,6 +12,10 @@ inline constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 void installFaultHandlers();
 
+// Is offered each access to an unmapped address. True if it has mapped memory there, so that the access can be
+// repeated.
+inline bool (*mapOnDemand)(void* address) = nullptr;
+
 // Runs a function that owns nothing and never safepoints. False if it was cut short by a bus error.
 bool survivesBusError(void (*function)(void* argument), void* argument);
 

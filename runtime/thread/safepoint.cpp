@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/base/counters.h"
 #include "runtime/base/log.h"
 #include "runtime/base/patience.h"
 #include "runtime/thread/thread_record.h"
@@ -15,6 +16,7 @@ std::atomic<int32_t> restarts;  // Stopped threads wait for it to change.
 thread_local int listLockDepth = 0;
 std::atomic<Thread*> stopper;
 int stopDepth = 0;
+int64_t stopStartNanos = 0;
 
 // A thread in a JNI critical region holds raw pointers, so it runs on until it has left the region. It changes the
 // count only while Running, hence the two looks at its state.
@@ -100,14 +102,20 @@ StopTheWorld::StopTheWorld(Thread& self) {
   lockList(self);
   if (stopDepth++ > 0) return;
   MOKA_CHECK(stopper.load() == nullptr);
-  int64_t start = log::uptimeNanos();
+  stopStartNanos = log::uptimeNanos();
   const std::vector<Thread*>& threads = ThreadList::instance().threads;
   stop(self, threads);
-  log::info(log::Tag::Safepoint, "Stopped {} threads in {} ns", threads.size() - 1, log::uptimeNanos() - start);
+  int64_t syncNanos = log::uptimeNanos() - stopStartNanos;
+  counters::safepoints.add(1);
+  counters::safepointSyncNanos.add(syncNanos);
+  log::info(log::Tag::Safepoint, "Stopped {} threads in {} ns", threads.size() - 1, syncNanos);
 }
 
 StopTheWorld::~StopTheWorld() {
-  if (--stopDepth == 0) restart(ThreadList::instance().threads);
+  if (--stopDepth == 0) {
+    counters::safepointNanos.add(log::uptimeNanos() - stopStartNanos);
+    restart(ThreadList::instance().threads);
+  }
   unlockList();
 }
 

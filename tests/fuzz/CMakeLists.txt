@@ -18,7 +18,8 @@ function(add_parts name)
 endfunction()
 
 add_parts(fuzzed_parts runtime/base/*.cpp runtime/classfile/*.cpp runtime/object/class.cpp runtime/object/method.cpp
-          jit/ir/*.cpp jit/workbench/profile_file.cpp tools/libjvm/option_sources.cpp tools/libjvm/foreign_flags.cpp)
+          jit/ir/*.cpp jit/workbench/profile_file.cpp runtime/code/compile_commands.cpp tools/libjvm/*option*.cpp
+          tools/libjvm/foreign_flags.cpp)
 target_compile_options(fuzzed_parts PRIVATE -fsanitize=fuzzer-no-link)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
@@ -29,7 +30,6 @@ foreach(source ${fuzzers})
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${name} PRIVATE fuzzed_parts)
 endforeach()
-target_link_options(flags_fuzzer PRIVATE LINKER:--wrap=fopen,--wrap=rename)
 
 add_parts(tested_parts gc/reservation.cpp jit/base/*.cpp jit/baseline/*.cpp jit/opt/*.cpp jit/opt/escape/*.cpp
           runtime/code/calling_convention.cpp runtime/code/code_cache.cpp runtime/object/strings.cpp

@@ -1,7 +1,4 @@
 // The VM's options, one on each line. The file "options" holds the whole input too, for those that name a file.
-//
-// A process applies its options once, so these sources cannot forget them. They are included here, where their state
-// can be cleared between inputs.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -12,41 +9,16 @@
 #include <vector>
 
 #include "runtime/base/check.h"
-
-#define MOKA_VERSION "0"  // Here, because the linter reads the usual build, which lacks this file.
-// NOLINTBEGIN(bugprone-suspicious-include)
-#include "runtime/base/log.cpp"
-#include "runtime/code/compile_commands.cpp"
-#include "tools/libjvm/options.cpp"
-// NOLINTEND(bugprone-suspicious-include)
+#include "runtime/base/flags.h"
+#include "runtime/base/host.h"
+#include "runtime/library/library.h"
+#include "runtime/link/boot_image.h"
+#include "tools/libjvm/options.h"
 
 namespace moka {
 namespace {
 
 struct Exit {};
-
-bool isApplying = false;
-
-void forgetOptions() {
-  using Setting = std::variant<flags::Bool, flags::Int, flags::Size, flags::Double, flags::String>;
-  static const std::vector<Setting> kDefaults = [] {
-    std::vector<Setting> values;
-    for (const flags::Flag& flag : flags::all()) std::visit([&](auto* at) { values.emplace_back(*at); }, flag.value);
-    return values;
-  }();
-  for (size_t i = 0; i < kDefaults.size(); i++) {
-    auto& flag = const_cast<flags::Flag&>(flags::all()[i]);
-    std::visit([&]<typename T>(T* at) { *at = std::get<T>(kDefaults[i]); }, flag.value);
-    flag.wasSet = false;
-  }
-  flags::mode = flags::Mode::Mixed;
-  library::settings() = {};
-  log::outputs.clear();
-  compile_commands::rules.clear();
-  compile_commands::isQuiet = false;
-  unheededOptions.clear();
-  oldGcLog = {};
-}
 
 // Makes an empty folder the current one, for as long as it lives.
 class InScratchFolder {
@@ -92,29 +64,20 @@ bool library::wantsManagementAgent() { return settings().properties.contains("co
 void library::exitProcess(int /*status*/) { throw Exit(); }
 void boot_image::patchModule(std::string_view /*module*/, std::string_view /*path*/) {}
 void boot_image::appendPath(std::string_view /*path*/) {}
+void boot_image::forgetPaths() {}
 
 }  // namespace moka
 
-// The linker sends these here, so that log files do not pile up.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" {
-FILE* __real_fopen(const char* path, const char* mode);
-FILE* __wrap_fopen(const char* path, const char* mode) { return moka::isApplying ? stdout : __real_fopen(path, mode); }
-int __real_rename(const char* from, const char* to);
-int __wrap_rename(const char* from, const char* to) { return moka::isApplying ? 0 : __real_rename(from, to); }
-
-const char* __asan_default_options() { return "detect_leaks=0"; }  // The text of a flag is never freed.
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// The text of a flag is never freed.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __asan_default_options() { return "detect_leaks=0"; }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   moka::host::vfprintfHook = [](FILE* /*stream*/, const char* /*format*/, va_list /*arguments*/) { return 0; };
   moka::forgetOptions();
-  moka::isApplying = true;
   try {
     moka::apply({data, data + size});
   } catch (const moka::Exit&) {
   }
-  moka::isApplying = false;
   return 0;
 }

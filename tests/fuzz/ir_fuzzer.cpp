@@ -30,7 +30,9 @@ void checkGraph(std::string_view text) {
 bool readProfile(std::string_view text, std::vector<workbench::SavedClass>& classes) {
   static int file = memfd_create("profile", 0);
   MOKA_CHECK(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
-  return workbench::readProfileFile(fmt::format("/proc/self/fd/{}", file), classes).empty();
+  workbench::ProfileFile profile = workbench::readProfileFile(fmt::format("/proc/self/fd/{}", file));
+  classes = std::move(profile.classes);
+  return profile.fault.empty();
 }
 
 void checkProfile(std::string_view text) {

@@ -1,6 +1,7 @@
 // A program that embeds a VM, and runs Probe in it: embedder LIBJVM OPTIONS... -- ARGUMENTS...
 // The option handler-before or handler-after gives it a SIGSEGV handler, installed before or after the VM starts.
 // With old-kernel, mmap takes every address as a hint, and the lowest that the VM asks for is taken.
+// With retry, the options before it must be refused, and those after it are the second attempt.
 // With double-free, the program crashes inside malloc once the VM runs.
 #include <dlfcn.h>
 #include <jni.h>
@@ -27,6 +28,13 @@ void require(bool condition, const char* claim) {
   if (condition) return;
   std::printf("false: %s\n", claim);
   std::exit(3);
+}
+
+template <typename Function>
+Function* functionOfVm(const char* libjvm, const char* name) {
+  void* library = dlopen(libjvm, RTLD_NOW);
+  require(library != nullptr, "libjvm.so loads");
+  return reinterpret_cast<Function*>(dlsym(library, name));
 }
 
 int onPrint(FILE* /*stream*/, const char* format, va_list arguments) {
@@ -94,12 +102,22 @@ int main(int argc, char** argv) {
   std::vector<JavaVMOption> options;
   std::string_view handler;
   bool crashes = false;
+  JavaVM* vm = nullptr;
+  void* env = nullptr;
+  auto createVm = [&](JavaVM** created) {
+    JavaVMInitArgs arguments{JNI_VERSION_10, static_cast<jint>(options.size()), options.data(), JNI_FALSE};
+    return functionOfVm<decltype(JNI_CreateJavaVM)>(argv[1], "JNI_CreateJavaVM")(created, &env, &arguments);
+  };
+
   char** word = argv + 2;
   for (; std::string_view(*word) != "--"; word++) {
     if (std::string_view(*word).starts_with("handler-")) {
       handler = *word;
     } else if (std::string_view(*word) == "old-kernel") {
       imitateOldKernel();
+    } else if (std::string_view(*word) == "retry") {
+      require(createVm(&vm) == JNI_ERR, "the options are refused");
+      options.clear();
     } else if (std::string_view(*word) == "double-free") {
       crashes = true;
     } else {
@@ -107,21 +125,15 @@ int main(int argc, char** argv) {
     }
   }
 
-  void* library = dlopen(argv[1], RTLD_NOW);
-  require(library != nullptr, "libjvm.so loads");
-  auto* create = reinterpret_cast<decltype(&JNI_CreateJavaVM)>(dlsym(library, "JNI_CreateJavaVM"));
-  auto* list = reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(dlsym(library, "JNI_GetCreatedJavaVMs"));
-  JavaVMInitArgs arguments{JNI_VERSION_10, static_cast<jint>(options.size()), options.data(), JNI_FALSE};
-  JavaVM* vm = nullptr;
-  void* env = nullptr;
   if (handler == "handler-before") installFaultHandler();
-  if (create(&vm, &env, &arguments) != JNI_OK) return 2;
+  if (createVm(&vm) != JNI_OK) return 2;
   if (handler == "handler-after") installFaultHandler();
   if (crashes) freeTwice();
 
+  auto* list = functionOfVm<decltype(JNI_GetCreatedJavaVMs)>(argv[1], "JNI_GetCreatedJavaVMs");
   JavaVM* other = nullptr;
   jsize count = 0;
-  require(create(&other, &env, &arguments) == JNI_EEXIST, "there is no second VM");
+  require(createVm(&other) == JNI_EEXIST, "there is no second VM");
   require(list(&other, 1, &count) == JNI_OK && count == 1 && other == vm, "the VM is listed");
   std::thread(runProbe, vm, std::span(word + 1, argv + argc)).join();
   if (!handler.empty()) {

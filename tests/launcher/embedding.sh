@@ -26,6 +26,33 @@ test_abort_hook_runs() {
   expect 1 'abort hook' embedder abort --add-modules=missing -- gc
 }
 
+# Each of these fails at another stage of the start.
+test_start_can_be_tried_again() {
+  local path=-Djava.class.path=$CLASSPATH
+  for bad in -Xwrong -Xmx1k -XX:Passes=wrong -XX:LLVMPipeline=wrong -XX:Report=no/page -XX:EventLog=no/events \
+    -Xlog:gc:no/log -XX:+UseMarkSweepGC -Xmx100t; do
+    expect 0 $'caught 2\ndestroyed' embedder -XX:+UseParallelGC "$bad" retry "$path" -Xbatch -- nulls
+  done
+}
+
+test_failed_start_leaves_nothing() {
+  local path=-Djava.class.path=$CLASSPATH
+  echo 'no jar' >text
+  embedder vfprintf -Dkey=left -Xint -Xmx20m -Xlog:gc -Xlog:gc:log -XX:EventLog=events -XX:+UseG1GC -ea \
+    -XX:CompileCommand=exclude,A.b -Xbootclasspath/a:text --add-modules=missing -Xwrong \
+    retry "$path" -XX:+PrintCommandLineFlags -XX:MaxRAM=1g -- property key >output 2>&1
+  diff -b - output <<'END'
+printed: Unrecognized option: -Xwrong
+-XX:MaxHeapSize=268435456 -XX:InitialHeapSize=16777216 -XX:MaxRAM=1073741824 -XX:+PrintCommandLineFlags
+null
+destroyed
+atexit ran
+END
+  [[ ! -e log && ! -e events ]]
+  expect 0 'mixed mode' embedder -Xint -Xwrong retry "$path" -- property java.vm.info
+  expect 0 false embedder -ea -Xwrong retry "$path" -- assertions
+}
+
 test_faults_are_shared_with_native_code() {
   local compiled=(-Xbatch -XX:TieredStopAtLevel=3)
   expect 0 $'caught 2\nown fault handled' embedder handler-before "${compiled[@]}" -- nulls

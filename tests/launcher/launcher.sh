@@ -1,7 +1,7 @@
 # Starting and stopping the VM, and its options.
 
 test_version_names_the_mode() {
-  expect 0 'Moka 64-Bit VM for OpenJDK' moka -version
+  expect 0 'Moka 64-Bit Server VM for OpenJDK' moka -version
   expect 0 'mixed mode' moka -version
   expect 0 'interpreted mode' moka -Xint -version
   expect 0 'compiled mode' moka -Xcomp -version
@@ -9,10 +9,10 @@ test_version_names_the_mode() {
 
 test_home_is_moka_throughout() {
   home=$(moka --print-home)
-  expect 0 'Moka 64-Bit VM' "$home/bin/java" -version
-  expect 0 'Moka 64-Bit VM' moka -client -version
+  expect 0 'Moka 64-Bit Server VM' "$home/bin/java" -version
+  expect 0 'Moka 64-Bit Server VM' moka -client -version
   expect 0 "$home" moka Probe property java.home
-  expect 0 'Moka 64-Bit VM' moka Probe child
+  expect 0 'Moka 64-Bit Server VM' moka Probe child
 }
 
 test_unsuitable_jdk() {
@@ -40,7 +40,7 @@ test_bad_values() {
 
 test_flags_are_listed() {
   expect 0 '= 67108864' moka -Xmx64m -XX:+PrintFlagsFinal -version
-  expect 0 'Print a line for each compilation' moka -XX:+PrintFlagsFinal -version
+  expect 0 'Print a line for each compilation' moka -XX:+PrintFlagsWithComments -version
 }
 
 test_properties() {

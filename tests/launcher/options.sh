@@ -2,7 +2,7 @@
 
 test_foreign_flags() {
   reject 'warning' moka -server -Xshare:auto -XX:MaxGCPauseMillis=200 -XX:G1HeapRegionSize=16M -XX:+AlwaysPreTouch \
-    -XX:-UseBiasedLocking -XX:CICompilerCount=2 -XX:-HeapDumpOnOutOfMemoryError -XX:-UsePerfData Probe gc
+    -XX:-UseBiasedLocking -XX:CICompilerCount=2 -Xms8m -XX:-HeapDumpOnOutOfMemoryError -XX:-UsePerfData Probe gc
   expect 0 'ignoring -XX:+UseG1GC -XX:+HeapDumpOnOut' moka -XX:+UseG1GC -XX:+HeapDumpOnOutOfMemoryError Probe gc
   [[ -z $(moka -XX:+UseG1GC Probe gc 2>/dev/null) ]]
   reject 'warning' moka -XX:+UseG1GC -XX:-PrintWarnings Probe gc
@@ -57,10 +57,10 @@ test_compile_only_takes_a_list() {
 }
 
 test_rare_spellings() {
-  expect 0 64 moka -Xmx0x4000000 -Xmaxf0.6 -Xminf0.3 -XX:ActiveProcessorCount=-1 Probe maxMemory
+  expect 0 64 moka -Xmx0x4000000 -XX:ActiveProcessorCount=-1 Probe maxMemory
   moka -XX:ReservedCodeCacheSize=1g -XX:+PrintFlagsFinal -version | grep -E 'ReservedCodeCacheSize += 536870912'
   expect 0 'ignoring -Xprof -verbose:jni' moka -Xprof -verbose:jni Probe gc
-  expect 0 'Moka 64-Bit VM' moka -Xinternalversion
+  expect 0 'Moka 64-Bit Server VM' moka -Xinternalversion
   for line in 'Pause Full' '[class,load] Probe'; do expect 0 "$line" moka -verbose:gc,class Probe gc; done
   expect 0 'Pause Full' moka "-verbose:$(printf 'gc,%.0s' {1..5000})gc" Probe gc
   expect 1 'Unrecognized option: -verbose:wrong' moka -verbose:wrong,gc Probe gc

@@ -3,8 +3,10 @@
 
 #include <string>
 
+#include "runtime/base/descriptive_flags.h"
 #include "runtime/base/heap_flags.h"
 #include "runtime/base/process_flags.h"
+#include "runtime/base/threshold_flags.h"
 #include "runtime/base/workbench_flags.h"
 
 namespace {
@@ -45,6 +47,7 @@ int main() {
 #define COLLECTOR(name, factory, help) print(#name, name, help);
   beginTable("The runtime, the heap and the compilers");
   MOKA_FLAGS(X)
+  MOKA_THRESHOLD_FLAGS(X)
   beginTable("Collectors and object layout");
   MOKA_COLLECTORS(COLLECTOR)
   MOKA_HEAP_FLAGS(X)
@@ -52,4 +55,9 @@ int main() {
   MOKA_PROCESS_FLAGS(X)
   beginTable("Experiments on the compilers");
   MOKA_WORKBENCH_FLAGS(X)
+  beginTable("Flags that are only recorded");
+  MOKA_RECORDED_FLAGS(X)
+  fmt::print("\n## Flags that describe Moka\n\nNo option changes these.\n\n| Flag | Value |\n| --- | --- |\n");
+#define FIXED(type, name, value, help) fmt::print("| `-XX:{}` | {} |\n", #name, help);
+  MOKA_FIXED_FLAGS(FIXED)
 }

@@ -7,16 +7,21 @@
 
 namespace moka::launcher {
 
-// Empty if the JDK's `release` file names version 17.
-inline std::string faultOfRelease(const std::filesystem::path& jdk) {
-  constexpr std::string_view kKey = "JAVA_VERSION=\"";
+// A value from the JDK's `release` file, without its quotes. Empty if there is none.
+inline std::string readRelease(const std::filesystem::path& jdk, const std::string& key) {
+  std::string start = key + "=\"";
   std::ifstream release(jdk / "release");
   for (std::string line; std::getline(release, line);) {
-    if (!line.starts_with(kKey)) continue;
-    std::string version = line.substr(kKey.size(), line.rfind('"') - kKey.size());
-    return version == "17" || version.starts_with("17.") ? "" : "its version is " + version;
+    if (line.starts_with(start)) return line.substr(start.size(), line.rfind('"') - start.size());
   }
-  return "it has no `release` file that gives its version";
+  return "";
+}
+
+// Empty if the JDK's `release` file names version 17.
+inline std::string faultOfRelease(const std::filesystem::path& jdk) {
+  std::string version = readRelease(jdk, "JAVA_VERSION");
+  if (version.empty()) return "it has no `release` file that gives its version";
+  return version == "17" || version.starts_with("17.") ? "" : "its version is " + version;
 }
 
 }  // namespace moka::launcher

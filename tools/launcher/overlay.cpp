@@ -17,6 +17,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "tools/launcher/jdk_release.h"
+
 namespace moka::launcher {
 namespace {
 
@@ -52,7 +54,7 @@ fs::path privateCache() {
 
 // Changes when a file is added to or replaced in the JDK, or when Moka's own launcher is.
 std::string stampOf(const fs::path& prefix, const fs::path& jdk) {
-  std::string stamp = prefix.string() + ':' + jdk.string();
+  std::string stamp = prefix.string() + ':' + fs::canonical(jdk).string();
   for (const fs::path& part : {jdk, jdk / "bin", jdk / "bin/java", jdk / "lib", jdk / "release", prefix / "bin/moka"}) {
     stamp += ':' + std::to_string(fs::last_write_time(part).time_since_epoch().count());
   }
@@ -116,16 +118,17 @@ class FolderLock {
   int file_;
 };
 
-fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::path& jdk) {
-  fs::path home = folder / ("jdk-" + std::to_string(std::hash<std::string>()(prefix.string() + ':' + jdk.string())));
+// Makes the overlay anew, unless it is current.
+void update(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
+  fs::path folder = home.parent_path();
   std::string stamp = stampOf(prefix, jdk);
   auto isCurrent = [&] {
     std::error_code absent;
     return fs::read_symlink(home / kStamp, absent).string() == stamp && isWhole(home, prefix, jdk);
   };
-  if (isCurrent()) return home;
+  if (isCurrent()) return;
   FolderLock lock(folder);
-  if (isCurrent()) return home;
+  if (isCurrent()) return;
 
   fs::path draft = folder / "draft";
   fs::remove_all(draft);
@@ -137,6 +140,11 @@ fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::pat
     fs::rename(draft, home);
   }
   fs::remove_all(draft);
+}
+
+fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::path& jdk) {
+  fs::path home = folder / ("jdk-" + std::to_string(std::hash<std::string>()(prefix.string() + ':' + jdk.string())));
+  update(home, prefix, jdk);
   return home;
 }
 
@@ -160,6 +168,24 @@ fs::path findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
   }
   throw std::runtime_error("cannot keep Moka's JDK home in the cache folder: " + cause +
                            "\nSet XDG_CACHE_HOME to a folder of your own that you can write to.");
+}
+
+bool renewIfOutdated(const fs::path& home) {
+  std::error_code isNoOverlay;
+  fs::path stamp = fs::read_symlink(home / kStamp, isNoOverlay);
+  if (isNoOverlay) return false;
+  try {
+    fs::path prefix = fs::read_symlink(home / "lib/server/libjvm.so").parent_path().parent_path();
+    fs::path jdk = fs::read_symlink(home / kLinkToJdk);
+    if (stamp.string() == stampOf(prefix, jdk) || !faultOfRelease(jdk).empty()) return false;
+    // Another user, such as root under sudo, must leave no files that the owner cannot replace.
+    struct stat status {};
+    if (stat(home.c_str(), &status) != 0 || status.st_uid != geteuid()) return false;
+    update(fs::canonical(home), prefix, jdk);
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;  // Its links still lead to the JDK's present files, which is nearly always enough.
+  }
 }
 
 }  // namespace moka::launcher

@@ -13,4 +13,8 @@ inline constexpr const char* kLinkToJdk = "lib/moka-jdk";
 // Throws std::runtime_error, with advice, if it cannot.
 std::filesystem::path findOrCreateOverlay(const std::filesystem::path& prefix, const std::filesystem::path& jdk);
 
+// For a program that started from `home` without `moka`. True if that is an overlay whose JDK or Moka had changed, and
+// it has been made anew.
+bool renewIfOutdated(const std::filesystem::path& home);
+
 }  // namespace moka::launcher

@@ -8,9 +8,10 @@ namespace moka {
 
 enum class ForeignFlag : uint8_t {
   Unknown,
-  Tuning,    // Changes only how HotSpot does its work.
-  Unheeded,  // Asks for something that the user would miss, but the program would not.
-  Refused,   // The program might behave differently without it.
+  Idle,     // Neither a program nor a measurement would notice it, even on HotSpot's serial collector.
+  Absent,   // Turns on something that Moka lacks, so turning it off asks for nothing.
+  Tuning,   // Any value of it might change a measurement.
+  Refused,  // The program might go wrong without it.
 };
 
 ForeignFlag classifyForeignFlag(const std::string& name);

@@ -9,12 +9,13 @@
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/thread/threads.h"
+#include "tools/libjvm/options.h"
 #include "tools/libjvm/startup.h"
 
 namespace moka {
 namespace {
 
-// A process has one VM, once.
+// A process has one VM, once. A start that fails for its options leaves the VM unborn.
 enum class Phase { Unborn, Starting, Running, Ended };
 std::atomic<Phase> phase = Phase::Unborn;
 
@@ -38,6 +39,12 @@ void takeHooks(const JavaVMInitArgs& arguments) {
     take("exit", host::exitHook);
     take("abort", host::abortHook);
   }
+}
+
+void forgetHooks() {
+  host::vfprintfHook = nullptr;
+  host::exitHook = nullptr;
+  host::abortHook = nullptr;
 }
 
 template <bool IsDaemon>
@@ -122,11 +129,20 @@ JNIEXPORT jint JNICALL JNI_GetDefaultJavaVMInitArgs(void* arguments) {
 JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArguments) {
   auto* arguments = static_cast<JavaVMInitArgs*>(initArguments);
   if (!hasOptionList(arguments->version)) return JNI_EVERSION;
-  if (Phase expected = Phase::Unborn; !phase.compare_exchange_strong(expected, Phase::Starting)) return JNI_EEXIST;
+  if (Phase found = Phase::Unborn; !phase.compare_exchange_strong(found, Phase::Starting)) {
+    return found == Phase::Ended ? JNI_ERR : JNI_EEXIST;
+  }
 
-  library::settings().javaVm = &theVm;
   takeHooks(*arguments);
-  if (std::string failure = startVm(*arguments); !failure.empty()) {
+  if (std::string failure = configureVm(*arguments); !failure.empty()) {
+    host::print(stderr, failure + "\n");
+    forgetOptions();
+    forgetHooks();
+    phase = Phase::Unborn;
+    return JNI_ERR;
+  }
+  library::settings().javaVm = &theVm;
+  if (std::string failure = startVm(); !failure.empty()) {
     host::print(stderr, failure + "\n");
     if (Thread::current() != nullptr) {  // Other threads may be running, with no way to stop.
       if (host::abortHook != nullptr) host::abortHook();

@@ -1,8 +1,8 @@
 #include "tools/libjvm/option_sources.h"
-#include "runtime/base/host.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <cstdlib>
@@ -10,14 +10,20 @@
 #include <fstream>
 #include <utility>
 
+#include "runtime/base/host.h"
+
 namespace moka {
 namespace {
 
-// Splits at white space outside single or double quotes. False if a quote is left open.
-bool splitOptions(std::string_view text, std::vector<std::string>& options) {
+// Splits at white space outside single or double quotes. False if a quote is left open. Where comments are allowed, one
+// runs from a # at the start of a word to the end of the line.
+bool splitOptions(std::string_view text, std::vector<std::string>& options, bool allowsComments = false) {
   char quote = 0;
   bool inOption = false;
+  bool inComment = false;
   for (char c : text) {
+    inComment = inComment ? c != '\n' : allowsComments && !inOption && c == '#';
+    if (inComment) continue;
     if (quote == 0 && std::isspace(static_cast<unsigned char>(c))) {
       inOption = false;
       continue;
@@ -49,11 +55,8 @@ std::string addExpanded(const std::string& option, std::vector<std::string>& opt
   std::string path = option.substr(option.find('=') + 1);
   std::string text;
   if (std::string error = readTextFile(path, text); !error.empty()) return error;
-  for (size_t comment; holdsFlags && (comment = text.find('#')) != text.npos;) {
-    text.erase(comment, text.find('\n', comment) - comment);
-  }
   std::vector<std::string> words;
-  if (!splitOptions(text, words)) return fmt::format("Unmatched quote in {}", path);
+  if (!splitOptions(text, words, holdsFlags)) return fmt::format("Unmatched quote in {}", path);
   for (const std::string& word : words) options.push_back(holdsFlags ? "-XX:" + word : word);
   return "";
 }
@@ -67,6 +70,7 @@ std::string readTextFile(const std::string& path, std::string& text) {
     return fmt::format("Could not read '{}': {}", path, std::strerror(errno));
   }
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::ranges::replace(text, '\r', '\n');  // No reader minds the blank lines that this makes of CRLF.
   return file.eof() ? "" : fmt::format("Could not read '{}': it is not UTF-8 text", path);
 }
 

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <optional>
 
 #include "jit/policy/compile_the_world.h"
 #include "runtime/base/flag_table.h"
+#include "runtime/base/heap_flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/process_flags.h"
@@ -18,6 +18,7 @@
 #include "runtime/link/boot_image.h"
 #include "tools/libjvm/foreign_flags.h"
 #include "tools/libjvm/option_sources.h"
+#include "tools/libjvm/unheeded_options.h"
 
 namespace moka {
 namespace {
@@ -83,26 +84,25 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:+PrintFlagsInitial", "-XX:+PrintFlagsFinal"},
     {"-XX:+ManagementServer", "-Dcom.sun.management"},
     {"-XX:+DumpPerfMapAtExit", "-XX:+PerfMap"},
+    {"-XX:+AbortVMOnCompilationFailure", "-XX:+AbortOnBailout"},
+    {"-XX:+AlwaysTenure", "-XX:MaxTenuringThreshold=0"},
+    {"-XX:+NeverTenure", "-XX:MaxTenuringThreshold=16"},
+    {"-XX:+VerifyBeforeGC", "-XX:+VerifyHeap"},
+    {"-XX:+VerifyAfterGC", "-XX:+VerifyHeap"},
+    {"-XX:+ErrorFileToStderr", "-XX:ErrorFile=/dev/null"},
 };
 
-// Options that ask for what the VM does anyway, or that only tune a part that it does not have.
-constexpr std::string_view kWithoutEffect[] = {"-Xshare:off",      "-Xshare:auto", "-Xdebug", "-Xnoagent",
-                                               "-XX:+UseCompiler", "vfprintf",     "abort",   "exit",
-                                               "--illegal-access="};
-constexpr std::string_view kHeapTuning[] = {"-Xmaxf", "-Xminf"};
-constexpr std::string_view kUnheeded[] = {"-verbose:jni", "-verbose:module", "-Xprof"};
+// Options that ask for what the VM does anyway.
+constexpr std::string_view kWithoutEffect[] = {"-Xshare:off", "-Xshare:auto", "-Xdebug", "-Xnoagent",
+                                               "vfprintf",    "abort",        "exit"};
+constexpr std::string_view kUnheeded[] = {"-verbose:jni", "-verbose:module", "-Xprof", "--illegal-access="};
+constexpr std::string_view kUnheededPrefixes[] = {"-Xmaxf", "-Xminf"};
 
 constexpr std::string_view kUnsupported[] = {"-agentlib:", "-agentpath:",      "-javaagent:",       "-Xrun",
                                              "-Xshare:",   "-Xbootclasspath:", "-Xbootclasspath/p:"};
 
-std::string unheededOptions;  // For the one warning.
-
-// What the options from before -Xlog ask for together, in whatever order they come.
-struct OldGcLog {
-  bool isOn = false;
-  bool hasDetails = false;
-  std::string file;
-} oldGcLog;
+UnheededOptions unheeded;
+std::string gcLogFile;  // Of -Xloggc.
 
 std::optional<std::string_view> after(std::string_view option, std::string_view prefix) {
   return option.starts_with(prefix) ? std::optional(option.substr(prefix.size())) : std::nullopt;
@@ -140,12 +140,6 @@ Outcome addCompileOnly(std::string_view list) {
 }
 
 Outcome applyFlag(std::string_view setting) {
-  for (auto [name, isOn] : {std::pair("PrintGC", &oldGcLog.isOn), std::pair("PrintGCDetails", &oldGcLog.hasDetails)}) {
-    if (!setting.starts_with('+') && !setting.starts_with('-')) break;
-    if (setting.substr(1) != name) continue;
-    *isOn = setting.starts_with('+');
-    return {};
-  }
   if (auto list = after(setting, "CompileOnly=")) return addCompileOnly(*list);
   if (auto command = after(setting, "CompileCommand=")) return addCompileCommands(*command);
   if (auto path = after(setting, "CompileCommandFile=")) {
@@ -160,15 +154,18 @@ Outcome applyFlag(std::string_view setting) {
     }
   }
 
-  Outcome outcome = flags::set(setting);
-  if (outcome.kind != Outcome::Unknown) return outcome;
   bool turnsOff = setting.starts_with('-');
   std::string_view body = setting.substr(turnsOff || setting.starts_with('+') ? 1 : 0);
-  ForeignFlag kind = classifyForeignFlag(std::string(body.substr(0, body.find_first_of("=:"))));
-  if (kind == ForeignFlag::Unknown) return outcome;
-  if (kind == ForeignFlag::Refused && !turnsOff) return unsupported(fmt::format("-XX:{}", setting));
-  if (kind == ForeignFlag::Unheeded && !turnsOff) unheededOptions += fmt::format(" -XX:{}", setting);
-  return {};
+  std::string name(body.substr(0, body.find_first_of("=:")));
+  Outcome outcome = flags::set(setting);
+  const flags::Flag* flag = flags::find(name);
+  if (flag == nullptr || flag->role != flags::Flag::Role::Obeyed) {
+    ForeignFlag kind = classifyForeignFlag(name);
+    if (kind == ForeignFlag::Refused && !turnsOff) return unsupported(fmt::format("-XX:{}", setting));
+    if (flag == nullptr && kind != ForeignFlag::Unknown) outcome = {};
+  }
+  if (outcome.kind == Outcome::Ok) unheeded.noteFlag(name, setting);
+  return outcome;
 }
 
 Outcome applyLogOption(std::string_view setting) {
@@ -180,10 +177,11 @@ Outcome applyLogOption(std::string_view setting) {
   return error.empty() ? Outcome() : invalid(fmt::format("Invalid -Xlog option '-Xlog:{}': {}", setting, error));
 }
 
+// What the options from before -Xlog ask for together, in whatever order they come.
 Outcome applyOldGcLog() {
-  if (!oldGcLog.isOn && !oldGcLog.hasDetails && oldGcLog.file.empty()) return {};
-  std::string output = oldGcLog.file.empty() ? "" : fmt::format(":file=\"{}\"", oldGcLog.file);
-  return applyLogOption((oldGcLog.hasDetails ? "gc*" : "gc") + output);
+  if (!flags::PrintGC && !flags::PrintGCDetails && gcLogFile.empty()) return {};
+  std::string output = gcLogFile.empty() ? "" : fmt::format(":file=\"{}\"", gcLogFile);
+  return applyLogOption((flags::PrintGCDetails ? "gc*" : "gc") + output);
 }
 
 void setProperty(std::string_view setting) {
@@ -221,6 +219,11 @@ bool applyAssertionOption(std::string_view option) {
   return true;
 }
 
+bool isUnheeded(std::string_view option) {
+  return std::ranges::any_of(kUnheeded, [&](std::string_view known) { return match(option, known).has_value(); }) ||
+         std::ranges::any_of(kUnheededPrefixes, [&](std::string_view prefix) { return option.starts_with(prefix); });
+}
+
 bool applyPlainOption(std::string_view option) {
   if (option == "-Xint") {
     flags::mode = flags::Mode::Interpreted;
@@ -234,18 +237,19 @@ bool applyPlainOption(std::string_view option) {
   } else if (option == "--enable-preview") {
     flags::previewEnabled = true;
   } else if (option == "-Xinternalversion") {
-    host::print(stdout, fmt::format("{} ({})\n", settings().properties["java.vm.name"], MOKA_VERSION));
+    host::print(stdout, fmt::format("{} ({})\n", settings().properties["java.vm.name"],
+                                    settings().properties["java.vm.version"]));
     library::exitProcess(0);
   } else if (auto file = after(option, "-Xloggc:")) {
-    oldGcLog.file = *file;
-  } else if (std::ranges::count(kUnheeded, option) != 0) {
-    unheededOptions += fmt::format(" {}", option);
+    gcLogFile = *file;
+  } else if (isUnheeded(option)) {
+    unheeded.add(option);
   } else if (auto path = after(option, "-Xbootclasspath/a:")) {
     std::string& all = settings().properties["jdk.boot.class.path.append"];
     all += fmt::format("{}{}", all.empty() ? "" : ":", *path);
     boot_image::appendPath(*path);
   } else {
-    return std::ranges::any_of(kHeapTuning, [&](std::string_view prefix) { return option.starts_with(prefix); });
+    return false;
   }
   return true;
 }
@@ -300,46 +304,12 @@ bool isUserArgument(std::string_view option) {
          !option.starts_with("-Dsun.java.command=") && !option.starts_with("-Dsun.java.launcher");
 }
 
-void setDefaultProperties() {
-  const char* libraryPath = std::getenv("LD_LIBRARY_PATH");
-  const char* classPath = std::getenv("CLASSPATH");
-  settings().properties = {
-      {"java.home", settings().javaHome},
-      {"java.class.path", classPath != nullptr ? classPath : ""},
-      {"java.library.path", (libraryPath != nullptr ? std::string(libraryPath) + ":" : "") +
-                                "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
-                                "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"},
-      {"sun.boot.library.path", settings().javaHome + "/lib"},
-      {"java.vm.name", "Moka 64-Bit VM for OpenJDK"},
-      {"java.vm.vendor", "The Moka project"},
-      {"java.vm.version", MOKA_VERSION},
-      {"java.vm.specification.name", "Java Virtual Machine Specification"},
-      {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", "17"},
-      {"jdk.debug", "release"},
-  };
-}
-
-void setPropertiesFromFlags() {
-  constexpr const char* kModeNames[] = {"interpreted mode", "mixed mode", "compiled mode"};
-  auto& properties = settings().properties;
-  properties["java.vm.info"] = kModeNames[static_cast<int>(flags::mode)];
-  if (flags::mode != flags::Mode::Interpreted) properties["sun.management.compiler"] = "Moka 64-Bit Tiered Compilers";
-  if (flags::wasSet("MaxDirectMemorySize"))
-    properties["sun.nio.MaxDirectMemorySize"] = std::to_string(flags::MaxDirectMemorySize);
-  if (flags::wasSet("AutoBoxCacheMax")) {
-    properties["java.lang.Integer.IntegerCache.high"] = std::to_string(flags::AutoBoxCacheMax);
-  }
-  if (library::wantsManagementAgent()) applyOption("--add-modules=jdk.management.agent");
-}
-
 }  // namespace
 
 std::string applyOptions(const JavaVMInitArgs& arguments) {
   std::vector<std::string> options;
   if (std::string error = gatherOptions(arguments, options); !error.empty()) return error;
 
-  setDefaultProperties();
   // -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
   std::string firstUnknown;
   for (const std::string& option : options) {
@@ -360,13 +330,21 @@ std::string applyOptions(const JavaVMInitArgs& arguments) {
       return "-XX:CompileTheWorld needs a compiler, and the options allow none";
     if (!jit::namesJar(flags::CompileTheWorld)) applyOption(fmt::format("--add-modules={}", flags::CompileTheWorld));
   }
-  setPropertiesFromFlags();
-  if (flags::PrintWarnings && !unheededOptions.empty())
-    host::print(stderr, fmt::format("Moka warning: ignoring{}\n", unheededOptions));
+  if (library::wantsManagementAgent()) applyOption("--add-modules=jdk.management.agent");
+  unheeded.warn();
   host::print(stdout, compile_commands::echo());
   if (flags::PrintCommandLineFlags) flags::printSet();
-  std::fflush(stdout);
   return "";
+}
+
+void forgetOptions() {
+  flags::reset();
+  log::reset();
+  compile_commands::reset();
+  boot_image::forgetPaths();
+  settings() = {};
+  unheeded = {};
+  gcLogFile.clear();
 }
 
 }  // namespace moka

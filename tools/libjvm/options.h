@@ -7,7 +7,10 @@
 
 namespace moka {
 
-// Returns what is wrong with the options, or nothing. library::settings().javaHome is already set.
+// Returns what is wrong with the options, or nothing. The default properties are already set.
 std::string applyOptions(const JavaVMInitArgs& arguments);
+
+// Undoes all that applyOptions() did, and clears the library's settings.
+void forgetOptions();
 
 }  // namespace moka

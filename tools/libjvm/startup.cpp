@@ -1,67 +1,59 @@
 #include "tools/libjvm/startup.h"
 
-#include <dlfcn.h>
-#include <fmt/core.h>
-
-#include <filesystem>
+#include <memory>
 
 #include "gc/collectors.h"
 #include "interp/interpreter.h"
 #include "jit/deopt/deoptimizer.h"
 #include "jit/policy/policy.h"
 #include "jit/workbench/workbench.h"
-#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/base/machine.h"
+#include "runtime/base/process_flags.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/library/library.h"
 #include "runtime/link/loader.h"
+#include "runtime/thread/crash_report.h"
 #include "runtime/thread/faults.h"
 #include "runtime/thread/threads.h"
-#include "tools/launcher/jdk_release.h"
+#include "tools/libjvm/java_home.h"
 #include "tools/libjvm/options.h"
+#include "tools/libjvm/vm_properties.h"
 
 namespace moka {
 namespace {
 
-namespace fs = std::filesystem;
-
-// As it was opened: resolving links would lead out of an overlay.
-fs::path libraryHolding(const void* address) {
-  Dl_info info{};
-  return address != nullptr && dladdr(address, &info) != 0 ? info.dli_fname : "";
+std::string asInitializationError(const std::string& failure) {
+  return failure.empty() ? "" : "Error occurred during initialization of VM\n" + failure;
 }
 
-fs::path ourFolder() { return libraryHolding(reinterpret_cast<void*>(libraryHolding)).parent_path(); }
-
-// We are in HOME/lib/server or HOME/lib/client, unless a stock launcher was told to load us from elsewhere.
-std::string findJavaHome() {
-  fs::path ours = ourFolder().parent_path().parent_path();
-  fs::path launchers = libraryHolding(dlsym(RTLD_DEFAULT, "JLI_Launch")).parent_path().parent_path();
-  std::error_code ignored;
-  for (const fs::path& home : {ours, launchers}) {
-    if (!home.empty() && fs::exists(home / "lib/modules", ignored))
-      return fs::absolute(home, ignored).lexically_normal();
-  }
-  return "";
+std::string commandLine() {
+  std::string line;
+  for (const std::string& argument : library::settings().vmArguments) line += argument + " ";
+  auto command = library::settings().properties.find("sun.java.command");
+  return command != library::settings().properties.end() ? line + command->second : line;
 }
 
-std::string checkJdk(const std::string& home) {
-  if (home.empty()) return "Moka's libjvm.so is not in a JDK; use the home that `moka --print-home` prints.";
-  std::string fault = launcher::faultOfRelease(home);
-  return fault.empty() ? "" : fmt::format("Moka needs OpenJDK 17, and cannot use {}: {}.", home, fault);
+// The checks that need more than the flags. The heap comes last, since it is kept once it has been reserved.
+std::string makeCompilersAndHeap() {
+  std::string failure;
+  std::unique_ptr<Tiering> policy(flags::mode != flags::Mode::Interpreted ? jit::newPolicy(failure) : nullptr);
+  if (failure.empty()) failure = jit::workbench::checkFiles();
+  if (failure.empty()) failure = log::openFiles();
+  if (failure.empty()) collector = gc::newCollector(failure);
+  if (failure.empty()) tiering = policy.release();
+  return failure;
 }
 
 std::string initializeMachine() {
+  machine::fitMallocToAddressSpace();
   if (!code_cache::initialize()) return "Could not reserve the code cache below 2 GB";
-  std::string failure;
-  collector = gc::newCollector(failure);
-  if (collector == nullptr) return failure;
+  prepareCrashReport(commandLine());
   installFaultHandlers();
   interp::initialize();
   jit::initializeDeoptimizer();
-  if (flags::mode != flags::Mode::Interpreted) tiering = jit::newPolicy(failure);
-  if (failure.empty()) failure = jit::workbench::start();
-  if (!failure.empty()) return failure;
-  return library::install();
+  std::string failure = jit::workbench::start();
+  return failure.empty() ? library::install() : failure;
 }
 
 std::string bootJdk() {
@@ -75,17 +67,23 @@ std::string bootJdk() {
 
 }  // namespace
 
-std::string startVm(const JavaVMInitArgs& arguments) {
+std::string configureVm(const JavaVMInitArgs& arguments) {
   library::settings().javaHome = findJavaHome();
   std::string failure = checkJdk(library::settings().javaHome);
-  if (ourFolder().filename() == "client") flags::TieredStopAtLevel = 1;
-  if (failure.empty()) failure = applyOptions(arguments);
   if (!failure.empty()) return failure;
+  followJdkUpdate(library::settings().javaHome);
+  if (isLoadedAsClient()) flags::TieredStopAtLevel = 1;
+  setDefaultProperties();
+  failure = applyOptions(arguments);
+  if (failure.empty()) failure = asInitializationError(makeCompilersAndHeap());
+  return failure;
+}
 
-  failure = initializeMachine();
-  if (flags::PrintFlagsFinal) flags::printAll();
-  if (failure.empty()) failure = bootJdk();
-  return failure.empty() ? "" : "Error occurred during initialization of VM\n" + failure;
+std::string startVm() {
+  setPropertiesFromFlags();
+  if (flags::PrintFlagsFinal || flags::PrintFlagsWithComments) flags::printAll();
+  std::string failure = initializeMachine();
+  return asInitializationError(failure.empty() ? bootJdk() : failure);
 }
 
 }  // namespace moka

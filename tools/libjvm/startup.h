@@ -7,7 +7,12 @@
 
 namespace moka {
 
-// Starts the VM on the calling thread, which it leaves attached and Running. Returns what went wrong, or nothing.
-std::string startVm(const JavaVMInitArgs& arguments);
+// Both steps return what went wrong, or nothing.
+
+// Applies and checks the options, and reserves the heap. If it fails, forgetOptions() undoes all that it did.
+std::string configureVm(const JavaVMInitArgs& arguments);
+
+// Starts the VM on the calling thread, which it leaves attached and Running. There is no way back from this.
+std::string startVm();
 
 }  // namespace moka

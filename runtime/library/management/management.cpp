@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/counters.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
@@ -30,7 +31,19 @@ enum class Counter : jint {
   CollectionMillis = 9,
   Collections = 10,
   UptimeMillis = 11,
+  LoadedClassBytes = 101,
+  UnloadedClassBytes = 102,
+  ClassLoadingMillis = 103,
   Flags = 104,
+  Safepoints = 105,
+  SafepointSyncMillis = 106,
+  SafepointMillis = 107,
+  ProgramMillis = 108,
+  InternalThreads = 109,
+  InitializedClasses = 110,
+  InitializationMillis = 111,
+  BytecodeBytes = 112,
+  VerificationMillis = 113,
   ProcessId = 201,
   PhysicalMemory = 202,
   CollectorAttributes = 401,
@@ -56,6 +69,32 @@ jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
   return 0;
 }
 
+jlong bytecodeBytes() {
+  jlong bytes = 0;
+  for (Class* klass : allClasses()) {
+    for (const Method& method : klass->methods) bytes += method.codeLength;
+  }
+  return bytes;
+}
+
+int64_t compilerNanos(Thread& self) {
+  int64_t nanos = 0;
+  for (const InternalThread& thread : internalThreads(self)) nanos += thread.cpuNanos;
+  return nanos;
+}
+
+// Fills as much of the two arrays as there are threads for, and returns how much that is.
+Result<jint> getInternalThreadTimes(Thread& self, Handle names, Handle times) {
+  if (!names || !times) return raise(self, Error::NullPointer);
+  jint count = 0;
+  for (const InternalThread& thread : internalThreads(self)) {
+    if (count == std::min(names->length(), times->length())) break;
+    setElement(names, count, MOKA_TRY(newString(self, thread.name)));
+    times->elements<jlong>()[count++] = thread.cpuNanos;
+  }
+  return count;
+}
+
 jlong getCounter(Thread& self, Handle bean, Counter counter) {
   switch (counter) {
     case Counter::ClassesLoaded: return static_cast<jlong>(ClassGroup::addedClassCount());
@@ -70,7 +109,19 @@ jlong getCounter(Thread& self, Handle bean, Counter counter) {
     case Counter::CollectionMillis: return static_cast<jlong>(collectionsOf(self, bean).nanoseconds / kNanosPerMilli);
     case Counter::Collections: return static_cast<jlong>(collectionsOf(self, bean).collections);
     case Counter::UptimeMillis: return log::uptimeNanos() / kNanosPerMilli;
+    case Counter::LoadedClassBytes: return static_cast<jlong>(Arena::totalBytes()) + counters::unloadedBytes.get();
+    case Counter::UnloadedClassBytes: return counters::unloadedBytes.get();
+    case Counter::ClassLoadingMillis: return counters::classLoadingNanos.get() / kNanosPerMilli;
     case Counter::Flags: return std::ssize(flags::all());
+    case Counter::Safepoints: return counters::safepoints.get();
+    case Counter::SafepointSyncMillis: return counters::safepointSyncNanos.get() / kNanosPerMilli;
+    case Counter::SafepointMillis: return counters::safepointNanos.get() / kNanosPerMilli;
+    case Counter::ProgramMillis: return (log::uptimeNanos() - counters::safepointNanos.get()) / kNanosPerMilli;
+    case Counter::InternalThreads: return std::ssize(internalThreads(self));
+    case Counter::InitializedClasses: return counters::initializedClasses.get();
+    case Counter::InitializationMillis: return counters::initializationNanos.get() / kNanosPerMilli;
+    case Counter::BytecodeBytes: return bytecodeBytes();
+    case Counter::VerificationMillis: return counters::verificationNanos.get() / kNanosPerMilli;
     case Counter::ProcessId: return getpid();
     case Counter::PhysicalMemory: return static_cast<jlong>(machine::memoryBytes());
   }
@@ -131,6 +182,7 @@ FunctionTable makeTable() {
   table.set<getSwitch>(Function::GetBoolAttribute);
   table.set<setSwitch>(Function::SetBoolAttribute);
   table.set<resetStatistic>(Function::ResetStatistic);
+  table.set<getInternalThreadTimes>(Function::GetInternalThreadTimes);
   addFlagFunctions(table);
   addMemoryFunctions(table);
   addThreadFunctions(table);

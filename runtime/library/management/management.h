@@ -48,8 +48,13 @@ CollectionCount collectionsOf(Thread& self, Handle bean);
 
 void resetPeakUsage(Thread& self, Handle pool);
 
+struct InternalThread {
+  std::string name;
+  int64_t cpuNanos;
+};
+std::vector<InternalThread> internalThreads(Thread& self);  // Those of the compilers.
+
 int64_t liveDaemonCount(Thread& self);
-int64_t compilerNanos(Thread& self);  // The processor time of the compiler threads.
 void resetWaitTimes(Thread& self);
 
 }  // namespace moka::library::management

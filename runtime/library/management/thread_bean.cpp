@@ -142,11 +142,13 @@ int64_t liveDaemonCount(Thread& self) {
   return std::count_if(live.begin(), live.end(), [](Handle thread) { return thread->at<bool>(offsets.Thread_daemon); });
 }
 
-int64_t compilerNanos(Thread& self) {
+std::vector<InternalThread> internalThreads(Thread& self) {
   ThreadListLock lock(self);
-  int64_t nanos = 0;
-  for (Thread* thread : threads::all()) nanos += thread->internalName.empty() ? 0 : cpuNanos(*thread, true);
-  return nanos;
+  std::vector<InternalThread> found;
+  for (Thread* thread : threads::all()) {
+    if (!thread->internalName.empty()) found.push_back({std::string(thread->internalName), cpuNanos(*thread, true)});
+  }
+  return found;
 }
 
 void resetWaitTimes(Thread& self) {

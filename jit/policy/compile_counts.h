@@ -1,0 +1,12 @@
+// Counts how compilations end, for sun.management's compilation bean.
+#pragma once
+
+#include "jit/policy/compile_queue.h"
+
+namespace moka::jit {
+
+void countInstalled(const Task& task, const CodeImage& image);
+void countRefused(const Task& task);
+void countDiscarded(const Task& task);  // The code was out of date before it could be installed.
+
+}  // namespace moka::jit

@@ -1,0 +1,31 @@
+#include "runtime/base/counters.h"
+
+#include <mutex>
+
+namespace moka::counters {
+namespace {
+
+using perf_data::Units;
+using perf_data::Variability;
+
+// Readers turn ticks into time by this.
+[[maybe_unused]] const int64_t kTicksPerSecond =
+    *perf_data::addNumber("sun.os.hrt.frequency", Variability::Constant, Units::Hertz) = 1'000'000'000;
+
+}  // namespace
+
+#define X(variable, name, variability, units) const Number variable(name, Variability::variability, Units::units);
+MOKA_COUNTERS(X)
+#undef X
+
+const Text lastCompiledMethod("sun.ci.lastMethod");
+const Text lastRefusedMethod("sun.ci.lastFailedMethod");
+const Text lastDiscardedMethod("sun.ci.lastInvalidatedMethod");
+
+void Text::set(std::string_view text) const {
+  static std::mutex mutex;
+  std::lock_guard lock(mutex);
+  bytes_[text.copy(bytes_, kBytes - 1)] = '\0';
+}
+
+}  // namespace moka::counters
