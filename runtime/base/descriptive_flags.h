@@ -14,6 +14,7 @@ namespace moka::flags {
   X(Int, ObjectAlignmentInBytes, 8, "Objects are aligned to 8 bytes") \
   X(Bool, UseEmptySlotsInSupers, CompactFields, "Follows CompactFields") \
   X(Bool, UseBiasedLocking, false, "Off: no lock is biased") \
+  X(Bool, UseHeavyMonitors, false, "Off: an uncontended lock needs no monitor") \
   X(Bool, UseStringDeduplication, false, "Off: equal strings are not merged") \
   /* Collectors */ \
   X(Bool, UseG1GC, false, "Off: there is no G1") \
@@ -24,6 +25,7 @@ namespace moka::flags {
   X(Int, ConcGCThreads, 0, "0: no collector runs beside the program") \
   X(Bool, ExplicitGCInvokesConcurrent, false, "Off: System.gc() is a pause") \
   X(Bool, UseGCOverheadLimit, false, "Off: only a full heap gives OutOfMemoryError") \
+  X(Bool, ParallelRefProcEnabled, false, "Off: one worker processes references") \
   X(Size, MinHeapSize, InitialHeapSize, "Follows InitialHeapSize") \
   X(Bool, UseLargePages, false, "Off: the heap takes no pages from hugetlbfs") \
   X(Bool, UseTransparentHugePages, true, "On: the heap asks the kernel for huge pages") \
@@ -33,13 +35,20 @@ namespace moka::flags {
   X(Bool, UseCompiler, mode != Mode::Interpreted, "Off under -Xint") \
   X(Int, CICompilerCount, TieredCompilation && TieredStopAtLevel == 4 ? 2 : 1, "One thread for each back end in use") \
   X(Bool, SegmentedCodeCache, false, "Off: all code shares one cache") \
+  X(Bool, UseCodeCacheFlushing, true, "On: a full code cache evicts code") \
+  X(Bool, UseInterpreter, true, "On: there is always an interpreter") \
+  X(Bool, Inline, true, "On: MaxInlineSize and its relatives limit inlining") \
+  X(Bool, UseSuperWord, TieredStopAtLevel == 4, "Whether there is a level 4, which vectorises loops") \
+  X(Bool, UseCountedLoopSafepoints, true, "On: a long loop polls") \
   X(Bool, PreserveFramePointer, true, "On: every frame is on the rbp chain") \
   X(Int, UseSSE, 4, "4: the processor must have SSE 4.2") \
   X(Bool, UseFMA, UseAVX > 0 && __builtin_cpu_supports("fma"), "Whether fused multiply-add instructions may be used") \
   X(Int, MaxVectorSize, UseAVX == 3 ? 64 : UseAVX > 0 ? 32 : 16, "The bytes of the widest register that UseAVX allows") \
   X(Bool, EnableJVMCI, false, "Off: there is no compiler interface for Java") \
   X(Bool, UseJVMCICompiler, false, "Off: there is no compiler written in Java") \
-  /* Tools */ \
+  /* The process and its tools */ \
+  X(Bool, CheckJNICalls, false, "Off: the arguments of JNI functions are not checked") \
+  X(Int, ThreadPriorityPolicy, 0, "0: priorities are not passed to the kernel") \
   X(Bool, UseSharedSpaces, false, "Off: there is no class archive") \
   X(Bool, DisableAttachMechanism, true, "On: no tool can attach") \
   X(Bool, EnableDynamicAgentLoading, false, "Off: there are no agents") \

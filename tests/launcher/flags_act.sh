@@ -18,7 +18,8 @@ test_ignored_flags_warn() {
   expect 0 'ignoring -XX:CompileCommand=log -XX:CompileCommand=vectorize' \
     moka -XX:CompileCommand=log,A.b -XX:CompileCommand=Vectorize,A.b -version
   reject warning moka -XX:ObjectAlignmentInBytes=8 -XX:+UseCompactObjectHeaders -XX:+UseG1GC -XX:-UseG1GC \
-    -XX:-UseHeavyMonitors -XX:+UseStringDeduplication -XX:HeapDumpPath=dumps -XX:+DebugNonSafepoints -version
+    -XX:-UseHeavyMonitors -XX:+UseStringDeduplication -XX:HeapDumpPath=dumps -XX:+DebugNonSafepoints \
+    -XX:+UseCodeCacheFlushing -XX:+Inline -version
 }
 
 test_option_files_work_however_they_were_saved() {
