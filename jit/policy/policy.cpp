@@ -17,8 +17,6 @@
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/observer.h"
 #include "jit/policy/thresholds.h"
-#include "runtime/base/counters.h"
-#include "runtime/base/descriptive_flags.h"
 #include "runtime/base/workbench_flags.h"
 #include "runtime/classfile/bytecodes.h"
 #include "runtime/classfile/slot_liveness.h"
@@ -344,7 +342,6 @@ std::string compileOnTrial(Thread& self, Method& method) { return policy().compi
 Tiering* newPolicy(std::string& failure) {
   failure = configurePipelines();
   if (failure.empty()) failure = checkLlvmPipeline();
-  counters::compilerThreads.set(flags::CICompilerCount);
   return failure.empty() ? new Policy : nullptr;
 }
 

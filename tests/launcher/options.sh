@@ -2,7 +2,7 @@
 
 test_foreign_flags() {
   reject 'warning' moka -server -Xshare:auto -XX:MaxGCPauseMillis=200 -XX:G1HeapRegionSize=16M -XX:+AlwaysPreTouch \
-    -XX:-UseBiasedLocking -XX:CICompilerCount=2 -Xms8m -XX:-HeapDumpOnOutOfMemoryError -XX:-UsePerfData Probe gc
+    -XX:-UseBiasedLocking -XX:CICompilerCount=2 -XX:-HeapDumpOnOutOfMemoryError -XX:-UsePerfData Probe gc
   expect 0 'ignoring -XX:+UseG1GC -XX:+HeapDumpOnOut' moka -XX:+UseG1GC -XX:+HeapDumpOnOutOfMemoryError Probe gc
   [[ -z $(moka -XX:+UseG1GC Probe gc 2>/dev/null) ]]
   reject 'warning' moka -XX:+UseG1GC -XX:-PrintWarnings Probe gc

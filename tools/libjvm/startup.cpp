@@ -7,6 +7,8 @@
 #include "jit/deopt/deoptimizer.h"
 #include "jit/policy/policy.h"
 #include "jit/workbench/workbench.h"
+#include "runtime/base/counters.h"
+#include "runtime/base/descriptive_flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/process_flags.h"
@@ -81,6 +83,7 @@ std::string configureVm(const JavaVMInitArgs& arguments) {
 
 std::string startVm() {
   setPropertiesFromFlags();
+  if (tiering != nullptr) counters::compilerThreads.set(flags::CICompilerCount);
   if (flags::PrintFlagsFinal || flags::PrintFlagsWithComments) flags::printAll();
   std::string failure = initializeMachine();
   return asInitializationError(failure.empty() ? bootJdk() : failure);
