@@ -1,5 +1,6 @@
 #include "jit/llvm/racy_accesses.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -22,14 +23,15 @@ void forEachAccess(llvm::Module& module, auto visit) {
 
 PlainAccessScope::PlainAccessScope(llvm::Module& module) : module_(module) {
   forEachAccess(module_, [&](auto& access) {
-    if (access.isSimple()) neverRacy_.insert(&access);
+    if (access.isSimple()) neverRacy_.emplace_back(&access);
     if (access.getOrdering() == AtomicOrdering::Unordered) access.setAtomic(AtomicOrdering::NotAtomic);
   });
 }
 
 PlainAccessScope::~PlainAccessScope() {
+  llvm::SmallPtrSet<llvm::Value*, 32> staysPlain(neverRacy_.begin(), neverRacy_.end());
   forEachAccess(module_, [&](auto& access) {
-    if (!access.isSimple() || neverRacy_.contains(&access)) return;
+    if (!access.isSimple() || staysPlain.contains(&access)) return;
     if (access.getAccessType()->isVectorTy()) {
       access.setVolatile(true);
     } else {

@@ -4,8 +4,10 @@
 // and so they alone are shown plain ones. docs/compilers.md has the whole argument.
 #pragma once
 
-#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
+
+#include <vector>
 
 namespace moka::jit::top_tier {
 
@@ -20,7 +22,8 @@ class PlainAccessScope {
 
  private:
   llvm::Module& module_;
-  llvm::SmallPtrSet<llvm::Instruction*, 32> neverRacy_;  // What was plain before.
+  // What was plain before. The handles are weak, as a pass may delete one and make a racy access at the same address.
+  std::vector<llvm::WeakVH> neverRacy_;
 };
 
 // Gives each racy access a form that the code generator makes one instruction of. To be run after all optimisation.
