@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "runtime/base/float_mode.h"
 #include "runtime/base/host.h"
 #include "runtime/library/jni/jni_support.h"
 
@@ -12,6 +13,7 @@ namespace moka::library {
 
 MOKA_C_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throwOnFailure) {
   void* library = dlopen(path, RTLD_LAZY);
+  resetFloatMode();  // A library that was built with -ffast-math changes it as it is loaded.
   if (library == nullptr && throwOnFailure) {
     std::string reason = dlerror();
     Thread& self = *Thread::current();

@@ -44,8 +44,10 @@ public class NativeHabits {
     static void floatMode() {
         Check.that(runInOddFloatMode(NativeHabits::checkArithmeticEverywhere), "the caller keeps its mode");
         Check.that(runAttachedInOddFloatMode(NativeHabits::checkArithmeticEverywhere), "an attached thread passes");
-        leaveOddFloatMode();
-        checkArithmetic();
+        for (int call = 0; call < 1000; call++) {
+            leaveOddFloatMode();
+            checkArithmetic();
+        }
     }
 
     static int depthOfTrace(int calls) {
