@@ -5,7 +5,6 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/TargetParser/Host.h>
@@ -17,6 +16,7 @@
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
 #include "jit/llvm/orc_linker.h"
+#include "jit/llvm/pass_gate.h"
 #include "jit/llvm/pipelines.h"
 #include "jit/llvm/positions.h"
 #include "jit/llvm/racy_accesses.h"
@@ -90,27 +90,6 @@ std::string cpuFeatures(int useAvx) {
   return features;
 }
 
-// LLVM cannot be interrupted, but once time is up it can skip every pass that is optional.
-class TimeGate final : public llvm::OptPassGate {
- public:
-  explicit TimeGate(const BackEndHost& host) : host_(host) {}
-
-  bool isEnabled() const override { return true; }
-#if LLVM_VERSION_MAJOR >= 21
-  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) const override { return admit(pass); }
-#else
-  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef /*unit*/) override { return admit(pass); }
-#endif
-
- private:
-  bool admit(llvm::StringRef pass) const {
-    host_.notePass(pass);
-    return !host_.isOutOfTime();
-  }
-
-  const BackEndHost& host_;
-};
-
 class LlvmBackEnd final : public BackEnd {
  public:
   explicit LlvmBackEnd(const BackEndHost& host) : host_(host) {
@@ -149,7 +128,7 @@ class LlvmBackEnd final : public BackEnd {
  private:
   bool tryToCompile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) {
     image.objectStackBytes = graph.objectStackBytes;
-    TimeGate gate(host_);
+    PassGate gate(host_);
     llvm::LLVMContext context;
     context.setOptPassGate(gate);
     LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
@@ -170,6 +149,7 @@ class LlvmBackEnd final : public BackEnd {
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
     llvm::outs().flush();
     keepListing(module, graph);
+    gate.prepareForCodeGeneration(module);
 
     char* error = nullptr;
     LLVMMemoryBufferRef object = nullptr;

@@ -97,6 +97,11 @@ test_llvm_compiles_large_methods() {
   for jar in "${jars[@]}"; do expect_result "$jar"; done
 }
 
+test_llvm_compiles_a_long_block_of_stores() {
+  write_jars table-10000
+  expect_result table-10000
+}
+
 test_limit_on_compile_time() {
   write_jars catches-5900 loops-400
   expect_refusal "it takes more than 0.01 seconds to compile" catches-5900 -XX:CompileTimeLimit=0.01 -XX:TieredStopAtLevel=3

@@ -44,6 +44,7 @@ public class HugeMethods {
                 case "chain" -> chain();
                 case "branches" -> repeat(this::branch);
                 case "arrays" -> repeat(i -> addElement());
+                case "table" -> table();
                 case "calls" -> repeat(i -> call());
                 case "allocations" -> repeat(i -> allocate());
                 case "switch" -> tableSwitch();
@@ -124,6 +125,23 @@ public class HugeMethods {
         code.visitJumpInsn(IF_ICMPLT, after);
         code.visitIincInsn(X, 1);
         place(after);
+    }
+
+    /** An array's initialiser, which is one long block of stores. Then x is set to the element that it selects. */
+    private void table() {
+        code.visitIntInsn(SIPUSH, count);
+        code.visitIntInsn(NEWARRAY, T_INT);
+        repeat(i -> {
+            code.visitInsn(DUP);
+            code.visitIntInsn(SIPUSH, i);
+            code.visitVarInsn(ILOAD, X);
+            code.visitInsn(IASTORE);
+            if (i % 10 == 0) code.visitIincInsn(X, 3);
+        });
+        code.visitVarInsn(ILOAD, X);
+        code.visitIntInsn(SIPUSH, count);
+        instructions(IREM, IALOAD);
+        code.visitVarInsn(ISTORE, X);
     }
 
     private void addElement() {
