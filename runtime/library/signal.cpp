@@ -77,9 +77,16 @@ sighandler_t handlerOf(int signal) {
 // A shutdown signal that the parent process ignores, as nohup does, stays ignored.
 bool staysIgnored(int signal) { return isShutdownSignal(signal) && handlerOf(signal) == SIG_IGN; }
 
+// Lets the process outlive a SIGUSR2 that nobody handles, as it does on HotSpot, which keeps that signal for itself.
+// Child processes would inherit SIG_IGN, so this takes a handler that does nothing.
+void surviveStrayUserSignal() {
+  if (handlerOf(SIGUSR2) == SIG_DFL) std::signal(SIGUSR2, [](int /*signal*/) {});
+}
+
 }  // namespace
 
 Result<void> startSignalDispatcher(Thread& self) {
+  surviveStrayUserSignal();
   if (!flags::ReduceSignalUsage) {
     std::signal(SIGQUIT, postSignal);
     // The parent process may have blocked them, as HotSpot does SIGQUIT.

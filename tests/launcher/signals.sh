@@ -23,6 +23,10 @@ test_termination_runs_hooks_unless_reduced() {
   [[ $status == 143 && ! -s output ]]
 }
 
+test_stray_sigusr2_ends_a_child_but_not_the_vm() {
+  expect 0 'the child ended with 140' moka Probe stray USR2
+}
+
 # A process inherits the signals that its parent blocks.
 test_blocked_signals_are_taken_back() {
   expect 0 'caught 2' env --block-signal "$launcher" -Xbatch -XX:TieredStopAtLevel=3 Probe nulls

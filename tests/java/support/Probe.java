@@ -59,6 +59,10 @@ public final class Probe {
                 new ProcessBuilder("sh", "-c", "kill -" + args[1] + " " + ProcessHandle.current().pid()).start();
                 Thread.sleep(Long.MAX_VALUE);
             }
+            case "stray" -> {
+                String both = "kill -" + args[1] + " " + ProcessHandle.current().pid() + " $$";
+                System.out.println("the child ended with " + new ProcessBuilder("sh", "-c", both).start().waitFor());
+            }
             case "signal" -> System.out.println(new sun.misc.Signal(args[1]).getNumber());
             case "limits" -> System.out.println(Files.readString(Path.of("/proc/self/limits")).replaceAll(" +", " "));
             default -> throw new IllegalArgumentException(args[0]);
