@@ -64,7 +64,7 @@ void Emitter::emitIntegerBinary(const Instruction& instruction) {
   const Location& left = instruction.operands[first].location;
   const Location& right = instruction.operands[1 - first].location;
   bool hasImmediate = right.kind == Location::Kind::Constant && isImmediate(right.value);
-  auto immediate = static_cast<int32_t>(hasImmediate ? right.value->bits : 0);
+  auto immediate = static_cast<int32_t>(hasImmediate ? right.value->asInteger() : 0);
   x86::Gp wide = general(left.reg(), 8);
 
   if (op == Op::Mul && left.isRegister() && (immediate == 3 || immediate == 5 || immediate == 9)) {
@@ -115,8 +115,9 @@ void Emitter::emitShift(const Instruction& instruction) {
     return;
   }
   load(instruction.result, instruction.operands[0].location, size);
-  a_.emit(integerInstruction(op), result,
-          count.location.isRegister() ? Source(x86::cl) : Source(asmjit::Imm(count.value->bits & (8 * size - 1))));
+  a_.emit(
+      integerInstruction(op), result,
+      count.location.isRegister() ? Source(x86::cl) : Source(asmjit::Imm(count.value->asInteger() & (8 * size - 1))));
 }
 
 // Each works in place, so that it does not wait for the result register's last value.
@@ -129,7 +130,9 @@ void Emitter::emitFloatUnary(const Instruction& instruction) {
     case Op::Neg: a_.xorps(result, pooled(sign, 16)); break;
     case Op::Abs: a_.andps(result, pooled(sign - 1, 16)); break;
     case Op::Sqrt: a_.emit(byPrecision(node->type, kIdSqrtss, kIdSqrtsd), result, result); break;
-    case Op::Round: a_.roundsd(result, result, node->bits | kRoundWithoutException); break;
+    case Op::Round:
+      a_.roundsd(result, result, static_cast<int>(node->get<payload::Rounding>()) | kRoundWithoutException);
+      break;
     case Op::Fma:
       a_.emit(byPrecision(node->type, kIdVfmadd231ss, kIdVfmadd231sd), result,
               xmm(instruction.operands[1].location.reg()), registerOrMemory(instruction, 2, sizeOf(node->type)));

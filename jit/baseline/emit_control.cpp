@@ -104,11 +104,11 @@ void Emitter::emitInstruction(const Instruction& instruction) {
     case Op::AtomicTakeBit:
     case Op::AtomicSwap: return emitAtomic(instruction);
     case Op::Fence:
-      if (static_cast<FenceKind>(node->bits) == FenceKind::Full) a_.lock().add(x86::dword_ptr(x86::rsp, -64), 0);
-      if (static_cast<FenceKind>(node->bits) == FenceKind::SpinWait) a_.pause();
+      if (node->get<payload::Fence>() == FenceKind::Full) a_.lock().add(x86::dword_ptr(x86::rsp, -64), 0);
+      if (node->get<payload::Fence>() == FenceKind::SpinWait) a_.pause();
       return;
     case Op::ZeroMemory: return emitZeroing(instruction);
-    case Op::Increment: a_.inc(absolute(node->input(0)->bits, 4)); return;
+    case Op::Increment: a_.inc(absolute(node->input(0)->asInteger(), 4)); return;
     case Op::ProfileClass: return emitClassProfile(instruction);
     case Op::Guard: {
       Type operands = node->input(0)->type;
@@ -178,10 +178,10 @@ void Emitter::emitCall(const Instruction& instruction) {
   const Node* node = instruction.node;
   if (node->op == Op::Call) {
     a_.call(x86::qword_ptr(x86::r12, target_.compiledEntryOffset));
-  } else if (node->bits <= INT32_MAX) {
-    callStub(node->bits);
+  } else if (calleeAddressOf(*node) <= INT32_MAX) {
+    callStub(calleeAddressOf(*node));
   } else {
-    a_.call(pooled(node->bits, 8));
+    a_.call(pooled(calleeAddressOf(*node), 8));
   }
   if (node->has(kSafepoint)) recordSafepoint(instruction);
   if (node->type == Type::I32 && instruction.resultNextUse != kDead) a_.mov(x86::eax, x86::eax);
@@ -196,7 +196,7 @@ Emitter::SlowPath Emitter::addSlowPath(SlowPath::Kind kind, const Instruction& i
 void Emitter::emitSafepointTest(const Instruction& instruction) {
   SlowPath slow = addSlowPath(SlowPath::Kind::Safepoint, instruction);
   if (instruction.node->op == Op::Countdown) {
-    a_.sub(absolute(instruction.node->input(0)->bits, 4), 1);
+    a_.sub(absolute(instruction.node->input(0)->asInteger(), 4), 1);
     a_.js(slow.entry);
   } else {
     a_.cmp(x86::rsp, x86::qword_ptr(x86::r15, target_.stackLimitOffset));
@@ -224,12 +224,12 @@ void Emitter::emitSlowPath(const SlowPath& path) {
       if (node->op == Op::Countdown) {
         x86::Mem scratch = x86::qword_ptr(x86::rbp, code_.scratchOffset());
         a_.mov(scratch, x86::rdi);
-        a_.mov(x86::edi, node->input(0)->bits);
-        callStub(node->bits);
+        a_.mov(x86::edi, node->input(0)->asInteger());
+        callStub(calleeAddressOf(*node));
         recordSafepoint(instruction, kRdi);
         a_.mov(x86::rdi, scratch);
       } else {
-        callStub(node->bits);
+        callStub(calleeAddressOf(*node));
         recordSafepoint(instruction);
       }
       break;

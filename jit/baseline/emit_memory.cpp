@@ -35,8 +35,8 @@ x86::Mem Emitter::addressOf(const Instruction& instruction) const {
   const Access& access = instruction.access->access;
   const Location& base = instruction.base().location;
   const Location& index = instruction.index().location;
-  auto displacement = static_cast<int32_t>(access.offset + (base.isRegister() ? 0 : base.value->bits) +
-                                           (index.isRegister() ? 0 : index.value->bits * access.scale));
+  auto displacement = static_cast<int32_t>(access.offset + (base.isRegister() ? 0 : base.value->asInteger()) +
+                                           (index.isRegister() ? 0 : index.value->asInteger() * access.scale));
   uint32_t size = sizeOf(access.type);
   x86::Mem address =
       base.isRegister() ? x86::ptr(general(base.reg(), 8), displacement, size) : absolute(displacement, size);
@@ -97,7 +97,7 @@ void Emitter::emitStore(const Instruction& instruction) {
   if (value.isRegister()) {
     source = registerOrMemory(Location::inRegister(compressed(instruction, value.reg())), size);
   } else {
-    int64_t bits = value.value->bits;
+    int64_t bits = value.value->asInteger();
     source = asmjit::Imm(size == 1 ? static_cast<int8_t>(bits) : size == 2 ? static_cast<int16_t>(bits) : bits);
   }
   a_.emit(id, accessed(instruction), source);
@@ -134,7 +134,7 @@ void Emitter::emitAtomic(const Instruction& instruction) {
 void Emitter::emitZeroing(const Instruction& instruction) {
   x86::Gp start = general(instruction.operands[0].location.reg(), 8);
   if (instruction.operands[1].policy != Operand::Policy::Fixed) {
-    auto bytes = static_cast<int32_t>(instruction.node->input(1)->bits);
+    auto bytes = static_cast<int32_t>(instruction.node->input(1)->asInteger());
     if (bytes >= 16) a_.xorps(x86::xmm15, x86::xmm15);
     for (int32_t done = 0; done + 16 <= bytes; done += 16) a_.movups(x86::ptr(start, done), x86::xmm15);
     if (bytes % 16 != 0) a_.mov(x86::qword_ptr(start, bytes - 8), 0);
@@ -167,7 +167,7 @@ void Emitter::emitLongZeroing() {
 
 // The first row is tried in line. For the rest, r10 is the profile, and r11 the class or 0 for null.
 void Emitter::emitClassProfile(const Instruction& instruction) {
-  int64_t profile = instruction.node->input(0)->bits;
+  int64_t profile = instruction.node->input(0)->asInteger();
   x86::Gp object = general(instruction.operands[0].location.reg(), 8);
   SlowPath slow = addSlowPath(SlowPath::Kind::ProfileMiss, instruction);
   a_.xor_(x86::r11d, x86::r11d);
@@ -182,7 +182,7 @@ void Emitter::emitClassProfile(const Instruction& instruction) {
 
 void Emitter::emitProfileMiss(const SlowPath& path) {
   if (!profileRoutine_.isValid()) profileRoutine_ = a_.newLabel();
-  a_.mov(x86::r10d, path.instruction->node->input(0)->bits);
+  a_.mov(x86::r10d, path.instruction->node->input(0)->asInteger());
   a_.call(profileRoutine_);
 }
 

@@ -36,7 +36,8 @@ asmjit::Operand Emitter::registerOrMemory(const Location& location, uint32_t siz
     case Kind::Outgoing: return x86::ptr(x86::rsp, 8 * location.index, size);
     case Kind::Incoming: return x86::ptr(x86::rbp, kFirstIncomingOffset + 8 * location.index, size);
     case Kind::Constant:
-      return location.value->isConst() ? pooled(location.value->bits, size) : absolute(location.value->bits, size);
+      return location.value->isConst() ? pooled(location.value->asInteger(), size)
+                                       : absolute(location.value->get<payload::RootSlot>(), size);
     default: return isGeneral(location) ? Source(general(location.reg(), size)) : Source(xmm(location.reg()));
   }
 }
@@ -48,14 +49,15 @@ asmjit::Operand Emitter::registerOrMemory(const Instruction& instruction, size_t
 
 asmjit::Operand Emitter::anyForm(const Instruction& instruction, size_t operand, uint32_t size) {
   const Location& location = instruction.operands[operand].location;
-  return holdsImmediate(location) ? asmjit::Imm(location.value->bits) : registerOrMemory(instruction, operand, size);
+  return holdsImmediate(location) ? asmjit::Imm(location.value->asInteger())
+                                  : registerOrMemory(instruction, operand, size);
 }
 
 void Emitter::load(Register to, const Location& from, uint32_t size) {
   if (from.isRegister() && from.reg() == to) return;
   bool isConst = from.kind == Kind::Constant && from.value->isConst();
   if (to >= kXmm0) {
-    if (isConst && from.value->bits == 0) {
+    if (isConst && from.value->asInteger() == 0) {
       a_.xorps(xmm(to), xmm(to));
     } else {
       asmjit::InstId id = isGeneral(from)     ? x86::Inst::kIdMovq
@@ -64,7 +66,8 @@ void Emitter::load(Register to, const Location& from, uint32_t size) {
       a_.emit(id, xmm(to), registerOrMemory(from, 8));
     }
   } else if (isConst) {
-    int64_t bits = from.value->type == Type::I32 ? static_cast<uint32_t>(from.value->bits) : from.value->bits;
+    int64_t bits =
+        from.value->type == Type::I32 ? static_cast<uint32_t>(from.value->asInteger()) : from.value->asInteger();
     a_.mov(general(to, bits == static_cast<uint32_t>(bits) ? 4 : 8), bits);
   } else if (from.isRegister() && !isGeneral(from)) {
     a_.movq(general(to, 8), xmm(from.reg()));
@@ -74,7 +77,7 @@ void Emitter::load(Register to, const Location& from, uint32_t size) {
 }
 
 void Emitter::emitMove(const Move& move) {
-  if (isGeneral(move.to) && holdsImmediate(move.from) && move.from.value->bits == 0) {
+  if (isGeneral(move.to) && holdsImmediate(move.from) && move.from.value->asInteger() == 0) {
     a_.xor_(general(move.to.reg(), 4), general(move.to.reg(), 4));
     return;
   }
@@ -83,7 +86,7 @@ void Emitter::emitMove(const Move& move) {
   if (move.from.isRegister()) {
     a_.emit(isGeneral(move.from) ? x86::Inst::kIdMov : x86::Inst::kIdMovsd, to, registerOrMemory(move.from, 8));
   } else if (holdsImmediate(move.from)) {
-    a_.emit(x86::Inst::kIdMov, to, asmjit::Imm(move.from.value->bits));
+    a_.emit(x86::Inst::kIdMov, to, asmjit::Imm(move.from.value->asInteger()));
   } else {
     a_.emit(x86::Inst::kIdPush, registerOrMemory(move.from, 8));
     a_.emit(x86::Inst::kIdPop, to);

@@ -52,10 +52,10 @@ bool isFullWidthLoad(const Node* node) {
 
 // Whether comparing the bytes in memory for equality with the constant gives the same answer as loading them first.
 bool comparesInPlace(const Node* load, const Node* constant) {
-  if (load->op != Op::Load || !isImmediate(constant) || constant->bits < 0) return false;
+  if (load->op != Op::Load || !isImmediate(constant) || constant->asInteger() < 0) return false;
   switch (load->access.type) {
     case MemoryType::I8:
-    case MemoryType::U8: return constant->bits <= INT8_MAX;
+    case MemoryType::U8: return constant->asInteger() <= INT8_MAX;
     case MemoryType::I32:
     case MemoryType::U32:
     case MemoryType::HeapRef: return true;
@@ -120,7 +120,7 @@ class Selector {
     // Arguments in registers must be claimed before anything is loaded.
     if (&block == code_.graph.entry()) {
       std::stable_partition(pending_.begin(), pending_.end(), [&](Pending item) {
-        return item.node->op == Op::Parameter && parameters_[item.node->bits].isRegister();
+        return item.node->op == Op::Parameter && parameters_[item.node->get<payload::Index>()].isRegister();
       });
     }
   }
@@ -181,7 +181,7 @@ class Selector {
     const Node* index = node->input(1);
     int64_t displacement = node->access.offset;
     auto absorbs = [&](const Node* part, int scale) {
-      int64_t sum = isImmediate(part) ? displacement + part->bits * scale : INT64_MAX;
+      int64_t sum = isImmediate(part) ? displacement + part->asInteger() * scale : INT64_MAX;
       if (sum != static_cast<int32_t>(sum)) return Policy::Register;
       displacement = sum;
       return Policy::RegisterOrImmediate;
@@ -297,7 +297,7 @@ class Selector {
 
   void selectZeroMemory(const Node* node) {
     const Node* bytes = node->input(1);
-    if (bytes->isConst() && bytes->bits <= kMaxUnrolledZeroBytes) {
+    if (bytes->isConst() && bytes->asInteger() <= kMaxUnrolledZeroBytes) {
       use(node->input(0), Policy::Register);
       return use(bytes, Policy::Any);
     }
@@ -309,8 +309,9 @@ class Selector {
   void select(const Node* node) {
     switch (node->op) {
       case Op::Parameter:
-        operands_.push_back({nullptr, Policy::Folded, kDead, parameters_[node->bits]});
-        if (parameters_[node->bits].isRegister()) current_.result = parameters_[node->bits].reg();
+        operands_.push_back({nullptr, Policy::Folded, kDead, parameters_[node->get<payload::Index>()]});
+        if (parameters_[node->get<payload::Index>()].isRegister())
+          current_.result = parameters_[node->get<payload::Index>()].reg();
         return;
       case Op::Add:
       case Op::Sub:

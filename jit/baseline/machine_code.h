@@ -41,7 +41,7 @@ void forEachRegister(RegisterSet set, Visit visit) {
 
 // A constant that an instruction can hold in 32 sign-extended bits.
 inline bool isImmediate(const Node* value) {
-  return value->isConst() && !isFloat(value->type) && value->bits == static_cast<int32_t>(value->bits);
+  return value->isConst() && !isFloat(value->type) && value->asInteger() == static_cast<int32_t>(value->asInteger());
 }
 
 struct Location {

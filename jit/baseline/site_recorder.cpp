@@ -13,7 +13,7 @@ moka::Location SiteRecorder::placeOf(const Node* value) {
   if (value == nullptr) return {};
   bool isReference = value->type == Type::Ref;
   if (value->op == Op::Virtual) return locationOfVirtual(value);
-  if (value->block == nullptr) return constants_.of(value->bits, isReference);
+  if (value->block == nullptr) return constants_.of(value->rawPayload, isReference);
   // A slot stays the same from site to site, which lets them share scopes.
   Register reg = code_.of(value).spillsAtDefinition ? kNoRegister : registers_->find(value);
   return reg != kNoRegister ? placeOf(reg, isReference)

@@ -19,7 +19,7 @@ CodeEstimate CodeEstimate::of(const Graph& graph) {
     counts += static_cast<double>(std::ranges::count(block->nodes, Op::Countdown, &Node::op)) * block->frequency;
   }
   return {static_cast<float>(size), static_cast<float>(work), static_cast<float>(work / std::max(counts, 1.0)),
-          graph.level == 3 ? LlvmEffort::of(graph).seconds() : 0};
+          graph.level == kOptimizingLevel ? LlvmEffort::of(graph).seconds() : 0};
 }
 
 }  // namespace moka::jit

@@ -46,8 +46,8 @@ struct Compilation {
   Graph graph;
   std::string failure;  // Why the frontend gave up, if it did.
 
-  bool gathersProfile() const { return level == 2; }
-  bool usesProfile() const { return level >= 3 && oracle.speculates; }
+  const Tier& tier() const { return tierAt(level); }
+  bool usesProfile() const { return tier().optimizes && oracle.speculates; }
 };
 
 // Builds the graph, unless it sets `failure`. The thread is Running.

@@ -41,7 +41,7 @@ bool ensureSharedException(Thread& self, Error error) {
 void countImplicitThrow(Thread& self, Error error) {
   Frame frame = Frame::top(self);
   CompiledMethod& code = frame.code();
-  if (!flags::OmitStackTraceInFastThrow || code.level < 3) return;
+  if (!flags::OmitStackTraceInFastThrow || !tierAt(code.level).optimizes) return;
   const Scope& scope = code.image.scopes[frame.site().scope];
   const uint8_t* bytecode = &scope.method->code()[scope.bci];
   ThrowCount& entry = throwCounts[reinterpret_cast<uintptr_t>(bytecode) % throwCounts.size()];

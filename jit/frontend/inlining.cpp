@@ -51,7 +51,7 @@ const char* MethodParser::reasonNotToInline(Method& target, const Arguments& arg
   int recursion = 0;
   for (const MethodParser* parser = this; parser != nullptr; parser = parser->caller_)
     recursion += &parser->method_ == &target;
-  bool isOptimizing = compilation_.level >= 3;
+  bool isOptimizing = compilation_.tier().optimizes;
   // One lambda form may serve several handles of a chain.
   if (target.has(Trait::ForceInline) && (recursion <= kMaxRecursion || target.has(Trait::CompiledLambdaForm)))
     return nullptr;
@@ -62,8 +62,8 @@ const char* MethodParser::reasonNotToInline(Method& target, const Arguments& arg
   if (chargedDepth_ >= flags::MaxInlineLevel) return "too deep";
 
   if (!isOptimizing) {
-    if (size > (compilation_.gathersProfile() ? std::min<int64_t>(kProfiledInlineSize, flags::MaxInlineSize)
-                                              : flags::MaxInlineSize)) {
+    if (size > (compilation_.tier().gathersProfile ? std::min<int64_t>(kProfiledInlineSize, flags::MaxInlineSize)
+                                                   : flags::MaxInlineSize)) {
       return "too large";
     }
     if (target.holder->isSubtypeOf(classes.Throwable)) return "part of an exception";

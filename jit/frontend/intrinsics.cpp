@@ -59,7 +59,7 @@ Intrinsic::Result Intrinsic::expand(MethodParser& parser, Method& target, const 
 }
 
 Intrinsic::Result Intrinsic::expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments) {
-  if (parser.compilation_.level < 3 || site.dispatch != Dispatch::Virtual) return std::nullopt;
+  if (!parser.compilation_.tier().optimizes || site.dispatch != Dispatch::Virtual) return std::nullopt;
   Builder& b = parser.b_;
   Node* callee = loadLow(b, loadClassOf(b, arguments[0]), site.offset);
   Block* isOverridden = b.continueIf({Cond::Eq, callee, b.graph.address(site.method)}, 0.3F);

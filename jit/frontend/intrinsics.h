@@ -56,7 +56,7 @@ class Intrinsic {
   // The caller writes every element before the next frame state.
   Node* newUnclearedArray(Node* klass, BasicType element, Node* length) {
     Node* array = newArray(klass, element, length);
-    array->bits = 1;
+    array->set<payload::Uncleared>(true);
     return array;
   }
   Node* newBox(Class* klass, Node* value) { return parser_.newBox(klass, value); }

@@ -34,11 +34,11 @@ Result choose(Intrinsic& call) {
   return call.b.select({kPrefersFirst, call[0], call[1]}, call[0], call[1]);
 }
 
-template <int kMode>
+template <RoundingMode kMode>
 Result round(Intrinsic& call) {
   if (!__builtin_cpu_supports("sse4.1")) return std::nullopt;
   Node* node = call.b.unary(Op::Round, call[0]);
-  node->bits = kMode;
+  node->set<payload::Rounding>(kMode);
   return node;
 }
 
@@ -83,9 +83,9 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/Math", "max", "", choose<Cond::Ge>},
     {"java/lang/Math", "sqrt", "", unary<Op::Sqrt>},
     {"java/lang/StrictMath", "sqrt", "", unary<Op::Sqrt>},
-    {"java/lang/Math", "rint", "", round<0>},
-    {"java/lang/Math", "floor", "", round<1>},
-    {"java/lang/Math", "ceil", "", round<2>},
+    {"java/lang/Math", "rint", "", round<RoundingMode::NearestEven>},
+    {"java/lang/Math", "floor", "", round<RoundingMode::Down>},
+    {"java/lang/Math", "ceil", "", round<RoundingMode::Up>},
     {"java/lang/Math", "sin", "", function<math::sin>},
     {"java/lang/Math", "cos", "", function<math::cos>},
     {"java/lang/Math", "tan", "", function<math::tan>},

@@ -46,7 +46,7 @@ Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::ini
   Node* node = call.graph.newNode(op, op == Op::Store ? Type::Void : typeOf(type), {base, index});
   node->inputs.insert(node->inputs.end(), operands);
   node->access = {.type = memoryTypeOf(type), .ordering = ordering};
-  if (ordering == Ordering::Plain) node->bits = reachOf(call[1]);
+  if (ordering == Ordering::Plain) node->set<payload::Reach>(reachOf(call[1]));
   return b.add(node);
 }
 

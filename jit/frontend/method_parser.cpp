@@ -52,7 +52,7 @@ MethodParser::MethodParser(ParseContext& context, Method& method, MethodParser* 
       depth_(caller != nullptr ? caller->depth_ + 1 : 0),
       chargedDepth_(caller != nullptr ? caller->chargedDepth_ + !method.has(Trait::ForceInline) : 0),
       liveness_(method.liveness()),
-      profile_(compilation_.gathersProfile() ? &MethodProfile::of(method) : method.profile.get()),
+      profile_(compilation_.tier().gathersProfile ? &MethodProfile::of(method) : method.profile.get()),
       blocks_(method, entryBci),
       entries_(blocks_.size()) {
   slots_.values.resize(method.maxLocals + method.maxStack + 1);
@@ -69,7 +69,7 @@ void MethodParser::parseRoot() {
     Arguments arguments;
     auto addParameter = [&](Type type, RefType refType) {
       Node* parameter = arguments.emplace_back(b_.add(Op::Parameter, type));
-      parameter->bits = static_cast<int64_t>(graph_.parameterTypes.size());
+      parameter->set<payload::Index>(static_cast<int32_t>(graph_.parameterTypes.size()));
       parameter->refType = refType;
       graph_.parameterTypes.push_back(type);
     };
@@ -102,7 +102,7 @@ void MethodParser::setArguments(const Arguments& arguments) {
     b_.add(Op::EntryCheck, Type::Void)->state = state;
     countDown(compilation_.feedback.entryCounter(), state);
   }
-  if (compilation_.gathersProfile()) increment(profile_->invocations);
+  if (compilation_.tier().gathersProfile) increment(profile_->invocations);
   if (method_.isSynchronized()) {
     lock(method_.isStatic() ? oracle_.constantIn(graph_, method_.holder->mirrorSlot) : arguments[0], 0);
   }
@@ -252,7 +252,7 @@ void MethodParser::noteLoopExit(const BytecodeBlock& target, uint32_t count) {
 void MethodParser::countDown(int32_t* counter, FrameState* state) {
   if (counter == nullptr) return;
   Node* countdown = b_.add(Op::Countdown, Type::Void, {graph_.address(counter)});
-  countdown->bits = reinterpret_cast<int64_t>(compilation_.feedback.counterStub());
+  countdown->set<payload::Callee>(compilation_.feedback.counterStub());
   countdown->state = state;
 }
 
@@ -291,7 +291,8 @@ FrameState* MethodParser::stateBefore() {
 }
 
 void MethodParser::addCheckpoint(int bci, int depth) {
-  if (!context_.hasAllocations || compilation_.level < 3 || !flags::DoEscapeAnalysis || !b_.isReachable()) return;
+  if (!context_.hasAllocations || !compilation_.tier().optimizes || !flags::DoEscapeAnalysis || !b_.isReachable())
+    return;
   const Block& block = *b_.block;
   bool isSide = block.predecessors.size() == 1 && block.predecessors[0]->successors.size() > 1;
   if (!isSide || std::ranges::find(block.nodes, Op::Checkpoint, &Node::op) != block.nodes.end()) return;

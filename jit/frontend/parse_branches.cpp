@@ -114,7 +114,7 @@ void MethodParser::parseIf(const Instruction& instruction, Cond cond, Node* left
 
   // Without a profile, a branch to an earlier bytecode is taken to repeat a loop, and one out of a header to end it.
   float probability = target.start <= bci_ ? 0.9F : block_->isLoopHeader ? 0.1F : 0.5F;
-  if (!outcome && compilation_.level >= 3 && profile_ != nullptr) {
+  if (!outcome && compilation_.tier().optimizes && profile_ != nullptr) {
     BranchProfile counts = profile_->branchAt(bci_);
     uint64_t total = uint64_t{counts.taken} + counts.notTaken;
     if (total >= kLeastCountToPrune && std::min(counts.taken, counts.notTaken) == 0 &&
@@ -130,8 +130,8 @@ void MethodParser::parseIf(const Instruction& instruction, Cond cond, Node* left
   auto follow = [&](Block* side, Condition holds, uint32_t BranchProfile::*counter, BytecodeBlock& successor) {
     if (side == nullptr) return;
     b_.block = side;
-    if (compilation_.gathersProfile()) increment(profile_->branchAt(bci_).*counter);
-    if (compilation_.level >= 3 && profile_ != nullptr && successor.loopDepth < block_->loopDepth)
+    if (compilation_.tier().gathersProfile) increment(profile_->branchAt(bci_).*counter);
+    if (compilation_.tier().optimizes && profile_ != nullptr && successor.loopDepth < block_->loopDepth)
       noteLoopExit(successor, profile_->branchAt(bci_).*counter);
     if (!outcome) learnFrom(holds, nullptr);
     goTo(successor);
@@ -148,7 +148,7 @@ void MethodParser::learnFrom(Condition holds, Node* proof) {
   Node* object = holds.left;
   RefType type{nullptr, false, true};
   if (object->op == Op::InstanceOf) {
-    type = {object->refType.klass, false, object->bits == 0};
+    type = {object->refType.klass, false, !object->get<payload::NullPasses>()};
     object = object->input(0);
   }
   if (object->type != Type::Ref || std::ranges::find(slots_.values, object) == slots_.values.end()) return;
@@ -157,7 +157,7 @@ void MethodParser::learnFrom(Condition holds, Node* proof) {
 
 void MethodParser::parseSwitch(const Instruction& instruction) {
   Node* key = popValue();
-  const uint32_t* counts = compilation_.level >= 3 && profile_ != nullptr ? profile_->switchAt(bci_) : nullptr;
+  const uint32_t* counts = compilation_.tier().optimizes && profile_ != nullptr ? profile_->switchAt(bci_) : nullptr;
   std::vector<SwitchTarget> targets;
   std::map<int, size_t> indexOfBci;
   uint64_t total = 0;
@@ -192,7 +192,7 @@ void MethodParser::parseSwitch(const Instruction& instruction) {
 
   SwitchBuilder builder(b_, key, targets.size());
   if (key->isConst()) {
-    builder.build({&*std::ranges::lower_bound(ranges, key->bits, {}, &KeyRange::high), 1});
+    builder.build({&*std::ranges::lower_bound(ranges, key->asInteger(), {}, &KeyRange::high), 1});
   } else {
     builder.build(ranges);
   }
@@ -200,7 +200,7 @@ void MethodParser::parseSwitch(const Instruction& instruction) {
   for (size_t i = 0; i < targets.size(); i++) {
     b_.merge(std::move(builder.paths[i]));
     if (!b_.isReachable()) continue;
-    if (compilation_.gathersProfile()) increment(profile_->switchAt(bci_)[targets[i].counter]);
+    if (compilation_.tier().gathersProfile) increment(profile_->switchAt(bci_)[targets[i].counter]);
     if (prunes && targets[i].count == 0) trap(TrapReason::Unreached);
     goTo(blocks_.target(*block_, targets[i].bci));
   }

@@ -86,7 +86,7 @@ void MethodParser::parseInstruction(const Instruction& instruction) {
     case lcmp ... dcmpg: {
       Node* right = popValue();
       Node* compare = graph_.newNode(Op::Compare3, Type::I32, {popValue(), right});
-      compare->bits = opcode == fcmpg || opcode == dcmpg ? 1 : -1;
+      compare->set<payload::IfUnordered>(opcode == fcmpg || opcode == dcmpg ? 1 : -1);
       return push(b_.add(compare));
     }
 
@@ -174,8 +174,7 @@ void MethodParser::parseReturn() {
   if (slots_.locks.size() != (method_.isSynchronized() ? 1 : 0)) return trap(TrapReason::Unsupported);
   Node* result = method_.returnType == BasicType::Void ? nullptr : narrow(method_.returnType, popValue());
   unlockMethod();
-  if (setsFinalField_ && compilation_.level == 4)
-    b_.add(Op::Publish, Type::Void, {receiver_ != nullptr ? receiver_ : graph_.null()});
+  if (setsFinalField_) b_.add(Op::Publish, Type::Void, {receiver_ != nullptr ? receiver_ : graph_.null()});
   if (caller_ != nullptr) return exits_.returns.push_back({std::exchange(b_.block, nullptr), result});
   b_.terminate(graph_.newNode(Op::Return, Type::Void, std::span(&result, result != nullptr ? 1 : 0)));
 }

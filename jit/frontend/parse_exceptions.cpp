@@ -25,7 +25,7 @@ Node* MethodParser::require(Condition condition, TrapReason reason, CodeAddress 
   b_.block = fails;
   // Not hasFailed(), which also holds for a method that merely speculates no more.
   bool isFrequent =
-      compilation_.level >= 3 && moka::hasFailed(method_, bci_, static_cast<uint8_t>(TrapReason::RareThrow));
+      compilation_.tier().optimizes && moka::hasFailed(method_, bci_, static_cast<uint8_t>(TrapReason::RareThrow));
   if (Object** shared = isFrequent ? sharedExceptionOf(raise) : nullptr) {
     dispatchException(oracle_.constantIn(graph_, shared));
   } else {
@@ -54,7 +54,7 @@ bool MethodParser::needsCleanup() const {
 
 Node* MethodParser::callRuntime(CodeAddress stub, Type type, std::initializer_list<Node*> arguments) {
   Node* call = graph_.newNode(Op::CallRuntime, type, arguments);
-  call->bits = reinterpret_cast<int64_t>(stub);
+  call->set<payload::Callee>(stub);
   call->state = stateBefore();
   return addCall(call);
 }
@@ -111,7 +111,7 @@ void MethodParser::dispatchException(Node* exception) {
 
 void MethodParser::throwInInterpreter(Node* exception) {
   Node* call = b_.add(Op::CallRuntime, Type::Void, {exception});
-  call->bits = reinterpret_cast<int64_t>(stubs::throwException());
+  call->set<payload::Callee>(stubs::throwException());
   call->state = makeState(bci_, 0, false);
   call->onException = OnException::Deoptimize;
   b_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
@@ -122,7 +122,7 @@ void MethodParser::throwToCaller() {
   Node* exception = b_.merge(std::move(exits_.throws));
   if (!b_.isReachable()) return;
   Node* call = b_.add(Op::CallRuntime, Type::Void, {exception});
-  call->bits = reinterpret_cast<int64_t>(stubs::throwException());
+  call->set<payload::Callee>(stubs::throwException());
   call->state = graph_.newState(0);
   call->state->method = &method_;
   call->state->bci = FrameState::kMethodEntry;

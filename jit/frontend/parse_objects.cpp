@@ -177,10 +177,10 @@ Node* MethodParser::newInstance(Class* klass) {
 }
 
 Node* MethodParser::newBox(Class* klass, Node* value) {
-  BoxCache cache = compilation_.level >= 3 && klass->isInitialized() ? BoxCache::of(klass) : BoxCache();
+  BoxCache cache = compilation_.tier().optimizes && klass->isInitialized() ? BoxCache::of(klass) : BoxCache();
   if (cache.boxes == nullptr) return nullptr;
   Node* box = b_.add(Op::Box, Type::Ref, {value, oracle_.constantFor(graph_, cache.boxes)});
-  box->bits = cache.lowest;
+  box->set<payload::LowestCached>(cache.lowest);
   box->access = oracle_.accessTo(klass->findField("value"));
   box->state = stateBefore();
   box->onException = onRareException();
@@ -218,7 +218,7 @@ void MethodParser::parseSmallMatrix(Class* klass) {
   Node* rowCount = popValue();
   require({Cond::Ge, rowLength, graph_.i32(0)}, TrapReason::BoundsCheck, stubs::negativeArraySize(), {rowLength});
   Node* matrix = newArray(graph_.address(klass), BasicType::Reference, rowCount);
-  for (int i = 0; i < rowCount->bits; i++) {
+  for (int i = 0; i < rowCount->asInteger(); i++) {
     Node* row = newArray(graph_.address(klass->element), klass->element->elementType, rowLength);
     b_.store(elementAccess(BasicType::Reference), matrix, graph_.i32(i), row);
   }
@@ -228,8 +228,8 @@ void MethodParser::parseSmallMatrix(Class* klass) {
 void MethodParser::parseMultiArray(int dimensions) {
   Node* klass = siteClass();
   Node* rowCount = slots_.values[method_.maxLocals + slots_.depth - dimensions];
-  if (dimensions == 2 && klass->isConst() && compilation_.level >= 3 && rowCount->isConst() && rowCount->bits > 0 &&
-      rowCount->bits <= kMostInlineRows) {
+  if (dimensions == 2 && klass->isConst() && compilation_.tier().optimizes && rowCount->isConst() &&
+      rowCount->asInteger() > 0 && rowCount->asInteger() <= kMostInlineRows) {
     return parseSmallMatrix(classIn(klass));
   }
   Node* lengths =

@@ -14,13 +14,13 @@ constexpr uint32_t kLeastCountToSpeculate = 10;
 }  // namespace
 
 void MethodParser::profileClass(Node* object) {
-  if (!compilation_.gathersProfile()) return;
+  if (!compilation_.tier().gathersProfile) return;
   b_.add(Op::ProfileClass, Type::Void, {graph_.address(&profile_->typesAt(bci_)), object});
 }
 
 std::vector<MethodParser::SeenClass> MethodParser::seenClasses(Node* object, bool& isComplete) {
   isComplete = false;
-  if (compilation_.level < 3 || profile_ == nullptr) return {};
+  if (!compilation_.tier().optimizes || profile_ == nullptr) return {};
   TypeProfile types = profile_->typesAt(bci_);
   std::vector<SeenClass> seen;
   float total = static_cast<float>(types.others);

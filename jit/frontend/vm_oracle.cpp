@@ -142,7 +142,7 @@ Node* VmOracle::constantFor(Graph& graph, Object* object) {
 }
 
 Object* VmOracle::objectOf(const Node* constant) {
-  return constant->op == Op::Object ? *reinterpret_cast<Object**>(constant->bits) : nullptr;
+  return constant->op == Op::Object ? *reinterpret_cast<Object**>(constant->get<payload::RootSlot>()) : nullptr;
 }
 
 void VmOracle::releaseUnusedRoots(Graph& graph) {
@@ -176,8 +176,8 @@ Node* VmOracle::foldCallSiteTarget(Graph& graph, Node* callSite) {
   Node* target = read(graph, objectOf(callSite), offsets.CallSite_target, MemoryType::HeapRef, true);
   if (target == nullptr || !speculates) return nullptr;
   assumptions.push_back({.kind = Assumption::Kind::CallSiteTarget,
-                         .callSite = reinterpret_cast<Object**>(callSite->bits),
-                         .callSiteTarget = reinterpret_cast<Object**>(target->bits)});
+                         .callSite = reinterpret_cast<Object**>(callSite->get<payload::RootSlot>()),
+                         .callSiteTarget = reinterpret_cast<Object**>(target->get<payload::RootSlot>())});
   return target;
 }
 
@@ -198,7 +198,7 @@ Node* VmOracle::foldField(Graph& graph, Node* holder, Field& field) {
 
 Node* VmOracle::foldElement(Graph& graph, Object* array, const Node& load) {
   Class* klass = array->klass();
-  int64_t index = unrefined(load.input(1))->bits;
+  int64_t index = unrefined(load.input(1))->asInteger();
   if (!find(array)->hasStableElements || load.access.alias != arrayAlias(klass->elementType) ||
       load.access.scale != 1 << klass->elementShift || index < 0 || index >= array->length()) {
     return nullptr;
@@ -212,10 +212,11 @@ Node* VmOracle::foldLoad(Graph& graph, const Node& load) {
   Node* base = unrefined(load.input(0));
   const Access& access = load.access;
   bool hasIndex = !unrefined(load.input(1))->isConst(0);
-  if (base->isConst() && base->type == Type::I64 && base->bits != 0 && access.alias == kAliasImmutable && !hasIndex) {
+  if (base->isConst() && base->type == Type::I64 && base->asInteger() != 0 && access.alias == kAliasImmutable &&
+      !hasIndex) {
     // Beyond a Class lies a vtable, which in dead code may be too short.
     if (access.offset >= static_cast<int32_t>(sizeof(Class))) return nullptr;
-    auto* address = reinterpret_cast<char*>(base->bits) + access.offset;
+    auto* address = base->asPointer<char>() + access.offset;
     if (access.type != MemoryType::RawRef) return graph.constant(load.type, readBits(address, access.type));
     RunningScope running(self_);
     return constantIn(graph, reinterpret_cast<Object**>(address));

@@ -50,7 +50,7 @@ Node* Builder::select(Condition condition, Node* ifTrue, Node* ifFalse) {
 Node* Builder::instanceOf(Node* object, Class* klass, bool nullPasses) {
   Node* node = graph.newNode(Op::InstanceOf, Type::I32, {object});
   node->refType.klass = klass;
-  node->bits = nullPasses;
+  node->set<payload::NullPasses>(nullPasses);
   return add(node);
 }
 
@@ -74,11 +74,11 @@ Node* Builder::store(Access access, Node* base, Node* index, Node* value) {
   return add(node);
 }
 
-void Builder::fence(FenceKind kind) { add(Op::Fence, Type::Void)->bits = static_cast<int64_t>(kind); }
+void Builder::fence(FenceKind kind) { add(Op::Fence, Type::Void)->set<payload::Fence>(kind); }
 
 Node* Builder::callLeaf(const void* function, Type type, std::initializer_list<Node*> arguments, Alias writes) {
   Node* call = add(Op::CallLeaf, type, arguments);
-  call->bits = reinterpret_cast<int64_t>(function);
+  call->set<payload::Callee>(function);
   call->access.alias = writes;
   return call;
 }

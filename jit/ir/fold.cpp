@@ -9,12 +9,14 @@ namespace moka::jit {
 namespace {
 
 int widthOf(Type type) { return type == Type::I32 ? 32 : 64; }
-uint64_t unsignedBits(const Node* node) { return node->type == Type::I32 ? uint32_t(node->bits) : node->bits; }
+uint64_t unsignedBits(const Node* node) {
+  return node->type == Type::I32 ? uint32_t(node->asInteger()) : node->asInteger();
+}
 double floatValue(const Node* node) { return node->type == Type::F32 ? node->asFloat() : node->asDouble(); }
 
 std::optional<int64_t> evaluateInteger(Op op, Type type, const Node* left, const Node* right) {
-  uint64_t a = left->bits;
-  uint64_t b = right->bits;
+  uint64_t a = left->asInteger();
+  uint64_t b = right->asInteger();
   int shift = static_cast<int>(b) & (widthOf(type) - 1);
   switch (op) {
     case Op::Add: return a + b;
@@ -24,13 +26,13 @@ std::optional<int64_t> evaluateInteger(Op op, Type type, const Node* left, const
     case Op::Or: return a | b;
     case Op::Xor: return a ^ b;
     case Op::Shl: return a << shift;
-    case Op::Shr: return left->bits >> shift;
+    case Op::Shr: return left->asInteger() >> shift;
     case Op::UShr: return unsignedBits(left) >> shift;
     case Op::RotateLeft: return type == Type::I32 ? std::rotl(uint32_t(a), shift) : std::rotl(a, shift);
     case Op::Div:
     case Op::Rem:
-      if (right->bits == 0 || right->bits == -1) return std::nullopt;  // In code that is never reached.
-      return op == Op::Div ? left->bits / right->bits : left->bits % right->bits;
+      if (right->asInteger() == 0 || right->asInteger() == -1) return std::nullopt;  // In code that is never reached.
+      return op == Op::Div ? left->asInteger() / right->asInteger() : left->asInteger() % right->asInteger();
     default: return std::nullopt;
   }
 }
@@ -51,8 +53,9 @@ Node* foldRotation(Graph& graph, Node* node) {
   Node* up = resolve(left->input(1));
   Node* down = resolve(right->input(1));
   auto isNegationOf = [](Node* a, Node* b) { return a->op == Op::Neg && resolve(a->input(0)) == b; };
-  bool rotates = up->isConst() && down->isConst() ? ((up->bits + down->bits) & (widthOf(node->type) - 1)) == 0
-                                                  : isNegationOf(up, down) || isNegationOf(down, up);
+  bool rotates = up->isConst() && down->isConst()
+                     ? ((up->asInteger() + down->asInteger()) & (widthOf(node->type) - 1)) == 0
+                     : isNegationOf(up, down) || isNegationOf(down, up);
   return rotates ? rewrite(graph, node, Op::RotateLeft, resolve(left->input(0)), up) : node;
 }
 
@@ -108,7 +111,7 @@ Node* foldIntegerBinary(Graph& graph, Node* node) {
       return value ? graph.constant(node->type, *value) : node;
     }
     node->inputs[1] = right;
-    return foldWithConstant(graph, node, left, right->bits);
+    return foldWithConstant(graph, node, left, right->asInteger());
   }
   if (left == right) {
     if (node->op == Op::Sub || node->op == Op::Xor) return graph.constant(node->type, 0);
@@ -153,10 +156,10 @@ Node* convertConstant(Graph& graph, Node* node, const Node* value) {
   double real = floatValue(value);
   if (fromFloat && isFloat(node->type) && std::isnan(real)) return node;
   switch (node->type) {
-    case Type::I32: return graph.constant(Type::I32, fromFloat ? saturate<int32_t>(real) : value->bits);
-    case Type::I64: return graph.i64(fromFloat ? saturate<int64_t>(real) : value->bits);
-    case Type::F32: return graph.f32(fromFloat ? static_cast<float>(real) : static_cast<float>(value->bits));
-    default: return graph.f64(fromFloat ? real : static_cast<double>(value->bits));
+    case Type::I32: return graph.constant(Type::I32, fromFloat ? saturate<int32_t>(real) : value->asInteger());
+    case Type::I64: return graph.i64(fromFloat ? saturate<int64_t>(real) : value->asInteger());
+    case Type::F32: return graph.f32(fromFloat ? static_cast<float>(real) : static_cast<float>(value->asInteger()));
+    default: return graph.f64(fromFloat ? real : static_cast<double>(value->asInteger()));
   }
 }
 
@@ -224,15 +227,15 @@ Node* foldRefine(Graph& graph, Node* node) {
 
 Node* foldInstanceOf(Graph& graph, Node* node) {
   Node* object = node->input(0);
-  bool nullPasses = node->bits != 0;
+  bool nullPasses = node->get<payload::NullPasses>();
   if (unrefined(object)->isNull()) return graph.i32(nullPasses);
   std::optional<bool> outcome = isInstance(graph.classes, object->refType, node->refType.klass);
   if (!outcome) return node;
   if (object->refType.nonNull || *outcome == nullPasses) return graph.i32(*outcome);
   node->op = Op::Compare;
+  node->rawPayload = 0;
   node->cond = nullPasses ? Cond::Eq : Cond::Ne;
   node->inputs.push_back(graph.null());
-  node->bits = 0;
   node->refType = {};
   return node;
 }
@@ -280,7 +283,8 @@ std::optional<bool> areSameObject(Graph& graph, Node* left, Node* right) {
 std::optional<Condition> withoutCompare3(Cond cond, Node* compare) {
   if (cond > Cond::Gt) return std::nullopt;
   Node* a = resolve(compare->input(0));
-  bool trueIfUnordered = isFloat(a->type) && *compareRanges(cond, {compare->bits, compare->bits}, {0, 0});
+  int32_t ifUnordered = compare->get<payload::IfUnordered>();
+  bool trueIfUnordered = isFloat(a->type) && *compareRanges(cond, {ifUnordered, ifUnordered}, {0, 0});
   if (trueIfUnordered) cond = negate(negate(cond, Type::I32), a->type);
   return Condition{cond, a, resolve(compare->input(1))};
 }
@@ -304,11 +308,11 @@ std::optional<bool> fold(Graph& graph, Condition& condition) {
   if (auto outcome = compareRanges(cond, rangeOf(left), rangeOf(right))) return outcome;
   if (!right->isConst()) return std::nullopt;
 
-  if (left->op == Op::Compare3 && right->bits == 0) {
+  if (left->op == Op::Compare3 && right->asInteger() == 0) {
     if (auto direct = withoutCompare3(cond, left)) return fold(graph, condition = *direct);
   } else if (left->op == Op::Compare || left->op == Op::InstanceOf || left->op == Op::IsSubtype) {
-    bool holdsFor1 = *compareRanges(cond, {1, 1}, {right->bits, right->bits});
-    if (holdsFor1 == *compareRanges(cond, {0, 0}, {right->bits, right->bits})) return holdsFor1;
+    bool holdsFor1 = *compareRanges(cond, {1, 1}, {right->asInteger(), right->asInteger()});
+    if (holdsFor1 == *compareRanges(cond, {0, 0}, {right->asInteger(), right->asInteger()})) return holdsFor1;
     if (left->op == Op::Compare) {
       Condition inner{left->cond, resolve(left->input(0)), resolve(left->input(1))};
       return fold(graph, condition = holdsFor1 ? inner : inner.negated());
@@ -361,7 +365,7 @@ Node* fold(Graph& graph, Node* node) {
       Node* a = node->input(0);
       Node* b = node->input(1);
       if (!a->isConst() || !b->isConst() || a->type != Type::I64) return node;
-      return graph.i32((a->bits > b->bits) - (a->bits < b->bits));
+      return graph.i32((a->asInteger() > b->asInteger()) - (a->asInteger() < b->asInteger()));
     }
     case Op::Load: return foldLoad(graph, node);
     case Op::Refine: return foldRefine(graph, node);

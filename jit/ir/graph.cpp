@@ -51,7 +51,7 @@ Node* Graph::constant(Type type, int64_t bits) {
   Node*& node = constants_[static_cast<int>(type)][bits];
   if (node == nullptr) {
     node = newNode(Op::Const, type);
-    node->bits = bits;
+    node->set<payload::Constant>(bits);
   }
   return node;
 }
@@ -60,7 +60,7 @@ Node* Graph::object(int64_t rootSlot, Class* klass) {
   Node*& node = objects_[rootSlot];
   if (node == nullptr) {
     node = newNode(Op::Object, Type::Ref);
-    node->bits = rootSlot;
+    node->set<payload::RootSlot>(rootSlot);
     node->refType = {klass, klass != nullptr, true};
   }
   return node;

@@ -20,6 +20,7 @@
 
 #include "jit/ir/class_oracle.h"
 #include "jit/ir/ops.h"
+#include "jit/ir/tiers.h"
 #include "jit/ir/trap.h"
 
 namespace moka::jit {
@@ -95,7 +96,7 @@ struct Node {
   uint32_t id;
   Block* block = nullptr;  // nullptr if floating.
   ArenaVector<Node*> inputs;
-  int64_t bits = 0;          // The op table says what it means.
+  int64_t rawPayload = 0;    // For code that handles every op alike. All other code uses get() and set().
   uint16_t stackOffset = 0;  // An allocation's place in the frame's part of the object stack,
   uint16_t stackBytes = 0;   // and the room there. 0 if it has none.
   Access access;
@@ -109,18 +110,45 @@ struct Node {
 
   Node* input(size_t index) const { return inputs[index]; }
   bool has(uint16_t flags) const { return (info(op).flags & flags) != 0; }
+
+  template <typename Payload>
+  typename Payload::Value get() const {
+    requirePayload(Payload::kKind);
+    return (typename Payload::Value)rawPayload;
+  }
+  template <typename Payload>
+  void set(typename Payload::Value value) {
+    requirePayload(Payload::kKind);
+    rawPayload = (int64_t)value;
+  }
+
   bool isConst() const { return op == Op::Const; }
-  bool isConst(int64_t value) const { return op == Op::Const && bits == value; }
+  bool isConst(int64_t value) const { return op == Op::Const && rawPayload == value; }
   bool isNull() const { return type == Type::Ref && isConst(0); }
   bool isTerminator() const { return has(kTerminator) || onException == OnException::Catch; }
   bool isNullCheck() const { return op == Op::Guard && cond == Cond::Ne && input(1)->isNull(); }
-  // The alias class within which an access stays. A Load or Store of kAliasAny may narrow it in `bits`.
+  // The alias class within which an access stays.
   Alias reach() const {
-    return access.alias == kAliasAny && op != Op::CallLeaf ? static_cast<Alias>(bits) : access.alias;
+    return access.alias == kAliasAny && info(op).payload == PayloadKind::Reach ? get<payload::Reach>() : access.alias;
   }
-  float asFloat() const { return std::bit_cast<float>(static_cast<int32_t>(bits)); }
-  double asDouble() const { return std::bit_cast<double>(bits); }
+
+  // The value of a Const.
+  int64_t asInteger() const { return get<payload::Constant>(); }
+  float asFloat() const { return std::bit_cast<float>(static_cast<int32_t>(asInteger())); }
+  double asDouble() const { return std::bit_cast<double>(asInteger()); }
+  template <typename T>
+  T* asPointer() const {
+    return reinterpret_cast<T*>(asInteger());
+  }
+
+ private:
+  // It traps, because the LLVM module cannot call the VM's fatal(). The crash report names the method and the pass.
+  void requirePayload(PayloadKind kind) const {
+    if (info(op).payload != kind) __builtin_trap();
+  }
 };
+
+inline int64_t calleeAddressOf(const Node& call) { return reinterpret_cast<int64_t>(call.get<payload::Callee>()); }
 
 struct Block {
   uint32_t id;
@@ -173,6 +201,7 @@ class Graph {
   uint32_t objectStackBytes = 0;  // What the frame takes of the thread's object stack.
   Trace* trace = nullptr;
 
+  const Tier& tier() const { return tierAt(level); }
   Block* entry() const { return blocks.front(); }
   uint32_t nodeCount() const { return nodeCount_; }
 

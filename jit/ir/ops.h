@@ -9,6 +9,8 @@
 
 #include <cstdint>
 
+#include "jit/ir/payloads.h"
+
 namespace moka::jit {
 
 // The upper half of a register that holds an I32 is undefined. Addresses and Class pointers are I64.
@@ -49,129 +51,132 @@ enum OpFlags : uint16_t {
   kRemovable = 1 << 9,    // Not pure, but dropped when nothing uses it.
 };
 
-inline constexpr int kVariadic = -1;
+inline constexpr int kAny = -1;  // As the number of inputs.
 
+// A row has the name, the number of inputs, the payload (see payloads.h) and the flags.
+//
 // Memory ops begin with the inputs (base, index) and address base + index * access.scale + access.offset.
 // The base is a Ref, an I64 or Thread; a Const base is an absolute address. The index is an I64, or an I32 that is
 // never negative; it is a Const 0 when there is none.
 // clang-format off
 #define MOKA_LOWERED_OPS(X)                                                                                            \
-  /* Node::bits: sign-extended for I32, IEEE bits for floats, 0 (null) for Ref. */                                     \
-  X(Const,         0, kPure | kFloating)                                                                               \
-  /* The object in the root slot at the address Node::bits: a full-width load, to be redone after a safepoint. */      \
-  X(Object,        0, kPure | kFloating)                                                                               \
-  X(Thread,        0, kPure | kFloating) /* r15, as an I64. */                                                         \
-  /* Only in frame states: a VirtualObject. Node::bits is an array's length, kInstanceLength or kBoxLength. */        \
-  X(Virtual,       0, kFloating)                                                                                       \
-  /* Argument number Node::bits of Graph::parameterTypes. These open the entry block; unused ones are left out. */     \
-  X(Parameter,     0, kRemovable)                                                                                      \
-  X(Phi,   kVariadic, kRemovable) /* One input for each of Block::predecessors, in that order. */                      \
+  X(Const,            0, Constant,     kPure | kFloating)                                                              \
+  /* The object in a root slot: a full-width load, to be redone after a safepoint. */                                  \
+  X(Object,           0, RootSlot,     kPure | kFloating)                                                              \
+  X(Thread,           0, None,         kPure | kFloating) /* r15, as an I64. */                                        \
+  /* Only in frame states: the identity of a VirtualObject. */                                                         \
+  X(Virtual,          0, Length,       kFloating)                                                                      \
+  /* An argument of the method. These open the entry block; unused ones are left out. */                               \
+  X(Parameter,        0, Index,        kRemovable)                                                                     \
+  X(Phi,           kAny, None,         kRemovable) /* One input for each of Block::predecessors, in that order. */     \
                                                                                                                        \
   /* Integers and floats. An integer divisor is never 0 or -1. */                                                      \
-  X(Add,           2, kPure | kCommutative)                                                                            \
-  X(Sub,           2, kPure)                                                                                           \
-  X(Mul,           2, kPure | kCommutative)                                                                            \
-  X(Div,           2, kPure)                                                                                           \
-  X(Neg,           1, kPure)                                                                                           \
+  X(Add,              2, None,         kPure | kCommutative)                                                           \
+  X(Sub,              2, None,         kPure)                                                                          \
+  X(Mul,              2, None,         kPure | kCommutative)                                                           \
+  X(Div,              2, None,         kPure)                                                                          \
+  X(Neg,              1, None,         kPure)                                                                          \
   /* Integers. A shift count is an I32, of which only the low 5 or 6 bits count. */                                    \
-  X(Rem,           2, kPure)                                                                                           \
-  X(MulHigh,       2, kPure | kCommutative) /* I64 only: the upper half of the signed product. */                      \
-  X(And,           2, kPure | kCommutative)                                                                            \
-  X(Or,            2, kPure | kCommutative)                                                                            \
-  X(Xor,           2, kPure | kCommutative)                                                                            \
-  X(Shl,           2, kPure)                                                                                           \
-  X(Shr,           2, kPure)                                                                                           \
-  X(UShr,          2, kPure)                                                                                           \
-  X(RotateLeft,    2, kPure)                                                                                           \
-  X(ByteSwap,      1, kPure)                                                                                           \
+  X(Rem,              2, None,         kPure)                                                                          \
+  X(MulHigh,          2, None,         kPure | kCommutative) /* I64 only: the upper half of the signed product. */     \
+  X(And,              2, None,         kPure | kCommutative)                                                           \
+  X(Or,               2, None,         kPure | kCommutative)                                                           \
+  X(Xor,              2, None,         kPure | kCommutative)                                                           \
+  X(Shl,              2, None,         kPure)                                                                          \
+  X(Shr,              2, None,         kPure)                                                                          \
+  X(UShr,             2, None,         kPure)                                                                          \
+  X(RotateLeft,       2, None,         kPure)                                                                          \
+  X(ByteSwap,         1, None,         kPure)                                                                          \
   /* The result has the operand's type. These, Round and Fma appear only if the CPU has the instruction. */            \
-  X(PopCount,      1, kPure)                                                                                           \
-  X(LeadingZeros,  1, kPure)                                                                                           \
-  X(TrailingZeros, 1, kPure)                                                                                           \
+  X(PopCount,         1, None,         kPure)                                                                          \
+  X(LeadingZeros,     1, None,         kPure)                                                                          \
+  X(TrailingZeros,    1, None,         kPure)                                                                          \
   /* Floats. */                                                                                                        \
-  X(Abs,           1, kPure)                                                                                           \
-  X(Sqrt,          1, kPure)                                                                                           \
-  X(Round,         1, kPure) /* F64 only. Node::bits is 0 for nearest even, 1 for down, 2 for up. */                   \
-  X(Fma,           3, kPure) /* a * b + c, rounded once. */                                                            \
+  X(Abs,              1, None,         kPure)                                                                          \
+  X(Sqrt,             1, None,         kPure)                                                                          \
+  X(Round,            1, Rounding,     kPure) /* F64 only. The result is a whole number. */                            \
+  X(Fma,              3, None,         kPure) /* a * b + c, rounded once. */                                           \
   /* Between any two of I32, I64, F32 and F64, as Java casts do: floats saturate, and NaN gives 0. */                  \
-  X(Convert,       1, kPure)                                                                                           \
-  X(SignExtend8,   1, kPure) /* I32 to I32. */                                                                         \
-  X(SignExtend16,  1, kPure) /* I32 to I32. */                                                                         \
-  X(ZeroExtend,    1, kPure) /* I32 to I64. */                                                                         \
-  X(Bitcast,       1, kPure) /* Between I32 and F32, or I64 and F64. */                                                \
-  X(Compare,       2, kPure) /* The I32 1 if a Node::cond b, or else 0. */                                             \
-  X(Select,        4, kPure) /* a Node::cond b ? c : d. Both pairs are integers or references. */                      \
+  X(Convert,          1, None,         kPure)                                                                          \
+  X(SignExtend8,      1, None,         kPure) /* I32 to I32. */                                                        \
+  X(SignExtend16,     1, None,         kPure) /* I32 to I32. */                                                        \
+  X(ZeroExtend,       1, None,         kPure) /* I32 to I64. */                                                        \
+  X(Bitcast,          1, None,         kPure) /* Between I32 and F32, or I64 and F64. */                               \
+  X(Compare,          2, None,         kPure) /* The I32 1 if a Node::cond b, or else 0. */                            \
+  X(Select,           4, None,         kPure) /* a Node::cond b ? c : d. Both pairs are integers or references. */     \
                                                                                                                        \
-  X(Load,          2, kReads | kRemovable)                                                                             \
-  X(Store,         3, kWrites) /* base, index, value. */                                                               \
+  X(Load,             2, Reach,        kReads | kRemovable)                                                            \
+  X(Store,            3, Reach,        kWrites) /* base, index, value. */                                              \
   /* Locked instructions on I32 or I64, and but for AtomicAdd on HeapRef. Each yields the previous value. */           \
-  X(AtomicCas,     4, kReads | kWrites | kBarrier) /* base, index, expected, value. */                                 \
-  X(AtomicAdd,     3, kReads | kWrites | kBarrier)                                                                     \
-  X(AtomicSwap,    3, kReads | kWrites | kBarrier)                                                                     \
-  X(AtomicTakeBit, 2, kReads | kWrites | kBarrier) /* Clears bit 0 of an I32, and yields what it was. */               \
-  /* Node::bits is a FenceKind. Publish and Order need no instruction on x86. */                                       \
-  X(Fence,         0, kBarrier)                                                                                        \
+  X(AtomicCas,        4, None,         kReads | kWrites | kBarrier) /* base, index, expected, value. */                \
+  X(AtomicAdd,        3, None,         kReads | kWrites | kBarrier)                                                    \
+  X(AtomicSwap,       3, None,         kReads | kWrites | kBarrier)                                                    \
+  /* Clears bit 0 of an I32, and yields what it was. */                                                                \
+  X(AtomicTakeBit,    2, None,         kReads | kWrites | kBarrier)                                                    \
+  /* Publish and Order need no instruction on x86. */                                                                  \
+  X(Fence,            0, Fence,        kBarrier)                                                                       \
   /* Clears I64 `bytes` (a multiple of 8, perhaps 0) from an 8-aligned I64 `address` on, and nothing beyond. */        \
-  X(ZeroMemory,    2, kBarrier)                                                                                        \
+  X(ZeroMemory,       2, None,         kBarrier)                                                                       \
   /* The I64 address of a newly initialised object becomes a reference. No earlier store moves below it. */            \
-  X(ToRef,         1, kRemovable)                                                                                      \
-  X(AddressOf,     1, kRemovable) /* A reference's present address. Never moved or shared. */                          \
+  X(ToRef,            1, None,         kRemovable)                                                                     \
+  X(AddressOf,        1, None,         kRemovable) /* A reference's present address. Never moved or shared. */         \
                                                                                                                        \
   /* Goes on if a Node::cond b, and otherwise traps with Node::trap and Node::state. If Node::isNullCheck(), a back */ \
   /* end may leave the test to a later access that faults, provided that nothing with an effect lies between. */       \
-  X(Guard,         2, kHasState)                                                                                       \
-  /* If rsp is below the thread's stack limit, calls the stub at Node::bits as CallRuntime does. */                    \
-  X(EntryCheck,    0, kHasState | kSafepoint)                                                                          \
-  /* If the thread's stack limit is negative, calls the stub at Node::bits as CallRuntime does. */                     \
-  X(Poll,          0, kHasState | kSafepoint)                                                                          \
+  X(Guard,            2, None,         kHasState)                                                                      \
+  /* If rsp is below the thread's stack limit, calls its stub as CallRuntime does. */                                  \
+  X(EntryCheck,       0, Callee,       kHasState | kSafepoint)                                                         \
+  /* If the thread's stack limit is negative, calls its stub as CallRuntime does. */                                   \
+  X(Poll,             0, Callee,       kHasState | kSafepoint)                                                         \
   /* A Java call: the I64 Method* that goes in r12, then the arguments. Preserves no register. */                      \
-  X(Call,  kVariadic, kHasState | kSafepoint | kBarrier)                                                               \
-  /* Calls the stub at Node::bits with up to four integers or references. Preserves every register but rax. */         \
-  X(CallRuntime, kVariadic, kHasState | kSafepoint | kBarrier)                                                         \
-  /* Calls the C function at Node::bits, which may lie anywhere, with at most six integers or references (as */        \
+  X(Call,          kAny, None,         kHasState | kSafepoint | kBarrier)                                              \
+  /* Calls a stub with up to four integers or references. Preserves every register but rax. */                         \
+  X(CallRuntime,   kAny, Callee,       kHasState | kSafepoint | kBarrier)                                              \
+  /* Calls a C function, which may lie anywhere, with at most six integers or references (as */                        \
   /* plain pointers) and two floats. Node::access.alias is what it may write; kAliasImmutable if nothing. */           \
-  X(CallLeaf, kVariadic, kReads | kWrites)                                                                             \
+  X(CallLeaf,      kAny, Callee,       kReads | kWrites)                                                               \
                                                                                                                        \
   /* Counters, below level 4 only. The first input is a Const, the address of the counter. */                          \
-  X(Increment,     1, 0) /* Adds 1 to a u32. */                                                                        \
-  X(ProfileClass,  2, 0) /* Notes the class of a reference, which may be null, in a ClassProfile. */                   \
-  /* Takes 1 from an i32. If that leaves it negative, passes its address to the stub at Node::bits. */                 \
-  X(Countdown,     1, kHasState | kSafepoint)                                                                          \
+  X(Increment,        1, None,         0) /* Adds 1 to a u32. */                                                       \
+  X(ProfileClass,     2, None,         0) /* Notes the class of a reference, which may be null, in a ClassProfile. */  \
+  /* Takes 1 from an i32. If that leaves it negative, passes its address to its stub. */                               \
+  X(Countdown,        1, Callee,       kHasState | kSafepoint)                                                         \
                                                                                                                        \
-  X(Jump,          0, kTerminator)                                                                                     \
-  X(Branch,        2, kTerminator) /* To successor 0 if a Node::cond b, or else to successor 1. */                     \
+  X(Jump,             0, None,         kTerminator)                                                                    \
+  X(Branch,           2, None,         kTerminator) /* To successor 0 if a Node::cond b, or else to successor 1. */    \
   /* To successor Node::table[i]. The I32 i is always within the table. */                                             \
-  X(Switch,        1, kTerminator)                                                                                     \
-  X(Return, kVariadic, kTerminator) /* No input or one, already narrowed. */                                           \
-  X(Trap,          0, kTerminator | kHasState) /* A Guard that always fails. */                                        \
-  X(Unreachable,   0, kTerminator) /* Follows a call that never returns. */
+  X(Switch,           1, None,         kTerminator)                                                                    \
+  X(Return,        kAny, None,         kTerminator) /* No input or one, already narrowed. */                           \
+  X(Trap,             0, None,         kTerminator | kHasState) /* A Guard that always fails. */                       \
+  X(Unreachable,      0, None,         kTerminator) /* Follows a call that never returns. */
 
 // The ops that lowering removes.
 #define MOKA_HIGH_OPS(X)                                                                                               \
   /* Its first input, known to be Node::refType or within bounds because the second, a Guard or an Anchor, was */      \
   /* passed. An access takes the refined value, which is what keeps it below the check. */                             \
-  X(Refine,        2, kPure)                                                                                           \
-  /* Node::bits is set on one that replaced a range check of each turn, so that an array bounds its loop. */           \
-  X(Anchor,        0, kRemovable) /* Stands for all that is known where it is. Never moves. */                         \
-  X(LoopEntry,     0, kHasState)  /* Ends a loop's preheader, with the state for guards that are moved there. */       \
-  X(Checkpoint,    0, kHasState)  /* Opens a branch's side, with the state for allocations that are moved there. */    \
-  X(Publish,       1, 0)          /* A Publish fence for the final fields of an object. It goes if the object does. */ \
-  X(Compare3,      2, kPure)      /* -1, 0 or 1; Node::bits if unordered. */                                           \
-  /* Whether the object is a Node::refType.klass. For null the answer is Node::bits. */                                \
-  X(InstanceOf,    1, kPure)                                                                                           \
-  X(IsSubtype,     2, kPure) /* Whether the first Class* is the second or a subtype of it. */                          \
-  X(New,           0, kHasState | kSafepoint | kRemovable) /* A zeroed Node::refType.klass. */                         \
+  X(Refine,           2, None,         kPure)                                                                          \
+  X(Anchor,           0, BoundsLoop,   kRemovable) /* Stands for all that is known where it is. Never moves. */        \
+  /* Ends a loop's preheader, with the state for guards that are moved there. */                                       \
+  X(LoopEntry,        0, None,         kHasState)                                                                      \
+  /* Opens a branch's side, with the state for allocations that are moved there. */                                    \
+  X(Checkpoint,       0, None,         kHasState)                                                                      \
+  /* A Publish fence for the final fields of an object. It goes if the object does. */                                 \
+  X(Publish,          1, None,         0)                                                                              \
+  X(Compare3,         2, IfUnordered,  kPure) /* -1, 0 or 1. */                                                        \
+  /* Whether the object is a Node::refType.klass. */                                                                   \
+  X(InstanceOf,       1, NullPasses,   kPure)                                                                          \
+  X(IsSubtype,        2, None,         kPure) /* Whether the first Class* is the second or a subtype of it. */         \
+  X(New,              0, None,         kHasState | kSafepoint | kRemovable) /* A zeroed Node::refType.klass. */        \
   /* The array's Class*, and a length that is not negative. Node::access.type is that of the elements. */              \
-  /* Node::bits is 1 if the elements need no clearing, as all are written before the next frame state. */              \
-  X(NewArray,      2, kHasState | kSafepoint)                                                                          \
-  /* valueOf() of a value, given the class's cache, whose first box holds Node::bits. Node::access is the field. */    \
-  X(Box,           2, kHasState | kSafepoint | kRemovable)                                                             \
-  X(MonitorEnter,  1, kHasState | kSafepoint | kBarrier) /* The state already holds the lock. */                       \
-  X(MonitorExit,   1, kBarrier)
+  X(NewArray,         2, Uncleared,    kHasState | kSafepoint)                                                         \
+  /* valueOf() of a value, given the class's cache of boxes. Node::access is the field. */                             \
+  X(Box,              2, LowestCached, kHasState | kSafepoint | kRemovable)                                            \
+  X(MonitorEnter,     1, None,         kHasState | kSafepoint | kBarrier) /* The state already holds the lock. */      \
+  X(MonitorExit,      1, None,         kBarrier)
 
 #define MOKA_IR_OPS(X) MOKA_LOWERED_OPS(X) MOKA_HIGH_OPS(X)
 
-#define X(name, inputs, flags) name,
+#define X(name, inputs, payload, flags) name,
 enum class Op : uint8_t { MOKA_IR_OPS(X) };
 #undef X
 // clang-format on
@@ -179,10 +184,11 @@ enum class Op : uint8_t { MOKA_IR_OPS(X) };
 struct OpInfo {
   const char* name;
   int inputs;
+  PayloadKind payload;
   uint16_t flags;
 };
 
-#define X(name, inputs, flags) OpInfo{#name, inputs, flags},
+#define X(name, inputs, payload, flags) OpInfo{#name, inputs, PayloadKind::payload, flags},
 inline constexpr OpInfo kOpInfo[] = {MOKA_IR_OPS(X)};
 #undef X
 
@@ -196,13 +202,6 @@ struct ClassProfile {
   uint32_t counts[2];
   uint32_t others;
   uint32_t nulls;
-};
-
-enum class FenceKind : uint8_t {
-  Publish,   // Earlier stores stay before later stores; loads are free to move.
-  Order,     // No access is moved across it by a compiler.
-  Full,      // Also keeps the processor from moving a later load before an earlier store.
-  SpinWait,  // As Order, and tells the processor that the loop is waiting for another thread.
 };
 
 // What is in memory. Integers narrower than the value are extended as their name says, and I32 and U32 may be loaded
@@ -220,14 +219,6 @@ enum class MemoryType : uint8_t {
   HeapRef,  // Compressed if the heap is. A write marks the slot's card, unless Access::skipsCardMark.
   RawRef,   // A full-width reference outside the heap, with no barrier.
 };
-
-// Accesses with different alias classes never overlap, unless one of them is kAliasAny.
-using Alias = uint32_t;
-inline constexpr Alias kAliasAny = 0;
-inline constexpr Alias kAliasImmutable = 1;   // Never changes once it can be read: lengths, classes, tables.
-inline constexpr Alias kAliasVm = 2;          // Thread fields, mark words, counters, cells. Always Volatile.
-inline constexpr Alias kAliasFirstArray = 3;  // Plus the elements' BasicType, with booleans counted as bytes.
-inline constexpr Alias kAliasFirstField = 16;
 
 enum class Ordering : uint8_t {
   Plain,

@@ -206,12 +206,12 @@ class Parser {
 
   // Unused parameters may be missing from the text.
   bool addParameter(const Node& node) {
-    if (node.bits < 0 || node.bits >= kMaxParameters) {
-      word_ = fmt::format("#{}", node.bits);
+    if (node.rawPayload < 0 || node.rawPayload >= kMaxParameters) {
+      word_ = fmt::format("#{}", node.rawPayload);
       return false;
     }
-    graph_.parameterTypes.resize(std::max<size_t>(graph_.parameterTypes.size(), node.bits + 1), Type::I32);
-    graph_.parameterTypes[node.bits] = node.type;
+    graph_.parameterTypes.resize(std::max<size_t>(graph_.parameterTypes.size(), node.rawPayload + 1), Type::I32);
+    graph_.parameterTypes[node.rawPayload] = node.type;
     return true;
   }
 
@@ -221,7 +221,7 @@ class Parser {
       return true;
     }
     if (word_.find('=') != std::string::npos) return parseAttribute(node);
-    if (word_[0] == '#') return readNumber(string_view(word_).substr(1), node.bits);
+    if (word_[0] == '#') return readNumber(string_view(word_).substr(1), node.rawPayload);
     if (word_ == "exact") return node.refType.exact = true;
     if (word_ == "nonnull") return node.refType.nonNull = true;
     if (word_ == "nocard") return node.access.skipsCardMark = true;

@@ -61,8 +61,8 @@ class Printer {
       case Op::Const:
         if (node->type == Type::F32) return write(" f32:{}", node->asFloat());
         if (node->type == Type::F64) return write(" f64:{}", node->asDouble());
-        return write(" {}:{}", nameIn(kTypeNames, node->type), node->bits);
-      case Op::Object: return write(" object:{}", node->bits);
+        return write(" {}:{}", nameIn(kTypeNames, node->type), node->asInteger());
+      case Op::Object: return write(" object:{}", node->get<payload::RootSlot>());
       case Op::Thread: return write(" thread");
       case Op::Virtual: return write(" virtual:{}", numberOf(*node));
       default: return write(" v{}", numberOf(*node));
@@ -84,7 +84,8 @@ class Printer {
   void printVirtual(const VirtualObject& object) {
     write(" {{");
     printValue(object.identity);
-    write(" class={} #{}", graph_.classes.nameOf(object.identity->refType.klass), object.identity->bits);
+    write(" class={} #{}", graph_.classes.nameOf(object.identity->refType.klass),
+          object.identity->get<payload::Length>());
     for (Node* value : object.values) printValue(value);
     for (const Access& field : object.fields) write(" mem={}{:+}", nameIn(kMemoryTypeNames, field.type), field.offset);
     write(" }}");
@@ -105,7 +106,7 @@ class Printer {
     if (node.type != Type::Void) write(" {}", nameIn(kTypeNames, node.type));
     if (hasCond(node.op)) write(" {}", nameIn(kCondNames, node.cond));
     for (Node* input : node.inputs) printValue(input);
-    if (node.bits != 0 || node.op == Op::Parameter) write(" #{}", node.bits);
+    if (node.rawPayload != 0 || node.op == Op::Parameter) write(" #{}", node.rawPayload);
     if (node.has(kReads | kWrites) || node.op == Op::NewArray || node.op == Op::Box) printAccess(node.access);
     if (node.stackBytes != 0) write(" stack={}+{}", node.stackOffset, node.stackBytes);
     if (node.refType.klass != nullptr) write(" class={}", graph_.classes.nameOf(node.refType.klass));

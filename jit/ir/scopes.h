@@ -35,8 +35,8 @@ inline Location locationOfVirtual(const Node* identity) {
 inline void addRecipe(CodeImage& image, const VirtualObject& object, bool isLast) {
   constexpr uint32_t kSizeOfMemoryType[] = {1, 1, 2, 2, 4, 4, 8, 4, 8, 0};
   const Node& identity = *object.identity;
-  image.recipes.push_back({identity.refType.klass, static_cast<int32_t>(identity.id),
-                           static_cast<int32_t>(identity.bits), static_cast<uint32_t>(image.recipeFields.size()),
+  image.recipes.push_back({identity.refType.klass, static_cast<int32_t>(identity.id), identity.get<payload::Length>(),
+                           static_cast<uint32_t>(image.recipeFields.size()),
                            static_cast<uint16_t>(object.fields.size()), isLast});
   for (const Access& field : object.fields) {
     image.recipeFields.push_back(

@@ -64,7 +64,7 @@ Range rangeOfBinary(Node* node, int depth) {
 Range rangeOf(Node* value, int depth) {
   value = unrefined(value);
   Range all = Range::of(value->type);
-  if (value->isConst()) return {value->bits, value->bits};
+  if (value->isConst()) return {value->asInteger(), value->asInteger()};
   if (depth-- == 0) return all;
   switch (value->op) {
     case Op::Load: return isArrayLength(value) ? Range{0, INT32_MAX} : rangeOf(value->access.type);

@@ -28,7 +28,7 @@ bool isArrayLength(const Node* node);
 bool isClassOf(const Node* node);
 
 // The Class* in an I64 constant.
-inline Class* classIn(const Node* constant) { return reinterpret_cast<Class*>(constant->bits); }
+inline Class* classIn(const Node* constant) { return constant->asPointer<Class>(); }
 
 // What is known of a value that has both types.
 RefType intersect(ClassOracle& classes, RefType a, RefType b);

@@ -54,7 +54,9 @@ bool hasRightTypes(const Graph& graph, const Node& node) {
     case Op::Guard:
     case Op::Branch: return typeAt(0) == typeAt(1) && (typeAt(0) != Type::Ref || node.cond <= Cond::Ne);
     case Op::Convert: return typeAt(0) != node.type;
-    case Op::Parameter: return graph.parameterTypes.at(node.bits) == node.type;
+    case Op::Parameter: return graph.parameterTypes.at(node.get<payload::Index>()) == node.type;
+    case Op::Fence: return static_cast<uint64_t>(node.rawPayload) <= static_cast<uint64_t>(FenceKind::SpinWait);
+    case Op::Round: return static_cast<uint64_t>(node.rawPayload) <= static_cast<uint64_t>(RoundingMode::Up);
     case Op::Return: return graph.returnType == (node.inputs.empty() ? Type::Void : typeAt(0));
     default: return true;
   }
@@ -191,7 +193,7 @@ class Verifier {
   const char* checkInputs(const Block& block, const Node& node) const {
     int position = positions_[node.id];
     int expected = node.op == Op::Phi ? static_cast<int>(block.predecessors.size()) : info(node.op).inputs;
-    if (expected != kVariadic && expected != static_cast<int>(node.inputs.size())) return "has the wrong input count";
+    if (expected != kAny && expected != static_cast<int>(node.inputs.size())) return "has the wrong input count";
     if (node.has(kHasState) != (node.state != nullptr)) return "has a state that its op does not, or lacks one";
     for (size_t i = 0; i < node.inputs.size(); i++) {
       if (node.input(i) == nullptr) return "lacks an input";

@@ -36,8 +36,11 @@ llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::T
     case Op::TrailingZeros: return call(intrinsic::cttz, {in[0], b.getFalse()});
     case Op::Abs: return call(intrinsic::fabs, in);
     case Op::Sqrt: return call(intrinsic::sqrt, in);
-    case Op::Round:
-      return call(node.bits == 0 ? intrinsic::roundeven : node.bits == 1 ? intrinsic::floor : intrinsic::ceil, in);
+    case Op::Round: {
+      RoundingMode mode = node.get<payload::Rounding>();
+      if (mode == RoundingMode::NearestEven) return call(intrinsic::roundeven, in);
+      return call(mode == RoundingMode::Down ? intrinsic::floor : intrinsic::ceil, in);
+    }
     case Op::Fma: return call(intrinsic::fma, in);
     case Op::Convert:
       if (!isFloat(node.input(0)->type)) return floats ? b.CreateSIToFP(in[0], type) : b.CreateSExtOrTrunc(in[0], type);

@@ -126,7 +126,7 @@ class ImageBuilder {
       bool isReference = value != nullptr && value->type == Type::Ref;
       image_.values.push_back(value == nullptr           ? Location()
                               : value->op == Op::Virtual ? locationOfVirtual(value)
-                              : value->has(kFloating)    ? constants_.of(value->bits, isReference)
+                              : value->has(kFloating)    ? constants_.of(value->rawPayload, isReference)
                                                          : nextLocation(isReference));
     });
     return addScope(image_, *state, addScopes(state->caller, nextLocation), first);

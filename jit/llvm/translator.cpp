@@ -145,12 +145,12 @@ class Translator {
     switch (node->op) {
       case Op::Const:
         if (node->type == Type::Ref) return llvm::Constant::getNullValue(type);
-        return b_.CreateBitCast(b_.CreateTrunc(b_.getInt64(node->bits), b_.getIntNTy(type->getScalarSizeInBits())),
-                                type);
+        return b_.CreateBitCast(
+            b_.CreateTrunc(b_.getInt64(node->asInteger()), b_.getIntNTy(type->getScalarSizeInBits())), type);
       case Op::Thread: return readRegister(b_, "r15");
       case Op::Object: {
         // The object is always the same. A loaded reference is relocated like any other.
-        llvm::LoadInst* load = b_.CreateLoad(type, pointerTo(b_.getInt64(node->bits)));
+        llvm::LoadInst* load = b_.CreateLoad(type, pointerTo(b_.getInt64(node->get<payload::RootSlot>())));
         load->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
         return load;
       }
@@ -162,14 +162,14 @@ class Translator {
     b_.SetCurrentDebugLocation(locationOf(*function_, graph_, node));
     const Block* block = node->block;
     switch (node->op) {
-      case Op::Parameter: return function_->getArg(node->bits);
+      case Op::Parameter: return function_->getArg(node->get<payload::Index>());
       case Op::Load:
       case Op::Store: return emitAccess(node);
       case Op::AtomicCas:
       case Op::AtomicAdd:
       case Op::AtomicTakeBit:
       case Op::AtomicSwap: return emitAtomic(node);
-      case Op::Fence: return emitFence(static_cast<FenceKind>(node->bits));
+      case Op::Fence: return emitFence(node->get<payload::Fence>());
       case Op::ZeroMemory: return emitZeroing(node);
       case Op::ToRef: return callHelper(b_, Helper::ToRef, input(node, 0));
       case Op::AddressOf: return callHelper(b_, Helper::AddressOf, input(node, 0));
@@ -179,7 +179,7 @@ class Translator {
       case Op::Call: return emitJavaCall(node);
       case Op::CallRuntime:
         // Having a result tells LLVM that rax is not preserved.
-        return callStub(node, node->bits, node->type == Type::Void ? Type::I64 : node->type, inputs(node));
+        return callStub(node, calleeAddressOf(*node), node->type == Type::Void ? Type::I64 : node->type, inputs(node));
       case Op::CallLeaf: return emitLeafCall(node);
       case Op::Jump: return b_.CreateBr(successor(block, 0));
       case Op::Branch:
@@ -325,7 +325,7 @@ class Translator {
   Value* emitZeroing(const Node* node) {
     Value* start = pointerTo(input(node, 0));
     Value* bytes = input(node, 1);
-    if (node->input(1)->isConst() && node->input(1)->bits <= kMaxUnrolledZeroing)
+    if (node->input(1)->isConst() && node->input(1)->asInteger() <= kMaxUnrolledZeroing)
       return b_.CreateMemSetInline(start, llvm::Align(8), b_.getInt8(0), bytes);
     Values arguments = {bytes, start, llvm::Constant::getNullValue(llvm::FixedVectorType::get(b_.getFloatTy(), 4))};
     auto* type = signature(llvm::StructType::get(bytes->getType(), start->getType()), arguments);
@@ -403,7 +403,7 @@ class Translator {
     BasicBlock* usual = enterSlowPath(node->op == Op::Poll ? b_.CreateIsNotNeg(limit)
                                                            : b_.CreateICmpUGE(readRegister(b_, "rsp"), limit))
                             ->getSuccessor(0);
-    llvm::CallBase* call = callStub(node, node->bits, Type::Void, {});
+    llvm::CallBase* call = callStub(node, calleeAddressOf(*node), Type::Void, {});
     // All that a safepoint changes is read with volatile loads, so plain ones may be hoisted over it.
     if (node->op == Op::Poll) call->setMemoryEffects(writesNothingVisible());
     b_.CreateBr(usual);
@@ -429,8 +429,8 @@ class Translator {
 
   Value* emitLeafCall(const Node* node) {
     Values arguments = inputs(node);
-    llvm::CallInst* call =
-        b_.CreateCall(signature(typeOf(node->type), arguments), pointerTo(b_.getInt64(node->bits)), arguments);
+    llvm::CallInst* call = b_.CreateCall(signature(typeOf(node->type), arguments),
+                                         pointerTo(b_.getInt64(calleeAddressOf(*node))), arguments);
     call->addFnAttr(llvm::Attribute::get(context_, "gc-leaf-function"));
     call->setDoesNotThrow();
     if (node->access.alias == kAliasImmutable) call->setMemoryEffects(writesNothingVisible());

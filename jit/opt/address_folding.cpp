@@ -11,21 +11,21 @@ void foldIndex(Graph& graph, Node* node) {
   Access& access = node->access;
   Node*& index = node->inputs[1];
   auto fits = [](Node* constant) {
-    return constant->isConst() && Range{-kMaxDisplacement, kMaxDisplacement}.contains(constant->bits);
+    return constant->isConst() && Range{-kMaxDisplacement, kMaxDisplacement}.contains(constant->asInteger());
   };
   // What is left of a 32-bit index must not be negative either.
   if (index->op == Op::Add && fits(index->input(1)) &&
       (index->type == Type::I64 || rangeOf(index->input(0)).low >= 0)) {
-    access.offset += static_cast<int32_t>(index->input(1)->bits) * access.scale;
+    access.offset += static_cast<int32_t>(index->input(1)->asInteger()) * access.scale;
     index = index->input(0);
   }
   if (index->op == Op::Shl && index->type == Type::I64 && access.scale == 1 && index->input(1)->isConst() &&
-      index->input(1)->bits <= 3) {
-    access.scale = 1 << index->input(1)->bits;
+      index->input(1)->asInteger() <= 3) {
+    access.scale = 1 << index->input(1)->asInteger();
     index = index->input(0);
   }
   if (fits(index)) {
-    access.offset += static_cast<int32_t>(index->bits) * access.scale;
+    access.offset += static_cast<int32_t>(index->asInteger()) * access.scale;
     access.scale = 1;
     index = graph.i32(0);
   }

@@ -14,7 +14,7 @@ std::pair<Node*, int64_t> asPhiPlusConstant(const Loop& loop, Node* value) {
   value = unrefined(value);
   int64_t constant = 0;
   if (value->op == Op::Add && value->input(1)->isConst()) {
-    constant = value->input(1)->bits;
+    constant = value->input(1)->asInteger();
     value = unrefined(value->input(0));
   }
   bool isCounter = value->op == Op::Phi && value->block == loop.header && value->type == Type::I32;

@@ -39,9 +39,9 @@ Content contentAt(Node* access, Node* value) {
 
 // An index as a value plus a constant.
 std::pair<Node*, int64_t> split(Node* index) {
-  if (index->isConst()) return {nullptr, index->bits};
+  if (index->isConst()) return {nullptr, index->asInteger()};
   if (index->op == Op::Add && resolve(index->input(1))->isConst()) {
-    return {unrefined(index->input(0)), resolve(index->input(1))->bits};
+    return {unrefined(index->input(0)), resolve(index->input(1))->asInteger()};
   }
   return {index, 0};
 }

@@ -87,7 +87,7 @@ class Predicator {
   // `a + constant < a` needs no test, as both are 32-bit values widened.
   static bool isJustBelow(Node* value, Node* length) {
     auto narrow = [](Node* node) { return node->op == Op::Convert ? unrefined(node->input(0)) : nullptr; };
-    return value->op == Op::Add && value->input(1)->isConst() && value->input(1)->bits < 0 &&
+    return value->op == Op::Add && value->input(1)->isConst() && value->input(1)->asInteger() < 0 &&
            narrow(value->input(0)) == unrefined(length);
   }
 
@@ -108,7 +108,7 @@ class Predicator {
                           graph_.i64(rises ? INT32_MAX : INT32_MIN)});
     if (counted_.bias != 0) predicates.push_back({rises ? Cond::Le : Cond::Ge, start, lastValue()});
     if (index->scale->isConst()) {
-      if ((index->scale->bits > 0) != rises) std::swap(low, high);
+      if ((index->scale->asInteger() > 0) != rises) std::swap(low, high);
       predicates.push_back({Cond::Ge, low, graph_.i64(0)});
       if (!isJustBelow(high, length)) predicates.push_back({Cond::Lt, high, wide(length)});
     } else {
@@ -123,7 +123,8 @@ class Predicator {
     for (Condition condition : predicates) b_.guard(condition, blameLoop(entry_, TrapReason::Predicate), entry_->state);
     // The counter keeps the access in the loop, and the anchor tells later passes that an array bounds the loop.
     guard->op = Op::Anchor;
-    guard->bits = index->scale->isConst() && !index->scale->isConst(0) && loop_.alwaysRuns(guard->block);
+    guard->set<payload::BoundsLoop>(index->scale->isConst() && !index->scale->isConst(0) &&
+                                    loop_.alwaysRuns(guard->block));
     guard->inputs.clear();
     guard->state = nullptr;
   }

@@ -68,11 +68,11 @@ void initialize(Builder& b, Node* address, MemoryType type, int64_t offset, Node
 }
 
 void clear(Builder& b, Node* address, int64_t from, Node* size, const ByteSet& written) {
-  if (!size->isConst() || size->bits > kMaxBytesClearedByStores) {
+  if (!size->isConst() || size->asInteger() > kMaxBytesClearedByStores) {
     b.add(Op::ZeroMemory, Type::Void, {b.binary(Op::Add, address, from), b.binary(Op::Sub, size, from)});
     return;
   }
-  for (int64_t offset = from; offset < size->bits; offset += 8) {
+  for (int64_t offset = from; offset < size->asInteger(); offset += 8) {
     bool isWritten = ((written >> offset) & ByteSet(0xFF)) == ByteSet(0xFF);
     if (!isWritten) initialize(b, address, MemoryType::I64, offset, b.graph.i64(0));
   }
@@ -123,11 +123,6 @@ NewObject lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
   return {object, stores.last};
 }
 
-// The baseline never drops a store, nor moves one past another.
-void finishInitializing(Builder& b) {
-  if (b.graph.level == 4) b.fence(FenceKind::Publish);
-}
-
 void moveObjectStack(Builder& b, int64_t bytes) {
   Node* thread = b.graph.thread();
   if (bytes != 0) b.store(kStackTop, thread, nullptr, b.binary(Op::Add, b.load(kStackTop, thread), bytes));
@@ -136,13 +131,13 @@ void moveObjectStack(Builder& b, int64_t bytes) {
 Node* lowerBox(Builder& b, Node* node) {
   Node* value = node->input(0);
   Node* cache = node->input(1);
-  Node* index = b.binary(Op::Sub, value, node->bits);
+  Node* index = b.binary(Op::Sub, value, node->get<payload::LowestCached>());
   Block* isCached = b.continueIf({Cond::AboveEq, index, b.convert(value->type, loadLength(b, cache))}, 0.5F);
   Node* fresh = nullptr;
   if (b.isReachable()) {
     fresh = lowerNew(b, node, {}).object;
     b.store(node->access, fresh, nullptr, value);
-    finishInitializing(b);
+    b.fence(FenceKind::Publish);
   }
   Block* isFresh = std::exchange(b.block, isCached);
   Node* cached = b.isReachable() ? b.load(elementAccess(BasicType::Reference), cache, index, node->refType) : nullptr;
@@ -158,7 +153,7 @@ Node* lowerNewArray(Builder& b, Node* node) {
   size = b.binary(Op::And, size, -Object::kAlignment);
   auto fillBody = [&](Node* address) {
     initialize(b, address, MemoryType::I64, Object::kLengthOffset, wideLength);
-    if (node->bits == 0) clear(b, address, Object::kElementsOffset, size, {});
+    if (!node->get<payload::Uncleared>()) clear(b, address, Object::kElementsOffset, size, {});
   };
   CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>()
                                            : runtimeStub<newArraySlowly>();

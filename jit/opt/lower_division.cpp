@@ -32,9 +32,10 @@ Node* lowerDivision(Builder& b, Node* node) {
   Node* dividend = node->input(0);
   Node* divisor = node->input(1);
   Graph& graph = b.graph;
-  if (divisor->isConst() && (divisor->bits < -1 || divisor->bits > 1) && graph.level < 4) {
-    Node* quotient = quotientByPositive(b, dividend, divisor->bits < 0 ? -uint64_t(divisor->bits) : divisor->bits);
-    if (divisor->bits < 0) quotient = b.unary(Op::Neg, quotient);
+  if (divisor->isConst() && (divisor->asInteger() < -1 || divisor->asInteger() > 1) && !graph.tier().usesLlvm()) {
+    Node* quotient = quotientByPositive(
+        b, dividend, divisor->asInteger() < 0 ? -uint64_t(divisor->asInteger()) : divisor->asInteger());
+    if (divisor->asInteger() < 0) quotient = b.unary(Op::Neg, quotient);
     return node->op == Op::Div ? quotient : b.binary(Op::Sub, dividend, b.binary(Op::Mul, quotient, divisor));
   }
   // The processor faults on the least integer over -1.

@@ -105,7 +105,7 @@ class Lowering {
       case Op::Store:
         node->access.skipsCardMark |= node->input(2)->isNull();
         append(b_.block, node);
-        if (node == lastInitializingStore_) finishInitializing(b_);
+        if (node == lastInitializingStore_) b_.fence(FenceKind::Publish);
         break;
       case Op::Div:
       case Op::Rem:
@@ -122,15 +122,16 @@ class Lowering {
     Node* a = node->input(0);
     Node* b = node->input(1);
     bool floats = isFloat(a->type);
-    Node* greater = b_.compare({floats && node->bits > 0 ? Cond::Above : Cond::Gt, a, b});
-    return b_.binary(Op::Sub, greater, b_.compare({floats && node->bits < 0 ? Cond::Below : Cond::Lt, a, b}));
+    int32_t ifUnordered = node->get<payload::IfUnordered>();
+    Node* greater = b_.compare({floats && ifUnordered > 0 ? Cond::Above : Cond::Gt, a, b});
+    return b_.binary(Op::Sub, greater, b_.compare({floats && ifUnordered < 0 ? Cond::Below : Cond::Lt, a, b}));
   }
 
   // A cast: the guard that follows does the test itself, and skips it for null.
   bool isOnlyGuarded(Node* test) const {
     Node* next = nodes_[position_ + 1];
-    return test->bits != 0 && uses_[test->id] == 1 && next->op == Op::Guard && next->cond == Cond::Ne &&
-           next->input(0) == test && next->input(1)->isConst(0);
+    return test->get<payload::NullPasses>() && uses_[test->id] == 1 && next->op == Op::Guard &&
+           next->cond == Cond::Ne && next->input(0) == test && next->input(1)->isConst(0);
   }
 
   // Goes on where the tested object is not null, and returns the block for where it is.
@@ -146,7 +147,7 @@ class Lowering {
   Node* lowerInstanceOf(Node* test) {
     Block* isNull = skipNull(test);
     Node* outcome = b_.compare(isInstance(test));
-    return b_.merge({{b_.block, outcome}, {isNull, graph_.i32(static_cast<int32_t>(test->bits))}});
+    return b_.merge({{b_.block, outcome}, {isNull, graph_.i32(test->get<payload::NullPasses>() ? 1 : 0)}});
   }
 
   void lowerGuard(Node* guard) {
@@ -161,7 +162,7 @@ class Lowering {
   }
 
   void lowerPoll(Node* node, const void* stub) {
-    node->bits = reinterpret_cast<int64_t>(stub);
+    node->set<payload::Callee>(stub);
     append(b_.block, node);
     if (flags::StressDeopt == 0) return;
     constexpr Access kCountdown = vmStateAt(MemoryType::I32, offsetof(Thread, pollsUntilStressDeopt));
@@ -194,7 +195,7 @@ class Lowering {
 Node* callRuntimeFor(Builder& b, const Node* origin, const void* stub, Type type,
                      std::initializer_list<Node*> arguments) {
   Node* call = b.add(Op::CallRuntime, type, arguments);
-  call->bits = reinterpret_cast<int64_t>(stub);
+  call->set<payload::Callee>(stub);
   call->state = origin->state;
   call->onException = origin->onException;
   return call;

@@ -7,15 +7,13 @@ namespace moka::jit {
 
 struct NewObject {
   Node* object;
-  Node* lastInitializingStore;  // May be nullptr. Otherwise finishInitializing() must follow it.
+  // May be nullptr. Otherwise a Publish fence must follow it, or a racing thread could see what a dead object left.
+  Node* lastInitializingStore;
 };
 
 // `following` is the rest of the node's block. Stores there that initialise the object spare it their zeroes, and
 // lose their card marks.
 NewObject lowerNew(Builder& b, Node* node, std::span<Node* const> following);
-// Makes the stores so far happen before any that shows the object to another thread, which would otherwise see what a
-// dead object left in its place.
-void finishInitializing(Builder& b);
 Node* lowerNewArray(Builder& b, Node* node);
 Node* lowerBox(Builder& b, Node* node);
 // Takes or gives back the frame's part of the object stack.

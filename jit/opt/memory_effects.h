@@ -10,7 +10,7 @@ namespace moka::jit {
 
 // The alias class that a node may change, as later loads must assume: kAliasImmutable for none, kAliasAny for all.
 inline Alias changedBy(const Node* node) {
-  if (node->op == Op::Fence && node->bits == static_cast<int64_t>(FenceKind::Publish)) return kAliasImmutable;
+  if (node->op == Op::Fence && node->get<payload::Fence>() == FenceKind::Publish) return kAliasImmutable;
   if (node->has(kBarrier) || node->access.ordering == Ordering::Ordered) return kAliasAny;
   return node->has(kWrites) ? node->reach() : kAliasImmutable;
 }

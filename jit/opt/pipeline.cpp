@@ -31,8 +31,6 @@ namespace {
 constexpr Pass kPasses[] = {MOKA_PASSES(X)};
 #undef X
 
-constexpr int kLevelCount = 5;
-constexpr int kFirstOptimizingLevel = 3;
 constexpr bool kRequired = true;
 
 struct Step {
@@ -223,7 +221,7 @@ std::string configurePipelines() {
     if (!fault.empty()) return "-XX:DisablePasses " + fault;
   }
   for (int level = 1; level < kLevelCount; level++) {
-    if (level >= kFirstOptimizingLevel && !flags::Passes.empty()) {
+    if (tierAt(level).optimizes && !flags::Passes.empty()) {
       PassList chosen;
       std::string fault = readPassList(flags::Passes, level, chosen);
       if (fault.empty()) fault = checkStages(chosen);

@@ -14,7 +14,8 @@ constexpr int64_t kLeastTurnsToGuard = 1 << 14;
 
 bool isBoundedByArray(const Loop& loop) {
   return std::ranges::any_of(loop.blocks, [](Block* block) {
-    return std::ranges::any_of(block->nodes, [](Node* node) { return node->op == Op::Anchor && node->bits != 0; });
+    return std::ranges::any_of(block->nodes,
+                               [](Node* node) { return node->op == Op::Anchor && node->get<payload::BoundsLoop>(); });
   });
 }
 

@@ -66,8 +66,8 @@ bool simplifyNodes(Graph& graph, Block* block) {
         return true;
       }
     } else if (node->op == Op::Switch && node->input(0)->isConst() &&
-               static_cast<uint64_t>(node->input(0)->bits) < node->table.size()) {
-      keepOnlySuccessor(block, std::exchange(node->table, {})[node->input(0)->bits]);
+               static_cast<uint64_t>(node->input(0)->asInteger()) < node->table.size()) {
+      keepOnlySuccessor(block, std::exchange(node->table, {})[node->input(0)->asInteger()]);
       return true;
     } else if (Node* folded = fold(graph, node); folded != node) {
       node->replacement = folded;

@@ -56,7 +56,7 @@ Range narrow(Range range, Cond cond, Range other) {
 
 struct ValueHash {
   size_t operator()(Node* node) const {
-    size_t hash = static_cast<size_t>(node->op) + 64 * (node->bits + node->access.offset);
+    size_t hash = static_cast<size_t>(node->op) + 64 * (node->rawPayload + node->access.offset);
     for (Node* input : node->inputs) hash = hash * 31 + (node->op == Op::Refine ? input : unrefined(input))->id;
     return hash;
   }
@@ -64,8 +64,8 @@ struct ValueHash {
 
 struct SameValue {
   bool operator()(Node* a, Node* b) const {
-    if (a->op != b->op || a->type != b->type || a->cond != b->cond || a->bits != b->bits || a->access != b->access ||
-        a->refType != b->refType) {
+    if (a->op != b->op || a->type != b->type || a->cond != b->cond || a->rawPayload != b->rawPayload ||
+        a->access != b->access || a->refType != b->refType) {
       return false;
     }
     if (a->op == Op::Refine) return a->inputs == b->inputs;
@@ -162,7 +162,7 @@ class ValueNumbering {
     record(right, {mirror(condition.cond), left, {}, block, guard, 0});
     RefType type;
     if (left->op == Op::InstanceOf && right->isConst(0) && condition.cond == Cond::Ne) {
-      type = {left->refType.klass, false, left->bits == 0};
+      type = {left->refType.klass, false, !left->get<payload::NullPasses>()};
     } else if (isClassOf(left) && right->isConst() && condition.cond == Cond::Eq) {
       type = {classIn(right), true, true};
     } else {
@@ -196,7 +196,7 @@ class ValueNumbering {
       if (fact.other != nullptr) return std::nullopt;
       std::optional<bool> passes = isInstance(graph_.classes, fact.type, test->refType.klass);
       bool isNonNull = fact.type.nonNull || test->input(0)->refType.nonNull;
-      if (!passes || (!isNonNull && *passes != (test->bits != 0))) return std::nullopt;
+      if (!passes || (!isNonNull && *passes != test->get<payload::NullPasses>())) return std::nullopt;
       return *passes == (cond == Cond::Ne);
     });
   }

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "jit/base/output.h"
+#include "jit/ir/tiers.h"
 #include "jit/opt/pipeline.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/machine.h"
@@ -12,7 +13,6 @@
 namespace moka::jit {
 namespace {
 
-constexpr int kLevelCount = 5;
 constexpr int kPhaseCount = 3;
 
 struct Totals {

@@ -184,7 +184,7 @@ class Evaluator {
  private:
   int64_t in(const Node* node, size_t index) const {
     const Node* input = node->input(index);
-    return input->isConst() ? input->bits : values_[input->id];
+    return input->isConst() ? input->asInteger() : values_[input->id];
   }
   double real(const Node* node, size_t index) const { return std::bit_cast<double>(in(node, index)); }
 

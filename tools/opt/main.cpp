@@ -30,7 +30,6 @@ Runs passes on each graph in FILE or the standard input, and prints the result. 
 
 constexpr std::string_view kPassesMark = "; passes:";
 constexpr std::string_view kExpectMark = "; expect";
-constexpr int kOptimizingLevel = 3;
 
 struct Options {
   std::optional<std::string> passes;

@@ -9,7 +9,7 @@ bool canBeVirtual(Graph& graph, const Node& allocation) {
   if (allocation.op != Op::NewArray) return graph.classes.plainSizeOf(allocation.refType.klass, 0) != 0;
   const Node* length = unrefined(allocation.input(1));
   return allocation.input(0)->isConst() && allocation.refType.exact && length->isConst() &&
-         static_cast<uint64_t>(length->bits) <= kMaxFields;
+         static_cast<uint64_t>(length->asInteger()) <= kMaxFields;
 }
 
 bool haveSameShape(const Node& a, const Node& b) {
@@ -17,7 +17,7 @@ bool haveSameShape(const Node& a, const Node& b) {
 }
 
 int32_t lengthOf(const Node& allocation) {
-  if (allocation.op == Op::NewArray) return static_cast<int32_t>(unrefined(allocation.input(1))->bits);
+  if (allocation.op == Op::NewArray) return static_cast<int32_t>(unrefined(allocation.input(1))->asInteger());
   return allocation.op == Op::Box ? kBoxLength : kInstanceLength;
 }
 
@@ -33,8 +33,8 @@ std::optional<Access> fieldAt(Graph& graph, const Node& allocation, const Node& 
   // Booleans are read and written as bytes.
   MemoryType element = allocation.access.type == MemoryType::U8 ? MemoryType::I8 : allocation.access.type;
   bool isElement = field.alias >= kAliasFirstArray && field.alias < kAliasFirstField && field.type == element &&
-                   index->bits >= 0 && index->bits < lengthOf(allocation);
-  field.offset += static_cast<int32_t>(index->bits) * access.access.scale;
+                   index->asInteger() >= 0 && index->asInteger() < lengthOf(allocation);
+  field.offset += static_cast<int32_t>(index->asInteger()) * access.access.scale;
   return isElement ? std::optional(field) : std::nullopt;
 }
 

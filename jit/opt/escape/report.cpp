@@ -75,10 +75,10 @@ std::string Report::describeUse(const Node& user, size_t input) const {
   switch (user.op) {
     case Op::Call: {
       const Node* callee = user.input(0);
-      return fmt::format("passed to {} at {}",
-                         callee->isConst() ? graph_.classes.nameOf(reinterpret_cast<Method*>(callee->bits))
-                                           : "a method that is not known",
-                         placeOf(*user.state));
+      return fmt::format(
+          "passed to {} at {}",
+          callee->isConst() ? graph_.classes.nameOf(callee->asPointer<Method>()) : "a method that is not known",
+          placeOf(*user.state));
     }
     case Op::CallRuntime: return "thrown, or passed to the VM";
     case Op::CallLeaf: return "passed to an intrinsic";

@@ -32,7 +32,7 @@ class Replacer {
       if (plan.find(name.node) == nullptr) continue;
       Tracked& object = objects_.emplace_back(name, graph.newNode(Op::Virtual, Type::Ref), graph.blocks.size());
       object.identity->refType = name.family->prototype->refType;
-      object.identity->bits = lengthOf(*name.family->prototype);
+      object.identity->set<payload::Length>(lengthOf(*name.family->prototype));
       objectOf_[name.node->id] = &object;
     }
   }
@@ -257,11 +257,13 @@ class Replacer {
     if (allocation->op == Op::Box) {
       allocation->inputs[0] = contents[kFirstField];
     } else {
-      if (allocation->op == Op::NewArray) allocation->inputs[1] = graph_.i32(lengthOf(*allocation));
-      allocation->bits = 0;
+      if (allocation->op == Op::NewArray) {
+        allocation->inputs[1] = graph_.i32(lengthOf(*allocation));
+        allocation->set<payload::Uncleared>(false);
+      }
       for (size_t i = 0; i < family.fields.size(); i++)
         storeField(allocation, family.fields[i], contents[kFirstField + i]);
-      if (graph_.level == 4) b_.add(Op::Publish, Type::Void, {allocation});
+      b_.add(Op::Publish, Type::Void, {allocation});
     }
     Node* result = allocation;
     if (object.name.alternative != Alternative::None) {
@@ -351,7 +353,7 @@ class Replacer {
 
   Node* instanceOf(Tracked& object, const Node* test) {
     bool passes = graph_.classes.isSubtype(object.identity->refType.klass, test->refType.klass);
-    if (passes == (test->bits != 0)) return graph_.i32(passes ? 1 : 0);
+    if (passes == test->get<payload::NullPasses>()) return graph_.i32(passes ? 1 : 0);
     return b_.compare({passes ? Cond::Ne : Cond::Eq, object.at(block_)[kPresence], presence(Presence::Null)});
   }
 

@@ -85,7 +85,7 @@ class StackAllocator {
       case Op::Call:
         if (!user.input(0)->isConst() || isLockedAt(user, allocation)) return ArgumentUse::Kept;
         if (!asksCallees) return ArgumentUse::Borrowed;
-        return graph_.classes.useOfArgument(reinterpret_cast<Method*>(user.input(0)->bits), use.input - 1,
+        return graph_.classes.useOfArgument(user.input(0)->asPointer<Method>(), use.input - 1,
                                             allocation.refType.klass);
       case Op::Load:
       case Op::Store:

@@ -60,8 +60,8 @@ std::optional<int> turnsOf(const CountedLoop& loop) {
   Node* limit = unrefined(loop.limit);
   if (!start->isConst() || !limit->isConst()) return std::nullopt;
   for (int turns = 0; turns <= kMaxTurns; turns++) {
-    int64_t tested = static_cast<int32_t>(start->bits + int64_t{turns} * loop.step + loop.bias);
-    if (compareRanges(loop.cond, {tested, tested}, {limit->bits, limit->bits}) == false) return turns;
+    int64_t tested = static_cast<int32_t>(start->asInteger() + int64_t{turns} * loop.step + loop.bias);
+    if (compareRanges(loop.cond, {tested, tested}, {limit->asInteger(), limit->asInteger()}) == false) return turns;
   }
   return std::nullopt;
 }

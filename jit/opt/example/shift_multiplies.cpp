@@ -9,8 +9,8 @@ namespace {
 // The same value by a shift, or nullptr.
 Node* byShift(Builder& b, Node* node) {
   if (node->op != Op::Mul || !isInteger(node->type) || !node->input(1)->isConst()) return nullptr;
-  if (node->input(1)->bits < 3) return nullptr;
-  auto factor = static_cast<uint64_t>(node->input(1)->bits);
+  if (node->input(1)->asInteger() < 3) return nullptr;
+  auto factor = static_cast<uint64_t>(node->input(1)->asInteger());
   for (auto [op, power] : {std::pair(Op::Add, factor - 1), std::pair(Op::Sub, factor + 1)}) {
     if (!std::has_single_bit(power)) continue;
     return b.binary(op, b.binary(Op::Shl, node->input(0), std::countr_zero(power)), node->input(0));

@@ -1,0 +1,38 @@
+// What the code of each level is like. Everything that differs from level to level asks this table.
+#pragma once
+
+#include <cstdint>
+
+namespace moka::jit {
+
+enum class Generator : uint8_t { Interpreter, Baseline, Llvm };
+
+struct Tier {
+  int level;
+  Generator generator;
+  bool gathersProfile = false;  // Its code counts the outcomes of branches and the classes of receivers.
+  bool optimizes = false;       // It inlines by the profile, speculates, and runs every pass.
+  bool movesOn = false;         // Its code counts calls and loop turns, and asks for the next level when it is hot.
+
+  constexpr bool usesLlvm() const { return generator == Generator::Llvm; }
+};
+
+// By level.
+inline constexpr Tier kTiers[] = {
+    {.level = 0, .generator = Generator::Interpreter, .movesOn = true},
+    {.level = 1, .generator = Generator::Baseline},
+    {.level = 2, .generator = Generator::Baseline, .gathersProfile = true, .movesOn = true},
+    {.level = 3, .generator = Generator::Baseline, .optimizes = true, .movesOn = true},
+    {.level = 4, .generator = Generator::Llvm, .optimizes = true},
+};
+
+inline constexpr int kInterpreterLevel = 0;
+inline constexpr int kSimpleLevel = 1;
+inline constexpr int kProfilingLevel = 2;
+inline constexpr int kOptimizingLevel = 3;
+inline constexpr int kLlvmLevel = 4;
+inline constexpr int kLevelCount = sizeof(kTiers) / sizeof(Tier);
+
+constexpr const Tier& tierAt(int level) { return kTiers[level]; }
+
+}  // namespace moka::jit
