@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 
+#include "jit/ir/tiers.h"
 #include "jit/ir/trap.h"
 #include "runtime/base/flags.h"
 #include "runtime/code/compiled_method.h"

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "jit/frontend/parse_calls.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/code/compile_commands.h"
@@ -59,15 +60,15 @@ Intrinsic::Result Intrinsic::expand(MethodParser& parser, Method& target, const 
 }
 
 Intrinsic::Result Intrinsic::expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments) {
-  if (!parser.compilation_.tier().optimizes || site.dispatch != Dispatch::Virtual) return std::nullopt;
-  Builder& b = parser.b_;
+  if (!parser.compilation.tier().optimizes || site.dispatch != Dispatch::Virtual) return std::nullopt;
+  Builder& b = parser.b;
   Node* callee = loadLow(b, loadClassOf(b, arguments[0]), site.offset);
   Block* isOverridden = b.continueIf({Cond::Eq, callee, b.graph.address(site.method)}, 0.3F);
   Block* unhashed;
   Node* hash = loadIdentityHash(b, arguments[0], unhashed);
   Arrival fast{b.block, hash};
   b.merge({{isOverridden}, {unhashed}});
-  Node* called = parser.call(callee, arguments);
+  Node* called = callMethod(parser, callee, arguments);
   return b.merge({fast, {b.block, called}});
 }
 
@@ -87,8 +88,8 @@ Intrinsic::Result Intrinsic::callPureNative(Intrinsic& call) {
 
 Method* Intrinsic::enclosingMethod(int depth) const {
   const MethodParser* parser = &parser_;
-  for (; parser != nullptr && depth > 0; depth--) parser = parser->caller_;
-  return parser != nullptr ? &parser->method_ : nullptr;
+  for (; parser != nullptr && depth > 0; depth--) parser = parser->caller;
+  return parser != nullptr ? &parser->method : nullptr;
 }
 
 Node* Intrinsic::orElseCall(Node* value, std::initializer_list<Block*> slowPaths) {
@@ -96,14 +97,14 @@ Node* Intrinsic::orElseCall(Node* value, std::initializer_list<Block*> slowPaths
   std::vector<Arrival> arrivals;
   for (Block* path : slowPaths) arrivals.push_back({path});
   b.merge(std::move(arrivals));
-  Node* called = parser_.call(graph.address(&method), arguments);
+  Node* called = callMethod(parser_, graph.address(&method), arguments);
   if (called == nullptr) fast.value = nullptr;
   return b.merge({fast, {b.block, called}});
 }
 
 std::string_view Intrinsic::namedClass() const {
-  const ConstantPool& pool = *parser_.method_.holder->pool;
-  int index = Instruction(parser_.method_.code(), parser_.bci_).poolIndex();
+  const ConstantPool& pool = *parser_.method.holder->pool;
+  int index = Instruction(parser_.method.code(), parser_.frame.bci()).poolIndex();
   return pool.tag(index) == PoolTag::InvokeDynamic ? "" : pool.text(pool.classIndex(index));
 }
 

@@ -6,6 +6,8 @@
 #include <string_view>
 
 #include "jit/frontend/method_parser.h"
+#include "jit/frontend/parse_allocations.h"
+#include "runtime/link/site.h"
 
 namespace moka::jit {
 
@@ -51,24 +53,26 @@ class Intrinsic {
   // Joins the present path and its value with paths that call the method itself.
   Node* orElseCall(Node* value, std::initializer_list<Block*> slowPaths);
 
-  Node* newInstance(Class* klass) { return parser_.newInstance(klass); }
-  Node* newArray(Node* klass, BasicType element, Node* length) { return parser_.newArray(klass, element, length); }
+  Node* newInstance(Class* klass) { return jit::newInstance(parser_, klass); }
+  Node* newArray(Node* klass, BasicType element, Node* length) {
+    return jit::newArray(parser_, klass, element, length);
+  }
   // The caller writes every element before the next frame state.
   Node* newUnclearedArray(Node* klass, BasicType element, Node* length) {
     Node* array = newArray(klass, element, length);
     array->set<payload::Uncleared>(true);
     return array;
   }
-  Node* newBox(Class* klass, Node* value) { return parser_.newBox(klass, value); }
-  Node* improve(Node* value, Node* refined) { return parser_.improve(value, refined); }
+  Node* newBox(Class* klass, Node* value) { return jit::newBox(parser_, klass, value); }
+  Node* improve(Node* value, Node* refined) { return parser_.frame.improve(value, refined); }
   // The class that the invoke names, such as "[I".
   std::string_view namedClass() const;
 
  private:
   Intrinsic(MethodParser& parser, Method& method, const Arguments& arguments)
-      : graph(parser.graph_),
-        b(parser.b_),
-        oracle(parser.oracle_),
+      : graph(parser.graph),
+        b(parser.b),
+        oracle(parser.oracle),
         method(method),
         arguments(arguments),
         parser_(parser) {}

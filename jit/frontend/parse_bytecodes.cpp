@@ -1,14 +1,25 @@
-// The dispatch on opcodes, and the bytecodes that touch only locals and the operand stack.
+#include "jit/frontend/parse_bytecodes.h"
+
 #include <algorithm>
 #include <cmath>
 
-#include "jit/frontend/method_parser.h"
+#include "jit/frontend/narrowing.h"
+#include "jit/frontend/parse_allocations.h"
+#include "jit/frontend/parse_arrays.h"
+#include "jit/frontend/parse_branches.h"
+#include "jit/frontend/parse_calls.h"
+#include "jit/frontend/parse_exceptions.h"
+#include "jit/frontend/parse_fields.h"
+#include "jit/frontend/parse_locks.h"
+#include "jit/frontend/parse_type_checks.h"
 #include "jit/frontend/runtime_support.h"
+#include "jit/frontend/site_linking.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/classfile/constant_pool.h"
 #include "runtime/link/constants.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
@@ -35,148 +46,151 @@ BasicType constantType(const ConstantPool& pool, int index) {
   }
 }
 
-}  // namespace
-
-void MethodParser::parseInstruction(const Instruction& instruction) {
-  using enum Bytecode;
-  Bytecode opcode = instruction.opcode();
-  auto compareTop = [&](Cond cond) {
-    Node* right = popValue();
-    parseIf(instruction, cond, popValue(), right);
-  };
-  switch (opcode) {
-    case nop: return;
-    case aconst_null: return push(graph_.null());
-    case iconst_m1 ... iconst_5:
-    case bipush:
-    case sipush: return push(graph_.i32(instruction.intConstant()));
-    case lconst_0 ... lconst_1: return push(graph_.i64(distance(lconst_0, opcode)));
-    case fconst_0 ... fconst_2: return push(graph_.f32(static_cast<float>(distance(fconst_0, opcode))));
-    case dconst_0 ... dconst_1: return push(graph_.f64(distance(dconst_0, opcode)));
-    case ldc ... ldc2_w: return parseConstant(instruction.poolIndex());
-
-    case iload ... aload_3: {
-      Node* value = slots_.values[instruction.localIndex()];
-      return value != nullptr ? push(value) : trap(TrapReason::Unsupported);
-    }
-    case istore ... astore_3: return setLocal(instruction.localIndex(), popValue());
-    case iinc: {
-      Node* value = slots_.values[instruction.localIndex()];
-      if (value == nullptr) return trap(TrapReason::Unsupported);
-      return setLocal(instruction.localIndex(), b_.binary(Op::Add, value, instruction.increment()));
-    }
-    case Bytecode::pop... swap: return shuffleStack(instruction.info());
-
-    case iadd ... dadd: return parseArithmetic(Op::Add);
-    case isub ... dsub: return parseArithmetic(Op::Sub);
-    case imul ... dmul: return parseArithmetic(Op::Mul);
-    case idiv ... ddiv: return parseArithmetic(Op::Div);
-    case irem ... drem: return parseArithmetic(Op::Rem);
-    case ineg ... dneg: return push(b_.unary(Op::Neg, popValue()));
-    case ishl ... lshl: return parseArithmetic(Op::Shl);
-    case ishr ... lshr: return parseArithmetic(Op::Shr);
-    case iushr ... lushr: return parseArithmetic(Op::UShr);
-    case iand ... land: return parseArithmetic(Op::And);
-    case ior ... lor: return parseArithmetic(Op::Or);
-    case ixor ... lxor: return parseArithmetic(Op::Xor);
-    case i2l ... d2f: return push(b_.convert(typeOf(basicTypeOf(instruction.info().pushed()[0])), popValue()));
-    case i2b: return push(narrow(BasicType::Byte, popValue()));
-    case i2c: return push(narrow(BasicType::Char, popValue()));
-    case i2s: return push(narrow(BasicType::Short, popValue()));
-    case lcmp ... dcmpg: {
-      Node* right = popValue();
-      Node* compare = graph_.newNode(Op::Compare3, Type::I32, {popValue(), right});
-      compare->set<payload::IfUnordered>(opcode == fcmpg || opcode == dcmpg ? 1 : -1);
-      return push(b_.add(compare));
-    }
-
-    case ifeq ... ifle: return parseIf(instruction, kBranchConds[distance(ifeq, opcode)], popValue(), graph_.i32(0));
-    case if_icmpeq ... if_icmple: return compareTop(kBranchConds[distance(if_icmpeq, opcode)]);
-    case if_acmpeq ... if_acmpne: return compareTop(kBranchConds[distance(if_acmpeq, opcode)]);
-    case ifnull ... ifnonnull:
-      return parseIf(instruction, kBranchConds[distance(ifnull, opcode)], popValue(), graph_.null());
-    case goto_:
-    case goto_w: return goTo(blocks_.target(*block_, instruction.branchTarget()));
-    case jsr:
-    case jsr_w: push(graph_.i32(instruction.nextBci())); return goTo(blocks_.subroutineCalled(*block_, instruction));
-    case ret: return parseRet(instruction);
-    case tableswitch ... lookupswitch: return parseSwitch(instruction);
-    case ireturn ... return_: return parseReturn();
-    case athrow: return dispatchException(nullCheck(popValue()));
-
-    case iaload ... saload: return parseArrayLoad(kElementTypes[distance(iaload, opcode)]);
-    case iastore ... sastore: return parseArrayStore(kElementTypes[distance(iastore, opcode)]);
-    case arraylength: return push(loadLength(b_, nullCheck(popValue())));
-    case getstatic ... putfield: return parseField(instruction);
-    case invokevirtual ... invokedynamic: return parseInvoke(instruction);
-    case new_: return parseNew();
-    case newarray:
-      return parseNewArray(graph_.address(classes.primitiveArray(instruction.arrayType())), instruction.arrayType());
-    case anewarray: return parseNewArray(siteClass(), BasicType::Reference);
-    case multianewarray: return parseMultiArray(instruction.dimensions());
-    case checkcast: return parseCheckCast();
-    case instanceof: return parseInstanceOf();
-    case monitorenter: return lock(nullCheck(popValue()), instruction.nextBci());
-    case monitorexit: return parseMonitorExit();
-    default: MOKA_UNREACHABLE();
-  }
-}
-
-void MethodParser::shuffleStack(const BytecodeInfo& info) {
-  slots_.depth -= info.pops;
-  Node** stack = &slots_.values[method_.maxLocals + slots_.depth];
+void shuffleStack(MethodParser& parser, const BytecodeInfo& info) {
+  parser.frame.slots.depth -= info.pops;
+  Node** stack = &parser.frame.stackSlot(0);
   Node* popped[4];
   std::copy_n(stack, info.pops, popped);
   for (char digit : info.pushed()) *stack++ = popped[digit - '0'];
-  slots_.depth += info.pushes;
+  parser.frame.slots.depth += info.pushes;
 }
 
-void MethodParser::parseArithmetic(Op op) {
-  Node* right = popValue();
-  Node* left = popValue();
+void parseArithmetic(MethodParser& parser, Op op) {
+  Node* right = parser.frame.pop();
+  Node* left = parser.frame.pop();
   if (op == Op::Rem && isFloat(left->type)) {
     const void* function = left->type == Type::F32 ? leaf(floatRemainder) : leaf(doubleRemainder);
-    return push(b_.callLeaf(function, left->type, {left, right}, kAliasImmutable));
+    return parser.frame.push(parser.b.callLeaf(function, left->type, {left, right}, kAliasImmutable));
   }
   if ((op == Op::Div || op == Op::Rem) && isInteger(left->type)) {
-    Condition isNotZero{Cond::Ne, right, graph_.constant(right->type, 0)};
-    right = b_.refine(right, require(isNotZero, TrapReason::DivideByZero, stubs::divisionByZero()));
+    Condition isNotZero{Cond::Ne, right, parser.graph.constant(right->type, 0)};
+    right = parser.b.refine(right, require(parser, isNotZero, TrapReason::DivideByZero, stubs::divisionByZero()));
   }
-  push(b_.binary(op, left, right));
+  parser.frame.push(parser.b.binary(op, left, right));
 }
 
-Node* MethodParser::narrow(BasicType type, Node* value) {
-  switch (type) {
-    case BasicType::Boolean: return b_.binary(Op::And, value, 1);
-    case BasicType::Byte: return b_.unary(Op::SignExtend8, value);
-    case BasicType::Char: return b_.binary(Op::And, value, UINT16_MAX);
-    case BasicType::Short: return b_.unary(Op::SignExtend16, value);
-    default: return value;
-  }
-}
-
-void MethodParser::parseConstant(int index) {
-  Type type = typeOf(constantType(*method_.holder->pool, index));
-  HandleScope scope(compilation_.self);
-  if (Result<Value> constant = resolveConstant(compilation_.self, method_.holder, index)) {
+void parseConstant(MethodParser& parser, int index) {
+  Type type = typeOf(constantType(*parser.method.holder->pool, index));
+  HandleScope scope(parser.compilation.self);
+  if (Result<Value> constant = resolveConstant(parser.compilation.self, parser.method.holder, index)) {
     Value value = constant.value();
-    return push(type == Type::Ref ? oracle_.constantIn(graph_, value.asHandle().slot())
-                                  : graph_.constant(type, value.asLong()));
+    return parser.frame.push(type == Type::Ref ? parser.oracle.constantIn(parser.graph, value.asHandle().slot())
+                                               : parser.graph.constant(type, value.asLong()));
   }
-  if (compilation_.usesProfile() && !hasFailed(TrapReason::Unresolved)) return trap(TrapReason::Unresolved);
+  if (parser.compilation.usesProfile() && !parser.hasFailed(TrapReason::Unresolved))
+    return parser.trap(TrapReason::Unresolved);
   Type bitsType = type == Type::F32 ? Type::I32 : type == Type::F64 ? Type::I64 : type;
-  Node* bits =
-      callRuntime(compilation_.feedback.constantStub(), bitsType, {graph_.address(method_.holder), graph_.i32(index)});
-  push(bitsType == type ? bits : b_.add(Op::Bitcast, type, {bits}));
+  Node* bits = callRuntime(parser, parser.compilation.feedback.constantStub(), bitsType,
+                           {parser.graph.address(parser.method.holder), parser.graph.i32(index)});
+  parser.frame.push(bitsType == type ? bits : parser.b.add(Op::Bitcast, type, {bits}));
 }
 
-void MethodParser::parseReturn() {
-  if (slots_.locks.size() != (method_.isSynchronized() ? 1 : 0)) return trap(TrapReason::Unsupported);
-  Node* result = method_.returnType == BasicType::Void ? nullptr : narrow(method_.returnType, popValue());
-  unlockMethod();
-  if (setsFinalField_) b_.add(Op::Publish, Type::Void, {receiver_ != nullptr ? receiver_ : graph_.null()});
-  if (caller_ != nullptr) return exits_.returns.push_back({std::exchange(b_.block, nullptr), result});
-  b_.terminate(graph_.newNode(Op::Return, Type::Void, std::span(&result, result != nullptr ? 1 : 0)));
+void parseReturn(MethodParser& parser) {
+  if (parser.frame.explicitLockCount() != 0) return parser.trap(TrapReason::Unsupported);
+  Node* result = parser.method.returnType == BasicType::Void
+                     ? nullptr
+                     : narrow(parser.b, parser.method.returnType, parser.frame.pop());
+  unlockMethod(parser);
+  if (parser.setsFinalField)
+    parser.b.add(Op::Publish, Type::Void, {parser.receiver != nullptr ? parser.receiver : parser.graph.null()});
+  if (parser.caller != nullptr) return parser.exits.returns.push_back({std::exchange(parser.b.block, nullptr), result});
+  parser.b.terminate(parser.graph.newNode(Op::Return, Type::Void, std::span(&result, result != nullptr ? 1 : 0)));
+}
+
+}  // namespace
+
+void parseInstruction(MethodParser& parser, const Instruction& instruction) {
+  using enum Bytecode;
+  Bytecode opcode = instruction.opcode();
+  auto compareTop = [&](Cond cond) {
+    Node* right = parser.frame.pop();
+    parseIf(parser, instruction, cond, parser.frame.pop(), right);
+  };
+  switch (opcode) {
+    case nop: return;
+    case aconst_null: return parser.frame.push(parser.graph.null());
+    case iconst_m1 ... iconst_5:
+    case bipush:
+    case sipush: return parser.frame.push(parser.graph.i32(instruction.intConstant()));
+    case lconst_0 ... lconst_1: return parser.frame.push(parser.graph.i64(distance(lconst_0, opcode)));
+    case fconst_0 ... fconst_2:
+      return parser.frame.push(parser.graph.f32(static_cast<float>(distance(fconst_0, opcode))));
+    case dconst_0 ... dconst_1: return parser.frame.push(parser.graph.f64(distance(dconst_0, opcode)));
+    case ldc ... ldc2_w: return parseConstant(parser, instruction.poolIndex());
+
+    case iload ... aload_3: {
+      Node* value = parser.frame.local(instruction.localIndex());
+      return value != nullptr ? parser.frame.push(value) : parser.trap(TrapReason::Unsupported);
+    }
+    case istore ... astore_3: return parser.frame.setLocal(instruction.localIndex(), parser.frame.pop());
+    case iinc: {
+      Node* value = parser.frame.local(instruction.localIndex());
+      if (value == nullptr) return parser.trap(TrapReason::Unsupported);
+      return parser.frame.setLocal(instruction.localIndex(), parser.b.binary(Op::Add, value, instruction.increment()));
+    }
+    case Bytecode::pop... swap: return shuffleStack(parser, instruction.info());
+
+    case iadd ... dadd: return parseArithmetic(parser, Op::Add);
+    case isub ... dsub: return parseArithmetic(parser, Op::Sub);
+    case imul ... dmul: return parseArithmetic(parser, Op::Mul);
+    case idiv ... ddiv: return parseArithmetic(parser, Op::Div);
+    case irem ... drem: return parseArithmetic(parser, Op::Rem);
+    case ineg ... dneg: return parser.frame.push(parser.b.unary(Op::Neg, parser.frame.pop()));
+    case ishl ... lshl: return parseArithmetic(parser, Op::Shl);
+    case ishr ... lshr: return parseArithmetic(parser, Op::Shr);
+    case iushr ... lushr: return parseArithmetic(parser, Op::UShr);
+    case iand ... land: return parseArithmetic(parser, Op::And);
+    case ior ... lor: return parseArithmetic(parser, Op::Or);
+    case ixor ... lxor: return parseArithmetic(parser, Op::Xor);
+    case i2l ... d2f:
+      return parser.frame.push(
+          parser.b.convert(typeOf(basicTypeOf(instruction.info().pushed()[0])), parser.frame.pop()));
+    case i2b: return parser.frame.push(narrow(parser.b, BasicType::Byte, parser.frame.pop()));
+    case i2c: return parser.frame.push(narrow(parser.b, BasicType::Char, parser.frame.pop()));
+    case i2s: return parser.frame.push(narrow(parser.b, BasicType::Short, parser.frame.pop()));
+    case lcmp ... dcmpg: {
+      Node* right = parser.frame.pop();
+      Node* compare = parser.graph.newNode(Op::Compare3, Type::I32, {parser.frame.pop(), right});
+      compare->set<payload::IfUnordered>(opcode == fcmpg || opcode == dcmpg ? 1 : -1);
+      return parser.frame.push(parser.b.add(compare));
+    }
+
+    case ifeq ... ifle:
+      return parseIf(parser, instruction, kBranchConds[distance(ifeq, opcode)], parser.frame.pop(),
+                     parser.graph.i32(0));
+    case if_icmpeq ... if_icmple: return compareTop(kBranchConds[distance(if_icmpeq, opcode)]);
+    case if_acmpeq ... if_acmpne: return compareTop(kBranchConds[distance(if_acmpeq, opcode)]);
+    case ifnull ... ifnonnull:
+      return parseIf(parser, instruction, kBranchConds[distance(ifnull, opcode)], parser.frame.pop(),
+                     parser.graph.null());
+    case goto_:
+    case goto_w: return parser.flow.goTo(parser.flow.targetAt(instruction.branchTarget()));
+    case jsr:
+    case jsr_w:
+      parser.frame.push(parser.graph.i32(instruction.nextBci()));
+      return parser.flow.goTo(parser.flow.blocks.subroutineCalled(parser.flow.block(), instruction));
+    case ret: return parseRet(parser, instruction);
+    case tableswitch ... lookupswitch: return parseSwitch(parser, instruction);
+    case ireturn ... return_: return parseReturn(parser);
+    case athrow: return dispatchException(parser, nullCheck(parser, parser.frame.pop()));
+
+    case iaload ... saload: return parseArrayLoad(parser, kElementTypes[distance(iaload, opcode)]);
+    case iastore ... sastore: return parseArrayStore(parser, kElementTypes[distance(iastore, opcode)]);
+    case arraylength: return parser.frame.push(loadLength(parser.b, nullCheck(parser, parser.frame.pop())));
+    case getstatic ... putfield: return parseField(parser, instruction);
+    case invokevirtual ... invokedynamic: return parseInvoke(parser, instruction);
+    case new_: return parseNew(parser);
+    case newarray:
+      return parseNewArray(parser, parser.graph.address(classes.primitiveArray(instruction.arrayType())),
+                           instruction.arrayType());
+    case anewarray: return parseNewArray(parser, siteClass(parser), BasicType::Reference);
+    case multianewarray: return parseMultiArray(parser, instruction.dimensions());
+    case checkcast: return parseCheckCast(parser);
+    case instanceof: return parseInstanceOf(parser);
+    case monitorenter: return lockObject(parser, nullCheck(parser, parser.frame.pop()), instruction.nextBci());
+    case monitorexit: return parseMonitorExit(parser);
+    default: MOKA_UNREACHABLE();
+  }
 }
 
 }  // namespace moka::jit

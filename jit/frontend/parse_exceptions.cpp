@@ -1,6 +1,6 @@
-// Exceptions are compiled only where one has been seen. Elsewhere a failed check traps, and a call that throws into a
-// frame with a handler or a lock deoptimises it; the interpreter then records the exception for the next compilation.
-#include "jit/frontend/method_parser.h"
+#include "jit/frontend/parse_exceptions.h"
+
+#include "jit/frontend/parse_locks.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/cfg.h"
 #include "jit/ir/limits.h"
@@ -15,118 +15,121 @@ namespace {
 // Of a throw, where one has been seen. Above kColdProbability, so that a handler's calls may still be inlined.
 constexpr float kThrowProbability = 0.02F;
 
+// Whether an exception here has more to do than pop the physical frame.
+bool needsCleanup(const MethodParser& parser) {
+  if (!parser.frame.slots.locks.empty()) return true;
+  for (int i = 0; i < parser.method.handlerCount; i++) {
+    ExceptionHandler handler = parser.method.handler(i);
+    if (handler.start <= parser.frame.bci() && parser.frame.bci() < handler.end) return true;
+  }
+  return parser.caller != nullptr && needsCleanup(*parser.caller);
+}
+
+void throwInInterpreter(MethodParser& parser, Node* exception) {
+  Node* call = parser.b.add(Op::CallRuntime, Type::Void, {exception});
+  call->set<payload::Callee>(stubs::throwException());
+  call->state = parser.frame.stateForThrow();
+  call->onException = OnException::Deoptimize;
+  parser.b.terminate(parser.graph.newNode(Op::Unreachable, Type::Void));
+}
+
 }  // namespace
 
-Node* MethodParser::require(Condition condition, TrapReason reason, CodeAddress raise,
-                            std::initializer_list<Node*> arguments) {
-  if (!b_.isReachable() || fold(graph_, condition) == true) return graph_.i32(0);
-  if (!hasFailed(reason)) return speculate(condition, reason);
-  auto [holds, fails] = b_.branch(condition, 1 - kThrowProbability);
-  b_.block = fails;
-  // Not hasFailed(), which also holds for a method that merely speculates no more.
-  bool isFrequent =
-      compilation_.tier().optimizes && moka::hasFailed(method_, bci_, static_cast<uint8_t>(TrapReason::RareThrow));
+Node* require(MethodParser& parser, Condition condition, TrapReason reason, CodeAddress raise,
+              std::initializer_list<Node*> arguments) {
+  if (!parser.b.isReachable() || fold(parser.graph, condition) == true) return parser.graph.i32(0);
+  if (!parser.hasFailed(reason)) return parser.speculate(condition, reason);
+  auto [holds, fails] = parser.b.branch(condition, 1 - kThrowProbability);
+  parser.b.block = fails;
+  // Not parser.hasFailed(), which also holds for a method that merely speculates no more.
+  bool isFrequent = parser.compilation.tier().optimizes &&
+                    moka::hasFailed(parser.method, parser.frame.bci(), static_cast<uint8_t>(TrapReason::RareThrow));
   if (Object** shared = isFrequent ? sharedExceptionOf(raise) : nullptr) {
-    dispatchException(oracle_.constantIn(graph_, shared));
+    dispatchException(parser, parser.oracle.constantIn(parser.graph, shared));
   } else {
-    callRuntime(raise, Type::Void, arguments);
-    b_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
+    callRuntime(parser, raise, Type::Void, arguments);
+    parser.b.terminate(parser.graph.newNode(Op::Unreachable, Type::Void));
   }
-  b_.block = holds;
-  return b_.add(Op::Anchor, Type::Void);
+  parser.b.block = holds;
+  return parser.b.add(Op::Anchor, Type::Void);
 }
 
-Node* MethodParser::nullCheck(Node* object) {
+Node* nullCheck(MethodParser& parser, Node* object) {
   if (object->refType.nonNull) return object;
-  Node* proof = require({Cond::Ne, object, graph_.null()}, TrapReason::NullCheck, stubs::nullPointer());
-  return improve(object, b_.refine(object, proof, {nullptr, false, true}));
+  Node* proof = require(parser, {Cond::Ne, object, parser.graph.null()}, TrapReason::NullCheck, stubs::nullPointer());
+  return parser.frame.improve(object, parser.b.refine(object, proof, {nullptr, false, true}));
 }
 
-// Whether an exception here has more to do than pop the physical frame.
-bool MethodParser::needsCleanup() const {
-  if (!slots_.locks.empty()) return true;
-  for (int i = 0; i < method_.handlerCount; i++) {
-    ExceptionHandler handler = method_.handler(i);
-    if (handler.start <= bci_ && bci_ < handler.end) return true;
-  }
-  return caller_ != nullptr && caller_->needsCleanup();
+OnException onRareException(const MethodParser& parser) {
+  return needsCleanup(parser) ? OnException::Deoptimize : OnException::Unwind;
 }
 
-Node* MethodParser::callRuntime(CodeAddress stub, Type type, std::initializer_list<Node*> arguments) {
-  Node* call = graph_.newNode(Op::CallRuntime, type, arguments);
+Node* callRuntime(MethodParser& parser, CodeAddress stub, Type type, std::initializer_list<Node*> arguments) {
+  Node* call = parser.graph.newNode(Op::CallRuntime, type, arguments);
   call->set<payload::Callee>(stub);
-  call->state = stateBefore();
-  return addCall(call);
+  call->state = parser.frame.stateBefore();
+  return addCall(parser, call);
 }
 
-Node* MethodParser::addCall(Node* call) {
-  if (!b_.isReachable()) return call;
-  call->onException = onRareException();
-  if (call->onException == OnException::Unwind || !hasFailed(TrapReason::Exception)) return b_.add(call);
+Node* addCall(MethodParser& parser, Node* call) {
+  if (!parser.b.isReachable()) return call;
+  call->onException = onRareException(parser);
+  if (call->onException == OnException::Unwind || !parser.hasFailed(TrapReason::Exception)) return parser.b.add(call);
 
   call->onException = OnException::Catch;
-  Block* from = b_.block;
-  b_.terminate(call);
+  Block* from = parser.b.block;
+  parser.b.terminate(call);
   for (float probability : {1 - kThrowProbability, kThrowProbability}) {
-    addEdge(from, graph_.newBlock(), probability);
+    addEdge(from, parser.graph.newBlock(), probability);
     from->successors.back()->frequency = from->frequency * probability;
   }
-  b_.block = from->successors[1];
+  parser.b.block = from->successors[1];
   constexpr Access kPending = vmStateAt(MemoryType::RawRef, offsetof(Thread, pendingException));
-  Node* exception = b_.load(kPending, graph_.thread(), nullptr, {classes.Throwable, false, true});
-  b_.store(kPending, graph_.thread(), nullptr, graph_.null());
-  dispatchException(exception);
-  b_.block = from->successors[0];
+  Node* exception = parser.b.load(kPending, parser.graph.thread(), nullptr, {classes.Throwable, false, true});
+  parser.b.store(kPending, parser.graph.thread(), nullptr, parser.graph.null());
+  dispatchException(parser, exception);
+  parser.b.block = from->successors[0];
   return call;
 }
 
-// Ends the path, at a handler or among the method's exits. Leaves the slots as they were.
-void MethodParser::dispatchException(Node* exception) {
-  if (!b_.isReachable()) return;
+void dispatchException(MethodParser& parser, Node* exception) {
+  if (!parser.b.isReachable()) return;
   limits::checkTime();
-  Slots saved = slots_;
-  for (int i = 0; i < method_.handlerCount && b_.isReachable(); i++) {
-    ExceptionHandler handler = method_.handler(i);
-    if (bci_ < handler.start || bci_ >= handler.end) continue;
+  Slots saved = parser.frame.slots;
+  for (int i = 0; i < parser.method.handlerCount && parser.b.isReachable(); i++) {
+    ExceptionHandler handler = parser.method.handler(i);
+    if (parser.frame.bci() < handler.start || parser.frame.bci() >= handler.end) continue;
     Node* caught = exception;
     Block* isOther = nullptr;
     if (handler.classIndex != 0) {
-      Result<Class*> klass = resolveClass(compilation_.self, method_.holder, handler.classIndex);
-      if (!klass) return throwInInterpreter(exception);
-      isOther = b_.continueIf({Cond::Ne, b_.instanceOf(exception, klass.value(), false), graph_.i32(0)}, 0.5F);
-      caught = b_.pin(exception, {klass.value(), false, true});
+      Result<Class*> klass = resolveClass(parser.compilation.self, parser.method.holder, handler.classIndex);
+      if (!klass) return throwInInterpreter(parser, exception);
+      isOther = parser.b.continueIf(
+          {Cond::Ne, parser.b.instanceOf(exception, klass.value(), false), parser.graph.i32(0)}, 0.5F);
+      caught = parser.b.pin(exception, {klass.value(), false, true});
     }
-    slots_.depth = 0;
-    push(caught);
-    goTo(blocks_.target(*block_, handler.target));
-    slots_ = saved;
-    b_.block = isOther;
+    parser.frame.slots.depth = 0;
+    parser.frame.push(caught);
+    parser.flow.goTo(parser.flow.targetAt(handler.target));
+    parser.frame.slots = saved;
+    parser.b.block = isOther;
   }
-  if (!b_.isReachable()) return;
-  if (slots_.locks.size() != (method_.isSynchronized() ? 1 : 0)) return throwInInterpreter(exception);
-  unlockMethod();
-  exits_.throws.push_back({std::exchange(b_.block, nullptr), exception});
-  slots_ = std::move(saved);
+  if (!parser.b.isReachable()) return;
+  if (parser.frame.explicitLockCount() != 0) return throwInInterpreter(parser, exception);
+  unlockMethod(parser);
+  parser.exits.throws.push_back({std::exchange(parser.b.block, nullptr), exception});
+  parser.frame.slots = std::move(saved);
 }
 
-void MethodParser::throwInInterpreter(Node* exception) {
-  Node* call = b_.add(Op::CallRuntime, Type::Void, {exception});
+void throwToCaller(MethodParser& parser) {
+  Node* exception = parser.b.merge(std::move(parser.exits.throws));
+  if (!parser.b.isReachable()) return;
+  Node* call = parser.b.add(Op::CallRuntime, Type::Void, {exception});
   call->set<payload::Callee>(stubs::throwException());
-  call->state = makeState(bci_, 0, false);
-  call->onException = OnException::Deoptimize;
-  b_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
-}
-
-// For the root method. The state is that of a frame that has nothing left to do.
-void MethodParser::throwToCaller() {
-  Node* exception = b_.merge(std::move(exits_.throws));
-  if (!b_.isReachable()) return;
-  Node* call = b_.add(Op::CallRuntime, Type::Void, {exception});
-  call->set<payload::Callee>(stubs::throwException());
-  call->state = graph_.newState(0);
-  call->state->method = &method_;
+  call->state = parser.graph.newState(0);
+  call->state->method = &parser.method;
   call->state->bci = FrameState::kMethodEntry;
-  b_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
+  parser.b.terminate(parser.graph.newNode(Op::Unreachable, Type::Void));
 }
 
 }  // namespace moka::jit

@@ -1,0 +1,137 @@
+#include "jit/frontend/control_flow.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "jit/ir/limits.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/slot_liveness.h"
+
+namespace moka::jit {
+namespace {
+
+// Only steers inlining. Frequencies are worked out properly once the graph is whole.
+constexpr double kAssumedTurns = 8;
+
+}  // namespace
+
+ControlFlow::ControlFlow(ParseContext& context, Method& method, AbstractFrame& frame, int entryBci)
+    : blocks(method, entryBci),
+      context_(context),
+      graph_(context.builder.graph),
+      b_(context.builder),
+      method_(method),
+      frame_(frame),
+      entries_(blocks.size()),
+      entryFrequency_(b_.block->frequency) {}
+
+bool ControlFlow::enterNextBlock() {
+  while (nextBlock_ < blocks.size() && entries_[nextBlock_].edges.empty()) nextBlock_++;
+  if (nextBlock_ == blocks.size()) return false;
+  block_ = &blocks.at(nextBlock_++);
+  BlockEntry& entry = entries_[block_->order];
+  std::vector<Edge> edges = std::exchange(entry.edges, {});
+  mergeEdges(edges);
+  if (block_->isLoopHeader) openLoop(*block_, entry);
+  return true;
+}
+
+void ControlFlow::goTo(BytecodeBlock& target) {
+  if (!b_.isReachable()) return;
+  BlockEntry& entry = entries_[target.order];
+  const Slots* others = entry.header != nullptr ? &entry.headerSlots
+                        : entry.edges.empty()   ? nullptr
+                                                : &entry.edges[0].slots;
+  if (others != nullptr && others->locks.size() != frame_.slots.locks.size()) {
+    return b_.trap({&method_, frame_.bci(), TrapReason::Unsupported}, frame_.stateAt(target.start));
+  }
+  if (wantsCheckpoint()) addCheckpoint(frame_.stateAt(target.start));
+  if (entry.header != nullptr) return closeLoop(entry);
+  limits::spendSlots(frame_.slots.values.size());
+  Edge& edge = entry.edges.emplace_back(Edge{std::exchange(b_.block, nullptr), frame_.slots});
+  for (int local = 0; local < method_.maxLocals; local++) {
+    if (!frame_.isLive(target.start, local)) edge.slots.values[local] = nullptr;
+  }
+  nextBlock_ = std::min<size_t>(nextBlock_, target.order);
+}
+
+void ControlFlow::mergeEdges(std::vector<Edge>& edges) {
+  std::vector<Arrival> arrivals;
+  for (const Edge& edge : edges) arrivals.push_back({edge.block});
+  b_.merge(std::move(arrivals));
+  frame_.slots = std::move(edges[0].slots);
+  if (edges.size() == 1) return;
+  std::vector<Node*> values(edges.size());
+  auto mergeSlot = [&](std::vector<Node*> Slots::*list, size_t index) {
+    Node*& merged = (frame_.slots.*list)[index];
+    values[0] = merged;
+    for (size_t i = 1; i < edges.size() && merged != nullptr; i++) {
+      values[i] = (edges[i].slots.*list)[index];
+      if (values[i] == nullptr || values[i]->type != merged->type) merged = nullptr;
+    }
+    if (merged != nullptr) merged = b_.phi(b_.block, values);
+  };
+  for (int i = 0; i < method_.maxLocals + frame_.slots.depth; i++) mergeSlot(&Slots::values, i);
+  for (size_t i = 0; i < frame_.slots.locks.size(); i++) mergeSlot(&Slots::locks, i);
+}
+
+void ControlFlow::openLoop(BytecodeBlock& block, BlockEntry& entry) {
+  frame_.moveTo(block.start);
+  Node* loopEntry = b_.add(Op::LoopEntry, Type::Void);
+  loopEntry->state = frame_.stateBefore();
+  loopEntry->trap = {&method_, block.start, TrapReason::Invariant};
+
+  Block* header = entry.header = graph_.newBlock();
+  header->frequency = b_.block->frequency * kAssumedTurns;
+  b_.jump(header);
+  b_.block = header;
+  auto makePhi = [&](Node*& value) {
+    if (value == nullptr) return;
+    value = header->phis.emplace_back(graph_.newNode(Op::Phi, value->type, {value}));
+    value->block = header;
+  };
+  for (int i = 0; i < method_.maxLocals + frame_.slots.depth; i++) {
+    if (i >= method_.maxLocals || block.changesLocal[i]) makePhi(frame_.slots.values[i]);
+  }
+  for (Node*& object : frame_.slots.locks) makePhi(object);
+  entry.headerSlots = frame_.slots;
+
+  frame_.moveTo(block.start);
+  b_.add(Op::Poll, Type::Void)->state = frame_.stateBefore();
+  bool canBeEntered = !frame_.isInlined() && frame_.slots.depth == 0 && !method_.liveness().hasSubroutines();
+  int lockCount = static_cast<int>(frame_.slots.locks.size());
+  context_.countDown(
+      context_.compilation.feedback.loopCounter(canBeEntered ? block.start : Feedback::kInlinedLoop, lockCount),
+      frame_.stateBefore());
+}
+
+void ControlFlow::closeLoop(BlockEntry& entry) {
+  auto addInput = [&](Node* phi, Node* value) {
+    if (phi == nullptr || phi->op != Op::Phi || phi->block != entry.header) return;
+    // Only a slot that is dead can disagree, in code with subroutines.
+    phi->inputs.push_back(value != nullptr && value->type == phi->type ? value : graph_.constant(phi->type, 0));
+  };
+  const Slots& atHeader = entry.headerSlots;
+  for (int i = 0; i < method_.maxLocals + atHeader.depth; i++) addInput(atHeader.values[i], frame_.slots.values[i]);
+  for (size_t i = 0; i < atHeader.locks.size(); i++) addInput(atHeader.locks[i], frame_.slots.locks[i]);
+  b_.jump(entry.header);
+}
+
+bool ControlFlow::wantsCheckpoint() const {
+  bool analyzesEscapes = context_.compilation.tier().optimizes && flags::DoEscapeAnalysis;
+  if (!analyzesEscapes || !context_.hasAllocations || !b_.isReachable()) return false;
+  const Block& block = *b_.block;
+  bool isSide = block.predecessors.size() == 1 && block.predecessors[0]->successors.size() > 1;
+  return isSide && std::ranges::find(block.nodes, Op::Checkpoint, &Node::op) == block.nodes.end();
+}
+
+void ControlFlow::addCheckpoint(FrameState* state) { b_.add(Op::Checkpoint, Type::Void)->state = state; }
+
+// A loop's turns are a guess but the odds of leaving it are real, so what follows a long loop would otherwise seem
+// rare.
+void ControlFlow::noteLoopExit(const BytecodeBlock& target, double exitsPerCall) {
+  double frequency = entryFrequency_ * std::min(exitsPerCall, std::pow(kAssumedTurns, target.loopDepth));
+  b_.block->frequency = std::max(b_.block->frequency, frequency);
+}
+
+}  // namespace moka::jit

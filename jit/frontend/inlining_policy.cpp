@@ -1,0 +1,110 @@
+#include "jit/frontend/inlining_policy.h"
+
+#include <algorithm>
+
+#include "runtime/base/flags.h"
+#include "runtime/code/compile_commands.h"
+#include "runtime/object/well_known.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int kTrivialSize = 8;  // In bytecode bytes: about what the call itself would cost.
+constexpr int kProfiledInlineSize = 20;
+constexpr int kMaxSimpleDepth = 5;
+constexpr int kMaxForcedDepth = 80;
+constexpr int kMaxRecursion = 1;
+
+// In nodes.
+constexpr uint32_t kSimpleBudget = 1500;
+constexpr uint32_t kOptimizingBudget = 5000;
+constexpr uint32_t kForcedBudget = 15000;
+constexpr float kLargeOptimizedSize = 900;
+// A callee above both of these is inlined only if it may gain from its arguments.
+constexpr float kMediumOptimizedSize = 250;
+constexpr float kWorkThatHidesCall = 200;
+constexpr float kWorkThatHidesResult = 600;  // The same if it returns an object, which inlining might remove.
+
+// In executions for each entry to the root method.
+constexpr double kRareFrequency = 0.005;
+constexpr double kHotFrequency = 0.1;
+
+// Whether the callee could be simplified by knowing this argument: a new object or a constant.
+bool tellsCallee(Node* argument) {
+  Node* value = unrefined(argument);
+  return value->op == Op::New || value->op == Op::NewArray || value->op == Op::Box || value->has(kFloating);
+}
+
+// What the chain of inlined calls that leads to a call looks like.
+struct CallChain {
+  int depth = 0;       // Without the methods that the JDK forces inline, such as the plumbing of method handles.
+  int recursions = 0;  // How often the target is already in it.
+
+  CallChain(const MethodParser& innermost, const Method& target) {
+    for (const MethodParser* parser = &innermost; parser != nullptr; parser = parser->caller) {
+      if (parser->caller != nullptr && !parser->method.has(Trait::ForceInline)) depth++;
+      if (&parser->method == &target) recursions++;
+    }
+  }
+};
+
+bool isForced(Method& target, const CallChain& chain) {
+  // One lambda form may serve several handles of a chain.
+  if (target.has(Trait::ForceInline) && target.has(Trait::CompiledLambdaForm)) return true;
+  return chain.recursions <= kMaxRecursion &&
+         (target.has(Trait::ForceInline) || compile_commands::forcesInlining(target));
+}
+
+// Levels 1 and 2 go by size alone.
+const char* reasonBySize(const MethodParser& parser, Method& target, const CallChain& chain) {
+  int64_t largest = flags::MaxInlineSize;
+  if (parser.compilation.tier().gathersProfile) largest = std::min<int64_t>(largest, kProfiledInlineSize);
+  if (target.codeLength > largest) return "too large";
+  if (target.holder->isSubtypeOf(classes.Throwable)) return "part of an exception";
+  if (chain.depth >= kMaxSimpleDepth) return "too deep";
+  return parser.graph.nodeCount() > kSimpleBudget ? "graph too large" : nullptr;
+}
+
+// Levels 3 and 4 weigh the size against how often the call is made, and against what the callee's own code is like.
+const char* reasonByProfile(const MethodParser& parser, Method& target, const Arguments& arguments) {
+  uint32_t nodes = parser.graph.nodeCount();
+  int size = target.codeLength;
+  if (nodes > kOptimizingBudget) return "graph too large";
+  double frequency = parser.b.isReachable() ? parser.b.block->frequency : 0;
+  double fullness = static_cast<double>(nodes) / kOptimizingBudget;
+  double bar = 1 + 40 * fullness * fullness;
+  if (frequency < kRareFrequency * bar) return "rarely called";
+  if (size > flags::MaxInlineSize) {
+    if (size > flags::FreqInlineSize) return "too large";
+    if (frequency < kHotFrequency * bar) return "too large for how often it is called";
+    if (target.profile == nullptr) return "no profile";
+  }
+  CodeEstimate own = parser.compilation.feedback.estimateOf(target);
+  if (own.size > kLargeOptimizedSize) return "already compiled into large code";
+  float hiddenBy = target.returnType == BasicType::Reference ? kWorkThatHidesResult : kWorkThatHidesCall;
+  bool gainsLittle =
+      own.size > kMediumOptimizedSize && own.workPerCall > hiddenBy && std::ranges::none_of(arguments, tellsCallee);
+  return gainsLittle ? "does far more work than its call" : nullptr;
+}
+
+}  // namespace
+
+const char* reasonNotToInline(const MethodParser& parser, Method& target, const Arguments& arguments) {
+  if (target.kind != MethodKind::Bytecode) return "no bytecode";
+  if (target.has(Trait::DontInline)) return "annotated";
+  if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
+  if (!target.holder->isLinked()) return "not linked";
+  if (parser.graph.nodeCount() > kForcedBudget) return "graph too large";
+  if (parser.frame.inliningDepth() >= kMaxForcedDepth) return "too deep";
+
+  CallChain chain(parser, target);
+  if (isForced(target, chain)) return nullptr;
+  bool optimizes = parser.compilation.tier().optimizes;
+  if (chain.recursions > (optimizes ? kMaxRecursion : 0)) return "recursive";
+  bool isTrivial = target.codeLength <= kTrivialSize && flags::MaxInlineSize > 0;
+  if (isTrivial && chain.depth < 2 * flags::MaxInlineLevel) return nullptr;
+  if (chain.depth >= flags::MaxInlineLevel) return "too deep";
+  return optimizes ? reasonByProfile(parser, target, arguments) : reasonBySize(parser, target, chain);
+}
+
+}  // namespace moka::jit

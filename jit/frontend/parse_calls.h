@@ -1,0 +1,13 @@
+// The invoke bytecodes. A call's target comes from its site, the receiver's type, the class hierarchy, the profile or a
+// constant method handle. The call then becomes an intrinsic, an inlined body or a Call node.
+#pragma once
+
+#include "jit/frontend/method_parser.h"
+
+namespace moka::jit {
+
+void parseInvoke(MethodParser& parser, const Instruction& instruction);
+// Makes the present invoke a call of this Method*. Returns its result, or nullptr if it has none.
+Node* callMethod(MethodParser& parser, Node* callee, const Arguments& arguments);
+
+}  // namespace moka::jit
