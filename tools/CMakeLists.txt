@@ -18,7 +18,7 @@ add_custom_command(OUTPUT overlay.stamp DEPENDS moka libjvm COMMENT "Creating th
 add_custom_target(overlay DEPENDS overlay.stamp)
 add_dependencies(jvm overlay)
 
-add_executable(moka-opt opt/main.cpp)
+add_executable(moka-opt opt/cases.cpp opt/main.cpp)
 target_link_libraries(moka-opt PRIVATE moka_vm)
 add_dependencies(jvm moka-opt)
 

@@ -34,6 +34,9 @@ class VmOracle final : public ClassOracle {
   ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) override;
   Node* foldLoad(Graph& graph, const Node& load) override;
   bool hasFailed(const Trap& speculation) override;
+  int64_t instanceSizeOf(Class* klass) override { return klass->instanceSize; }
+  int32_t displayOffsetOf(Class* klass) override { return klass->displayOffset; }
+  const void* addressOf(SlowPath path) override;
   std::string nameOf(Class* klass) override { return klass->externalName(); }
   std::string nameOf(Method* method) override { return method->shortName(); }
   std::string nameOfField(Alias field) override;

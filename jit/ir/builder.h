@@ -67,8 +67,7 @@ class Builder {
   // Goes on where the condition holds, and returns the block for where it does not. Either may be nullptr.
   Block* continueIf(Condition condition, float probability);
   // Runs `slowPath` where the condition does not hold, which is rare, and joins the two paths again.
-  template <typename SlowPath>
-  void unless(Condition condition, SlowPath slowPath) {
+  void unless(Condition condition, auto slowPath) {
     auto [holds, fails] = branch(condition, 1);
     block = fails;
     if (isReachable()) slowPath();

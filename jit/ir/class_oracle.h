@@ -5,6 +5,7 @@
 #include <string>
 
 #include "jit/ir/ops.h"
+#include "jit/ir/slow_paths.h"
 #include "jit/ir/trap.h"
 
 namespace moka {
@@ -54,6 +55,12 @@ class ClassOracle {
   // The constant that a Load must yield, or nullptr.
   virtual Node* foldLoad(Graph& graph, const Node& load) = 0;
   virtual bool hasFailed(const Trap& speculation) = 0;
+
+  // For lowering.
+  virtual int64_t instanceSizeOf(Class* klass) = 0;
+  // Where each subtype's Class holds this class; 0 if that is in its hash table instead.
+  virtual int32_t displayOffsetOf(Class* klass) = 0;
+  virtual const void* addressOf(SlowPath path) = 0;
 
   virtual std::string nameOf(Class* klass) = 0;
   virtual std::string nameOf(Method* method) = 0;

@@ -197,6 +197,7 @@ class Graph {
   Type returnType = Type::Void;
   std::vector<Block*> blocks;
   bool lowered = false;
+  bool isWeighed = false;         // The last pass has set the frequencies of the blocks, and the text form shows them.
   bool isWatched = false;         // -XX:PrintFilter matches the method.
   uint32_t objectStackBytes = 0;  // What the frame takes of the thread's object stack.
   Trace* trace = nullptr;

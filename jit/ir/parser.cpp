@@ -174,13 +174,24 @@ class Parser {
   bool parseBlockHeading() {
     block_ = blockNamed(string_view(word_).substr(0, word_.size() - 1));
     if (block_ == nullptr || !block_->nodes.empty()) return false;
-    if (word_.back() != '(') return word_.back() == ':' && !next();
+    if (word_.back() != '(') return word_.back() == ':' && parseWeight();
     while (next() && word_ != "):") {
       Block* predecessor = blockNamed(word_);
       if (predecessor == nullptr) return false;
       block_->predecessors.push_back(predecessor);
     }
-    return word_ == "):" && !next();
+    return word_ == "):" && parseWeight();
+  }
+
+  // The rest of a block's heading.
+  bool parseWeight() {
+    while (next()) {
+      auto [key, value] = split(word_, '=');
+      if (word_ != "cold" && !(key == "frequency" && readNumber(value, block_->frequency))) return false;
+      block_->isCold |= word_ == "cold";
+      graph_.isWeighed = true;
+    }
+    return true;
   }
 
   bool parseNode() {

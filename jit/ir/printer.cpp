@@ -29,7 +29,9 @@ class Printer {
 
   std::string run() {
     for (Block* block : graph_.blocks) {
-      write("{}\n", headingOf(*block));
+      write("{}", headingOf(*block));
+      if (graph_.isWeighed) write(" frequency={:.3g}{}", block->frequency, block->isCold ? " cold" : "");
+      write("\n");
       for (Node* phi : block->phis) print(*phi);
       for (Node* node : block->nodes) print(*node);
     }

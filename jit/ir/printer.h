@@ -9,6 +9,7 @@
 //     v2 = Phi i32 v1 i32:0
 //
 // A frame state lists locals, stack and locks, and then its virtual objects in braces. Its callers follow it.
+// After the pass `final`, a block's heading also has its `frequency=`, and `cold` if it is.
 #pragma once
 
 #include <string>

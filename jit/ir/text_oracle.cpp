@@ -58,6 +58,13 @@ int64_t TextOracle::plainSizeOf(Class* klass, int32_t length) {
   return (facts.size + facts.elementSize * length + 7) / 8 * 8;
 }
 
+// Each ancestor has the next entry of a display that begins at a made-up offset.
+int32_t TextOracle::displayOffsetOf(Class* klass) {
+  constexpr int32_t kDisplayOffset = 100;
+  const ClassFacts& facts = factsOf(klass);
+  return facts.isInterface ? 0 : kDisplayOffset + static_cast<int32_t>(sizeof(uint32_t) * facts.supertypes.size());
+}
+
 ArgumentUse TextOracle::useOfArgument(Method* callee, size_t /*argument*/, Class* /*klass*/) {
   return borrowers.contains(callee) ? ArgumentUse::Borrowed : ArgumentUse::Kept;
 }

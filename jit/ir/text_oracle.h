@@ -48,6 +48,9 @@ class TextOracle final : public ClassOracle {
   ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) override;
   Node* foldLoad(Graph& /*graph*/, const Node& /*load*/) override { return nullptr; }
   bool hasFailed(const Trap& /*speculation*/) override { return speculationsFail; }
+  int64_t instanceSizeOf(Class* klass) override { return plainSizeOf(klass, 0); }
+  int32_t displayOffsetOf(Class* klass) override;
+  const void* addressOf(SlowPath path) override { return reinterpret_cast<const void*>(static_cast<uintptr_t>(path)); }
   std::string nameOf(Class* klass) override { return factsOf(klass).name; }
   std::string nameOf(Method* method) override;
   std::string nameOfField(Alias field) override { return "field " + std::to_string(field); }

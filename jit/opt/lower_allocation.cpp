@@ -6,8 +6,7 @@
 #include "jit/opt/memory_effects.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/code/object_stack.h"
-#include "runtime/code/runtime_calls.h"
-#include "runtime/object/allocation.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
@@ -20,22 +19,6 @@ constexpr Access kTlabEnd = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + 
 constexpr Access kStackTop = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, top));
 constexpr Access kStackEnd = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, end));
 constexpr float kShortArrayProbability = 0.9F;
-
-// The caller leaves out card marks until its next safepoint, which an old object would need.
-Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
-  Handle object = MOKA_TRY(newInstance(self, klass));
-  if (!heap::isYoung(object.get())) heap::markCards(object.get(), klass->instanceSize);
-  return object;
-}
-
-Result<Handle> newArraySlowly(Thread& self, Class* klass, int32_t length) { return newArray(self, klass, length); }
-
-// A thread gets its object stack the first time that a site which wanted one fills the thread's buffer.
-template <auto kAllocate, typename... Arguments>
-Result<Handle> providingStack(Thread& self, Arguments... arguments) {
-  object_stack::provide(self);
-  return kAllocate(self, arguments...);
-}
 
 // What is written to an object before anything can see it.
 struct InitializingStores {
@@ -113,13 +96,12 @@ Node* allocate(Builder& b, const Node* node, Node* klass, Node* size, FillBody f
 
 NewObject lowerNew(Builder& b, Node* node, std::span<Node* const> following) {
   Node* klass = b.graph.address(node->refType.klass);
-  Node* size = b.graph.i64(node->refType.klass->instanceSize);
+  Node* size = b.graph.i64(b.graph.classes.instanceSizeOf(node->refType.klass));
   InitializingStores stores = findInitializingStores(node, following);
-  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newInstanceSlowly, Class*>>()
-                                           : runtimeStub<newInstanceSlowly>();
+  SlowPath slowPath = node->stackBytes != 0 ? SlowPath::NewInstanceWantingStack : SlowPath::NewInstance;
   Node* object = allocate(
       b, node, klass, size, [&](Node* address) { clear(b, address, Object::kHeaderSize, size, stores.written); },
-      [&] { return callRuntimeFor(b, node, stub, Type::Ref, {klass}); });
+      [&] { return callRuntimeFor(b, node, slowPath, Type::Ref, {klass}); });
   return {object, stores.last};
 }
 
@@ -155,10 +137,9 @@ Node* lowerNewArray(Builder& b, Node* node) {
     initialize(b, address, MemoryType::I64, Object::kLengthOffset, wideLength);
     if (!node->get<payload::Uncleared>()) clear(b, address, Object::kElementsOffset, size, {});
   };
-  CodeAddress stub = node->stackBytes != 0 ? runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>()
-                                           : runtimeStub<newArraySlowly>();
+  SlowPath slowPath = node->stackBytes != 0 ? SlowPath::NewArrayWantingStack : SlowPath::NewArray;
   return allocate(b, node, klass, size, fillBody, [&] {
-    return callRuntimeFor(b, node, stub, Type::Ref, {klass, length});
+    return callRuntimeFor(b, node, slowPath, Type::Ref, {klass, length});
   });
 }
 

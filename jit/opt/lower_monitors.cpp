@@ -1,9 +1,7 @@
 // The two fast paths that runtime/thread/monitors.h describes.
 #include "jit/opt/lowering.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/code/runtime_calls.h"
-#include "runtime/thread/monitor.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
@@ -14,13 +12,6 @@ constexpr Access kEnd = vmStateAt(MemoryType::I64, offsetof(Thread, lockStack) +
 constexpr Access kFreeEntry = vmStateAt(MemoryType::I64, 0);
 constexpr Access kTopEntry = vmStateAt(MemoryType::I64, -kEntrySize);
 constexpr Access kMark = vmStateAt(MemoryType::I32, Object::kMarkOffset);
-
-void exitSlowly(Thread* self, Object* object) {
-  if (!Monitor::tryExit(*self, object)) monitors::exit(*self, object);
-}
-
-// Spares an inflated lock the stub that saves every register.
-int32_t tryEnterInflated(Thread* self, Object* object) { return Monitor::tryEnter(self, object); }
 
 // Each goes on if the lock bits changed, and returns the block for when they did not.
 Block* setLockBits(Builder& b, Node* object) {
@@ -62,9 +53,10 @@ void lowerMonitorEnter(Builder& b, Node* node) {
   Block* locked = b.block;
 
   b.merge({{isFull}, {isTaken}});
-  Node* entered = b.callLeaf(reinterpret_cast<const void*>(tryEnterInflated), Type::I32, {thread, object}, kAliasAny);
+  Node* entered =
+      b.callLeaf(b.graph.classes.addressOf(SlowPath::TryEnterInflatedMonitor), Type::I32, {thread, object}, kAliasAny);
   Block* isEntered = b.continueIf({Cond::Eq, entered, b.graph.i32(0)}, 0.5F);
-  callRuntimeFor(b, node, runtimeStub<monitors::enter>(), Type::Void, {object});
+  callRuntimeFor(b, node, SlowPath::EnterMonitor, Type::Void, {object});
   b.merge({{locked}, {isEntered}, {b.block}});
 }
 
@@ -82,7 +74,7 @@ void lowerMonitorExit(Builder& b, Node* node) {
   Block* popped = b.block;
 
   b.merge({{isInflated}, {isElsewhere}});
-  b.callLeaf(reinterpret_cast<const void*>(exitSlowly), Type::Void, {thread, object}, kAliasAny);
+  b.callLeaf(b.graph.classes.addressOf(SlowPath::ExitMonitor), Type::Void, {thread, object}, kAliasAny);
   b.merge({{popped}, {b.block}});
 }
 

@@ -10,7 +10,7 @@
 #include "jit/opt/use_counts.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/base/flags.h"
-#include "runtime/code/runtime_calls.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
@@ -26,8 +26,8 @@ Condition isSubtype(Builder& b, Node* sub, Node* super) {
   if (super->isConst()) {
     Class* type = classIn(super);
     if (b.graph.classes.isFinal(type)) return {Cond::Eq, sub, super};
-    return {Cond::Eq, type->displayOffset != 0 ? loadLow(b, sub, type->displayOffset) : hashedSupertype(b, sub, super),
-            super};
+    int32_t offset = b.graph.classes.displayOffsetOf(type);
+    return {Cond::Eq, offset != 0 ? loadLow(b, sub, offset) : hashedSupertype(b, sub, super), super};
   }
   Node* offset = b.load(immutableAt(MemoryType::I32, offsetof(Class, displayOffset)), super);
   Block* isHashed = b.continueIf({Cond::Ne, offset, b.graph.i32(0)}, 0.8F);
@@ -94,9 +94,9 @@ class Lowering {
       case Op::MonitorExit: lowerMonitorExit(b_, node); break;
       case Op::EntryCheck:
         // A frame that makes no Java call fits the stack's reserve, and its loops poll.
-        if (makesCalls_) lowerPoll(node, runtimeStub<checkStackAndPoll>());
+        if (makesCalls_) lowerPoll(node, SlowPath::CheckStack);
         break;
-      case Op::Poll: lowerPoll(node, runtimeStub<pollInLoop>()); break;
+      case Op::Poll: lowerPoll(node, SlowPath::Poll); break;
       case Op::Guard: lowerGuard(node); break;
       case Op::Return:
         moveObjectStack(b_, -int64_t{graph_.objectStackBytes});
@@ -161,14 +161,14 @@ class Lowering {
     b_.merge({{b_.block}, {isNull}});
   }
 
-  void lowerPoll(Node* node, const void* stub) {
-    node->set<payload::Callee>(stub);
+  void lowerPoll(Node* node, SlowPath path) {
+    node->set<payload::Callee>(graph_.classes.addressOf(path));
     append(b_.block, node);
     if (flags::StressDeopt == 0) return;
     constexpr Access kCountdown = vmStateAt(MemoryType::I32, offsetof(Thread, pollsUntilStressDeopt));
     Node* left = b_.binary(Op::Sub, b_.load(kCountdown, graph_.thread()), 1);
     b_.store(kCountdown, graph_.thread(), nullptr, left);
-    b_.unless({Cond::Ge, left, graph_.i32(0)}, [&] { callRuntimeFor(b_, node, stub, Type::Void, {}); });
+    b_.unless({Cond::Ge, left, graph_.i32(0)}, [&] { callRuntimeFor(b_, node, path, Type::Void, {}); });
   }
 
   // Found before any Refine is replaced.
@@ -192,10 +192,9 @@ class Lowering {
 
 }  // namespace
 
-Node* callRuntimeFor(Builder& b, const Node* origin, const void* stub, Type type,
-                     std::initializer_list<Node*> arguments) {
+Node* callRuntimeFor(Builder& b, const Node* origin, SlowPath path, Type type, std::initializer_list<Node*> arguments) {
   Node* call = b.add(Op::CallRuntime, type, arguments);
-  call->set<payload::Callee>(stub);
+  call->set<payload::Callee>(b.graph.classes.addressOf(path));
   call->state = origin->state;
   call->onException = origin->onException;
   return call;

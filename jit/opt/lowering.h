@@ -26,7 +26,6 @@ void lowerMonitorExit(Builder& b, Node* node);
 Node* lowerDivision(Builder& b, Node* node);
 
 // A runtime call that takes the state of `origin`, and treats exceptions as it does.
-Node* callRuntimeFor(Builder& b, const Node* origin, const void* stub, Type type,
-                     std::initializer_list<Node*> arguments);
+Node* callRuntimeFor(Builder& b, const Node* origin, SlowPath path, Type type, std::initializer_list<Node*> arguments);
 
 }  // namespace moka::jit

@@ -4,21 +4,38 @@
 // The stage says which graphs the pass takes: High before `lower`, Lowered after it, or Any.
 // clang-format off
 #define MOKA_PASSES(X) \
-  X("parse",            orderBlocks,       High,    "Bytecode to IR, with folding, inlining and intrinsics") \
-  X("simplify",         simplify,          Any,     "Folds values and branches, and joins blocks") \
-  X("dead-code",        removeDeadCode,    Any,     "Removes unused values") \
-  X("thread-jumps",     threadJumps,       Any,     "Bypasses a branch on a phi of constants") \
-  X("forward-loads",    forwardLoads,      High,    "Reuses loaded and stored values") \
-  X("number-values",    numberValues,      High,    "Shares equal values, and removes decided checks") \
-  X("escape",           removeAllocations, High,    "Removes allocations and locks") \
-  X("hoist",            hoistInvariants,   High,    "Moves invariant values, loads and guards out of loops") \
-  X("predicate",        predicateLoops,    High,    "Checks a linear index once before its loop") \
-  X("polls",            removePolls,       High,    "Removes the poll of a short innermost loop") \
-  X("strips",           mineStrips,        High,    "Runs a long counted loop in strips, with one poll for each") \
-  X("shift-multiplies", shiftMultiplies,   Any,     "The example: multiplies by 2^n + 1 or 2^n - 1 with a shift") \
-  X("lower",            lower,             High,    "Expands allocation, locks, type tests and division") \
-  X("select",           convertToSelects,  Lowered, "Turns small unpredictable branches into conditional moves") \
-  X("share-traps",      shareTraps,        Lowered, "Gives one frame state to guards with no effect between them") \
-  X("addresses",        foldAddresses,     Lowered, "Folds constants into addressing modes") \
-  X("final",            weighBlocks,       Lowered, "Estimates block frequencies for the back end")
+  X("parse", finishParsing, High, \
+    "Turns bytecode into IR, and folds, inlines and expands intrinsics as it goes") \
+  X("simplify", simplify, Any, \
+    "Folds values and branches, removes phis that merge one value, and joins blocks") \
+  X("dead-code", removeDeadCode, Any, \
+    "Removes values that nothing uses") \
+  X("thread-jumps", threadJumps, Any, \
+    "Sends a path that brings a constant to a phi past the branch that tests it") \
+  X("forward-loads", forwardLoads, High, \
+    "Replaces a load by what was last stored there or loaded from there") \
+  X("number-values", numberValues, High, \
+    "Shares equal values, and removes checks that an earlier one has decided") \
+  X("escape", removeAllocations, High, \
+    "Replaces objects by their fields or puts them on the stack, and drops locks") \
+  X("hoist", hoistInvariants, High, \
+    "Moves values, loads and guards that a loop does not change out of it") \
+  X("predicate", predicateLoops, High, \
+    "Replaces the bounds checks on a loop's counter by checks before the loop") \
+  X("polls", removePolls, High, \
+    "Removes the safepoint poll of an innermost loop that is sure to end soon") \
+  X("strips", mineStrips, High, \
+    "Runs a long counted loop in strips of 4,096 turns, with one poll for each") \
+  X("shift-multiplies", shiftMultiplies, Any, \
+    "The example: multiplies by 2^n + 1 or 2^n - 1 with a shift") \
+  X("lower", lower, High, \
+    "Expands allocation, locks, type tests and division into simple operations") \
+  X("select", convertToSelects, Lowered, \
+    "Turns small unpredictable branches into conditional moves") \
+  X("share-traps", shareTraps, Lowered, \
+    "Gives one frame state to guards that have no effect between them") \
+  X("addresses", foldAddresses, Lowered, \
+    "Moves the constant parts of an index into the access's offset and scale") \
+  X("final", weighBlocks, Lowered, \
+    "Estimates how often each block runs, for the back end")
 // clang-format on

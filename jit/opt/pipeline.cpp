@@ -7,12 +7,11 @@
 
 #include "jit/base/output.h"
 #include "jit/ir/limits.h"
-#include "jit/ir/loops.h"
 #include "jit/ir/printer.h"
 #include "jit/ir/text_oracle.h"
 #include "jit/ir/trace.h"
 #include "jit/ir/verifier.h"
-#include "jit/opt/pass_table.h"
+#include "jit/opt/passes.h"
 #include "runtime/base/check.h"
 #include "runtime/base/crash_context.h"
 #include "runtime/base/log.h"
@@ -20,10 +19,6 @@
 #include "runtime/base/workbench_flags.h"
 
 namespace moka::jit {
-
-#define X(name, function, stage, help) void function(Graph& graph);
-MOKA_PASSES(X)
-#undef X
 
 namespace {
 
@@ -233,11 +228,6 @@ std::string configurePipelines() {
     }
   }
   return {};
-}
-
-void weighBlocks(Graph& graph) {
-  LoopForest forest(graph);
-  estimateFrequencies(graph, forest);
 }
 
 void optimize(Graph& graph, bool isWatched) {

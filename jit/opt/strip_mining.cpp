@@ -11,6 +11,7 @@
 #include "jit/ir/cfg.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/counted_loop.h"
+#include "jit/opt/passes.h"
 
 namespace moka::jit {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/ir/graph.h"
+#include "jit/opt/passes.h"
 
 namespace moka::jit {
 namespace {

@@ -6,9 +6,12 @@
 #include "jit/ir/back_end.h"
 #include "jit/ir/builder.h"
 #include "jit/ir/cfg.h"
+#include "jit/ir/parser.h"
+#include "jit/ir/printer.h"
+#include "jit/ir/verifier.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_image.h"
-#include "tests/unit/expect_ir.h"
+#include "tests/unit/catch.h"
 
 namespace moka::jit {
 namespace {

@@ -1,5 +1,6 @@
 """-XX:Passes, -XX:LLVMPipeline and moka-opt."""
 import re
+from pathlib import Path
 
 import pytest
 from conftest import EAGER, run_shapes, run_tool
@@ -60,6 +61,19 @@ def test_moka_opt_reads_what_the_vm_prints() -> None:
     assert "heap    Shapes$Strip" in explained
 
 
+def test_moka_opt_updates_expectations_but_not_those_of_no_change(tmp_path: Path) -> None:
+    file = tmp_path / "cases.ir"
+    case = "; passes: shift-multiplies\n" + GRAPH
+    file.write_text(f"{case}; expect\nb0:\n  Return i32:0\n\n{case}\n; The end.\n")
+    run_tool("moka-opt", "--update", str(file))
+    run_tool("moka-opt", "--check", str(file))
+    assert file.read_text().count("Shl") == 2 and file.read_text().endswith("\n; The end.\n")
+
+    file.write_text(case + "; expect no change\n")
+    assert "but got" in run_tool("moka-opt", "--update", str(file), status=1).stderr
+    assert file.read_text() == case + "; expect no change\n"
+
+
 def test_moka_opt_takes_text_from_any_editor() -> None:
     text = "\ufeff" + GRAPH.replace("\n", " \r\n").replace("  ", "\t")
     assert "Shl i32 v0 i32:3" in run_tool("moka-opt", "--passes=shift-multiplies", text=text).stdout
@@ -67,7 +81,8 @@ def test_moka_opt_takes_text_from_any_editor() -> None:
 
 @pytest.mark.parametrize("option, text, message", [
     ("--passes=unrol", GRAPH, "which is not one of"),
-    ("--passes=lower", GRAPH, "needs a running VM"),
+    ("--update", GRAPH, "--update needs a file"),
+    ("--passes=simplify", "; level: 7\n" + GRAPH, "the level is '7'"),
     ("--check", GRAPH + "; expect\nb0:\n  Return i32:0\n", "but got"),
     ("--passes=simplify", "", "there is no block"),
     ("--passes=simplify", GRAPH.replace("Mul", "Mull"), "line 3: cannot read 'Mull'"),

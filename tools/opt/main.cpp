@@ -4,76 +4,47 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <optional>
+#include <stdexcept>
 
 #include "jit/ir/parser.h"
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
 #include "jit/opt/pipeline.h"
 #include "runtime/base/flags.h"
+#include "runtime/object/heap.h"
+#include "tools/opt/cases.h"
 
 namespace moka::jit {
 namespace {
 
-constexpr const char* kUsage = R"(Usage: moka-opt [OPTIONS] [FILE]
-Runs passes on each graph in FILE or the standard input, and prints the result. -XX:PrintIR prints such graphs.
+constexpr const char* kUsage = R"(Usage: moka-opt [OPTIONS] [FILE...]
+Runs passes on each graph in the files or the standard input, and prints the result. -XX:PrintIR prints such graphs.
 
   --passes=A,B,...  the passes, where `default` stands for those that level 3 runs before `lower`;
                     without this option, those that a line `; passes: A,B,...` of the graph names
   --print-all       print the graph after every pass
   --explain         say what becomes of each allocation
   --check           print nothing, but compare each result with the graph after the line `; expect`
+  --update          write each result into its file, after the line `; expect`
   --list            list the passes
 )";
 
-constexpr std::string_view kPassesMark = "; passes:";
-constexpr std::string_view kExpectMark = "; expect";
+enum class Task : uint8_t { Print, PrintAll, Check, Update };
 
 struct Options {
   std::optional<std::string> passes;
-  bool printsAll = false;
-  bool checks = false;
+  Task task = Task::Print;
 };
 
-struct Text {
-  std::string lines;
-  int firstLine = 1;
-  bool hasBlock = false;
-};
+// What is wrong with a case. It ends the run.
+using Fault = std::runtime_error;
 
-// A graph with the comments and declarations before it.
-struct Case {
-  std::string passes;
-  Text input;
-  std::optional<Text> expected;
-};
-
-// A comment or a declaration at the start of a line ends the graph before it.
-std::vector<Case> readCases(std::istream& in) {
-  std::vector<Case> cases(1);
-  Text* text = &cases[0].input;
-  int number = 1;
-  for (std::string line; std::getline(in, line); number++) {
-    if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    line.erase(line.find_last_not_of(" \t\r") + 1);
-    bool isHeading = line.starts_with(';') || line.starts_with("class ") || line.starts_with("field ") ||
-                     line.starts_with("method ");
-    if (line == kExpectMark) {
-      text = &cases.back().expected.emplace(Text{"", number});
-    } else if (isHeading && text->hasBlock) {
-      text = &cases.emplace_back(Case{"", {"", number}, {}}).input;
-    }
-    if (line.starts_with(kPassesMark)) {
-      cases.back().passes = line.substr(kPassesMark.size());
-      std::erase(cases.back().passes, ' ');
-    }
-    text->hasBlock |= !isHeading && line.ends_with(':');
-    text->lines += line + "\n";
-  }
-  if (cases.size() > 1 && !cases.back().input.hasBlock) cases.pop_back();
-  return cases;
+void failIfAny(const std::string& fault) {
+  if (!fault.empty()) throw Fault{fault};
 }
 
 bool hasOnlyLoweredOps(const Graph& graph) {
@@ -81,60 +52,97 @@ bool hasOnlyLoweredOps(const Graph& graph) {
       graph.blocks, [](const Block* block) { return std::ranges::all_of(block->nodes, isLowered, &Node::op); });
 }
 
-std::string runPasses(Graph& graph, const PassList& passes, bool printsAll) {
+void runPasses(Graph& graph, const PassList& passes, bool printsAll) {
   for (const Pass* pass : passes) {
-    if (pass->name == "lower") return "'lower' needs a running VM; -XX:PrintIR=lower prints lowered graphs";
     if (pass->stage == Pass::Stage::Lowered && !hasOnlyLoweredOps(graph)) {
-      return fmt::format("'{}' needs a lowered graph, such as -XX:PrintIR=lower prints", pass->name);
+      throw Fault{fmt::format("'{}' needs a lowered graph; put 'lower' before it", pass->name)};
     }
     pass->run(graph);
     if (std::string fault = verify(graph); !fault.empty()) {
-      return fmt::format("invalid IR after {}: {}\n{}", pass->name, fault, toText(graph));
+      throw Fault{fmt::format("invalid IR after {}: {}\n{}", pass->name, fault, toText(graph))};
     }
     if (printsAll) fmt::print("; after {}\n{}\n", pass->name, toText(graph));
   }
-  return {};
 }
 
-std::string compare(const Graph& result, const Case& test, TextOracle& oracle) {
-  if (!test.expected) return fmt::format("line {}: the graph has no `; expect`", test.input.firstLine);
+void compare(Graph& result, const Case& test, TextOracle& oracle) {
+  if (!test.expected) throw Fault{fmt::format("line {}: the graph has no `; expect`", test.input.firstLine)};
+  const Lines& lines = test.expectsNoChange ? test.input : *test.expected;
   Graph expected(oracle);
-  std::string fault = parseText(expected, test.expected->lines, oracle, test.expected->firstLine);
-  if (!fault.empty() || toText(result) == toText(expected)) return fault;
-  return fmt::format("line {}: expected\n{}but got\n{}", test.expected->firstLine, toText(expected), toText(result));
+  failIfAny(parseText(expected, lines.text, oracle, lines.firstLine));
+  result.isWeighed = expected.isWeighed;  // Frequencies count only if the case gives them.
+  if (toText(result) == toText(expected)) return;
+  throw Fault{
+      fmt::format("line {}: expected\n{}but got\n{}", test.expected->firstLine, toText(expected), toText(result))};
 }
 
-// Returns what went wrong, or nothing.
+int levelOf(const Case& test) {
+  for (int level = kSimpleLevel; level < kLevelCount; level++) {
+    if (test.level == std::to_string(level)) return level;
+  }
+  throw Fault{fmt::format("line {}: the level is '{}', not one from 1 to 4", test.input.firstLine, test.level)};
+}
+
+// Returns the resulting graph.
 std::string runCase(const Case& test, const Options& options) {
-  PassList passes;
-  std::string fault = readPassList(options.passes.value_or(test.passes), kOptimizingLevel, passes);
-  if (!fault.empty()) return "the list of passes " + fault;
   TextOracle oracle;
+  oracle.speculationsFail = test.speculationsFail;
   Graph graph(oracle);
-  graph.level = kOptimizingLevel;
+  graph.level = levelOf(test);
   graph.isWatched = true;
-  fault = parseText(graph, test.input.lines, oracle, test.input.firstLine);
-  if (!fault.empty()) return fault;
+  PassList passes;
+  if (std::string fault = readPassList(options.passes.value_or(test.passes), graph.level, passes); !fault.empty()) {
+    throw Fault{"the list of passes " + fault};
+  }
+  failIfAny(parseText(graph, test.input.text, oracle, test.input.firstLine));
   graph.method = oracle.methodNamed("the graph");
-  fault = runPasses(graph, passes, options.printsAll);
-  if (!fault.empty()) return fault;
-  if (options.checks) return compare(graph, test, oracle);
-  if (!options.printsAll) fmt::print("; line {}\n{}{}\n", test.input.firstLine, declarationsFor(graph), toText(graph));
-  return {};
+  runPasses(graph, passes, options.task == Task::PrintAll);
+
+  std::string result = toText(graph);
+  // No update may turn a case in which the passes must not act into one in which they do.
+  if (options.task == Task::Check || (options.task == Task::Update && test.expectsNoChange)) {
+    compare(graph, test, oracle);
+  }
+  if (options.task == Task::Print)
+    fmt::print("; line {}\n{}{}\n", test.input.firstLine, declarationsFor(graph), result);
+  return result;
 }
 
-int runFile(const std::string& path, const Options& options) {
+// The file is replaced in one step, so that a full disk loses none of it.
+void replaceFile(const std::string& path, const std::string& text) {
+  std::filesystem::path target = std::filesystem::canonical(path);
+  std::filesystem::path draft = target.string() + ".new";
+  std::ofstream out(draft);
+  out << text;
+  out.close();
+  if (!out) throw Fault{fmt::format("cannot write {}: {}", draft.string(), std::strerror(errno))};
+  std::filesystem::rename(draft, target);
+}
+
+void runFile(const std::string& path, const Options& options) {
+  if (options.task == Task::Update && path == "-") throw Fault{"--update needs a file"};
   std::ifstream file;
   if (path != "-") file.open(path);
   std::istream& in = path == "-" ? std::cin : file;
   std::vector<Case> cases = readCases(in);
-  if (!in.eof()) {
-    fmt::print(stderr, "moka-opt: cannot read {}: {}\n", path, std::strerror(errno));
-    return 1;
-  }
+  if (!in.eof()) throw Fault{fmt::format("cannot read it: {}", std::strerror(errno))};
+
+  std::string updated;
   for (const Case& test : cases) {
-    if (std::string fault = runCase(test, options); !fault.empty()) {
-      fmt::print(stderr, "moka-opt: {}: {}\n", path == "-" ? "standard input" : path, fault);
+    if (&test != cases.data()) updated += "\n";
+    bool isTrailingComment = cases.size() > 1 && &test == &cases.back() && !test.input.hasBlock;
+    updated += isTrailingComment ? test.input.text : textOf(test, runCase(test, options));
+  }
+  if (options.task == Task::Update) replaceFile(path, updated);
+}
+
+int runFiles(std::span<const std::string> paths, const Options& options) {
+  heap::geometry.compressed = true;  // Lowering lays objects out as the VM does by default.
+  for (const std::string& path : paths) {
+    try {
+      runFile(path, options);
+    } catch (const std::runtime_error& fault) {
+      fmt::print(stderr, "moka-opt: {}: {}\n", path == "-" ? "standard input" : path, fault.what());
       return 1;
     }
   }
@@ -142,20 +150,18 @@ int runFile(const std::string& path, const Options& options) {
 }
 
 int run(int count, char** arguments) {
-  constexpr option kOptions[] = {{"passes", required_argument, nullptr, 'p'},
-                                 {"print-all", no_argument, nullptr, 'a'},
-                                 {"explain", no_argument, nullptr, 'e'},
-                                 {"check", no_argument, nullptr, 'c'},
-                                 {"list", no_argument, nullptr, 'l'},
-                                 {"help", no_argument, nullptr, 'h'},
-                                 {}};
+  constexpr option kOptions[] = {{"passes", required_argument, nullptr, 'p'}, {"print-all", no_argument, nullptr, 'a'},
+                                 {"explain", no_argument, nullptr, 'e'},      {"check", no_argument, nullptr, 'c'},
+                                 {"update", no_argument, nullptr, 'u'},       {"list", no_argument, nullptr, 'l'},
+                                 {"help", no_argument, nullptr, 'h'},         {}};
   Options options;
   for (int letter; (letter = getopt_long(count, arguments, "h", kOptions, nullptr)) != -1;) {
     switch (letter) {
       case 'p': options.passes = optarg; break;
-      case 'a': options.printsAll = true; break;
+      case 'a': options.task = Task::PrintAll; break;
       case 'e': flags::PrintEscapeAnalysis = true; break;
-      case 'c': options.checks = true; break;
+      case 'c': options.task = Task::Check; break;
+      case 'u': options.task = Task::Update; break;
       case 'l':
         for (const Pass& pass : allPasses()) fmt::print("{:<18} {}\n", pass.name, pass.help);
         return 0;
@@ -163,9 +169,9 @@ int run(int count, char** arguments) {
       default: fmt::print(stderr, "{}", kUsage); return 2;
     }
   }
-  if (count - optind <= 1) return runFile(optind < count ? arguments[optind] : "-", options);
-  fmt::print(stderr, "moka-opt: give at most one file\n{}", kUsage);
-  return 2;
+  std::vector<std::string> paths(arguments + optind, arguments + count);
+  if (paths.empty()) paths.emplace_back("-");
+  return runFiles(paths, options);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // x * (2^n - 1) becomes (x << n) - x. Both wrap around as the product does.
 #include "jit/ir/builder.h"
 #include "jit/ir/cfg.h"
+#include "jit/opt/passes.h"
 
 namespace moka::jit {
 namespace {

@@ -1,0 +1,54 @@
+// The functions behind jit/ir/slow_paths.h.
+#include "jit/frontend/runtime_support.h"
+#include "jit/frontend/vm_oracle.h"
+#include "runtime/code/object_stack.h"
+#include "runtime/code/runtime_calls.h"
+#include "runtime/object/allocation.h"
+#include "runtime/object/heap.h"
+#include "runtime/thread/monitor.h"
+#include "runtime/thread/monitors.h"
+
+namespace moka::jit {
+namespace {
+
+// The caller leaves out card marks until its next safepoint, which an old object would need.
+Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
+  Handle object = MOKA_TRY(newInstance(self, klass));
+  if (!heap::isYoung(object.get())) heap::markCards(object.get(), klass->instanceSize);
+  return object;
+}
+
+Result<Handle> newArraySlowly(Thread& self, Class* klass, int32_t length) { return newArray(self, klass, length); }
+
+// A thread gets its object stack the first time that a site which wanted one fills the thread's buffer.
+template <auto kAllocate, typename... Arguments>
+Result<Handle> providingStack(Thread& self, Arguments... arguments) {
+  object_stack::provide(self);
+  return kAllocate(self, arguments...);
+}
+
+void exitSlowly(Thread* self, Object* object) {
+  if (!Monitor::tryExit(*self, object)) monitors::exit(*self, object);
+}
+
+// Spares an inflated lock the stub that saves every register.
+int32_t tryEnterInflated(Thread* self, Object* object) { return Monitor::tryEnter(self, object); }
+
+}  // namespace
+
+const void* VmOracle::addressOf(SlowPath path) {
+  switch (path) {
+    case SlowPath::CheckStack: return runtimeStub<checkStackAndPoll>();
+    case SlowPath::Poll: return runtimeStub<pollInLoop>();
+    case SlowPath::NewInstance: return runtimeStub<newInstanceSlowly>();
+    case SlowPath::NewInstanceWantingStack: return runtimeStub<providingStack<newInstanceSlowly, Class*>>();
+    case SlowPath::NewArray: return runtimeStub<newArraySlowly>();
+    case SlowPath::NewArrayWantingStack: return runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>();
+    case SlowPath::EnterMonitor: return runtimeStub<monitors::enter>();
+    case SlowPath::TryEnterInflatedMonitor: return leaf(tryEnterInflated);
+    case SlowPath::ExitMonitor: return leaf(exitSlowly);
+  }
+  MOKA_UNREACHABLE();
+}
+
+}  // namespace moka::jit

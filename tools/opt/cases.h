@@ -1,0 +1,41 @@
+// A file for moka-opt is a series of cases. Each is a graph, with the comments and declarations before it:
+//
+//   ; What the case shows.
+//   ; passes: hoist,dead-code
+//   ; level: 4                      3 without this line
+//   ; speculations: failed          as after a trap; without this line none has
+//   b0:
+//     ...
+//   ; expect                        followed by the resulting graph; or `; expect no change`
+#pragma once
+
+#include <istream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jit/ir/tiers.h"
+
+namespace moka::jit {
+
+struct Lines {
+  std::string text;
+  int firstLine = 1;
+  bool hasBlock = false;
+};
+
+struct Case {
+  std::string passes;
+  std::string level = std::to_string(kOptimizingLevel);
+  bool speculationsFail = false;
+  Lines input;  // Has no block if it is only the comments at the end of the file.
+  std::optional<Lines> expected;
+  bool expectsNoChange = false;
+};
+
+std::vector<Case> readCases(std::istream& in);
+
+// The case as a file holds it, with this graph as what it expects.
+std::string textOf(const Case& test, const std::string& expected);
+
+}  // namespace moka::jit
