@@ -7,6 +7,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
+#include "runtime/base/text.h"
 #include "runtime/object/method.h"
 #include "runtime/object/strings.h"
 
@@ -15,22 +16,6 @@ namespace {
 
 std::mutex printingMutex;
 bool hasPrintingEnded = false;
-
-bool matchesWildcards(std::string_view pattern, std::string_view text) {
-  size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == text;
-  if (!text.starts_with(pattern.substr(0, star))) return false;
-  text.remove_prefix(star);
-  pattern.remove_prefix(star + 1);
-  // Each part between two stars is best taken at its first occurrence.
-  while ((star = pattern.find('*')) != std::string_view::npos) {
-    size_t at = text.find(pattern.substr(0, star));
-    if (at == std::string_view::npos) return false;
-    text.remove_prefix(at + star);
-    pattern.remove_prefix(star + 1);
-  }
-  return text.ends_with(pattern);
-}
 
 }  // namespace
 

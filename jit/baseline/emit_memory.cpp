@@ -2,6 +2,7 @@
 #include <cstddef>
 
 #include "jit/baseline/emitter.h"
+#include "runtime/code/profile.h"
 #include "runtime/object/heap.h"
 
 namespace moka::jit::baseline {
@@ -174,9 +175,9 @@ void Emitter::emitClassProfile(const Instruction& instruction) {
   a_.test(object, object);
   a_.jz(slow.entry);
   a_.mov(x86::r11d, x86::dword_ptr(object, Object::kClassOffset));
-  a_.cmp(x86::r11d, absolute(profile + offsetof(ClassProfile, classes), 4));
+  a_.cmp(x86::r11d, absolute(profile + offsetof(TypeProfile, classes), 4));
   a_.jne(slow.entry);
-  a_.inc(absolute(profile + offsetof(ClassProfile, counts), 4));
+  a_.inc(absolute(profile + offsetof(TypeProfile, counts), 4));
   a_.bind(slow.resume);
 }
 
@@ -197,20 +198,20 @@ void Emitter::emitProfileRoutine() {
   Label notNull = a_.newLabel();
   a_.test(x86::r11d, x86::r11d);
   a_.short_().jnz(notNull);
-  countAndReturn(offsetof(ClassProfile, nulls), notNull);
-  for (size_t row = 0; row < sizeof(ClassProfile::classes); row += sizeof(uint32_t)) {
+  countAndReturn(offsetof(TypeProfile, nulls), notNull);
+  for (size_t row = 0; row < sizeof(TypeProfile::classes); row += sizeof(uint32_t)) {
     Label matches = a_.newLabel();
     Label taken = a_.newLabel();
-    x86::Mem klass = field(offsetof(ClassProfile, classes) + row);
+    x86::Mem klass = field(offsetof(TypeProfile, classes) + row);
     a_.cmp(klass, x86::r11d);
     a_.short_().je(matches);
     a_.cmp(klass, 0);
     a_.short_().jne(taken);
     a_.mov(klass, x86::r11d);
     a_.bind(matches);
-    countAndReturn(offsetof(ClassProfile, counts) + row, taken);
+    countAndReturn(offsetof(TypeProfile, counts) + row, taken);
   }
-  countAndReturn(offsetof(ClassProfile, others), a_.newLabel());
+  countAndReturn(offsetof(TypeProfile, others), a_.newLabel());
 }
 
 }  // namespace moka::jit::baseline

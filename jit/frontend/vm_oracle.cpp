@@ -15,8 +15,6 @@ namespace moka::jit {
 namespace {
 
 static_assert(static_cast<uint8_t>(TrapReason::Exception) == kExceptionSeen);
-static_assert(sizeof(ClassProfile) == sizeof(TypeProfile) &&
-              offsetof(ClassProfile, nulls) == offsetof(TypeProfile, nulls));
 
 Class* innermostElement(Class* klass) {
   while (klass->kind == ClassKind::ReferenceArray) klass = klass->element;

@@ -138,7 +138,7 @@ inline constexpr int kAny = -1;  // As the number of inputs.
                                                                                                                        \
   /* Counters, below level 4 only. The first input is a Const, the address of the counter. */                          \
   X(Increment,        1, None,         0) /* Adds 1 to a u32. */                                                       \
-  X(ProfileClass,     2, None,         0) /* Notes the class of a reference, which may be null, in a ClassProfile. */  \
+  X(ProfileClass,     2, None,         0) /* Notes the class of a reference, which may be null, in a TypeProfile. */   \
   /* Takes 1 from an i32. If that leaves it negative, passes its address to its stub. */                               \
   X(Countdown,        1, Callee,       kHasState | kSafepoint)                                                         \
                                                                                                                        \
@@ -194,15 +194,6 @@ inline constexpr OpInfo kOpInfo[] = {MOKA_IR_OPS(X)};
 
 constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<int>(op)]; }
 constexpr bool isLowered(Op op) { return op <= Op::Unreachable; }
-
-// A class is counted in the row that holds it, or else takes the first row whose class is 0, or else counts in
-// `others`. Threads race on it, which costs only accuracy.
-struct ClassProfile {
-  uint32_t classes[2];
-  uint32_t counts[2];
-  uint32_t others;
-  uint32_t nulls;
-};
 
 // What is in memory. Integers narrower than the value are extended as their name says, and I32 and U32 may be loaded
 // into, or stored from, an I64.

@@ -31,41 +31,41 @@ constexpr bool kRequired = true;
 struct Step {
   std::string_view pass;
   uint8_t lowestLevel;
-  uint8_t highestLevel = 4;
+  uint8_t highestLevel = kLlvmLevel;
   bool isRequired = false;
 
   bool runsAt(int level) const { return level >= lowestLevel && level <= highestLevel; }
 };
 
 constexpr Step kDefaultPipeline[] = {
-    {"parse", 1, 4, kRequired},
-    {"simplify", 1},
-    {"dead-code", 3},
-    {"thread-jumps", 3},
-    {"simplify", 3},
-    {"forward-loads", 3},
-    {"number-values", 1},
-    {"simplify", 3},
-    {"escape", 3},
-    {"hoist", 3},
-    {"forward-loads", 3},
-    {"number-values", 3},
-    {"predicate", 3},
-    {"hoist", 3},
-    {"number-values", 3},
-    {"simplify", 3},
-    {"polls", 3},
-    {"strips", 4},
-    {"dead-code", 1},
-    {"lower", 1, 4, kRequired},
-    {"thread-jumps", 1},
-    {"simplify", 1, 4, kRequired},
-    {"select", 3, 3},
-    {"simplify", 3, 3, kRequired},
-    {"share-traps", 4},
-    {"addresses", 1},
-    {"dead-code", 1, 4, kRequired},
-    {"final", 1, 4, kRequired},
+    {"parse", kSimpleLevel, kLlvmLevel, kRequired},
+    {"simplify", kSimpleLevel},
+    {"dead-code", kOptimizingLevel},
+    {"thread-jumps", kOptimizingLevel},
+    {"simplify", kOptimizingLevel},
+    {"forward-loads", kOptimizingLevel},
+    {"number-values", kSimpleLevel},
+    {"simplify", kOptimizingLevel},
+    {"escape", kOptimizingLevel},
+    {"hoist", kOptimizingLevel},
+    {"forward-loads", kOptimizingLevel},
+    {"number-values", kOptimizingLevel},
+    {"predicate", kOptimizingLevel},
+    {"hoist", kOptimizingLevel},
+    {"number-values", kOptimizingLevel},
+    {"simplify", kOptimizingLevel},
+    {"polls", kOptimizingLevel},
+    {"strips", kLlvmLevel},
+    {"dead-code", kSimpleLevel},
+    {"lower", kSimpleLevel, kLlvmLevel, kRequired},
+    {"thread-jumps", kSimpleLevel},
+    {"simplify", kSimpleLevel, kLlvmLevel, kRequired},
+    {"select", kOptimizingLevel, kOptimizingLevel},
+    {"simplify", kOptimizingLevel, kOptimizingLevel, kRequired},
+    {"share-traps", kLlvmLevel},
+    {"addresses", kSimpleLevel},
+    {"dead-code", kSimpleLevel, kLlvmLevel, kRequired},
+    {"final", kSimpleLevel, kLlvmLevel, kRequired},
 };
 
 // Where a pipeline has both passes, the first run of one precedes that of the other.

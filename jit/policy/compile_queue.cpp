@@ -25,7 +25,7 @@ constexpr std::chrono::milliseconds kRestWhenBusy{20};
 // Where the program's threads leave the compiler little CPU, they do better to wait for it than to go on interpreting.
 bool hasLostPatience(const Task& task) {
   uint8_t& patience = task.method->tierState->patience;
-  if (patience == 0 || task.level == 4 || task.method->compiled != nullptr) return false;
+  if (patience == 0 || tierAt(task.level).usesLlvm() || task.method->compiled != nullptr) return false;
   if (patience > 1) patience--;
   return patience == 1;
 }

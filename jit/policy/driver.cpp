@@ -48,7 +48,7 @@ class CodeFeedback final : public Feedback {
  private:
   Counter* newCounter(int32_t period, int bci, int lockCount) {
     static_assert(offsetof(Counter, remaining) == 0);
-    if (level_ < 2 || level_ >= topLevel()) return nullptr;
+    if (!tierAt(level_).movesOn || level_ >= topLevel()) return nullptr;
     return record_.newCounter(period, bci, lockCount);
   }
 
@@ -95,8 +95,8 @@ void generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, Cod
   SafeScope safe(compilation.self);
   optimize(compilation.graph, matchesPrintFilter(compilation.method));
   timer.finish(Phase::Passes);
-  if (compilation.level == 4) limits::checkSizeForLlvm(compilation.graph);
-  crashContext.pass = compilation.level == 4 ? "LLVM back end" : "baseline back end";
+  if (compilation.tier().usesLlvm()) limits::checkSizeForLlvm(compilation.graph);
+  crashContext.pass = compilation.tier().usesLlvm() ? "LLVM back end" : "baseline back end";
   bool isCompiled = backEnd.compile(compilation.graph, target, image, compilation.failure);
   timer.finish(Phase::BackEnd);
   if (isCompiled) return;
@@ -112,7 +112,7 @@ void publish(CompiledMethod* code) {
     std::erase(state.osrCode, state.osrCodeAt(code->osrBci));
     state.osrCode.push_back(code);
     code->method->backEdgeBudget = 0;
-  } else if (code->level >= 3) {
+  } else if (tierAt(code->level).optimizes) {
     state.optimized = CodeRecord::of(*code).estimate;
     state.hasRipeProfile = true;
   }
@@ -121,7 +121,7 @@ void publish(CompiledMethod* code) {
 }  // namespace
 
 int topLevel() {
-  static const int kLevel = std::min<int>(flags::TieredStopAtLevel, hasLlvmModule() ? 4 : 3);
+  static const int kLevel = std::min<int>(flags::TieredStopAtLevel, hasLlvmModule() ? kLlvmLevel : kOptimizingLevel);
   return kLevel;
 }
 
@@ -172,7 +172,7 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   code->id = id;
   code->level = task.level;
   code->osrBci = task.osrBci;
-  code->compilerData = record.get();
+  code->record = record.get();
   record->code = code.get();
   record->estimate = CodeEstimate::of(compilation.graph);
   if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {

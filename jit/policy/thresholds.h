@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "jit/ir/tiers.h"
 #include "runtime/base/threshold_flags.h"
 
 namespace moka::jit::thresholds {
@@ -56,12 +57,12 @@ inline int32_t turnsToReplaceLoop() {
 }
 
 inline int32_t callsToLeave(int level) {
-  return level == 2 ? shareOf(flags::Tier4InvocationThreshold, kCallsToOptimize, kCallsToTopLevel)
-                    : shareOf(flags::Tier4InvocationThreshold, kCallsToTopLevel, kCallsToOptimize);
+  return level == kProfilingLevel ? shareOf(flags::Tier4InvocationThreshold, kCallsToOptimize, kCallsToTopLevel)
+                                  : shareOf(flags::Tier4InvocationThreshold, kCallsToTopLevel, kCallsToOptimize);
 }
 inline int32_t turnsToLeave(int level) {
-  return level == 2 ? shareOf(flags::Tier4BackEdgeThreshold, kTurnsToOptimize, kTurnsToTopLevel)
-                    : shareOf(flags::Tier4BackEdgeThreshold, kTurnsToTopLevel, kTurnsToOptimize);
+  return level == kProfilingLevel ? shareOf(flags::Tier4BackEdgeThreshold, kTurnsToOptimize, kTurnsToTopLevel)
+                                  : shareOf(flags::Tier4BackEdgeThreshold, kTurnsToTopLevel, kTurnsToOptimize);
 }
 
 }  // namespace moka::jit::thresholds

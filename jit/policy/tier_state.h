@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jit/frontend/code_estimate.h"
+#include "jit/ir/tiers.h"
 #include "runtime/code/compiled_method.h"
 
 namespace moka {
@@ -28,7 +29,7 @@ struct Counter {
   CodeRecord* owner;
 };
 
-// CompiledMethod::compilerData.
+// What the policy knows of one piece of compiled code.
 struct CodeRecord {
   ~CodeRecord();
 
@@ -43,7 +44,7 @@ struct CodeRecord {
   std::atomic<uint32_t> lateLinks = 0;  // Runtime calls made for sites that were not linked when it was compiled.
   std::atomic<bool> isRetired = false;
 
-  static CodeRecord& of(const CompiledMethod& code) { return *static_cast<CodeRecord*>(code.compilerData); }
+  static CodeRecord& of(const CompiledMethod& code) { return *code.record; }
 };
 
 // Guards every TierState and the queues. No holder reaches a safepoint.

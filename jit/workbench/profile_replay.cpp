@@ -128,7 +128,8 @@ void saveTierState(SavedMethod& saved, const Method& method) {
   if (method.tierState == nullptr) return;
   const CompiledMethod* code = method.compiled;
   saved.level = std::max(code != nullptr ? code->level : 0, method.tierState->hasRipeProfile ? 3 : 0);
-  if (saved.level >= 3) saved.uses = code != nullptr && code->level >= 3 ? usesOf(*code) : kMaxCount;
+  if (saved.level >= kOptimizingLevel)
+    saved.uses = code != nullptr && tierAt(code->level).optimizes ? usesOf(*code) : kMaxCount;
   saved.size = static_cast<uint32_t>(method.tierState->optimized.size);
   saved.work = static_cast<uint32_t>(std::min<float>(method.tierState->optimized.workPerCall, kMaxCount));
 }
@@ -173,7 +174,8 @@ class Replay {
     auto entry = compiledBefore_.extract(&method);
     if (entry.empty()) return;
     const SavedMethod& saved = *entry.mapped();
-    bool skipsProfiling = saved.uses >= kUsesToSkipProfiling && method.profile != nullptr && topLevel() >= 3;
+    bool skipsProfiling =
+        saved.uses >= kUsesToSkipProfiling && method.profile != nullptr && tierAt(topLevel()).optimizes;
     method.invocationBudget =
         std::min(method.invocationBudget, thresholds::scaled(skipsProfiling ? kCallsIfOptimized : kCallsIfCompiled));
     std::lock_guard lock(policyMutex());

@@ -44,7 +44,8 @@ void writeFiles(Thread& /*self*/) {
 // Which methods will be the hottest is not known yet, so without a filter all optimised code is a candidate.
 bool wantsDumps(const Task& task) {
   if (flags::Report.empty()) return false;
-  return flags::PrintFilter.empty() ? task.level >= std::min(topLevel(), 3) : matchesPrintFilter(*task.method);
+  return flags::PrintFilter.empty() ? task.level >= std::min(topLevel(), kOptimizingLevel)
+                                    : matchesPrintFilter(*task.method);
 }
 
 // Gives the graph a trace, and reports the compilation when it ends.

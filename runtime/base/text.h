@@ -1,6 +1,7 @@
 // Taking option strings apart.
 #pragma once
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,6 +22,11 @@ inline bool listHas(std::string_view list, char separator, std::string_view item
     if (takeUntil(list, separator) == item) return true;
   }
   return false;
+}
+
+// In the pattern, * stands for any text.
+inline bool matchesWildcards(std::string_view pattern, std::string_view text) {
+  return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), FNM_NOESCAPE) == 0;
 }
 
 // Replaces %p by the process id, and %% by a percent sign.

@@ -34,17 +34,8 @@ std::vector<std::string>& unheededNames = *new std::vector<std::string>;
 bool isQuiet = false;
 bool hasCompileOnly = false;
 
-bool matchesPart(std::string_view pattern, std::string_view text) {
-  bool anyStart = pattern.starts_with('*');
-  if (anyStart) pattern.remove_prefix(1);
-  bool anyEnd = pattern.ends_with('*');
-  if (anyEnd) pattern.remove_suffix(1);
-  if (anyStart) return anyEnd ? text.find(pattern) != text.npos : text.ends_with(pattern);
-  return anyEnd ? text.starts_with(pattern) : text == pattern;
-}
-
 bool matches(const Rule& rule, const Method& method) {
-  return matchesPart(rule.name, method.name) && matchesPart(rule.holder, method.holder->name) &&
+  return matchesWildcards(rule.name, method.name) && matchesWildcards(rule.holder, method.holder->name) &&
          method.descriptor.starts_with(rule.descriptor);
 }
 

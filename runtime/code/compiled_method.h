@@ -12,6 +12,10 @@
 
 namespace moka {
 
+namespace jit {
+struct CodeRecord;
+}
+
 class CompiledMethod {
  public:
   static constexpr int kNotOsr = -1;
@@ -26,7 +30,7 @@ class CompiledMethod {
   CodeImage image;
   CodeReferences references;
   std::vector<Assumption> assumptions;
-  void* compilerData = nullptr;
+  jit::CodeRecord* record = nullptr;    // Belongs to the compilers.
   std::atomic<bool> isInvalid = false;  // An assumption is broken: no frame of it may go on.
   std::atomic<bool> isAsleep = false;   // Not called since putToSleep().
   bool hasFrames = false;               // As findRunningCode() last saw it.

@@ -17,6 +17,7 @@ struct BranchProfile {
 };
 
 // For the receiver of invokevirtual and invokeinterface, and the operand of checkcast, instanceof and aastore.
+// A class is counted in the row that holds it, or else takes the first empty row, or else counts in `others`.
 struct TypeProfile {
   static constexpr int kWidth = 2;
 

@@ -1,7 +1,6 @@
 #include "runtime/object/layout_drawing.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -21,7 +20,7 @@ bool isAsked(const Class* klass) {
     std::ranges::replace(pattern, '/', '.');
     std::string name = klass->externalName();
     std::ranges::replace(name, '/', '.');  // A hidden class has one.
-    if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
+    if (matchesWildcards(pattern, name)) return true;
   }
   return false;
 }

@@ -1,7 +1,5 @@
 #include "tools/libjvm/foreign_flags.h"
 
-#include <fnmatch.h>
-
 #include "runtime/base/text.h"
 
 namespace moka {
@@ -92,7 +90,7 @@ constexpr std::string_view kTuning =
 
 bool matchesAny(std::string_view patterns, const std::string& name) {
   while (!patterns.empty()) {
-    if (fnmatch(std::string(takeUntil(patterns, ' ')).c_str(), name.c_str(), 0) == 0) return true;
+    if (matchesWildcards(takeUntil(patterns, ' '), name)) return true;
   }
   return false;
 }

@@ -1,0 +1,44 @@
+// Compiled code calls these for the sites and constants that could not be linked when it was compiled.
+#include "jit/policy/callbacks.h"
+#include "jit/policy/retirement.h"
+#include "jit/policy/thresholds.h"
+#include "jit/policy/tier_state.h"
+#include "runtime/code/frame.h"
+#include "runtime/code/runtime_calls.h"
+#include "runtime/link/constants.h"
+#include "runtime/link/site.h"
+
+namespace moka::jit {
+namespace {
+
+using namespace thresholds;
+
+// Code that keeps asking for sites to be linked is compiled again, now that they are.
+void onLateLink(Thread& self) {
+  Frame frame = Frame::top(self);
+  CompiledMethod& code = frame.code();
+  uint32_t limit = kLateLinksToRecompile << std::min<int>(code.method->tierState->recompilations / 2, 16);
+  if (++CodeRecord::of(code).lateLinks < limit) return;
+  retire(code);
+  frame.deoptimizeOnReturn();
+}
+
+Result<Site*> linkLate(Thread& self, Method* method, int32_t bci) {
+  Site* site = &siteAt(*method, bci);
+  if (site->state != SiteState::Ready) site = MOKA_TRY(linkSite(self, *method, bci));
+  onLateLink(self);
+  return site;
+}
+
+Result<Value> resolveLate(Thread& self, Class* from, int32_t index) {
+  Value value = MOKA_TRY(resolveConstant(self, from, index));
+  onLateLink(self);
+  return value;
+}
+
+}  // namespace
+
+CodeAddress callbacks::linkSite() { return runtimeStub<linkLate>(); }
+CodeAddress callbacks::resolveConstant() { return runtimeStub<resolveLate>(); }
+
+}  // namespace moka::jit

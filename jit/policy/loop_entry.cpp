@@ -1,0 +1,52 @@
+#include "jit/policy/loop_entry.h"
+
+#include "jit/policy/driver.h"
+#include "jit/policy/requests.h"
+#include "runtime/base/flags.h"
+#include "runtime/classfile/slot_liveness.h"
+
+namespace moka::jit {
+namespace {
+
+constexpr int kMaxOsrMisses = 100;
+
+// Returns the loop's code, if it has any, and counts the entry.
+CompiledMethod* enterLoop(Method& method, int bci) {
+  std::lock_guard lock(policyMutex());
+  TierState& state = *method.tierState;
+  std::erase_if(state.osrCode, [](CompiledMethod* code) { return code->isInvalid.load(); });
+  CompiledMethod* code = state.osrCodeAt(bci);
+  if (code == nullptr) return nullptr;
+  state.osrMisses = 0;
+  CodeRecord::of(*code).osrEntries++;
+  return code;
+}
+
+// Whether to wait for the header of another loop, which has code or soon will. Code for one loop of a nest serves the
+// others too, if its header comes by soon enough.
+bool awaitsOtherLoop(Method& method, int bci) {
+  std::lock_guard lock(policyMutex());
+  TierState& state = *method.tierState;
+  for (Task* task : state.tasks) {
+    if (task->isOsr() && !tierAt(task->level).usesLlvm()) return task->osrBci != bci;
+  }
+  if (state.osrCode.empty() || ++state.osrMisses > kMaxOsrMisses) {
+    state.osrMisses = 0;
+    return false;
+  }
+  method.backEdgeBudget = 0;
+  return true;
+}
+
+}  // namespace
+
+CompiledMethod* codeForLoop(Thread& self, Method& method, int bci, int lockCount) {
+  if (!flags::UseOnStackReplacement || method.liveness().hasSubroutines()) return nullptr;
+  if (CompiledMethod* code = enterLoop(method, bci)) return code;
+  if (awaitsOtherLoop(method, bci)) return nullptr;
+  int level = flags::TieredCompilation ? std::min(topLevel(), kOptimizingLevel) : topLevel();
+  request(self, {&method, level, bci, lockCount});
+  return enterLoop(method, bci);
+}
+
+}  // namespace moka::jit

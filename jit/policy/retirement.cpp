@@ -1,0 +1,29 @@
+#include "jit/policy/retirement.h"
+
+#include "jit/policy/compile_log.h"
+#include "jit/policy/thresholds.h"
+#include "jit/policy/tier_state.h"
+
+namespace moka::jit {
+
+using namespace thresholds;
+
+bool forget(CompiledMethod& code) {
+  if (CodeRecord::of(code).isRetired.exchange(true)) return false;
+  logRetirement(code);
+  Method& method = *code.method;
+  std::lock_guard lock(policyMutex());
+  TierState& state = *method.tierState;
+  std::erase(state.osrCode, &code);
+  state.recompilations += state.recompilations < UINT16_MAX;
+  bool waitsForProfile = flags::mode != flags::Mode::Compiled && tierAt(code.level).optimizes;
+  method.invocationBudget = waitsForProfile ? scaled(kCallsToProfileAgain) : 0;
+  method.backEdgeBudget = turnsToCompile();
+  return true;
+}
+
+void retire(CompiledMethod& code) {
+  if (forget(code) && !code.isOsr()) retireCode(code);
+}
+
+}  // namespace moka::jit

@@ -1,0 +1,34 @@
+// A failed speculation is remembered, its code is retired, and its frame goes on in the interpreter.
+#include <algorithm>
+
+#include "jit/ir/trap.h"
+#include "jit/policy/callbacks.h"
+#include "jit/policy/compile_log.h"
+#include "jit/policy/retirement.h"
+#include "runtime/code/frame.h"
+#include "runtime/code/profile.h"
+#include "runtime/code/runtime_calls.h"
+
+namespace moka::jit {
+namespace {
+
+// Several guards may share one call of the trap stub. `index` then says which of them has failed.
+void onTrap(Thread& self, int32_t index) {
+  Frame frame = Frame::top(self);
+  CompiledMethod& code = frame.code();
+  auto trap = std::ranges::find(code.image.traps, frame.site().returnOffset, &TrapSite::returnOffset);
+  MOKA_CHECK(trap != code.image.traps.end());
+  if (trap + 1 != code.image.traps.end() && trap[1].returnOffset == trap->returnOffset) trap += index;
+  logTrap(code, *trap);
+  if (static_cast<TrapReason>(trap->reason) != TrapReason::Unsupported) {
+    recordFailure(*trap->method, trap->bci, trap->reason);
+    retire(code);
+  }
+  frame.deoptimizeOnReturn();
+}
+
+}  // namespace
+
+CodeAddress callbacks::trap() { return runtimeStub<onTrap>(); }
+
+}  // namespace moka::jit
