@@ -48,6 +48,7 @@ class ClassOracle {
   // The size of an instance, or of an array with this length. 0 if the collector treats the class specially.
   virtual int64_t plainSizeOf(Class* klass, int32_t length) = 0;
   virtual bool hasField(Class* klass, Alias field) = 0;
+  // Whether nothing changes the field after its constructor, not even reflection.
   virtual bool isFinalField(Alias field) = 0;
   // For an argument of exactly this class. The receiver is number 0.
   virtual ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) = 0;
