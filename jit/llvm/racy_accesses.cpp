@@ -4,6 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "jit/llvm/heap_helpers.h"
+
 namespace moka::jit::top_tier {
 namespace {
 
@@ -43,8 +45,10 @@ PlainAccessScope::~PlainAccessScope() {
 void prepareRacyAccessesForCodeGeneration(llvm::Module& module) {
   forEachAccess(module, [&](auto& access) {
     llvm::Type* type = access.getAccessType();
-    // A masked access whose mask turned out to be constant has become a plain one.
-    if (type->isVectorTy()) access.setVolatile(true);
+    // A pass may have made a plain access of a masked one, a gather or a scatter. Only Java's memory has alias classes.
+    bool isInHeap = access.getPointerAddressSpace() == kHeapAddressSpace;
+    bool mayRace = access.hasMetadata(llvm::LLVMContext::MD_tbaa) || (isInHeap && access.mayWriteToMemory());
+    if (type->isVectorTy() || (access.isSimple() && mayRace)) access.setVolatile(true);
     if (access.getOrdering() != AtomicOrdering::Unordered) return;
 
     uint64_t bytes = module.getDataLayout().getTypeStoreSize(type);
