@@ -70,7 +70,11 @@ bool parse(std::string_view text, Int& value) {
   value = static_cast<Int>(size);
   return true;
 }
-bool parse(std::string_view text, Size& value) { return parseSize(text, value); }
+bool parse(std::string_view text, Size& value) {
+  if (text != std::to_string(SIZE_MAX)) return parseSize(text, value);
+  value = INT64_MAX;  // HotSpot prints the greatest size for "no limit", and launchers pass on what it prints.
+  return true;
+}
 bool parse(std::string_view text, Double& value) {
   return parseNumber(text, value) && std::isfinite(value) && value >= 0;
 }

@@ -87,7 +87,6 @@ struct Method {
   uint16_t codeLength;
   uint16_t handlerCount;
   BasicType returnType;
-  std::atomic<uint8_t> callsKeepingFloatMode;  // Of a JNI function, in a row, up to 255.
   uint32_t signatureHash;
   Low<const uint8_t> codeStart;  // As in the class file, where the exception table and attributes follow.
   Attributes attributes;

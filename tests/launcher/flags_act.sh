@@ -80,6 +80,7 @@ test_commands_print_one_method() {
 
 test_young_generation_limit() {
   expect 0 'eden of at most 40 MB' moka -Xmx1g -XX:MaxNewSize=60m FlagProbe eden
+  expect 0 'eden of at most 597 MB' moka -Xmx1g -XX:MaxNewSize=18446744073709551615 FlagProbe eden
   expect 0 'eden of at most 400 MB, now 40' moka -Xms100m -Xmx1g -XX:NewSize=60m -XX:MaxNewSize=600m FlagProbe eden
 }
 

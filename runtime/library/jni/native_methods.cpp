@@ -61,15 +61,6 @@ Result<void> bind(Thread& self, Method& method) {
   return {};
 }
 
-// The ABI forbids a C function to leave the mode changed, but some do, if only by loading a library that was built with
-// -ffast-math. Reading the mode adds a quarter to a trivial call, so a function that has long behaved is trusted.
-void checkFloatModeAfter(Method& method) {
-  uint8_t calls = method.callsKeepingFloatMode.load(std::memory_order_relaxed);
-  if (calls == UINT8_MAX) [[likely]]
-    return;
-  method.callsKeepingFloatMode.store(isJavaFloatMode(resetFloatMode()) ? calls + 1 : 0, std::memory_order_relaxed);
-}
-
 }  // namespace
 
 std::string loadLibjava(const std::string& path) {
@@ -92,7 +83,9 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
   {
     SafeScope safe(self);
     result = stub(&self, first, arguments, function);
-    checkFloatModeAfter(method);
+    // The ABI forbids a C function to leave the mode changed, but some do, if only by loading a library that was built
+    // with -ffast-math.
+    resetFloatMode();
   }
   self.jniLocalFrames.resize(outerFrames);
   if (self.hasException()) return 0;
