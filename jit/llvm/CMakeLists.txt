@@ -13,8 +13,8 @@ llvm_config(llvm_libraries --link-static --libs debuginfodwarf orcjit passes x86
 list(FILTER llvm_libraries EXCLUDE REGEX Polly)
 
 add_library(moka-llvm MODULE arithmetic.cpp disassembler.cpp heap_helpers.cpp image_builder.cpp llvm_back_end.cpp
-                             orc_linker.cpp pass_gate.cpp pipelines.cpp positions.cpp racy_accesses.cpp
-                             switch_bits.cpp translator.cpp)
+                             null_checks.cpp orc_linker.cpp pass_gate.cpp pipelines.cpp positions.cpp
+                             racy_accesses.cpp switch_bits.cpp translator.cpp)
 target_include_directories(moka-llvm SYSTEM PRIVATE ${llvm_headers})
 target_compile_options(moka-llvm PRIVATE -O1 -g0 -fno-rtti)
 target_link_directories(moka-llvm PRIVATE ${llvm_library_folder})

@@ -15,6 +15,7 @@
 
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
+#include "jit/llvm/null_checks.h"
 #include "jit/llvm/orc_linker.h"
 #include "jit/llvm/pass_gate.h"
 #include "jit/llvm/pipelines.h"
@@ -146,6 +147,7 @@ class LlvmBackEnd final : public BackEnd {
     expandHelpers(module, target);
     if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
     prepareRacyAccessesForCodeGeneration(module);
+    widenNullChecks(module, target);
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
     llvm::outs().flush();
     keepListing(module, graph);

@@ -21,6 +21,13 @@ void forEachAccess(llvm::Module& module, auto visit) {
   }
 }
 
+bool isArrayElement(const llvm::Instruction& access) {
+  const llvm::MDNode* tag = access.getMetadata(llvm::LLVMContext::MD_tbaa);
+  if (tag == nullptr) return false;
+  const auto* aliasClass = llvm::cast<llvm::MDNode>(tag->getOperand(0));
+  return llvm::cast<llvm::MDString>(aliasClass->getOperand(0))->getString().starts_with(kArrayAliasPrefix);
+}
+
 }  // namespace
 
 PlainAccessScope::PlainAccessScope(llvm::Module& module) : module_(module) {
@@ -52,13 +59,14 @@ void prepareRacyAccessesForCodeGeneration(llvm::Module& module) {
     if (access.getOrdering() != AtomicOrdering::Unordered) return;
 
     uint64_t bytes = module.getDataLayout().getTypeStoreSize(type);
-    if (access.getAlign() < bytes) {
-      // As an atomic, it would become a call to a library.
-      access.setAtomic(AtomicOrdering::NotAtomic);
-      access.setVolatile(true);
-    } else if (bytes == 1 && access.getOpcode() == llvm::Instruction::Store) {
+    if (bytes == 1 && access.getOpcode() == llvm::Instruction::Store) {
       // A byte cannot be split, and plain stores of neighbouring ones can be joined.
       access.setAtomic(AtomicOrdering::NotAtomic);
+    } else if (access.getAlign() < bytes || isArrayElement(access)) {
+      // A misaligned atomic would become a call to a library, and volatile accesses get better instructions. A field's
+      // access stays atomic, because a volatile one cannot stand in for a null check.
+      access.setAtomic(AtomicOrdering::NotAtomic);
+      access.setVolatile(true);
     }
   });
 }

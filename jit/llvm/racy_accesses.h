@@ -11,6 +11,9 @@
 
 namespace moka::jit::top_tier {
 
+// Begins the name of an alias class of array elements.
+inline constexpr const char* kArrayAliasPrefix = "array.";
+
 // While it lives, the module's unordered accesses are plain. Then they are unordered again, as is each scalar access
 // that was made meanwhile. A vector access becomes volatile, because LLVM has no atomic vectors.
 class PlainAccessScope {

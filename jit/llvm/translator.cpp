@@ -11,6 +11,7 @@
 #include "jit/llvm/arithmetic.h"
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/positions.h"
+#include "jit/llvm/racy_accesses.h"
 
 namespace moka::jit::top_tier {
 namespace {
@@ -237,7 +238,9 @@ class Translator {
     if (alias == kAliasImmutable && llvm::isa<llvm::LoadInst>(instruction))
       instruction->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
     if (alias == kAliasAny || alias == kAliasImmutable) return;
-    llvm::MDNode* type = metadata_.createTBAAScalarTypeNode(std::to_string(alias), metadata_.createTBAARoot("moka"));
+    bool isArray = alias >= kAliasFirstArray && alias < kAliasFirstField;
+    std::string name = (isArray ? kArrayAliasPrefix : "") + std::to_string(alias);
+    llvm::MDNode* type = metadata_.createTBAAScalarTypeNode(name, metadata_.createTBAARoot("moka"));
     instruction->setMetadata(llvm::LLVMContext::MD_tbaa, metadata_.createTBAAStructTagNode(type, type, 0));
   }
 
