@@ -70,6 +70,8 @@ target_sources(moka_jit PRIVATE ${REPORT_PAGE_SOURCE})
 
 # Everything that running a Java program needs.
 add_custom_target(jvm ALL)
+add_subdirectory(libjvm)
+add_subdirectory(launcher)
 add_subdirectory(tools)
 
 add_subdirectory(jit/llvm)

@@ -7,7 +7,7 @@
 #include "runtime/base/basic_type.h"
 #include "runtime/base/check.h"
 #include "runtime/base/machine.h"
-#include "runtime/thread/faults.h"
+#include "runtime/exec/faults.h"
 
 namespace moka::gc {
 namespace {

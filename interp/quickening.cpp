@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "interp/runtime.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/site.h"

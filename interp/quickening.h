@@ -4,7 +4,7 @@
 // thread that still sees the old opcode is not misled by the new operand.
 #pragma once
 
-#include "runtime/classfile/bytecodes.h"
+#include "runtime/bytecode/bytecodes.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::interp {

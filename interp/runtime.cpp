@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <optional>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/code/compiled_method.h"
-#include "runtime/code/profile.h"
-#include "runtime/code/stack_check.h"
 #include "runtime/code/tiering.h"
-#include "runtime/code/unwinder.h"
+#include "runtime/exec/stack_check.h"
+#include "runtime/exec/unwinder.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/site.h"
-#include "runtime/object/allocation.h"
+#include "runtime/object/profile.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
 

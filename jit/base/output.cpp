@@ -8,8 +8,8 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/text.h"
+#include "runtime/heap/strings.h"
 #include "runtime/object/method.h"
-#include "runtime/object/strings.h"
 
 namespace moka::jit {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/link/errors.h"
 #include "runtime/thread/monitors.h"

@@ -7,17 +7,17 @@
 #include "jit/deopt/abandoned_frames.h"
 #include "jit/deopt/rebuilt_objects.h"
 #include "jit/policy/compile_log.h"
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/object_stack.h"
-#include "runtime/code/stub_assembler.h"
 #include "runtime/code/stubs.h"
 #include "runtime/link/site.h"
 #include "runtime/thread/monitors.h"
+#include "runtime/x86/stub_assembler.h"
 
 namespace moka::jit {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "runtime/code/compiled_method.h"
-#include "runtime/object/box_cache.h"
+#include "runtime/link/box_cache.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 

@@ -4,7 +4,7 @@
 
 #include "jit/ir/limits.h"
 #include "jit/ir/trace.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/slot_liveness.h"
 
 namespace moka::jit {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "jit/frontend/bytecode_walks.h"
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/classfile/slot_liveness.h"
-#include "runtime/link/dispatch_tables.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/bytecode/slot_liveness.h"
+#include "runtime/code/dispatch_tables.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/site.h"
 #include "runtime/object/well_known.h"

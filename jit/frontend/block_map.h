@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "jit/frontend/subroutine_extents.h"
-#include "runtime/classfile/bytecodes.h"
+#include "runtime/bytecode/bytecodes.h"
 #include "runtime/object/method.h"
 
 namespace moka::jit {

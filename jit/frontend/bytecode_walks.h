@@ -1,7 +1,7 @@
 // Walks over a method's instructions, and over the targets of one.
 #pragma once
 
-#include "runtime/classfile/bytecodes.h"
+#include "runtime/bytecode/bytecodes.h"
 #include "runtime/object/method.h"
 
 namespace moka::jit {

@@ -5,7 +5,7 @@
 
 #include "jit/ir/limits.h"
 #include "runtime/base/flags.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/slot_liveness.h"
 
 namespace moka::jit {
 namespace {

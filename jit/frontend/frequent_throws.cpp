@@ -8,9 +8,9 @@
 #include "runtime/base/flags.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
-#include "runtime/code/profile.h"
 #include "runtime/code/tiering.h"
-#include "runtime/object/allocation.h"
+#include "runtime/heap/allocation.h"
+#include "runtime/object/profile.h"
 #include "runtime/object/roots.h"
 
 namespace moka::jit {

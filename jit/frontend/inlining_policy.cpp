@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/flags.h"
-#include "runtime/code/compile_commands.h"
+#include "runtime/object/compile_commands.h"
 #include "runtime/object/well_known.h"
 
 namespace moka::jit {

@@ -4,9 +4,9 @@
 
 #include "jit/frontend/parse_calls.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/code/compile_commands.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/link/loader.h"
+#include "runtime/object/compile_commands.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit {

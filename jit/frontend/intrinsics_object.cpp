@@ -5,9 +5,9 @@
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/object/allocation.h"
-#include "runtime/object/identity_hash.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/identity_hash.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit {

@@ -10,7 +10,7 @@
 #include "jit/frontend/abstract_frame.h"
 #include "jit/frontend/control_flow.h"
 #include "jit/frontend/parse_context.h"
-#include "runtime/code/profile.h"
+#include "runtime/object/profile.h"
 
 namespace moka::jit {
 

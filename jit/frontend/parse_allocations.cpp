@@ -5,7 +5,7 @@
 #include "jit/frontend/site_linking.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/object/box_cache.h"
+#include "runtime/link/box_cache.h"
 #include "runtime/object/well_known.h"
 
 namespace moka::jit {

@@ -16,7 +16,7 @@
 #include "jit/frontend/site_linking.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/link/constants.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/thread.h"

@@ -5,7 +5,7 @@
 #include "jit/frontend/runtime_support.h"
 #include "jit/frontend/site_linking.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 
 namespace moka::jit {
 namespace {

@@ -1,11 +1,11 @@
 #include "jit/frontend/runtime_support.h"
 
 #include "jit/frontend/frequent_throws.h"
-#include "runtime/code/runtime_calls.h"
+#include "runtime/exec/runtime_calls.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/site.h"
-#include "runtime/object/allocation.h"
 
 namespace moka::jit {
 namespace {

@@ -1,7 +1,7 @@
 #include "jit/frontend/subroutine_extents.h"
 
 #include "jit/frontend/bytecode_walks.h"
-#include "runtime/classfile/bytecodes.h"
+#include "runtime/bytecode/bytecodes.h"
 
 namespace moka::jit {
 

@@ -5,9 +5,9 @@
 #include "jit/ir/value_facts.h"
 #include "jit/opt/use_counts.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/code/profile.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/link/loader.h"
+#include "runtime/object/profile.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/safepoint.h"
 

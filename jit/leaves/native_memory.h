@@ -1,8 +1,8 @@
 // For leaves that are given an absolute address, which may lie in a mapped file that has been truncated.
 #pragma once
 
+#include "runtime/exec/faults.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/faults.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit::leaves {

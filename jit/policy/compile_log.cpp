@@ -7,7 +7,7 @@
 #include "jit/policy/observer.h"
 #include "runtime/base/log.h"
 #include "runtime/base/process_flags.h"
-#include "runtime/code/compile_commands.h"
+#include "runtime/object/compile_commands.h"
 
 namespace moka::jit {
 namespace {

@@ -15,12 +15,12 @@
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/workbench_flags.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/code/compile_commands.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/library/support.h"
 #include "runtime/link/access.h"
 #include "runtime/link/resolution.h"
+#include "runtime/object/compile_commands.h"
 
 namespace moka::jit {
 namespace {

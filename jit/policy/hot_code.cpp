@@ -6,7 +6,7 @@
 #include "jit/policy/requests.h"
 #include "jit/policy/thresholds.h"
 #include "runtime/code/frame.h"
-#include "runtime/code/runtime_calls.h"
+#include "runtime/exec/runtime_calls.h"
 
 namespace moka::jit {
 namespace {

@@ -4,7 +4,7 @@
 #include "jit/policy/thresholds.h"
 #include "jit/policy/tier_state.h"
 #include "runtime/code/frame.h"
-#include "runtime/code/runtime_calls.h"
+#include "runtime/exec/runtime_calls.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/site.h"
 

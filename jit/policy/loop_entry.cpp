@@ -3,7 +3,7 @@
 #include "jit/policy/driver.h"
 #include "jit/policy/requests.h"
 #include "runtime/base/flags.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/slot_liveness.h"
 
 namespace moka::jit {
 namespace {

@@ -15,10 +15,10 @@
 #include "jit/policy/retirement.h"
 #include "jit/policy/thresholds.h"
 #include "runtime/base/workbench_flags.h"
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/code/compile_commands.h"
-#include "runtime/code/profile.h"
+#include "runtime/bytecode/bytecodes.h"
 #include "runtime/link/metaspace.h"
+#include "runtime/object/compile_commands.h"
+#include "runtime/object/profile.h"
 
 namespace moka::jit {
 namespace {

@@ -6,8 +6,8 @@
 #include "jit/policy/compile_log.h"
 #include "jit/policy/retirement.h"
 #include "runtime/code/frame.h"
-#include "runtime/code/profile.h"
-#include "runtime/code/runtime_calls.h"
+#include "runtime/exec/runtime_calls.h"
+#include "runtime/object/profile.h"
 
 namespace moka::jit {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
 
 namespace moka::jit::workbench {
 namespace {

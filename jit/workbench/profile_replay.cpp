@@ -11,12 +11,12 @@
 #include "jit/policy/thresholds.h"
 #include "jit/workbench/files.h"
 #include "runtime/base/workbench_flags.h"
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/code/profile.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/tiering.h"
 #include "runtime/link/site.h"
 #include "runtime/object/class_group.h"
+#include "runtime/object/profile.h"
 
 namespace moka::jit::workbench {
 namespace {

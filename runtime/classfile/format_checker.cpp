@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 
 namespace moka {
 namespace {

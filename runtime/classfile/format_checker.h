@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "runtime/classfile/attribute_rules.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/attribute_rules.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/parser.h"
 
 namespace moka {

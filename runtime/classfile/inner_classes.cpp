@@ -1,7 +1,7 @@
 #include "runtime/classfile/inner_classes.h"
 
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/class_lists.h"
-#include "runtime/classfile/constant_pool.h"
 
 namespace moka {
 namespace {

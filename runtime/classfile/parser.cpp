@@ -1,10 +1,10 @@
 #include "runtime/classfile/parser.h"
-#include "runtime/classfile/annotations.h"
+#include "runtime/bytecode/annotations.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/classfile/format_checker.h"
 #include "runtime/object/well_known.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
 
 namespace moka::verifier {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/classfile/bytecodes.h"
+#include "runtime/bytecode/bytecodes.h"
 
 namespace moka::verifier {
 

@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 
 namespace moka::verifier {
 namespace {

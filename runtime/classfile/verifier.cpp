@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/classfile/type_state.h"
 
 namespace moka::verifier {

@@ -6,11 +6,11 @@
 #include <unordered_map>
 
 #include "runtime/code/compiled_method.h"
-#include "runtime/link/dispatch_tables.h"
+#include "runtime/code/dispatch_tables.h"
 #include "runtime/object/class_group.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/identity_hash.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/identity_hash.h"
 
 namespace moka {
 namespace {

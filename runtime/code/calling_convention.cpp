@@ -1,6 +1,6 @@
 #include "runtime/code/calling_convention.h"
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/object/method.h"
 
 namespace moka {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory_resource>
 
-#include "runtime/classfile/descriptor.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/calling_convention.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/interpreter_entries.h"

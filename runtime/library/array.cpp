@@ -2,12 +2,12 @@
 #include <span>
 #include <vector>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/heap/values.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
-#include "runtime/object/values.h"
 
 namespace moka::library {
 namespace {

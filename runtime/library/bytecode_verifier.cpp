@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
 #include "runtime/library/members.h"

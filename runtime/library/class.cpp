@@ -1,7 +1,7 @@
 // java.lang.Class. Its fields, methods and constructors are in members.cpp.
 #include <optional>
 
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/inner_classes.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/members.h"

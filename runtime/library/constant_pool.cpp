@@ -1,5 +1,5 @@
 // jdk.internal.reflect.ConstantPool, through which the JDK parses annotations. Its pool object is the class's mirror.
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"

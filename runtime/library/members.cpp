@@ -1,11 +1,11 @@
 // java.lang.reflect.Method, Constructor, Field, Parameter and RecordComponent.
 #include "runtime/library/members.h"
 
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/heap/values.h"
 #include "runtime/library/support.h"
 #include "runtime/link/resolution.h"
-#include "runtime/object/values.h"
 
 namespace moka::library {
 namespace {

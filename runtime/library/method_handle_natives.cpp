@@ -1,13 +1,13 @@
 // java.lang.invoke.MethodHandleNatives.
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/assumptions.h"
+#include "runtime/code/dispatch_tables.h"
+#include "runtime/heap/values.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/member_name.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
-#include "runtime/link/dispatch_tables.h"
 #include "runtime/link/resolution.h"
-#include "runtime/object/values.h"
 
 namespace moka::library {
 namespace {

@@ -1,5 +1,5 @@
 // java.lang.Module, and the boot loader's packages.
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/library/support.h"
 #include "runtime/link/boot_image.h"
 #include "runtime/link/modules.h"

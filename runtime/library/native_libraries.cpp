@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <mutex>
 
-#include "runtime/base/float_mode.h"
 #include "runtime/base/host.h"
+#include "runtime/base/x86/float_mode.h"
 #include "runtime/library/jni/jni_support.h"
 
 namespace moka::library {

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "runtime/base/flags.h"
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/library/stack_traces.h"
 #include "runtime/library/support.h"
 

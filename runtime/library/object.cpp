@@ -1,7 +1,7 @@
 // java.lang.Object.
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
-#include "runtime/object/identity_hash.h"
+#include "runtime/thread/identity_hash.h"
 #include "runtime/thread/monitors.h"
 
 namespace moka::library {

@@ -1,11 +1,11 @@
 // jdk.internal.reflect: reflective calls, and the questions about who is calling.
 #include "runtime/code/frame.h"
+#include "runtime/heap/values.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/callers.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/access.h"
-#include "runtime/object/values.h"
 
 namespace moka::library {
 namespace {

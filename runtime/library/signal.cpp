@@ -9,9 +9,9 @@
 #include "runtime/base/heap_flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/process_flags.h"
+#include "runtime/exec/faults.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
-#include "runtime/thread/faults.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/object/values.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/heap/values.h"
 
 namespace moka::library {
 

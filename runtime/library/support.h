@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "runtime/heap/allocation.h"
+#include "runtime/heap/strings.h"
 #include "runtime/library/native_entry.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/native_binding.h"
-#include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
 
 namespace moka::library {

@@ -6,12 +6,12 @@
 #include <cstdlib>
 
 #include "runtime/code/frame.h"
+#include "runtime/exec/faults.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/bulk_memory.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/faults.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {

@@ -1,7 +1,7 @@
 #include "runtime/link/access.h"
 
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/class_lists.h"
-#include "runtime/classfile/constant_pool.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/modules.h"
 #include "runtime/link/resolution.h"

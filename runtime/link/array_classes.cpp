@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/link/derivation.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/metaspace.h"

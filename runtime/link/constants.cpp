@@ -1,13 +1,13 @@
 #include "runtime/link/constants.h"
 
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/heap/strings.h"
+#include "runtime/heap/values.h"
 #include "runtime/link/failures.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/method_handles.h"
 #include "runtime/link/resolution.h"
-#include "runtime/object/strings.h"
-#include "runtime/object/values.h"
 #include "runtime/thread/thread.h"
 
 namespace moka {

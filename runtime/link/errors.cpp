@@ -3,14 +3,14 @@
 #include <cstdlib>
 
 #include "runtime/base/host.h"
+#include "runtime/heap/allocation.h"
+#include "runtime/heap/strings.h"
 #include "runtime/link/access.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/out_of_memory.h"
-#include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {

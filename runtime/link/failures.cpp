@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/heap/allocation.h"
+#include "runtime/heap/strings.h"
 #include "runtime/link/loader.h"
-#include "runtime/object/allocation.h"
 #include "runtime/object/backtrace.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {

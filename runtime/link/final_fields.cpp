@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/object/method.h"
 
 namespace moka {

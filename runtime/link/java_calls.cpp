@@ -2,12 +2,12 @@
 
 #include <alloca.h>
 
-#include "runtime/base/float_mode.h"
+#include "runtime/base/x86/float_mode.h"
+#include "runtime/code/dispatch_tables.h"
 #include "runtime/code/stubs.h"
-#include "runtime/link/dispatch_tables.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
-#include "runtime/object/allocation.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {

@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/heap/strings.h"
 #include "runtime/link/access.h"
 #include "runtime/link/boot_image.h"
 #include "runtime/link/derivation.h"
@@ -12,7 +13,6 @@
 #include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/monitors.h"
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/code/dispatch_tables.h"
 #include "runtime/link/access.h"
-#include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/loader.h"
 

@@ -2,18 +2,18 @@
 
 #include <unordered_map>
 
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/code/interpreter_entries.h"
+#include "runtime/heap/allocation.h"
+#include "runtime/heap/strings.h"
+#include "runtime/heap/values.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/resolution.h"
-#include "runtime/object/allocation.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/strings.h"
-#include "runtime/object/values.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/identity_hash.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/identity_hash.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::modules {

@@ -4,10 +4,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/code/dispatch_tables.h"
 #include "runtime/link/access.h"
-#include "runtime/link/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/failures.h"
 #include "runtime/link/initialization.h"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/link/dispatch_tables.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/code/dispatch_tables.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/failures.h"
 #include "runtime/link/final_fields.h"

@@ -4,15 +4,15 @@
 
 #include "runtime/base/counters.h"
 #include "runtime/base/log.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/code_sweeper.h"
 #include "runtime/code/frame.h"
-#include "runtime/code/profile.h"
 #include "runtime/code/tiering.h"
 #include "runtime/link/loader_constraints.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
 #include "runtime/object/backtrace.h"
+#include "runtime/object/profile.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/threads.h"
 

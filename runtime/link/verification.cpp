@@ -2,7 +2,7 @@
 
 #include "runtime/base/counters.h"
 #include "runtime/base/process_flags.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/verifier.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/loader.h"

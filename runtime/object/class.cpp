@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "runtime/classfile/attribute_rules.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/attribute_rules.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/object/method.h"
 
 namespace moka {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "runtime/base/heap_flags.h"
-#include "runtime/classfile/annotations.h"
+#include "runtime/bytecode/annotations.h"
 
 namespace moka {
 namespace {

@@ -8,7 +8,7 @@
 #include "runtime/base/heap_flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/text.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/object/heap.h"
 
 namespace moka {

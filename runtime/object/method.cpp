@@ -1,9 +1,9 @@
 #include "runtime/object/method.h"
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/bytecode/slot_liveness.h"
 
 namespace moka {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/thread/monitor.h"
 
-#include "runtime/object/identity_hash.h"
 #include "runtime/thread/backoff.h"
+#include "runtime/thread/identity_hash.h"
 #include "runtime/thread/monitor_table.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"

@@ -9,15 +9,15 @@
 #include <memory>
 
 #include "runtime/base/flags.h"
-#include "runtime/base/float_mode.h"
 #include "runtime/base/host.h"
+#include "runtime/base/x86/float_mode.h"
+#include "runtime/exec/faults.h"
+#include "runtime/heap/strings.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/strings.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/faults.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_record.h"

@@ -17,9 +17,9 @@ function(add_parts name)
   target_link_libraries(${name} PUBLIC moka_dependencies)
 endfunction()
 
-add_parts(fuzzed_parts runtime/base/*.cpp runtime/classfile/*.cpp runtime/object/class.cpp runtime/object/method.cpp
-          jit/ir/*.cpp jit/workbench/profile_file.cpp runtime/code/compile_commands.cpp tools/libjvm/*option*.cpp
-          tools/libjvm/foreign_flags.cpp)
+add_parts(fuzzed_parts runtime/base/*.cpp runtime/bytecode/*.cpp runtime/classfile/*.cpp runtime/object/class.cpp
+          runtime/object/method.cpp runtime/object/compile_commands.cpp jit/ir/*.cpp jit/workbench/profile_file.cpp
+          libjvm/*option*.cpp libjvm/foreign_flags.cpp)
 target_compile_options(fuzzed_parts PRIVATE -fsanitize=fuzzer-no-link)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
@@ -31,9 +31,9 @@ foreach(source ${fuzzers})
   target_link_libraries(${name} PRIVATE fuzzed_parts)
 endforeach()
 
-add_parts(tested_parts gc/reservation.cpp jit/base/*.cpp jit/baseline/*.cpp jit/opt/*.cpp jit/opt/escape/*.cpp
-          runtime/code/calling_convention.cpp runtime/code/code_cache.cpp runtime/object/strings.cpp
-          runtime/thread/redirected_access.cpp)
+add_parts(tested_parts gc/reservation.cpp jit/base/*.cpp jit/baseline/*.cpp jit/baseline/x86/*.cpp
+          runtime/code/calling_convention.cpp runtime/code/code_cache.cpp runtime/heap/strings.cpp
+          runtime/object/x86/copy_elements.cpp runtime/x86/redirected_access.cpp)
 target_link_libraries(tested_parts PUBLIC fuzzed_parts)
 
 find_package(Catch2 REQUIRED)

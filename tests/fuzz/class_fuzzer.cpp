@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "runtime/base/check.h"
-#include "runtime/classfile/constant_pool.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/slot_liveness.h"
 #include "runtime/classfile/parser.h"
-#include "runtime/classfile/slot_liveness.h"
 #include "runtime/classfile/verifier.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t maxSize);

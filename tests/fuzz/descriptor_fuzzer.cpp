@@ -3,7 +3,7 @@
 #include <string>
 
 #include "runtime/base/check.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 
 namespace moka {
 namespace {

@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "libjvm/options.h"
 #include "runtime/base/check.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
-#include "tools/libjvm/options.h"
 
 namespace moka {
 namespace {

@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "runtime/classfile/bytecodes.h"
-#include "runtime/classfile/descriptor.h"
-#include "runtime/classfile/slot_liveness.h"
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/bytecode/descriptor.h"
+#include "runtime/bytecode/slot_liveness.h"
 #include "tests/unit/catch.h"
 
 namespace moka {

@@ -1,7 +1,7 @@
 // The parser and the verifier without a VM, and the allocator behind metadata and code.
 #include "runtime/base/range_allocator.h"
-#include "runtime/classfile/constant_pool.h"
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/classfile/parser.h"
 #include "runtime/classfile/verifier.h"
 #include "tests/unit/catch.h"

@@ -1,4 +1,4 @@
-#include "runtime/thread/redirected_access.h"
+#include "runtime/x86/redirected_access.h"
 
 #include <asmjit/x86.h>
 

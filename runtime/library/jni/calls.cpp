@@ -3,7 +3,7 @@
 
 #include <cstdarg>
 
-#include "runtime/classfile/descriptor.h"
+#include "runtime/bytecode/descriptor.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/link/resolution.h"
 

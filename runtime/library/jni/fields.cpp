@@ -1,7 +1,7 @@
 // Field access from C.
+#include "runtime/heap/values.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/link/resolution.h"
-#include "runtime/object/values.h"
 
 namespace moka::jni {
 namespace {

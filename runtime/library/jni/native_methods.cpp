@@ -1,10 +1,10 @@
 // Finds the C function of a native method, and calls it.
 #include <dlfcn.h>
 
-#include "runtime/base/float_mode.h"
-#include "runtime/code/jni_stubs.h"
+#include "runtime/base/x86/float_mode.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/link/metaspace.h"
+#include "runtime/x86/jni_stubs.h"
 
 namespace moka::jni {
 namespace {

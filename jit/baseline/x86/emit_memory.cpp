@@ -1,0 +1,217 @@
+// Loads, stores and atomics with their barriers, and the class profile.
+#include <cstddef>
+
+#include "jit/baseline/x86/emitter.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/profile.h"
+
+namespace moka::jit::baseline {
+namespace {
+
+using enum x86::Inst::Id;
+
+constexpr int kLongZeroingBytes = 512;  // From here on `rep stos` repays its start-up.
+
+}  // namespace
+
+uint32_t Emitter::sizeOf(MemoryType type) const {
+  switch (type) {
+    case MemoryType::I8:
+    case MemoryType::U8: return 1;
+    case MemoryType::I16:
+    case MemoryType::U16: return 2;
+    case MemoryType::I32:
+    case MemoryType::U32:
+    case MemoryType::F32: return 4;
+    case MemoryType::HeapRef: return target_.compressedReferences ? 4 : 8;
+    default: return 8;
+  }
+}
+
+int Emitter::shiftOf(const Access& access) const {
+  return access.type == MemoryType::HeapRef && target_.compressedReferences ? target_.referenceShift : 0;
+}
+
+x86::Mem Emitter::addressOf(const Instruction& instruction) const {
+  const Access& access = instruction.access->access;
+  const Location& base = instruction.base().location;
+  const Location& index = instruction.index().location;
+  auto displacement = static_cast<int32_t>(access.offset + (base.isRegister() ? 0 : base.value->asInteger()) +
+                                           (index.isRegister() ? 0 : index.value->asInteger() * access.scale));
+  uint32_t size = sizeOf(access.type);
+  x86::Mem address =
+      base.isRegister() ? x86::ptr(general(base.reg(), 8), displacement, size) : absolute(displacement, size);
+  if (index.isRegister()) address.setIndex(general(index.reg(), 8), std::countr_zero(access.scale));
+  return address;
+}
+
+x86::Mem Emitter::accessed(const Instruction& instruction) {
+  if (instruction.nullCheck != nullptr)
+    slowPaths_.push_back({SlowPath::Kind::NullTrap, &instruction, {}, {}, offset()});
+  return addressOf(instruction);
+}
+
+void Emitter::emitLoad(const Instruction& instruction) {
+  const Access& access = instruction.node->access;
+  x86::Gp result = general(instruction.result, sizeOf(instruction.node->type));
+  x86::Mem source = accessed(instruction);
+  switch (access.type) {
+    case MemoryType::I8:
+    case MemoryType::I16: a_.movsx(result, source); break;
+    case MemoryType::U8:
+    case MemoryType::U16: a_.movzx(result.r32(), source); break;
+    case MemoryType::I32: a_.emit(result.size() == 8 ? kIdMovsxd : kIdMov, result, source); break;
+    case MemoryType::F32: a_.movss(xmm(instruction.result), source); break;
+    case MemoryType::F64: a_.movsd(xmm(instruction.result), source); break;
+    default: a_.mov(general(instruction.result, source.size()), source);
+  }
+  if (shiftOf(access) != 0) a_.shl(result, shiftOf(access));
+}
+
+// The register that holds the value as memory will.
+Register Emitter::compressed(const Instruction& instruction, Register value) {
+  int shift = shiftOf(instruction.node->access);
+  if (shift == 0) return value;
+  a_.mov(general(instruction.temporary, 8), general(value, 8));
+  a_.shr(general(instruction.temporary, 8), shift);
+  return instruction.temporary;
+}
+
+void Emitter::markCard(const Instruction& instruction) {
+  const Access& access = instruction.node->access;
+  if (access.type != MemoryType::HeapRef || access.skipsCardMark) return;
+  x86::Gp card = general(instruction.temporary, 8);
+  a_.lea(card, addressOf(instruction));
+  a_.shr(card, heap::kCardShift);
+  a_.mov(x86::byte_ptr(x86::r14, card), heap::kDirtyCard);
+}
+
+void Emitter::emitStore(const Instruction& instruction) {
+  MemoryType type = instruction.node->access.type;
+  uint32_t size = sizeOf(type);
+  const Location& value = instruction.operands[0].location;
+  asmjit::InstId id = instruction.fused != nullptr ? integerInstruction(instruction.fused->op)
+                      : type == MemoryType::F32    ? kIdMovss
+                      : type == MemoryType::F64    ? kIdMovsd
+                                                   : kIdMov;
+  Source source;
+  if (value.isRegister()) {
+    source = registerOrMemory(Location::inRegister(compressed(instruction, value.reg())), size);
+  } else {
+    int64_t bits = value.value->asInteger();
+    source = asmjit::Imm(size == 1 ? static_cast<int8_t>(bits) : size == 2 ? static_cast<int16_t>(bits) : bits);
+  }
+  a_.emit(id, accessed(instruction), source);
+  if (value.isRegister()) markCard(instruction);
+}
+
+void Emitter::emitAtomic(const Instruction& instruction) {
+  const Node* node = instruction.node;
+  uint32_t size = sizeOf(node->access.type);
+  int shift = shiftOf(node->access);
+  x86::Gp result = general(instruction.result, 8);
+  if (node->op == Op::AtomicTakeBit) {
+    x86::Mem word = addressOf(instruction);
+    word.setSize(size);
+    a_.lock().btr(word, 0);
+    a_.setc(result.r8());
+    a_.movzx(result.r32(), result.r8());
+    return;
+  }
+  if (node->op != Op::AtomicCas) load(instruction.result, instruction.operands[0].location, sizeOf(node->type));
+  if (shift != 0) a_.shr(result, shift);
+  if (node->op == Op::AtomicCas) {
+    x86::Gp value = general(compressed(instruction, instruction.operands[1].location.reg()), size);
+    a_.lock().cmpxchg(addressOf(instruction), value, general(kRax, size));
+  } else if (node->op == Op::AtomicAdd) {
+    a_.lock().xadd(addressOf(instruction), general(instruction.result, size));
+  } else {
+    a_.xchg(addressOf(instruction), general(instruction.result, size));
+  }
+  if (shift != 0) a_.shl(result, shift);
+  markCard(instruction);
+}
+
+void Emitter::emitZeroing(const Instruction& instruction) {
+  x86::Gp start = general(instruction.operands[0].location.reg(), 8);
+  if (instruction.operands[1].policy != Operand::Policy::Fixed) {
+    auto bytes = static_cast<int32_t>(instruction.node->input(1)->asInteger());
+    if (bytes >= 16) a_.xorps(x86::xmm15, x86::xmm15);
+    for (int32_t done = 0; done + 16 <= bytes; done += 16) a_.movups(x86::ptr(start, done), x86::xmm15);
+    if (bytes % 16 != 0) a_.mov(x86::qword_ptr(start, bytes - 8), 0);
+    return;
+  }
+  SlowPath slow = addSlowPath(SlowPath::Kind::LongZeroing, instruction);
+  Label loop = a_.newLabel();
+  Label rest = a_.newLabel();
+  a_.cmp(x86::rcx, kLongZeroingBytes);
+  a_.jae(slow.entry);
+  a_.xorps(x86::xmm15, x86::xmm15);
+  a_.sub(x86::ecx, 16);
+  a_.short_().jb(rest);
+  a_.bind(loop);
+  a_.movups(x86::ptr(start, x86::rcx), x86::xmm15);
+  a_.sub(x86::ecx, 16);
+  a_.jae(loop);
+  a_.bind(rest);
+  a_.test(x86::cl, 8);
+  a_.short_().jz(slow.resume);
+  a_.movq(x86::qword_ptr(start), x86::xmm15);
+  a_.bind(slow.resume);
+}
+
+void Emitter::emitLongZeroing() {
+  a_.xor_(x86::eax, x86::eax);
+  a_.shr(x86::rcx, 3);
+  a_.rep().stosq();
+}
+
+// The first row is tried in line. For the rest, r10 is the profile, and r11 the class or 0 for null.
+void Emitter::emitClassProfile(const Instruction& instruction) {
+  int64_t profile = instruction.node->input(0)->asInteger();
+  x86::Gp object = general(instruction.operands[0].location.reg(), 8);
+  SlowPath slow = addSlowPath(SlowPath::Kind::ProfileMiss, instruction);
+  a_.xor_(x86::r11d, x86::r11d);
+  a_.test(object, object);
+  a_.jz(slow.entry);
+  a_.mov(x86::r11d, x86::dword_ptr(object, Object::kClassOffset));
+  a_.cmp(x86::r11d, absolute(profile + offsetof(TypeProfile, classes), 4));
+  a_.jne(slow.entry);
+  a_.inc(absolute(profile + offsetof(TypeProfile, counts), 4));
+  a_.bind(slow.resume);
+}
+
+void Emitter::emitProfileMiss(const SlowPath& path) {
+  if (!profileRoutine_.isValid()) profileRoutine_ = a_.newLabel();
+  a_.mov(x86::r10d, path.instruction->node->input(0)->asInteger());
+  a_.call(profileRoutine_);
+}
+
+void Emitter::emitProfileRoutine() {
+  auto field = [](size_t offset) { return x86::dword_ptr(x86::r10, static_cast<int32_t>(offset)); };
+  auto countAndReturn = [&](size_t offset, const Label& otherwise) {
+    a_.inc(field(offset));
+    a_.ret();
+    a_.bind(otherwise);
+  };
+  a_.bind(profileRoutine_);
+  Label notNull = a_.newLabel();
+  a_.test(x86::r11d, x86::r11d);
+  a_.short_().jnz(notNull);
+  countAndReturn(offsetof(TypeProfile, nulls), notNull);
+  for (size_t row = 0; row < sizeof(TypeProfile::classes); row += sizeof(uint32_t)) {
+    Label matches = a_.newLabel();
+    Label taken = a_.newLabel();
+    x86::Mem klass = field(offsetof(TypeProfile, classes) + row);
+    a_.cmp(klass, x86::r11d);
+    a_.short_().je(matches);
+    a_.cmp(klass, 0);
+    a_.short_().jne(taken);
+    a_.mov(klass, x86::r11d);
+    a_.bind(matches);
+    countAndReturn(offsetof(TypeProfile, counts) + row, taken);
+  }
+  countAndReturn(offsetof(TypeProfile, others), a_.newLabel());
+}
+
+}  // namespace moka::jit::baseline

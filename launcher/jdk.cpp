@@ -1,0 +1,67 @@
+#include "launcher/jdk.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "launcher/jdk_release.h"
+#include "launcher/overlay.h"
+
+namespace moka::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isThere(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+// Empty if the JDK is suitable.
+std::string faultOf(const fs::path& jdk) {
+  if (std::string fault = faultOfRelease(jdk); !fault.empty()) return fault;
+  for (const char* part : {"bin/java", "lib/modules", "lib/libjava.so", "lib/libjimage.so"}) {
+    if (!isThere(jdk / part)) return std::string("it has no ") + part;
+  }
+  return {};
+}
+
+bool isNamedFor17(const fs::path& jdk) { return jdk.filename().string().find("17") != std::string::npos; }
+
+// The path by which an overlay is to reach the JDK; for an overlay, that of the JDK beneath it. An update may move the
+// JDK to a folder of its new version, so a link that will follow it is kept. Any other link, such as `default-java`,
+// may come to lead to another major version.
+fs::path lastingPathOf(const fs::path& jdk, bool isChosenByUser = false) {
+  if (isThere(jdk / kLinkToJdk)) return fs::read_symlink(jdk / kLinkToJdk);
+  fs::path path = fs::absolute(jdk);
+  if (!path.has_filename()) path = path.parent_path();
+  bool keepsLink = fs::is_symlink(path) && (isChosenByUser || isNamedFor17(path));
+  return keepsLink ? fs::canonical(path.parent_path()) / path.filename() : fs::canonical(path);
+}
+
+}  // namespace
+
+fs::path findJdk() {
+  if (const char* chosen = std::getenv("MOKA_JDK"); chosen != nullptr && *chosen != '\0') {
+    std::string fault = faultOf(chosen);
+    if (fault.empty()) return lastingPathOf(chosen, true);
+    throw std::runtime_error(std::string(chosen) + " is not a suitable JDK: " + fault +
+                             ". Moka needs OpenJDK 17; set MOKA_JDK to the home of one.");
+  }
+  for (const char* jdk : {MOKA_DEFAULT_JDK, static_cast<const char*>(std::getenv("JAVA_HOME"))}) {
+    if (jdk != nullptr && faultOf(jdk).empty()) return lastingPathOf(jdk);
+  }
+  std::error_code none;
+  std::vector<fs::path> installed(fs::directory_iterator("/usr/lib/jvm", none), {});
+  std::ranges::sort(installed, {}, [](const fs::path& jdk) { return std::pair(!isNamedFor17(jdk), jdk); });
+  for (const fs::path& jdk : installed) {
+    if (faultOf(jdk).empty()) return lastingPathOf(jdk);
+  }
+  throw std::runtime_error(
+      "Moka needs OpenJDK 17, and found none. Install it (on Debian, the package openjdk-17-jdk-headless), or set "
+      "MOKA_JDK to the home of one.");
+}
+
+}  // namespace moka::launcher

@@ -1,0 +1,107 @@
+#include "libjvm/foreign_flags.h"
+
+#include "runtime/base/text.h"
+
+namespace moka {
+namespace {
+
+// Each list holds shell patterns, and the first list with a match counts. A flag that Moka obeys never gets here.
+constexpr std::string_view kRefused =
+    "StartFlightRecording SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
+    "WhiteBoxAPI PauseAtStartup AbortVMOnException* PreserveAllAnnotations AlwaysLockClassLoader "
+    "AllowParallelDefineClass RelaxAccessControlCheck IgnoreEmptyClassPaths PauseAtExit ";
+
+constexpr std::string_view kAbsent =
+    // Collectors and memory
+    "UseG1GC UseZGC UseShenandoahGC UseEpsilonGC AggressiveHeap *ActAsServerClassMachine UseLargePages* UseHugeTLBFS "
+    "UseSHM UseNUMA* UseAdaptiveSizePolicy UseGCOverheadLimit UseCondCardMark ZeroTLAB ScavengeBeforeFullGC "
+    "DeferInitialCardMark MetaspaceGuardAllocations "
+    // Output
+    "HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC HeapDumpAfterFullGC LogCompilation LogVMOutput "
+    "CIPrintCompileQueue "
+    "PrintAdapterHandlers PrintAssemblyOptions Print*Statistics PrintBootstrap PrintCode* PrintCompilation2 "
+    "PrintExtendedThreadInfo PrintFlagsRanges PrintHeapAtSIGBREAK PrintInterpreter PrintIntrinsics PrintMethod* "
+    "PrintMetaspaceStatisticsAtExit Print*NMethods PrintOptoAssembly PrintShared* PrintSignatureHandlers PrintStubCode "
+    "PrintTieredEvents PrintVMOptions TraceCompilerThreads TraceJVMTI TraceSpilling TraceTypeProfile "
+    "*TouchedMethods* CompilerDirectives* BCEATraceLevel TimeLinearScan ThreadPriorityVerbose "
+    "DisplayVMOutputToStderr ErrorFileToStdout SuppressFatalErrorMessage ShowMessageBoxOnError PerfDataSave* "
+    "ArchiveClassesAtExit DumpLoadedClassList DynamicDumpSharedSpaces RecordDynamicDumpInfo "
+    // Checks, stress and tools
+    "CheckJNICalls Verify[A-GI-Z]* DiagnoseSyncOnValueBasedClasses Stress* *ALot SafepointTimeout AbortVMOn*Timeout "
+    "InjectGCWorkerCreationFailure RepeatCompilation StartAttachListener EnableJVMCI* BootstrapJVMCI *DTrace* "
+    "UseOprofile ManagementServer DumpPerfMapAtExit AbortVMOnCompilationFailure AlwaysTenure NeverTenure "
+    "PrintFlagsInitial "
+    // Other ways to run code
+    "UseBiasedLocking UseHeavyMonitors UseRTM* TrustFinalNonStaticFields AlwaysAtomicAccesses AlwaysSafeConstructors "
+    "AlwaysCompileLoopMethods UseCMoveUnconditionally CriticalJNINatives AllowUserSignalHandlers AdjustStackSizeForTLS "
+    "UseContainerCpuShares UseCritical*Priority UseNewCode* ForceUnreachable ";
+
+constexpr std::string_view kIdle =
+    // Collectors that cannot be chosen
+    "G1* Z[A-Z]* Shenandoah* Epsilon* ConcGCThreads MaxGCPauseMillis GCPauseIntervalMillis MarkStackSize* "
+    "InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ClassUnloadingWithConcurrentMark SoftMaxHeapSize "
+    "*StringDeduplication* ParallelRefProc* ReferencesPerThread GCLocker* "
+    // Details of what is absent, or gives its own warning
+    "*BiasedLocking* UseOptoBiasInlining RTM* *JVMCI* NUMA* LargePage* PreTouchParallelChunkSize HeapDump* LogFile "
+    "SafepointTimeoutDelay AbortVMOnVMOperationTimeoutDelay PauseAtStartupFile FlightRecorder* *Attach* "
+    "EnableDynamicAgentLoading AllowRedefinitionToAddDeleteMethods EagerXrunInit ObjectCountCutOffPercent "
+    // The class archive and the shared counters
+    "*Shared* Archive* AllowArchivingWithJavaAgent UsePerfData Perf[A-Z]* "
+    // What goes into crash reports and logs
+    "Error* ExtensiveErrorReports DumpReplayDataOnError ReplayDataFile InlineDataFile Dump*MappingsInCore LogEvents* "
+    "ShowRegistersOnAssert DisplayVMOutputToStdout SerializeVMOutput AsyncLogBufferSize *Stats "
+    "EnableThreadSMRStatistics "
+    // What Moka does in any case
+    "DebugNonSafepoints DebugInlinedCalls PreserveFramePointer RestoreMXCSROnJNICalls AlwaysRestoreFPU "
+    // What does nothing in HotSpot on Linux
+    "ForceTimeHighResolution UnguardOnExecutionViolation ExecutingUnitTests ";
+
+constexpr std::string_view kTuning =
+    // Collectors
+    "*Adaptive* *PLAB* *TLAB* *GCThreads Parallel* ParGC* GC[A-Z]* MaxGC* *Survivor* *Tenur* *HeapFreeRatio "
+    "*GenerationSize* MarkSweep* OldSize MinHeapDeltaBytes ErgoHeapSizeLimit HeapBaseMinAddress ShrinkHeapInSteps "
+    "UseMaximumCompactionOnSystemGC ScavengeRootsInCode ReduceInitialCardMarks RefDiscoveryPolicy Heap*Compaction* "
+    "HeapSearchSteps HeapSizePerGCThread NewSizeThreadIncrease BaseFootPrintEstimate *Padding PSChunkLargeArrays "
+    "ProcessDistributionStride QueuedAllocationWarningCount ThresholdTolerance WorkStealing* UseCpuAllocPath "
+    // Memory
+    "M??MetaspaceFreeRatio M??MetaspaceExpansion Metaspace* StringTableSize SymbolTableSize AllocatePrefetch* "
+    "AllocateInstancePrefetchLines Prefetch* TrimNativeHeapInterval THPStackMitigation ArrayAllocatorMallocLimit "
+    "MallocMaxTestWords DynamicallyResizeSystemDictionaries "
+    // Compilers
+    "Tier[0-4]* Tiered[CORr]* C1* CICompilerCount* CompilationMode *CompilerThread* *CodeHeapSize "
+    "InitialCodeCacheSize CodeCache* UseCodeCacheFlushing UseCodeAging UseCounterDecay *Inlin* "
+    "*Intrinsic* Eliminate* *EscapeAnalysis* *Loop* PartialPeel* *SuperWord* *Vector* AVX3Threshold Optimize* Opto* "
+    "*TypeProfile* UseTypeSpeculation Per*Cutoff Per*TrapLimit MaxNodeLimit NodeLimitFudgeFactor MaxTrivialSize "
+    "*JumpTable* BlockLayout* RangeCheckElimination SplitIfBlocks AggressiveUnboxing ConditionalMoveLimit "
+    "DontCompileHugeMethods OnStackReplacePercentage InterpreterProfilePercentage Profile* FoldStableValues "
+    "ImplicitNullChecks Rewrite* UseAES UseSHA UseCLMUL UseBMI?Instructions Use*CountInstruction UseCount*Instruction "
+    "UseXMM* UseUnaligned* UseFPUForSpilling UseFastStosb UseFastJNIAccessors UseNewLongLShift UseDivMod *BCEA* "
+    "EstimateArgEscape AliasLevel ArrayCopyLoadStoreMaxElem InteriorEntryAlignment IncreaseFirstTierCompileThresholdAt "
+    "MaxLabelRootDepth MethodFlushing MultiArrayExpandLimit *Sweep* PreferInterpreterNativeStubs ReassociateInvariants "
+    "Reduce*Zeroing TrackedInitializationLimit TrapBased* UseAddressNop UseInterpreter UseStoreImmI16 UseXmm* "
+    "Value*Size ValueSearchLimit IntelJccErratumMitigation UseVtableBasedCHA DominatorSearchLimit Special* "
+    "ExpandSubTypeCheckAtParseTime HotMethodDetectionLimit IdealizeClearArrayNode InitArrayShortSize "
+    "MinPassesBeforeFlush SpecTrapLimitExtraEntries UseBootstrapCallInfo UseIncDec UseKNLSetting UseSwitchProfiling "
+    // Threads, locks and native code
+    "*Monitor* *Deflation* *ThreadPriorit* JavaPriority* VMThreadStackSize Stack*Pages *Safepoint* "
+    "UseNotificationThread UseLinuxPosixThreadCPUClocks UseFastUnorderedTimeStamps PreferContainerQuotaForCPUCount "
+    "UseSignalChaining FilterSpuriousWakeups TimerSlack RestrictReservedStack DisablePrimordialThreadGuardPages "
+    "Handshake* LoadExecStackDllInVMThread MaxJNILocalCapacity RegisterFinalizersAtInit DisplayVMOutput ";
+
+bool matchesAny(std::string_view patterns, const std::string& name) {
+  while (!patterns.empty()) {
+    if (matchesWildcards(takeUntil(patterns, ' '), name)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ForeignFlag classifyForeignFlag(const std::string& name) {
+  if (matchesAny(kRefused, name)) return ForeignFlag::Refused;
+  if (matchesAny(kAbsent, name)) return ForeignFlag::Absent;
+  if (matchesAny(kIdle, name)) return ForeignFlag::Idle;
+  return matchesAny(kTuning, name) ? ForeignFlag::Tuning : ForeignFlag::Unknown;
+}
+
+}  // namespace moka

@@ -1,0 +1,68 @@
+#include "libjvm/java_home.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+#include "launcher/jdk_release.h"
+#include "launcher/overlay.h"
+
+namespace moka {
+namespace {
+
+namespace fs = std::filesystem;
+
+// As it was opened: resolving links would lead out of an overlay.
+fs::path libraryHolding(const void* address) {
+  Dl_info info{};
+  return address != nullptr && dladdr(address, &info) != 0 ? info.dli_fname : "";
+}
+
+fs::path ourFolder() { return libraryHolding(reinterpret_cast<void*>(libraryHolding)).parent_path(); }
+
+// With the arguments that this process began with. Returns only if that fails.
+void replaceProcess(const fs::path& program) {
+  std::vector<std::string> words;
+  std::ifstream commandLine("/proc/self/cmdline");
+  for (std::string word; std::getline(commandLine, word, '\0');) words.push_back(word);
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execv(program.c_str(), arguments.data());
+}
+
+}  // namespace
+
+// We are in HOME/lib/server or HOME/lib/client, unless a stock launcher was told to load us from elsewhere.
+std::string findJavaHome() {
+  fs::path ours = ourFolder().parent_path().parent_path();
+  fs::path launchers = libraryHolding(dlsym(RTLD_DEFAULT, "JLI_Launch")).parent_path().parent_path();
+  std::error_code ignored;
+  for (const fs::path& home : {ours, launchers}) {
+    if (!home.empty() && fs::exists(home / "lib/modules", ignored))
+      return fs::absolute(home, ignored).lexically_normal();
+  }
+  return "";
+}
+
+std::string checkJdk(const std::string& home) {
+  if (home.empty()) return "Moka's libjvm.so is not in a JDK; use the home that `moka --print-home` prints.";
+  std::string fault = launcher::faultOfRelease(home);
+  return fault.empty() ? "" : fmt::format("Moka needs OpenJDK 17, and cannot use {}: {}.", home, fault);
+}
+
+bool isLoadedAsClient() { return ourFolder().filename() == "client"; }
+
+void followJdkUpdate(const std::string& home) {
+  std::error_code ignored;
+  fs::path program = fs::read_symlink("/proc/self/exe", ignored);  // Renewing deletes it.
+  if (!launcher::renewIfOutdated(home)) return;
+  if (fs::equivalent(program.parent_path(), fs::path(home) / "bin", ignored)) replaceProcess(program);
+}
+
+}  // namespace moka

@@ -1,0 +1,69 @@
+#include "libjvm/vm_properties.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "launcher/jdk_release.h"
+#include "runtime/base/flag_table.h"
+#include "runtime/base/process_flags.h"
+#include "runtime/library/library.h"
+#include "runtime/object/heap.h"
+
+namespace moka {
+namespace {
+
+using library::settings;
+
+std::string environmentVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Programs read the VM's version as that of the JDK, often through Runtime.Version.parse. So it is the JDK's version
+// and build number, with Moka's own version as the optional part: 17.0.15+6-moka-0.1.0.
+std::string vmVersion() {
+  std::string full = launcher::readRelease(settings().javaHome, "JAVA_RUNTIME_VERSION");
+  size_t plus = full.find('+');
+  long build = plus != full.npos ? std::labs(std::strtol(full.c_str() + plus + 1, nullptr, 10)) : 0;
+  return fmt::format("{}+{}-moka-{}", launcher::readRelease(settings().javaHome, "JAVA_VERSION"), build, MOKA_VERSION);
+}
+
+}  // namespace
+
+void setDefaultProperties() {
+  std::string libraryPath = environmentVariable("LD_LIBRARY_PATH");
+  if (!libraryPath.empty()) libraryPath += ":";  // An empty entry would stand for the working directory.
+  settings().properties = {
+      {"java.home", settings().javaHome},
+      {"java.class.path", environmentVariable("CLASSPATH")},
+      {"java.library.path", libraryPath + "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
+                                          "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"},
+      {"sun.boot.library.path", settings().javaHome + "/lib"},
+      {"java.vm.name", "Moka 64-Bit Server VM for OpenJDK"},  // Scripts look for each of these words.
+      {"java.vm.vendor", "The Moka project"},
+      {"java.vm.version", vmVersion()},
+      {"java.vm.specification.name", "Java Virtual Machine Specification"},
+      {"java.vm.specification.vendor", "Oracle Corporation"},
+      {"java.vm.specification.version", "17"},
+      {"jdk.debug", "release"},
+  };
+}
+
+void setPropertiesFromFlags() {
+  constexpr const char* kModeNames[] = {"interpreted mode", "mixed mode", "compiled mode"};
+  auto& properties = settings().properties;
+  properties["java.vm.info"] = kModeNames[static_cast<int>(flags::mode)];
+  if (flags::mode != flags::Mode::Interpreted) properties["sun.management.compiler"] = "Moka 64-Bit Tiered Compilers";
+  if (heap::geometry.compressed) {
+    properties["java.vm.compressedOopsMode"] = heap::geometry.shift == 0 ? "32-bit" : "Zero based";
+  }
+  if (flags::wasSet("MaxDirectMemorySize")) {
+    properties["sun.nio.MaxDirectMemorySize"] = std::to_string(flags::MaxDirectMemorySize);
+  }
+  if (flags::wasSet("AutoBoxCacheMax")) {
+    properties["java.lang.Integer.IntegerCache.high"] = std::to_string(flags::AutoBoxCacheMax);
+  }
+}
+
+}  // namespace moka

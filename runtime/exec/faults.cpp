@@ -1,0 +1,131 @@
+#include "runtime/exec/faults.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <csetjmp>
+#include <csignal>
+#include <span>
+
+#include "runtime/base/host.h"
+#include "runtime/base/process_flags.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/exec/crash_report.h"
+#include "runtime/thread/async.h"
+#include "runtime/thread/thread_record.h"
+#include "runtime/x86/redirected_access.h"
+
+// The linker's bounds of this library's code.
+extern "C" [[gnu::visibility("hidden")]] const uint8_t __ehdr_start[], _etext[];
+
+namespace moka {
+namespace {
+
+constexpr uintptr_t kNullPageBytes = 4096;
+constexpr int kReportedSignals[] = {SIGTRAP, SIGABRT};  // Only for the report, so native code may take them over.
+
+std::atomic<bool> hasCrashed;
+thread_local sigjmp_buf* busErrorExit = nullptr;
+struct sigaction previousActions[NSIG];
+// If the JDK's libjsig is preloaded, it keeps the handlers that native code installs after ours, and this finds them.
+struct sigaction* (*findChainedAction)(int number) = nullptr;
+
+bool resumeAtNullHandler(const siginfo_t& info, greg_t& rip) {
+  if (info.si_code != SEGV_MAPERR || reinterpret_cast<uintptr_t>(info.si_addr) >= kNullPageBytes) return false;
+  auto pc = reinterpret_cast<CodeAddress>(rip);
+  const CompiledMethod* code = CompiledMethod::containing(pc);
+  CodeAddress handler = code == nullptr ? nullptr : code->nullHandlerAt(pc);
+  if (handler != nullptr) rip = reinterpret_cast<greg_t>(handler);
+  return handler != nullptr;
+}
+
+// Only Unsafe and direct buffers give compiled code, or a leaf of ours that it calls, an address outside the heap.
+bool resumeAfterBusError(greg_t& rip) {
+  if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
+  auto pc = reinterpret_cast<CodeAddress>(rip);
+  bool isOurs = CompiledMethod::containing(pc) != nullptr || (pc >= __ehdr_start && pc < _etext);
+  if (!isOurs || Thread::current() == nullptr) return false;
+  RedirectedAccess*& access = ThreadRecord::of(*Thread::current()).redirectedAccess;
+  if (access == nullptr) {
+    void* page = mmap(nullptr, sizeof *access, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) return false;
+    access = static_cast<RedirectedAccess*>(page);
+  }
+  access->copyFrom(pc);
+  rip = reinterpret_cast<greg_t>(access->code);
+  async::noteFailedAccess(*Thread::current());
+  return true;
+}
+
+// Native code may have its own use for faults.
+bool passOn(int number, siginfo_t* info, void* context) {
+  struct sigaction* chained = findChainedAction != nullptr ? findChainedAction(number) : nullptr;
+  struct sigaction& kept = chained != nullptr ? *chained : previousActions[number];
+  struct sigaction action = kept;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return false;
+  if ((action.sa_flags & SA_RESETHAND) != 0) kept.sa_handler = SIG_DFL;
+  if ((action.sa_flags & SA_NODEFER) == 0) sigaddset(&action.sa_mask, number);
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, nullptr);  // Until our handler returns.
+  (action.sa_flags & SA_SIGINFO) != 0 ? action.sa_sigaction(number, info, context) : action.sa_handler(number);
+  return true;
+}
+
+void onFault(int number, siginfo_t* info, void* context) {
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  skipSectionIfReporting();
+  if (number == SIGSEGV && resumeAtNullHandler(*info, registers[REG_RIP])) return;
+  if (number == SIGSEGV && mapOnDemand != nullptr && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
+  if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers[REG_RIP])) return;
+  if (passOn(number, info, context)) return;
+  while (hasCrashed.exchange(true)) pause();
+  reportCrash(number, *info, registers);
+  signal(SIGABRT, SIG_DFL);
+  if (host::abortHook != nullptr) host::abortHook();
+  if (!flags::CreateCoredumpOnCrash) _exit(1);
+  abort();
+}
+
+void handleFaults(std::span<const int> numbers) {
+  struct sigaction action {};
+  action.sa_sigaction = onFault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (int number : numbers) sigaction(number, &action, &previousActions[number]);
+}
+
+void tellLibjsig(const char* function) {
+  if (void* address = dlsym(RTLD_DEFAULT, function)) reinterpret_cast<void (*)()>(address)();
+}
+
+}  // namespace
+
+void installFaultHandlers() {
+  findChainedAction = reinterpret_cast<decltype(findChainedAction)>(dlsym(RTLD_DEFAULT, "JVM_get_signal_action"));
+  tellLibjsig("JVM_begin_signal_setting");
+  handleFaults(kFaultSignals);
+  tellLibjsig("JVM_end_signal_setting");
+  handleFaults(kReportedSignals);
+
+  // The failed write becomes an IOException. Unlike SIG_IGN, a handler is not inherited by child processes.
+  for (int number : {SIGPIPE, SIGXFSZ}) {
+    struct sigaction current {};
+    sigaction(number, nullptr, &current);
+    if (current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN) signal(number, [](int /*number*/) {});
+  }
+}
+
+// The handler blocks no signal, so there is no mask to save.
+bool survivesBusError(void (*function)(void* argument), void* argument) {
+  sigjmp_buf exit;
+  if (sigsetjmp(exit, 0) != 0) {
+    busErrorExit = nullptr;
+    return false;
+  }
+  busErrorExit = &exit;
+  function(argument);
+  busErrorExit = nullptr;
+  return true;
+}
+
+}  // namespace moka

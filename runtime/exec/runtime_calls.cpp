@@ -1,0 +1,31 @@
+#include "runtime/exec/runtime_calls.h"
+
+#include "runtime/base/flags.h"
+#include "runtime/code/frame.h"
+#include "runtime/exec/stack_check.h"
+#include "runtime/link/errors.h"
+#include "runtime/thread/async.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka {
+
+Result<void> checkStackAndPoll(Thread& self) {
+  MOKA_TRY(checkStack(self, self.lastFrame + 1));
+  MOKA_TRY(async::pollAndThrow(self));
+  pollInLoop(self);
+  return {};
+}
+
+void pollInLoop(Thread& self) {
+  pollSafepoint(self);
+  bool isStressed = flags::StressDeopt != 0 && self.pollsUntilStressDeopt < 0;
+  if (isStressed) self.pollsUntilStressDeopt = static_cast<int32_t>(flags::StressDeopt - 1);
+  // A loop's poll cannot throw, but that of the interpreter can.
+  if (!isStressed && !async::hasException(self)) return;
+  Frame top = Frame::top(self);
+  if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never) top.deoptimizeOnReturn();
+}
+
+Thrown throwException(Thread& self, Handle exception) { return raise(self, exception); }
+
+}  // namespace moka

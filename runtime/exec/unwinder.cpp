@@ -1,0 +1,110 @@
+#include "runtime/exec/unwinder.h"
+
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/interpreter_entries.h"
+#include "runtime/code/tiering.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/resolution.h"
+#include "runtime/object/profile.h"
+#include "runtime/thread/monitors.h"
+#include "runtime/thread/safepoint.h"
+
+namespace moka {
+namespace {
+
+// If a handler's class cannot be resolved, the search goes on with that error.
+int findHandler(Thread& self, Method& method, int bci) {
+  for (int i = 0; i < method.handlerCount; i++) {
+    ExceptionHandler handler = method.handler(i);
+    if (bci < handler.start || bci >= handler.end) continue;
+    if (handler.classIndex == 0) return handler.target;
+    HandleScope scope(self);
+    Handle exception = self.takeException();
+    Result<Class*> caught = resolveClass(self, method.holder, handler.classIndex);
+    if (!caught) continue;
+    self.pendingException = exception.get();
+    if (exception->klass()->isSubtypeOf(caught.value())) return handler.target;
+  }
+  return -1;
+}
+
+bool hasUnresolvedHandler(const Method& method, int bci) {
+  for (int i = 0; i < method.handlerCount; i++) {
+    ExceptionHandler handler = method.handler(i);
+    bool needsClass = bci >= handler.start && bci < handler.end && handler.classIndex != 0;
+    if (needsClass && method.holder->pool->resolved<Class>(handler.classIndex) == nullptr) return true;
+  }
+  return false;
+}
+
+bool catchInInterpreter(Thread& self, const Frame& physical, bool isTop) {
+  InterpreterFrame& frame = physical.interpreted();
+  if (frame.method == nullptr || frame.bcp == nullptr) return false;
+  Method& method = *frame.method;
+  frame.sp = frame.emptyStack();
+  // A loader needs stack, and the popped frames may have used it up. So they go before the search goes on.
+  if (!isTop && hasUnresolvedHandler(method, frame.bci())) {
+    physical.calleeLink()->returnAddress = interpreter.rethrow;
+    return true;
+  }
+  if (tiering != nullptr) recordFailure(method, frame.bci(), kExceptionSeen);
+  int target = findHandler(self, method, frame.bci());
+  if (target < 0) {
+    if (method.hasMonitors && !releaseFrameLocks(self, frame)) raise(self, Error::IllegalMonitorState);
+    return false;
+  }
+  if (self.pollIsArmed()) pollSafepoint(self);  // A handler can form a loop.
+  frame.bcp = method.quickCode + target;
+  physical.calleeLink()->returnAddress = interpreter.catchException;
+  return true;
+}
+
+bool catchInCompiledCode(Thread& self, const Frame& frame) {
+  CompiledMethod& code = frame.code();
+  CodeSite& site = frame.site();
+  if (!site.exceptionRecorded) {
+    for (int32_t index = site.scope; index != Scope::kNone; index = code.image.scopes[index].caller) {
+      const Scope& scope = code.image.scopes[index];
+      if (scope.bci >= 0) recordFailure(*scope.method, scope.bci, kExceptionSeen);
+    }
+    site.exceptionRecorded = true;
+  }
+  if (site.handler == CodeSite::kNoHandler) {
+    frame.forgetDiversion();
+    self.objectStack.top -= code.image.objectStackBytes;
+    return false;
+  }
+  if (site.handler == CodeSite::kDeoptimize) {
+    frame.deoptimizeOnReturn();
+    tiering->onUnexpectedException(self, code);
+  } else if (!frame.willDeoptimize()) {
+    frame.calleeLink()->returnAddress = code.image.start + site.handler;
+  }
+  return true;
+}
+
+}  // namespace
+
+FrameLink* unwind(Thread& self) {
+  const FrameLink* top = self.lastFrame;
+  for (Frame frame = Frame::top(self);; frame = frame.caller()) {
+    self.lastFrame = frame.calleeLink();
+    bool stops = frame.kind() == Frame::Kind::Entry ||
+                 (frame.kind() == Frame::Kind::Interpreted ? catchInInterpreter(self, frame, frame.calleeLink() == top)
+                                                           : catchInCompiledCode(self, frame));
+    if (stops) return frame.calleeLink();
+  }
+}
+
+bool releaseFrameLocks(Thread& self, InterpreterFrame& frame) {
+  int released = 0;
+  bool wereHeld = true;
+  for (; !self.frameLocks.empty() && self.frameLocks.back().frame == frame.rbp(); self.frameLocks.pop_back()) {
+    wereHeld &= monitors::exit(self, self.frameLocks.back().object);
+    released++;
+  }
+  return wereHeld && released == (frame.method->isSynchronized() ? 1 : 0);
+}
+
+}  // namespace moka

@@ -1,0 +1,108 @@
+#include "runtime/heap/allocation.h"
+
+#include <cstring>
+
+#include "runtime/link/errors.h"
+#include "runtime/link/java_calls.h"
+#include "runtime/link/loader.h"
+#include "runtime/link/unloading.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/heap_reserve.h"
+#include "runtime/object/well_known.h"
+
+namespace moka {
+namespace {
+
+constexpr std::string_view kTooLong = "Requested array size exceeds VM limit";
+
+// Only the header is written. The caller fills the rest before its next safepoint.
+Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
+  void* memory = self.tlab.top;
+  if (bytes <= static_cast<size_t>(self.tlab.end - self.tlab.top)) {
+    self.tlab.top += bytes;
+  } else {
+    HandleScope scope(self);
+    keepLoaded(self, klass);
+    bool isForError = self.raiseDepth > 0;
+    memory = isForError ? heapReserve->allocateOverdrawing(self, bytes, Overdraft::Error, WhenSpent::Refuse)
+                        : collector->allocate(self, bytes);
+    if (memory == nullptr) return raiseOutOfMemory(self, "Java heap space");
+  }
+  *static_cast<uint64_t*>(memory) = uint64_t{lowAddress(klass)} << 32;
+  return static_cast<Object*>(memory);
+}
+
+Result<Object*> allocateZeroed(Thread& self, Class* klass, size_t bytes) {
+  Object* object = MOKA_TRY(allocate(self, klass, bytes));
+  std::memset(object->address(Object::kHeaderSize), 0, bytes - Object::kHeaderSize);
+  return object;
+}
+
+}  // namespace
+
+Result<Handle> newInstance(Thread& self, Class* klass) {
+  return self.handle(MOKA_TRY(allocateZeroed(self, klass, klass->instanceSize)));
+}
+
+Result<void> registerIfFinalizable(Thread& self, Handle object) {
+  if (object->klass()->hasFinalizer) {
+    MOKA_TRY(callStatic(self, classes.Finalizer, "register", "(Ljava/lang/Object;)V", {object}));
+  }
+  return {};
+}
+
+Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
+  if (length < 0) return raise(self, Error::NegativeArraySize, "{}", length);
+  if (length > Object::kMaxArrayLength) return raiseOutOfMemory(self, kTooLong);
+  Object* array = MOKA_TRY(allocateZeroed(self, arrayClass, arraySize(arrayClass, length)));
+  array->at<int32_t>(Object::kLengthOffset) = length;
+  return self.handle(array);
+}
+
+Result<Handle> newArray(Thread& self, BasicType primitive, int32_t length) {
+  return newArray(self, classes.primitiveArray(primitive), length);
+}
+
+Result<Handle> newArrayOf(Thread& self, Class* element, int32_t length) {
+  return newArray(self, MOKA_TRY(arrayClassOf(self, element)), length);
+}
+
+Result<Handle> newMultiArray(Thread& self, Class* arrayClass, std::span<const int32_t> lengths) {
+  for (int32_t length : lengths) {
+    if (length < 0) return raise(self, Error::NegativeArraySize, "{}", length);
+  }
+  Handle array = MOKA_TRY(newArray(self, arrayClass, lengths[0]));
+  for (int32_t i = 0; lengths.size() > 1 && i < lengths[0]; i++) {
+    HandleScope scope(self);
+    Handle row = MOKA_TRY(newMultiArray(self, arrayClass->element, lengths.subspan(1)));
+    heap::storeElement(array.get(), i, row.get());
+  }
+  return array;
+}
+
+Result<Handle> newByteArray(Thread& self, Bytes content) {
+  if (content.size() > size_t{Object::kMaxArrayLength}) return raiseOutOfMemory(self, kTooLong);
+  Handle array = MOKA_TRY(newArray(self, BasicType::Byte, static_cast<int32_t>(content.size())));
+  std::copy(content.begin(), content.end(), array->elements<uint8_t>());
+  return array;
+}
+
+Result<Handle> newMirror(Thread& self, Class* represented) {
+  Object* mirror = MOKA_TRY(allocateZeroed(self, classes.Class, represented->mirrorSize));
+  mirror->at<Class*>(mirrorClassOffset) = represented;
+  return self.handle(mirror);
+}
+
+Result<Handle> cloneObject(Thread& self, Handle original) {
+  Class* klass = original->klass();
+  size_t size = objectSize(original.get(), klass);
+  Object* copy = MOKA_TRY(allocate(self, klass, size));
+  heap::copyElements(copy->address(Object::kHeaderSize), original->address(Object::kHeaderSize),
+                     size - Object::kHeaderSize);
+  if (klass->kind != ClassKind::PrimitiveArray) heap::markCards(copy, size);
+  Handle handle = self.handle(copy);
+  MOKA_TRY(registerIfFinalizable(self, handle));
+  return handle;
+}
+
+}  // namespace moka

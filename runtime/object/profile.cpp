@@ -1,0 +1,113 @@
+#include "runtime/object/profile.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "runtime/bytecode/bytecodes.h"
+#include "runtime/object/class_group.h"
+
+namespace moka {
+namespace {
+
+std::mutex mutex;
+auto& failures = *new std::unordered_set<uint64_t>;
+auto& profiledMethods = *new std::vector<Method*>;
+
+uint64_t failureKey(Method& method, int bci, uint8_t reason) {
+  return uint64_t{lowAddress(&method)} << 32 | static_cast<uint16_t>(bci) << 8 | reason;
+}
+
+size_t counterBytes(Instruction instruction) {
+  if (instruction.info().has(BytecodeInfo::kSwitch)) return sizeof(uint32_t) * (instruction.caseCount() + 1);
+  return instruction.info().has(BytecodeInfo::kBranch) ? sizeof(BranchProfile) : 0;
+}
+
+// The rows in use stay in front.
+void dropUnloadingClasses(TypeProfile& types) {
+  int kept = 0;
+  for (int i = 0; i < TypeProfile::kWidth; i++) {
+    Class* klass = std::exchange(types.classes[i], nullptr);
+    uint32_t count = std::exchange(types.counts[i], 0);
+    if (klass == nullptr || !klass->group->isReached) continue;
+    types.classes[kept] = klass;
+    types.counts[kept++] = count;
+  }
+}
+
+}  // namespace
+
+bool profilesTypes(const Instruction& instruction) {
+  constexpr Bytecode kOpcodes[] = {
+      Bytecode::invokevirtual, Bytecode::invokeinterface, Bytecode::checkcast, Bytecode:: instanceof,
+                                                                                                    Bytecode::aastore};
+  return std::ranges::count(kOpcodes, instruction.opcode()) != 0;
+}
+
+void TypeProfile::record(TypeProfile* profile, Object* object) {
+  if (object == nullptr) {
+    profile->nulls++;
+    return;
+  }
+  for (int i = 0; i < kWidth; i++) {
+    if (profile->classes[i] == nullptr) profile->classes[i] = object->klass();
+    if (profile->classes[i] != object->klass()) continue;
+    profile->counts[i]++;
+    return;
+  }
+  profile->others++;
+}
+
+MethodProfile& MethodProfile::of(Method& method) {
+  if (MethodProfile* known = method.profile) return *known;
+  std::lock_guard lock(mutex);
+  if (MethodProfile* known = method.profile) return *known;
+  Arena& arena = method.holder->group->arena;
+  auto* profile = arena.make<MethodProfile>();
+  profile->cells = arena.array<Low<uint32_t>>(method.codeLength).data();
+  std::vector<int> typeBcis;
+  for (int bci = 0; bci < method.codeLength; bci = Instruction(method.code(), bci).nextBci()) {
+    if (profilesTypes({method.code(), bci})) typeBcis.push_back(bci);
+    if (size_t bytes = counterBytes({method.code(), bci}))
+      profile->cells[bci] = static_cast<uint32_t*>(arena.allocate(bytes, 4));
+  }
+  profile->allTypes = arena.array<TypeProfile>(typeBcis.size());
+  for (size_t i = 0; i < typeBcis.size(); i++)
+    profile->cells[typeBcis[i]] = reinterpret_cast<uint32_t*>(&profile->allTypes[i]);
+  profiledMethods.push_back(&method);
+  method.profile = profile;
+  return *profile;
+}
+
+std::span<uint32_t> MethodProfile::countsAt(const Instruction& instruction) {
+  return {cellAt(instruction.bci()), counterBytes(instruction) / sizeof(uint32_t)};
+}
+
+void recordFailure(Method& method, int bci, uint8_t reason) {
+  std::lock_guard lock(mutex);
+  failures.insert(failureKey(method, bci, reason));
+}
+
+bool hasFailed(Method& method, int bci, uint8_t reason) {
+  std::lock_guard lock(mutex);
+  return failures.contains(failureKey(method, bci, reason));
+}
+
+std::vector<Failure> allFailures() {
+  std::lock_guard lock(mutex);
+  std::vector<Failure> all;
+  for (uint64_t key : failures) {
+    all.push_back({reinterpret_cast<Method*>(key >> 32), static_cast<uint16_t>(key >> 8), static_cast<uint8_t>(key)});
+  }
+  return all;
+}
+
+void purgeProfiles() {
+  auto isUnloading = [](const Method* method) { return !method->holder->group->isReached; };
+  std::erase_if(failures, [&](uint64_t key) { return isUnloading(reinterpret_cast<Method*>(key >> 32)); });
+  std::erase_if(profiledMethods, isUnloading);
+  for (Method* method : profiledMethods) {
+    for (TypeProfile& types : method->profile->allTypes) dropUnloadingClasses(types);
+  }
+}
+
+}  // namespace moka

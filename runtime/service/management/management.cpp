@@ -1,0 +1,199 @@
+// JVM_GetManagement, and the counters and switches that the JDK reads by number. A function that is not written
+// throws UnsupportedOperationException with its name, and a counter that is not kept reads as -1.
+#include "runtime/service/management/management.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/base/counters.h"
+#include "runtime/base/flag_table.h"
+#include "runtime/base/log.h"
+#include "runtime/base/machine.h"
+#include "runtime/library/library.h"
+#include "runtime/link/unloading.h"
+#include "runtime/thread/thread_record.h"
+
+namespace moka::library::management {
+namespace {
+
+constexpr jint kVersion = 0x20030000;
+
+enum class Counter : jint {
+  ClassesLoaded = 1,
+  ClassesUnloaded = 2,
+  ThreadsStarted = 3,
+  ThreadsLive = 4,
+  ThreadsPeak = 5,
+  ThreadsDaemon = 6,
+  StartMillis = 7,
+  CompilationMillis = 8,
+  CollectionMillis = 9,
+  Collections = 10,
+  UptimeMillis = 11,
+  LoadedClassBytes = 101,
+  UnloadedClassBytes = 102,
+  ClassLoadingMillis = 103,
+  Flags = 104,
+  Safepoints = 105,
+  SafepointSyncMillis = 106,
+  SafepointMillis = 107,
+  ProgramMillis = 108,
+  InternalThreads = 109,
+  InitializedClasses = 110,
+  InitializationMillis = 111,
+  BytecodeBytes = 112,
+  VerificationMillis = 113,
+  ProcessId = 201,
+  PhysicalMemory = 202,
+  CollectorAttributes = 401,
+};
+
+enum class Switch : jint {
+  VerboseGc = 21,
+  VerboseClass = 22,
+  ThreadContention = 23,
+  ThreadCpuTime = 24,
+  ThreadAllocatedMemory = 25
+};
+
+// Both are always measured; the JDK hides the figures while they are switched off.
+std::atomic<bool> showsCpuTime = true;
+std::atomic<bool> showsAllocatedMemory = true;
+
+jint getVersion(Thread& /*self*/) { return kVersion; }
+
+jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
+  constexpr uint32_t kAllButDiagnosticCommands = 0xff;
+  *features = kAllButDiagnosticCommands;
+  return 0;
+}
+
+jlong bytecodeBytes() {
+  jlong bytes = 0;
+  for (Class* klass : allClasses()) {
+    for (const Method& method : klass->methods) bytes += method.codeLength;
+  }
+  return bytes;
+}
+
+int64_t compilerNanos(Thread& self) {
+  int64_t nanos = 0;
+  for (const InternalThread& thread : internalThreads(self)) nanos += thread.cpuNanos;
+  return nanos;
+}
+
+// Fills as much of the two arrays as there are threads for, and returns how much that is.
+Result<jint> getInternalThreadTimes(Thread& self, Handle names, Handle times) {
+  if (!names || !times) return raise(self, Error::NullPointer);
+  jint count = 0;
+  for (const InternalThread& thread : internalThreads(self)) {
+    if (count == std::min(names->length(), times->length())) break;
+    setElement(names, count, MOKA_TRY(newString(self, thread.name)));
+    times->elements<jlong>()[count++] = thread.cpuNanos;
+  }
+  return count;
+}
+
+jlong getCounter(Thread& self, Handle bean, Counter counter) {
+  switch (counter) {
+    case Counter::ClassesLoaded: return static_cast<jlong>(ClassGroup::addedClassCount());
+    case Counter::ClassesUnloaded: return static_cast<jlong>(unloadedClassCount());
+    case Counter::ThreadsStarted: return ThreadList::instance().started;
+    case Counter::ThreadsLive: return ThreadList::instance().live;
+    case Counter::ThreadsPeak: return ThreadList::instance().peak;
+    case Counter::ThreadsDaemon: return liveDaemonCount(self);
+    case Counter::StartMillis: return settings().startMillis;
+    case Counter::CompilationMillis: return compilerNanos(self) / kNanosPerMilli;
+    case Counter::CollectorAttributes: return 1;
+    case Counter::CollectionMillis: return static_cast<jlong>(collectionsOf(self, bean).nanoseconds / kNanosPerMilli);
+    case Counter::Collections: return static_cast<jlong>(collectionsOf(self, bean).collections);
+    case Counter::UptimeMillis: return log::uptimeNanos() / kNanosPerMilli;
+    case Counter::LoadedClassBytes: return static_cast<jlong>(Arena::totalBytes()) + counters::unloadedBytes.get();
+    case Counter::UnloadedClassBytes: return counters::unloadedBytes.get();
+    case Counter::ClassLoadingMillis: return counters::classLoadingNanos.get() / kNanosPerMilli;
+    case Counter::Flags: return std::ssize(flags::all());
+    case Counter::Safepoints: return counters::safepoints.get();
+    case Counter::SafepointSyncMillis: return counters::safepointSyncNanos.get() / kNanosPerMilli;
+    case Counter::SafepointMillis: return counters::safepointNanos.get() / kNanosPerMilli;
+    case Counter::ProgramMillis: return (log::uptimeNanos() - counters::safepointNanos.get()) / kNanosPerMilli;
+    case Counter::InternalThreads: return std::ssize(internalThreads(self));
+    case Counter::InitializedClasses: return counters::initializedClasses.get();
+    case Counter::InitializationMillis: return counters::initializationNanos.get() / kNanosPerMilli;
+    case Counter::BytecodeBytes: return bytecodeBytes();
+    case Counter::VerificationMillis: return counters::verificationNanos.get() / kNanosPerMilli;
+    case Counter::ProcessId: return getpid();
+    case Counter::PhysicalMemory: return static_cast<jlong>(machine::memoryBytes());
+  }
+  return -1;
+}
+
+bool getSwitch(Thread& /*self*/, Switch which) {
+  switch (which) {
+    case Switch::VerboseGc: return log::enabled(log::Tag::Gc);
+    case Switch::VerboseClass: return log::enabled(log::Tag::ClassLoad);
+    case Switch::ThreadContention: return WaitCount::isTimed;
+    case Switch::ThreadCpuTime: return showsCpuTime;
+    case Switch::ThreadAllocatedMemory: return showsAllocatedMemory;
+  }
+  return false;
+}
+
+// Returns the previous state.
+bool setSwitch(Thread& self, Switch which, bool on) {
+  bool previous = getSwitch(self, which);
+  switch (which) {
+    case Switch::VerboseGc: log::setEnabled(log::Tag::Gc, on); break;
+    case Switch::VerboseClass: log::setEnabled(log::Tag::ClassLoad, on); break;
+    case Switch::ThreadContention: WaitCount::isTimed = on; break;
+    case Switch::ThreadCpuTime: showsCpuTime = on; break;
+    case Switch::ThreadAllocatedMemory: showsAllocatedMemory = on; break;
+  }
+  return previous;
+}
+
+enum class Statistic : jint { PeakThreadCount = 801, WaitTimes = 803, PeakPoolUsage = 805 };
+
+Result<bool> resetStatistic(Thread& self, jvalue subject, Statistic statistic) {
+  switch (statistic) {
+    case Statistic::PeakThreadCount: ThreadList::instance().peak = ThreadList::instance().live.load(); return true;
+    case Statistic::WaitTimes: resetWaitTimes(self); return true;
+    case Statistic::PeakPoolUsage: resetPeakUsage(self, jni::handleOf(subject.l)); return true;
+  }
+  return raiseUnsupported(self, "resetting this statistic");
+}
+
+template <Function Missing>
+Result<jlong> unsupported(Thread& self) {
+#define X(name) "the management function " #name,
+  constexpr const char* kNames[] = {MOKA_MANAGEMENT_FUNCTIONS(X)};
+#undef X
+  return raiseUnsupported(self, kNames[static_cast<size_t>(Missing)]);
+}
+
+FunctionTable makeTable() {
+  FunctionTable table;
+#define X(name) table.set<unsupported<Function::name>>(Function::name);
+  MOKA_MANAGEMENT_FUNCTIONS(X)
+#undef X
+  table.set<getVersion>(Function::GetVersion);
+  table.set<getOptionalSupport>(Function::GetOptionalSupport);
+  table.set<getCounter>(Function::GetLongAttribute);
+  table.set<getSwitch>(Function::GetBoolAttribute);
+  table.set<setSwitch>(Function::SetBoolAttribute);
+  table.set<resetStatistic>(Function::ResetStatistic);
+  table.set<getInternalThreadTimes>(Function::GetInternalThreadTimes);
+  addFlagFunctions(table);
+  addMemoryFunctions(table);
+  addThreadFunctions(table);
+  return table;
+}
+
+}  // namespace
+
+MOKA_C_EXPORT const void* JVM_GetManagement(jint version) {
+  static const FunctionTable table = makeTable();
+  return version == kVersion ? table.slots.data() : nullptr;
+}
+
+}  // namespace moka::library::management

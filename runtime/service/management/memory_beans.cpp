@@ -1,0 +1,214 @@
+// A bean is made once, since it holds listeners and thresholds, and is known by its name.
+#include "runtime/service/management/memory_beans.h"
+
+#include <algorithm>
+
+#include "runtime/base/process_flags.h"
+#include "runtime/code/code_cache.h"
+
+namespace moka::library::management {
+namespace {
+
+constexpr int64_t kUndefined = -1;
+constexpr std::string_view kFactory = "sun/management/ManagementFactoryHelper";
+
+enum Manager : uint8_t { kYoungCollector, kFullCollector, kCodeManager, kMetadataManager, kManagerCount };
+
+std::atomic<Object**> poolBeans[kPoolCount];
+std::atomic<Object**> managerBeans[kManagerCount];
+std::atomic<size_t> peakOutsideHeap[kPoolCount];
+
+std::string_view poolName(int pool) {
+  if (pool < kHeapPoolCount) return collector->poolName(static_cast<HeapPool>(pool));
+  return pool == kCodePool ? "CodeCache" : "Metaspace";
+}
+
+std::string_view managerName(int manager) {
+  if (manager <= kFullCollector) return collector->counts()[manager].name;
+  return manager == kCodeManager ? "CodeCacheManager" : "Metaspace Manager";
+}
+
+bool manages(int manager, int pool) {
+  if (manager <= kFullCollector) return pool < (manager == kFullCollector ? kHeapPoolCount : kOldPool);
+  return pool == (manager == kCodeManager ? kCodePool : kMetadataPool);
+}
+
+int indexOf(Thread& self, Handle bean, int count, std::string_view (*nameAt)(int)) {
+  std::string name = textOf(getField(self, bean, "name").asHandle());
+  int index = 0;
+  while (index < count - 1 && nameAt(index) != name) index++;
+  return index;
+}
+
+int managerOf(Thread& self, Handle bean) { return indexOf(self, bean, kManagerCount, managerName); }
+
+Result<Value> newPool(Thread& self, int pool) {
+  Class* factory = MOKA_TRY(bootClass(self, kFactory));
+  Handle name = MOKA_TRY(newString(self, poolName(pool)));
+  bool isHeap = pool < kHeapPoolCount;
+  // A threshold of zero is switched off, and one below zero is not offered.
+  return callStatic(self, factory, "createMemoryPool", "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;",
+                    {name, isHeap, pool >= kOldPool ? 0 : kUndefined, isHeap ? 0 : kUndefined});
+}
+
+Result<Value> newManager(Thread& self, int manager) {
+  Class* factory = MOKA_TRY(bootClass(self, kFactory));
+  Handle name = MOKA_TRY(newString(self, managerName(manager)));
+  if (manager > kFullCollector) {
+    return callStatic(self, factory, "createMemoryManager",
+                      "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;", {name});
+  }
+  // The richer bean exists only if the module jdk.management does.
+  Class* richer = MOKA_TRY(findClass(self, Loader::boot(), "com/sun/management/internal/GarbageCollectorExtImpl"));
+  return callStatic(self, richer != nullptr ? richer : factory, "createGarbageCollector",
+                    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;",
+                    {name, Handle()});
+}
+
+Result<Handle> beanAt(Thread& self, std::atomic<Object**>* beans, int index, Result<Value> (*make)(Thread&, int)) {
+  if (beans[index] == nullptr) {
+    Object** slot = globalRoots().add(MOKA_TRY(make(self, index)).asHandle().get());
+    if (Object** none = nullptr; !beans[index].compare_exchange_strong(none, slot)) globalRoots().release(slot);
+  }
+  return Handle(beans[index].load());
+}
+
+// Those of one manager, or for null all.
+Result<Handle> getPools(Thread& self, Handle manager) {
+  std::vector<Handle> pools;
+  for (int pool = 0; pool < kPoolCount; pool++) {
+    if (manager && !manages(managerOf(self, manager), pool)) continue;
+    pools.push_back(MOKA_TRY(beanAt(self, poolBeans, pool, newPool)));
+  }
+  return newArrayFrom(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryPoolMXBean")), pools);
+}
+
+// Those of one pool, or for null all.
+Result<Handle> getManagers(Thread& self, Handle pool) {
+  std::vector<Handle> managers;
+  for (int manager = 0; manager < kManagerCount; manager++) {
+    if (pool && !manages(manager, poolOf(self, pool))) continue;
+    managers.push_back(MOKA_TRY(beanAt(self, managerBeans, manager, newManager)));
+  }
+  return newArrayFrom(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryManagerMXBean")), managers);
+}
+
+Result<Handle> getMemoryUsage(Thread& self, bool ofHeap) {
+  size_t outside = usageOf(kCodePool).used + usageOf(kMetadataPool).used;
+  return newUsage(self, ofHeap ? collector->usage() : HeapUsage{0, outside, outside, SIZE_MAX});
+}
+
+Result<Handle> getPoolUsage(Thread& self, Handle pool) { return newUsage(self, usageOf(poolOf(self, pool))); }
+
+Result<Handle> getPeakUsage(Thread& self, Handle bean) {
+  int pool = poolOf(self, bean);
+  HeapUsage usage = usageOf(pool);
+  if (pool < kHeapPoolCount) {
+    return newUsage(self,
+                    std::ranges::max(usage, heap_history::peak(static_cast<HeapPool>(pool)), {}, &HeapUsage::used));
+  }
+  usage.used = usage.committed = peakOutsideHeap[pool];
+  usage.max = std::max(usage.max, usage.used);
+  return newUsage(self, usage);
+}
+
+// Null for a pool that no collector manages.
+Result<Handle> getPoolCollectionUsage(Thread& self, Handle bean) {
+  int pool = poolOf(self, bean);
+  if (pool >= kHeapPoolCount) return Handle();
+  const CollectionReport& young = heap_history::last(false);
+  const CollectionReport& full = heap_history::last(true);
+  const CollectionReport& last = pool != kOldPool && young.endNanos > full.endNanos ? young : full;
+  return newUsage(self, last.number != 0 ? last.after[pool] : HeapUsage{0, 0, 0, usageOf(pool).max});
+}
+
+// These two are laid out as in libmanagement_ext.
+struct ExtraAttribute {
+  const char* name;
+  char type;
+  const char* description;
+};
+
+struct LastCollection {
+  jlong number;
+  jlong startMillis;
+  jlong endMillis;
+  jobjectArray before;
+  jobjectArray after;
+  jint attributeCapacity;
+  jvalue* attributes;
+  jint attributeCount;
+};
+
+jint getExtraAttributes(Thread& /*self*/, Handle /*bean*/, ExtraAttribute* attributes, jint capacity) {
+  if (capacity < 1) return 0;
+  *attributes = {"GcThreadCount", 'I', "Number of GC threads"};
+  return 1;
+}
+
+Result<void> getLastCollection(Thread& self, Handle bean, LastCollection* last) {
+  CollectionReport report = heap_history::last(isFullCollector(self, bean));
+  last->number = static_cast<jlong>(report.number);
+  if (report.number == 0) return {};
+  last->startMillis = report.startNanos / kNanosPerMilli;
+  last->endMillis = report.endNanos / kNanosPerMilli;
+  last->attributeCount = 1;
+  last->attributes[0].i = collector->threadCount();
+  MOKA_TRY(fillUsages(self, jni::handleOf(last->before), report.before));
+  return fillUsages(self, jni::handleOf(last->after), report.after);
+}
+
+}  // namespace
+
+int poolOf(Thread& self, Handle bean) { return indexOf(self, bean, kPoolCount, poolName); }
+
+bool isFullCollector(Thread& self, Handle bean) { return managerOf(self, bean) == kFullCollector; }
+
+// Pages of low memory are committed as they are first used.
+HeapUsage usageOf(int pool) {
+  if (pool < kHeapPoolCount) return collector->pools()[pool];
+  size_t used = pool == kCodePool ? code_cache::usedBytes() : Arena::totalBytes();
+  size_t max = pool == kCodePool ? code_cache::capacity() : flags::MaxMetaspaceSize;
+  peakOutsideHeap[pool] = std::max(peakOutsideHeap[pool].load(), used);
+  return {0, used, used, max != 0 ? std::max(max, used) : SIZE_MAX};
+}
+
+// SIZE_MAX becomes -1, which means undefined.
+Result<Handle> newUsage(Thread& self, HeapUsage usage) {
+  return construct(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryUsage")), "(JJJJ)V",
+                   {static_cast<int64_t>(usage.initial), static_cast<int64_t>(usage.used),
+                    static_cast<int64_t>(usage.committed), static_cast<int64_t>(usage.max)});
+}
+
+Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages) {
+  for (int pool = 0; pool < kPoolCount; pool++) {
+    setElement(array, pool, MOKA_TRY(newUsage(self, pool < kHeapPoolCount ? heapUsages[pool] : usageOf(pool))));
+  }
+  return {};
+}
+
+void resetPeakUsage(Thread& self, Handle bean) {
+  int pool = poolOf(self, bean);
+  peakOutsideHeap[pool] = 0;
+  if (pool < kHeapPoolCount) heap_history::peak(static_cast<HeapPool>(pool)) = {};
+}
+
+CollectionCount collectionsOf(Thread& self, Handle bean) {
+  std::vector<CollectionCount> counts = collector->counts();
+  if (bean) return counts[isFullCollector(self, bean) ? 1 : 0];
+  return {"", counts[0].collections + counts[1].collections, counts[0].nanoseconds + counts[1].nanoseconds};
+}
+
+void addMemoryFunctions(FunctionTable& table) {
+  table.set<getMemoryUsage>(Function::GetMemoryUsage);
+  table.set<getPools>(Function::GetMemoryPools);
+  table.set<getManagers>(Function::GetMemoryManagers);
+  table.set<getPoolUsage>(Function::GetMemoryPoolUsage);
+  table.set<getPeakUsage>(Function::GetPeakMemoryPoolUsage);
+  table.set<getPoolCollectionUsage>(Function::GetPoolCollectionUsage);
+  table.set<getExtraAttributes>(Function::GetGCExtAttributeInfo);
+  table.set<getLastCollection>(Function::GetLastGCStat);
+  addNotificationFunctions(table);
+}
+
+}  // namespace moka::library::management

@@ -1,0 +1,157 @@
+// Notifications of collections and of pools that pass a threshold. The collector queues its reports for a daemon
+// thread, which starts when a program first asks for either, and runs the listeners.
+#include <condition_variable>
+#include <deque>
+
+#include "runtime/heap/values.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/library.h"
+#include "runtime/service/management/memory_beans.h"
+
+namespace moka::library::management {
+namespace {
+
+constexpr size_t kMaxQueuedReports = 1024;  // Past that a listener is stuck, and reports are dropped.
+
+enum class Threshold : jint { UsageHigh = 901, UsageLow, CollectionHigh, CollectionLow };
+
+struct Sensor {
+  std::atomic<Object**> object;   // A sun.management.Sensor.
+  std::atomic<size_t> threshold;  // Zero is off.
+  bool isOn;
+};
+Sensor usageSensors[kPoolCount];
+Sensor collectionSensors[kPoolCount];
+std::atomic<Object**> collectorBeans[2];  // Young and full, once they have had a listener.
+std::atomic<bool> hasListeners[2];
+
+struct Inbox {
+  std::mutex mutex;
+  std::condition_variable isFilled;
+  std::deque<CollectionReport> reports;  // One numbered 0 only asks for a look at the thresholds.
+};
+Inbox& inbox = *new Inbox;
+
+void post(const CollectionReport& report) {
+  std::lock_guard lock(inbox.mutex);
+  if (inbox.reports.size() < kMaxQueuedReports) inbox.reports.push_back(report);
+  inbox.isFilled.notify_one();
+}
+
+CollectionReport awaitReport(Thread& self) {
+  SafeScope safe(self);
+  std::unique_lock lock(inbox.mutex);
+  inbox.isFilled.wait(lock, [] { return !inbox.reports.empty(); });
+  CollectionReport report = inbox.reports.front();
+  inbox.reports.pop_front();
+  return report;
+}
+
+// A usage sensor fires when its threshold is crossed, and a collection sensor after each collection above it.
+Result<void> update(Thread& self, Sensor& sensor, HeapUsage usage, bool repeats) {
+  Handle object(sensor.object.load());
+  size_t threshold = sensor.threshold;
+  bool isAbove = threshold != 0 && usage.used >= threshold;
+  if (!object) return {};
+  bool wasOn = std::exchange(sensor.isOn, isAbove);
+  if (isAbove && (repeats || !wasOn)) {
+    Handle figures = MOKA_TRY(newUsage(self, usage));
+    MOKA_TRY(callVirtual(self, "trigger", "(ILjava/lang/management/MemoryUsage;)V", {object, 1, figures}));
+  } else if (wasOn && !isAbove) {
+    MOKA_TRY(callVirtual(self, "clear", "()V", {object}));
+  }
+  return {};
+}
+
+Result<void> updateSensors(Thread& self, const CollectionReport& report) {
+  for (int pool = 0; pool < kPoolCount; pool++) {
+    if (report.number == 0 || pool >= kHeapPoolCount) {
+      MOKA_TRY(update(self, usageSensors[pool], usageOf(pool), false));
+      continue;
+    }
+    MOKA_TRY(update(self, usageSensors[pool], report.before[pool], false));
+    MOKA_TRY(update(self, usageSensors[pool], report.after[pool], false));
+    if (report.isFull || pool != kOldPool) MOKA_TRY(update(self, collectionSensors[pool], report.after[pool], true));
+  }
+  return {};
+}
+
+Result<Handle> newUsages(Thread& self, const PoolUsages& usages) {
+  Handle array = MOKA_TRY(newArrayOf(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryUsage")), kPoolCount));
+  MOKA_TRY(fillUsages(self, array, usages));
+  return array;
+}
+
+Result<void> announceCollection(Thread& self, const CollectionReport& report) {
+  if (report.number == 0 || !hasListeners[report.isFull]) return {};
+  Handle bean(collectorBeans[report.isFull].load());
+  Value builder = MOKA_TRY(callMethod(
+      self, requiredMethod(bean->klass(), "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;"),
+      {bean}));
+  Handle before = MOKA_TRY(newUsages(self, report.before));
+  Handle after = MOKA_TRY(newUsages(self, report.after));
+  Handle extras =
+      MOKA_TRY(newArrayFrom(self, classes.Object, {MOKA_TRY(box(self, BasicType::Int, collector->threadCount()))}));
+  int64_t endMillis = report.endNanos / kNanosPerMilli;
+  Handle info = MOKA_TRY(construct(self, MOKA_TRY(bootClass(self, "com/sun/management/GcInfo")),
+                                   "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
+                                   "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V",
+                                   {builder, static_cast<int64_t>(report.number), report.startNanos / kNanosPerMilli,
+                                    endMillis, before, after, extras}));
+  Handle action = MOKA_TRY(newString(self, report.isFull ? "end of major GC" : "end of minor GC"));
+  Handle cause = MOKA_TRY(newString(self, report.cause));
+  MOKA_TRY(callVirtual(self, "createGCNotification",
+                       "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V",
+                       {bean, settings().startMillis + endMillis, getField(self, bean, "name"), action, cause, info}));
+  return {};
+}
+
+// What a listener throws ends only its own notification.
+void serveNotifications(Thread& self) {
+  for (;;) {
+    CollectionReport report = awaitReport(self);
+    HandleScope scope(self);
+    if (!updateSensors(self, report)) self.takeException();
+    if (!announceCollection(self, report)) self.takeException();
+  }
+}
+
+Result<void> startServing(Thread& self) {
+  if (heap_history::observer.exchange(post) != nullptr) return {};
+  Result<void> started = startDaemon(self, "Notification Thread", serveNotifications);
+  if (!started) heap_history::observer = nullptr;
+  return started;
+}
+
+Sensor& sensorOf(Thread& self, Handle pool, Threshold kind) {
+  return (kind <= Threshold::UsageLow ? usageSensors : collectionSensors)[poolOf(self, pool)];
+}
+
+Result<void> setSensor(Thread& self, Handle pool, Threshold kind, Handle sensor) {
+  sensorOf(self, pool, kind).object = globalRoots().add(sensor.get());
+  return startServing(self);
+}
+
+// The JDK always sets the high and the low threshold alike. Returns the previous one.
+jlong setThreshold(Thread& self, Handle pool, Threshold kind, jlong bytes) {
+  size_t previous = sensorOf(self, pool, kind).threshold.exchange(bytes);
+  post({});
+  return static_cast<jlong>(previous);
+}
+
+Result<void> setCollectionsAnnounced(Thread& self, Handle bean, bool isOn) {
+  bool isFull = isFullCollector(self, bean);
+  if (collectorBeans[isFull] == nullptr) collectorBeans[isFull] = globalRoots().add(bean.get());
+  hasListeners[isFull] = isOn;
+  return startServing(self);
+}
+
+}  // namespace
+
+void addNotificationFunctions(FunctionTable& table) {
+  table.set<setSensor>(Function::SetPoolSensor);
+  table.set<setThreshold>(Function::SetPoolThreshold);
+  table.set<setCollectionsAnnounced>(Function::SetGCNotificationEnabled);
+}
+
+}  // namespace moka::library::management

@@ -1,0 +1,121 @@
+// The thread dump of SIGQUIT, laid out as the tools that read HotSpot's expect. It runs no Java code and allocates no
+// object, so it works when the heap is full.
+#include "runtime/base/host.h"
+#include "runtime/base/process_flags.h"
+#include "runtime/bytecode/constant_pool.h"
+#include "runtime/library/bindings.h"
+#include "runtime/library/library.h"
+#include "runtime/library/support.h"
+#include "runtime/link/modules.h"
+#include "runtime/service/management/thread_snapshot.h"
+
+namespace moka::library {
+namespace {
+
+using management::ThreadSnapshot;
+
+struct StatusWords {
+  ThreadStatus status;
+  std::string_view activity;
+  std::string_view state;
+  std::string_view wish;
+};
+
+constexpr StatusWords kStatusWords[] = {
+    {ThreadStatus::Sleeping, "waiting on condition", "TIMED_WAITING (sleeping)", ""},
+    {ThreadStatus::Waiting, "in Object.wait()", "WAITING (on object monitor)", "waiting on"},
+    {ThreadStatus::TimedWaiting, "in Object.wait()", "TIMED_WAITING (on object monitor)", "waiting on"},
+    {ThreadStatus::Parked, "waiting on condition", "WAITING (parking)", "parking to wait for "},
+    {ThreadStatus::TimedParked, "waiting on condition", "TIMED_WAITING (parking)", "parking to wait for "},
+    {ThreadStatus::Blocked, "waiting for monitor entry", "BLOCKED (on object monitor)", "waiting to lock"},
+    {ThreadStatus::Runnable, "runnable", "RUNNABLE", "waiting to lock"},
+};
+
+std::string nameOf(Handle thread) { return toUtf8(heap::load(thread.get(), offsets.Thread_name)); }
+
+std::string describeLock(Handle lock) {
+  std::string type = lock->klass()->externalName();
+  if (lock->klass() == classes.Class) type += " for " + classOf(lock)->externalName();
+  return fmt::format("<{:#018x}> (a {})", reinterpret_cast<uintptr_t>(lock.get()), type);
+}
+
+std::string describeFrame(const TraceFrame& frame) {
+  Class* holder = frame.method->holder;
+  const Module& module = *holder->package->module;
+  std::string place;
+  if (module.isNamed()) place = fmt::format("{}{}{}/", module.name, module.version.empty() ? "" : "@", module.version);
+  Bytes source = holder->attribute("SourceFile");
+  if (frame.method->isNative() || source.empty()) {
+    place += frame.method->isNative() ? "Native Method" : "Unknown Source";
+  } else {
+    place += holder->pool->utf8(readU2(source.data()));
+    if (int line = frame.method->lineAt(frame.bci); line >= 0) place += fmt::format(":{}", line);
+  }
+  return fmt::format("\tat {}.{}({})\n", holder->externalName(), frame.method->name, place);
+}
+
+std::string describeThread(const ThreadSnapshot& snapshot) {
+  const StatusWords* words = kStatusWords;
+  while (words->status != snapshot.status && words->status != ThreadStatus::Runnable) words++;
+  Handle thread = snapshot.thread;
+  std::string text =
+      fmt::format("\"{}\" #{}{} prio={} os_prio=0 tid={:#018x} nid={:#x} {}\n", nameOf(thread),
+                  thread->at<int64_t>(offsets.Thread_tid), thread->at<bool>(offsets.Thread_daemon) ? " daemon" : "",
+                  thread->at<int32_t>(offsets.Thread_priority), thread->at<uint64_t>(offsets.Thread_eetop),
+                  snapshot.osId, words->activity);
+  text += fmt::format("   java.lang.Thread.State: {}\n", words->state);
+  auto held = snapshot.monitors.begin();
+  auto addLocks = [&](int32_t depth) {
+    for (; held != snapshot.monitors.end() && held->depth == depth; ++held) {
+      text += fmt::format("\t- locked {}\n", describeLock(held->object));
+    }
+  };
+  for (int32_t depth = 0; depth < std::ssize(snapshot.trace); depth++) {
+    text += describeFrame(snapshot.trace[depth]);
+    if (depth == 0 && snapshot.awaited) text += fmt::format("\t- {} {}\n", words->wish, describeLock(snapshot.awaited));
+    addLocks(depth);
+  }
+  addLocks(-1);
+  if (flags::PrintConcurrentLocks) {
+    text += fmt::format("\n   Locked ownable synchronizers:\n{}", snapshot.synchronizers.empty() ? "\t- None\n" : "");
+    for (Handle synchronizer : snapshot.synchronizers) text += fmt::format("\t- {}\n", describeLock(synchronizer));
+  }
+  return text + "\n";
+}
+
+std::string describeDeadlocks(Thread& self, RootScope& roots) {
+  std::string text;
+  std::vector<std::vector<Thread*>> cycles = management::findDeadlocks(true);
+  for (const std::vector<Thread*>& cycle : cycles) {
+    text += "Found one Java-level deadlock:\n=============================\n";
+    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, cycle, {.maxDepth = 0}, roots)) {
+      text += fmt::format("\"{}\":\n  waiting {} {},\n  which is held by \"{}\"\n\n", nameOf(snapshot.thread),
+                          snapshot.status == ThreadStatus::Blocked ? "to lock" : "for ownable synchronizer",
+                          describeLock(snapshot.awaited), nameOf(snapshot.awaitedOwner));
+    }
+  }
+  if (!cycles.empty()) text += fmt::format("Found {} deadlock{}.\n\n", cycles.size(), cycles.size() > 1 ? "s" : "");
+  return text;
+}
+
+}  // namespace
+
+void printThreadDump(Thread& self) {
+  auto& properties = settings().properties;
+  std::string text = fmt::format("Full thread dump {} ({} {}):\n\n", properties["java.vm.name"],
+                                 properties["java.vm.version"], properties["java.vm.info"]);
+  {
+    RootScope roots;
+    StopTheWorld stopped(self);
+    management::SnapshotRequest request{.monitors = true, .synchronizers = flags::PrintConcurrentLocks};
+    std::vector<Thread*> threads = ThreadList::instance().liveJavaThreads();
+    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, threads, request, roots)) {
+      text += describeThread(snapshot);
+    }
+    text += describeDeadlocks(self, roots);
+  }
+  SafeScope safe(self);
+  host::print(stdout, text);
+}
+
+}  // namespace moka::library

@@ -1,0 +1,130 @@
+// The flags, as HotSpotDiagnosticMXBean reads and changes them.
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <optional>
+
+#include "runtime/base/flag_table.h"
+#include "runtime/base/host.h"
+#include "runtime/service/management/management.h"
+
+namespace moka::library::management {
+namespace {
+
+// As libmanagement_ext lays it out.
+struct FlagReport {
+  enum class Type : jint { Boolean = 1, String, Long, Double };
+  enum class Origin : jint { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6 };
+
+  jobject name;
+  jvalue value;
+  Type type;
+  Origin origin;
+  uint32_t isWritable : 1;
+  uint32_t isListed : 1;  // By getDiagnosticOptions(), if it is writable too.
+  void* reserved[2];
+};
+
+// In the order of flags::Origin.
+constexpr FlagReport::Origin kOrigins[] = {FlagReport::Origin::Default, FlagReport::Origin::CommandLine,
+                                           FlagReport::Origin::Management, FlagReport::Origin::Ergonomic};
+
+std::mutex changeMutex;  // Over the manageable flags. No holder reaches a safepoint.
+
+// The strings must outlive the call, so they are made through JNI, as local references of the caller.
+FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
+  auto newText = [&](std::string_view text) { return env->NewStringUTF(std::string(text).c_str()); };
+  std::unique_lock lock(changeMutex);
+  FlagReport report{};
+  flags::Value value = flag.value();
+  report.origin = kOrigins[static_cast<int>(flag.origin())];
+  lock.unlock();
+  report.name = newText(flag.name);
+  report.isWritable = report.isListed = flag.isManageable();
+  auto setValue = [&]<typename T>(T plain) {
+    if constexpr (std::is_same_v<T, flags::Bool>) {
+      report.type = FlagReport::Type::Boolean;
+      report.value.z = plain;
+    } else if constexpr (std::is_same_v<T, flags::String>) {
+      report.type = FlagReport::Type::String;
+      report.value.l = newText(plain);
+    } else if constexpr (std::is_same_v<T, flags::Double>) {
+      report.type = FlagReport::Type::Double;
+      report.value.d = plain;
+    } else {
+      report.type = FlagReport::Type::Long;
+      report.value.j = static_cast<jlong>(plain);
+    }
+  };
+  std::visit(setValue, value);
+  return report;
+}
+
+// The JDK has chosen the member of `given` by the type in the flag's report. Nothing if the value is out of range.
+std::optional<flags::Value> valueFor(const flags::Flag& flag, jvalue given) {
+  auto convert = [&]<typename T>(T* /*variable*/) -> std::optional<flags::Value> {
+    if constexpr (std::is_same_v<T, flags::Bool>) {
+      return given.z != 0;
+    } else if constexpr (std::is_same_v<T, flags::String>) {
+      return flags::String(strdup(textOf(jni::handleOf(given.l)).c_str()));  // Never freed: others may be reading it.
+    } else if constexpr (std::is_same_v<T, flags::Double>) {
+      return given.d >= 0 ? std::optional<flags::Value>(given.d) : std::nullopt;
+    } else {
+      return given.j >= 0 ? std::optional<flags::Value>(static_cast<T>(given.j)) : std::nullopt;
+    }
+  };
+  return std::visit(convert, flag.variable);
+}
+
+Result<void> setFlag(Thread& self, Handle name, jvalue given) {
+  flags::Flag* flag = flags::find(textOf(name));
+  if (flag == nullptr || !flag->isManageable())
+    return raise(self, Error::IllegalArgument, "This flag is not writeable.");
+  std::optional<flags::Value> value = valueFor(*flag, given);
+  if (!value) return raise(self, Error::IllegalArgument, "{} error: the value must not be negative", flag->name);
+  std::unique_lock lock(changeMutex);
+  bool isNews = flag->value() != *value;
+  flag->assign(*value);
+  flag->setBy = flags::Origin::Management;
+  std::string unheeded = isNews && flag->isUnheeded() ? flag->asOption() : "";
+  lock.unlock();
+  SafeScope safe(self);
+  if (!unheeded.empty()) host::warn("ignoring " + unheeded);
+  return {};
+}
+
+std::string nameAt(JNIEnv* env, jobjectArray names, jint index) {
+  RunningScope running(jni::threadOf(env));
+  Object* name = heap::loadElement(jni::handleOf(names).get(), index);
+  return name != nullptr ? toUtf8(name) : "";
+}
+
+// Null `names` means all flags. The report of an unknown flag has no name. Returns how many are known.
+jint getFlags(JNIEnv* env, jobjectArray names, FlagReport* reports, jint count) {
+  std::span<const flags::Flag> all = flags::all();
+  jint known = 0;
+  for (jint i = 0; i < std::min(count, names != nullptr ? env->GetArrayLength(names) : static_cast<jint>(all.size()));
+       i++) {
+    std::string name = names != nullptr ? nameAt(env, names, i) : std::string(all[i].name);
+    const flags::Flag* flag = flags::find(name);
+    reports[i] = flag != nullptr ? reportOf(env, *flag) : FlagReport{};
+    known += flag != nullptr ? 1 : 0;
+  }
+  return known;
+}
+
+Result<Handle> getFlagNames(Thread& self) {
+  std::vector<std::string> names;
+  for (const flags::Flag& flag : flags::all()) names.emplace_back(flag.name);
+  return newStringArray(self, names);
+}
+
+}  // namespace
+
+void addFlagFunctions(FunctionTable& table) {
+  table.set<getFlagNames>(Function::GetVMGlobalNames);
+  table.set<setFlag>(Function::SetVMGlobal);
+  table.slots[static_cast<size_t>(Function::GetVMGlobals)] = reinterpret_cast<void*>(getFlags);
+}
+
+}  // namespace moka::library::management
