@@ -8,6 +8,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/workbench_flags.h"
+#include "runtime/exec/thread_life.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/thread/threads.h"

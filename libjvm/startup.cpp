@@ -18,6 +18,7 @@
 #include "runtime/code/code_cache.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/exec/faults.h"
+#include "runtime/exec/thread_life.h"
 #include "runtime/library/library.h"
 #include "runtime/link/loader.h"
 #include "runtime/thread/threads.h"

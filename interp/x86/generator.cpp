@@ -4,6 +4,7 @@
 #include "interp/runtime.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/stubs.h"
+#include "runtime/exec/x86/call_stubs.h"
 #include "runtime/link/site.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/profile.h"

@@ -8,6 +8,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
+#include "runtime/exec/thread_life.h"
 #include "runtime/object/class_group.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"

@@ -1,5 +1,5 @@
 #include "runtime/classfile/parser.h"
-#include "runtime/bytecode/annotations.h"
+#include "runtime/object/annotations.h"
 
 #include <algorithm>
 #include <bit>

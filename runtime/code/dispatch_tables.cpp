@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/code/interpreter_entries.h"
-#include "runtime/link/loader.h"
+#include "runtime/object/class_group.h"
 
 namespace moka {
 namespace {

@@ -10,6 +10,7 @@
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/stubs.h"
 #include "runtime/object/roots.h"
+#include "runtime/thread/thread.h"
 
 namespace moka {
 namespace {

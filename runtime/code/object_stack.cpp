@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/thread_roots.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/thread.h"
@@ -110,10 +111,10 @@ void provide(Thread& self) {
 }
 
 void visitRoots(Thread& thread, RootVisitor& visitor) {
-  if (thread.objectStack.end == 0) return thread.visitRoots(visitor);
+  if (thread.objectStack.end == 0) return visitThreadRoots(thread, visitor);
   std::vector<Object*> objects;
   Visitor filter([&](Object** slot) { holds(*slot) ? objects.push_back(*slot) : visitor.visit(slot); });
-  thread.visitRoots(filter);
+  visitThreadRoots(thread, filter);
   sortAndDropRepeats(objects);
   for (Object* object : objects) visitFields(object, visitor);
 }
@@ -131,7 +132,7 @@ bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent) 
 }
 
 void moveAllToHeap(Thread& self, Thread& owner) {
-  auto walk = [&](RootVisitor& visitor) { owner.visitRoots(visitor); };
+  auto walk = [&](RootVisitor& visitor) { visitThreadRoots(owner, visitor); };
   MOKA_CHECK(moveToHeap(self, 0, Overdraft::ObjectStacks, WhenSpent::Collect, walk));
   if (owner.objectStack.end != 0 && heapReserve->isOverdrawn()) owner.objectStack.end = kClosedEnd;
 }

@@ -1,7 +1,7 @@
 // The generated code that connects Java frames with C++.
 #pragma once
 
-#include "runtime/link/native_binding.h"
+#include "runtime/object/method.h"
 
 namespace moka {
 
@@ -28,7 +28,5 @@ inline Stubs stubs;
 
 // Where an Entry frame keeps the thread's earlier lastFrame, from its rbp.
 inline constexpr int kEntryFrameAnchorOffset = -48;
-
-void generateStubs();
 
 }  // namespace moka

@@ -2,13 +2,11 @@
 
 #include <cstring>
 
-#include "runtime/link/errors.h"
-#include "runtime/link/java_calls.h"
-#include "runtime/link/loader.h"
-#include "runtime/link/unloading.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/keep_loaded.h"
+#include "runtime/thread/raise.h"
 
 namespace moka {
 namespace {
@@ -44,13 +42,6 @@ Result<Handle> newInstance(Thread& self, Class* klass) {
   return self.handle(MOKA_TRY(allocateZeroed(self, klass, klass->instanceSize)));
 }
 
-Result<void> registerIfFinalizable(Thread& self, Handle object) {
-  if (object->klass()->hasFinalizer) {
-    MOKA_TRY(callStatic(self, classes.Finalizer, "register", "(Ljava/lang/Object;)V", {object}));
-  }
-  return {};
-}
-
 Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
   if (length < 0) return raise(self, Error::NegativeArraySize, "{}", length);
   if (length > Object::kMaxArrayLength) return raiseOutOfMemory(self, kTooLong);
@@ -61,10 +52,6 @@ Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
 
 Result<Handle> newArray(Thread& self, BasicType primitive, int32_t length) {
   return newArray(self, classes.primitiveArray(primitive), length);
-}
-
-Result<Handle> newArrayOf(Thread& self, Class* element, int32_t length) {
-  return newArray(self, MOKA_TRY(arrayClassOf(self, element)), length);
 }
 
 Result<Handle> newMultiArray(Thread& self, Class* arrayClass, std::span<const int32_t> lengths) {
@@ -93,16 +80,14 @@ Result<Handle> newMirror(Thread& self, Class* represented) {
   return self.handle(mirror);
 }
 
-Result<Handle> cloneObject(Thread& self, Handle original) {
+Result<Handle> copyObject(Thread& self, Handle original) {
   Class* klass = original->klass();
   size_t size = objectSize(original.get(), klass);
   Object* copy = MOKA_TRY(allocate(self, klass, size));
   heap::copyElements(copy->address(Object::kHeaderSize), original->address(Object::kHeaderSize),
                      size - Object::kHeaderSize);
   if (klass->kind != ClassKind::PrimitiveArray) heap::markCards(copy, size);
-  Handle handle = self.handle(copy);
-  MOKA_TRY(registerIfFinalizable(self, handle));
-  return handle;
+  return self.handle(copy);
 }
 
 }  // namespace moka

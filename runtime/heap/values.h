@@ -1,4 +1,4 @@
-// A Value of any type in the heap: in a field, in an array element or in a box.
+// A Value of any type in the heap: in a field or in an array element.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -8,10 +8,5 @@ namespace moka {
 
 Value loadValue(Thread& self, Object* holder, int64_t offset, BasicType type);
 void storeValue(Object* holder, int64_t offset, BasicType type, Value value);
-
-// A new box, outside the caches of valueOf(). A reference stays as it is.
-Result<Handle> box(Thread& self, BasicType type, Value value);
-// The primitive type that instances of a class box, or Reference if it is no box.
-BasicType boxedType(const Class* klass);
 
 }  // namespace moka

@@ -2,6 +2,7 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
 #include "runtime/library/support.h"
+#include "runtime/link/loader.h"
 
 namespace moka::library {
 namespace {

@@ -8,6 +8,7 @@
 #include "runtime/library/bindings.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
+#include "runtime/link/boxing.h"
 
 namespace moka::library {
 namespace {

@@ -10,6 +10,7 @@
 #include "runtime/base/log.h"
 #include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
+#include "runtime/exec/thread_life.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"

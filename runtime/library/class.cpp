@@ -7,6 +7,7 @@
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/access.h"
+#include "runtime/link/finalizable.h"
 #include "runtime/link/resolution.h"
 
 namespace moka::library {

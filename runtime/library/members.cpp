@@ -5,6 +5,7 @@
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/heap/values.h"
 #include "runtime/library/support.h"
+#include "runtime/link/boxing.h"
 #include "runtime/link/resolution.h"
 
 namespace moka::library {

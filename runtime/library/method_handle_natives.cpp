@@ -7,6 +7,7 @@
 #include "runtime/library/member_name.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
+#include "runtime/link/boxing.h"
 #include "runtime/link/resolution.h"
 
 namespace moka::library {

@@ -1,6 +1,7 @@
 // java.lang.Object.
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
+#include "runtime/link/finalizable.h"
 #include "runtime/thread/identity_hash.h"
 #include "runtime/thread/monitors.h"
 

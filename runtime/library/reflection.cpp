@@ -6,6 +6,7 @@
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/access.h"
+#include "runtime/link/boxing.h"
 
 namespace moka::library {
 namespace {

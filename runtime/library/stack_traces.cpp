@@ -4,6 +4,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/library/support.h"
+#include "runtime/link/loader.h"
 #include "runtime/link/modules.h"
 
 namespace moka::library {

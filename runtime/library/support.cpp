@@ -4,6 +4,7 @@
 
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/heap/values.h"
+#include "runtime/link/loader.h"
 
 namespace moka::library {
 

@@ -2,9 +2,11 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "runtime/exec/thread_life.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/stack_traces.h"
 #include "runtime/library/support.h"
+#include "runtime/link/loader.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/thread_record.h"

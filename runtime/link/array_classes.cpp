@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "runtime/bytecode/descriptor.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/link/derivation.h"
 #include "runtime/link/errors.h"
+#include "runtime/link/loader.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/stack_room.h"
 #include "runtime/object/heap.h"
@@ -75,6 +77,10 @@ Result<Class*> arrayClassOf(Thread& self, Class* element) {
     group.add(klass);
   }
   return element->arrayClass.get();
+}
+
+Result<Handle> newArrayOf(Thread& self, Class* element, int32_t length) {
+  return newArray(self, MOKA_TRY(arrayClassOf(self, element)), length);
 }
 
 }  // namespace moka

@@ -7,6 +7,7 @@
 #include "runtime/link/errors.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/unloading.h"
+#include "runtime/thread/keep_loaded.h"
 
 namespace moka {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "runtime/heap/allocation.h"
 #include "runtime/heap/strings.h"
+#include "runtime/link/finalizable.h"
 #include "runtime/link/loader.h"
 #include "runtime/object/backtrace.h"
 #include "runtime/object/heap.h"

@@ -63,6 +63,8 @@ Result<Class*> loadClass(Thread& self, Loader& loader, std::string_view name);
 Result<Class*> loadType(Thread& self, Loader& loader, std::string_view descriptor);
 
 Result<Class*> arrayClassOf(Thread& self, Class* element);
+// Makes the array's class first, if there is none yet.
+Result<Handle> newArrayOf(Thread& self, Class* element, int32_t length);
 
 struct ClassDefinition {
   Bytes bytes;                    // Copied before the first safepoint.

@@ -8,6 +8,7 @@
 #include "runtime/heap/allocation.h"
 #include "runtime/heap/strings.h"
 #include "runtime/heap/values.h"
+#include "runtime/link/boxing.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"

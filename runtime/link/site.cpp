@@ -15,6 +15,7 @@
 #include "runtime/link/method_handles.h"
 #include "runtime/link/resolution.h"
 #include "runtime/link/unloading.h"
+#include "runtime/thread/keep_loaded.h"
 
 namespace moka {
 namespace {

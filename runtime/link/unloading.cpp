@@ -45,10 +45,6 @@ void unload(std::span<ClassGroup* const> groups) {
 
 }  // namespace
 
-void keepLoaded(Thread& self, Class* klass) {
-  if (klass->group->mayUnload) self.handle(klass->mirror().get());
-}
-
 ClassTracer::ClassTracer() {
   for (ClassGroup* group : ClassGroup::all()) {
     group->isReached = !group->mayUnload;

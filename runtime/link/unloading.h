@@ -13,9 +13,6 @@ namespace moka {
 
 class CodeReferences;
 
-// Until the current HandleScope ends.
-void keepLoaded(Thread& self, Class* klass);
-
 // The classes' part in one marking of the whole heap.
 class ClassTracer {
  public:

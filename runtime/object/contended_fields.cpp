@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "runtime/base/heap_flags.h"
-#include "runtime/bytecode/annotations.h"
+#include "runtime/object/annotations.h"
 
 namespace moka {
 namespace {

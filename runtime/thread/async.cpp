@@ -1,7 +1,7 @@
 #include "runtime/thread/async.h"
 
-#include "runtime/link/errors.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_record.h"
 #include "runtime/thread/threads.h"

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "runtime/link/errors.h"
 #include "runtime/thread/backoff.h"
 #include "runtime/thread/monitor_table.h"
+#include "runtime/thread/raise.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::monitors {

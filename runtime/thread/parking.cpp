@@ -1,8 +1,8 @@
 // Sleeping, parking and interrupts.
 #include "runtime/base/log.h"
-#include "runtime/link/errors.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
+#include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_record.h"
 #include "runtime/thread/threads.h"

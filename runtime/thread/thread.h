@@ -15,7 +15,6 @@
 
 namespace moka {
 
-class RootVisitor;
 struct FrameLink;
 
 enum class ThreadState : uint32_t {
@@ -90,9 +89,6 @@ class Thread {
   bool hasException() const { return pendingException != nullptr; }
   Handle takeException() { return handle(std::exchange(pendingException, nullptr)); }
   bool pollIsArmed() const { return stackLimit.load() == kPollArmed; }
-
-  // Handles, the fields above, locks and frames.
-  void visitRoots(RootVisitor& visitor);
 
   static inline thread_local Thread* current_ = nullptr;
 };

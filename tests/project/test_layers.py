@@ -4,25 +4,28 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# Each layer of the runtime may include those before it.
+LAYERS = [f"runtime/{name}" for name in
+          "base bytecode object classfile thread heap code link x86 exec library service".split()]
+VM = set(LAYERS[:LAYERS.index("runtime/library")])
+
 # What each part may include, beside itself. A file belongs to the longest entry that holds it.
-RUNTIME = {"runtime/base", "runtime", "runtime/library"}
-BELOW = {
-    "runtime/base": set(),
-    "runtime": {"runtime/base"},
-    "runtime/library": {"runtime/base", "runtime"},
-    "gc": {"runtime/base", "runtime"},
-    "interp": {"runtime/base", "runtime"},
-    "jit/ir": {"runtime/base", "runtime"},
-    "jit/base": {"runtime/base", "runtime"},
-    "jit/opt": {"runtime/base", "runtime", "jit/base", "jit/ir"},
-    "jit/baseline": {"runtime/base", "runtime", "jit/ir"},
-    "jit/llvm": {"runtime/base", "runtime", "jit/ir"},
-    "jit/leaves": {"runtime/base", "runtime"},
-    "jit/frontend": RUNTIME | {"jit/ir", "jit/opt", "jit/leaves"},
-    "jit/policy": RUNTIME | {"jit/base", "jit/ir", "jit/opt", "jit/frontend"},
-    "jit/deopt": {"runtime/base", "runtime", "jit/policy"},
-    "jit/workbench": {"runtime/base", "runtime", "jit/base", "jit/ir", "jit/policy"},
-    "tools": RUNTIME | {"gc", "interp", "jit/ir", "jit/opt", "jit/policy", "jit/deopt", "jit/workbench"},
+BELOW = {layer: set(LAYERS[:index]) for index, layer in enumerate(LAYERS)} | {
+    "gc": VM,
+    "interp": VM,
+    "jit/ir": VM,
+    "jit/base": VM,
+    "jit/opt": VM | {"jit/base", "jit/ir"},
+    "jit/baseline": VM | {"jit/ir"},
+    "jit/llvm": VM | {"jit/ir"},
+    "jit/leaves": VM,
+    "jit/frontend": VM | {"runtime/library", "jit/ir", "jit/opt", "jit/leaves"},
+    "jit/policy": VM | {"runtime/library", "jit/base", "jit/ir", "jit/opt", "jit/frontend"},
+    "jit/deopt": VM | {"jit/policy"},
+    "jit/workbench": VM | {"jit/base", "jit/ir", "jit/policy"},
+    "launcher": set(),
+    "libjvm": {*LAYERS, "gc", "interp", "jit/policy", "jit/deopt", "jit/workbench", "launcher"},
+    "tools": VM | {"jit/ir", "jit/opt"},
 }
 
 
@@ -31,8 +34,8 @@ def part_of(path):
 
 
 def test_includes_point_one_way():
-    files = [file for top in ("runtime", "gc", "interp", "jit", "tools") for file in (ROOT / top).rglob("*")
-             if file.suffix in (".h", ".cpp")]
+    tops = {part.split("/")[0] for part in BELOW}
+    files = [file for top in tops for file in (ROOT / top).rglob("*") if file.suffix in (".h", ".cpp")]
     assert files
     wrong = []
     for file in files:

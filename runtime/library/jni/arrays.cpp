@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/library/jni/jni_support.h"
+#include "runtime/link/loader.h"
 
 namespace moka::jni {
 namespace {

@@ -6,6 +6,8 @@
 #include "runtime/heap/values.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
+#include "runtime/link/boxing.h"
+#include "runtime/link/loader.h"
 #include "runtime/service/management/memory_beans.h"
 
 namespace moka::library::management {

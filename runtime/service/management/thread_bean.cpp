@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "runtime/link/loader.h"
 #include "runtime/service/management/management.h"
 #include "runtime/service/management/thread_snapshot.h"
 #include "runtime/thread/threads.h"

@@ -1,0 +1,266 @@
+#include "runtime/exec/thread_life.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+
+#include "runtime/base/flags.h"
+#include "runtime/base/host.h"
+#include "runtime/base/x86/float_mode.h"
+#include "runtime/exec/faults.h"
+#include "runtime/heap/strings.h"
+#include "runtime/link/errors.h"
+#include "runtime/link/java_calls.h"
+#include "runtime/object/heap.h"
+#include "runtime/object/well_known.h"
+#include "runtime/thread/async.h"
+#include "runtime/thread/monitors.h"
+#include "runtime/thread/safepoint.h"
+#include "runtime/thread/thread_record.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::threads {
+namespace {
+
+constexpr size_t kSignalStackBytes = size_t{64} << 10;
+constexpr size_t kMinStackBytes = size_t{64} << 10;
+constexpr size_t kLeastStackBelow = Thread::kStackReserve + kMinStackBytes / 2;
+constexpr size_t kGuardBytes = size_t{16} << 10;
+constexpr size_t kMaxOsNameLength = 15;
+
+// All three are guarded by the list's mutex.
+std::vector<ThreadRecord*>& spareRecords = *new std::vector<ThreadRecord*>;
+uint32_t hashSeed = 0;
+std::atomic<int32_t> nonDaemons;
+
+ThreadRecord* newRecord() {
+  if (!spareRecords.empty()) {
+    ThreadRecord* record = spareRecords.back();
+    spareRecords.pop_back();
+    return record;
+  }
+  void* memory = mmap(nullptr, kSignalStackBytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  auto* record = new ThreadRecord;
+  record->memory = static_cast<char*>(memory);
+  return record;
+}
+
+// A new thread, Safe and on the list, whose mutex the caller holds. Null if there is no memory for it.
+Thread* enlist(bool isDaemon) {
+  ThreadRecord* record = newRecord();
+  if (record == nullptr) return nullptr;
+  record->parkPermit.tryTake();
+  record->stopException = nullptr;
+  record->isSuspended = record->hasFailedAccess = false;
+  record->blocked = record->waited = {};
+  Thread& thread = record->thread;
+  thread.jniFunctions = jniFunctionTable;
+  thread.state.store(ThreadState::Safe);
+  thread.hashCount = ++hashSeed * 0x9e3779b9 >> mark::kHashShift;  // The golden ratio keeps threads far apart.
+  thread.pollsUntilStressDeopt = static_cast<int32_t>(std::min<int64_t>(flags::StressDeopt, INT32_MAX));
+  thread.isDaemon = isDaemon;
+  if (!isDaemon) nonDaemons++;
+  ThreadList::instance().add(thread);
+  return &thread;
+}
+
+// The caller holds the list's mutex.
+void discharge(Thread& thread) {
+  collector->retireTlab(thread);
+  ThreadList::instance().bytesOfEndedThreads += thread.tlab.allocatedBytes();
+  ThreadRecord::of(thread).osId = 0;
+  ThreadList::instance().remove(thread);
+  if (!thread.isDaemon && --nonDaemons <= 1) futexWake(nonDaemons, INT32_MAX);
+  std::destroy_at(&thread);
+  std::construct_at(&thread);
+  spareRecords.push_back(&ThreadRecord::of(thread));
+}
+
+void* currentSignalStack() {
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  return (stack.ss_flags & SS_DISABLE) != 0 ? nullptr : stack.ss_sp;
+}
+
+// Empty if glibc lacks the memory to tell, or for the process's first thread a file descriptor.
+std::span<char> currentStack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* bottom = nullptr;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  return {static_cast<char*>(bottom), size};
+}
+
+// Ties a listed thread to the calling OS thread, and makes it Running.
+void takeOver(Thread& self, std::span<char> stack) {
+  // A report on an overflow in native code needs a stack of its own. An attached thread keeps any that it has.
+  stack_t signalStack{ThreadRecord::of(self).memory, 0, kSignalStackBytes};
+  if (currentSignalStack() == nullptr) sigaltstack(&signalStack, nullptr);
+  // The thread may have inherited any mask, and the kernel ends a process whose fault is blocked.
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (int fault : kFaultSignals) sigaddset(&faults, fault);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+
+  Thread::current_ = &self;
+  ThreadListLock lock(self);
+  ThreadRecord::of(self).osId = gettid();
+  self.stackStart = reinterpret_cast<uintptr_t>(stack.data());
+  self.stackEnd = self.stackStart + stack.size();
+  self.realStackLimit = self.stackStart + Thread::kStackReserve;
+  self.stackLimit.store(Thread::kPollArmed);  // It may already have been stopped or suspended.
+}
+
+void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
+  ThreadList& list = ThreadList::instance();
+  int64_t live = list.live += thread != nullptr ? 1 : -1;
+  if (thread != nullptr) list.started++;
+  for (int64_t peak = list.peak; live > peak && !list.peak.compare_exchange_weak(peak, live);) {
+  }
+  javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status);
+  javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).store(thread);
+}
+
+void endJavaThread(Thread& self) {
+  HandleScope scope(self);
+  Handle javaThread = self.threadObject();
+  ThreadRecord::of(self).stopException = nullptr;
+  if (self.hasException()) {
+    Handle exception = self.takeException();
+    Method* dispatch = requiredMethod(classes.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+    if (!callMethod(self, dispatch, {javaThread, exception})) {
+      host::print(stderr, fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                                      self.takeException()->klass()->externalName(),
+                                      toUtf8(heap::load(javaThread.get(), offsets.Thread_name))));
+    }
+  }
+  if (!callMethod(self, requiredMethod(classes.Thread, "exit", "()V"), {javaThread})) self.takeException();
+  monitors::exitAll(self);
+
+  monitors::Lock lock(self, javaThread);
+  setIdentity(javaThread.get(), nullptr, ThreadStatus::Terminated);
+  static_cast<void>(monitors::notify(self, javaThread, true));
+}
+
+struct Launch {
+  Thread* thread;
+  std::string name;
+  void (*javaBody)(Thread&) = nullptr;
+  void (*internalBody)(Thread&, void*) = nullptr;
+  void* argument = nullptr;
+};
+
+void* runThread(void* pointer) {
+  std::unique_ptr<Launch> launch(static_cast<Launch*>(pointer));
+  Thread& self = *launch->thread;
+  pthread_setname_np(pthread_self(), launch->name.substr(0, kMaxOsNameLength).c_str());
+  resetFloatMode();
+  std::span<char> stack = currentStack();
+  // The first allocation of a thread can fail where its starter's did not. Its stack then has this much for certain.
+  if (stack.empty()) stack = {static_cast<char*>(__builtin_frame_address(0)) - kLeastStackBelow, kLeastStackBelow};
+  takeOver(self, stack);
+  launch->javaBody != nullptr ? launch->javaBody(self) : launch->internalBody(self, launch->argument);
+  detach(self);
+  return nullptr;
+}
+
+bool spawn(Launch launch, size_t stackSize) {
+  auto owned = std::make_unique<Launch>(std::move(launch));
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setguardsize(&attributes, kGuardBytes);
+  pthread_t id;
+  bool started =
+      pthread_attr_setstacksize(&attributes, std::max(stackSize, kMinStackBytes) + Thread::kStackReserve) == 0 &&
+      pthread_create(&id, &attributes, runThread, owned.get()) == 0;
+  pthread_attr_destroy(&attributes);
+  if (started) static_cast<void>(owned.release());
+  return started;
+}
+
+void callRun(Thread& self) {
+  if (!async::wasStoppedBeforeStart(self.javaThread))
+    static_cast<void>(callVirtual(self, "run", "()V", {self.threadObject()}));
+}
+
+}  // namespace
+
+Thread* attach(bool isDaemon) {
+  std::span<char> stack = currentStack();
+  if (stack.empty()) return nullptr;
+  Thread* self = nullptr;
+  {
+    std::lock_guard lock(ThreadList::instance().mutex);
+    self = enlist(isDaemon);
+  }
+  if (self != nullptr) takeOver(*self, stack);
+  return self;
+}
+
+void adopt(Thread& self, Handle javaThread) {
+  self.javaThread = javaThread.get();
+  setIdentity(self.javaThread, &self, ThreadStatus::Runnable);
+}
+
+void detach(Thread& self) {
+  if (self.javaThread != nullptr) endJavaThread(self);
+  stack_t noSignalStack{nullptr, SS_DISABLE, 0};
+  if (currentSignalStack() == ThreadRecord::of(self).memory) sigaltstack(&noSignalStack, nullptr);
+  ThreadListLock lock(self);
+  Thread::current_ = nullptr;
+  discharge(self);
+}
+
+Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
+  Thread* thread = nullptr;
+  {
+    ThreadListLock lock(self);
+    thread = enlist(javaThread->at<bool>(offsets.Thread_daemon));
+    if (thread != nullptr) adopt(*thread, javaThread);
+  }
+  if (thread != nullptr) {
+    int64_t wanted = javaThread->at<int64_t>(offsets.Thread_stackSize);
+    std::string name = toUtf8(heap::load(javaThread.get(), offsets.Thread_name));
+    if (spawn({thread, name, body != nullptr ? body : callRun}, wanted > 0 ? wanted : flags::ThreadStackSize << 10))
+      return {};
+    ThreadListLock lock(self);
+    setIdentity(javaThread.get(), nullptr, ThreadStatus::New);
+    discharge(*thread);
+  }
+  return raiseMessage(self, Error::OutOfMemory,
+                      "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument) {
+  auto start = [&] {
+    Thread* thread = enlist(true);
+    if (thread == nullptr) return false;
+    thread->internalName = name;
+    if (spawn({thread, name, nullptr, body, argument}, stackSize)) return true;
+    discharge(*thread);
+    return false;
+  };
+  if (Thread* self = Thread::current()) {
+    RunningScope running(*self);
+    ThreadListLock lock(*self);
+    return start();
+  }
+  std::lock_guard lock(ThreadList::instance().mutex);
+  return start();
+}
+
+void awaitOtherNonDaemons(Thread& self) {
+  SafeScope safe(self);
+  for (int32_t count = nonDaemons; count > (self.isDaemon ? 0 : 1); count = nonDaemons) futexWait(nonDaemons, count);
+}
+
+}  // namespace moka::threads
