@@ -16,7 +16,7 @@ set_target_properties(moka-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 # it later, and the dynamic linker takes an empty entry for the working directory.
 set_target_properties(libjvm moka-llvm moka moka-opt PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
-install(FILES README.md DESTINATION share/doc/moka)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/moka)
 install(DIRECTORY docs DESTINATION share/doc/moka PATTERN moka.1 EXCLUDE)
 install(FILES docs/moka.1 DESTINATION share/man/man1)
 

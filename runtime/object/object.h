@@ -10,7 +10,7 @@ namespace moka {
 
 struct Class;
 
-// Outside a collection, every change to a mark word is a compare-and-swap. A new object's mark is zero.
+// Outside a collection, every change to a mark word is one atomic instruction. A new object's mark is zero.
 namespace mark {
 inline constexpr uint32_t kLockMask = 3;
 inline constexpr uint32_t kUnlocked = 0;

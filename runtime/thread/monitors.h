@@ -2,8 +2,8 @@
 //
 //   enter: if lockStack.top != lockStack.end, and a compare-and-swap takes the mark from unlocked to fast-locked,
 //          push the object. If instead the top entry, less its bit 0, is the object, push it with bit 0 set.
-//   exit:  if the top entry is the object with bit 0 set, pop it. If it is the object itself, and a compare-and-swap
-//          takes the mark from fast-locked to unlocked, pop it.
+//   exit:  if the top entry is the object with bit 0 set, pop it. If it is the object itself, and atomically
+//          clearing the mark's fast-locked bit finds that it was set, pop it.
 #pragma once
 
 #include "runtime/thread/thread.h"

@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ["MOKA_BUILD"]) / "bin"
 EXAMPLES = ROOT / "docs/examples"
-PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
 SESSIONS = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", (EXAMPLES / "README.md").read_text("utf-8"), re.MULTILINE)
 
 
@@ -38,3 +38,9 @@ def test_the_flag_reference_is_current():
     assert subprocess.check_output([BIN / "flag_reference"], encoding="utf-8") == reference, "run `tools/dev flags`"
     listed = subprocess.check_output([BIN / "moka", "-XX:+PrintFlagsFinal", "-version"], encoding="utf-8")
     assert set(re.findall(r"-XX:±?(\w+)[=`][^|\n]*\|", reference)) == set(re.findall(r"^ *\w+ (\w+) +=", listed, re.M))
+
+
+def test_the_table_of_passes_is_current():
+    rows = re.findall(r"^\| `(.*?)` \| (.*) \|$", (ROOT / "docs/passes.md").read_text("utf-8"), re.MULTILINE)
+    listed = subprocess.check_output([BIN / "moka-opt", "--list"], encoding="utf-8")
+    assert rows == [tuple(line.split(maxsplit=1)) for line in listed.splitlines()], "run `tools/dev passes`"
