@@ -14,7 +14,8 @@ test_termination_needs_no_reader() {
     rm -f pipe started hook
     mkfifo pipe
     exec 3<>pipe # Open, but never read.
-    "$launcher" "$options" FlagProbe fillPipe >pipe &
+    # Without the filter, the events of the start-up could fill the pipe before the program has begun.
+    "$launcher" "$options" '-XX:PrintFilter=java.util.Formatter*' FlagProbe fillPipe >pipe &
     until [[ -e started ]]; do kill -0 $! && sleep 0.05; done
     sleep 0.5 # Lets the VM get stuck in a write. The test passes without that, but proves less.
     kill -TERM $!
