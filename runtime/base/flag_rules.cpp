@@ -124,6 +124,7 @@ Outcome finish() {
   if (UseAVX > 3) return invalid("Invalid UseAVX={}: it must be 0 to 3", UseAVX);
   if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;
   if (mode == Mode::Compiled) BackgroundCompilation = false;
+  if (StressGC != 0 || StressDeopt != 0) VerifyRules = true;
   applyCompileThreshold();
   UseAVX = std::min(UseAVX, highestAvx());
 #define X(type, name, value, help) fix(#name, static_cast<type>(value));

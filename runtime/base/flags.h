@@ -29,6 +29,7 @@ using String = std::string_view;
   X(Bool, ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \
   X(Bool, OmitStackTraceInFastThrow, true, "Allow hot implicit exceptions to have no stack trace") \
   X(Bool, ShowHiddenFrames, false, "Include lambda and method handle frames in stack traces") \
+  X(Bool, VerifyRules, false, "Check the VM's own rules on safepoints and locks; StressGC and StressDeopt imply it") \
   /* Heap */ \
   X(Size, MaxHeapSize, 0, "Maximum heap size in bytes (-Xmx); by default a quarter of memory") \
   X(Size, InitialHeapSize, 0, "Initial heap size in bytes (-Xms); by default 1/64 of memory") \

@@ -1,48 +1,62 @@
-// The result of anything that can throw a Java exception. A failed result is empty: the Throwable waits in the
-// Thread, where the collector sees it.
+// The one way in which a function reports that it failed.
+//
+//   Result<T>    a T, or else a Java exception. The Throwable itself waits in the Thread, where the collector sees it.
+//   Checked<T>   a T, or else a Problem: a sentence for the user, such as what is wrong with an option or a file.
 #pragma once
 
+#include <string>
 #include <utility>
 
 namespace moka {
 
 struct Thrown {};
 
-template <typename T>
+struct Problem {
+  std::string message;
+};
+
+template <typename T, typename Error = Thrown>
 class [[nodiscard]] Result {
  public:
   Result(T value) : value_(std::move(value)), ok_(true) {}
-  Result(Thrown /*unused*/) {}
+  Result(Error error) : error_(std::move(error)) {}
 
   explicit operator bool() const { return ok_; }
   const T& value() const { return value_; }
+  const Error& error() const { return error_; }
   T take() && { return std::move(value_); }
 
  private:
   T value_{};
   bool ok_ = false;
+  [[no_unique_address]] Error error_{};
 };
 
-template <>
-class [[nodiscard]] Result<void> {
+template <typename Error>
+class [[nodiscard]] Result<void, Error> {
  public:
   Result() = default;
-  Result(Thrown /*unused*/) : ok_(false) {}
+  Result(Error error) : ok_(false), error_(std::move(error)) {}
 
   explicit operator bool() const { return ok_; }
+  const Error& error() const { return error_; }
   void take() && {}
 
  private:
   bool ok_ = true;
+  [[no_unique_address]] Error error_{};
 };
+
+template <typename T = void>
+using Checked = Result<T, Problem>;
 
 }  // namespace moka
 
-// The value of a Result, or else an early return that passes the exception on.
+// The value of a Result, or else an early return that passes its failure on.
 #define MOKA_TRY(...)             \
   ({                              \
     auto result_ = (__VA_ARGS__); \
     if (!result_) [[unlikely]]    \
-      return ::moka::Thrown{};    \
+      return result_.error();     \
     std::move(result_).take();    \
   })
