@@ -3,12 +3,18 @@
 #include <fmt/core.h>
 
 #include "gc/generational_collector.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/machine.h"
 
 namespace moka::gc {
 
-#define X(flag, factory, help) std::unique_ptr<GenerationalCollector> factory();
+// Each collector's flag, and the function in the collector's folder that makes it. The first is the default.
+#define MOKA_COLLECTORS(X)               \
+  X(UseSerialGC, newSerialCollector)     \
+  X(UseParallelGC, newParallelCollector) \
+  X(UseMarkSweepGC, newMarkSweepCollector)
+
+#define X(flag, factory) std::unique_ptr<GenerationalCollector> factory();
 MOKA_COLLECTORS(X)
 #undef X
 
@@ -20,7 +26,7 @@ struct Choice {
   std::unique_ptr<GenerationalCollector> (*make)();
 };
 
-#define X(flag, factory, help) {#flag, &flags::flag, factory},
+#define X(flag, factory) {#flag, &flags::flag, factory},
 constexpr Choice kChoices[] = {MOKA_COLLECTORS(X)};
 #undef X
 

@@ -1,6 +1,6 @@
 #include "gc/eden_allocator.h"
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::gc {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/text.h"
 

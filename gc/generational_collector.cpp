@@ -8,7 +8,7 @@
 #include "gc/heap_verifier.h"
 #include "gc/marking.h"
 #include "gc/reference_processor.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
 

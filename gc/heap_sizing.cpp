@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/flag_table.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::gc {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "runtime/base/basic_type.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::gc {
 namespace {

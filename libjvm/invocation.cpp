@@ -7,7 +7,6 @@
 #include "libjvm/startup.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/workbench_flags.h"
 #include "runtime/exec/thread_life.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"

@@ -9,13 +9,14 @@
 #include "libjvm/foreign_flags.h"
 #include "libjvm/option_sources.h"
 #include "libjvm/unheeded_options.h"
+#include "runtime/base/flag_options.h"
+#include "runtime/base/flag_rules.h"
 #include "runtime/base/flag_table.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
-#include "runtime/base/process_flags.h"
+#include "runtime/base/problem.h"
 #include "runtime/base/text.h"
-#include "runtime/base/workbench_flags.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
 #include "runtime/object/compile_commands.h"
@@ -23,7 +24,6 @@
 namespace moka {
 namespace {
 
-using flags::Outcome;
 using library::settings;
 
 struct SizeOption {
@@ -103,6 +103,9 @@ constexpr std::string_view kUnsupported[] = {"-agentlib:", "-agentpath:",      "
 
 UnheededOptions unheeded;
 std::string gcLogFile;  // Of -Xloggc.
+// The errors about options that nothing here knows. They wait until all options have been seen, because
+// -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
+std::vector<Problem> unrecognized;
 
 std::optional<std::string_view> after(std::string_view option, std::string_view prefix) {
   return option.starts_with(prefix) ? std::optional(option.substr(prefix.size())) : std::nullopt;
@@ -113,22 +116,19 @@ std::optional<std::string_view> match(std::string_view option, std::string_view 
   return option == known || known.ends_with('=') || known.ends_with(':') ? after(option, known) : std::nullopt;
 }
 
-Outcome invalid(std::string message) { return {Outcome::Invalid, std::move(message)}; }
-Outcome unsupported(std::string_view option) {
-  return invalid(fmt::format("Moka does not support the option {}", option));
-}
+Problem unsupported(std::string_view option) { return problem("Moka does not support the option {}", option); }
 
-Outcome addCompileCommands(std::string_view lines) {
+Checked<> addCompileCommands(std::string_view lines) {
   while (!lines.empty()) {
     std::string_view line = takeUntil(lines, '\n');
     std::string error = compile_commands::add(line);
-    if (!error.empty()) return invalid(fmt::format("Invalid CompileCommand '{}': {}", line, error));
+    if (!error.empty()) return problem("Invalid CompileCommand '{}': {}", line, error);
   }
   return {};
 }
 
 // A list of methods, or of whole classes as in p/C.
-Outcome addCompileOnly(std::string_view list) {
+Checked<> addCompileOnly(std::string_view list) {
   std::string commands;
   while (!list.empty()) {
     std::string_view item = takeUntil(list, ',');
@@ -139,46 +139,53 @@ Outcome addCompileOnly(std::string_view list) {
   return addCompileCommands(commands);
 }
 
-Outcome applyFlag(std::string_view setting) {
+Checked<> applyFlag(std::string_view setting) {
   if (auto list = after(setting, "CompileOnly=")) return addCompileOnly(*list);
   if (auto command = after(setting, "CompileCommand=")) return addCompileCommands(*command);
   if (auto path = after(setting, "CompileCommandFile=")) {
     std::string text;
     std::string error = readTextFile(std::string(*path), text);
-    return error.empty() ? addCompileCommands(text) : invalid(error);
+    return error.empty() ? addCompileCommands(text) : Problem{error};
   }
   for (std::string_view share : {"MaxRAM", "MinRAM", "InitialRAM"}) {
     auto text = after(setting, fmt::format("{}Fraction=", share));
-    if (size_t parts = 0; text && flags::parseSize(*text, parts) && parts > 0) {
-      return flags::set(fmt::format("{}Percentage={}", share, 100.0 / static_cast<double>(parts)));
-    }
+    size_t parts = text ? flags::parseSize(*text).value_or(0) : 0;
+    if (parts > 0) return flags::set(fmt::format("{}Percentage={}", share, 100.0 / static_cast<double>(parts)));
   }
 
   bool turnsOff = setting.starts_with('-');
   std::string_view body = setting.substr(turnsOff || setting.starts_with('+') ? 1 : 0);
   std::string name(body.substr(0, body.find_first_of("=:")));
-  Outcome outcome = flags::set(setting);
   const flags::Flag* flag = flags::find(name);
-  if (flag == nullptr || flag->role != flags::Flag::Role::Obeyed) {
-    ForeignFlag kind = classifyForeignFlag(name);
-    if (kind == ForeignFlag::Refused && !turnsOff) return unsupported(fmt::format("-XX:{}", setting));
-    if (flag == nullptr && kind != ForeignFlag::Unknown) outcome = {};
+  bool isObeyed = flag != nullptr && flag->is(flags::kObeyed);
+  ForeignFlag kind = isObeyed ? ForeignFlag::Unknown : classifyForeignFlag(name);
+  if (kind == ForeignFlag::Refused && !turnsOff) return unsupported(fmt::format("-XX:{}", setting));
+  // A flag that only HotSpot has is accepted with any value, and has nothing to set.
+  if (flag != nullptr || kind == ForeignFlag::Unknown) {
+    Checked<> result = flags::set(setting);
+    if (!result) {
+      // The name may be known and still be unrecognized as written, as in -XX:UseAVX:2.
+      if (flags::find(body.substr(0, body.find('='))) != nullptr) return result;
+      unrecognized.push_back(result.error());
+      return {};
+    }
   }
-  if (outcome.kind == Outcome::Ok) unheeded.noteFlag(name, setting);
-  return outcome;
+  unheeded.noteFlag(name, setting);
+  return {};
 }
 
-Outcome applyLogOption(std::string_view setting) {
+Checked<> applyLogOption(std::string_view setting) {
   if (setting == "help") {
     host::print(stdout, log::help());
     library::exitProcess(0);
   }
   std::string error = log::configure(setting);
-  return error.empty() ? Outcome() : invalid(fmt::format("Invalid -Xlog option '-Xlog:{}': {}", setting, error));
+  if (!error.empty()) return problem("Invalid -Xlog option '-Xlog:{}': {}", setting, error);
+  return {};
 }
 
 // What the options from before -Xlog ask for together, in whatever order they come.
-Outcome applyOldGcLog() {
+Checked<> applyOldGcLog() {
   if (!flags::PrintGC && !flags::PrintGCDetails && gcLogFile.empty()) return {};
   std::string output = gcLogFile.empty() ? "" : fmt::format(":file=\"{}\"", gcLogFile);
   return applyLogOption((flags::PrintGCDetails ? "gc*" : "gc") + output);
@@ -224,6 +231,12 @@ bool isUnheeded(std::string_view option) {
          std::ranges::any_of(kUnheededPrefixes, [&](std::string_view prefix) { return option.starts_with(prefix); });
 }
 
+void setSwitch(std::string_view name, bool isOn) {
+  flags::Flag& flag = *flags::find(name);
+  flag.assign(isOn);
+  flag.setBy = flags::Origin::CommandLine;
+}
+
 bool applyPlainOption(std::string_view option) {
   if (option == "-Xint") {
     flags::mode = flags::Mode::Interpreted;
@@ -232,8 +245,8 @@ bool applyPlainOption(std::string_view option) {
   } else if (option == "-Xcomp") {
     flags::mode = flags::Mode::Compiled;
   } else if (option == "-Xverify:all" || option == "-Xverify:remote" || option == "-Xverify:none") {
-    flags::set(option == "-Xverify:all" ? "+BytecodeVerificationLocal" : "-BytecodeVerificationLocal");
-    flags::set(option != "-Xverify:none" ? "+BytecodeVerificationRemote" : "-BytecodeVerificationRemote");
+    setSwitch("BytecodeVerificationLocal", option == "-Xverify:all");
+    setSwitch("BytecodeVerificationRemote", option != "-Xverify:none");
   } else if (option == "--enable-preview") {
     flags::previewEnabled = true;
   } else if (option == "-Xinternalversion") {
@@ -254,7 +267,7 @@ bool applyPlainOption(std::string_view option) {
   return true;
 }
 
-Outcome applyOption(std::string_view option) {
+Checked<> applyOption(std::string_view option) {
   for (const Synonym& row : kSynonyms) {
     if (auto rest = match(option, row.option)) return applyOption(fmt::format("{}{}", row.meaning, *rest));
   }
@@ -268,18 +281,17 @@ Outcome applyOption(std::string_view option) {
   }
   if (auto setting = after(option, "-Xlog:")) return applyLogOption(*setting);
   if (auto names = after(option, "-verbose:"); names && names->find(',') != names->npos) {
-    Outcome outcome;
-    while (outcome.kind == Outcome::Ok && !names->empty()) {
-      outcome = applyOption(fmt::format("-verbose:{}", takeUntil(*names, ',')));
+    for (size_t before = unrecognized.size(); !names->empty() && unrecognized.size() == before;) {
+      MOKA_TRY(applyOption(fmt::format("-verbose:{}", takeUntil(*names, ','))));
     }
-    return outcome;
+    return {};
   }
   for (const SizeOption& row : kSizeOptions) {
     auto text = after(option, row.prefix);
     if (!text) continue;
-    size_t size = 0;
-    if (!flags::parseSize(*text, size)) return invalid(fmt::format("Invalid {}: {}", row.meaning, option));
-    return flags::set(fmt::format("{}={}", row.flag, (size + row.unit - 1) / row.unit));
+    std::optional<size_t> size = flags::parseSize(*text);
+    if (!size) return problem("Invalid {}: {}", row.meaning, option);
+    return flags::set(fmt::format("{}={}", row.flag, (*size + row.unit - 1) / row.unit));
   }
   for (std::string_view prefix : kUnsupported) {
     if (option.starts_with(prefix)) return unsupported(option);
@@ -295,7 +307,8 @@ Outcome applyOption(std::string_view option) {
     }
   }
   if (applyPlainOption(option) || applyAssertionOption(option)) return {};
-  return {Outcome::Unknown, fmt::format("Unrecognized option: {}", option)};
+  unrecognized.push_back(problem("Unrecognized option: {}", option));
+  return {};
 }
 
 // The launcher's own properties are no arguments of the user.
@@ -306,35 +319,33 @@ bool isUserArgument(std::string_view option) {
 
 }  // namespace
 
-std::string applyOptions(const JavaVMInitArgs& arguments) {
+Checked<> applyOptions(const JavaVMInitArgs& arguments) {
   std::vector<std::string> options;
-  if (std::string error = gatherOptions(arguments, options); !error.empty()) return error;
-
-  // -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
-  std::string firstUnknown;
+  if (std::string error = gatherOptions(arguments, options); !error.empty()) return Problem{error};
   for (const std::string& option : options) {
-    Outcome outcome = applyOption(option);
-    if (outcome.kind == Outcome::Invalid) return outcome.message;
-    if (firstUnknown.empty()) firstUnknown = outcome.message;
+    MOKA_TRY(applyOption(option));
     if (isUserArgument(option)) settings().vmArguments.push_back(option);
   }
-  if (!firstUnknown.empty() && !flags::IgnoreUnrecognizedVMOptions && !arguments.ignoreUnrecognized)
-    return firstUnknown;
-
-  Outcome outcome = applyOldGcLog();
-  if (outcome.kind == Outcome::Ok) outcome = flags::finish();
-  if (outcome.kind != Outcome::Ok) return outcome.message;
-  if (flags::wasSet("CompileTheWorld")) {
-    if (flags::CompileTheWorld.empty()) return "-XX:CompileTheWorld needs a module or a jar";
-    if (flags::mode == flags::Mode::Interpreted)
-      return "-XX:CompileTheWorld needs a compiler, and the options allow none";
-    if (!jit::namesJar(flags::CompileTheWorld)) applyOption(fmt::format("--add-modules={}", flags::CompileTheWorld));
+  if (!unrecognized.empty() && !flags::IgnoreUnrecognizedVMOptions && !arguments.ignoreUnrecognized) {
+    return unrecognized.front();
   }
-  if (library::wantsManagementAgent()) applyOption("--add-modules=jdk.management.agent");
+
+  MOKA_TRY(applyOldGcLog());
+  MOKA_TRY(flags::finish());
+  if (flags::wasSet("CompileTheWorld")) {
+    if (flags::CompileTheWorld.empty()) return problem("-XX:CompileTheWorld needs a module or a jar");
+    if (flags::mode == flags::Mode::Interpreted) {
+      return problem("-XX:CompileTheWorld needs a compiler, and the options allow none");
+    }
+    if (!jit::namesJar(flags::CompileTheWorld)) {
+      MOKA_TRY(applyOption(fmt::format("--add-modules={}", flags::CompileTheWorld)));
+    }
+  }
+  if (library::wantsManagementAgent()) MOKA_TRY(applyOption("--add-modules=jdk.management.agent"));
   unheeded.warn();
   host::print(stdout, compile_commands::echo());
   if (flags::PrintCommandLineFlags) flags::printSet();
-  return "";
+  return {};
 }
 
 void forgetOptions() {
@@ -345,6 +356,7 @@ void forgetOptions() {
   settings() = {};
   unheeded = {};
   gcLogFile.clear();
+  unrecognized.clear();
 }
 
 }  // namespace moka

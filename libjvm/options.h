@@ -3,12 +3,12 @@
 
 #include <jni.h>
 
-#include <string>
+#include "runtime/base/result.h"
 
 namespace moka {
 
-// Returns what is wrong with the options, or nothing. The default properties are already set.
-std::string applyOptions(const JavaVMInitArgs& arguments);
+// Applies all the options, and makes the flags final. The default properties must already be set.
+Checked<> applyOptions(const JavaVMInitArgs& arguments);
 
 // Undoes all that applyOptions() did, and clears the library's settings.
 void forgetOptions();

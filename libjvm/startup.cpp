@@ -11,10 +11,10 @@
 #include "libjvm/options.h"
 #include "libjvm/vm_properties.h"
 #include "runtime/base/counters.h"
-#include "runtime/base/descriptive_flags.h"
+#include "runtime/base/flag_options.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/exec/faults.h"
@@ -77,9 +77,8 @@ std::string configureVm(const JavaVMInitArgs& arguments) {
   followJdkUpdate(library::settings().javaHome);
   if (isLoadedAsClient()) flags::TieredStopAtLevel = 1;
   setDefaultProperties();
-  failure = applyOptions(arguments);
-  if (failure.empty()) failure = asInitializationError(makeCompilersAndHeap());
-  return failure;
+  if (Checked<> applied = applyOptions(arguments); !applied) return applied.error().message;
+  return asInitializationError(makeCompilersAndHeap());
 }
 
 std::string startVm() {

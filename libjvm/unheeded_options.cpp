@@ -2,9 +2,8 @@
 
 #include "libjvm/foreign_flags.h"
 #include "runtime/base/flag_table.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/threshold_flags.h"
 #include "runtime/object/compile_commands.h"
 
 namespace moka {
@@ -18,7 +17,7 @@ bool isOwnFlagUnheeded(std::string_view name) {
 
 bool isFlagUnheeded(const std::string& name, bool isTurnedOff) {
   const flags::Flag* flag = flags::find(name);
-  if (flag != nullptr && flag->role == flags::Flag::Role::Obeyed) return isOwnFlagUnheeded(name);
+  if (flag != nullptr && flag->is(flags::kObeyed)) return isOwnFlagUnheeded(name);
   ForeignFlag kind = classifyForeignFlag(name);
   if (kind == ForeignFlag::Idle) return false;
   if (flag != nullptr) return flag->isUnheeded();

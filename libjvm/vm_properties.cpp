@@ -6,7 +6,7 @@
 
 #include "launcher/jdk_release.h"
 #include "runtime/base/flag_table.h"
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/library/library.h"
 #include "runtime/object/heap.h"
 

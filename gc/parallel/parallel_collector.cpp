@@ -1,7 +1,7 @@
 // -XX:+UseParallelGC: the shared copying and compaction, with threads that steal work.
 #include "gc/generational_collector.h"
 #include "gc/parallel/worker_threads.h"
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/machine.h"
 
 namespace moka::gc {

@@ -6,9 +6,9 @@
 
 #include "jit/ir/graph.h"
 #include "jit/ir/llvm_effort.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
-#include "runtime/base/workbench_flags.h"
 
 namespace moka::jit::limits {
 namespace {

@@ -14,9 +14,9 @@
 #include "jit/opt/passes.h"
 #include "runtime/base/check.h"
 #include "runtime/base/crash_context.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/text.h"
-#include "runtime/base/workbench_flags.h"
 
 namespace moka::jit {
 

@@ -5,8 +5,8 @@
 #include "jit/base/output.h"
 #include "jit/ir/trace.h"
 #include "jit/policy/observer.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/object/compile_commands.h"
 
 namespace moka::jit {

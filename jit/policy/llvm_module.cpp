@@ -11,8 +11,8 @@
 #include "jit/base/output.h"
 #include "jit/ir/limits.h"
 #include "runtime/base/crash_context.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/workbench_flags.h"
 #include "runtime/code/code_cache.h"
 
 namespace moka::jit {

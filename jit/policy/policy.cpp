@@ -14,7 +14,7 @@
 #include "jit/policy/requests.h"
 #include "jit/policy/retirement.h"
 #include "jit/policy/thresholds.h"
-#include "runtime/base/workbench_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/object/compile_commands.h"

@@ -5,7 +5,7 @@
 
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/thresholds.h"
-#include "runtime/base/workbench_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::jit {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "jit/ir/tiers.h"
-#include "runtime/base/threshold_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::jit::thresholds {
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "runtime/base/workbench_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/code/compiled_method.h"
 
 namespace moka {

@@ -10,7 +10,7 @@
 #include "jit/policy/driver.h"
 #include "jit/policy/thresholds.h"
 #include "jit/workbench/files.h"
-#include "runtime/base/workbench_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/tiering.h"

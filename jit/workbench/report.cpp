@@ -7,7 +7,7 @@
 
 #include "jit/workbench/report_data.h"
 #include "jit/workbench/workbench.h"
-#include "runtime/base/workbench_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::jit::workbench::report {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "jit/base/output.h"
 #include "jit/workbench/report_data.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
-#include "runtime/base/workbench_flags.h"
 
 namespace moka::jit::workbench::report {
 

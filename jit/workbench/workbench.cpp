@@ -14,8 +14,8 @@
 #include "jit/workbench/profile_update.h"
 #include "jit/workbench/report.h"
 #include "jit/workbench/sampler.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
-#include "runtime/base/workbench_flags.h"
 #include "runtime/code/tiering.h"
 #include "runtime/object/heap_history.h"
 

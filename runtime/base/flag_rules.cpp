@@ -1,25 +1,17 @@
-// flags::finish(): the defaults that depend on the machine, and the ranges that the flags must keep to.
-#include <fmt/core.h>
+// The rules that relate flags to each other and to the machine. What concerns one flag alone is in its row in flags.h.
+#include "runtime/base/flag_rules.h"
 
 #include <algorithm>
 
-#include "runtime/base/descriptive_flags.h"
 #include "runtime/base/flag_table.h"
-#include "runtime/base/heap_flags.h"
 #include "runtime/base/machine.h"
-#include "runtime/base/process_flags.h"
-#include "runtime/base/threshold_flags.h"
+#include "runtime/base/x86/cpu_features.h"
 
 namespace moka::flags {
 namespace {
 
 constexpr size_t kMegabyte = 1 << 20;
 constexpr size_t kGigabyte = 1 << 30;
-
-template <typename... Args>
-Outcome invalid(fmt::format_string<Args...> format, Args&&... args) {
-  return {Outcome::Invalid, fmt::format(format, std::forward<Args>(args)...)};
-}
 
 size_t wholeMegabytes(size_t bytes) { return bytes & ~(kMegabyte - 1); }
 
@@ -30,7 +22,7 @@ size_t heapWithinAddressLimit() {
   return wholeMegabytes(std::clamp(limit - std::min(limit, 2 * kGigabyte), limit / 4, limit / 2));
 }
 
-// Under `ulimit -v`, shrinks the reservations that the options leave open.
+// Under `ulimit -v`, shrinks the code cache and the young generation to fit, unless options have set their sizes.
 void fitToAddressLimit() {
   size_t limit = machine::addressSpaceBytes();
   if (limit == machine::kNoLimit) return;
@@ -44,6 +36,7 @@ void fitToAddressLimit() {
   if (room < MaxHeapSize / (NewRatio + size_t{1})) MaxNewSize = room;
 }
 
+// Chooses the maximum and initial heap sizes, where no option has, as shares of the machine's memory.
 void chooseHeapSizes() {
   constexpr size_t kSmallHeap = 125 * kMegabyte;
   constexpr size_t kLargestCompressedHeap = size_t{22} << 30;
@@ -61,76 +54,57 @@ void chooseHeapSizes() {
   }
 }
 
-Outcome checkHeapTuning() {
-  if (NewRatio == 0) return invalid("Invalid NewRatio=0: it must be at least 1");
-  if (SurvivorRatio == 0) return invalid("Invalid SurvivorRatio=0: it must be at least 1");
-  if (MaxTenuringThreshold > 16)
-    return invalid("Invalid MaxTenuringThreshold={}: it must be 0 to 16", MaxTenuringThreshold);
-  if (TLABSize != 0 && TLABSize < kMinTlabSize) {
-    return invalid("Invalid TLABSize={}: it must be 0, or at least {}", TLABSize, kMinTlabSize);
-  }
-  if (FieldsAllocationStyle > 2)
-    return invalid("Invalid FieldsAllocationStyle={}: it must be 0 to 2", FieldsAllocationStyle);
-  if (ContendedPaddingWidth > 8192 || ContendedPaddingWidth % 8 != 0) {
-    return invalid("Invalid ContendedPaddingWidth={}: it must be a multiple of 8, from 0 to 8192",
-                   ContendedPaddingWidth);
-  }
-  return {};
-}
-
-// With only level 1, CompileThreshold is the first threshold. Without tiers, it includes the first.
+// Derives the threshold for a method's first compilation from CompileThreshold, if that was set. With only level 1,
+// the two are the same. With -XX:-TieredCompilation, the first threshold is only a part of CompileThreshold.
 void applyCompileThreshold() {
   if (!wasSet("CompileThreshold") || !hasOneCompiledLevel()) return;
   Tier3InvocationThreshold =
       TieredCompilation ? CompileThreshold : std::min(Tier3InvocationThreshold, CompileThreshold / 2);
 }
 
-Int highestAvx() {
-  return __builtin_cpu_supports("avx512f") ? 3
-         : __builtin_cpu_supports("avx2")  ? 2
-         : __builtin_cpu_supports("avx")   ? 1
-                                           : 0;
-}
-
-void fix(std::string_view name, Value truth) {
-  Flag& flag = *find(name);
+// Gives a fixed flag the value that is true of Moka, and notes whether an option asked for another.
+void fix(Flag& flag, Value truth) {
   flag.wasOverruled = flag.setBy != Origin::Default && flag.value() != truth;
   if (flag.wasOverruled) flag.setBy = Origin::Default;
   flag.assign(truth);
-  flag.byDefault = truth;
+}
+
+// Settles all the fixed flags. For most, the truth is the default in their row. A few depend on other flags.
+void fixDescriptiveFlags() {
+  bool hasLevel4 = TieredStopAtLevel == 4;
+  find("UseEmptySlotsInSupers")->byDefault = CompactFields;
+  find("MinHeapSize")->byDefault = InitialHeapSize;
+  find("UseCompiler")->byDefault = mode != Mode::Interpreted;
+  find("CICompilerCount")->byDefault = Int{TieredCompilation && hasLevel4 ? 2 : 1};
+  find("UseSuperWord")->byDefault = hasLevel4;
+  find("UseFMA")->byDefault = UseAVX > 0 && cpu::hasFusedMultiplyAdd();
+  find("MaxVectorSize")->byDefault = Int{cpu::vectorBytesAt(static_cast<int>(UseAVX))};
+  for (Flag& flag : all()) {
+    if (flag.is(kFixed)) fix(flag, flag.byDefault);
+  }
 }
 
 }  // namespace
 
-Outcome finish() {
-  if (std::max({MaxRAMPercentage, MinRAMPercentage, InitialRAMPercentage}) > 100) {
-    return invalid("Invalid MaxRAMPercentage, MinRAMPercentage or InitialRAMPercentage: it must be 0 to 100");
-  }
+Checked<> finish() {
+  for (const Flag& flag : all()) MOKA_TRY(flag.checkRange(flag.value()));
+
   chooseHeapSizes();
   fitToAddressLimit();
-  if (ThreadStackSize == 0) ThreadStackSize = 1024;
-  if (MaxHeapSize < 2 * kMegabyte) return invalid("Too small maximum heap: it must be at least 2m");
+  // The size that was chosen may be too small as well, on a machine with very little memory.
+  if (MaxHeapSize < kSmallestHeap) return find("MaxHeapSize")->refusalOf(MaxHeapSize);
   if (InitialHeapSize > MaxHeapSize) {
-    return invalid("Initial heap size set to a larger value than the maximum heap size");
+    return Problem{"Initial heap size set to a larger value than the maximum heap size"};
   }
-  if (ThreadStackSize < 136 || ThreadStackSize > kMegabyte) {
-    return invalid("Invalid thread stack size {}k: it must be between 136k and 1g", ThreadStackSize);
-  }
-  if (ReservedCodeCacheSize < 2 * kMegabyte || ReservedCodeCacheSize > 2048 * kMegabyte) {
-    return invalid("Invalid ReservedCodeCacheSize={}: it must be between 2m and 2g", ReservedCodeCacheSize);
-  }
+  if (ThreadStackSize == 0) ThreadStackSize = std::get<Size>(find("ThreadStackSize")->byDefault);
   ReservedCodeCacheSize = std::min(ReservedCodeCacheSize, 512 * kMegabyte);  // Metadata needs the rest of low memory.
-  if (TieredStopAtLevel > 4) return invalid("Invalid TieredStopAtLevel={}: it must be 0 to 4", TieredStopAtLevel);
-  if (UseAVX > 3) return invalid("Invalid UseAVX={}: it must be 0 to 3", UseAVX);
   if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;
   if (mode == Mode::Compiled) BackgroundCompilation = false;
   if (StressGC != 0 || StressDeopt != 0) VerifyRules = true;
   applyCompileThreshold();
-  UseAVX = std::min(UseAVX, highestAvx());
-#define X(type, name, value, help) fix(#name, static_cast<type>(value));
-  MOKA_FIXED_FLAGS(X)
-#undef X
-  return checkHeapTuning();
+  UseAVX = std::min<Int>(UseAVX, cpu::highestAvxLevel());
+  fixDescriptiveFlags();
+  return {};
 }
 
 }  // namespace moka::flags

@@ -12,7 +12,7 @@
 #include <climits>
 #include <cstring>
 
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka::host {
 namespace {

@@ -9,7 +9,7 @@
 #include <ctime>
 #include <utility>
 
-#include "runtime/base/flags.h"
+#include "runtime/base/flag_options.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/text.h"
@@ -99,9 +99,10 @@ std::string Output::setRotation(std::string_view options) {
     std::string_view value = takeUntil(options, ',');
     std::string_view key = takeUntil(value, '=');
     if (key != "filecount" && key != "filesize") return fmt::format("'{}' is neither filecount nor filesize", key);
-    if (!flags::parseSize(value, key == "filecount" ? fileCount_ : fileSize_) || fileCount_ > kMaxFileCount) {
-      return fmt::format("'{}' is not a valid {}", value, key);
-    }
+    std::optional<size_t> number = flags::parseSize(value);
+    bool isCount = key == "filecount";
+    if (!number || (isCount && *number > kMaxFileCount)) return fmt::format("'{}' is not a valid {}", value, key);
+    (isCount ? fileCount_ : fileSize_) = *number;
   }
   return "";
 }

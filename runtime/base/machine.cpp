@@ -11,7 +11,7 @@
 #include <fstream>
 #include <vector>
 
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/text.h"
 
 namespace moka::machine {

@@ -11,8 +11,8 @@
 #include <cstring>
 
 #include "runtime/base/crash_context.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/own_file.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/base/text.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/compiled_method.h"

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <span>
 
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/thread/async.h"

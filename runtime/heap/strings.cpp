@@ -5,7 +5,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"

@@ -6,9 +6,8 @@
 #include <chrono>
 #include <cstdio>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
 #include "runtime/exec/thread_life.h"
 #include "runtime/library/bindings.h"

@@ -1,9 +1,9 @@
 // java.lang.Runtime and java.lang.Shutdown.
 #include <cstdlib>
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/code/tiering.h"
 #include "runtime/library/support.h"
 

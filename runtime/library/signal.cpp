@@ -6,9 +6,8 @@
 #include <cstdio>
 #include <cstring>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/exec/faults.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"

@@ -1,7 +1,7 @@
 // java.lang.Throwable.
 #include <algorithm>
 
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
 #include "runtime/library/stack_traces.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "runtime/base/flags.h"
 #include "runtime/base/low_memory.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/link/errors.h"
 
 namespace moka::metaspace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 
 #include "runtime/base/check.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/base/text.h"
 #include "runtime/code/tiering.h"
 #include "runtime/thread/safepoint.h"

@@ -1,7 +1,7 @@
 #include "runtime/link/verification.h"
 
 #include "runtime/base/counters.h"
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/verifier.h"
 #include "runtime/link/errors.h"

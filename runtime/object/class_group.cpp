@@ -1,6 +1,6 @@
 #include "runtime/object/class_group.h"
 
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka {
 namespace {

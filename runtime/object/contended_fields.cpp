@@ -3,7 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/object/annotations.h"
 
 namespace moka {

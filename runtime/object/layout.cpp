@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/object/contended_fields.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/layout_drawing.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/text.h"
 #include "runtime/bytecode/descriptor.h"

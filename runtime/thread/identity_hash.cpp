@@ -1,6 +1,6 @@
 #include "runtime/thread/identity_hash.h"
 
-#include "runtime/base/heap_flags.h"
+#include "runtime/base/flags.h"
 
 namespace moka {
 namespace {

@@ -48,7 +48,7 @@ void apply(std::string input) {
   std::vector<JavaVMOption> options;
   options.reserve(lines.size());
   for (std::string& line : lines) options.push_back({line.data(), nullptr});
-  if (!applyOptions({JNI_VERSION_10, static_cast<jint>(options.size()), options.data(), JNI_FALSE}).empty()) return;
+  if (!applyOptions({JNI_VERSION_10, static_cast<jint>(options.size()), options.data(), JNI_FALSE})) return;
   MOKA_CHECK(flags::InitialHeapSize <= flags::MaxHeapSize);
   MOKA_CHECK(flags::TieredStopAtLevel >= 0 && flags::TieredStopAtLevel <= 4 && flags::ThreadStackSize >= 136);
 }

@@ -1,37 +1,44 @@
-// Prints docs/flags.md from the tables of flags.
+// Prints the text of docs/flags.md from the table in runtime/base/flags.h.
 #include <fmt/core.h>
 
 #include <string>
 
-#include "runtime/base/descriptive_flags.h"
-#include "runtime/base/heap_flags.h"
-#include "runtime/base/process_flags.h"
-#include "runtime/base/threshold_flags.h"
-#include "runtime/base/workbench_flags.h"
+#include "runtime/base/flag_table.h"
 
 namespace {
 
-using namespace moka::flags;  // NOLINT: the flags and their types.
+using namespace moka::flags;  // NOLINT: this file is about nothing else.
 
-void printRow(std::string_view option, std::string_view byDefault, std::string_view help) {
-  std::string escaped;
-  for (char c : help) escaped += c == '*' || c == '|' ? std::string{'\\', c} : std::string{c};
-  fmt::print("| `-XX:{}` | {} | {} |\n", option, byDefault, escaped);
+// What stands for the value of an option, in the order of the alternatives of Value.
+constexpr const char* kPlaceholders[] = {"", "=N", "=SIZE", "=X", "=TEXT"};
+
+std::string showDefault(Bool value) { return value ? "on" : "off"; }
+std::string showDefault(Size value) { return shortSize(value); }
+std::string showDefault(auto value) { return fmt::format("{}", value); }
+
+// The flag's help, with the characters escaped that Markdown would take for markup.
+std::string effectOf(const Flag& flag) {
+  std::string text;
+  for (char c : std::string_view(flag.help)) {
+    if (c == '*' || c == '|') text += '\\';
+    text += c;
+  }
+  return flag.is(kManageable) ? text + " (manageable)" : text;
 }
 
-void print(const std::string& name, Bool value, const char* help) { printRow("±" + name, value ? "on" : "off", help); }
-void print(const std::string& name, Int value, const char* help) { printRow(name + "=N", std::to_string(value), help); }
-void print(const std::string& name, Double value, const char* help) {
-  printRow(name + "=X", fmt::format("{}", value), help);
-}
-void print(const std::string& name, String value, const char* help) { printRow(name + "=TEXT", value, help); }
-void print(const std::string& name, Size value, const char* help) {
-  bool isMegabytes = value != 0 && value % (1 << 20) == 0;
-  printRow(name + "=SIZE", isMegabytes ? fmt::format("{}m", value >> 20) : std::to_string(value), help);
+void printSettableFlags(const Section& section) {
+  fmt::print("| Flag | Default | Range | Effect |\n| --- | --- | --- | --- |\n");
+  for (const Flag& flag : section.flags) {
+    fmt::print("| `-XX:{}{}{}` | {} | {} | {} |\n", std::holds_alternative<Bool>(flag.byDefault) ? "±" : "", flag.name,
+               kPlaceholders[flag.byDefault.index()],
+               std::visit([](auto value) { return showDefault(value); }, flag.byDefault),
+               flag.range.isRestricted() ? flag.describeRange() : "", effectOf(flag));
+  }
 }
 
-void beginTable(std::string_view title) {
-  fmt::print("\n## {}\n\n| Flag | Default | Effect |\n| --- | --- | --- |\n", title);
+void printFixedFlags(const Section& section) {
+  fmt::print("No option changes these.\n\n| Flag | Value |\n| --- | --- |\n");
+  for (const Flag& flag : section.flags) fmt::print("| `-XX:{}` | {} |\n", flag.name, effectOf(flag));
 }
 
 }  // namespace
@@ -39,25 +46,18 @@ void beginTable(std::string_view title) {
 int main() {
   fmt::print(
       "# Flags\n\n"
-      "`tools/dev flags` writes this page from the tables in `runtime/base`. `-XX:+Name` turns a switch on, and\n"
-      "`-XX:-Name` off. A size may end in `k`, `m`, `g` or `t`. [compatibility.md](compatibility.md) has the other "
-      "options,\n"
-      "and those of HotSpot that Moka ignores or refuses.\n");
-#define X(type, name, value, help) print(#name, name, help);
-#define COLLECTOR(name, factory, help) print(#name, name, help);
-  beginTable("The runtime, the heap and the compilers");
-  MOKA_FLAGS(X)
-  MOKA_THRESHOLD_FLAGS(X)
-  beginTable("Collectors and object layout");
-  MOKA_COLLECTORS(COLLECTOR)
-  MOKA_HEAP_FLAGS(X)
-  beginTable("The process and its classes");
-  MOKA_PROCESS_FLAGS(X)
-  beginTable("Experiments on the compilers");
-  MOKA_WORKBENCH_FLAGS(X)
-  beginTable("Flags that are only recorded");
-  MOKA_RECORDED_FLAGS(X)
-  fmt::print("\n## Flags that describe Moka\n\nNo option changes these.\n\n| Flag | Value |\n| --- | --- |\n");
-#define FIXED(type, name, value, help) fmt::print("| `-XX:{}` | {} |\n", #name, help);
-  MOKA_FIXED_FLAGS(FIXED)
+      "`tools/dev flags` writes this page from the table in `runtime/base/flags.h`. `-XX:+Name` turns a switch on, "
+      "and\n"
+      "`-XX:-Name` off. A size may end in `k`, `m`, `g` or `t`. No number may be negative, and Moka refuses to start\n"
+      "with one outside its range. `HotSpotDiagnosticMXBean` can change a manageable flag while the VM runs.\n"
+      "[compatibility.md](compatibility.md) has the other options, and those of HotSpot that Moka ignores or "
+      "refuses.\n");
+  for (const Section& section : sections()) {
+    fmt::print("\n## {}\n\n", section.title);
+    if (section.flags.front().is(kFixed)) {
+      printFixedFlags(section);
+    } else {
+      printSettableFlags(section);
+    }
+  }
 }

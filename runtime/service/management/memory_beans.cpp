@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/process_flags.h"
+#include "runtime/base/flags.h"
 #include "runtime/code/code_cache.h"
 
 namespace moka::library::management {

@@ -1,7 +1,7 @@
 // The thread dump of SIGQUIT, laid out as the tools that read HotSpot's expect. It runs no Java code and allocates no
 // object, so it works when the heap is full.
+#include "runtime/base/flags.h"
 #include "runtime/base/host.h"
-#include "runtime/base/process_flags.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"

@@ -40,7 +40,7 @@ FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
   report.origin = kOrigins[static_cast<int>(flag.origin())];
   lock.unlock();
   report.name = newText(flag.name);
-  report.isWritable = report.isListed = flag.isManageable();
+  report.isWritable = report.isListed = flag.is(flags::kManageable);
   auto setValue = [&]<typename T>(T plain) {
     if constexpr (std::is_same_v<T, flags::Bool>) {
       report.type = FlagReport::Type::Boolean;
@@ -60,7 +60,7 @@ FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
   return report;
 }
 
-// The JDK has chosen the member of `given` by the type in the flag's report. Nothing if the value is out of range.
+// The JDK has chosen the member of `given` by the type in the flag's report. Nothing for a negative number.
 std::optional<flags::Value> valueFor(const flags::Flag& flag, jvalue given) {
   auto convert = [&]<typename T>(T* /*variable*/) -> std::optional<flags::Value> {
     if constexpr (std::is_same_v<T, flags::Bool>) {
@@ -78,10 +78,13 @@ std::optional<flags::Value> valueFor(const flags::Flag& flag, jvalue given) {
 
 Result<void> setFlag(Thread& self, Handle name, jvalue given) {
   flags::Flag* flag = flags::find(textOf(name));
-  if (flag == nullptr || !flag->isManageable())
+  if (flag == nullptr || !flag->is(flags::kManageable))
     return raise(self, Error::IllegalArgument, "This flag is not writeable.");
   std::optional<flags::Value> value = valueFor(*flag, given);
   if (!value) return raise(self, Error::IllegalArgument, "{} error: the value must not be negative", flag->name);
+  if (Checked<> inRange = flag->checkRange(*value); !inRange) {
+    return raise(self, Error::IllegalArgument, "{}", inRange.error().message);
+  }
   std::unique_lock lock(changeMutex);
   bool isNews = flag->value() != *value;
   flag->assign(*value);

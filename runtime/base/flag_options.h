@@ -1,0 +1,23 @@
+// Flags as the user writes and reads them: applies a -XX option to its flag, and prints the flags.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "runtime/base/result.h"
+
+namespace moka::flags {
+
+// Applies what follows "-XX:", which is "+Name", "-Name" or "Name=value". The range is not checked until finish(),
+// since a later option may replace the value.
+Checked<> set(std::string_view setting);
+
+// Parses a count such as "4096", "0x1000" or "512m". Returns nothing if it is malformed, or above INT64_MAX.
+std::optional<size_t> parseSize(std::string_view text);
+
+// Prints every flag, for -XX:+PrintFlagsFinal.
+void printAll();
+// Prints the flags that were set, and the heap sizes, as one line of options. This is -XX:+PrintCommandLineFlags.
+void printSet();
+
+}  // namespace moka::flags
