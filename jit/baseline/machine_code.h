@@ -12,26 +12,11 @@
 #include <span>
 #include <vector>
 
+#include "jit/baseline/x86/registers.h"
 #include "jit/ir/graph.h"
 
 namespace moka::jit::baseline {
 
-// The hardware's numbers, with the XMM registers after the others.
-// clang-format off
-enum Register : uint8_t {
-  kRax, kRcx, kRdx, kRbx, kRsp, kRbp, kRsi, kRdi, kR8, kR9, kR10, kR11, kR12, kR13, kR14, kR15,
-  kXmm0, kXmm15 = kXmm0 + 15, kRegisterCount, kNoRegister = kRegisterCount,
-};
-// clang-format on
-
-using RegisterSet = uint32_t;
-constexpr RegisterSet setOf(Register reg) { return reg == kNoRegister ? 0 : RegisterSet{1} << reg; }
-constexpr Register firstOf(RegisterSet set) { return static_cast<Register>(std::countr_zero(set)); }
-
-// r14 holds the card table and r15 the thread. xmm15 is scratch within one instruction or group of moves.
-inline constexpr RegisterSet kGeneralRegisters = 0xffff & ~(setOf(kRsp) | setOf(kRbp) | setOf(kR14) | setOf(kR15));
-inline constexpr RegisterSet kFloatRegisters = 0xffff0000 & ~setOf(kXmm15);
-inline constexpr RegisterSet kAllRegisters = kGeneralRegisters | kFloatRegisters;
 constexpr RegisterSet registersFor(Type type) { return isFloat(type) ? kFloatRegisters : kGeneralRegisters; }
 
 template <typename Visit>
@@ -98,7 +83,7 @@ struct RegisterState {
 // Where a value is, given its register if it has one.
 inline Location locate(const Node* value, Register reg) {
   if (reg != kNoRegister) return Location::inRegister(reg);
-  if (value->op == Op::Thread) return Location::inRegister(kR15);
+  if (value->op == Op::Thread) return Location::inRegister(kThreadRegister);
   return {value->has(kFloating) ? Location::Kind::Constant : Location::Kind::Slot, 0, value};
 }
 
@@ -204,7 +189,7 @@ struct MachineCode {
   int outgoingCount = 0;
 };
 
-void selectInstructions(MachineCode& code, bool hasBmi2);
+void selectInstructions(MachineCode& code);
 void findNextUses(MachineCode& code);
 void allocateRegisters(MachineCode& code);
 void assignStackSlots(MachineCode& code);

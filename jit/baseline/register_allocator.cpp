@@ -14,8 +14,6 @@ namespace {
 using Policy = Operand::Policy;
 using Sharing = Instruction::Sharing;
 
-// Calls and fixed operands want these, so other values take them last.
-constexpr RegisterSet kContested = setOf(kRax) | setOf(kRcx) | setOf(kRdx) | setOf(kRdi) | setOf(kRsi);
 constexpr int kLoopScratchRegisters = 2;  // Left free at a loop's header for the values of its body.
 constexpr uint32_t kReloadDistance = 30;  // An operand that may stay in memory is loaded if it is used again this soon.
 

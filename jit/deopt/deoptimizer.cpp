@@ -6,6 +6,7 @@
 
 #include "jit/deopt/abandoned_frames.h"
 #include "jit/deopt/rebuilt_objects.h"
+#include "jit/deopt/x86/deoptimization_stub.h"
 #include "jit/policy/compile_log.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/constant_pool.h"
@@ -14,21 +15,14 @@
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/object_stack.h"
-#include "runtime/code/stubs.h"
 #include "runtime/link/site.h"
 #include "runtime/thread/monitors.h"
-#include "runtime/x86/stub_assembler.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
 
 std::atomic<uint64_t> deoptimizations = 0;
-
-// The words to push in place of the compiled frame. The last two are the link into the innermost new frame.
-struct Words {
-  const Slot* begin;
-  const Slot* end;
-};
 
 BasicType resultOfCallAt(const Scope& scope) {
   Instruction invoke(scope.method->code(), scope.bci);
@@ -48,7 +42,7 @@ class FrameBuilder {
     if (scope.caller != Scope::kNone) build(image.scopes[scope.caller], Resume::AfterCall, false);
     Method& method = *scope.method;
     prepareMethod(method);
-    Slot* rbp = top();
+    Slot* framePointer = top();
     CodeAddress continuation = scope.bci == kMethodEntryBci ? interpreter.beginMethod : interpreter.reexecute;
     uint32_t resultTable = 0;
     if (throws) {
@@ -66,17 +60,17 @@ class FrameBuilder {
     for (int i = 0; i < scope.stackCount; i++) words_.push_back(objects_.read(*value++));
     for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
       Object* object = objects_.read(*value++).ref;
-      self_.frameLocks.push_back({rbp, object});
+      self_.frameLocks.push_back({framePointer, object});
       if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));  // No other thread can hold it.
     }
-    finish(rbp, continuation);
+    finish(framePointer, continuation);
   }
 
   // Pushes one frame without a method, which only passes the pending exception on to its caller.
   void buildThrowing() {
-    Slot* rbp = top();
+    Slot* framePointer = top();
     pushHead(nullptr, nullptr, 0, 0);
-    finish(rbp, interpreter.rethrow);
+    finish(framePointer, interpreter.rethrow);
   }
 
  private:
@@ -89,10 +83,10 @@ class FrameBuilder {
     words_.push_back({.bits = resultTable});
   }
 
-  void finish(Slot* rbp, CodeAddress continuation) {
+  void finish(Slot* framePointer, CodeAddress continuation) {
     if (words_.size() % 2 != 0) push(nullptr);
     push(continuation);
-    push(rbp);
+    push(framePointer);
   }
 
   Slot* top() const { return reinterpret_cast<Slot*>(frame_.rbp()) - words_.size(); }
@@ -104,7 +98,9 @@ class FrameBuilder {
   std::vector<Slot>& words_;
 };
 
-Words rebuildFrames(Thread& self) {
+}  // namespace
+
+FrameWords rebuildFrames(Thread& self) {
   Frame frame = Frame::top(self);
   const CodeSite& site = frame.site();
   MOKA_CHECK(site.scope != Scope::kNone && (site.resume != Resume::Never || self.hasException()));
@@ -114,12 +110,12 @@ Words rebuildFrames(Thread& self) {
   HandleScope handles(self);
   bool resultIsReference =
       site.resume == Resume::AfterCall && !self.hasException() && resultOfCallAt(scope) == BasicType::Reference;
-  Slot* rax = frame.addressOf({Location::Kind::Register, 0, true});
-  Handle result = self.handle(resultIsReference ? rax->ref : nullptr);
+  Slot* savedResult = frame.addressOf({Location::Kind::Register, kResultRegister, true});
+  Handle result = self.handle(resultIsReference ? savedResult->ref : nullptr);
   RebuiltObjects objects(frame);
   WhenSpent whenSpent = effortToSave(self, frame);
   if (object_stack::vacate(self, frame, result, whenSpent) && objects.make(self, scope, whenSpent)) {
-    if (resultIsReference) rax->ref = result.get();
+    if (resultIsReference) savedResult->ref = result.get();
     FrameBuilder(self, frame, objects).build(scope, site.resume, self.hasException());
   } else {
     abandon(self, frame);
@@ -127,39 +123,6 @@ Words rebuildFrames(Thread& self) {
   }
   frame.forgetDiversion();
   return {self.transferBuffer.data(), self.transferBuffer.data() + self.transferBuffer.size()};
-}
-
-}  // namespace
-
-void initializeDeoptimizer() {
-  using namespace x86;  // NOLINT: registers and operands.
-  constexpr auto kSaved = static_cast<int32_t>(sizeof(SavedRegisters));
-  constexpr auto kGeneral = static_cast<int32_t>(offsetof(SavedRegisters, general));
-  StubAssembler a;
-  a.sub(rsp, 8);  // Restores the link through which the frame is known.
-  a.push(rbp);
-  a.mov(rbp, rsp);
-  a.sub(rsp, kSaved);
-  for (int i = 0; i < 16; i++) a.mov(qword_ptr(rsp, kGeneral + 8 * i), gpq(i));
-  for (int i = 0; i < 16; i++) a.movsd(qword_ptr(rsp, 32 * i), xmm(i));
-  a.mov(rax, reinterpret_cast<uint64_t>(&stubs.deoptimize));
-  a.mov(rax, qword_ptr(rax));
-  a.mov(qword_ptr(rbp, 8), rax);
-  a.mov(a.lastFrame(), rbp);
-  a.mov(rdi, r15);
-  a.callC(rebuildFrames);
-  a.mov(rsi, rax);
-  a.mov(rax, qword_ptr(rsp, kGeneral));
-  a.movsd(xmm0, qword_ptr(rsp));
-  a.mov(rsp, qword_ptr(rbp));
-  asmjit::Label copy = a.here();
-  a.push(qword_ptr(rsi));
-  a.add(rsi, 8);
-  a.cmp(rsi, rdx);
-  a.jb(copy);
-  a.pop(rbp);
-  a.ret();
-  stubs.deoptimize = a.finish("deoptimize");
 }
 
 uint64_t deoptimizationCount() { return deoptimizations; }

@@ -1,8 +1,8 @@
 // Arithmetic that one instruction does exactly, and the functions that every tier takes from runtime/library/math.h.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
+#include "jit/leaves/processor.h"
 #include "jit/opt/vm_layout.h"
-#include "runtime/base/flags.h"
 #include "runtime/library/math.h"
 
 namespace moka::jit {
@@ -17,8 +17,7 @@ Result unary(Intrinsic& call) {
 
 template <Op kOp>
 Result countBits(Intrinsic& call) {
-  // BMI came after POPCNT and with LZCNT on every processor that has it.
-  if (!__builtin_cpu_supports("bmi")) return std::nullopt;
+  if (!processor::canCountBits()) return std::nullopt;
   return call.b.convert(Type::I32, call.b.unary(kOp, call[0]));
 }
 
@@ -36,14 +35,14 @@ Result choose(Intrinsic& call) {
 
 template <RoundingMode kMode>
 Result round(Intrinsic& call) {
-  if (!__builtin_cpu_supports("sse4.1")) return std::nullopt;
+  if (!processor::canRound()) return std::nullopt;
   Node* node = call.b.unary(Op::Round, call[0]);
   node->set<payload::Rounding>(kMode);
   return node;
 }
 
 Result fusedMultiplyAdd(Intrinsic& call) {
-  if (!__builtin_cpu_supports("fma") || flags::UseAVX == 0) return std::nullopt;
+  if (!processor::canFuseMultiplyAdd()) return std::nullopt;
   return call.b.add(Op::Fma, call[0]->type, {call[0], call[1], call[2]});
 }
 

@@ -1,6 +1,4 @@
 // Big numbers, ciphers, digests, checksums and Base64. The library checks the arguments before it calls these methods.
-#include <asmjit/core.h>
-
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/leaves/base64_leaves.h"
@@ -9,6 +7,7 @@
 #include "jit/leaves/cipher_leaves.h"
 #include "jit/leaves/digest_leaves.h"
 #include "jit/leaves/native_memory.h"
+#include "jit/leaves/processor.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
 
@@ -50,20 +49,16 @@ Result montgomerySquare(Intrinsic& call) {
   return call[4];
 }
 
-bool hasInstructions() {
-  return __builtin_cpu_supports("aes") && __builtin_cpu_supports("pclmul") && __builtin_cpu_supports("sse4.2");
-}
-
 template <auto kLeaf>
 Result cipher(Intrinsic& call) {
-  if (!hasInstructions()) return std::nullopt;
+  if (!processor::canRunCodecLeaves()) return std::nullopt;
   call.callLeaf(leaf(kLeaf), Type::Void, kAliasAny);
   return nullptr;
 }
 
 template <auto kLeaf>
 Result cipherMode(Intrinsic& call) {
-  if (!hasInstructions()) return std::nullopt;
+  if (!processor::canRunCodecLeaves()) return std::nullopt;
   Node* length = call.callLeaf(leaf(kLeaf), Type::I32, kAliasAny);
   return call.orElseCall(length, {call.b.continueIf({Cond::Ne, length, call.graph.i32(leaves::kNotAes)}, 0.9F)});
 }
@@ -76,7 +71,7 @@ Result digest(Intrinsic& call) {
 
 template <auto kLeaf>
 Result shaDigest(Intrinsic& call) {
-  return asmjit::CpuInfo::host().features().x86().hasSHA() ? digest<kLeaf>(call) : std::nullopt;
+  return processor::canRunShaLeaves() ? digest<kLeaf>(call) : std::nullopt;
 }
 
 template <auto kLeaf>
@@ -93,7 +88,7 @@ uint32_t checksumAtAddress(uint32_t sum, const uint8_t* address, int32_t from, i
 // The arguments are the sum so far, an array or an address, an offset, and a length or an end.
 template <auto kLeaf, bool kTakesEnd>
 Result checksum(Intrinsic& call) {
-  if (!hasInstructions()) return std::nullopt;
+  if (!processor::canRunCodecLeaves()) return std::nullopt;
   Node* length = kTakesEnd ? call.b.binary(Op::Sub, call[3], call[2]) : call[3];
   const void* function = call[1]->type == Type::Ref ? leaf(checksumOfArray<kLeaf>) : leaf(checksumAtAddress<kLeaf>);
   return call.b.callLeaf(function, Type::I32, {call[0], call[1], call[2], length}, kAliasImmutable);
@@ -101,7 +96,7 @@ Result checksum(Intrinsic& call) {
 
 template <auto kLeaf>
 Result base64(Intrinsic& call) {
-  if (!hasInstructions()) return std::nullopt;
+  if (!processor::canRunCodecLeaves()) return std::nullopt;
   Type type = typeOf(call.method.returnType);
   Node* written = call.b.callLeaf(leaf(kLeaf), type, {call[1], call[2], call[3], call[4], call[5], call[6]},
                                   arrayAlias(BasicType::Byte));

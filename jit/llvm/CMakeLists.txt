@@ -14,7 +14,7 @@ list(FILTER llvm_libraries EXCLUDE REGEX Polly)
 
 add_library(moka-llvm MODULE arithmetic.cpp heap_helpers.cpp image_builder.cpp llvm_back_end.cpp null_checks.cpp
                              orc_linker.cpp pass_gate.cpp pipelines.cpp positions.cpp racy_accesses.cpp
-                             switch_bits.cpp translator.cpp x86/disassembler.cpp)
+                             switch_bits.cpp translator.cpp x86/disassembler.cpp x86/instructions.cpp x86/machine.cpp)
 target_include_directories(moka-llvm SYSTEM PRIVATE ${llvm_headers})
 target_compile_options(moka-llvm PRIVATE -O1 -g0 -fno-rtti)
 target_link_directories(moka-llvm PRIVATE ${llvm_library_folder})

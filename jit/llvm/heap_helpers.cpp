@@ -1,8 +1,8 @@
 #include "jit/llvm/heap_helpers.h"
 
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
+#include "jit/llvm/x86/instructions.h"
 #include "runtime/object/heap.h"
 
 namespace moka::jit::top_tier {
@@ -56,14 +56,9 @@ class Expander {
     Value* previous = nullptr;
     switch (helper) {
       case Helper::Publish:
-      case Helper::Order:
-        // x86 needs no instruction for it.
-        b_.CreateFence(llvm::AtomicOrdering::AcquireRelease);
-        return nullptr;
+      case Helper::Order: b_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return nullptr;
       case Helper::AddressOf: return b_.CreatePtrToInt(first, b_.getInt64Ty());
-      case Helper::ToRef:
-        // Opaque, so that accesses through the reference stay after the stores that initialise the object.
-        return b_.CreateCall(llvm::InlineAsm::get(call_->getFunctionType(), "", "=r,0,~{memory}", true), first);
+      case Helper::ToRef: return emitToRef(b_, call_->getFunctionType(), first);
       case Helper::Load: return decode(unordered(b_.CreateLoad(slotType_, first)));
       case Helper::Store: unordered(b_.CreateStore(encodeArgument(1), first)); break;
       case Helper::Swap:
@@ -95,7 +90,7 @@ class Expander {
 
   void markCard(Value* slot) {
     Value* card = b_.CreateLShr(b_.CreatePtrToInt(slot, b_.getInt64Ty()), heap::kCardShift);
-    Value* table = b_.CreateIntToPtr(readRegister(b_, "r14"), b_.getPtrTy());
+    Value* table = b_.CreateIntToPtr(readCardTable(b_), b_.getPtrTy());
     b_.CreateStore(b_.getInt8(heap::kDirtyCard), b_.CreatePtrAdd(table, card));
   }
 
@@ -145,12 +140,6 @@ void expandHelpers(llvm::Module& module, const Target& target) {
       call->eraseFromParent();
     }
   }
-}
-
-Value* readRegister(llvm::IRBuilder<>& builder, llvm::StringRef name) {
-  llvm::LLVMContext& context = builder.getContext();
-  Value* operand = llvm::MetadataAsValue::get(context, llvm::MDNode::get(context, llvm::MDString::get(context, name)));
-  return builder.CreateIntrinsic(llvm::Intrinsic::read_register, {builder.getInt64Ty()}, {operand});
 }
 
 }  // namespace moka::jit::top_tier

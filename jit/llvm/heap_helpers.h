@@ -39,7 +39,4 @@ void exposeTrapReferences(llvm::Module& module);
 // Replaces every helper call with the instructions that it stands for.
 void expandHelpers(llvm::Module& module, const Target& target);
 
-// Only for registers that LLVM does not allocate: rsp, r14 and r15.
-llvm::Value* readRegister(llvm::IRBuilder<>& builder, llvm::StringRef name);
-
 }  // namespace moka::jit::top_tier

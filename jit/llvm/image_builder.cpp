@@ -9,6 +9,7 @@
 
 #include "jit/ir/scopes.h"
 #include "jit/llvm/translator.h"
+#include "jit/llvm/x86/machine.h"
 #include "runtime/code/calling_convention.h"
 #include "runtime/code/code_image.h"
 
@@ -20,10 +21,6 @@ using llvm::object::SectionRef;
 using Bytes = llvm::ArrayRef<uint8_t>;
 using StackMap = llvm::StackMapParser<llvm::endianness::little>;
 
-constexpr unsigned kDwarfRsp = 7;
-constexpr unsigned kDwarfXmm0 = 17;
-constexpr unsigned kDwarfXmm15 = 32;
-constexpr int kRegisterOfDwarf[] = {0, 2, 1, 3, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15};
 // A record has the convention, flags, the number of deopt values, those values, and then (base, derived) pairs.
 constexpr unsigned kFirstDeoptValue = 3;
 
@@ -79,7 +76,7 @@ class ImageBuilder {
       failure_ = "the frame is too large";
       return;
     }
-    bytesBelowRbp_ = static_cast<int32_t>(stackSize - sizeof(void*));
+    bytesBelowFramePointer_ = static_cast<int32_t>(stackSize - sizeof(void*));
     for (auto record : map.records()) addSite(map, record, sites[record.getID()]);
   }
 
@@ -143,14 +140,12 @@ class ImageBuilder {
       }
       case StackMap::LocationKind::Indirect:
         return {Location::Kind::Stack,
-                location.getOffset() - (location.getDwarfRegNum() == kDwarfRsp ? bytesBelowRbp_ : 0), isReference};
-      case StackMap::LocationKind::Register: {
-        unsigned number = location.getDwarfRegNum();
-        if (number > kDwarfXmm15) failure_ = "a stack map names a register that the stubs do not save";
-        return {Location::Kind::Register,
-                number < kDwarfXmm0 ? kRegisterOfDwarf[number]
-                                    : kFirstFloatRegister + static_cast<int>(number - kDwarfXmm0),
+                location.getOffset() - (location.getDwarfRegNum() == kDwarfStackPointer ? bytesBelowFramePointer_ : 0),
                 isReference};
+      case StackMap::LocationKind::Register: {
+        std::optional<int> number = registerOfDwarf(location.getDwarfRegNum());
+        if (!number) failure_ = "a stack map names a register that the stubs do not save";
+        return {Location::Kind::Register, number.value_or(0), isReference};
       }
       default: failure_ = "a stack map names the address of a slot"; return {};
     }
@@ -159,7 +154,7 @@ class ImageBuilder {
   const llvm::object::ObjectFile& object_;
   CodeImage& image_;
   std::string failure_;
-  int32_t bytesBelowRbp_ = 0;
+  int32_t bytesBelowFramePointer_ = 0;
   std::map<uint64_t, uint64_t> padsByEnd_;  // By the offset at which a row ends. 0 is no pad.
   ConstantLocations constants_{image_};
 };

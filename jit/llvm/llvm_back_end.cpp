@@ -7,7 +7,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
 #include <array>
@@ -15,6 +14,7 @@
 
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
+#include "jit/llvm/messages.h"
 #include "jit/llvm/null_checks.h"
 #include "jit/llvm/orc_linker.h"
 #include "jit/llvm/pass_gate.h"
@@ -23,12 +23,11 @@
 #include "jit/llvm/racy_accesses.h"
 #include "jit/llvm/switch_bits.h"
 #include "jit/llvm/translator.h"
+#include "jit/llvm/x86/machine.h"
 #include "runtime/code/code_image.h"
 
 namespace moka::jit::top_tier {
 namespace {
-
-constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 
 constexpr const char* kOptimization =
     "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
@@ -38,28 +37,12 @@ constexpr const char* kOptimization =
 // The code generator would split up the masked accesses that the processor lacks, and make plain ones of them.
 constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>,scalarize-masked-mem-intrin)";
 
-// Intel's cores from Skylake to Comet Lake keep no decoded copy of a jump that touches a 32-byte boundary.
-bool slowsJumpsAcrossLines() {
-  llvm::StringRef cpu = llvm::sys::getHostCPUName();
-  return cpu.starts_with("skylake") || cpu == "cascadelake" || cpu == "cooperlake";
-}
-
 void initializeLlvm() {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
-  LLVMInitializeX86AsmParser();
-  // Without the call frame optimisation rsp is fixed. CodeGenPrepare is linear only in its mode for huge functions.
-  std::vector options = {"moka", "-enable-implicit-null-checks", "-no-x86-call-frame-opt", "-cgpp-huge-func=0"};
-  if (slowsJumpsAcrossLines()) options.push_back("-x86-branches-within-32B-boundaries");
+  initializeMachine();
+  // CodeGenPrepare takes linear time only in its mode for huge functions, so every function counts as huge.
+  std::vector options = {"moka", "-enable-implicit-null-checks", "-cgpp-huge-func=0"};
+  addMachineOptions(options);
   LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
-}
-
-std::string takeMessage(char* message) {
-  std::string text = message;
-  LLVMDisposeMessage(message);
-  return text;
 }
 
 // Keeps LLVM from ending the process when it cannot generate code.
@@ -82,24 +65,9 @@ void setOption(const char* name, bool value) {
   static_cast<llvm::cl::opt<bool>*>(llvm::cl::getRegisteredOptions()[name])->setValue(value);
 }
 
-// The runtime's stubs save sixteen general registers and ymm0-15. LLVM expects them to keep none of AVX-512's state.
-std::string cpuFeatures(int useAvx) {
-  std::string features = takeMessage(LLVMGetHostCPUFeatures()) + ",-egpr";
-  if (useAvx < 3) features += ",-avx512f";
-  if (useAvx < 2) features += ",-avx2";
-  if (useAvx < 1) features += ",-avx";
-  return features;
-}
-
 class LlvmBackEnd final : public BackEnd {
  public:
-  explicit LlvmBackEnd(const BackEndHost& host) : host_(host) {
-    std::string features = cpuFeatures(host.useAvx);
-    usesAvx_ = host.useAvx > 0 && features.find("+avx,") != std::string::npos;
-    // The code cache lies below 2 GB, which suits the small, static model.
-    machine_ =
-        LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), kTriple, takeMessage(LLVMGetHostCPUName()).c_str(),
-                                features.c_str(), LLVMCodeGenLevelDefault, LLVMRelocStatic, LLVMCodeModelSmall);
+  explicit LlvmBackEnd(const BackEndHost& host) : host_(host), machine_(newTargetMachine(host.useAvx)) {
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine_);
     layout_ = takeMessage(LLVMCopyStringRepOfTargetData(layout)) + "-ni:" + std::to_string(kHeapAddressSpace);
     LLVMDisposeTargetData(layout);
@@ -135,9 +103,8 @@ class LlvmBackEnd final : public BackEnd {
     LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
     context.setDiscardValueNames(true);
     llvm::Module module("moka", context);
-    LLVMSetTarget(llvm::wrap(&module), kTriple);
+    describeMachine(module, machine_);
     module.setDataLayout(layout_);
-    if (usesAvx_) module.addModuleFlag(llvm::Module::Error, kUsesAvxFlag, 1);
 
     std::vector<SiteNodes> sites = translate(graph, target, module, failure);
     if (!failure.empty() || !verify(module, failure) || !runPasses(module, pipeline_.c_str(), failure)) return false;
@@ -189,7 +156,6 @@ class LlvmBackEnd final : public BackEnd {
   std::unique_ptr<Linker> linker_ = newLinker(host_);
   LLVMTargetMachineRef machine_;
   std::string layout_;
-  bool usesAvx_;
 };
 
 }  // namespace

@@ -1,13 +1,13 @@
 #include "jit/llvm/orc_linker.h"
 
 #include <llvm/Config/llvm-config.h>
-#include <llvm/ExecutionEngine/JITLink/x86_64.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #if LLVM_VERSION_MAJOR >= 21
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #endif
 
 #include "jit/llvm/translator.h"
+#include "jit/llvm/x86/machine.h"
 #include "runtime/code/code_image.h"
 
 namespace moka::jit::top_tier {
@@ -57,11 +57,7 @@ class CodeCacheMemory final : public jitlink::JITLinkMemoryManager {
 
 // Every stub is within reach of a direct call, so none needs a table entry.
 Error bindStubs(jitlink::LinkGraph& graph) {
-  for (jitlink::Block* block : graph.blocks()) {
-    for (jitlink::Edge& edge : block->edges()) {
-      if (edge.getKind() == jitlink::x86_64::BranchPCRel32) edge.setKind(jitlink::x86_64::PCRel32);
-    }
-  }
+  makeCallsDirect(graph);
   for (jitlink::Symbol* symbol : llvm::to_vector(graph.external_symbols())) {
 #if LLVM_VERSION_MAJOR >= 20
     llvm::StringRef name = *symbol->getName();

@@ -1,7 +1,5 @@
 #include "jit/llvm/translator.h"
 
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -12,6 +10,7 @@
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/positions.h"
 #include "jit/llvm/racy_accesses.h"
+#include "jit/llvm/x86/instructions.h"
 
 namespace moka::jit::top_tier {
 namespace {
@@ -23,14 +22,6 @@ using Values = llvm::SmallVector<Value*, 16>;
 
 constexpr uint32_t kWeightScale = 1 << 24;
 constexpr int64_t kMaxUnrolledZeroing = 256;
-constexpr int kIntegerArgumentCount = 6;
-
-// Clears $0 bytes at $1: 16 at a time from the end, or from 512 on with `rep stos`, which then repays its start-up.
-constexpr const char* kZeroingLoop =
-    "cmpq $$512, $0; jb 1f; xorl %eax, %eax; shrq $$3, $0; rep stosq; jmp 4f\n"
-    "2: movups $4, ($1,$0)\n"
-    "1: subq $$16, $0; jae 2b; testq $$8, $0; jz 4f; movq $$0, ($1)\n"
-    "4:";
 
 struct SharedTrap {
   llvm::PHINode* index;
@@ -74,12 +65,11 @@ class Translator {
   }
 
  private:
-  // The Graal convention keeps r14 and r15 from the register allocator.
   void createFunction() {
     llvm::SmallVector<llvm::Type*> parameters;
     for (Type type : graph_.parameterTypes) parameters.push_back(typeOf(type));
     function_ = declare(kFunctionName, llvm::FunctionType::get(typeOf(graph_.returnType), parameters, false));
-    function_->setCallingConv(llvm::CallingConv::GRAAL);
+    function_->setCallingConv(kMethodConvention);
     function_->addFnAttr("frame-pointer", "all");
     for (const char* name : {"no_callee_saved_registers", "no-realign-stack", "no-builtins"})
       function_->addFnAttr(name);
@@ -148,7 +138,7 @@ class Translator {
         if (node->type == Type::Ref) return llvm::Constant::getNullValue(type);
         return b_.CreateBitCast(
             b_.CreateTrunc(b_.getInt64(node->asInteger()), b_.getIntNTy(type->getScalarSizeInBits())), type);
-      case Op::Thread: return readRegister(b_, "r15");
+      case Op::Thread: return readThread(b_);
       case Op::Object: {
         // The object is always the same. A loaded reference is relocated like any other.
         llvm::LoadInst* load = b_.CreateLoad(type, pointerTo(b_.getInt64(node->get<payload::RootSlot>())));
@@ -321,7 +311,7 @@ class Translator {
 
   Value* emitFence(FenceKind kind) {
     if (kind == FenceKind::Full) b_.CreateFence(AtomicOrdering::SequentiallyConsistent);
-    if (kind == FenceKind::SpinWait) b_.CreateIntrinsic(b_.getVoidTy(), llvm::Intrinsic::x86_sse2_pause, {});
+    if (kind == FenceKind::SpinWait) emitSpinHint(b_);
     return callHelper(b_, kind == FenceKind::Publish ? Helper::Publish : Helper::Order, {});
   }
 
@@ -330,15 +320,7 @@ class Translator {
     Value* bytes = input(node, 1);
     if (node->input(1)->isConst() && node->input(1)->asInteger() <= kMaxUnrolledZeroing)
       return b_.CreateMemSetInline(start, llvm::Align(8), b_.getInt8(0), bytes);
-    Values arguments = {bytes, start, llvm::Constant::getNullValue(llvm::FixedVectorType::get(b_.getFloatTy(), 4))};
-    auto* type = signature(llvm::StructType::get(bytes->getType(), start->getType()), arguments);
-    // A VEX encoding spares the penalty for mixing SSE with AVX code.
-    std::string text = kZeroingLoop;
-    if (module_.getModuleFlag(kUsesAvxFlag) != nullptr) text.insert(text.find("movups"), "v");
-    llvm::CallInst* call = b_.CreateCall(
-        llvm::InlineAsm::get(type, text, "=&{rcx},=&{rdi},0,1,x,~{rax},~{memory},~{flags}", true), arguments);
-    call->addFnAttr(llvm::Attribute::get(context_, "gc-leaf-function"));
-    return call;
+    return emitZeroingLoop(b_, start, bytes);
   }
 
   static uint32_t weightOf(const Block* block, size_t index) {
@@ -401,11 +383,11 @@ class Translator {
   }
 
   Value* emitPoll(const Node* node) {
-    Value* address = b_.CreatePtrAdd(pointerTo(readRegister(b_, "r15")), b_.getInt64(target_.stackLimitOffset));
+    Value* address = b_.CreatePtrAdd(pointerTo(readThread(b_)), b_.getInt64(target_.stackLimitOffset));
     Value* limit = b_.CreateLoad(b_.getInt64Ty(), address, true);
-    BasicBlock* usual = enterSlowPath(node->op == Op::Poll ? b_.CreateIsNotNeg(limit)
-                                                           : b_.CreateICmpUGE(readRegister(b_, "rsp"), limit))
-                            ->getSuccessor(0);
+    BasicBlock* usual =
+        enterSlowPath(node->op == Op::Poll ? b_.CreateIsNotNeg(limit) : b_.CreateICmpUGE(readStackPointer(b_), limit))
+            ->getSuccessor(0);
     llvm::CallBase* call = callStub(node, calleeAddressOf(*node), Type::Void, {});
     // All that a safepoint changes is read with volatile loads, so plain ones may be hoisted over it.
     if (node->op == Op::Poll) call->setMemoryEffects(writesNothingVisible());
@@ -414,20 +396,14 @@ class Translator {
     return call;
   }
 
-  // preserve_none passes integers in r12 to r15, then in the six registers of C, then in r11 and rax.
   Value* emitJavaCall(const Node* node) {
     Value* method = input(node, 0);
-    Value* unused = llvm::PoisonValue::get(b_.getInt64Ty());
-    Values arguments = {method, unused, readRegister(b_, "r14"), readRegister(b_, "r15")};
-    int integers = 0;
-    for (size_t i = 1; i < node->inputs.size(); i++) {
-      if (!isFloat(node->input(i)->type) && integers++ == kIntegerArgumentCount) arguments.append(2, unused);
-      arguments.push_back(input(node, i));
-    }
+    Values javaArguments;
+    for (size_t i = 1; i < node->inputs.size(); i++) javaArguments.push_back(input(node, i));
+    Values arguments = javaCallArguments(b_, method, javaArguments);
     Value* cell = b_.CreatePtrAdd(pointerTo(method), b_.getInt64(target_.compiledEntryOffset));
     Value* entry = b_.CreateLoad(b_.getPtrTy(), cell, true);
-    return emitSite(node, {signature(typeOf(node->type), arguments), entry}, llvm::CallingConv::PreserveNone,
-                    arguments);
+    return emitSite(node, {signature(typeOf(node->type), arguments), entry}, kJavaCallConvention, arguments);
   }
 
   Value* emitLeafCall(const Node* node) {

@@ -14,8 +14,6 @@ namespace moka::jit::top_tier {
 inline constexpr const char* kFunctionName = "method";
 // A stub's symbol is this, then its address in decimal.
 inline constexpr const char* kStubPrefix = "stub.";
-// A flag of the module, present if its code is for AVX.
-inline constexpr const char* kUsesAvxFlag = "moka-uses-avx";
 
 // The node that makes a call, or the guards that share a trap call, in the order of its argument.
 using SiteNodes = std::vector<const Node*>;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "jit/baseline/machine_code.h"
+#include "runtime/base/flags.h"
 
 namespace moka::jit::baseline {
 namespace {
@@ -70,7 +71,7 @@ bool faultsOnNull(const Node* node, const Node* object) {
 
 class Selector {
  public:
-  Selector(MachineCode& code, bool hasBmi2) : code_(code), hasBmi2_(hasBmi2), useCounts_(code.graph.nodeCount()) {}
+  explicit Selector(MachineCode& code) : code_(code), useCounts_(code.graph.nodeCount()) {}
 
   void run() {
     ArgumentLocations incoming(Location::Kind::Incoming);
@@ -363,7 +364,7 @@ class Selector {
   }
 
   MachineCode& code_;
-  const bool hasBmi2_;
+  const bool hasBmi2_ = __builtin_cpu_supports("bmi2") && flags::UseAVX >= 2;
   std::vector<uint32_t> useCounts_;  // Exact only up to 1.
   std::vector<Location> parameters_;
   std::vector<Pending> pending_;
@@ -374,6 +375,6 @@ class Selector {
 
 }  // namespace
 
-void selectInstructions(MachineCode& code, bool hasBmi2) { Selector(code, hasBmi2).run(); }
+void selectInstructions(MachineCode& code) { Selector(code).run(); }
 
 }  // namespace moka::jit::baseline
