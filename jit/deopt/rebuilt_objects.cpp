@@ -2,6 +2,7 @@
 #include "jit/deopt/rebuilt_objects.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "runtime/code/compiled_method.h"
@@ -33,6 +34,8 @@ bool RebuiltObjects::make(Thread& self, const Scope& innermost, WhenSpent whenSp
   for (const Entry& entry : entries_) {
     if (entry.bytes != 0) fill(entry);
   }
+  // The constructors have already run, so no later fence orders the headers and final fields before a publishing store.
+  std::atomic_thread_fence(std::memory_order_release);
   return true;
 }
 

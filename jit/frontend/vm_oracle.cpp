@@ -21,16 +21,22 @@ Class* innermostElement(Class* klass) {
   return klass;
 }
 
+// The program may be writing a stable field while the compiler reads it.
+template <typename Integer>
+Integer readAtomically(const void* address) {
+  return __atomic_load_n(static_cast<const Integer*>(address), __ATOMIC_ACQUIRE);
+}
+
 int64_t readBits(const void* address, MemoryType type) {
   switch (type) {
-    case MemoryType::I8: return *static_cast<const volatile int8_t*>(address);
-    case MemoryType::U8: return *static_cast<const volatile uint8_t*>(address);
-    case MemoryType::I16: return *static_cast<const volatile int16_t*>(address);
-    case MemoryType::U16: return *static_cast<const volatile uint16_t*>(address);
+    case MemoryType::I8: return readAtomically<int8_t>(address);
+    case MemoryType::U8: return readAtomically<uint8_t>(address);
+    case MemoryType::I16: return readAtomically<int16_t>(address);
+    case MemoryType::U16: return readAtomically<uint16_t>(address);
     case MemoryType::I32:
-    case MemoryType::F32: return *static_cast<const volatile int32_t*>(address);
-    case MemoryType::U32: return *static_cast<const volatile uint32_t*>(address);
-    default: return *static_cast<const volatile int64_t*>(address);
+    case MemoryType::F32: return readAtomically<int32_t>(address);
+    case MemoryType::U32: return readAtomically<uint32_t>(address);
+    default: return readAtomically<int64_t>(address);
   }
 }
 

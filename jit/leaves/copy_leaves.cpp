@@ -1,6 +1,7 @@
 #include "jit/leaves/copy_leaves.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
@@ -60,6 +61,10 @@ bool copyWithStoreChecks(Object* source, int32_t from, Object* destination, int3
   return true;
 }
 
+// Orders the stores that filled a new object before the later store that hands it to another thread. Without this, a
+// racing reader could see whatever a dead object left in that memory.
+void publishContents() { std::atomic_thread_fence(std::memory_order_release); }
+
 template <int kShift, bool kHoldsReferences = false>
 void fillWithCopy(Object* source, int32_t from, Object* fresh) {
   size_t bytes = size_t(fresh->length()) << kShift;
@@ -67,6 +72,7 @@ void fillWithCopy(Object* source, int32_t from, Object* fresh) {
   move(fresh->elements<char>(), elementAt(source, from, kShift), copied);
   if (copied < bytes) std::memset(fresh->elements<char>() + copied, 0, bytes - copied);
   if (kHoldsReferences && !heap::isYoung(fresh)) heap::markCards(fresh->elements<char>(), copied);
+  publishContents();
 }
 
 int shiftOf(BasicType element) { return std::countr_zero<unsigned>(heap::sizeOf(element)); }
@@ -117,6 +123,7 @@ Object* clone(Thread* self, Object* original) {
   auto* copy = reinterpret_cast<Object*>(std::exchange(self->tlab.top, self->tlab.top + size));
   copy->at<uint64_t>(0) = uint64_t{lowAddress(klass)} << 8 * Object::kClassOffset;
   move(&copy->at<char>(Object::kHeaderSize), &original->at<char>(Object::kHeaderSize), size - Object::kHeaderSize);
+  publishContents();
   return copy;
 }
 
