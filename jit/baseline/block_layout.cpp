@@ -11,7 +11,7 @@ namespace {
 constexpr double kMinorShare = 0.2;
 
 bool isEmpty(const MachineCode& code, const Block* block) {
-  std::span<const Instruction> instructions = code.of(block).instructions;
+  std::span<const MachineInstruction> instructions = code.of(block).instructions;
   return block->predecessors.size() == 1 && instructions.size() == 1 && block->terminator()->op == Op::Jump &&
          std::ranges::all_of(instructions[0].moves, [&](const Move& move) { return code.isRedundant(move); });
 }
@@ -20,7 +20,7 @@ class BlockPlacer {
  public:
   explicit BlockPlacer(const MachineCode& code) : code_(code), placed_(code.blocks.size()) {}
 
-  Layout run() {
+  BlockLayout run() {
     const std::vector<Block*>& blocks = code_.graph.blocks;
     layout_.destination.resize(blocks.size());
     for (size_t id = blocks.size(); id-- > 0;) {
@@ -89,11 +89,11 @@ class BlockPlacer {
 
   const MachineCode& code_;
   std::vector<bool> placed_;
-  Layout layout_;
+  BlockLayout layout_;
 };
 
 }  // namespace
 
-Layout layOutBlocks(const MachineCode& code) { return BlockPlacer(code).run(); }
+BlockLayout layOutBlocks(const MachineCode& code) { return BlockPlacer(code).run(); }
 
 }  // namespace moka::jit::baseline

@@ -29,22 +29,22 @@ inline bool isImmediate(const Node* value) {
   return value->isConst() && !isFloat(value->type) && value->asInteger() == static_cast<int32_t>(value->asInteger());
 }
 
-struct Location {
+struct OperandLocation {
   enum class Kind : uint8_t { None, Register, Slot, Constant, Outgoing, Incoming };
 
   Kind kind = Kind::None;
   uint16_t index = 0;           // The register, or the number of a stack argument.
   const Node* value = nullptr;  // The owner of a Slot, or the Const or Object.
 
-  static Location inRegister(Register reg) { return {Kind::Register, reg}; }
-  static Location slotOf(const Node* value) { return {Kind::Slot, 0, value}; }
+  static OperandLocation inRegister(Register reg) { return {Kind::Register, reg}; }
+  static OperandLocation slotOf(const Node* value) { return {Kind::Slot, 0, value}; }
   bool isRegister() const { return kind == Kind::Register; }
   Register reg() const { return static_cast<Register>(index); }
 };
 
 struct Move {
-  Location to;
-  Location from;
+  OperandLocation to;
+  OperandLocation from;
 };
 
 // Distances to a value's next use in a register, in instructions.
@@ -53,7 +53,7 @@ inline constexpr uint32_t kOnlyInStates = 1 << 30;  // Live, but content to stay
 inline constexpr uint32_t kDead = UINT32_MAX;
 
 struct Operand {
-  enum class Policy : uint8_t {
+  enum class Constraint : uint8_t {
     Register,
     RegisterOrImmediate,
     Any,     // Also a stack slot or any constant.
@@ -62,9 +62,9 @@ struct Operand {
   };
 
   const Node* value = nullptr;
-  Policy policy = Policy::Register;
+  Constraint constraint = Constraint::Register;
   uint32_t nextUse = kDead;  // After this instruction, from the start of the block.
-  Location location = {};
+  OperandLocation location = {};
 };
 
 struct RegisterState {
@@ -81,13 +81,13 @@ struct RegisterState {
 };
 
 // Where a value is, given its register if it has one.
-inline Location locate(const Node* value, Register reg) {
-  if (reg != kNoRegister) return Location::inRegister(reg);
-  if (value->op == Op::Thread) return Location::inRegister(kThreadRegister);
-  return {value->has(kFloating) ? Location::Kind::Constant : Location::Kind::Slot, 0, value};
+inline OperandLocation locate(const Node* value, Register reg) {
+  if (reg != kNoRegister) return OperandLocation::inRegister(reg);
+  if (value->op == Op::Thread) return OperandLocation::inRegister(kThreadRegister);
+  return {value->has(kFloating) ? OperandLocation::Kind::Constant : OperandLocation::Kind::Slot, 0, value};
 }
 
-struct Instruction {
+struct MachineInstruction {
   // Which dying operands may give their register to the result.
   enum class Sharing : uint8_t { None, First, FirstTwo, Any };
 
@@ -132,7 +132,7 @@ struct LiveValue {
 };
 
 struct MachineBlock {
-  std::span<Instruction> instructions;
+  std::span<MachineInstruction> instructions;
   std::span<LiveValue> liveIn;  // With the block's own phis.
   bool hasCall = false;
   RegisterState entry;
@@ -194,10 +194,10 @@ void findNextUses(MachineCode& code);
 void allocateRegisters(MachineCode& code);
 void assignStackSlots(MachineCode& code);
 
-struct Layout {
+struct BlockLayout {
   std::vector<const Block*> order;
   std::vector<const Block*> destination;  // By id: where a jump to the block may go instead, past empty blocks.
 };
-Layout layOutBlocks(const MachineCode& code);
+BlockLayout layOutBlocks(const MachineCode& code);
 
 }  // namespace moka::jit::baseline

@@ -82,7 +82,7 @@ class NextUses {
  private:
   static void number(MachineBlock& block) {
     uint32_t position = 0;
-    for (Instruction& instruction : block.instructions) {
+    for (MachineInstruction& instruction : block.instructions) {
       instruction.position = position;
       position = later(position, instruction.isCall() ? kFar : 1);
     }
@@ -97,7 +97,7 @@ class NextUses {
   }
 
   void loadLiveOut(const Block* block) {
-    const Instruction& last = code_.of(block).instructions.back();
+    const MachineInstruction& last = code_.of(block).instructions.back();
     live_.clear();
     for (size_t i = 0; i < block->successors.size(); i++) {
       const Block* successor = block->successors[i];
@@ -111,7 +111,7 @@ class NextUses {
   }
 
   // Takes live_ from after the instruction to before it, and notes what the allocator will want to know there.
-  void stepBack(Instruction& instruction) {
+  void stepBack(MachineInstruction& instruction) {
     instruction.resultNextUse = live_.distanceOf(instruction.node);
     live_.remove(instruction.node);
 
@@ -137,7 +137,7 @@ class NextUses {
   }
 
   void walkBack(const Block* block) {
-    std::span<Instruction> instructions = code_.of(block).instructions;
+    std::span<MachineInstruction> instructions = code_.of(block).instructions;
     for (size_t i = instructions.size(); i-- > 0;) stepBack(instructions[i]);
   }
 
@@ -154,7 +154,7 @@ class NextUses {
 
   void propagate(const Block* block) {
     loadLiveOut(block);
-    for (const Instruction& instruction : code_.of(block).instructions) live_.remove(instruction.node);
+    for (const MachineInstruction& instruction : code_.of(block).instructions) live_.remove(instruction.node);
     for (auto [value, distance] : ownUses_[block->id]) live_.add(value, distance);
     publish(block);
   }

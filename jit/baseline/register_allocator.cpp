@@ -11,8 +11,8 @@
 namespace moka::jit::baseline {
 namespace {
 
-using Policy = Operand::Policy;
-using Sharing = Instruction::Sharing;
+using Constraint = Operand::Constraint;
+using Sharing = MachineInstruction::Sharing;
 
 constexpr int kLoopScratchRegisters = 2;  // Left free at a loop's header for the values of its body.
 constexpr uint32_t kReloadDistance = 30;  // An operand that may stay in memory is loaded if it is used again this soon.
@@ -25,7 +25,7 @@ class Allocator {
   void run() {
     for (const Block* block : code_.graph.blocks) {
       enter(block);
-      for (Instruction& instruction : code_.of(block).instructions) allocate(instruction);
+      for (MachineInstruction& instruction : code_.of(block).instructions) allocate(instruction);
       code_.of(block).exit = state_;
       if (block->successors.size() == 1 && block->successors[0]->id <= block->id) connect(block, block->successors[0]);
     }
@@ -52,7 +52,7 @@ class Allocator {
   }
 
   void spill(const Node* value, Register reg, const Block* where) {
-    moves_.push_back({Location::slotOf(value), Location::inRegister(reg)});
+    moves_.push_back({OperandLocation::slotOf(value), OperandLocation::inRegister(reg)});
     code_.of(value).needsSlot = true;
     code_.of(value).spillFrequency += static_cast<float>(where->frequency);
   }
@@ -104,7 +104,7 @@ class Allocator {
   }
 
   // Moves values out of the registers that the instruction destroys. `needed` hold operands that it reads elsewhere.
-  void vacate(const Instruction& instruction, RegisterSet needed) {
+  void vacate(const MachineInstruction& instruction, RegisterSet needed) {
     forEachRegister(instruction.clobbers & state_.occupied & needed, [&](Register reg) { relocate(reg); });
     forEachRegister(instruction.clobbers & state_.occupied, [&](Register reg) {
       const Node* value = state_.holders[reg];
@@ -124,7 +124,7 @@ class Allocator {
     const Node* value = state_.holders[from];
     bool dirty = (state_.dirty & setOf(from)) != 0;
     Register to = take(value->type, kNoRegister);
-    moves_.push_back({Location::inRegister(to), Location::inRegister(from)});
+    moves_.push_back({OperandLocation::inRegister(to), OperandLocation::inRegister(from)});
     release(from);
     bind(value, to, dirty);
   }
@@ -133,23 +133,24 @@ class Allocator {
     const Node* value = operand.value;
     operand.location = locate(value, registerOf(value));
     if (operand.location.isRegister()) return;
-    if (operand.policy == Policy::RegisterOrImmediate && isImmediate(value)) return;
-    if (operand.policy == Policy::Any && (operand.nextUse - position > kReloadDistance || freeFor(value->type) == 0)) {
+    if (operand.constraint == Constraint::RegisterOrImmediate && isImmediate(value)) return;
+    if (operand.constraint == Constraint::Any &&
+        (operand.nextUse - position > kReloadDistance || freeFor(value->type) == 0)) {
       return;
     }
     Register reg = take(value->type, value->block != nullptr ? preferred(value) : kNoRegister);
-    moves_.push_back({Location::inRegister(reg), operand.location});
-    operand.location = Location::inRegister(reg);
+    moves_.push_back({OperandLocation::inRegister(reg), operand.location});
+    operand.location = OperandLocation::inRegister(reg);
     if (value->block != nullptr) bind(value, reg, false);
   }
 
   // All moves read before any writes. That holds because a register is pinned once it has been filled or named.
-  void placeOperands(Instruction& instruction) {
+  void placeOperands(MachineInstruction& instruction) {
     RegisterSet needed = 0;
     for (const Operand& operand : instruction.operands) {
       if (operand.value == nullptr) continue;
       nextUses_[operand.value->id] = operand.nextUse;
-      if (operand.policy == Policy::Fixed) {
+      if (operand.constraint == Constraint::Fixed) {
         moves_.push_back({operand.location, locate(operand.value, registerOf(operand.value))});
       } else {
         needed |= setOf(registerOf(operand.value));
@@ -161,12 +162,12 @@ class Allocator {
     pinned_ = instruction.clobbers | needed;
     if (instruction.clobbers != 0) vacate(instruction, needed);
     for (Operand& operand : instruction.operands) {
-      if (operand.value != nullptr && operand.policy != Policy::Fixed) place(operand, instruction.position);
+      if (operand.value != nullptr && operand.constraint != Constraint::Fixed) place(operand, instruction.position);
     }
     if (instruction.needsTemporary) instruction.temporary = take(Type::I64, kNoRegister);
   }
 
-  Register chooseResult(const Instruction& instruction) {
+  Register chooseResult(const MachineInstruction& instruction) {
     const Node* node = instruction.node;
     size_t sharers =
         instruction.sharing == Sharing::Any ? instruction.operands.size() : static_cast<size_t>(instruction.sharing);
@@ -183,7 +184,7 @@ class Allocator {
     return dying != 0 ? firstOf(dying) : take(node->type, kNoRegister);
   }
 
-  void allocate(Instruction& instruction) {
+  void allocate(MachineInstruction& instruction) {
     const Node* node = instruction.node;
     moves_.clear();
     placeOperands(instruction);

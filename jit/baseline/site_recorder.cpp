@@ -4,28 +4,28 @@
 
 namespace moka::jit::baseline {
 
-moka::Location SiteRecorder::placeOf(Register reg, bool isReference) const {
-  if (reg == parked_) return {Place::Kind::Stack, code_.scratchOffset(), isReference};
-  return {Place::Kind::Register, reg, isReference};
+Location SiteRecorder::locationOf(Register reg, bool isReference) const {
+  if (reg == parked_) return {Location::Kind::Stack, code_.scratchOffset(), isReference};
+  return {Location::Kind::Register, reg, isReference};
 }
 
-moka::Location SiteRecorder::placeOf(const Node* value) {
+Location SiteRecorder::locationOf(const Node* value) {
   if (value == nullptr) return {};
   bool isReference = value->type == Type::Ref;
   if (value->op == Op::Virtual) return locationOfVirtual(value);
   if (value->block == nullptr) return constants_.of(value->rawPayload, isReference);
   // A slot stays the same from site to site, which lets them share scopes.
   Register reg = code_.of(value).spillsAtDefinition ? kNoRegister : registers_->find(value);
-  return reg != kNoRegister ? placeOf(reg, isReference)
-                            : Place(Place::Kind::Stack, code_.slotOffset(value), isReference);
+  return reg != kNoRegister ? locationOf(reg, isReference)
+                            : Location(Location::Kind::Stack, code_.slotOffset(value), isReference);
 }
 
 int32_t SiteRecorder::scopeOf(const FrameState* state) {
   if (state == nullptr) return Scope::kNone;
   int32_t caller = scopeOf(state->caller);
-  std::vector<Place>& values = image_.values;
+  std::vector<Location>& values = image_.values;
   auto first = static_cast<uint32_t>(values.size());
-  forEachSlot(*state, [&](const Node* value) { values.push_back(placeOf(value)); });
+  forEachSlot(*state, [&](const Node* value) { values.push_back(locationOf(value)); });
 
   auto [last, isNew] = lastScopes_.try_emplace(state);
   if (!isNew && image_.scopes[last->second].caller == caller &&
@@ -54,15 +54,15 @@ size_t SiteRecorder::addSite(const FrameState* state, uint32_t returnOffset, int
   return image_.sites.size() - 1;
 }
 
-size_t SiteRecorder::recordSafepoint(const Instruction& instruction, uint32_t returnOffset, Register parked) {
+size_t SiteRecorder::recordSafepoint(const MachineInstruction& instruction, uint32_t returnOffset, Register parked) {
   registers_ = instruction.registers;
   parked_ = parked;
   size_t firstRoot = image_.roots.size();
   for (const Node* value : instruction.liveReferences) {
     Register reg = registers_->find(value);
-    if (reg != kNoRegister) addRoot(placeOf(reg, true));
+    if (reg != kNoRegister) addRoot(locationOf(reg, true));
     if ((registers_->dirty & setOf(reg)) == 0 || code_.of(value).spillsAtDefinition) {
-      addRoot({Place::Kind::Stack, code_.slotOffset(value), true});
+      addRoot({Location::Kind::Stack, code_.slotOffset(value), true});
     }
   }
   const Node* node = instruction.node;
@@ -71,12 +71,12 @@ size_t SiteRecorder::recordSafepoint(const Instruction& instruction, uint32_t re
                  firstRoot);
 }
 
-void SiteRecorder::recordTrap(const Instruction& instruction, const Node* guard, uint32_t returnOffset) {
+void SiteRecorder::recordTrap(const MachineInstruction& instruction, const Node* guard, uint32_t returnOffset) {
   registers_ = instruction.registers;
   parked_ = kNoRegister;
   size_t firstRoot = image_.roots.size();
   forEachValue(guard->state, [&](const Node* value) {
-    if (value->type == Type::Ref && value->block != nullptr) addRoot(placeOf(value));
+    if (value->type == Type::Ref && value->block != nullptr) addRoot(locationOf(value));
   });
   addSite(guard->state, returnOffset, CodeSite::kDeoptimize, firstRoot);
   addTrapSite(image_, guard->trap, returnOffset);

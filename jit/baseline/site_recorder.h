@@ -14,16 +14,14 @@ class SiteRecorder {
   SiteRecorder(const MachineCode& code, CodeImage& image) : code_(code), image_(image) {}
 
   // Returns the site's index. `parked` is a register whose content is in the scratch slot during the call.
-  size_t recordSafepoint(const Instruction& instruction, uint32_t returnOffset, Register parked = kNoRegister);
-  void recordTrap(const Instruction& instruction, const Node* guard, uint32_t returnOffset);
+  size_t recordSafepoint(const MachineInstruction& instruction, uint32_t returnOffset, Register parked = kNoRegister);
+  void recordTrap(const MachineInstruction& instruction, const Node* guard, uint32_t returnOffset);
 
  private:
-  using Place = moka::Location;
-
-  Place placeOf(const Node* value);
-  Place placeOf(Register reg, bool isReference) const;
+  Location locationOf(const Node* value);
+  Location locationOf(Register reg, bool isReference) const;
   int32_t scopeOf(const FrameState* state);
-  void addRoot(Place place) { image_.roots.push_back({place, place}); }
+  void addRoot(Location location) { image_.roots.push_back({location, location}); }
   size_t addSite(const FrameState* state, uint32_t returnOffset, int32_t handler, size_t firstRoot);
 
   const MachineCode& code_;

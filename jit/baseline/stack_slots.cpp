@@ -13,7 +13,7 @@ class SlotAssigner {
   void run() {
     for (const Block* block : code_.graph.blocks) {
       for (LiveValue live : code_.of(block).liveIn) noteLive(live.value, block);
-      for (const Instruction& instruction : code_.of(block).instructions) noteLive(instruction.node, block);
+      for (const MachineInstruction& instruction : code_.of(block).instructions) noteLive(instruction.node, block);
     }
     words_ = spilled_.size() / 64 + 1;
     taken_.resize(words_ * code_.blocks.size());
@@ -81,10 +81,10 @@ void assignStackSlots(MachineCode& code) { SlotAssigner(code).run(); }
 
 bool MachineCode::isRedundant(const Move& move) const {
   if (move.to.isRegister()) return move.from.isRegister() && move.from.reg() == move.to.reg();
-  if (move.to.kind != Location::Kind::Slot) return false;
+  if (move.to.kind != OperandLocation::Kind::Slot) return false;
   const ValueInfo& target = of(move.to.value);
   return target.spillsAtDefinition ||
-         (move.from.kind == Location::Kind::Slot && of(move.from.value).slot == target.slot);
+         (move.from.kind == OperandLocation::Kind::Slot && of(move.from.value).slot == target.slot);
 }
 
 }  // namespace moka::jit::baseline

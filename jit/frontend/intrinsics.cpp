@@ -28,7 +28,7 @@ const RowsByName& rowsByName() {
 }
 
 // Each argument is stored where nothing reads it, by a store that no pass may drop.
-Intrinsic::Result consumeArguments(Intrinsic& call) {
+Intrinsic::Expansion consumeArguments(Intrinsic& call) {
   for (Node* argument : call.arguments) {
     MemoryType type = argument->type == Type::Ref   ? MemoryType::RawRef
                       : argument->type == Type::I32 ? MemoryType::I32
@@ -44,7 +44,7 @@ Intrinsic::Result consumeArguments(Intrinsic& call) {
 
 }  // namespace
 
-Intrinsic::Result Intrinsic::expand(MethodParser& parser, Method& target, const Arguments& arguments) {
+Intrinsic::Expansion Intrinsic::expand(MethodParser& parser, Method& target, const Arguments& arguments) {
   Intrinsic call(parser, target, arguments);
   if (compile_commands::isBlackhole(target)) return consumeArguments(call);
   if (!target.holder->loader->isBoot()) return std::nullopt;
@@ -59,7 +59,7 @@ Intrinsic::Result Intrinsic::expand(MethodParser& parser, Method& target, const 
   return std::nullopt;
 }
 
-Intrinsic::Result Intrinsic::expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments) {
+Intrinsic::Expansion Intrinsic::expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments) {
   if (!parser.compilation.tier().optimizes || site.dispatch != Dispatch::Virtual) return std::nullopt;
   Builder& b = parser.b;
   Node* callee = loadLow(b, loadClassOf(b, arguments[0]), site.offset);
@@ -78,7 +78,7 @@ Node* Intrinsic::callLeaf(const void* function, Type type, Alias writes) {
   return node;
 }
 
-Intrinsic::Result Intrinsic::callPureNative(Intrinsic& call) {
+Intrinsic::Expansion Intrinsic::callPureNative(Intrinsic& call) {
   void* function = call.method.jniFunction.load(std::memory_order_acquire);
   if (function == nullptr) return std::nullopt;
   Node* node = call.callLeaf(function, typeOf(call.method.returnType), kAliasImmutable);

@@ -15,18 +15,18 @@ namespace moka::jit {
 class Intrinsic {
  public:
   // The call's value, which is nullptr for void. Empty if the call is left as it is, with nothing built that matters.
-  using Result = std::optional<Node*>;
+  using Expansion = std::optional<Node*>;
 
   struct Row {
     std::string_view holder;
     std::string_view name;
     std::string_view descriptor;  // Empty for every overload.
-    Result (*build)(Intrinsic&);
+    Expansion (*build)(Intrinsic&);
   };
 
-  static Result expand(MethodParser& parser, Method& target, const Arguments& arguments);
+  static Expansion expand(MethodParser& parser, Method& target, const Arguments& arguments);
   // A virtual call of hashCode(), which for most classes that reach it is the identity hash.
-  static Result expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments);
+  static Expansion expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments);
 
   Graph& graph;
   Builder& b;
@@ -46,7 +46,7 @@ class Intrinsic {
   // Passes the method's own arguments.
   Node* callLeaf(const void* function, Type type, Alias writes);
   // For a static native method whose C function reads only its primitive arguments. Empty until it has been called.
-  static Result callPureNative(Intrinsic& call);
+  static Expansion callPureNative(Intrinsic& call);
   // The method that makes the call, at depth 0, and those that it is inlined into. nullptr past the root.
   Method* enclosingMethod(int depth) const;
 
@@ -86,7 +86,7 @@ std::span<const Intrinsic::Row> arrayIntrinsics();
 std::span<const Intrinsic::Row> numberIntrinsics();
 std::span<const Intrinsic::Row> reflectionIntrinsics();
 // The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
-Intrinsic::Result expandUnsafe(Intrinsic& call);
+Intrinsic::Expansion expandUnsafe(Intrinsic& call);
 
 Node* classInMirror(Builder& b, Node* mirror);
 Node* loadClassKind(Builder& b, Node* klass);

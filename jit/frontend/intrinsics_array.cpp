@@ -9,7 +9,7 @@
 namespace moka::jit {
 namespace {
 
-using Result = Intrinsic::Result;
+using Expansion = Intrinsic::Expansion;
 
 bool expectArrays(Intrinsic& call) {
   if (!call.canTrap()) return false;
@@ -20,14 +20,14 @@ bool expectArrays(Intrinsic& call) {
 }
 
 template <auto kLeaf>
-Result query(Intrinsic& call) {
+Expansion query(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   return call.callLeaf(leaf(kLeaf), Type::I32, kAliasImmutable);
 }
 
 // A leaf that finds a bad range has changed nothing, so the interpreter can run the method and throw.
 template <auto kLeaf, Alias kWrites>
-Result checked(Intrinsic& call) {
+Expansion checked(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   Node* result = call.callLeaf(leaf(kLeaf), Type::I32, kWrites);
   call.expect({Cond::Ne, result, call.graph.i32(leaves::kOutOfBounds)});
@@ -35,7 +35,7 @@ Result checked(Intrinsic& call) {
 }
 
 // Null stands for an absolute address here.
-Result vectorizedMismatch(Intrinsic& call) {
+Expansion vectorizedMismatch(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::vectorizedMismatch), Type::I32, kAliasImmutable);
 }
 
@@ -45,7 +45,7 @@ Node* lengthIn(Builder& b, Node* bytes) {
 }
 
 template <typename Char, typename PatternChar>
-Result indexOf(Intrinsic& call) {
+Expansion indexOf(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   Builder& b = call.b;
   call.expect({Cond::BelowEq, call[1], lengthIn<Char>(b, call[0])});
@@ -55,7 +55,7 @@ Result indexOf(Intrinsic& call) {
 }
 
 // Its one caller has checked the range.
-Result indexOfUtf16Char(Intrinsic& call) {
+Expansion indexOfUtf16Char(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::indexOfUtf16Char), Type::I32, kAliasImmutable);
 }
 
@@ -64,13 +64,13 @@ void copyChars(Intrinsic& call, std::initializer_list<Node*> arguments, BasicTyp
   call.expect({Cond::Ne, result, call.graph.i32(leaves::kOutOfBounds)});
 }
 
-Result getChars(Intrinsic& call) {
+Expansion getChars(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   copyChars(call, {call[0], call[1], call[3], call[4], call.b.binary(Op::Sub, call[2], call[1])}, BasicType::Char);
   return nullptr;
 }
 
-Result toBytes(Intrinsic& call) {
+Expansion toBytes(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   call.expect({Cond::Below, call[2], call.graph.i32(INT32_MAX / 2)});
   Node* klass = call.graph.address(classes.primitiveArray(BasicType::Byte));
@@ -79,7 +79,7 @@ Result toBytes(Intrinsic& call) {
   return bytes;
 }
 
-Result arraycopy(Intrinsic& call) {
+Expansion arraycopy(Intrinsic& call) {
   Alias writes = kAliasAny;
   leaves::ArrayCopy function = leaves::arraycopy;
   for (Node* array : {call[0], call[2]}) {
@@ -108,7 +108,7 @@ Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, No
 }
 
 // Also copyOfRange. Those that take a class are left alone.
-Result copyOf(Intrinsic& call) {
+Expansion copyOf(Intrinsic& call) {
   if (!call.canTrap() || call.arguments.back()->type != Type::I32) return std::nullopt;
   Builder& b = call.b;
   Node* original = call.expectNonNull(call[0]);
@@ -119,7 +119,7 @@ Result copyOf(Intrinsic& call) {
   return newCopy(call, basicTypeOf(call.method.descriptor[2]), original, from, b.binary(Op::Sub, to, from));
 }
 
-Result clone(Intrinsic& call) {
+Expansion clone(Intrinsic& call) {
   Builder& b = call.b;
   if (std::string_view named = call.namedClass(); named.starts_with('[')) {
     return newCopy(call, basicTypeOf(named[1]), call[0], call.graph.i32(0), loadLength(b, call[0]));
@@ -133,9 +133,9 @@ Result clone(Intrinsic& call) {
 constexpr Access kCharInBytes{
     .type = MemoryType::U16, .scale = 2, .offset = Object::kElementsOffset, .alias = arrayAlias(BasicType::Byte)};
 
-Result getChar(Intrinsic& call) { return call.b.load(kCharInBytes, call[0], call.b.pin(call[1])); }
+Expansion getChar(Intrinsic& call) { return call.b.load(kCharInBytes, call[0], call.b.pin(call[1])); }
 
-Result putChar(Intrinsic& call) {
+Expansion putChar(Intrinsic& call) {
   call.b.store(kCharInBytes, call[0], call[1], call[2]);
   return nullptr;
 }

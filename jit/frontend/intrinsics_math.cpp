@@ -8,59 +8,59 @@
 namespace moka::jit {
 namespace {
 
-using Result = Intrinsic::Result;
+using Expansion = Intrinsic::Expansion;
 
 template <Op kOp>
-Result unary(Intrinsic& call) {
+Expansion unary(Intrinsic& call) {
   return call.b.unary(kOp, call[0]);
 }
 
 template <Op kOp>
-Result countBits(Intrinsic& call) {
+Expansion countBits(Intrinsic& call) {
   if (!processor::canCountBits()) return std::nullopt;
   return call.b.convert(Type::I32, call.b.unary(kOp, call[0]));
 }
 
-Result abs(Intrinsic& call) {
+Expansion abs(Intrinsic& call) {
   Node* value = call[0];
   if (isFloat(value->type)) return call.b.unary(Op::Abs, value);
   return call.b.select({Cond::Lt, value, call.graph.constant(value->type, 0)}, call.b.unary(Op::Neg, value), value);
 }
 
 template <Cond kPrefersFirst>
-Result choose(Intrinsic& call) {
+Expansion choose(Intrinsic& call) {
   if (isFloat(call[0]->type)) return std::nullopt;
   return call.b.select({kPrefersFirst, call[0], call[1]}, call[0], call[1]);
 }
 
 template <RoundingMode kMode>
-Result round(Intrinsic& call) {
+Expansion round(Intrinsic& call) {
   if (!processor::canRound()) return std::nullopt;
   Node* node = call.b.unary(Op::Round, call[0]);
   node->set<payload::Rounding>(kMode);
   return node;
 }
 
-Result fusedMultiplyAdd(Intrinsic& call) {
+Expansion fusedMultiplyAdd(Intrinsic& call) {
   if (!processor::canFuseMultiplyAdd()) return std::nullopt;
   return call.b.add(Op::Fma, call[0]->type, {call[0], call[1], call[2]});
 }
 
 template <double (*kFunction)(double)>
-Result function(Intrinsic& call) {
+Expansion function(Intrinsic& call) {
   return call.b.callLeaf(leaf(kFunction), Type::F64, {call[0]}, kAliasImmutable);
 }
 
-Result power(Intrinsic& call) {
+Expansion power(Intrinsic& call) {
   if (call[1] == call.graph.f64(2)) return call.b.binary(Op::Mul, call[0], call[0]);
   return call.b.callLeaf(leaf(math::pow), Type::F64, {call[0], call[1]}, kAliasImmutable);
 }
 
-Result multiplyHigh(Intrinsic& call) { return call.b.binary(Op::MulHigh, call[0], call[1]); }
-Result bitcast(Intrinsic& call) { return call.b.add(Op::Bitcast, typeOf(call.method.returnType), {call[0]}); }
+Expansion multiplyHigh(Intrinsic& call) { return call.b.binary(Op::MulHigh, call[0], call[1]); }
+Expansion bitcast(Intrinsic& call) { return call.b.add(Op::Bitcast, typeOf(call.method.returnType), {call[0]}); }
 
 template <Op kOp>
-Result exactInt(Intrinsic& call) {
+Expansion exactInt(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   Builder& b = call.b;
   Node* wide = b.binary(kOp, b.convert(Type::I64, call[0]), b.convert(Type::I64, call[1]));
@@ -69,7 +69,7 @@ Result exactInt(Intrinsic& call) {
   return result;
 }
 
-Result multiplyExactLong(Intrinsic& call) {
+Expansion multiplyExactLong(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   Node* low = call.b.binary(Op::Mul, call[0], call[1]);
   call.expect({Cond::Eq, call.b.binary(Op::MulHigh, call[0], call[1]), call.b.binary(Op::Shr, low, 63)});

@@ -14,12 +14,12 @@
 namespace moka::jit {
 namespace {
 
-using Result = Intrinsic::Result;
+using Expansion = Intrinsic::Expansion;
 
 constexpr Alias kInts = arrayAlias(BasicType::Int);
 
 // The product goes in the last argument, or in a new array if that is null or too short.
-Result multiply(Intrinsic& call) {
+Expansion multiply(Intrinsic& call) {
   Builder& b = call.b;
   Node* length = b.binary(Op::Add, call[1], call[3]);
   Block* isNull = b.continueIf({Cond::Ne, call[4], call.graph.null()}, 0.5F);
@@ -33,44 +33,44 @@ Result multiply(Intrinsic& call) {
   return product;
 }
 
-Result square(Intrinsic& call) {
+Expansion square(Intrinsic& call) {
   call.b.callLeaf(leaf(leaves::multiply), Type::Void, {call[0], call[1], call[0], call[1], call[2]}, kInts);
   return call[2];
 }
 
-Result montgomeryMultiply(Intrinsic& call) {
+Expansion montgomeryMultiply(Intrinsic& call) {
   call.callLeaf(leaf(leaves::montgomeryMultiply), Type::Void, kInts);
   return call[5];
 }
 
-Result montgomerySquare(Intrinsic& call) {
+Expansion montgomerySquare(Intrinsic& call) {
   call.b.callLeaf(leaf(leaves::montgomeryMultiply), Type::Void, {call[0], call[0], call[1], call[2], call[3], call[4]},
                   kInts);
   return call[4];
 }
 
 template <auto kLeaf>
-Result cipher(Intrinsic& call) {
+Expansion cipher(Intrinsic& call) {
   if (!processor::canRunCodecLeaves()) return std::nullopt;
   call.callLeaf(leaf(kLeaf), Type::Void, kAliasAny);
   return nullptr;
 }
 
 template <auto kLeaf>
-Result cipherMode(Intrinsic& call) {
+Expansion cipherMode(Intrinsic& call) {
   if (!processor::canRunCodecLeaves()) return std::nullopt;
   Node* length = call.callLeaf(leaf(kLeaf), Type::I32, kAliasAny);
   return call.orElseCall(length, {call.b.continueIf({Cond::Ne, length, call.graph.i32(leaves::kNotAes)}, 0.9F)});
 }
 
 template <auto kLeaf>
-Result digest(Intrinsic& call) {
+Expansion digest(Intrinsic& call) {
   call.callLeaf(leaf(kLeaf), Type::Void, kInts);
   return nullptr;
 }
 
 template <auto kLeaf>
-Result shaDigest(Intrinsic& call) {
+Expansion shaDigest(Intrinsic& call) {
   return processor::canRunShaLeaves() ? digest<kLeaf>(call) : std::nullopt;
 }
 
@@ -87,7 +87,7 @@ uint32_t checksumAtAddress(uint32_t sum, const uint8_t* address, int32_t from, i
 
 // The arguments are the sum so far, an array or an address, an offset, and a length or an end.
 template <auto kLeaf, bool kTakesEnd>
-Result checksum(Intrinsic& call) {
+Expansion checksum(Intrinsic& call) {
   if (!processor::canRunCodecLeaves()) return std::nullopt;
   Node* length = kTakesEnd ? call.b.binary(Op::Sub, call[3], call[2]) : call[3];
   const void* function = call[1]->type == Type::Ref ? leaf(checksumOfArray<kLeaf>) : leaf(checksumAtAddress<kLeaf>);
@@ -95,7 +95,7 @@ Result checksum(Intrinsic& call) {
 }
 
 template <auto kLeaf>
-Result base64(Intrinsic& call) {
+Expansion base64(Intrinsic& call) {
   if (!processor::canRunCodecLeaves()) return std::nullopt;
   Type type = typeOf(call.method.returnType);
   Node* written = call.b.callLeaf(leaf(kLeaf), type, {call[1], call[2], call[3], call[4], call[5], call[6]},

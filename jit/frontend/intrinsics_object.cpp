@@ -13,17 +13,17 @@
 namespace moka::jit {
 namespace {
 
-using Result = Intrinsic::Result;
+using Expansion = Intrinsic::Expansion;
 
 constexpr RefType kNonNull{nullptr, false, true};
 
-Result getClass(Intrinsic& call) {
+Expansion getClass(Intrinsic& call) {
   Node* slot = loadLow(call.b, loadClassOf(call.b, call[0]), offsetof(Class, mirrorSlot));
   return call.b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
 }
 
 // Object.<init> has work only for an object with a finalizer.
-Result constructObject(Intrinsic& call) {
+Expansion constructObject(Intrinsic& call) {
   const RefType& type = call[0]->refType;
   if (type.klass != nullptr && type.klass->hasFinalizer) return std::nullopt;
   if (type.exact) return nullptr;
@@ -36,7 +36,7 @@ Result constructObject(Intrinsic& call) {
 
 int32_t assignHash(Thread* self, Object* object) { return identityHash(*self, object); }
 
-Result identityHashCode(Intrinsic& call) {
+Expansion identityHashCode(Intrinsic& call) {
   Builder& b = call.b;
   Block* isNull = b.continueIf({Cond::Ne, call[0], call.graph.null()}, 0.99F);
   Block* unhashed;
@@ -47,13 +47,13 @@ Result identityHashCode(Intrinsic& call) {
 }
 
 // A thread's Thread object is set before its first bytecode, so it may be read once.
-Result currentThread(Intrinsic& call) {
+Expansion currentThread(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::RawRef, offsetof(Thread, javaThread)), call.graph.thread(), nullptr,
                      {classes.Thread, false, true});
 }
 
 // Programs spin on plain fields with it, so it makes the loop read memory again.
-Result onSpinWait(Intrinsic& call) {
+Expansion onSpinWait(Intrinsic& call) {
   call.b.fence(FenceKind::SpinWait);
   return nullptr;
 }
@@ -66,11 +66,11 @@ int64_t readClock() {
 }
 
 template <clockid_t kClock, int64_t kNanosPerUnit>
-Result clock(Intrinsic& call) {
+Expansion clock(Intrinsic& call) {
   return call.b.callLeaf(leaf(readClock<kClock, kNanosPerUnit>), Type::I64, {}, kAliasAny);
 }
 
-Result isInstanceOfMirror(Intrinsic& call) {
+Expansion isInstanceOfMirror(Intrinsic& call) {
   Builder& b = call.b;
   Node* klass = classInMirror(b, call[0]);
   if (klass->isConst()) {
@@ -81,7 +81,7 @@ Result isInstanceOfMirror(Intrinsic& call) {
   return b.merge({{isNull, call.graph.i32(0)}, {b.block, outcome}});
 }
 
-Result cast(Intrinsic& call) {
+Expansion cast(Intrinsic& call) {
   Node* klass = classInMirror(call.b, call[0]);
   if (!klass->isConst() || classIn(klass)->isPrimitive() || call[1]->isNull()) return std::nullopt;
   if (classIn(klass) == classes.Object || isInstance(call.oracle, call[1]->refType, classIn(klass)) == true)
@@ -91,7 +91,7 @@ Result cast(Intrinsic& call) {
   return call.b.refine(call[1], proof, {classIn(klass), false, false});
 }
 
-Result isAssignableFrom(Intrinsic& call) {
+Expansion isAssignableFrom(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   Node* sub = classInMirror(call.b, call.expectNonNull(call[1]));
   Node* super = classInMirror(call.b, call[0]);
@@ -99,22 +99,22 @@ Result isAssignableFrom(Intrinsic& call) {
 }
 
 template <ClassKind kFirst, ClassKind kLast>
-Result hasKind(Intrinsic& call) {
+Expansion hasKind(Intrinsic& call) {
   Node* kind = loadClassKind(call.b, classInMirror(call.b, call[0]));
   return call.b.compare({Cond::BelowEq, call.b.binary(Op::Sub, kind, static_cast<int>(kFirst)),
                          call.graph.i32(static_cast<int>(kLast) - static_cast<int>(kFirst))});
 }
 
-Result isInterface(Intrinsic& call) {
+Expansion isInterface(Intrinsic& call) {
   Node* flags = call.b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), classInMirror(call.b, call[0]));
   return call.b.compare({Cond::Ne, call.b.binary(Op::And, flags, access::kInterface), call.graph.i32(0)});
 }
 
-Result isHidden(Intrinsic& call) {
+Expansion isHidden(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::U8, offsetof(Class, isHidden)), classInMirror(call.b, call[0]));
 }
 
-Result newReferenceArray(Intrinsic& call) {
+Expansion newReferenceArray(Intrinsic& call) {
   Builder& b = call.b;
   Block* isNull = b.continueIf({Cond::Ne, call[0], call.graph.null()}, 1);
   Node* element = classInMirror(b, b.pin(call[0], kNonNull));
@@ -130,27 +130,27 @@ Result newReferenceArray(Intrinsic& call) {
                          {isNull, isNegative, isPrimitive, isUnmade});
 }
 
-Result refersTo(Intrinsic& call) {
+Expansion refersTo(Intrinsic& call) {
   Access referent{.type = MemoryType::HeapRef, .ordering = Ordering::Ordered, .offset = offsets.Reference_referent};
   return call.b.compare({Cond::Eq, call.b.load(referent, call[0]), call[1]});
 }
 
 // The store is the use that keeps the object alive until here.
-Result reachabilityFence(Intrinsic& call) {
+Expansion reachabilityFence(Intrinsic& call) {
   if (unrefined(call[0])->has(kFloating)) return nullptr;
   call.b.store(vmStateAt(MemoryType::RawRef, offsetof(Thread, scratch)), call.graph.thread(), nullptr, call[0]);
   return nullptr;
 }
 
-Result valueOf(Intrinsic& call) {
+Expansion valueOf(Intrinsic& call) {
   Node* box = call.newBox(call.method.holder, call[0]);
-  return box != nullptr ? Result(box) : std::nullopt;
+  return box != nullptr ? Expansion(box) : std::nullopt;
 }
 
-Result isCompileConstant(Intrinsic& call) { return call.graph.i32(unrefined(call[0])->op == Op::Object); }
-Result firstArgument(Intrinsic& call) { return call[0]; }
+Expansion isCompileConstant(Intrinsic& call) { return call.graph.i32(unrefined(call[0])->op == Op::Object); }
+Expansion firstArgument(Intrinsic& call) { return call[0]; }
 
-Result checkIndex(Intrinsic& call) {
+Expansion checkIndex(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   call.expect({Cond::Ge, call[1], call.graph.constant(call[1]->type, 0)});
   call.expect({Cond::Below, call[0], call[1]});

@@ -8,10 +8,10 @@
 namespace moka::jit {
 namespace {
 
-using Result = Intrinsic::Result;
+using Expansion = Intrinsic::Expansion;
 
 // Known if the method that asks has been inlined into its caller.
-Result getCallerClass(Intrinsic& call) {
+Expansion getCallerClass(Intrinsic& call) {
   if (!call.enclosingMethod(0)->has(Trait::CallerSensitive)) return std::nullopt;
   for (int depth = 1; Method* caller = call.enclosingMethod(depth); depth++) {
     if (!library::onlyForwards(*caller)) return call.oracle.constantIn(call.graph, caller->holder->mirrorSlot);
@@ -25,14 +25,14 @@ Node* arrayKindIndex(Builder& b, Node* klass) {
   return b.binary(Op::Sub, loadClassKind(b, klass), static_cast<int>(ClassKind::ReferenceArray));
 }
 
-Result getClassAccessFlags(Intrinsic& call) {
+Expansion getClassAccessFlags(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   Node* klass = classInMirror(call.b, call.expectNonNull(call[0]));
   call.expect({Cond::Below, call.graph.i32(1), arrayKindIndex(call.b, klass)});
   return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), klass);
 }
 
-Result getModifiers(Intrinsic& call) {
+Expansion getModifiers(Intrinsic& call) {
   Node* klass = classInMirror(call.b, call[0]);
   return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, modifiers)), klass);
 }
@@ -42,13 +42,13 @@ Object* superclassOf(Object* mirror) {
   return super != nullptr ? super->mirror().get() : nullptr;
 }
 
-Result getSuperclass(Intrinsic& call) {
+Expansion getSuperclass(Intrinsic& call) {
   Node* mirror = call.callLeaf(leaf(superclassOf), Type::Ref, kAliasImmutable);
   mirror->refType = {classes.Class, true, false};
   return mirror;
 }
 
-Result getLength(Intrinsic& call) {
+Expansion getLength(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
   Builder& b = call.b;
   Node* array = call.expectNonNull(call[0]);

@@ -9,7 +9,7 @@
 namespace moka::jit {
 namespace {
 
-using Result = Intrinsic::Result;
+using Expansion = Intrinsic::Expansion;
 
 bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -50,7 +50,7 @@ Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::ini
   return b.add(node);
 }
 
-Result getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mode) {
+Expansion getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mode) {
   bool isPlain = mode.empty() || mode == "Unaligned";
   bool isOrdered = mode == "Volatile" || mode == "Acquire" || mode == "Release" || mode == "Opaque";
   if ((!isPlain && !isOrdered) || call.arguments.size() != (isPut ? 4 : 3)) return std::nullopt;
@@ -64,7 +64,7 @@ Result getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mo
   return nullptr;
 }
 
-Result expandAccess(Intrinsic& call) {
+Expansion expandAccess(Intrinsic& call) {
   std::string_view name = call.method.name;
   enum class Verb : uint8_t { GetAndAdd, GetAndSet, Get, Put, CompareAndSet, WeakCompareAndSet, CompareAndExchange };
   constexpr std::string_view kVerbs[] = {"getAndAdd",         "getAndSet",         "get", "put", "compareAndSet",
@@ -91,7 +91,7 @@ Class* constantClass(Node* mirror) {
 
 }  // namespace
 
-Result expandUnsafe(Intrinsic& call) {
+Expansion expandUnsafe(Intrinsic& call) {
   std::string_view name = call.method.name;
   if (name == "copyMemory0") {
     call.b.callLeaf(leaf(leaves::copyMemory), Type::Void, {call[1], call[2], call[3], call[4], call[5]},

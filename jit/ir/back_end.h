@@ -13,7 +13,7 @@ struct CodeImage;
 namespace moka::jit {
 
 // The facts about the running VM that are not in the graph.
-struct Target {
+struct VmConfig {
   bool compressedReferences = true;
   uint8_t referenceShift = 0;
   int32_t stackLimitOffset = 0;     // In the thread, for EntryCheck and Poll.
@@ -29,7 +29,7 @@ class BackEnd {
   virtual ~BackEnd() = default;
 
   // Fills `image`, which the driver then installs. On failure, returns false and says why in `failure`.
-  virtual bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) = 0;
+  virtual bool compile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) = 0;
 };
 
 // What a back end in a module of its own may use of the VM.

@@ -63,9 +63,9 @@ std::string checkShape(const Block& block) {
   return {};
 }
 
-class Parser {
+class TextParser {
  public:
-  Parser(Graph& graph, TextOracle& oracle) : graph_(graph), oracle_(oracle) {}
+  TextParser(Graph& graph, TextOracle& oracle) : graph_(graph), oracle_(oracle) {}
 
   std::string run(string_view text, int lineNumber) {
     std::istringstream lines{std::string(text)};
@@ -355,7 +355,7 @@ class Parser {
 }  // namespace
 
 std::string parseText(Graph& graph, string_view text, TextOracle& oracle, int firstLine) {
-  return Parser(graph, oracle).run(text, firstLine);
+  return TextParser(graph, oracle).run(text, firstLine);
 }
 
 }  // namespace moka::jit

@@ -5,25 +5,25 @@
 
 namespace moka::jit {
 
-enum class Generator : uint8_t { Interpreter, Baseline, Llvm };
+enum class Engine : uint8_t { Interpreter, Baseline, Llvm };
 
 struct Tier {
   int level;
-  Generator generator;
+  Engine engine;
   bool gathersProfile = false;  // Its code counts the outcomes of branches and the classes of receivers.
   bool optimizes = false;       // It inlines by the profile, speculates, and runs every pass.
   bool movesOn = false;         // Its code counts calls and loop turns, and asks for the next level when it is hot.
 
-  constexpr bool usesLlvm() const { return generator == Generator::Llvm; }
+  constexpr bool usesLlvm() const { return engine == Engine::Llvm; }
 };
 
 // By level.
 inline constexpr Tier kTiers[] = {
-    {.level = 0, .generator = Generator::Interpreter, .movesOn = true},
-    {.level = 1, .generator = Generator::Baseline},
-    {.level = 2, .generator = Generator::Baseline, .gathersProfile = true, .movesOn = true},
-    {.level = 3, .generator = Generator::Baseline, .optimizes = true, .movesOn = true},
-    {.level = 4, .generator = Generator::Llvm, .optimizes = true},
+    {.level = 0, .engine = Engine::Interpreter, .movesOn = true},
+    {.level = 1, .engine = Engine::Baseline},
+    {.level = 2, .engine = Engine::Baseline, .gathersProfile = true, .movesOn = true},
+    {.level = 3, .engine = Engine::Baseline, .optimizes = true, .movesOn = true},
+    {.level = 4, .engine = Engine::Llvm, .optimizes = true},
 };
 
 inline constexpr int kInterpreterLevel = 0;

@@ -87,23 +87,23 @@ class Dominance {
 };
 
 // Each step relies on what those before it have checked. None takes much longer than reading the graph.
-class Verifier {
+class GraphVerifier {
  public:
-  explicit Verifier(const Graph& graph) : graph_(graph), positions_(graph.nodeCount(), kAbsent) {}
+  explicit GraphVerifier(const Graph& graph) : graph_(graph), positions_(graph.nodeCount(), kAbsent) {}
 
   std::string run() {
     for (Block* block : graph_.blocks) {
       for (Node* phi : block->phis) positions_[phi->id] = -1;
       for (size_t i = 0; i < block->nodes.size(); i++) positions_[block->nodes[i]->id] = static_cast<int>(i);
     }
-    std::string fault = checkBlocks(&Verifier::checkShape);
+    std::string fault = checkBlocks(&GraphVerifier::checkShape);
     if (!fault.empty()) return fault;
     sortEdges();
-    fault = checkBlocks(&Verifier::checkEdges);
-    if (fault.empty()) fault = checkNodes(&Verifier::checkPlace);
+    fault = checkBlocks(&GraphVerifier::checkEdges);
+    if (fault.empty()) fault = checkNodes(&GraphVerifier::checkPlace);
     if (!fault.empty()) return fault;
     dominance_.emplace(graph_.blocks);
-    return checkNodes(&Verifier::checkInputs);
+    return checkNodes(&GraphVerifier::checkInputs);
   }
 
  private:
@@ -111,14 +111,14 @@ class Verifier {
 
   using Edge = std::pair<uint32_t, uint32_t>;
 
-  std::string checkBlocks(const char* (Verifier::*check)(const Block&) const) const {
+  std::string checkBlocks(const char* (GraphVerifier::*check)(const Block&) const) const {
     for (Block* block : graph_.blocks) {
       if (const char* fault = (this->*check)(*block)) return fmt::format("b{}: {}", block->id, fault);
     }
     return {};
   }
 
-  std::string checkNodes(const char* (Verifier::*check)(const Block&, const Node&) const) {
+  std::string checkNodes(const char* (GraphVerifier::*check)(const Block&, const Node&) const) {
     for (Block* block : graph_.blocks) {
       lastSafepoint_ = -1;
       for (const auto* list : {&block->phis, &block->nodes}) {
@@ -217,7 +217,7 @@ class Verifier {
 
 }  // namespace
 
-std::string verify(const Graph& graph) { return Verifier(graph).run(); }
+std::string verify(const Graph& graph) { return GraphVerifier(graph).run(); }
 
 std::string verifyForBackEnd(const Graph& graph) {
   for (Block* block : graph.blocks) {

@@ -16,7 +16,7 @@ namespace {
 
 // For kWidth to 2 * kWidth bytes: the first and the last kWidth, which may overlap.
 template <size_t kWidth>
-void moveEnds(char* to, const char* from, size_t bytes) {
+void copyEnds(char* to, const char* from, size_t bytes) {
   using Chunk [[gnu::vector_size(kWidth), gnu::aligned(1)]] = char;
   Chunk first = *reinterpret_cast<const Chunk*>(from);
   Chunk last = *reinterpret_cast<const Chunk*>(from + bytes - kWidth);
@@ -27,12 +27,12 @@ void moveEnds(char* to, const char* from, size_t bytes) {
 constexpr size_t kLongestShortCopy = 32;
 
 // Most copies are so short that a call would double their cost. As in copyElements, no element is split.
-[[gnu::always_inline]] inline void move(char* to, const char* from, size_t bytes) {
+[[gnu::always_inline]] inline void copyBytes(char* to, const char* from, size_t bytes) {
   if (bytes > kLongestShortCopy) return heap::copyElements(to, from, bytes);
-  if (bytes >= 16) return moveEnds<16>(to, from, bytes);
-  if (bytes >= 8) return moveEnds<8>(to, from, bytes);
-  if (bytes >= 4) return moveEnds<4>(to, from, bytes);
-  if (bytes >= 2) return moveEnds<2>(to, from, bytes);
+  if (bytes >= 16) return copyEnds<16>(to, from, bytes);
+  if (bytes >= 8) return copyEnds<8>(to, from, bytes);
+  if (bytes >= 4) return copyEnds<4>(to, from, bytes);
+  if (bytes >= 2) return copyEnds<2>(to, from, bytes);
   if (bytes == 1) *to = *from;
 }
 
@@ -41,7 +41,7 @@ char* elementAt(Object* array, int32_t index, int shift) { return array->element
 [[gnu::always_inline]] inline bool copyRange(Object* source, int32_t from, Object* destination, int32_t to,
                                              int32_t length, int shift) {
   if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
-  move(elementAt(destination, to, shift), elementAt(source, from, shift), size_t(length) << shift);
+  copyBytes(elementAt(destination, to, shift), elementAt(source, from, shift), size_t(length) << shift);
   return true;
 }
 
@@ -69,7 +69,7 @@ template <int kShift, bool kHoldsReferences = false>
 void fillWithCopy(Object* source, int32_t from, Object* fresh) {
   size_t bytes = size_t(fresh->length()) << kShift;
   size_t copied = std::min(bytes, size_t(source->length() - from) << kShift);
-  move(fresh->elements<char>(), elementAt(source, from, kShift), copied);
+  copyBytes(fresh->elements<char>(), elementAt(source, from, kShift), copied);
   if (copied < bytes) std::memset(fresh->elements<char>() + copied, 0, bytes - copied);
   if (kHoldsReferences && !heap::isYoung(fresh)) heap::markCards(fresh->elements<char>(), copied);
   publishContents();
@@ -109,7 +109,7 @@ void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, i
   char* first = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(source) + from);
   char* target = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(destination) + to);
   // The handler of bus errors can resume our own instructions, but not the C library's.
-  if (size_t(bytes) <= kLongestShortCopy) return move(target, first, bytes);
+  if (size_t(bytes) <= kLongestShortCopy) return copyBytes(target, first, bytes);
   accessNativeMemory([=] { heap::copyElements(target, first, bytes); });
 }
 
@@ -122,7 +122,7 @@ Object* clone(Thread* self, Object* original) {
   }
   auto* copy = reinterpret_cast<Object*>(std::exchange(self->tlab.top, self->tlab.top + size));
   copy->at<uint64_t>(0) = uint64_t{lowAddress(klass)} << 8 * Object::kClassOffset;
-  move(&copy->at<char>(Object::kHeaderSize), &original->at<char>(Object::kHeaderSize), size - Object::kHeaderSize);
+  copyBytes(&copy->at<char>(Object::kHeaderSize), &original->at<char>(Object::kHeaderSize), size - Object::kHeaderSize);
   publishContents();
   return copy;
 }

@@ -43,11 +43,11 @@ llvm::Type* resultOf(llvm::IRBuilder<>& builder, Helper helper) {
 
 class Expander {
  public:
-  Expander(llvm::CallInst* call, const Target& target)
+  Expander(llvm::CallInst* call, const VmConfig& vm)
       : call_(call),
         b_(call),
-        slotType_(b_.getIntNTy(target.compressedReferences ? 32 : 64)),
-        shift_(target.compressedReferences ? target.referenceShift : 0) {}
+        slotType_(b_.getIntNTy(vm.compressedReferences ? 32 : 64)),
+        shift_(vm.compressedReferences ? vm.referenceShift : 0) {}
 
   // Null if the helper has no result.
   Value* expand(Helper helper) {
@@ -130,13 +130,13 @@ void exposeTrapReferences(llvm::Module& module) {
   }
 }
 
-void expandHelpers(llvm::Module& module, const Target& target) {
+void expandHelpers(llvm::Module& module, const VmConfig& vm) {
   for (llvm::Function& function : module) {
     if (!function.hasFnAttribute(kHelperAttribute)) continue;
     auto helper = static_cast<Helper>(function.getFnAttributeAsParsedInteger(kHelperAttribute));
     while (!function.use_empty()) {
       auto* call = llvm::cast<llvm::CallInst>(function.user_back());
-      if (Value* result = Expander(call, target).expand(helper)) call->replaceAllUsesWith(result);
+      if (Value* result = Expander(call, vm).expand(helper)) call->replaceAllUsesWith(result);
       call->eraseFromParent();
     }
   }

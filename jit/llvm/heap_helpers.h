@@ -37,6 +37,6 @@ llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::Arra
 void exposeTrapReferences(llvm::Module& module);
 
 // Replaces every helper call with the instructions that it stands for.
-void expandHelpers(llvm::Module& module, const Target& target);
+void expandHelpers(llvm::Module& module, const VmConfig& vm);
 
 }  // namespace moka::jit::top_tier

@@ -83,19 +83,19 @@ class LlvmBackEnd final : public BackEnd {
     return fault + "\nThe default is: " + kOptimization + "\n" + describePasses();
   }
 
-  bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
+  bool compile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) override {
     return std::ranges::any_of(kAttempts, [&](Attempt attempt) {
       if (host_.isOutOfTime()) return false;
       setOption("use-registers-for-deopt-values", attempt.keepsStatesInRegisters);
       setOption("vectorize-loops", attempt.vectorizes);
       image = {};
       failure.clear();
-      return tryToCompile(graph, target, image, failure);
+      return tryToCompile(graph, vm, image, failure);
     });
   }
 
  private:
-  bool tryToCompile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) {
+  bool tryToCompile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) {
     image.objectStackBytes = graph.objectStackBytes;
     PassGate gate(host_);
     llvm::LLVMContext context;
@@ -106,15 +106,15 @@ class LlvmBackEnd final : public BackEnd {
     describeMachine(module, machine_);
     module.setDataLayout(layout_);
 
-    std::vector<SiteNodes> sites = translate(graph, target, module, failure);
+    std::vector<SiteNodes> sites = translate(graph, vm, module, failure);
     if (!failure.empty() || !verify(module, failure) || !runPasses(module, pipeline_.c_str(), failure)) return false;
     if (testSwitchesAsBits(module) && !runPasses(module, "function(simplifycfg)", failure)) return false;
     exposeTrapReferences(module);
     if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
-    expandHelpers(module, target);
+    expandHelpers(module, vm);
     if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
     prepareRacyAccessesForCodeGeneration(module);
-    widenNullChecks(module, target);
+    widenNullChecks(module, vm);
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
     llvm::outs().flush();
     keepListing(module, graph);

@@ -53,10 +53,10 @@ void testAddressOf(llvm::LoadInst& load, uint64_t shift) {
 
 }  // namespace
 
-void widenNullChecks(llvm::Module& module, const Target& target) {
+void widenNullChecks(llvm::Module& module, const VmConfig& vm) {
   for (llvm::Function& function : module) {
     for (llvm::BasicBlock& block : function) {
-      if (llvm::LoadInst* load = checkedLoadOf(block)) testAddressOf(*load, target.referenceShift);
+      if (llvm::LoadInst* load = checkedLoadOf(block)) testAddressOf(*load, vm.referenceShift);
     }
   }
 }

@@ -11,6 +11,6 @@
 namespace moka::jit::top_tier {
 
 // Makes such checks test the address, and hides from LLVM where that came from. To be run after all optimisation.
-void widenNullChecks(llvm::Module& module, const Target& target);
+void widenNullChecks(llvm::Module& module, const VmConfig& vm);
 
 }  // namespace moka::jit::top_tier

@@ -38,7 +38,7 @@ class CodeCacheMemory final : public jitlink::JITLinkMemoryManager {
       next = segment.Addr.toPtr<uint8_t*>() + segment.ContentSize;
     }
     if (Error error = layout.apply()) return done(std::move(error));
-    done(std::make_unique<Block>());
+    done(std::make_unique<PlacedCode>());
   }
 
   void deallocate(std::vector<FinalizedAlloc> /*blocks*/, OnDeallocatedFunction done) override {
@@ -47,7 +47,7 @@ class CodeCacheMemory final : public jitlink::JITLinkMemoryManager {
 
  private:
   // The code cache is always writable and executable, so there is nothing to finalise, and nothing for ORC to track.
-  struct Block final : InFlightAlloc {
+  struct PlacedCode final : InFlightAlloc {
     void finalize(OnFinalizedFunction done) override { done(FinalizedAlloc()); }
     void abandon(OnAbandonedFunction done) override { done(Error::success()); }
   };

@@ -30,9 +30,9 @@ struct SharedTrap {
 
 class Translator {
  public:
-  Translator(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure)
+  Translator(const Graph& graph, const VmConfig& vm, llvm::Module& module, std::string& failure)
       : graph_(graph),
-        target_(target),
+        vm_(vm),
         module_(module),
         context_(module.getContext()),
         failure_(failure),
@@ -370,7 +370,7 @@ class Translator {
       llvm::IRBuilderBase::InsertPointGuard restore(b_);
       b_.SetInsertPoint(newBlock());
       trap = {b_.CreatePHI(b_.getInt32Ty(), 1), sites_.size()};
-      llvm::CallBase* call = callStub(guard, static_cast<int64_t>(target_.trapStub), Type::Void, {trap.index});
+      llvm::CallBase* call = callStub(guard, static_cast<int64_t>(vm_.trapStub), Type::Void, {trap.index});
       call->getCalledFunction()->addFnAttr(kTrapAttribute);
       call->setDoesNotReturn();
       call->addFnAttr(llvm::Attribute::Cold);
@@ -383,7 +383,7 @@ class Translator {
   }
 
   Value* emitPoll(const Node* node) {
-    Value* address = b_.CreatePtrAdd(pointerTo(readThread(b_)), b_.getInt64(target_.stackLimitOffset));
+    Value* address = b_.CreatePtrAdd(pointerTo(readThread(b_)), b_.getInt64(vm_.stackLimitOffset));
     Value* limit = b_.CreateLoad(b_.getInt64Ty(), address, true);
     BasicBlock* usual =
         enterSlowPath(node->op == Op::Poll ? b_.CreateIsNotNeg(limit) : b_.CreateICmpUGE(readStackPointer(b_), limit))
@@ -401,7 +401,7 @@ class Translator {
     Values javaArguments;
     for (size_t i = 1; i < node->inputs.size(); i++) javaArguments.push_back(input(node, i));
     Values arguments = javaCallArguments(b_, method, javaArguments);
-    Value* cell = b_.CreatePtrAdd(pointerTo(method), b_.getInt64(target_.compiledEntryOffset));
+    Value* cell = b_.CreatePtrAdd(pointerTo(method), b_.getInt64(vm_.compiledEntryOffset));
     Value* entry = b_.CreateLoad(b_.getPtrTy(), cell, true);
     return emitSite(node, {signature(typeOf(node->type), arguments), entry}, kJavaCallConvention, arguments);
   }
@@ -453,7 +453,7 @@ class Translator {
   }
 
   const Graph& graph_;
-  const Target& target_;
+  const VmConfig& vm_;
   llvm::Module& module_;
   llvm::LLVMContext& context_;
   std::string& failure_;
@@ -469,8 +469,8 @@ class Translator {
 
 }  // namespace
 
-std::vector<SiteNodes> translate(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure) {
-  return Translator(graph, target, module, failure).run();
+std::vector<SiteNodes> translate(const Graph& graph, const VmConfig& vm, llvm::Module& module, std::string& failure) {
+  return Translator(graph, vm, module, failure).run();
 }
 
 }  // namespace moka::jit::top_tier

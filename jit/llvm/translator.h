@@ -20,6 +20,6 @@ using SiteNodes = std::vector<const Node*>;
 
 // Returns the nodes of each statepoint id. A statepoint's deopt values are those of the node's state that are not
 // floating, in the order of forEachValue. Sets `failure` if the graph cannot be translated.
-std::vector<SiteNodes> translate(const Graph& graph, const Target& target, llvm::Module& module, std::string& failure);
+std::vector<SiteNodes> translate(const Graph& graph, const VmConfig& vm, llvm::Module& module, std::string& failure);
 
 }  // namespace moka::jit::top_tier

@@ -29,7 +29,7 @@ void splitEdge(Graph& graph, Block* block, size_t index) {
   addEdge(between, successor);
 }
 
-bool thread(Graph& graph, Block* block) {
+bool bypassTest(Graph& graph, Block* block) {
   Block* targets[] = {block->successors[0], block->successors[1]};
   if (!targets[0]->phis.empty() || !targets[1]->phis.empty()) return false;
   bool changed = false;
@@ -57,7 +57,7 @@ void threadJumps(Graph& graph) {
   std::ranges::copy_if(graph.blocks, std::back_inserter(candidates),
                        [&](Block* block) { return onlyTestsItsPhi(block, uses); });
   bool changed = false;
-  for (Block* block : candidates) changed |= thread(graph, block);
+  for (Block* block : candidates) changed |= bypassTest(graph, block);
   if (changed) orderBlocks(graph);
 }
 

@@ -19,7 +19,7 @@ bool isCheapArm(const Block* arm) {
   return arm->nodes.size() <= kMaxNodesInArm + 1 && arm->phis.empty() && std::ranges::all_of(arm->nodes, isCheap);
 }
 
-bool convert(Graph& graph, Block* block) {
+bool convertDiamond(Graph& graph, Block* block) {
   Node* branch = block->terminator();
   if (branch->op != Op::Branch || isFloat(branch->input(0)->type)) return false;
   if (std::max(block->probabilities[0], block->probabilities[1]) > kMostLikely) return false;
@@ -55,7 +55,7 @@ bool convert(Graph& graph, Block* block) {
 // Runs after lowering, when no value depends on being below its branch any more.
 void convertToSelects(Graph& graph) {
   bool changed = false;
-  for (Block* block : graph.blocks) changed |= convert(graph, block);
+  for (Block* block : graph.blocks) changed |= convertDiamond(graph, block);
   if (changed) orderBlocks(graph);
 }
 

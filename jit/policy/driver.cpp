@@ -56,8 +56,8 @@ class CodeFeedback final : public Feedback {
   int level_;
 };
 
-Target currentTarget() {
-  Target target;
+VmConfig currentTarget() {
+  VmConfig target;
   target.compressedReferences = heap::geometry.compressed;
   target.referenceShift = static_cast<uint8_t>(heap::geometry.shift);
   target.stackLimitOffset = offsetof(Thread, stackLimit);
@@ -91,7 +91,7 @@ void generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, Cod
   logInlining(compilation.graph);
   if (!compilation.failure.empty()) return;
 
-  Target target = currentTarget();
+  VmConfig target = currentTarget();
   SafeScope safe(compilation.self);
   optimize(compilation.graph, matchesPrintFilter(compilation.method));
   timer.finish(Phase::Passes);

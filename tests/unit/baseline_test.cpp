@@ -265,7 +265,7 @@ TEST_CASE("compiled code computes what its graph says, whatever is spilled", "[b
     for (Block* block : graph.blocks) block->frequency = 1.0 + (block->id * 7 + seed) % 5;
     CodeImage image;
     std::string failure;
-    REQUIRE(backEnd->compile(graph, Target{}, image, failure));
+    REQUIRE(backEnd->compile(graph, VmConfig{}, image, failure));
 
     Memory expected;
     std::ranges::generate(expected,

@@ -33,11 +33,11 @@ Runs passes on each graph in the files or the standard input, and prints the res
   --list            list the passes
 )";
 
-enum class Task : uint8_t { Print, PrintAll, Check, Update };
+enum class Mode : uint8_t { Print, PrintAll, Check, Update };
 
 struct Options {
   std::optional<std::string> passes;
-  Task task = Task::Print;
+  Mode mode = Mode::Print;
 };
 
 // What is wrong with a case. It ends the run.
@@ -96,14 +96,14 @@ std::string runCase(const Case& test, const Options& options) {
   }
   failIfAny(parseText(graph, test.input.text, oracle, test.input.firstLine));
   graph.method = oracle.methodNamed("the graph");
-  runPasses(graph, passes, options.task == Task::PrintAll);
+  runPasses(graph, passes, options.mode == Mode::PrintAll);
 
   std::string result = toText(graph);
   // No update may turn a case in which the passes must not act into one in which they do.
-  if (options.task == Task::Check || (options.task == Task::Update && test.expectsNoChange)) {
+  if (options.mode == Mode::Check || (options.mode == Mode::Update && test.expectsNoChange)) {
     compare(graph, test, oracle);
   }
-  if (options.task == Task::Print)
+  if (options.mode == Mode::Print)
     fmt::print("; line {}\n{}{}\n", test.input.firstLine, declarationsFor(graph), result);
   return result;
 }
@@ -120,7 +120,7 @@ void replaceFile(const std::string& path, const std::string& text) {
 }
 
 void runFile(const std::string& path, const Options& options) {
-  if (options.task == Task::Update && path == "-") throw Fault{"--update needs a file"};
+  if (options.mode == Mode::Update && path == "-") throw Fault{"--update needs a file"};
   std::ifstream file;
   if (path != "-") file.open(path);
   std::istream& in = path == "-" ? std::cin : file;
@@ -133,7 +133,7 @@ void runFile(const std::string& path, const Options& options) {
     bool isTrailingComment = cases.size() > 1 && &test == &cases.back() && !test.input.hasBlock;
     updated += isTrailingComment ? test.input.text : textOf(test, runCase(test, options));
   }
-  if (options.task == Task::Update) replaceFile(path, updated);
+  if (options.mode == Mode::Update) replaceFile(path, updated);
 }
 
 int runFiles(std::span<const std::string> paths, const Options& options) {
@@ -158,10 +158,10 @@ int run(int count, char** arguments) {
   for (int letter; (letter = getopt_long(count, arguments, "h", kOptions, nullptr)) != -1;) {
     switch (letter) {
       case 'p': options.passes = optarg; break;
-      case 'a': options.task = Task::PrintAll; break;
+      case 'a': options.mode = Mode::PrintAll; break;
       case 'e': flags::PrintEscapeAnalysis = true; break;
-      case 'c': options.task = Task::Check; break;
-      case 'u': options.task = Task::Update; break;
+      case 'c': options.mode = Mode::Check; break;
+      case 'u': options.mode = Mode::Update; break;
       case 'l':
         for (const Pass& pass : allPasses()) fmt::print("{:<18} {}\n", pass.name, pass.help);
         return 0;

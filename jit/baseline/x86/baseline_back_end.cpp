@@ -6,15 +6,15 @@ namespace {
 
 class BaselineBackEnd final : public BackEnd {
  public:
-  bool compile(const Graph& graph, const Target& target, CodeImage& image, std::string& failure) override {
+  bool compile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) override {
     image.objectStackBytes = graph.objectStackBytes;
     baseline::MachineCode code(graph);
     selectInstructions(code);
     findNextUses(code);
     allocateRegisters(code);
     assignStackSlots(code);
-    baseline::Layout layout = layOutBlocks(code);
-    return baseline::Emitter(code, layout, target, image).run(failure);
+    baseline::BlockLayout layout = layOutBlocks(code);
+    return baseline::Emitter(code, layout, vm, image).run(failure);
   }
 };
 

@@ -28,7 +28,7 @@ x86::CondCode conditionCode(Cond cond, Type operands) {
 bool dependsOnParity(Cond cond, Type operands) { return isFloat(operands) && (cond == Cond::Eq || cond == Cond::Ne); }
 
 // The operand of a two-address instruction that becomes its result. Selection shares the second only if that may.
-size_t overwrittenOperand(const Instruction& instruction) {
+size_t overwrittenOperand(const MachineInstruction& instruction) {
   return !isIn(instruction.operands[0], instruction.result) && isIn(instruction.operands[1], instruction.result) ? 1
                                                                                                                  : 0;
 }
@@ -56,14 +56,14 @@ asmjit::InstId Emitter::integerInstruction(Op op) {
   }
 }
 
-void Emitter::emitIntegerBinary(const Instruction& instruction) {
+void Emitter::emitIntegerBinary(const MachineInstruction& instruction) {
   Op op = instruction.node->op;
   uint32_t size = sizeOf(instruction.node->type);
   x86::Gp result = general(instruction.result, size);
   size_t first = overwrittenOperand(instruction);
-  const Location& left = instruction.operands[first].location;
-  const Location& right = instruction.operands[1 - first].location;
-  bool hasImmediate = right.kind == Location::Kind::Constant && isImmediate(right.value);
+  const OperandLocation& left = instruction.operands[first].location;
+  const OperandLocation& right = instruction.operands[1 - first].location;
+  bool hasImmediate = right.kind == OperandLocation::Kind::Constant && isImmediate(right.value);
   auto immediate = static_cast<int32_t>(hasImmediate ? right.value->asInteger() : 0);
   x86::Gp wide = general(left.reg(), 8);
 
@@ -82,7 +82,7 @@ void Emitter::emitIntegerBinary(const Instruction& instruction) {
   }
 }
 
-void Emitter::emitFloatBinary(const Instruction& instruction) {
+void Emitter::emitFloatBinary(const MachineInstruction& instruction) {
   Type type = instruction.node->type;
   Op op = instruction.node->op;
   Id id = op == Op::Add   ? byPrecision(type, kIdAddss, kIdAddsd)
@@ -94,7 +94,7 @@ void Emitter::emitFloatBinary(const Instruction& instruction) {
   a_.emit(id, xmm(instruction.result), registerOrMemory(instruction, 1 - first, sizeOf(type)));
 }
 
-void Emitter::emitWideArithmetic(const Instruction& instruction) {
+void Emitter::emitWideArithmetic(const MachineInstruction& instruction) {
   uint32_t size = sizeOf(instruction.node->type);
   bool divides = instruction.node->op != Op::MulHigh;
   if (divides) size == 4 ? a_.cdq() : a_.cqo();
@@ -102,12 +102,12 @@ void Emitter::emitWideArithmetic(const Instruction& instruction) {
           registerOrMemory(instruction, 1, size));
 }
 
-void Emitter::emitShift(const Instruction& instruction) {
+void Emitter::emitShift(const MachineInstruction& instruction) {
   Op op = instruction.node->op;
   uint32_t size = sizeOf(instruction.node->type);
   x86::Gp result = general(instruction.result, size);
   const Operand& count = instruction.operands[1];
-  if (count.policy != Operand::Policy::Fixed && count.location.isRegister()) {
+  if (count.constraint != Operand::Constraint::Fixed && count.location.isRegister()) {
     a_.emit(op == Op::Shl   ? kIdShlx
             : op == Op::Shr ? kIdSarx
                             : kIdShrx,
@@ -121,7 +121,7 @@ void Emitter::emitShift(const Instruction& instruction) {
 }
 
 // Each works in place, so that it does not wait for the result register's last value.
-void Emitter::emitFloatUnary(const Instruction& instruction) {
+void Emitter::emitFloatUnary(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   x86::Xmm result = xmm(instruction.result);
   uint64_t sign = uint64_t{1} << (8 * sizeOf(node->type) - 1);
@@ -141,7 +141,7 @@ void Emitter::emitFloatUnary(const Instruction& instruction) {
   }
 }
 
-void Emitter::emitConvert(const Instruction& instruction) {
+void Emitter::emitConvert(const MachineInstruction& instruction) {
   Type to = instruction.node->type;
   Type from = instruction.node->input(0)->type;
   if (isFloat(to) && isFloat(from)) return emitFloatUnary(instruction);
@@ -154,7 +154,7 @@ void Emitter::emitConvert(const Instruction& instruction) {
     a_.emit(to == Type::I64 ? kIdMovsxd : kIdMov, general(result, sizeOf(to)), general(source, 4));
   } else {
     // NaN and values out of range give the least integer, from which alone taking 1 overflows.
-    SlowPath slow = addSlowPath(SlowPath::Kind::Saturate, instruction);
+    OutOfLine slow = addOutOfLine(OutOfLine::Kind::Saturate, instruction);
     a_.emit(byPrecision(from, kIdCvttss2si, kIdCvttsd2si), general(result, sizeOf(to)), xmm(source));
     a_.cmp(general(result, sizeOf(to)), 1);
     a_.jo(slow.entry);
@@ -162,8 +162,8 @@ void Emitter::emitConvert(const Instruction& instruction) {
   }
 }
 
-void Emitter::emitSaturation(const SlowPath& path) {
-  const Instruction& instruction = *path.instruction;
+void Emitter::emitSaturation(const OutOfLine& path) {
+  const MachineInstruction& instruction = *path.instruction;
   x86::Gp result = general(instruction.result, sizeOf(instruction.node->type));
   a_.xorps(x86::xmm15, x86::xmm15);
   a_.emit(byPrecision(instruction.node->input(0)->type, kIdUcomiss, kIdUcomisd), x86::xmm15,
@@ -174,7 +174,7 @@ void Emitter::emitSaturation(const SlowPath& path) {
   a_.xor_(result.r32(), result.r32());
 }
 
-void Emitter::emitComparison(const Instruction& instruction) {
+void Emitter::emitComparison(const MachineInstruction& instruction) {
   Type type = instruction.node->input(0)->type;
   uint32_t size = sizeOf(type);
   Source left = registerOrMemory(instruction, 0, size);
@@ -204,7 +204,7 @@ void Emitter::jumpIf(Cond cond, Type operands, const Label& target) {
   }
 }
 
-void Emitter::emitSetFlag(const Instruction& instruction) {
+void Emitter::emitSetFlag(const MachineInstruction& instruction) {
   Type operands = instruction.node->input(0)->type;
   x86::Gp result = general(instruction.result, 4);
   emitComparison(instruction);
@@ -220,7 +220,7 @@ void Emitter::emitSetFlag(const Instruction& instruction) {
   a_.bind(unordered);
 }
 
-void Emitter::emitSelect(const Instruction& instruction) {
+void Emitter::emitSelect(const MachineInstruction& instruction) {
   Type operands = instruction.node->input(0)->type;
   uint32_t size = sizeOf(instruction.node->type);
   const Operand* ifTrue = &instruction.operands[2];
@@ -236,11 +236,11 @@ void Emitter::emitSelect(const Instruction& instruction) {
           registerOrMemory(ifTrue->location, size));
 }
 
-void Emitter::emitArithmetic(const Instruction& instruction) {
+void Emitter::emitArithmetic(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   bool floats = isFloat(node->type);
   uint32_t size = sizeOf(node->type);
-  const Location& input = instruction.operands[0].location;
+  const OperandLocation& input = instruction.operands[0].location;
   x86::Gp result = general(instruction.result, size);
   switch (node->op) {
     case Op::Add:
@@ -274,7 +274,7 @@ void Emitter::emitArithmetic(const Instruction& instruction) {
     case Op::SignExtend16: a_.movsx(result, general(input.reg(), 2)); return;
     case Op::ZeroExtend: a_.mov(result.r32(), general(input.reg(), 4)); return;
     case Op::Bitcast:
-      a_.emit(size == 4 ? kIdMovd : kIdMovq, registerOrMemory(Location::inRegister(instruction.result), size),
+      a_.emit(size == 4 ? kIdMovd : kIdMovq, registerOrMemory(OperandLocation::inRegister(instruction.result), size),
               registerOrMemory(input, size));
       return;
     case Op::ToRef:

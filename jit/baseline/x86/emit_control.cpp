@@ -17,8 +17,8 @@ constexpr double kAlignedLoopFrequency = 4;
 
 }  // namespace
 
-Emitter::Emitter(const MachineCode& code, const Layout& layout, const Target& target, CodeImage& image)
-    : code_(code), layout_(layout), target_(target), image_(image), sites_(code, image) {
+Emitter::Emitter(const MachineCode& code, const BlockLayout& layout, const VmConfig& vm, CodeImage& image)
+    : code_(code), layout_(layout), vm_(vm), image_(image), sites_(code, image) {
   holder_.init(asmjit::Environment::host());
   holder_.setErrorHandler(this);
   holder_.attach(&a_);
@@ -31,7 +31,7 @@ void Emitter::handleError(asmjit::Error /*error*/, const char* message, asmjit::
 }
 
 bool Emitter::needsFrame() const {
-  auto usesFrame = [](const Instruction& instruction) {
+  auto usesFrame = [](const MachineInstruction& instruction) {
     return instruction.registers != nullptr || instruction.isCall() ||
            (instruction.node->op == Op::Parameter && !instruction.operands[0].location.isRegister());
   };
@@ -64,7 +64,7 @@ bool Emitter::run(std::string& failure) {
     emitBlock(block);
     previous = block;
   }
-  for (const SlowPath& path : slowPaths_) emitSlowPath(path);
+  for (const OutOfLine& path : outOfLine_) emitOutOfLine(path);
   if (Trace* trace = code_.graph.trace) trace->markCode(offset(), kNoPosition);
   if (profileRoutine_.isValid()) emitProfileRoutine();
   emitData();
@@ -78,7 +78,7 @@ void Emitter::emitBlock(const Block* block) {
   a_.bind(labels_[block->id]);
   const MachineBlock& machine = code_.of(block);
   for (const Node* phi : block->phis) spillAtDefinition(phi, machine.entry.find(phi));
-  for (const Instruction& instruction : machine.instructions) {
+  for (const MachineInstruction& instruction : machine.instructions) {
     if (Trace* trace = code_.graph.trace) trace->markCode(offset(), trace->positionOf(instruction.node));
     if (!instruction.moves.empty()) emitMoves(instruction.moves);
     emitInstruction(instruction);
@@ -87,7 +87,7 @@ void Emitter::emitBlock(const Block* block) {
   if (block->terminator()->onException == OnException::Catch) jumpTo(block->successors[0]);
 }
 
-void Emitter::emitInstruction(const Instruction& instruction) {
+void Emitter::emitInstruction(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   switch (node->op) {
     case Op::Parameter:
@@ -113,7 +113,8 @@ void Emitter::emitInstruction(const Instruction& instruction) {
     case Op::Guard: {
       Type operands = node->input(0)->type;
       emitComparison(instruction);
-      return jumpIf(negate(instruction.cond, operands), operands, addSlowPath(SlowPath::Kind::Trap, instruction).entry);
+      return jumpIf(negate(instruction.cond, operands), operands,
+                    addOutOfLine(OutOfLine::Kind::Trap, instruction).entry);
     }
     case Op::EntryCheck:
     case Op::Poll:
@@ -138,7 +139,7 @@ void Emitter::jumpTo(const Block* block) {
   if (layout_.destination[block->id] != nextBlock_) a_.jmp(labelOf(block));
 }
 
-void Emitter::emitBranch(const Instruction& instruction) {
+void Emitter::emitBranch(const MachineInstruction& instruction) {
   Type operands = instruction.node->input(0)->type;
   const Block* taken = instruction.node->block->successors[0];
   const Block* other = instruction.node->block->successors[1];
@@ -153,7 +154,7 @@ void Emitter::emitBranch(const Instruction& instruction) {
   jumpTo(other);
 }
 
-void Emitter::emitSwitch(const Instruction& instruction) {
+void Emitter::emitSwitch(const MachineInstruction& instruction) {
   Label table = a_.newLabel();
   x86::Mem entry = absolute(0, 8);
   entry.setIndex(general(instruction.operands[0].location.reg(), 8), 3);
@@ -168,16 +169,16 @@ void Emitter::callStub(uintptr_t stub) {
   a_.embedUInt32(0);
 }
 
-void Emitter::recordSafepoint(const Instruction& instruction, Register parked) {
+void Emitter::recordSafepoint(const MachineInstruction& instruction, Register parked) {
   size_t site = sites_.recordSafepoint(instruction, offset(), parked);
   const Node* node = instruction.node;
   if (node->onException == OnException::Catch) landingPads_.emplace_back(site, labelOf(node->block->successors[1]));
 }
 
-void Emitter::emitCall(const Instruction& instruction) {
+void Emitter::emitCall(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   if (node->op == Op::Call) {
-    a_.call(x86::qword_ptr(x86::r12, target_.compiledEntryOffset));
+    a_.call(x86::qword_ptr(x86::r12, vm_.compiledEntryOffset));
   } else if (calleeAddressOf(*node) <= INT32_MAX) {
     callStub(calleeAddressOf(*node));
   } else {
@@ -187,40 +188,40 @@ void Emitter::emitCall(const Instruction& instruction) {
   if (node->type == Type::I32 && instruction.resultNextUse != kDead) a_.mov(x86::eax, x86::eax);
 }
 
-Emitter::SlowPath Emitter::addSlowPath(SlowPath::Kind kind, const Instruction& instruction) {
-  return slowPaths_.emplace_back(
-      SlowPath{kind, &instruction, a_.newLabel(), kind == SlowPath::Kind::Trap ? Label() : a_.newLabel()});
+Emitter::OutOfLine Emitter::addOutOfLine(OutOfLine::Kind kind, const MachineInstruction& instruction) {
+  return outOfLine_.emplace_back(
+      OutOfLine{kind, &instruction, a_.newLabel(), kind == OutOfLine::Kind::Trap ? Label() : a_.newLabel()});
 }
 
 // An armed poll is the highest possible stack limit, so one comparison serves entries and loops.
-void Emitter::emitSafepointTest(const Instruction& instruction) {
-  SlowPath slow = addSlowPath(SlowPath::Kind::Safepoint, instruction);
+void Emitter::emitSafepointTest(const MachineInstruction& instruction) {
+  OutOfLine slow = addOutOfLine(OutOfLine::Kind::Safepoint, instruction);
   if (instruction.node->op == Op::Countdown) {
     a_.sub(absolute(instruction.node->input(0)->asInteger(), 4), 1);
     a_.js(slow.entry);
   } else {
-    a_.cmp(x86::rsp, x86::qword_ptr(x86::r15, target_.stackLimitOffset));
+    a_.cmp(x86::rsp, x86::qword_ptr(x86::r15, vm_.stackLimitOffset));
     a_.jb(slow.entry);
   }
   a_.bind(slow.resume);
 }
 
-void Emitter::emitTrap(const Instruction& instruction, const Node* guard) {
-  callStub(target_.trapStub);
+void Emitter::emitTrap(const MachineInstruction& instruction, const Node* guard) {
+  callStub(vm_.trapStub);
   sites_.recordTrap(instruction, guard, offset());
 }
 
-void Emitter::emitSlowPath(const SlowPath& path) {
-  const Instruction& instruction = *path.instruction;
+void Emitter::emitOutOfLine(const OutOfLine& path) {
+  const MachineInstruction& instruction = *path.instruction;
   const Node* node = instruction.node;
   if (Trace* trace = code_.graph.trace) trace->markCode(offset(), trace->positionOf(node));
   if (path.entry.isValid()) a_.bind(path.entry);
   switch (path.kind) {
-    case SlowPath::Kind::Trap: return emitTrap(instruction, node);
-    case SlowPath::Kind::NullTrap:
+    case OutOfLine::Kind::Trap: return emitTrap(instruction, node);
+    case OutOfLine::Kind::NullTrap:
       image_.nullChecks.push_back({path.faultOffset, offset()});
       return emitTrap(instruction, instruction.nullCheck);
-    case SlowPath::Kind::Safepoint:
+    case OutOfLine::Kind::Safepoint:
       if (node->op == Op::Countdown) {
         x86::Mem scratch = x86::qword_ptr(x86::rbp, code_.scratchOffset());
         a_.mov(scratch, x86::rdi);
@@ -233,9 +234,9 @@ void Emitter::emitSlowPath(const SlowPath& path) {
         recordSafepoint(instruction);
       }
       break;
-    case SlowPath::Kind::Saturate: emitSaturation(path); break;
-    case SlowPath::Kind::ProfileMiss: emitProfileMiss(path); break;
-    case SlowPath::Kind::LongZeroing: emitLongZeroing(); break;
+    case OutOfLine::Kind::Saturate: emitSaturation(path); break;
+    case OutOfLine::Kind::ProfileMiss: emitProfileMiss(path); break;
+    case OutOfLine::Kind::LongZeroing: emitLongZeroing(); break;
   }
   a_.jmp(path.resume);
 }

@@ -23,19 +23,19 @@ uint32_t Emitter::sizeOf(MemoryType type) const {
     case MemoryType::I32:
     case MemoryType::U32:
     case MemoryType::F32: return 4;
-    case MemoryType::HeapRef: return target_.compressedReferences ? 4 : 8;
+    case MemoryType::HeapRef: return vm_.compressedReferences ? 4 : 8;
     default: return 8;
   }
 }
 
 int Emitter::shiftOf(const Access& access) const {
-  return access.type == MemoryType::HeapRef && target_.compressedReferences ? target_.referenceShift : 0;
+  return access.type == MemoryType::HeapRef && vm_.compressedReferences ? vm_.referenceShift : 0;
 }
 
-x86::Mem Emitter::addressOf(const Instruction& instruction) const {
+x86::Mem Emitter::addressOf(const MachineInstruction& instruction) const {
   const Access& access = instruction.access->access;
-  const Location& base = instruction.base().location;
-  const Location& index = instruction.index().location;
+  const OperandLocation& base = instruction.base().location;
+  const OperandLocation& index = instruction.index().location;
   auto displacement = static_cast<int32_t>(access.offset + (base.isRegister() ? 0 : base.value->asInteger()) +
                                            (index.isRegister() ? 0 : index.value->asInteger() * access.scale));
   uint32_t size = sizeOf(access.type);
@@ -45,13 +45,13 @@ x86::Mem Emitter::addressOf(const Instruction& instruction) const {
   return address;
 }
 
-x86::Mem Emitter::accessed(const Instruction& instruction) {
+x86::Mem Emitter::accessed(const MachineInstruction& instruction) {
   if (instruction.nullCheck != nullptr)
-    slowPaths_.push_back({SlowPath::Kind::NullTrap, &instruction, {}, {}, offset()});
+    outOfLine_.push_back({OutOfLine::Kind::NullTrap, &instruction, {}, {}, offset()});
   return addressOf(instruction);
 }
 
-void Emitter::emitLoad(const Instruction& instruction) {
+void Emitter::emitLoad(const MachineInstruction& instruction) {
   const Access& access = instruction.node->access;
   x86::Gp result = general(instruction.result, sizeOf(instruction.node->type));
   x86::Mem source = accessed(instruction);
@@ -69,7 +69,7 @@ void Emitter::emitLoad(const Instruction& instruction) {
 }
 
 // The register that holds the value as memory will.
-Register Emitter::compressed(const Instruction& instruction, Register value) {
+Register Emitter::compressed(const MachineInstruction& instruction, Register value) {
   int shift = shiftOf(instruction.node->access);
   if (shift == 0) return value;
   a_.mov(general(instruction.temporary, 8), general(value, 8));
@@ -77,7 +77,7 @@ Register Emitter::compressed(const Instruction& instruction, Register value) {
   return instruction.temporary;
 }
 
-void Emitter::markCard(const Instruction& instruction) {
+void Emitter::markCard(const MachineInstruction& instruction) {
   const Access& access = instruction.node->access;
   if (access.type != MemoryType::HeapRef || access.skipsCardMark) return;
   x86::Gp card = general(instruction.temporary, 8);
@@ -86,17 +86,17 @@ void Emitter::markCard(const Instruction& instruction) {
   a_.mov(x86::byte_ptr(x86::r14, card), heap::kDirtyCard);
 }
 
-void Emitter::emitStore(const Instruction& instruction) {
+void Emitter::emitStore(const MachineInstruction& instruction) {
   MemoryType type = instruction.node->access.type;
   uint32_t size = sizeOf(type);
-  const Location& value = instruction.operands[0].location;
+  const OperandLocation& value = instruction.operands[0].location;
   asmjit::InstId id = instruction.fused != nullptr ? integerInstruction(instruction.fused->op)
                       : type == MemoryType::F32    ? kIdMovss
                       : type == MemoryType::F64    ? kIdMovsd
                                                    : kIdMov;
   Source source;
   if (value.isRegister()) {
-    source = registerOrMemory(Location::inRegister(compressed(instruction, value.reg())), size);
+    source = registerOrMemory(OperandLocation::inRegister(compressed(instruction, value.reg())), size);
   } else {
     int64_t bits = value.value->asInteger();
     source = asmjit::Imm(size == 1 ? static_cast<int8_t>(bits) : size == 2 ? static_cast<int16_t>(bits) : bits);
@@ -105,7 +105,7 @@ void Emitter::emitStore(const Instruction& instruction) {
   if (value.isRegister()) markCard(instruction);
 }
 
-void Emitter::emitAtomic(const Instruction& instruction) {
+void Emitter::emitAtomic(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   uint32_t size = sizeOf(node->access.type);
   int shift = shiftOf(node->access);
@@ -132,16 +132,16 @@ void Emitter::emitAtomic(const Instruction& instruction) {
   markCard(instruction);
 }
 
-void Emitter::emitZeroing(const Instruction& instruction) {
+void Emitter::emitZeroing(const MachineInstruction& instruction) {
   x86::Gp start = general(instruction.operands[0].location.reg(), 8);
-  if (instruction.operands[1].policy != Operand::Policy::Fixed) {
+  if (instruction.operands[1].constraint != Operand::Constraint::Fixed) {
     auto bytes = static_cast<int32_t>(instruction.node->input(1)->asInteger());
     if (bytes >= 16) a_.xorps(x86::xmm15, x86::xmm15);
     for (int32_t done = 0; done + 16 <= bytes; done += 16) a_.movups(x86::ptr(start, done), x86::xmm15);
     if (bytes % 16 != 0) a_.mov(x86::qword_ptr(start, bytes - 8), 0);
     return;
   }
-  SlowPath slow = addSlowPath(SlowPath::Kind::LongZeroing, instruction);
+  OutOfLine slow = addOutOfLine(OutOfLine::Kind::LongZeroing, instruction);
   Label loop = a_.newLabel();
   Label rest = a_.newLabel();
   a_.cmp(x86::rcx, kLongZeroingBytes);
@@ -167,10 +167,10 @@ void Emitter::emitLongZeroing() {
 }
 
 // The first row is tried in line. For the rest, r10 is the profile, and r11 the class or 0 for null.
-void Emitter::emitClassProfile(const Instruction& instruction) {
+void Emitter::emitClassProfile(const MachineInstruction& instruction) {
   int64_t profile = instruction.node->input(0)->asInteger();
   x86::Gp object = general(instruction.operands[0].location.reg(), 8);
-  SlowPath slow = addSlowPath(SlowPath::Kind::ProfileMiss, instruction);
+  OutOfLine slow = addOutOfLine(OutOfLine::Kind::ProfileMiss, instruction);
   a_.xor_(x86::r11d, x86::r11d);
   a_.test(object, object);
   a_.jz(slow.entry);
@@ -181,7 +181,7 @@ void Emitter::emitClassProfile(const Instruction& instruction) {
   a_.bind(slow.resume);
 }
 
-void Emitter::emitProfileMiss(const SlowPath& path) {
+void Emitter::emitProfileMiss(const OutOfLine& path) {
   if (!profileRoutine_.isValid()) profileRoutine_ = a_.newLabel();
   a_.mov(x86::r10d, path.instruction->node->input(0)->asInteger());
   a_.call(profileRoutine_);

@@ -6,12 +6,14 @@
 namespace moka::jit::baseline {
 namespace {
 
-using Kind = Location::Kind;
+using Kind = OperandLocation::Kind;
 
 constexpr int32_t kFirstIncomingOffset = 16;  // Past the saved rbp and the return address.
 
-bool isGeneral(const Location& location) { return location.isRegister() && location.reg() < kXmm0; }
-bool holdsImmediate(const Location& location) { return location.kind == Kind::Constant && isImmediate(location.value); }
+bool isGeneral(const OperandLocation& location) { return location.isRegister() && location.reg() < kXmm0; }
+bool holdsImmediate(const OperandLocation& location) {
+  return location.kind == Kind::Constant && isImmediate(location.value);
+}
 
 }  // namespace
 
@@ -30,7 +32,7 @@ x86::Mem Emitter::pooled(uint64_t bits, uint32_t size) {
   return x86::ptr(label, 0, size);
 }
 
-asmjit::Operand Emitter::registerOrMemory(const Location& location, uint32_t size) {
+asmjit::Operand Emitter::registerOrMemory(const OperandLocation& location, uint32_t size) {
   switch (location.kind) {
     case Kind::Slot: return x86::ptr(x86::rbp, code_.slotOffset(location.value), size);
     case Kind::Outgoing: return x86::ptr(x86::rsp, 8 * location.index, size);
@@ -42,18 +44,18 @@ asmjit::Operand Emitter::registerOrMemory(const Location& location, uint32_t siz
   }
 }
 
-asmjit::Operand Emitter::registerOrMemory(const Instruction& instruction, size_t operand, uint32_t size) {
+asmjit::Operand Emitter::registerOrMemory(const MachineInstruction& instruction, size_t operand, uint32_t size) {
   const Operand& used = instruction.operands[operand];
-  return used.policy == Operand::Policy::Folded ? accessed(instruction) : registerOrMemory(used.location, size);
+  return used.constraint == Operand::Constraint::Folded ? accessed(instruction) : registerOrMemory(used.location, size);
 }
 
-asmjit::Operand Emitter::anyForm(const Instruction& instruction, size_t operand, uint32_t size) {
-  const Location& location = instruction.operands[operand].location;
+asmjit::Operand Emitter::anyForm(const MachineInstruction& instruction, size_t operand, uint32_t size) {
+  const OperandLocation& location = instruction.operands[operand].location;
   return holdsImmediate(location) ? asmjit::Imm(location.value->asInteger())
                                   : registerOrMemory(instruction, operand, size);
 }
 
-void Emitter::load(Register to, const Location& from, uint32_t size) {
+void Emitter::load(Register to, const OperandLocation& from, uint32_t size) {
   if (from.isRegister() && from.reg() == to) return;
   bool isConst = from.kind == Kind::Constant && from.value->isConst();
   if (to >= kXmm0) {
@@ -95,7 +97,7 @@ void Emitter::emitMove(const Move& move) {
 
 // A move goes once nothing else reads its target. When only cycles remain, one target is set aside.
 void Emitter::emitMoves(std::span<const Move> moves) {
-  auto isSame = [&](const Location& a, const Location& b) {
+  auto isSame = [&](const OperandLocation& a, const OperandLocation& b) {
     return a.kind == b.kind &&
            (a.kind == Kind::Slot ? code_.of(a.value).slot == code_.of(b.value).slot : a.index == b.index);
   };
@@ -126,14 +128,14 @@ void Emitter::emitMoves(std::span<const Move> moves) {
     }
     // Each location of a cycle has exactly one reader left.
     for (Move& move : pending) {
-      if (isSame(move.from, first.to)) move.from = exchanges ? first.from : Location::inRegister(kXmm15);
+      if (isSame(move.from, first.to)) move.from = exchanges ? first.from : OperandLocation::inRegister(kXmm15);
     }
     std::erase_if(pending, [&](const Move& move) { return isSame(move.from, move.to); });
   }
 }
 
 void Emitter::spillAtDefinition(const Node* value, Register reg) {
-  if (code_.of(value).spillsAtDefinition) emitMove({Location::slotOf(value), Location::inRegister(reg)});
+  if (code_.of(value).spillsAtDefinition) emitMove({OperandLocation::slotOf(value), OperandLocation::inRegister(reg)});
 }
 
 }  // namespace moka::jit::baseline

@@ -16,7 +16,7 @@ namespace x86 = asmjit::x86;
 
 class Emitter final : asmjit::ErrorHandler {
  public:
-  Emitter(const MachineCode& code, const Layout& layout, const Target& target, CodeImage& image);
+  Emitter(const MachineCode& code, const BlockLayout& layout, const VmConfig& vm, CodeImage& image);
 
   // Puts the code in the code cache, or says why not.
   bool run(std::string& failure);
@@ -26,11 +26,11 @@ class Emitter final : asmjit::ErrorHandler {
   using Source = asmjit::Operand;
 
   // Rare work, which follows all the blocks.
-  struct SlowPath {
+  struct OutOfLine {
     enum class Kind : uint8_t { Trap, NullTrap, Safepoint, Saturate, ProfileMiss, LongZeroing };
 
     Kind kind;
-    const Instruction* instruction;
+    const MachineInstruction* instruction;
     Label entry;
     Label resume;
     uint32_t faultOffset = 0;
@@ -45,19 +45,19 @@ class Emitter final : asmjit::ErrorHandler {
 
   // emit_control.cpp
   void emitBlock(const Block* block);
-  void emitInstruction(const Instruction& instruction);
-  void emitBranch(const Instruction& instruction);
-  void emitSwitch(const Instruction& instruction);
-  void emitCall(const Instruction& instruction);
-  void emitSafepointTest(const Instruction& instruction);
-  void emitSlowPath(const SlowPath& path);
-  void emitTrap(const Instruction& instruction, const Node* guard);
+  void emitInstruction(const MachineInstruction& instruction);
+  void emitBranch(const MachineInstruction& instruction);
+  void emitSwitch(const MachineInstruction& instruction);
+  void emitCall(const MachineInstruction& instruction);
+  void emitSafepointTest(const MachineInstruction& instruction);
+  void emitOutOfLine(const OutOfLine& path);
+  void emitTrap(const MachineInstruction& instruction, const Node* guard);
   void emitData();
   void callStub(uintptr_t stub);
-  void recordSafepoint(const Instruction& instruction, Register parked = kNoRegister);
+  void recordSafepoint(const MachineInstruction& instruction, Register parked = kNoRegister);
   void jumpTo(const Block* block);
   Label labelOf(const Block* block) const { return labels_[layout_.destination[block->id]->id]; }
-  SlowPath addSlowPath(SlowPath::Kind kind, const Instruction& instruction);
+  OutOfLine addOutOfLine(OutOfLine::Kind kind, const MachineInstruction& instruction);
   bool needsFrame() const;
   bool install();
   void handleError(asmjit::Error error, const char* message, asmjit::BaseEmitter* origin) override;
@@ -68,50 +68,50 @@ class Emitter final : asmjit::ErrorHandler {
   static x86::Xmm xmm(Register reg) { return x86::xmm(reg - kXmm0); }
   static x86::Mem absolute(int64_t address, uint32_t size) { return x86::ptr_abs(address, size); }
   x86::Mem pooled(uint64_t bits, uint32_t size);
-  Source registerOrMemory(const Location& location, uint32_t size);
-  Source registerOrMemory(const Instruction& instruction, size_t operand, uint32_t size);
-  Source anyForm(const Instruction& instruction, size_t operand, uint32_t size);
-  void load(Register to, const Location& from, uint32_t size);  // Leaves the flags alone.
+  Source registerOrMemory(const OperandLocation& location, uint32_t size);
+  Source registerOrMemory(const MachineInstruction& instruction, size_t operand, uint32_t size);
+  Source anyForm(const MachineInstruction& instruction, size_t operand, uint32_t size);
+  void load(Register to, const OperandLocation& from, uint32_t size);  // Leaves the flags alone.
   void emitMove(const Move& move);
   void emitMoves(std::span<const Move> moves);
   void spillAtDefinition(const Node* value, Register reg);
 
   // emit_arithmetic.cpp
-  void emitArithmetic(const Instruction& instruction);
-  void emitIntegerBinary(const Instruction& instruction);
-  void emitFloatBinary(const Instruction& instruction);
-  void emitWideArithmetic(const Instruction& instruction);
-  void emitShift(const Instruction& instruction);
-  void emitFloatUnary(const Instruction& instruction);
-  void emitConvert(const Instruction& instruction);
-  void emitSaturation(const SlowPath& path);
-  void emitComparison(const Instruction& instruction);
-  void emitSetFlag(const Instruction& instruction);
-  void emitSelect(const Instruction& instruction);
+  void emitArithmetic(const MachineInstruction& instruction);
+  void emitIntegerBinary(const MachineInstruction& instruction);
+  void emitFloatBinary(const MachineInstruction& instruction);
+  void emitWideArithmetic(const MachineInstruction& instruction);
+  void emitShift(const MachineInstruction& instruction);
+  void emitFloatUnary(const MachineInstruction& instruction);
+  void emitConvert(const MachineInstruction& instruction);
+  void emitSaturation(const OutOfLine& path);
+  void emitComparison(const MachineInstruction& instruction);
+  void emitSetFlag(const MachineInstruction& instruction);
+  void emitSelect(const MachineInstruction& instruction);
   void jumpIf(Cond cond, Type operands, const Label& target);
   static asmjit::InstId integerInstruction(Op op);
 
   // emit_memory.cpp
   uint32_t sizeOf(MemoryType type) const;
-  x86::Mem addressOf(const Instruction& instruction) const;
-  x86::Mem accessed(const Instruction& instruction);  // For the very next instruction, which may fault.
-  void emitLoad(const Instruction& instruction);
-  void emitStore(const Instruction& instruction);
-  void emitAtomic(const Instruction& instruction);
-  void emitZeroing(const Instruction& instruction);
+  x86::Mem addressOf(const MachineInstruction& instruction) const;
+  x86::Mem accessed(const MachineInstruction& instruction);  // For the very next instruction, which may fault.
+  void emitLoad(const MachineInstruction& instruction);
+  void emitStore(const MachineInstruction& instruction);
+  void emitAtomic(const MachineInstruction& instruction);
+  void emitZeroing(const MachineInstruction& instruction);
   void emitLongZeroing();
-  void emitClassProfile(const Instruction& instruction);
-  void emitProfileMiss(const SlowPath& path);
+  void emitClassProfile(const MachineInstruction& instruction);
+  void emitProfileMiss(const OutOfLine& path);
   void emitProfileRoutine();
   int shiftOf(const Access& access) const;
-  Register compressed(const Instruction& instruction, Register value);
-  void markCard(const Instruction& instruction);
+  Register compressed(const MachineInstruction& instruction, Register value);
+  void markCard(const MachineInstruction& instruction);
 
   uint32_t offset() const { return static_cast<uint32_t>(a_.offset()); }
 
   const MachineCode& code_;
-  const Layout& layout_;
-  const Target& target_;
+  const BlockLayout& layout_;
+  const VmConfig& vm_;
   CodeImage& image_;
   SiteRecorder sites_;
   asmjit::CodeHolder holder_;
@@ -120,7 +120,7 @@ class Emitter final : asmjit::ErrorHandler {
   bool hasFrame_ = true;
   const Block* nextBlock_ = nullptr;
   std::vector<Label> labels_;
-  std::vector<SlowPath> slowPaths_;
+  std::vector<OutOfLine> outOfLine_;
   std::vector<Patch> patches_;
   std::vector<std::pair<size_t, Label>> landingPads_;  // By index of the site.
   std::vector<std::pair<Label, const Node*>> jumpTables_;

@@ -9,8 +9,8 @@
 namespace moka::jit::baseline {
 namespace {
 
-using Policy = Operand::Policy;
-using Sharing = Instruction::Sharing;
+using Constraint = Operand::Constraint;
+using Sharing = MachineInstruction::Sharing;
 
 constexpr int32_t kUnmappedBytes = 4096;  // Above address 0.
 constexpr int64_t kMaxUnrolledZeroBytes = 256;
@@ -19,18 +19,18 @@ constexpr RegisterSet kPreservedByC = setOf(kRbx) | setOf(kR12) | setOf(kR13);
 // The C convention, which Java calls share.
 class ArgumentLocations {
  public:
-  explicit ArgumentLocations(Location::Kind stackKind) : stackKind_(stackKind) {}
+  explicit ArgumentLocations(OperandLocation::Kind stackKind) : stackKind_(stackKind) {}
 
-  Location next(Type type) {
+  OperandLocation next(Type type) {
     constexpr std::array kGeneral{kRdi, kRsi, kRdx, kRcx, kR8, kR9};
-    if (isFloat(type) && floats_ < 8) return Location::inRegister(static_cast<Register>(kXmm0 + floats_++));
-    if (!isFloat(type) && generals_ < kGeneral.size()) return Location::inRegister(kGeneral[generals_++]);
+    if (isFloat(type) && floats_ < 8) return OperandLocation::inRegister(static_cast<Register>(kXmm0 + floats_++));
+    if (!isFloat(type) && generals_ < kGeneral.size()) return OperandLocation::inRegister(kGeneral[generals_++]);
     return {stackKind_, stackCount_++};
   }
   int stackCount() const { return stackCount_; }
 
  private:
-  Location::Kind stackKind_;
+  OperandLocation::Kind stackKind_;
   size_t generals_ = 0;
   int floats_ = 0;
   uint16_t stackCount_ = 0;
@@ -74,7 +74,7 @@ class Selector {
   explicit Selector(MachineCode& code) : code_(code), useCounts_(code.graph.nodeCount()) {}
 
   void run() {
-    ArgumentLocations incoming(Location::Kind::Incoming);
+    ArgumentLocations incoming(OperandLocation::Kind::Incoming);
     for (Type type : code_.graph.parameterTypes) parameters_.push_back(incoming.next(type));
     for (const Block* block : code_.graph.blocks) countUses(*block);
     for (const Block* block : code_.graph.blocks) selectBlock(*block);
@@ -158,23 +158,23 @@ class Selector {
 
   bool canFold(const Node* load) const { return isFullWidthLoad(load) && canSwallow(load); }
 
-  void use(const Node* value, Policy policy) { operands_.push_back({value, policy}); }
+  void use(const Node* value, Constraint constraint) { operands_.push_back({value, constraint}); }
 
   void useFolded(const Node* load) {
     swallow();
     current_.access = load;
-    use(nullptr, Policy::Folded);
+    use(nullptr, Constraint::Folded);
   }
 
-  void useAnyOrFolded(const Node* value) { canFold(value) ? useFolded(value) : use(value, Policy::Any); }
+  void useAnyOrFolded(const Node* value) { canFold(value) ? useFolded(value) : use(value, Constraint::Any); }
 
-  void useFixed(const Node* value, Location location) {
-    operands_.push_back({value, Policy::Fixed, kDead, location});
+  void useFixed(const Node* value, OperandLocation location) {
+    operands_.push_back({value, Constraint::Fixed, kDead, location});
     if (!location.isRegister()) return;
     current_.clobbers |= setOf(location.reg());
     if (!value->block || !current_.node->block->isCold || value->block->isCold) code_.of(value).hint = location.reg();
   }
-  void useFixed(const Node* value, Register reg) { useFixed(value, Location::inRegister(reg)); }
+  void useFixed(const Node* value, Register reg) { useFixed(value, OperandLocation::inRegister(reg)); }
 
   // Constants go into the displacement, as long as their sum is sure to fit.
   void useAddress(const Node* node) {
@@ -183,28 +183,28 @@ class Selector {
     int64_t displacement = node->access.offset;
     auto absorbs = [&](const Node* part, int scale) {
       int64_t sum = isImmediate(part) ? displacement + part->asInteger() * scale : INT64_MAX;
-      if (sum != static_cast<int32_t>(sum)) return Policy::Register;
+      if (sum != static_cast<int32_t>(sum)) return Constraint::Register;
       displacement = sum;
-      return Policy::RegisterOrImmediate;
+      return Constraint::RegisterOrImmediate;
     };
-    Policy indexPolicy = absorbs(index, node->access.scale);
+    Constraint indexConstraint = absorbs(index, node->access.scale);
     use(base, absorbs(base, 1));
-    use(index, indexPolicy);
+    use(index, indexConstraint);
   }
 
   void selectBinary(const Node* node) {
     const Node* left = node->input(0);
     const Node* right = node->input(1);
     if (node->has(kCommutative) && (left->isConst() || (canFold(left) && !isImmediate(right)))) std::swap(left, right);
-    use(left, Policy::Any);
+    use(left, Constraint::Any);
     useAnyOrFolded(right);
     current_.sharing = node->has(kCommutative) ? Sharing::FirstTwo : Sharing::First;
   }
 
   void selectShift(const Node* node) {
     bool anyCountRegister = hasBmi2_ && node->op != Op::RotateLeft;
-    use(node->input(0), Policy::Any);
-    if (node->input(1)->isConst() || anyCountRegister) return use(node->input(1), Policy::RegisterOrImmediate);
+    use(node->input(0), Constraint::Any);
+    if (node->input(1)->isConst() || anyCountRegister) return use(node->input(1), Constraint::RegisterOrImmediate);
     useFixed(node->input(1), kRcx);
     current_.sharing = Sharing::First;
   }
@@ -220,7 +220,7 @@ class Selector {
     if (isFloat(left->type)) {
       // ucomis sets the carry for "less or unordered", so only the mirrors of these four have a condition code.
       if (cond == Cond::Lt || cond == Cond::Le || cond == Cond::Above || cond == Cond::AboveEq) swap();
-      use(left, Policy::Register);
+      use(left, Constraint::Register);
       return useAnyOrFolded(right);
     }
     bool isEquality = cond == Cond::Eq || cond == Cond::Ne;
@@ -234,10 +234,10 @@ class Selector {
     if (canFold(right)) swap();
     if (canFold(left) || (isEquality && canSwallow(left) && comparesInPlace(left, right))) {
       useFolded(left);
-      return use(right, Policy::RegisterOrImmediate);
+      return use(right, Constraint::RegisterOrImmediate);
     }
-    use(left, isImmediate(right) && !left->isConst() ? Policy::Any : Policy::Register);
-    use(right, Policy::Any);
+    use(left, isImmediate(right) && !left->isConst() ? Constraint::Any : Constraint::Register);
+    use(right, Constraint::Any);
   }
 
   // memory = memory op value
@@ -254,7 +254,7 @@ class Selector {
     swallow();
     swallow();
     current_.fused = operation;
-    use(operation->input(1), Policy::RegisterOrImmediate);
+    use(operation->input(1), Constraint::RegisterOrImmediate);
     return true;
   }
 
@@ -264,13 +264,13 @@ class Selector {
     current_.sharing = Sharing::None;
     current_.needsTemporary = node->access.type == MemoryType::HeapRef;
     if (node->op == Op::Store) {
-      if (!selectUpdate(node)) use(node->input(2), Policy::RegisterOrImmediate);
+      if (!selectUpdate(node)) use(node->input(2), Constraint::RegisterOrImmediate);
     } else if (node->op == Op::AtomicCas) {
       useFixed(node->input(2), kRax);
-      use(node->input(3), Policy::Register);
+      use(node->input(3), Constraint::Register);
       current_.result = kRax;
     } else {
-      use(node->input(2), Policy::Any);
+      use(node->input(2), Constraint::Any);
     }
   }
 
@@ -280,7 +280,7 @@ class Selector {
       useFixed(arguments[0], kR12);
       arguments = arguments.subspan(1);
     }
-    ArgumentLocations outgoing(Location::Kind::Outgoing);
+    ArgumentLocations outgoing(OperandLocation::Kind::Outgoing);
     for (const Node* argument : arguments) useFixed(argument, outgoing.next(argument->type));
     code_.outgoingCount = std::max(code_.outgoingCount, outgoing.stackCount());
     current_.result = resultRegister(node->type);
@@ -291,7 +291,7 @@ class Selector {
 
   void selectWideArithmetic(const Node* node) {
     useFixed(node->input(0), kRax);
-    use(node->input(1), Policy::Any);
+    use(node->input(1), Constraint::Any);
     current_.clobbers |= setOf(kRdx);
     current_.result = node->op == Op::Div ? kRax : kRdx;
   }
@@ -299,8 +299,8 @@ class Selector {
   void selectZeroMemory(const Node* node) {
     const Node* bytes = node->input(1);
     if (bytes->isConst() && bytes->asInteger() <= kMaxUnrolledZeroBytes) {
-      use(node->input(0), Policy::Register);
-      return use(bytes, Policy::Any);
+      use(node->input(0), Constraint::Register);
+      return use(bytes, Constraint::Any);
     }
     useFixed(node->input(0), kRdi);
     useFixed(bytes, kRcx);
@@ -310,7 +310,7 @@ class Selector {
   void select(const Node* node) {
     switch (node->op) {
       case Op::Parameter:
-        operands_.push_back({nullptr, Policy::Folded, kDead, parameters_[node->get<payload::Index>()]});
+        operands_.push_back({nullptr, Constraint::Folded, kDead, parameters_[node->get<payload::Index>()]});
         if (parameters_[node->get<payload::Index>()].isRegister())
           current_.result = parameters_[node->get<payload::Index>()].reg();
         return;
@@ -328,9 +328,9 @@ class Selector {
       case Op::UShr:
       case Op::RotateLeft: return selectShift(node);
       case Op::Fma:
-        use(node->input(2), Policy::Any);
-        use(node->input(0), Policy::Register);
-        use(node->input(1), Policy::Any);
+        use(node->input(2), Constraint::Any);
+        use(node->input(0), Constraint::Register);
+        use(node->input(1), Constraint::Any);
         current_.sharing = Sharing::First;
         return;
       case Op::Compare:
@@ -338,8 +338,8 @@ class Selector {
       case Op::Branch: return selectComparison(node);
       case Op::Select:
         selectComparison(node);
-        use(node->input(2), Policy::Any);
-        return use(node->input(3), Policy::Any);
+        use(node->input(2), Constraint::Any);
+        return use(node->input(3), Constraint::Any);
       case Op::Load:
       case Op::Store:
       case Op::AtomicCas:
@@ -354,22 +354,22 @@ class Selector {
       case Op::Countdown: code_.scratchCount = 1; return;
       case Op::ProfileClass:
         current_.clobbers = setOf(kR10) | setOf(kR11);
-        return use(node->input(1), Policy::Register);
+        return use(node->input(1), Constraint::Register);
       case Op::Return:
         if (!node->inputs.empty()) useFixed(node->input(0), resultRegister(node->input(0)->type));
         return;
       default:
-        for (const Node* input : node->inputs) use(input, Policy::Register);
+        for (const Node* input : node->inputs) use(input, Constraint::Register);
     }
   }
 
   MachineCode& code_;
   const bool hasBmi2_ = __builtin_cpu_supports("bmi2") && flags::UseAVX >= 2;
   std::vector<uint32_t> useCounts_;  // Exact only up to 1.
-  std::vector<Location> parameters_;
+  std::vector<OperandLocation> parameters_;
   std::vector<Pending> pending_;
-  std::vector<Instruction> instructions_;
-  Instruction current_;
+  std::vector<MachineInstruction> instructions_;
+  MachineInstruction current_;
   std::vector<Operand> operands_;
 };
 

@@ -16,7 +16,7 @@ inline bool isAllocation(const Node* node) {
 }
 
 // Like unrefined(), but blind to replacements: the name under which the code uses a reference.
-inline Node* nameOf(Node* value) {
+inline Node* skipRefines(Node* value) {
   while (value->op == Op::Refine) value = value->input(0);
   return value;
 }

@@ -75,7 +75,7 @@ class Planner {
     int addedSites = 0;
   };
 
-  Name* nameIn(Node* value) const { return value->type == Type::Ref ? plan_.find(nameOf(value)) : nullptr; }
+  Name* nameIn(Node* value) const { return value->type == Type::Ref ? plan_.find(skipRefines(value)) : nullptr; }
 
   Name& addName(Node* node, Family* family) {
     Name& name = plan_.names.emplace_back();
@@ -105,7 +105,7 @@ class Planner {
     std::vector<Link> links;
     for (Node* node : block->nodes) {
       if (node->op != Op::Store || links.size() == kMaxLinks) continue;
-      Link link{node, nameOf(node->input(0)), nameOf(node->input(2))};
+      Link link{node, skipRefines(node->input(0)), skipRefines(node->input(2))};
       auto isMadeHere = [&](Node* object) { return isAllocation(object) && object->block == block; };
       if (isMadeHere(link.holder) && isMadeHere(link.value)) links.push_back(link);
     }
@@ -126,7 +126,7 @@ class Planner {
       findCycles(block);
       for (Node* user : block->nodes) {
         for (size_t i = 0; i < user->inputs.size(); i++) {
-          Node* object = nameOf(user->input(i));
+          Node* object = skipRefines(user->input(i));
           if (!isAllocation(object)) continue;
           auto entry = std::find(found.begin() + static_cast<ptrdiff_t>(first), found.end(), object);
           if (entry != found.end() && needsObject(*object, *user, i)) found.erase(entry);
@@ -152,7 +152,7 @@ class Planner {
         if (node->op == Op::Checkpoint && plan_.checkpoints[block->id] == nullptr) plan_.checkpoints[block->id] = node;
         if (changedBy(node) == kAliasAny) hasBarrier_[block->id] = true;
         if (node->op != Op::Store || node->access.alias < kAliasFirstField) continue;
-        Node* object = nameOf(node->input(0));
+        Node* object = skipRefines(node->input(0));
         if (object->op != Op::New || object->block != block) reassignedFields_.push_back(node->access.alias);
       }
     }
@@ -187,9 +187,9 @@ class Planner {
     for (bool grew = true; std::exchange(grew, false);) {
       for (Name* phi : phis_) {
         for (Node* input : phi->node->inputs) {
-          Alternative alternative = nameIn(input) != nullptr  ? nameIn(input)->alternative
-                                    : nameOf(input)->isNull() ? Alternative::Null
-                                                              : Alternative::Existing;
+          Alternative alternative = nameIn(input) != nullptr       ? nameIn(input)->alternative
+                                    : skipRefines(input)->isNull() ? Alternative::Null
+                                                                   : Alternative::Existing;
           grew |= alternative > phi->alternative;
           phi->alternative = std::max(phi->alternative, alternative);
         }
@@ -249,10 +249,10 @@ class Planner {
       Node* value = phi.node->input(i);
       Name* input = nameIn(value);
       if (input == nullptr) {
-        if (!nameOf(value)->isNull() && !canJoin(*phi.family, value, block->predecessors[i])) return false;
+        if (!skipRefines(value)->isNull() && !canJoin(*phi.family, value, block->predecessors[i])) return false;
         continue;
       }
-      auto takesIt = [&](Node* other) { return nameOf(other->input(i)) == input->node; };
+      auto takesIt = [&](Node* other) { return skipRefines(other->input(i)) == input->node; };
       if (input->family != phi.family || input->is(Name::kLiveIn, block) ||
           std::ranges::count_if(block->phis, takesIt) > 1) {
         return false;
@@ -302,7 +302,7 @@ class Planner {
     if (isLocking(user)) return canElideLocks(name, user.state);
     if (!compares(user, input) || name.alternative == Alternative::None) return true;
     Node* other = user.input(1 - input);
-    return nameOf(other)->isNull() || (nameIn(other) == nullptr && other->refType.nonNull);
+    return skipRefines(other)->isNull() || (nameIn(other) == nullptr && other->refType.nonNull);
   }
 
   void findEscapes() {
@@ -325,7 +325,7 @@ class Planner {
     for (const Link& link : cycles_) {
       Name* holder = plan_.find(link.holder);
       Name* value = plan_.find(link.value);
-      auto readsIt = [&](const Node* load) { return nameOf(load->input(0)) == link.holder; };
+      auto readsIt = [&](const Node* load) { return skipRefines(load->input(0)) == link.holder; };
       auto isRelated = [&](const Name* phi) { return phi->family == holder->family; };
       bool isFixed = holder != nullptr && value != nullptr && !changesReferences(*holder) &&
                      std::ranges::none_of(referenceLoads_, readsIt) && std::ranges::none_of(phis_, isRelated);
@@ -414,7 +414,8 @@ class Planner {
       }
       for (size_t i = 0; name.node->op == Op::Phi && i < home->predecessors.size(); i++) {
         Node* input = name.node->input(i);
-        if (nameIn(input) == nullptr && !nameOf(input)->isNull()) balance.existing += home->predecessors[i]->frequency;
+        if (nameIn(input) == nullptr && !skipRefines(input)->isNull())
+          balance.existing += home->predecessors[i]->frequency;
       }
       for (const Block* block : graph_.blocks) {
         if (!name.materializesIn(block)) continue;

@@ -58,7 +58,7 @@ void Report::noteRuntimeAllocations() {
       if (call->op != Op::CallRuntime || !call->refType.exact) continue;
       if (call->input(0) != graph_.address(call->refType.klass)) continue;
       bool takesLengths = call->inputs.size() > 1;
-      if (takesLengths) entryOf(nameOf(call->input(1))).isCopy = true;
+      if (takesLengths) entryOf(skipRefines(call->input(1))).isCopy = true;
       noteLeft(call, false, takesLengths ? "has several dimensions" : "has a finalizer");
     }
   }

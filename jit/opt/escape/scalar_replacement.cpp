@@ -76,7 +76,7 @@ class Replacer {
   };
 
   Tracked* objectIn(Node* value) const {
-    uint32_t id = nameOf(value)->id;
+    uint32_t id = skipRefines(value)->id;
     return id < objectOf_.size() ? objectOf_[id] : nullptr;
   }
   Tracked* virtualIn(Node* value) const {
@@ -138,8 +138,8 @@ class Replacer {
 
   // Reads a real object at the end of a block. At a loop's entry, its class may be a guess.
   Contents readExisting(const Family& family, Node* existing, Block* from) {
-    Contents contents = zeroed(family, nameOf(existing)->isNull() ? Presence::Null : Presence::Existing);
-    if (nameOf(existing)->isNull()) return contents;
+    Contents contents = zeroed(family, skipRefines(existing)->isNull() ? Presence::Null : Presence::Existing);
+    if (skipRefines(existing)->isNull()) return contents;
     Node* jump = from->terminator();
     from->nodes.pop_back();
     b_.block = from;
@@ -345,7 +345,7 @@ class Replacer {
     Condition condition{node->cond, contents[kPresence], presence(Presence::Null)};
     if (object->name.alternative == Alternative::None) {
       if (objectIn(other) == object) condition.right = condition.left;
-    } else if (!nameOf(other)->isNull()) {
+    } else if (!skipRefines(other)->isNull()) {
       condition = {node->cond, contents[kReference], other};
     }
     condition.storeIn(node);

@@ -50,7 +50,7 @@ class StackAllocator {
       for (const auto* list : {&block->phis, &block->nodes}) {
         for (Node* user : *list) {
           for (size_t i = 0; i < user->inputs.size() && user->op != Op::Refine; i++) {
-            Node* object = nameOf(user->input(i));
+            Node* object = skipRefines(user->input(i));
             bool mayBeNew =
                 isAllocation(object) || object->op == Op::Phi || object->op == Op::Select || object->op == Op::Call;
             if (object->type == Type::Ref && mayBeNew) uses_.push_back({object, user, i});
@@ -145,7 +145,8 @@ class StackAllocator {
   void elideLocks(Node* allocation) {
     uint32_t visit = graph_.newVisit();
     for (Block* block : graph_.blocks) {
-      std::erase_if(block->nodes, [&](Node* node) { return isLocking(*node) && nameOf(node->input(0)) == allocation; });
+      std::erase_if(block->nodes,
+                    [&](Node* node) { return isLocking(*node) && skipRefines(node->input(0)) == allocation; });
       for (Node* node : block->nodes) {
         for (FrameState* state = node->state; state != nullptr && state->visit != visit; state = state->caller) {
           state->visit = visit;

@@ -38,7 +38,7 @@ std::vector<Node*> findCountedAccesses(Graph& graph) {
   for (Block* block : graph.blocks) {
     for (Node* user : block->nodes) {
       for (size_t i = 0; i < user->inputs.size(); i++) {
-        Node* array = nameOf(user->input(i));
+        Node* array = skipRefines(user->input(i));
         if (array->op != Op::NewArray || user->op == Op::Refine || !canBeVirtual(graph, *array)) continue;
         bool isAccess = i == 0 && (user->op == Op::Load || user->op == Op::Store);
         if (isAccess && unrefined(user->input(1))->isConst()) continue;
@@ -50,7 +50,8 @@ std::vector<Node*> findCountedAccesses(Graph& graph) {
       }
     }
   }
-  std::erase_if(accesses, [&](Node* access) { return std::ranges::count(hopeless, nameOf(access->input(0))) != 0; });
+  std::erase_if(accesses,
+                [&](Node* access) { return std::ranges::count(hopeless, skipRefines(access->input(0))) != 0; });
   return accesses;
 }
 
@@ -167,7 +168,7 @@ Block* unroll(Graph& graph, const LoopForest& forest, const Loop& loop) {
 bool hasVariableIndex(const Graph& graph) {
   return std::ranges::any_of(graph.blocks, [](const Block* block) {
     return std::ranges::any_of(block->nodes, [](const Node* node) {
-      return (node->op == Op::Load || node->op == Op::Store) && nameOf(node->input(0))->op == Op::NewArray &&
+      return (node->op == Op::Load || node->op == Op::Store) && skipRefines(node->input(0))->op == Op::NewArray &&
              !unrefined(node->input(1))->isConst();
     });
   });
