@@ -6,6 +6,7 @@
 #include "jit/frontend/code_estimate.h"
 #include "jit/frontend/vm_oracle.h"
 #include "jit/ir/graph.h"
+#include "runtime/base/result.h"
 #include "runtime/object/method.h"
 
 namespace moka::jit {
@@ -44,13 +45,13 @@ struct Compilation {
   int osrLockCount = 0;
   VmOracle oracle;
   Graph graph;
-  std::string failure;  // Why the frontend gave up, if it did.
+  std::string failure;  // For the driver and its observer: why the compilation was given up, if it was.
 
   const Tier& tier() const { return tierAt(level); }
   bool usesProfile() const { return tier().optimizes && oracle.speculates; }
 };
 
-// Builds the graph, unless it sets `failure`. The thread is Running.
-void parse(Compilation& compilation);
+// Builds the graph from the bytecode. The thread must be Running, because parsing reads objects.
+Checked<> parse(Compilation& compilation);
 
 }  // namespace moka::jit

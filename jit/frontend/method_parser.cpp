@@ -26,7 +26,7 @@ Method& prepared(Method& method) {
 
 }  // namespace
 
-void parse(Compilation& compilation) {
+Checked<> parse(Compilation& compilation) {
   QuietScope quiet(compilation.self);
   Graph& graph = compilation.graph;
   graph.method = &compilation.method;
@@ -34,7 +34,7 @@ void parse(Compilation& compilation) {
   graph.returnType = typeOf(compilation.method.returnType);
   if (graph.trace != nullptr) graph.trace->moveTo(0, graph.method, std::max(compilation.osrBci, 0));
   ParseContext context{compilation, Builder(graph, graph.newBlock()), {}};
-  MethodParser(context, compilation.method, nullptr, std::max(compilation.osrBci, 0)).parseRoot();
+  return MethodParser(context, compilation.method, nullptr, std::max(compilation.osrBci, 0)).parseRoot();
 }
 
 MethodParser::MethodParser(ParseContext& context, Method& method, MethodParser* caller, int entryBci)
@@ -49,10 +49,9 @@ MethodParser::MethodParser(ParseContext& context, Method& method, MethodParser* 
       frame(b, method, caller != nullptr ? caller->frame.stateAfterCall() : nullptr),
       flow(context, method, frame, entryBci) {}
 
-void MethodParser::parseRoot() {
+Checked<> MethodParser::parseRoot() {
   if (!flow.blocks.isComplete()) {
-    compilation.failure = fmt::format("it has more than {} blocks, with its subroutines copied", BlockMap::kMaxBlocks);
-    return;
+    return Problem{fmt::format("it has more than {} blocks, with its subroutines copied", BlockMap::kMaxBlocks)};
   }
   if (compilation.osrBci == Compilation::kNotOsr) {
     enterMethod(addParameters());
@@ -61,6 +60,7 @@ void MethodParser::parseRoot() {
   }
   parseBody();
   throwToCaller(*this);
+  return {};
 }
 
 void MethodParser::parseInlined(const Arguments& arguments) {

@@ -25,7 +25,7 @@ class MethodParser {
   // `caller` stands at the call that is being inlined, or is nullptr for the method being compiled.
   MethodParser(ParseContext& context, Method& method, MethodParser* caller, int entryBci);
 
-  void parseRoot();
+  Checked<> parseRoot();
   // Leaves the paths that return or throw in `exits`.
   void parseInlined(const Arguments& arguments);
 

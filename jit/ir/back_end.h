@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <string_view>
 
 #include "jit/ir/graph.h"
+#include "runtime/base/result.h"
 
 namespace moka {
 struct CodeImage;
@@ -28,8 +29,8 @@ class BackEnd {
  public:
   virtual ~BackEnd() = default;
 
-  // Fills `image`, which the driver then installs. On failure, returns false and says why in `failure`.
-  virtual bool compile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) = 0;
+  // Generates code for a lowered graph and fills `image`, which the driver then installs.
+  virtual Checked<> compile(const Graph& graph, const VmConfig& vm, CodeImage& image) = 0;
 };
 
 // What a back end in a module of its own may use of the VM.

@@ -41,24 +41,29 @@ std::pair<string_view, string_view> split(string_view word, char separator) {
 }
 
 // What orderBlocks() and the verifier take for granted.
-std::string checkShape(const Block& block) {
-  if (block.nodes.empty() || !block.terminator()->isTerminator()) return "is not defined, or has no terminator";
+Checked<> checkShape(const Block& block) {
+  if (block.nodes.empty() || !block.terminator()->isTerminator())
+    return Problem{"is not defined, or has no terminator"};
   for (const Node* node : block.nodes) {
-    if (node->onException == OnException::Catch && block.successors.size() != 2) return "needs two successors to catch";
-    if (node->op == Op::Call && node->inputs.empty()) return "has a Call without a callee";
+    if (node->onException == OnException::Catch && block.successors.size() != 2)
+      return Problem{"needs two successors to catch"};
+    if (node->op == Op::Call && node->inputs.empty()) return Problem{"has a Call without a callee"};
     bool needsClass = node->op == Op::New || node->op == Op::Box || node->op == Op::InstanceOf;
     if (needsClass && node->refType.klass == nullptr)
-      return fmt::format("has a {} without a class", info(node->op).name);
+      return Problem{fmt::format("has a {} without a class", info(node->op).name)};
   }
   for (const Node* phi : block.phis) {
-    if (phi->inputs.size() != block.predecessors.size()) return "has a Phi without one input for each predecessor";
+    if (phi->inputs.size() != block.predecessors.size())
+      return Problem{"has a Phi without one input for each predecessor"};
   }
   for (const Block* successor : block.successors) {
-    if (std::ranges::count(successor->predecessors, &block) != 1) return "is not among its successor's predecessors";
-    if (std::ranges::count(block.successors, successor) != 1) return "has the same successor twice";
+    if (std::ranges::count(successor->predecessors, &block) != 1)
+      return Problem{"is not among its successor's predecessors"};
+    if (std::ranges::count(block.successors, successor) != 1) return Problem{"has the same successor twice"};
   }
   for (const Block* predecessor : block.predecessors) {
-    if (std::ranges::count(predecessor->successors, &block) != 1) return "lists a predecessor that does not lead to it";
+    if (std::ranges::count(predecessor->successors, &block) != 1)
+      return Problem{"lists a predecessor that does not lead to it"};
   }
   return {};
 }
@@ -67,26 +72,28 @@ class TextParser {
  public:
   TextParser(Graph& graph, TextOracle& oracle) : graph_(graph), oracle_(oracle) {}
 
-  std::string run(string_view text, int lineNumber) {
+  Checked<> run(string_view text, int lineNumber) {
     std::istringstream lines{std::string(text)};
     for (std::string line; std::getline(lines, line); lineNumber++) {
       words_ = std::istringstream(line);
       if (next() && !parseLine()) {
-        return fmt::format("line {}: {}", lineNumber, word_.empty() ? "ends too soon" : "cannot read '" + word_ + "'");
+        return Problem{
+            fmt::format("line {}: {}", lineNumber, word_.empty() ? "ends too soon" : "cannot read '" + word_ + "'")};
       }
     }
     for (auto& [name, node] : values_) {
-      if (node->block == nullptr) return name + " is not defined";
+      if (node->block == nullptr) return Problem{name + " is not defined"};
     }
-    if (graph_.blocks.empty()) return "there is no block";
+    if (graph_.blocks.empty()) return Problem{"there is no block"};
     for (Block* block : graph_.blocks) {
       for (Block* successor : block->successors) {
         if (successor->predecessors.empty()) successor->predecessors.push_back(block);
       }
     }
-    if (!graph_.entry()->predecessors.empty()) return "the first block has a predecessor";
+    if (!graph_.entry()->predecessors.empty()) return Problem{"the first block has a predecessor"};
     for (auto [number, block] : blocks_) {
-      if (std::string fault = checkShape(*block); !fault.empty()) return fmt::format("b{} {}", number, fault);
+      Checked<> shape = checkShape(*block);
+      if (!shape) return Problem{fmt::format("b{} {}", number, shape.error().message)};
     }
     orderBlocks(graph_);
     return verify(graph_);
@@ -145,12 +152,16 @@ class TextParser {
     while (next()) {
       auto [key, value] = split(word_, '=');
       uint32_t bytes = 0;
-      if (word_ == "final" || word_ == "interface") {
-        (word_ == "final" ? facts.isFinal : facts.isInterface) = true;
+      if (word_ == "final") {
+        facts.isFinal = true;
+      } else if (word_ == "interface") {
+        facts.isInterface = true;
       } else if (key == "extends") {
         facts.supertypes.emplace(value);
-      } else if ((key == "size" || key == "element-size") && readNumber(value, bytes) && bytes <= kMaxClassSize) {
-        (key == "size" ? facts.size : facts.elementSize) = bytes;
+      } else if (key == "size" && readNumber(value, bytes) && bytes <= kMaxClassSize) {
+        facts.size = bytes;
+      } else if (key == "element-size" && readNumber(value, bytes) && bytes <= kMaxClassSize) {
+        facts.elementSize = bytes;
       } else if (key != "address" || !readNumber(value, address)) {
         return false;
       }
@@ -354,7 +365,7 @@ class TextParser {
 
 }  // namespace
 
-std::string parseText(Graph& graph, string_view text, TextOracle& oracle, int firstLine) {
+Checked<> parseText(Graph& graph, string_view text, TextOracle& oracle, int firstLine) {
   return TextParser(graph, oracle).run(text, firstLine);
 }
 

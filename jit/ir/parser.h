@@ -2,16 +2,16 @@
 // semicolon starts a comment.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "jit/ir/graph.h"
 #include "jit/ir/text_oracle.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit {
 
 // Fills an empty graph of this oracle, orders its blocks and verifies it. Returns what is wrong with the text, or
 // nothing. Lines are counted from `firstLine`.
-std::string parseText(Graph& graph, std::string_view text, TextOracle& oracle, int firstLine = 1);
+Checked<> parseText(Graph& graph, std::string_view text, TextOracle& oracle, int firstLine = 1);
 
 }  // namespace moka::jit

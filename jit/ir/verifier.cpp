@@ -91,17 +91,15 @@ class GraphVerifier {
  public:
   explicit GraphVerifier(const Graph& graph) : graph_(graph), positions_(graph.nodeCount(), kAbsent) {}
 
-  std::string run() {
+  Checked<> run() {
     for (Block* block : graph_.blocks) {
       for (Node* phi : block->phis) positions_[phi->id] = -1;
       for (size_t i = 0; i < block->nodes.size(); i++) positions_[block->nodes[i]->id] = static_cast<int>(i);
     }
-    std::string fault = checkBlocks(&GraphVerifier::checkShape);
-    if (!fault.empty()) return fault;
+    MOKA_TRY(checkBlocks(&GraphVerifier::checkShape));
     sortEdges();
-    fault = checkBlocks(&GraphVerifier::checkEdges);
-    if (fault.empty()) fault = checkNodes(&GraphVerifier::checkPlace);
-    if (!fault.empty()) return fault;
+    MOKA_TRY(checkBlocks(&GraphVerifier::checkEdges));
+    MOKA_TRY(checkNodes(&GraphVerifier::checkPlace));
     dominance_.emplace(graph_.blocks);
     return checkNodes(&GraphVerifier::checkInputs);
   }
@@ -111,20 +109,22 @@ class GraphVerifier {
 
   using Edge = std::pair<uint32_t, uint32_t>;
 
-  std::string checkBlocks(const char* (GraphVerifier::*check)(const Block&) const) const {
+  Checked<> checkBlocks(Checked<> (GraphVerifier::*check)(const Block&) const) const {
     for (Block* block : graph_.blocks) {
-      if (const char* fault = (this->*check)(*block)) return fmt::format("b{}: {}", block->id, fault);
+      Checked<> result = (this->*check)(*block);
+      if (!result) return Problem{fmt::format("b{}: {}", block->id, result.error().message)};
     }
     return {};
   }
 
-  std::string checkNodes(const char* (GraphVerifier::*check)(const Block&, const Node&) const) {
+  Checked<> checkNodes(Checked<> (GraphVerifier::*check)(const Block&, const Node&) const) {
     for (Block* block : graph_.blocks) {
       lastSafepoint_ = -1;
       for (const auto* list : {&block->phis, &block->nodes}) {
         for (Node* node : *list) {
-          if (const char* fault = (this->*check)(*block, *node)) {
-            return fmt::format("b{}, {} at {}: {}", block->id, info(node->op).name, positions_[node->id], fault);
+          if (Checked<> result = (this->*check)(*block, *node); !result) {
+            return Problem{fmt::format("b{}, {} at {}: {}", block->id, info(node->op).name, positions_[node->id],
+                                       result.error().message)};
           }
           if (node->has(kSafepoint)) lastSafepoint_ = positions_[node->id];
         }
@@ -137,12 +137,15 @@ class GraphVerifier {
     return block != nullptr && block->id < graph_.blocks.size() && graph_.blocks[block->id] == block;
   }
 
-  const char* checkShape(const Block& block) const {
-    if (!isListed(&block)) return "is out of order";
-    if (block.id != 0 && !(isListed(block.dominator) && block.dominator->id < block.id)) return "lacks a dominator";
-    if (block.nodes.empty() || !block.terminator()->isTerminator()) return "has no terminator";
-    if (!hasRightSuccessorCount(*block.terminator(), block.successors.size())) return "has the wrong successors";
-    return block.probabilities.size() == block.successors.size() ? nullptr : "lacks a probability";
+  Checked<> checkShape(const Block& block) const {
+    if (!isListed(&block)) return Problem{"is out of order"};
+    if (block.id != 0 && !(isListed(block.dominator) && block.dominator->id < block.id))
+      return Problem{"lacks a dominator"};
+    if (block.nodes.empty() || !block.terminator()->isTerminator()) return Problem{"has no terminator"};
+    if (!hasRightSuccessorCount(*block.terminator(), block.successors.size()))
+      return Problem{"has the wrong successors"};
+    if (block.probabilities.size() != block.successors.size()) return Problem{"lacks a probability"};
+    return {};
   }
 
   void sortEdges() {
@@ -159,15 +162,15 @@ class GraphVerifier {
     return isListed(from) && isListed(to) && end - first == 1;
   }
 
-  const char* checkEdges(const Block& block) const {
+  Checked<> checkEdges(const Block& block) const {
     for (Block* successor : block.successors) {
-      if (!hasOnce(edgesIn_, &block, successor)) return "is unknown to a successor";
-      if (block.successors.size() > 1 && successor->predecessors.size() > 1) return "has a critical edge";
+      if (!hasOnce(edgesIn_, &block, successor)) return Problem{"is unknown to a successor"};
+      if (block.successors.size() > 1 && successor->predecessors.size() > 1) return Problem{"has a critical edge"};
     }
     for (Block* predecessor : block.predecessors) {
-      if (!hasOnce(edgesOut_, predecessor, &block)) return "is unknown to a predecessor";
+      if (!hasOnce(edgesOut_, predecessor, &block)) return Problem{"is unknown to a predecessor"};
     }
-    return nullptr;
+    return {};
   }
 
   bool isAvailable(const Node* value, const Block& block, int position) const {
@@ -180,31 +183,34 @@ class GraphVerifier {
     return positions_[value->id] < position && (value->op != Op::AddressOf || positions_[value->id] > lastSafepoint_);
   }
 
-  const char* checkPlace(const Block& block, const Node& node) const {
-    if (node.block != &block) return "is in another block than it says";
-    if (node.replacement != nullptr) return "is replaced";
-    if (node.has(kFloating)) return "should float";
-    if (graph_.lowered && !isLowered(node.op)) return "is not lowered";
-    if ((node.op == Op::Phi) != (positions_[node.id] < 0)) return "is in the wrong list";
-    if (node.isTerminator() && &node != block.terminator()) return "is not last";
-    return nullptr;
+  Checked<> checkPlace(const Block& block, const Node& node) const {
+    if (node.block != &block) return Problem{"is in another block than it says"};
+    if (node.replacement != nullptr) return Problem{"is replaced"};
+    if (node.has(kFloating)) return Problem{"should float"};
+    if (graph_.lowered && !isLowered(node.op)) return Problem{"is not lowered"};
+    if ((node.op == Op::Phi) != (positions_[node.id] < 0)) return Problem{"is in the wrong list"};
+    if (node.isTerminator() && &node != block.terminator()) return Problem{"is not last"};
+    return {};
   }
 
-  const char* checkInputs(const Block& block, const Node& node) const {
+  Checked<> checkInputs(const Block& block, const Node& node) const {
     int position = positions_[node.id];
     int expected = node.op == Op::Phi ? static_cast<int>(block.predecessors.size()) : info(node.op).inputs;
-    if (expected != kAny && expected != static_cast<int>(node.inputs.size())) return "has the wrong input count";
-    if (node.has(kHasState) != (node.state != nullptr)) return "has a state that its op does not, or lacks one";
+    if (expected != kAny && expected != static_cast<int>(node.inputs.size()))
+      return Problem{"has the wrong input count"};
+    if (node.has(kHasState) != (node.state != nullptr))
+      return Problem{"has a state that its op does not, or lacks one"};
     for (size_t i = 0; i < node.inputs.size(); i++) {
-      if (node.input(i) == nullptr) return "lacks an input";
+      if (node.input(i) == nullptr) return Problem{"lacks an input"};
       bool available = node.op == Op::Phi ? isAvailable(node.input(i), *block.predecessors[i], INT32_MAX)
                                           : isAvailable(node.input(i), block, position);
-      if (!available) return "uses a value that is not available";
+      if (!available) return Problem{"uses a value that is not available"};
     }
     bool stateIsAvailable = true;
     forEachValue(node.state, [&](Node* value) { stateIsAvailable &= isAvailable(value, block, position); });
-    if (!stateIsAvailable) return "has a value in its state that is not available";
-    return hasRightTypes(graph_, node) ? nullptr : "has the wrong types";
+    if (!stateIsAvailable) return Problem{"has a value in its state that is not available"};
+    if (!hasRightTypes(graph_, node)) return Problem{"has the wrong types"};
+    return {};
   }
 
   const Graph& graph_;
@@ -217,12 +223,12 @@ class GraphVerifier {
 
 }  // namespace
 
-std::string verify(const Graph& graph) { return GraphVerifier(graph).run(); }
+Checked<> verify(const Graph& graph) { return GraphVerifier(graph).run(); }
 
-std::string verifyForBackEnd(const Graph& graph) {
+Checked<> verifyForBackEnd(const Graph& graph) {
   for (Block* block : graph.blocks) {
     if (block->predecessors.size() < 2 && !block->phis.empty())
-      return fmt::format("b{}: has a needless phi", block->id);
+      return Problem{fmt::format("b{}: has a needless phi", block->id)};
   }
   return verify(graph);
 }

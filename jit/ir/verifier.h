@@ -6,16 +6,15 @@
 //  - a lowered graph has only lowered ops, and no address of an object lives across a safepoint in its block.
 #pragma once
 
-#include <string>
-
 #include "jit/ir/graph.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit {
 
-// The first fault found, or an empty string. The blocks must be in order.
-std::string verify(const Graph& graph);
+// Reports the first fault found. The blocks must be in reverse postorder.
+Checked<> verify(const Graph& graph);
 
 // Adds what holds only after the last pass.
-std::string verifyForBackEnd(const Graph& graph);
+Checked<> verifyForBackEnd(const Graph& graph);
 
 }  // namespace moka::jit

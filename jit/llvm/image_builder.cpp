@@ -28,11 +28,11 @@ class ImageBuilder {
  public:
   ImageBuilder(const llvm::object::ObjectFile& object, CodeImage& image) : object_(object), image_(image) {}
 
-  std::string run(std::span<const SiteNodes> sites) {
+  Checked<> run(std::span<const SiteNodes> sites) {
     readLandingPads(contentsOf(".gcc_except_table"));
     readNullChecks(contentsOf(".llvm_faultmaps"));
     readSites(contentsOf(".llvm_stackmaps"), sites);
-    return failure_;
+    return outcome_;
   }
 
  private:
@@ -73,7 +73,7 @@ class ImageBuilder {
     StackMap map(table);
     uint64_t stackSize = map.getFunction(0).getStackSize();
     if (stackSize > kMaxCompiledFrameSize) {
-      failure_ = "the frame is too large";
+      outcome_ = Problem{"the frame is too large"};
       return;
     }
     bytesBelowFramePointer_ = static_cast<int32_t>(stackSize - sizeof(void*));
@@ -94,7 +94,8 @@ class ImageBuilder {
     for (; index + 1 < record.getNumLocations(); index += 2) {
       Location base = locationOf(map, record.getLocation(index), true);
       if (base.kind() == Location::Kind::Small) continue;
-      if (record.getLocation(index).getSizeInBytes() != sizeof(void*)) failure_ = "a vector of references is live";
+      if (record.getLocation(index).getSizeInBytes() != sizeof(void*))
+        outcome_ = Problem{"a vector of references is live"};
       image_.roots.push_back({base, locationOf(map, record.getLocation(index + 1), true)});
     }
 
@@ -107,7 +108,7 @@ class ImageBuilder {
       if (row != padsByEnd_.end() && row->second != 0) {
         handler = static_cast<int32_t>(image_.entryOffset + row->second);
       } else {
-        failure_ = "a call has lost its landing pad";
+        outcome_ = Problem{"a call has lost its landing pad"};
       }
     }
     image_.sites.push_back({returnOffset, handler, scope, firstRoot,
@@ -144,16 +145,16 @@ class ImageBuilder {
                 isReference};
       case StackMap::LocationKind::Register: {
         std::optional<int> number = registerOfDwarf(location.getDwarfRegNum());
-        if (!number) failure_ = "a stack map names a register that the stubs do not save";
+        if (!number) outcome_ = Problem{"a stack map names a register that the stubs do not save"};
         return {Location::Kind::Register, number.value_or(0), isReference};
       }
-      default: failure_ = "a stack map names the address of a slot"; return {};
+      default: outcome_ = Problem{"a stack map names the address of a slot"}; return {};
     }
   }
 
   const llvm::object::ObjectFile& object_;
   CodeImage& image_;
-  std::string failure_;
+  Checked<> outcome_;  // A problem does not stop the reading, but the image is then not used.
   int32_t bytesBelowFramePointer_ = 0;
   std::map<uint64_t, uint64_t> padsByEnd_;  // By the offset at which a row ends. 0 is no pad.
   ConstantLocations constants_{image_};
@@ -161,9 +162,9 @@ class ImageBuilder {
 
 }  // namespace
 
-std::string buildImage(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image) {
+Checked<> buildImage(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image) {
   auto object = llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(objectFile, "method"));
-  if (!object) return llvm::toString(object.takeError());
+  if (!object) return Problem{llvm::toString(object.takeError())};
   return ImageBuilder(**object, image).run(sites);
 }
 

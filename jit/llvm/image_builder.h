@@ -5,11 +5,11 @@
 #include <string_view>
 
 #include "jit/llvm/translator.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit::top_tier {
 
-// The image has its code already. `sites` gives the nodes of each statepoint id. Returns why it failed, or else
-// nothing.
-std::string buildImage(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image);
+// The image must already hold the linked code. `sites` gives the IR nodes behind each statepoint id.
+Checked<> buildImage(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image);
 
 }  // namespace moka::jit::top_tier

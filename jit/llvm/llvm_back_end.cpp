@@ -7,8 +7,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/MemoryBuffer.h>
 
-#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -46,9 +46,9 @@ void initializeLlvm() {
 }
 
 // Keeps LLVM from ending the process when it cannot generate code.
-void noteError(LLVMDiagnosticInfoRef diagnostic, void* failure) {
+void noteError(LLVMDiagnosticInfoRef diagnostic, void* outcome) {
   if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
-  *static_cast<std::string*>(failure) = takeMessage(LLVMGetDiagInfoDescription(diagnostic));
+  *static_cast<Checked<>*>(outcome) = Problem{takeMessage(LLVMGetDiagInfoDescription(diagnostic))};
 }
 
 struct Attempt {
@@ -75,44 +75,49 @@ class LlvmBackEnd final : public BackEnd {
 
   ~LlvmBackEnd() override { LLVMDisposeTargetMachine(machine_); }
 
-  std::string checkPipeline() {
+  Checked<> checkPipeline() {
     llvm::LLVMContext context;
     llvm::Module empty("moka", context);
-    std::string fault;
-    if (runPasses(empty, pipeline_.c_str(), fault)) return {};
-    return fault + "\nThe default is: " + kOptimization + "\n" + describePasses();
+    Checked<> ran = runPasses(empty, pipeline_.c_str());
+    if (ran) return {};
+    return Problem{ran.error().message + "\nThe default is: " + kOptimization + "\n" + describePasses()};
   }
 
-  bool compile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) override {
-    return std::ranges::any_of(kAttempts, [&](Attempt attempt) {
-      if (host_.isOutOfTime()) return false;
+  Checked<> compile(const Graph& graph, const VmConfig& vm, CodeImage& image) override {
+    Checked<> outcome;
+    for (Attempt attempt : kAttempts) {
+      MOKA_TRY(checkTime());
       setOption("use-registers-for-deopt-values", attempt.keepsStatesInRegisters);
       setOption("vectorize-loops", attempt.vectorizes);
       image = {};
-      failure.clear();
-      return tryToCompile(graph, vm, image, failure);
-    });
+      outcome = tryToCompile(graph, vm, image);
+      if (outcome) break;
+    }
+    return outcome;
   }
 
  private:
-  bool tryToCompile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) {
+  Checked<> tryToCompile(const Graph& graph, const VmConfig& vm, CodeImage& image) {
     image.objectStackBytes = graph.objectStackBytes;
     PassGate gate(host_);
+    Checked<> diagnosed;
     llvm::LLVMContext context;
     context.setOptPassGate(gate);
-    LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &failure);
+    LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &diagnosed);
     context.setDiscardValueNames(true);
     llvm::Module module("moka", context);
     describeMachine(module, machine_);
     module.setDataLayout(layout_);
 
-    std::vector<SiteNodes> sites = translate(graph, vm, module, failure);
-    if (!failure.empty() || !verify(module, failure) || !runPasses(module, pipeline_.c_str(), failure)) return false;
-    if (testSwitchesAsBits(module) && !runPasses(module, "function(simplifycfg)", failure)) return false;
+    std::vector<SiteNodes> sites = MOKA_TRY(translate(graph, vm, module));
+    MOKA_TRY(verify(module));
+    MOKA_TRY(runPasses(module, pipeline_.c_str()));
+    if (testSwitchesAsBits(module)) MOKA_TRY(runPasses(module, "function(simplifycfg)"));
     exposeTrapReferences(module);
-    if (!runPasses(module, "rewrite-statepoints-for-gc", failure)) return false;
+    MOKA_TRY(runPasses(module, "rewrite-statepoints-for-gc"));
     expandHelpers(module, vm);
-    if (!runPasses(module, kCleanUp, failure) || !verify(module, failure)) return false;
+    MOKA_TRY(runPasses(module, kCleanUp));
+    MOKA_TRY(verify(module));
     prepareRacyAccessesForCodeGeneration(module);
     widenNullChecks(module, vm);
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
@@ -123,32 +128,38 @@ class LlvmBackEnd final : public BackEnd {
     char* error = nullptr;
     LLVMMemoryBufferRef object = nullptr;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine_, llvm::wrap(&module), LLVMObjectFile, &error, &object) != 0) {
-      failure = takeMessage(error);
-      return false;
+      return Problem{takeMessage(error)};
     }
-    std::string_view objectFile(LLVMGetBufferStart(object), LLVMGetBufferSize(object));
-    if (host_.isOutOfTime()) failure = "time is up";
-    if (failure.empty()) failure = install(objectFile, sites, image);
-    if (failure.empty()) markCode(objectFile, graph, image.entryOffset);
-    LLVMDisposeMemoryBuffer(object);
-    return failure.empty();
+    std::unique_ptr<llvm::MemoryBuffer> objectFile(llvm::unwrap(object));
+    MOKA_TRY(checkTime());
+    MOKA_TRY(diagnosed);
+    MOKA_TRY(install(objectFile->getBuffer(), sites, image));
+    markCode(objectFile->getBuffer(), graph, image.entryOffset);
+    return {};
   }
 
-  std::string install(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image) {
-    if (std::string failure = linker_->link(objectFile, image); !failure.empty()) return failure;
-    std::string failure = buildImage(objectFile, sites, image);
-    if (!failure.empty()) host_.releaseCode(image.start, image.size);
-    return failure;
+  Checked<> install(std::string_view objectFile, std::span<const SiteNodes> sites, CodeImage& image) {
+    MOKA_TRY(linker_->link(objectFile, image));
+    Checked<> built = buildImage(objectFile, sites, image);
+    if (!built) host_.releaseCode(image.start, image.size);
+    return built;
   }
 
-  bool verify(const llvm::Module& module, std::string& failure) const {
-    llvm::raw_string_ostream stream(failure);
-    return !host_.verifies || !llvm::verifyModule(module, &stream);
+  Checked<> verify(const llvm::Module& module) const {
+    std::string message;
+    llvm::raw_string_ostream stream(message);
+    if (host_.verifies && llvm::verifyModule(module, &stream)) return Problem{message};
+    return {};
   }
 
-  bool runPasses(llvm::Module& module, const char* pipeline, std::string& failure) {
-    failure = runPipeline(module, machine_, pipeline);
-    return failure.empty() && !host_.isOutOfTime();
+  Checked<> runPasses(llvm::Module& module, const char* pipeline) {
+    MOKA_TRY(runPipeline(module, machine_, pipeline));
+    return checkTime();
+  }
+
+  Checked<> checkTime() const {
+    if (host_.isOutOfTime()) return Problem{"time is up"};
+    return {};
   }
 
   BackEndHost host_;
@@ -172,7 +183,7 @@ extern "C" [[gnu::visibility("default")]] moka::jit::BackEnd* mokaNewBackEnd(con
 
 // A CheckPipelineFunction of jit/policy/llvm_module.cpp.
 extern "C" [[gnu::visibility("default")]] void mokaCheckPipeline(const moka::jit::BackEndHost* host,
-                                                                 std::string& fault) {
+                                                                 moka::Checked<>& result) {
   std::unique_ptr<moka::jit::BackEnd> backEnd(mokaNewBackEnd(host));
-  fault = static_cast<moka::jit::top_tier::LlvmBackEnd&>(*backEnd).checkPipeline();
+  result = static_cast<moka::jit::top_tier::LlvmBackEnd&>(*backEnd).checkPipeline();
 }

@@ -109,7 +109,7 @@ class OrcLinker final : public Linker {
 
   ~OrcLinker() override { llvm::consumeError(session_.endSession()); }
 
-  std::string link(std::string_view objectFile, CodeImage& image) override {
+  Checked<> link(std::string_view objectFile, CodeImage& image) override {
     memory_.image = &image;
     cause_.clear();
     orc::ResourceTrackerSP tracker = library_.createResourceTracker();
@@ -119,7 +119,7 @@ class OrcLinker final : public Linker {
     if (!error) return {};
     if (image.start != nullptr) host_.releaseCode(std::exchange(image.start, nullptr), image.size);
     std::string effect = llvm::toString(std::move(error));
-    return cause_.empty() ? effect : cause_;
+    return Problem{cause_.empty() ? effect : cause_};
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "jit/ir/back_end.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit::top_tier {
 
@@ -14,8 +15,8 @@ class Linker {
  public:
   virtual ~Linker() = default;
 
-  // Sets the image's start, size and entry. Returns why it could not, or else nothing.
-  virtual std::string link(std::string_view objectFile, CodeImage& image) = 0;
+  // Copies the code into the code cache, and sets the image's start, size and entry.
+  virtual Checked<> link(std::string_view objectFile, CodeImage& image) = 0;
 };
 
 std::unique_ptr<Linker> newLinker(const BackEndHost& host);

@@ -18,7 +18,7 @@ bool regroupsAccesses(llvm::StringRef pass) {
 
 }  // namespace
 
-std::string runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline) {
+Checked<> runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline) {
   llvm::PassInstrumentationCallbacks callbacks;
   std::optional<PlainAccessScope> plainAccesses;
   callbacks.registerBeforeNonSkippedPassCallback([&](llvm::StringRef pass, const llvm::Any& /*unit*/) {
@@ -43,7 +43,7 @@ std::string runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, cons
   gate.registerCallbacks(callbacks);
 
   llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) return llvm::toString(std::move(error));
+  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline)) return Problem{llvm::toString(std::move(error))};
   passes.run(module, modules);
   return {};
 }

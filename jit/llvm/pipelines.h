@@ -6,10 +6,12 @@
 
 #include <string>
 
+#include "runtime/base/result.h"
+
 namespace moka::jit::top_tier {
 
-// Returns what is wrong with the pipeline's text, or nothing once it has run.
-std::string runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline);
+// Fails, without running anything, if the pipeline's text is not valid.
+Checked<> runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline);
 
 // The passes that a pipeline can name: a line for each kind, such as function and loop passes.
 std::string describePasses();

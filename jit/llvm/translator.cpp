@@ -30,17 +30,17 @@ struct SharedTrap {
 
 class Translator {
  public:
-  Translator(const Graph& graph, const VmConfig& vm, llvm::Module& module, std::string& failure)
+  Translator(const Graph& graph, const VmConfig& vm, llvm::Module& module)
       : graph_(graph),
         vm_(vm),
         module_(module),
         context_(module.getContext()),
-        failure_(failure),
+
         b_(context_),
         metadata_(context_),
         values_(graph.nodeCount()) {}
 
-  std::vector<SiteNodes> run() {
+  Checked<std::vector<SiteNodes>> run() {
     createFunction();
     addPositionScope(*function_, graph_);
     for (size_t i = 0; i < graph_.blocks.size(); i++) starts_.push_back(newBlock());
@@ -61,6 +61,7 @@ class Translator {
         }
       }
     }
+    MOKA_TRY(outcome_);
     return std::move(sites_);
   }
 
@@ -199,7 +200,7 @@ class Translator {
     if (node->op == Op::Compare) return b_.CreateZExt(condition(node), type);
     if (node->op == Op::Select) return b_.CreateSelect(condition(node), input(node, 2), input(node, 3));
     Value* value = translateArithmetic(b_, *node, type, inputs(node));
-    if (value == nullptr) failure_ = std::string(info(node->op).name) + " has no place at level 4";
+    if (value == nullptr) outcome_ = Problem{std::string(info(node->op).name) + " has no place at level 4"};
     return value;
   }
 
@@ -456,7 +457,7 @@ class Translator {
   const VmConfig& vm_;
   llvm::Module& module_;
   llvm::LLVMContext& context_;
-  std::string& failure_;
+  Checked<> outcome_;  // Fails if the graph has an op that LLVM is never given.
   llvm::IRBuilder<> b_;
   llvm::MDBuilder metadata_;
   llvm::Function* function_ = nullptr;
@@ -469,8 +470,8 @@ class Translator {
 
 }  // namespace
 
-std::vector<SiteNodes> translate(const Graph& graph, const VmConfig& vm, llvm::Module& module, std::string& failure) {
-  return Translator(graph, vm, module, failure).run();
+Checked<std::vector<SiteNodes>> translate(const Graph& graph, const VmConfig& vm, llvm::Module& module) {
+  return Translator(graph, vm, module).run();
 }
 
 }  // namespace moka::jit::top_tier

@@ -96,7 +96,7 @@ static_assert(std::ranges::all_of(kDefaultPipeline,
 static_assert(std::ranges::all_of(kOrderRules,
                                   [](OrderRule rule) { return firstStep(rule.earlier) < firstStep(rule.later); }));
 
-auto* const pipelines = new PassList[kLevelCount];  // Never freed: the process may exit during a compilation.
+PassList pipelines[kLevelCount];
 std::atomic<int64_t> passNanos[std::size(kPasses)];
 
 template <typename Keep>
@@ -112,42 +112,43 @@ std::string namesOfAllPasses() {
   return namesOfPasses([](const Pass&) { return true; });
 }
 
-std::string checkNames(std::string_view list, const std::string& known) {
+Checked<> checkNames(std::string_view list, const std::string& known) {
   while (!list.empty()) {
     std::string_view name = takeUntil(list, ',');
-    if (!listHas(known, ',', name)) return fmt::format("names '{}', which is not one of: {}", name, known);
+    if (!listHas(known, ',', name)) return Problem{fmt::format("names '{}', which is not one of: {}", name, known)};
   }
   return {};
 }
 
 // Passes that a list puts on the wrong side of `lower`.
-std::string checkStages(const PassList& passes) {
+Checked<> checkStages(const PassList& passes) {
   bool isLowered = false;
   for (const Pass* pass : passes) {
     Pass::Stage wrong = isLowered ? Pass::Stage::High : Pass::Stage::Lowered;
     if (pass->stage == wrong) {
       const char* side = isLowered ? "after" : "before";
-      return fmt::format(
-          "runs '{0}' {1} 'lower'; the passes that can run {1} it are: {2}", pass->name, side,
-          namesOfPasses([&](const Pass& other) { return other.stage != wrong && other.name != "lower"; }));
+      return Problem{
+          fmt::format("runs '{0}' {1} 'lower'; the passes that can run {1} it are: {2}", pass->name, side,
+                      namesOfPasses([&](const Pass& other) { return other.stage != wrong && other.name != "lower"; }))};
     }
     isLowered |= pass->name == "lower";
   }
   return {};
 }
 
-std::string checkOrder(const PassList& passes) {
+Checked<> checkOrder(const PassList& passes) {
   for (std::string_view name : kRunOnce) {
     if (std::ranges::count(passes, name, &Pass::name) > 1)
-      return fmt::format("runs '{}', which can run once, twice", name);
+      return Problem{fmt::format("runs '{}', which can run once, twice", name)};
   }
   auto first = [&](std::string_view name) { return std::ranges::find(passes, name, &Pass::name); };
   if (first("parse") != passes.end() && first("parse") != passes.begin())
-    return "must have 'parse' first, or not at all";
-  if (passes.end() - first("final") > 1) return "must have 'final' last, or not at all";
+    return Problem{"must have 'parse' first, or not at all"};
+  if (passes.end() - first("final") > 1) return Problem{"must have 'final' last, or not at all"};
   for (auto [earlier, later, reason] : kOrderRules) {
     if (first(earlier) == passes.end() || first(earlier) < first(later)) continue;
-    return fmt::format("runs '{1}' before '{0}'; the valid order is '{0},{1}', because {2}", earlier, later, reason);
+    return Problem{
+        fmt::format("runs '{1}' before '{0}'; the valid order is '{0},{1}', because {2}", earlier, later, reason)};
   }
   return {};
 }
@@ -175,6 +176,13 @@ PassList completed(PassList passes, int level) {
 
 bool canBeDisabled(const Pass& pass) { return pass.name != "parse" && pass.name != "lower" && pass.name != "final"; }
 
+// Makes a problem with a flag's value into a whole sentence, by putting the flag's name before it.
+template <typename T>
+Checked<T> blameFlag(std::string_view flag, Checked<T> result) {
+  if (result) return result;
+  return Problem{fmt::format("-XX:{} {}", flag, result.error().message)};
+}
+
 void show(const Graph& graph, const Pass& pass) {
   auto describe = [&] {
     return fmt::format("{} at level {} after {}", graph.classes.nameOf(graph.method), graph.level, pass.name);
@@ -182,8 +190,8 @@ void show(const Graph& graph, const Pass& pass) {
   if (graph.isWatched && (listHas(flags::PrintIR, ',', pass.name) || listHas(flags::PrintIR, ',', "all"))) {
     printText(fmt::format("; {}\n{}{}\n", describe(), declarationsFor(graph), toText(graph)));
   }
-  if (std::string fault = flags::VerifyIR ? verify(graph) : ""; !fault.empty()) {
-    fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), describe(), fault));
+  if (Checked<> valid = flags::VerifyIR ? verify(graph) : Checked<>(); !valid) {
+    fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), describe(), valid.error().message));
   }
   if (graph.trace == nullptr) return;
   graph.trace->current = kNoPosition;
@@ -194,8 +202,9 @@ void show(const Graph& graph, const Pass& pass) {
 
 std::span<const Pass> allPasses() { return kPasses; }
 
-std::string readPassList(std::string_view names, int level, PassList& passes) {
-  if (std::string fault = checkNames(names, "default," + namesOfAllPasses()); !fault.empty()) return fault;
+Checked<PassList> readPassList(std::string_view names, int level) {
+  MOKA_TRY(checkNames(names, "default," + namesOfAllPasses()));
+  PassList passes;
   while (!names.empty()) {
     if (std::string_view name = takeUntil(names, ','); name != "default") {
       passes.push_back(passNamed(name));
@@ -203,24 +212,21 @@ std::string readPassList(std::string_view names, int level, PassList& passes) {
       addDefaultSteps(passes, level, firstStep("parse") + 1, firstStep("lower"));
     }
   }
-  return checkOrder(passes);
+  MOKA_TRY(checkOrder(passes));
+  return passes;
 }
 
-std::string configurePipelines() {
+Checked<> configurePipelines() {
   if (!flags::PrintIR.empty()) {
-    std::string fault = checkNames(flags::PrintIR, "all," + namesOfAllPasses());
-    if (!fault.empty()) return "-XX:PrintIR " + fault;
+    MOKA_TRY(blameFlag("PrintIR", checkNames(flags::PrintIR, "all," + namesOfAllPasses())));
   }
   if (!flags::DisablePasses.empty()) {
-    std::string fault = checkNames(flags::DisablePasses, namesOfPasses(canBeDisabled));
-    if (!fault.empty()) return "-XX:DisablePasses " + fault;
+    MOKA_TRY(blameFlag("DisablePasses", checkNames(flags::DisablePasses, namesOfPasses(canBeDisabled))));
   }
   for (int level = 1; level < kLevelCount; level++) {
     if (tierAt(level).optimizes && !flags::Passes.empty()) {
-      PassList chosen;
-      std::string fault = readPassList(flags::Passes, level, chosen);
-      if (fault.empty()) fault = checkStages(chosen);
-      if (!fault.empty()) return "-XX:Passes " + fault;
+      PassList chosen = MOKA_TRY(blameFlag("Passes", readPassList(flags::Passes, level)));
+      MOKA_TRY(blameFlag("Passes", checkStages(chosen)));
       pipelines[level] = completed(chosen, level);
     } else {
       pipelines[level].clear();  // A start that failed may have filled it.
@@ -240,8 +246,10 @@ void optimize(Graph& graph, bool isWatched) {
     show(graph, *pass);
     limits::checkTime();
   }
-  if (std::string fault = flags::VerifyIR && graph.lowered ? verifyForBackEnd(graph) : ""; !fault.empty()) {
-    fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), graph.classes.nameOf(graph.method), fault));
+  if (!flags::VerifyIR || !graph.lowered) return;
+  if (Checked<> valid = verifyForBackEnd(graph); !valid) {
+    fatal(fmt::format("{}\ninvalid IR in {}: {}", toText(graph), graph.classes.nameOf(graph.method),
+                      valid.error().message));
   }
 }
 

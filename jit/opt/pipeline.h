@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jit/ir/graph.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit {
 
@@ -23,12 +24,12 @@ using PassList = std::vector<const Pass*>;
 
 std::span<const Pass> allPasses();
 
-// Reads comma-separated names, among which `default` stands for the passes that the level runs before `lower`. Returns
-// what is wrong with a name or with the order, or nothing.
-std::string readPassList(std::string_view names, int level, PassList& passes);
+// Reads a comma-separated list of pass names, and checks their order. The name `default` stands for the passes that the
+// level normally runs before `lower`. A problem's message is the rest of a sentence whose subject is the list.
+Checked<PassList> readPassList(std::string_view names, int level);
 
-// Applies -XX:Passes and -XX:DisablePasses, and checks -XX:PrintIR. Returns what is wrong with them, or nothing.
-std::string configurePipelines();
+// Builds the pipeline of each level from -XX:Passes and -XX:DisablePasses, and checks the names in -XX:PrintIR.
+Checked<> configurePipelines();
 
 // Takes the frontend's graph to the form that a back end reads. `isWatched` says that -XX:PrintIR applies to it.
 void optimize(Graph& graph, bool isWatched);

@@ -84,12 +84,12 @@ void refuse(const Task& task, int id, const std::string& reason) {
   task.method->tierState->refusedLevels |= 1 << task.level;
 }
 
-// Fills the image, unless it sets the compilation's failure.
-void generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, CodeImage& image) {
-  parse(compilation);
+// Runs the frontend, the passes and the back end, which fills the image.
+Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, CodeImage& image) {
+  Checked<> parsed = parse(compilation);
   timer.finish(Phase::Frontend);
   logInlining(compilation.graph);
-  if (!compilation.failure.empty()) return;
+  MOKA_TRY(parsed);
 
   VmConfig target = currentTarget();
   SafeScope safe(compilation.self);
@@ -97,11 +97,10 @@ void generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, Cod
   timer.finish(Phase::Passes);
   if (compilation.tier().usesLlvm()) limits::checkSizeForLlvm(compilation.graph);
   crashContext.pass = compilation.tier().usesLlvm() ? "LLVM back end" : "baseline back end";
-  bool isCompiled = backEnd.compile(compilation.graph, target, image, compilation.failure);
+  Checked<> compiled = backEnd.compile(compilation.graph, target, image);
   timer.finish(Phase::BackEnd);
-  if (isCompiled) return;
-  limits::checkTime();
-  if (compilation.failure.empty()) compilation.failure = "the back end failed";
+  if (!compiled) limits::checkTime();
+  return compiled;
 }
 
 void publish(CompiledMethod* code) {
@@ -153,7 +152,8 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   }
   try {
     limits::Budget budget;
-    generate(compilation, *backEnd, timer, code->image);
+    Checked<> generated = generate(compilation, *backEnd, timer, code->image);
+    if (!generated) compilation.failure = generated.error().message;
   } catch (const limits::Exceeded& exceeded) {
     compilation.failure = exceeded.reason;
   }

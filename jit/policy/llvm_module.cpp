@@ -34,7 +34,7 @@ Function* functionOfModule(const char* name) {
   return reinterpret_cast<Function*>(module != nullptr ? dlsym(module, name) : nullptr);
 }
 
-using CheckPipelineFunction = void(const BackEndHost* host, std::string& fault);
+using CheckPipelineFunction = void(const BackEndHost* host, Checked<>& result);
 
 BackEndHost backEndHost() {
   return {.allocateCode = code_cache::allocate,
@@ -57,10 +57,10 @@ std::string checkLlvmPipeline() {
   if (flags::LLVMPipeline.empty()) return {};
   auto* check = functionOfModule<CheckPipelineFunction>("mokaCheckPipeline");
   if (check == nullptr) return fmt::format("-XX:LLVMPipeline needs the LLVM back end: {}", dlerror());
-  std::string fault;
+  Checked<> valid;
   BackEndHost services = backEndHost();
-  check(&services, fault);
-  return fault.empty() ? "" : "-XX:LLVMPipeline is not valid: " + fault;
+  check(&services, valid);
+  return valid ? "" : "-XX:LLVMPipeline is not valid: " + valid.error().message;
 }
 
 BackEnd* newLlvmBackEnd() {

@@ -145,8 +145,8 @@ std::string compileOnTrial(Thread& self, Method& method) {
 }
 
 Tiering* newPolicy(std::string& failure) {
-  failure = configurePipelines();
-  if (failure.empty()) failure = checkLlvmPipeline();
+  Checked<> configured = configurePipelines();
+  failure = configured ? checkLlvmPipeline() : configured.error().message;
   return failure.empty() ? new Policy : nullptr;
 }
 

@@ -19,12 +19,12 @@ namespace {
 void checkGraph(std::string_view text) {
   TextOracle oracle;
   Graph graph(oracle);
-  if (!parseText(graph, text, oracle).empty()) return;
+  if (!parseText(graph, text, oracle)) return;
   std::string printed = declarationsFor(graph) + toText(graph);
   TextOracle secondOracle;
   Graph second(secondOracle);
-  std::string fault = parseText(second, printed, secondOracle);
-  if (!fault.empty()) fatal(fmt::format("{}\nthis was printed, but cannot be read: {}", printed, fault));
+  Checked<> reread = parseText(second, printed, secondOracle);
+  if (!reread) fatal(fmt::format("{}\nthis was printed, but cannot be read: {}", printed, reread.error().message));
 }
 
 bool readProfile(std::string_view text, std::vector<workbench::SavedClass>& classes) {

@@ -264,8 +264,7 @@ TEST_CASE("compiled code computes what its graph says, whatever is spilled", "[b
     ProgramWriter(graph, seed).write();
     for (Block* block : graph.blocks) block->frequency = 1.0 + (block->id * 7 + seed) % 5;
     CodeImage image;
-    std::string failure;
-    REQUIRE(backEnd->compile(graph, VmConfig{}, image, failure));
+    REQUIRE(static_cast<bool>(backEnd->compile(graph, VmConfig{}, image)));
 
     Memory expected;
     std::ranges::generate(expected,

@@ -8,7 +8,6 @@
 #include <fstream>
 #include <iostream>
 #include <optional>
-#include <stdexcept>
 
 #include "jit/ir/parser.h"
 #include "jit/ir/printer.h"
@@ -40,68 +39,60 @@ struct Options {
   Mode mode = Mode::Print;
 };
 
-// What is wrong with a case. It ends the run.
-using Fault = std::runtime_error;
-
-void failIfAny(const std::string& fault) {
-  if (!fault.empty()) throw Fault{fault};
-}
-
 bool hasOnlyLoweredOps(const Graph& graph) {
   return std::ranges::all_of(
       graph.blocks, [](const Block* block) { return std::ranges::all_of(block->nodes, isLowered, &Node::op); });
 }
 
-void runPasses(Graph& graph, const PassList& passes, bool printsAll) {
+Checked<> runPasses(Graph& graph, const PassList& passes, bool printsAll) {
   for (const Pass* pass : passes) {
     if (pass->stage == Pass::Stage::Lowered && !hasOnlyLoweredOps(graph)) {
-      throw Fault{fmt::format("'{}' needs a lowered graph; put 'lower' before it", pass->name)};
+      return Problem{fmt::format("'{}' needs a lowered graph; put 'lower' before it", pass->name)};
     }
     pass->run(graph);
-    if (std::string fault = verify(graph); !fault.empty()) {
-      throw Fault{fmt::format("invalid IR after {}: {}\n{}", pass->name, fault, toText(graph))};
+    if (Checked<> valid = verify(graph); !valid) {
+      return Problem{fmt::format("invalid IR after {}: {}\n{}", pass->name, valid.error().message, toText(graph))};
     }
     if (printsAll) fmt::print("; after {}\n{}\n", pass->name, toText(graph));
   }
+  return {};
 }
 
-void compare(Graph& result, const Case& test, TextOracle& oracle) {
-  if (!test.expected) throw Fault{fmt::format("line {}: the graph has no `; expect`", test.input.firstLine)};
+Checked<> compare(Graph& result, const Case& test, TextOracle& oracle) {
+  if (!test.expected) return Problem{fmt::format("line {}: the graph has no `; expect`", test.input.firstLine)};
   const Lines& lines = test.expectsNoChange ? test.input : *test.expected;
   Graph expected(oracle);
-  failIfAny(parseText(expected, lines.text, oracle, lines.firstLine));
+  MOKA_TRY(parseText(expected, lines.text, oracle, lines.firstLine));
   result.isWeighed = expected.isWeighed;  // Frequencies count only if the case gives them.
-  if (toText(result) == toText(expected)) return;
-  throw Fault{
+  if (toText(result) == toText(expected)) return {};
+  return Problem{
       fmt::format("line {}: expected\n{}but got\n{}", test.expected->firstLine, toText(expected), toText(result))};
 }
 
-int levelOf(const Case& test) {
+Checked<int> levelOf(const Case& test) {
   for (int level = kSimpleLevel; level < kLevelCount; level++) {
     if (test.level == std::to_string(level)) return level;
   }
-  throw Fault{fmt::format("line {}: the level is '{}', not one from 1 to 4", test.input.firstLine, test.level)};
+  return Problem{fmt::format("line {}: the level is '{}', not one from 1 to 4", test.input.firstLine, test.level)};
 }
 
 // Returns the resulting graph.
-std::string runCase(const Case& test, const Options& options) {
+Checked<std::string> runCase(const Case& test, const Options& options) {
   TextOracle oracle;
   oracle.speculationsFail = test.speculationsFail;
   Graph graph(oracle);
-  graph.level = levelOf(test);
+  graph.level = MOKA_TRY(levelOf(test));
   graph.isWatched = true;
-  PassList passes;
-  if (std::string fault = readPassList(options.passes.value_or(test.passes), graph.level, passes); !fault.empty()) {
-    throw Fault{"the list of passes " + fault};
-  }
-  failIfAny(parseText(graph, test.input.text, oracle, test.input.firstLine));
+  Checked<PassList> passes = readPassList(options.passes.value_or(test.passes), graph.level);
+  if (!passes) return Problem{"the list of passes " + passes.error().message};
+  MOKA_TRY(parseText(graph, test.input.text, oracle, test.input.firstLine));
   graph.method = oracle.methodNamed("the graph");
-  runPasses(graph, passes, options.mode == Mode::PrintAll);
+  MOKA_TRY(runPasses(graph, passes.value(), options.mode == Mode::PrintAll));
 
   std::string result = toText(graph);
   // No update may turn a case in which the passes must not act into one in which they do.
   if (options.mode == Mode::Check || (options.mode == Mode::Update && test.expectsNoChange)) {
-    compare(graph, test, oracle);
+    MOKA_TRY(compare(graph, test, oracle));
   }
   if (options.mode == Mode::Print)
     fmt::print("; line {}\n{}{}\n", test.input.firstLine, declarationsFor(graph), result);
@@ -109,40 +100,48 @@ std::string runCase(const Case& test, const Options& options) {
 }
 
 // The file is replaced in one step, so that a full disk loses none of it.
-void replaceFile(const std::string& path, const std::string& text) {
-  std::filesystem::path target = std::filesystem::canonical(path);
+Checked<> replaceFile(const std::string& path, const std::string& text) {
+  std::error_code error;
+  std::filesystem::path target = std::filesystem::canonical(path, error);
+  if (error) return Problem{"cannot find it: " + error.message()};
   std::filesystem::path draft = target.string() + ".new";
   std::ofstream out(draft);
   out << text;
   out.close();
-  if (!out) throw Fault{fmt::format("cannot write {}: {}", draft.string(), std::strerror(errno))};
-  std::filesystem::rename(draft, target);
+  if (!out) return Problem{fmt::format("cannot write {}: {}", draft.string(), std::strerror(errno))};
+  std::filesystem::rename(draft, target, error);
+  if (error) return Problem{"cannot replace it: " + error.message()};
+  return {};
 }
 
-void runFile(const std::string& path, const Options& options) {
-  if (options.mode == Mode::Update && path == "-") throw Fault{"--update needs a file"};
+Checked<> runFile(const std::string& path, const Options& options) {
+  if (options.mode == Mode::Update && path == "-") return Problem{"--update needs a file"};
   std::ifstream file;
   if (path != "-") file.open(path);
   std::istream& in = path == "-" ? std::cin : file;
   std::vector<Case> cases = readCases(in);
-  if (!in.eof()) throw Fault{fmt::format("cannot read it: {}", std::strerror(errno))};
+  if (!in.eof()) return Problem{fmt::format("cannot read it: {}", std::strerror(errno))};
 
   std::string updated;
   for (const Case& test : cases) {
     if (&test != cases.data()) updated += "\n";
     bool isTrailingComment = cases.size() > 1 && &test == &cases.back() && !test.input.hasBlock;
-    updated += isTrailingComment ? test.input.text : textOf(test, runCase(test, options));
+    if (isTrailingComment) {
+      updated += test.input.text;
+    } else {
+      std::string result = MOKA_TRY(runCase(test, options));
+      updated += textOf(test, result);
+    }
   }
-  if (options.mode == Mode::Update) replaceFile(path, updated);
+  if (options.mode == Mode::Update) return replaceFile(path, updated);
+  return {};
 }
 
 int runFiles(std::span<const std::string> paths, const Options& options) {
   heap::geometry.compressed = true;  // Lowering lays objects out as the VM does by default.
   for (const std::string& path : paths) {
-    try {
-      runFile(path, options);
-    } catch (const std::runtime_error& fault) {
-      fmt::print(stderr, "moka-opt: {}: {}\n", path == "-" ? "standard input" : path, fault.what());
+    if (Checked<> result = runFile(path, options); !result) {
+      fmt::print(stderr, "moka-opt: {}: {}\n", path == "-" ? "standard input" : path, result.error().message);
       return 1;
     }
   }

@@ -6,7 +6,7 @@ namespace {
 
 class BaselineBackEnd final : public BackEnd {
  public:
-  bool compile(const Graph& graph, const VmConfig& vm, CodeImage& image, std::string& failure) override {
+  Checked<> compile(const Graph& graph, const VmConfig& vm, CodeImage& image) override {
     image.objectStackBytes = graph.objectStackBytes;
     baseline::MachineCode code(graph);
     selectInstructions(code);
@@ -14,7 +14,7 @@ class BaselineBackEnd final : public BackEnd {
     allocateRegisters(code);
     assignStackSlots(code);
     baseline::BlockLayout layout = layOutBlocks(code);
-    return baseline::Emitter(code, layout, vm, image).run(failure);
+    return baseline::Emitter(code, layout, vm, image).run();
   }
 };
 

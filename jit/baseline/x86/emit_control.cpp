@@ -27,7 +27,7 @@ Emitter::Emitter(const MachineCode& code, const BlockLayout& layout, const VmCon
 }
 
 void Emitter::handleError(asmjit::Error /*error*/, const char* message, asmjit::BaseEmitter* /*origin*/) {
-  if (error_.empty()) error_ = message;
+  if (assembled_) assembled_ = Problem{message};
 }
 
 bool Emitter::needsFrame() const {
@@ -40,12 +40,9 @@ bool Emitter::needsFrame() const {
          });
 }
 
-bool Emitter::run(std::string& failure) {
+Checked<> Emitter::run() {
   int frameSize = alignUp(8 * (code_.slotCount + code_.scratchCount + code_.outgoingCount), 16);
-  if (frameSize > kMaxCompiledFrameSize) {
-    failure = "the frame is too large";
-    return false;
-  }
+  if (frameSize > kMaxCompiledFrameSize) return Problem{"the frame is too large"};
   for (size_t i = 0; i < code_.blocks.size(); i++) labels_.push_back(a_.newLabel());
   hasFrame_ = needsFrame();
   if (hasFrame_) {
@@ -69,9 +66,8 @@ bool Emitter::run(std::string& failure) {
   if (profileRoutine_.isValid()) emitProfileRoutine();
   emitData();
 
-  if (error_.empty() && !install()) error_ = "the code cache is full";
-  failure = error_;
-  return error_.empty();
+  MOKA_TRY(assembled_);
+  return install();
 }
 
 void Emitter::emitBlock(const Block* block) {
@@ -259,10 +255,10 @@ void Emitter::emitData() {
   }
 }
 
-bool Emitter::install() {
+Checked<> Emitter::install() {
   image_.size = offset();
   image_.start = code_cache::allocate(image_.size);
-  if (image_.start == nullptr) return false;
+  if (image_.start == nullptr) return Problem{"the code cache is full"};
   auto start = reinterpret_cast<uintptr_t>(image_.start);
   for (const Patch& patch : patches_) {
     uint32_t word = patch.callTarget != 0 ? patch.callTarget - (start + patch.offset + 4)
@@ -272,7 +268,7 @@ bool Emitter::install() {
   std::memcpy(image_.start, a_.bufferData(), image_.size);
   for (const auto& [site, label] : landingPads_)
     image_.sites[site].handler = static_cast<int32_t>(holder_.labelOffset(label));
-  return true;
+  return {};
 }
 
 }  // namespace moka::jit::baseline

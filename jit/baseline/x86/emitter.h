@@ -19,7 +19,7 @@ class Emitter final : asmjit::ErrorHandler {
   Emitter(const MachineCode& code, const BlockLayout& layout, const VmConfig& vm, CodeImage& image);
 
   // Puts the code in the code cache, or says why not.
-  bool run(std::string& failure);
+  Checked<> run();
 
  private:
   using Label = asmjit::Label;
@@ -59,7 +59,7 @@ class Emitter final : asmjit::ErrorHandler {
   Label labelOf(const Block* block) const { return labels_[layout_.destination[block->id]->id]; }
   OutOfLine addOutOfLine(OutOfLine::Kind kind, const MachineInstruction& instruction);
   bool needsFrame() const;
-  bool install();
+  Checked<> install();
   void handleError(asmjit::Error error, const char* message, asmjit::BaseEmitter* origin) override;
 
   // emit_moves.cpp
@@ -116,7 +116,7 @@ class Emitter final : asmjit::ErrorHandler {
   SiteRecorder sites_;
   asmjit::CodeHolder holder_;
   x86::Assembler a_;
-  std::string error_;
+  Checked<> assembled_;  // The first error that asmjit reported, if any.
   bool hasFrame_ = true;
   const Block* nextBlock_ = nullptr;
   std::vector<Label> labels_;
