@@ -8,6 +8,7 @@
 
 #include "interp/runtime.h"
 #include "interp/x86/generator.h"
+#include "runtime/base/mutex.h"
 #include "runtime/code/calling_convention.h"
 #include "runtime/code/dispatch_tables.h"
 #include "runtime/code/interpreter_entries.h"
@@ -201,8 +202,8 @@ enum class Adapter : char { FromCompiled, ToCompiled, InterpretedPrimitive, Comp
 
 // One for each shape of signature.
 CodeAddress adapterFor(Adapter adapter, const Method& method) {
-  static std::mutex mutex;
-  static auto& made = *new std::unordered_map<std::string, CodeAddress>;
+  static Mutex mutex(LockRank::Stubs);
+  static std::unordered_map<std::string, CodeAddress> made;
   std::string shape = {static_cast<char>(adapter), static_cast<char>(method.kind), static_cast<char>(bodyOf(method))};
   for (ArgumentLocation argument : argumentLocations(method)) {
     shape += argument.type == BasicType::Reference ? 'I' : descriptorChar(argument.type);

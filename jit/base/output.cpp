@@ -7,6 +7,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
+#include "runtime/base/mutex.h"
 #include "runtime/base/text.h"
 #include "runtime/heap/strings.h"
 #include "runtime/object/method.h"
@@ -14,7 +15,7 @@
 namespace moka::jit {
 namespace {
 
-std::mutex printingMutex;
+Mutex printingMutex(LockRank::Leaf);
 bool hasPrintingEnded = false;
 
 }  // namespace

@@ -15,12 +15,11 @@ namespace {
 using RowsByName = std::unordered_multimap<std::string_view, const Intrinsic::Row*>;
 
 const RowsByName& rowsByName() {
-  // Never destroyed: a compiler may be running while the process exits.
-  static const RowsByName& kRows = *[] {
-    auto* rows = new RowsByName;
+  static const RowsByName kRows = [] {
+    RowsByName rows;
     for (auto table :
          {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), reflectionIntrinsics()}) {
-      for (const Intrinsic::Row& row : table) rows->emplace(row.name, &row);
+      for (const Intrinsic::Row& row : table) rows.emplace(row.name, &row);
     }
     return rows;
   }();
