@@ -59,7 +59,9 @@ Result<uint8_t> quicken(Thread& self) {
       bool isPut = instruction.opcode() == Bytecode::putfield;
       bool isPlain = site.offset <= UINT16_MAX && !(isPut && site.isVolatile);
       if (isPlain) operand = site.offset;
-      opcode = (isPlain ? isPut ? kPutField : kGetField : isPut ? kPutStatic : kGetStatic) + type;
+      Quick byOffset = isPut ? kPutField : kGetField;
+      Quick bySite = isPut ? kPutStatic : kGetStatic;
+      opcode = (isPlain ? byOffset : bySite) + type;
       break;
     }
     case Bytecode::getstatic: opcode = kGetStatic + type; break;

@@ -200,7 +200,11 @@ int64_t switchDistance(Method* method, const uint8_t* bcp, int32_t key) {
   } else {
     for (int64_t end = count; index < end;) {
       int64_t middle = (index + end) / 2;
-      instruction.caseKey(middle) < key ? index = middle + 1 : end = middle;
+      if (instruction.caseKey(middle) < key) {
+        index = middle + 1;
+      } else {
+        end = middle;
+      }
     }
   }
   bool matches = index >= 0 && index < count && instruction.caseKey(index) == key;

@@ -16,10 +16,11 @@ using enum Bytecode;
 // In the order of the typed bytecodes: i, l, f, d, a.
 constexpr Top kTyped[] = {Top::Word, Top::Long, Top::Float, Top::Double, Top::Word};
 
-int plus(Bytecode opcode, int distance) { return static_cast<int>(opcode) + distance; }
+// The number of the opcode that comes `distance` places after this one.
+int opcodeOf(Bytecode opcode, int distance = 0) { return static_cast<int>(opcode) + distance; }
 
 // A one-byte template.
-void simple(Generator& a, int opcode, Top in, Top out, const std::function<void()>& body) {
+void defineOneByte(Generator& a, int opcode, Top in, Top out, const std::function<void()>& body) {
   a.define(opcode, in, [&] {
     body();
     a.next(out, 1);
@@ -29,7 +30,11 @@ void simple(Generator& a, int opcode, Top in, Top out, const std::function<void(
 void loadBigEndian16(Generator& a, Gp to, int offset, bool isSigned) {
   a.movzx(to.r32(), word_ptr(r13, offset));
   a.bswap(to.r32());
-  isSigned ? a.sar(to.r32(), 16) : a.shr(to.r32(), 16);
+  if (isSigned) {
+    a.sar(to.r32(), 16);
+  } else {
+    a.shr(to.r32(), 16);
+  }
 }
 
 void defineQuickLdc(Generator& a, int opcode, int length) {
@@ -55,12 +60,12 @@ void defineQuickLdc(Generator& a, int opcode, int length) {
 }
 
 void defineConstants(Generator& a) {
-  simple(a, plus(nop, 0), Top::Empty, Top::Empty, [] {});
-  simple(a, plus(aconst_null, 0), Top::Empty, Top::Word, [&] { a.xor_(eax, eax); });
-  for (int i = -1; i <= 5; i++) simple(a, plus(iconst_0, i), Top::Empty, Top::Word, [&] { a.mov(eax, i); });
-  for (int i = 0; i <= 1; i++) simple(a, plus(lconst_0, i), Top::Empty, Top::Long, [&] { a.mov(eax, i); });
+  defineOneByte(a, opcodeOf(nop), Top::Empty, Top::Empty, [] {});
+  defineOneByte(a, opcodeOf(aconst_null), Top::Empty, Top::Word, [&] { a.xor_(eax, eax); });
+  for (int i = -1; i <= 5; i++) defineOneByte(a, opcodeOf(iconst_0, i), Top::Empty, Top::Word, [&] { a.mov(eax, i); });
+  for (int i = 0; i <= 1; i++) defineOneByte(a, opcodeOf(lconst_0, i), Top::Empty, Top::Long, [&] { a.mov(eax, i); });
   for (int i = 0; i <= 4; i++) {
-    simple(a, plus(fconst_0, i), Top::Empty, i <= 2 ? Top::Float : Top::Double, [&] {
+    defineOneByte(a, opcodeOf(fconst_0, i), Top::Empty, i <= 2 ? Top::Float : Top::Double, [&] {
       a.mov(rax, i <= 2 ? std::bit_cast<uint32_t>(static_cast<float>(i)) : std::bit_cast<uint64_t>(i - 3.0));
       a.movq(xmm0, rax);
     });
@@ -86,7 +91,11 @@ Mem indexedLocal(Generator& a, bool isWide) {
 }
 
 void accessLocal(Generator& a, Top type, bool isStore, Mem local, int length) {
-  isStore ? a.storeTop(type, local) : a.loadTop(type, local);
+  if (isStore) {
+    a.storeTop(type, local);
+  } else {
+    a.loadTop(type, local);
+  }
   a.next(isStore ? Top::Empty : type, length);
 }
 
@@ -103,10 +112,10 @@ void defineLocals(Generator& a) {
   for (bool isStore : {false, true}) {
     for (int t = 0; t < 5; t++) {
       Top in = isStore ? kTyped[t] : Top::Empty;
-      a.define(plus(isStore ? istore : iload, t), in,
+      a.define(opcodeOf(isStore ? istore : iload, t), in,
                [&] { accessLocal(a, kTyped[t], isStore, indexedLocal(a, false), 2); });
       for (int index = 0; index < 4; index++) {
-        a.define(plus(isStore ? istore_0 : iload_0, 4 * t + index), in,
+        a.define(opcodeOf(isStore ? istore_0 : iload_0, 4 * t + index), in,
                  [&] { accessLocal(a, kTyped[t], isStore, ptr(rbp, Generator::kLocal0 - 8 * index), 1); });
       }
     }
@@ -117,10 +126,10 @@ void defineLocals(Generator& a) {
       a.cmp(byte_ptr(r13, 1), opcode);
       a.je(a.outOfLine(std::move(body)));
     };
-    when(plus(iinc, 0), [&a] { increment(a, true); });
+    when(opcodeOf(iinc), [&a] { increment(a, true); });
     for (int t = 0; t < 5; t++) {
-      when(plus(iload, t), [&a, t] { accessLocal(a, kTyped[t], false, indexedLocal(a, true), 4); });
-      when(plus(istore, t), [&a, t] {
+      when(opcodeOf(iload, t), [&a, t] { accessLocal(a, kTyped[t], false, indexedLocal(a, true), 4); });
+      when(opcodeOf(istore, t), [&a, t] {
         a.popTop(kTyped[t]);
         accessLocal(a, kTyped[t], true, indexedLocal(a, true), 4);
       });
@@ -134,9 +143,9 @@ void defineLocals(Generator& a) {
 // The bytecode table says how each of these rearranges the slots.
 void defineStack(Generator& a) {
   const Gp slots[] = {rax, rcx, rdx, rsi};
-  for (int opcode = plus(pop, 0); opcode <= plus(swap, 0); opcode++) {
+  for (int opcode = opcodeOf(pop); opcode <= opcodeOf(swap); opcode++) {
     const BytecodeInfo& info = kBytecodeInfo[opcode];
-    simple(a, opcode, Top::Empty, Top::Empty, [&] {
+    defineOneByte(a, opcode, Top::Empty, Top::Empty, [&] {
       for (int i = info.pops - 1; i >= 0; i--) a.pop(slots[i]);
       for (char slot : info.pushed()) a.push(slots[slot - '0']);
     });
@@ -158,24 +167,32 @@ void defineIntegers(Generator& a, bool isLong) {
       {ixor, Inst::kIdXor}, {ishl, Inst::kIdShl}, {ishr, Inst::kIdSar},  {iushr, Inst::kIdShr}};
   for (auto operation : operations) {
     bool isShift = operation.first >= ishl && operation.first <= iushr;
-    simple(a, plus(operation.first, isLong), isShift ? Top::Word : type, type, [&] {
+    defineOneByte(a, opcodeOf(operation.first, isLong), isShift ? Top::Word : type, type, [&] {
       takeOperands(a, type);
       a.emit(operation.second, left, isShift ? Gp(cl) : right);
     });
   }
-  simple(a, plus(ineg, isLong), type, type, [&] { a.neg(left); });
+  defineOneByte(a, opcodeOf(ineg, isLong), type, type, [&] { a.neg(left); });
   for (Bytecode opcode : {idiv, irem}) {
-    simple(a, plus(opcode, isLong), type, type, [&] {
+    defineOneByte(a, opcodeOf(opcode, isLong), type, type, [&] {
       Label done = a.newLabel();
       takeOperands(a, type);
       a.test(right, right);
       a.jz(a.outOfLine([&a] { a.callRuntime<raiseDivisionByZero>(); }));
       a.cmp(right, -1);  // The processor traps on MIN_VALUE / -1.
       a.je(a.outOfLine([&a, opcode, left, done] {
-        opcode == idiv ? a.neg(left) : a.xor_(eax, eax);
+        if (opcode == idiv) {
+          a.neg(left);
+        } else {
+          a.xor_(eax, eax);
+        }
         a.jmp(done);
       }));
-      isLong ? a.cqo() : a.cdq();
+      if (isLong) {
+        a.cqo();
+      } else {
+        a.cdq();
+      }
       a.idiv(right);
       if (opcode == irem) a.mov(rax, rdx);
       a.bind(done);
@@ -193,37 +210,41 @@ void signOfComparison(Generator& a) {
 void defineFloating(Generator& a, bool isDouble) {
   Top type = isDouble ? Top::Double : Top::Float;
   auto binary = [&](int opcode, Top out, const std::function<void()>& body) {
-    simple(a, opcode, type, out, [&] {
+    defineOneByte(a, opcode, type, out, [&] {
       a.movaps(xmm1, xmm0);
       a.popTop(type);
       body();
     });
   };
-  binary(plus(fadd, isDouble), type, [&] { isDouble ? a.addsd(xmm0, xmm1) : a.addss(xmm0, xmm1); });
-  binary(plus(fsub, isDouble), type, [&] { isDouble ? a.subsd(xmm0, xmm1) : a.subss(xmm0, xmm1); });
-  binary(plus(fmul, isDouble), type, [&] { isDouble ? a.mulsd(xmm0, xmm1) : a.mulss(xmm0, xmm1); });
-  binary(plus(fdiv, isDouble), type, [&] { isDouble ? a.divsd(xmm0, xmm1) : a.divss(xmm0, xmm1); });
-  binary(plus(frem, isDouble), type, [&] {
+  binary(opcodeOf(fadd, isDouble), type, [&] { a.emit(isDouble ? Inst::kIdAddsd : Inst::kIdAddss, xmm0, xmm1); });
+  binary(opcodeOf(fsub, isDouble), type, [&] { a.emit(isDouble ? Inst::kIdSubsd : Inst::kIdSubss, xmm0, xmm1); });
+  binary(opcodeOf(fmul, isDouble), type, [&] { a.emit(isDouble ? Inst::kIdMulsd : Inst::kIdMulss, xmm0, xmm1); });
+  binary(opcodeOf(fdiv, isDouble), type, [&] { a.emit(isDouble ? Inst::kIdDivsd : Inst::kIdDivss, xmm0, xmm1); });
+  binary(opcodeOf(frem, isDouble), type, [&] {
     a.mov(rbx, rsp);
     a.and_(rsp, -16);
-    isDouble ? a.callC<double(double, double)>(std::fmod) : a.callC(::fmodf);
+    if (isDouble) {
+      a.callC<double(double, double)>(std::fmod);
+    } else {
+      a.callC(::fmodf);
+    }
     a.mov(rsp, rbx);
   });
-  simple(a, plus(fneg, isDouble), type, type, [&] {
+  defineOneByte(a, opcodeOf(fneg, isDouble), type, type, [&] {
     a.movq(rax, xmm0);
     a.btc(rax, isDouble ? 63 : 31);
     a.movq(xmm0, rax);
   });
   // Unordered sets the carry, so it counts as less; cmpg compares the other way round and negates.
   for (int isGreater : {0, 1}) {
-    binary(plus(isDouble ? dcmpl : fcmpl, isGreater), Top::Word, [&] {
+    binary(opcodeOf(isDouble ? dcmpl : fcmpl, isGreater), Top::Word, [&] {
       a.emit(isDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss, xmm(isGreater), xmm(1 - isGreater));
       signOfComparison(a);
       if (isGreater != 0) a.neg(eax);
     });
   }
   for (bool toLong : {false, true}) {
-    simple(a, plus(isDouble ? d2i : f2i, toLong), type, toLong ? Top::Long : Top::Word, [&] {
+    defineOneByte(a, opcodeOf(isDouble ? d2i : f2i, toLong), type, toLong ? Top::Long : Top::Word, [&] {
       // The processor gives MIN_VALUE for all that does not fit, where Java wants 0 for NaN, and saturation.
       Gp result = toLong ? Gp(rax) : Gp(eax);
       Label done = a.newLabel();
@@ -238,7 +259,7 @@ void defineFloating(Generator& a, bool isDouble) {
       a.not_(result);
       a.bind(done);
     });
-    simple(a, plus(toLong ? l2f : i2f, isDouble), toLong ? Top::Long : Top::Word, type, [&] {
+    defineOneByte(a, opcodeOf(toLong ? l2f : i2f, isDouble), toLong ? Top::Long : Top::Word, type, [&] {
       a.xorps(xmm0, xmm0);
       a.emit(isDouble ? Inst::kIdCvtsi2sd : Inst::kIdCvtsi2ss, xmm0, toLong ? Gp(rax) : Gp(eax));
     });
@@ -246,14 +267,14 @@ void defineFloating(Generator& a, bool isDouble) {
 }
 
 void defineConversions(Generator& a) {
-  simple(a, plus(i2l, 0), Top::Word, Top::Long, [&] { a.movsxd(rax, eax); });
-  simple(a, plus(l2i, 0), Top::Long, Top::Word, [] {});
-  simple(a, plus(f2d, 0), Top::Float, Top::Double, [&] { a.cvtss2sd(xmm0, xmm0); });
-  simple(a, plus(d2f, 0), Top::Double, Top::Float, [&] { a.cvtsd2ss(xmm0, xmm0); });
-  simple(a, plus(i2b, 0), Top::Word, Top::Word, [&] { a.movsx(eax, al); });
-  simple(a, plus(i2c, 0), Top::Word, Top::Word, [&] { a.movzx(eax, ax); });
-  simple(a, plus(i2s, 0), Top::Word, Top::Word, [&] { a.movsx(eax, ax); });
-  simple(a, plus(lcmp, 0), Top::Long, Top::Word, [&] {
+  defineOneByte(a, opcodeOf(i2l), Top::Word, Top::Long, [&] { a.movsxd(rax, eax); });
+  defineOneByte(a, opcodeOf(l2i), Top::Long, Top::Word, [] {});
+  defineOneByte(a, opcodeOf(f2d), Top::Float, Top::Double, [&] { a.cvtss2sd(xmm0, xmm0); });
+  defineOneByte(a, opcodeOf(d2f), Top::Double, Top::Float, [&] { a.cvtsd2ss(xmm0, xmm0); });
+  defineOneByte(a, opcodeOf(i2b), Top::Word, Top::Word, [&] { a.movsx(eax, al); });
+  defineOneByte(a, opcodeOf(i2c), Top::Word, Top::Word, [&] { a.movzx(eax, ax); });
+  defineOneByte(a, opcodeOf(i2s), Top::Word, Top::Word, [&] { a.movsx(eax, ax); });
+  defineOneByte(a, opcodeOf(lcmp), Top::Long, Top::Word, [&] {
     takeOperands(a, Top::Long);
     a.cmp(rax, rcx);
     a.setg(al);

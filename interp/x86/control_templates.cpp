@@ -25,7 +25,11 @@ void jump(Generator& a, Label slowBackEdge) {
 }
 
 void loadDistance(Generator& a, bool isWide) {
-  isWide ? a.mov(edx, dword_ptr(r13, 1)) : a.movzx(edx, word_ptr(r13, 1));
+  if (isWide) {
+    a.mov(edx, dword_ptr(r13, 1));
+  } else {
+    a.movzx(edx, word_ptr(r13, 1));
+  }
   a.bswap(rdx);
   a.sar(rdx, isWide ? 32 : 48);
 }

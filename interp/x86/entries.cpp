@@ -113,9 +113,13 @@ void emitFromCompiled(StubAssembler& a, const Method& method) {
   pushFrame(a);
   for (ArgumentLocation argument : argumentLocations(method)) {
     bool isFloat = argument.index >= kFirstFloatRegister;
-    if (argument.onStack) a.mov(rax, stackArgument(rbp, argument.index));
-    if (!argument.onStack)
-      isFloat ? a.movq(rax, xmm(argument.index - kFirstFloatRegister)) : a.mov(rax, gpq(argument.index));
+    if (argument.onStack) {
+      a.mov(rax, stackArgument(rbp, argument.index));
+    } else if (isFloat) {
+      a.movq(rax, xmm(argument.index - kFirstFloatRegister));
+    } else {
+      a.mov(rax, gpq(argument.index));
+    }
     for (int i = 0; i < slotCount(argument.type); i++) a.push(rax);
   }
   a.jmp(entries.bodies[bodyOf(method)]);
@@ -137,9 +141,10 @@ void emitToCompiled(StubAssembler& a, const Method& method) {
     if (argument.onStack) {
       a.mov(rax, from);
       a.mov(qword_ptr(rsp, 8 + 8 * argument.index), rax);
+    } else if (isFloating(argument.type)) {
+      a.movsd(xmm(argument.index - kFirstFloatRegister), from);
     } else {
-      isFloating(argument.type) ? a.movsd(xmm(argument.index - kFirstFloatRegister), from)
-                                : a.mov(gpq(argument.index), from);
+      a.mov(gpq(argument.index), from);
     }
   }
   a.jmp(entryCell(true));
@@ -163,7 +168,11 @@ void emitPrimitive(StubAssembler& a, const Method& method, bool compiled) {
     a.mov(rax, qword_ptr(r13, -8 * (method.argumentSlots - 1)));
   } else {
     ArgumentLocation last = argumentLocations(method).back();
-    last.onStack ? a.mov(rax, qword_ptr(rsp, 8 + 8 * last.index)) : a.mov(rax, gpq(last.index));
+    if (last.onStack) {
+      a.mov(rax, qword_ptr(rsp, 8 + 8 * last.index));
+    } else {
+      a.mov(rax, gpq(last.index));
+    }
   }
   a.mov(r12, qword_ptr(rax, offsets.MemberName_vmtarget));
   Label selected = a.newLabel();
@@ -271,13 +280,16 @@ std::function<void()> defineEntries(Generator& a) {
   auto exportHere = [&](CodeAddress& address) { exports.emplace_back(&address, a.here()); };
 
   for (int body = 0; body < kBodyCount; body++) {
-    auto emitBody = [&] { body == kNative ? emitNativeBody(a) : emitBytecodeBody(a, body == kSynchronized); };
     for (int slots = 0; slots <= kUnrolledSlots; slots++) {
       exportHere(entries.interpreted[body][slots]);
       pushFrame(a);
       copyArguments(a, slots);
       if (slots == kUnrolledSlots) exportHere(entries.bodies[body]);
-      emitBody();
+      if (body == kNative) {
+        emitNativeBody(a);
+      } else {
+        emitBytecodeBody(a, body == kSynchronized);
+      }
     }
   }
   exportHere(entries.interpretedUncallable);

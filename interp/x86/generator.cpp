@@ -72,8 +72,20 @@ void Generator::popTop(Top state) {
   add(rsp, state == Top::Double ? 16 : 8);
 }
 
-void Generator::loadTop(Top state, Mem from) { state >= Top::Float ? movsd(xmm0, from) : mov(rax, from); }
-void Generator::storeTop(Top state, Mem to) { state >= Top::Float ? movsd(to, xmm0) : mov(to, rax); }
+void Generator::loadTop(Top state, Mem from) {
+  if (state >= Top::Float) {
+    movsd(xmm0, from);
+  } else {
+    mov(rax, from);
+  }
+}
+void Generator::storeTop(Top state, Mem to) {
+  if (state >= Top::Float) {
+    movsd(to, xmm0);
+  } else {
+    mov(to, rax);
+  }
+}
 
 void Generator::saveFrame() {
   mov(savedBcp(), r13);
@@ -138,7 +150,7 @@ void Generator::storeValue(BasicType type, Mem to) {
   if (type == BasicType::Boolean) and_(eax, 1);
   if (type == BasicType::Reference && heap::geometry.compressed) shr(rax, heap::geometry.shift);
   if (isFloating(type)) {
-    type == BasicType::Float ? movss(to, xmm0) : movsd(to, xmm0);
+    emit(type == BasicType::Float ? Inst::kIdMovss : Inst::kIdMovsd, to, xmm0);
     return;
   }
   int size = heap::sizeOf(type);

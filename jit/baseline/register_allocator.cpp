@@ -230,7 +230,11 @@ class Allocator {
     std::ranges::sort(wanted_, [](LiveValue a, LiveValue b) {
       return a.distance != b.distance ? a.distance < b.distance : a.value->id < b.value->id;
     });
-    isLoopHeader ? chooseForLoop(hottest) : chooseForMerge(hottest);
+    if (isLoopHeader) {
+      chooseForLoop(hottest);
+    } else {
+      chooseForMerge(hottest);
+    }
     inherit(hottest);
     placeRemaining(hottest);
     code_.of(block).entry = state_;

@@ -54,7 +54,7 @@ void AbstractFrame::setArguments(std::span<Node* const> arguments) {
   }
 }
 
-Node* AbstractFrame::improve(Node* value, Node* refined) {
+Node* AbstractFrame::replaceByRefined(Node* value, Node* refined) {
   if (!value->has(kFloating)) std::ranges::replace(slots.values, value, refined);
   return refined;
 }

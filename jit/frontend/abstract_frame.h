@@ -40,7 +40,7 @@ class AbstractFrame {
   void setLocal(int index, Node* value);
   void setArguments(std::span<Node* const> arguments);
   // Puts a better known form of a value into every slot that holds it, and returns that form.
-  Node* improve(Node* value, Node* refined);
+  Node* replaceByRefined(Node* value, Node* refined);
 
   bool isLive(int bci, int local) const;
   // The locks beyond that of a synchronized method. Negative once that one is released.

@@ -42,7 +42,7 @@ std::vector<SeenClass> seenClasses(MethodParser& parser, Node* object, bool& isC
 Node* speculateOnClass(MethodParser& parser, Node* object, Class* klass) {
   Node* proof = parser.speculate({Cond::Eq, loadClassOf(parser.b, object), parser.graph.address(klass)},
                                  TrapReason::UnexpectedClass);
-  return parser.frame.improve(object, parser.b.refine(object, proof, {klass, true, true}));
+  return parser.frame.replaceByRefined(object, parser.b.refine(object, proof, {klass, true, true}));
 }
 
 Node* speculateOnProfile(MethodParser& parser, Node* object, Class* tested) {
@@ -56,7 +56,7 @@ Node* speculateOnProfile(MethodParser& parser, Node* object, Class* tested) {
         parser.hasFailed(TrapReason::UnexpectedNull))
       return object;
     Node* proof = parser.speculate({Cond::Ne, object, parser.graph.null()}, TrapReason::UnexpectedNull);
-    object = parser.frame.improve(object, parser.b.refine(object, proof, {nullptr, false, true}));
+    object = parser.frame.replaceByRefined(object, parser.b.refine(object, proof, {nullptr, false, true}));
   }
   bool isMonomorphic =
       isComplete && seen.size() == 1 && seen[0].klass->isSubtypeOf(tested) && !parser.oracle.isFinal(tested);

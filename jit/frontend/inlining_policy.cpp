@@ -30,7 +30,7 @@ constexpr double kRareFrequency = 0.005;
 constexpr double kHotFrequency = 0.1;
 
 // Whether the callee could be simplified by knowing this argument: a new object or a constant.
-bool tellsCallee(Node* argument) {
+bool helpsCallee(Node* argument) {
   Node* value = unrefined(argument);
   return value->op == Op::New || value->op == Op::NewArray || value->op == Op::Box || value->has(kFloating);
 }
@@ -72,18 +72,18 @@ const char* reasonByProfile(const MethodParser& parser, Method& target, const Ar
   if (nodes > kOptimizingBudget) return "graph too large";
   double frequency = parser.b.isReachable() ? parser.b.block->frequency : 0;
   double fullness = static_cast<double>(nodes) / kOptimizingBudget;
-  double bar = 1 + 40 * fullness * fullness;
-  if (frequency < kRareFrequency * bar) return "rarely called";
+  double thresholdFactor = 1 + 40 * fullness * fullness;
+  if (frequency < kRareFrequency * thresholdFactor) return "rarely called";
   if (size > flags::MaxInlineSize) {
     if (size > flags::FreqInlineSize) return "too large";
-    if (frequency < kHotFrequency * bar) return "too large for how often it is called";
+    if (frequency < kHotFrequency * thresholdFactor) return "too large for how often it is called";
     if (target.profile == nullptr) return "no profile";
   }
   CodeEstimate own = parser.compilation.feedback.estimateOf(target);
   if (own.size > kLargeOptimizedSize) return "already compiled into large code";
   float hiddenBy = target.returnType == BasicType::Reference ? kWorkThatHidesResult : kWorkThatHidesCall;
   bool gainsLittle =
-      own.size > kMediumOptimizedSize && own.workPerCall > hiddenBy && std::ranges::none_of(arguments, tellsCallee);
+      own.size > kMediumOptimizedSize && own.workPerCall > hiddenBy && std::ranges::none_of(arguments, helpsCallee);
   return gainsLittle ? "does far more work than its call" : nullptr;
 }
 

@@ -64,7 +64,7 @@ class Intrinsic {
     return array;
   }
   Node* newBox(Class* klass, Node* value) { return jit::newBox(parser_, klass, value); }
-  Node* improve(Node* value, Node* refined) { return parser_.frame.improve(value, refined); }
+  Node* replaceByRefined(Node* value, Node* refined) { return parser_.frame.replaceByRefined(value, refined); }
   // The class that the invoke names, such as "[I".
   std::string_view namedClass() const;
 

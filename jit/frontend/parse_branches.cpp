@@ -30,7 +30,8 @@ void learnFrom(MethodParser& parser, Condition holds, Node* proof) {
   if (object->type != Type::Ref ||
       std::ranges::find(parser.frame.slots.values, object) == parser.frame.slots.values.end())
     return;
-  parser.frame.improve(object, proof != nullptr ? parser.b.refine(object, proof, type) : parser.b.pin(object, type));
+  parser.frame.replaceByRefined(object,
+                                proof != nullptr ? parser.b.refine(object, proof, type) : parser.b.pin(object, type));
 }
 
 }  // namespace

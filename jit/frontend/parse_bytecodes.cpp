@@ -120,7 +120,8 @@ void parseInstruction(MethodParser& parser, const Instruction& instruction) {
 
     case iload ... aload_3: {
       Node* value = parser.frame.local(instruction.localIndex());
-      return value != nullptr ? parser.frame.push(value) : parser.trap(TrapReason::Unsupported);
+      if (value == nullptr) return parser.trap(TrapReason::Unsupported);
+      return parser.frame.push(value);
     }
     case istore ... astore_3: return parser.frame.setLocal(instruction.localIndex(), parser.frame.pop());
     case iinc: {

@@ -57,7 +57,7 @@ Node* require(MethodParser& parser, Condition condition, TrapReason reason, Code
 Node* nullCheck(MethodParser& parser, Node* object) {
   if (object->refType.nonNull) return object;
   Node* proof = require(parser, {Cond::Ne, object, parser.graph.null()}, TrapReason::NullCheck, stubs::nullPointer());
-  return parser.frame.improve(object, parser.b.refine(object, proof, {nullptr, false, true}));
+  return parser.frame.replaceByRefined(object, parser.b.refine(object, proof, {nullptr, false, true}));
 }
 
 OnException onRareException(const MethodParser& parser) {

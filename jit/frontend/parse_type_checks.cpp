@@ -19,7 +19,8 @@ void parseCheckCast(MethodParser& parser) {
   if (Site* site = linkedSite(parser)) {
     object = speculateOnProfile(parser, object, site->klass);
     Node* proof = requireCast(parser.b.instanceOf(object, site->klass, true), parser.graph.address(site->klass));
-    return parser.frame.push(parser.frame.improve(object, parser.b.refine(object, proof, {site->klass, false, false})));
+    return parser.frame.push(
+        parser.frame.replaceByRefined(object, parser.b.refine(object, proof, {site->klass, false, false})));
   }
   // Null passes without the class being resolved.
   Block* isNull = parser.b.continueIf({Cond::Ne, object, parser.graph.null()}, 0.5F);

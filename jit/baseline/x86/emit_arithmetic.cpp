@@ -14,7 +14,7 @@ bool isIn(const Operand& operand, Register reg) {
   return operand.location.isRegister() && operand.location.reg() == reg;
 }
 
-Id byPrecision(Type type, Id single, Id twice) { return type == Type::F32 ? single : twice; }
+Id byPrecision(Type type, Id forFloat, Id forDouble) { return type == Type::F32 ? forFloat : forDouble; }
 
 // After cmp or ucomis. A float's Eq and Ne need the parity flag too.
 x86::CondCode conditionCode(Cond cond, Type operands) {
@@ -97,7 +97,8 @@ void Emitter::emitFloatBinary(const MachineInstruction& instruction) {
 void Emitter::emitWideArithmetic(const MachineInstruction& instruction) {
   uint32_t size = sizeOf(instruction.node->type);
   bool divides = instruction.node->op != Op::MulHigh;
-  if (divides) size == 4 ? a_.cdq() : a_.cqo();
+  if (divides && size == 4) a_.cdq();
+  if (divides && size == 8) a_.cqo();
   a_.emit(divides ? kIdIdiv : kIdImul, general(kRdx, size), general(kRax, size),
           registerOrMemory(instruction, 1, size));
 }
@@ -182,7 +183,11 @@ void Emitter::emitComparison(const MachineInstruction& instruction) {
   if (isFloat(type)) {
     a_.emit(byPrecision(type, kIdUcomiss, kIdUcomisd), left, right);
   } else if (instruction.fused != nullptr) {
-    right.isMem() ? a_.emit(kIdTest, right, left) : a_.emit(kIdTest, left, right);
+    if (right.isMem()) {
+      a_.emit(kIdTest, right, left);
+    } else {
+      a_.emit(kIdTest, left, right);
+    }
   } else if (left.isReg() && right.isImm() && right.as<asmjit::Imm>().value() == 0) {
     a_.emit(kIdTest, left, left);
   } else {
@@ -248,10 +253,14 @@ void Emitter::emitArithmetic(const MachineInstruction& instruction) {
     case Op::Mul:
     case Op::And:
     case Op::Or:
-    case Op::Xor: return floats ? emitFloatBinary(instruction) : emitIntegerBinary(instruction);
+    case Op::Xor:
+      if (floats) return emitFloatBinary(instruction);
+      return emitIntegerBinary(instruction);
     case Op::Div:
     case Op::Rem:
-    case Op::MulHigh: return floats ? emitFloatBinary(instruction) : emitWideArithmetic(instruction);
+    case Op::MulHigh:
+      if (floats) return emitFloatBinary(instruction);
+      return emitWideArithmetic(instruction);
     case Op::Shl:
     case Op::Shr:
     case Op::UShr:

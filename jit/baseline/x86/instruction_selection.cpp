@@ -147,26 +147,32 @@ class Selector {
   }
 
   // Whether the node comes `back` places before the current instruction, and nothing else needs its value.
-  bool canSwallow(const Node* node, size_t back = 1) const {
+  bool canAbsorb(const Node* node, size_t back = 1) const {
     return pending_.size() >= back && pending_[pending_.size() - back].node == node && useCounts_[node->id] == 1;
   }
 
-  void swallow() {
+  void absorbPrevious() {
     if (pending_.back().nullCheck != nullptr) current_.nullCheck = pending_.back().nullCheck;
     pending_.pop_back();
   }
 
-  bool canFold(const Node* load) const { return isFullWidthLoad(load) && canSwallow(load); }
+  bool canFold(const Node* load) const { return isFullWidthLoad(load) && canAbsorb(load); }
 
   void use(const Node* value, Constraint constraint) { operands_.push_back({value, constraint}); }
 
   void useFolded(const Node* load) {
-    swallow();
+    absorbPrevious();
     current_.access = load;
     use(nullptr, Constraint::Folded);
   }
 
-  void useAnyOrFolded(const Node* value) { canFold(value) ? useFolded(value) : use(value, Constraint::Any); }
+  void useAnyOrFolded(const Node* value) {
+    if (canFold(value)) {
+      useFolded(value);
+    } else {
+      use(value, Constraint::Any);
+    }
+  }
 
   void useFixed(const Node* value, OperandLocation location) {
     operands_.push_back({value, Constraint::Fixed, kDead, location});
@@ -181,14 +187,14 @@ class Selector {
     const Node* base = node->input(0);
     const Node* index = node->input(1);
     int64_t displacement = node->access.offset;
-    auto absorbs = [&](const Node* part, int scale) {
+    auto addToDisplacement = [&](const Node* part, int scale) {
       int64_t sum = isImmediate(part) ? displacement + part->asInteger() * scale : INT64_MAX;
       if (sum != static_cast<int32_t>(sum)) return Constraint::Register;
       displacement = sum;
       return Constraint::RegisterOrImmediate;
     };
-    Constraint indexConstraint = absorbs(index, node->access.scale);
-    use(base, absorbs(base, 1));
+    Constraint indexConstraint = addToDisplacement(index, node->access.scale);
+    use(base, addToDisplacement(base, 1));
     use(index, indexConstraint);
   }
 
@@ -225,14 +231,14 @@ class Selector {
     }
     bool isEquality = cond == Cond::Eq || cond == Cond::Ne;
     if (left->has(kFloating) && !right->isConst()) swap();
-    if (isEquality && right->isConst(0) && left->op == Op::And && canSwallow(left)) {
-      swallow();
+    if (isEquality && right->isConst(0) && left->op == Op::And && canAbsorb(left)) {
+      absorbPrevious();
       current_.fused = left;
       right = left->input(1);
       left = left->input(0);
     }
     if (canFold(right)) swap();
-    if (canFold(left) || (isEquality && canSwallow(left) && comparesInPlace(left, right))) {
+    if (canFold(left) || (isEquality && canAbsorb(left) && comparesInPlace(left, right))) {
       useFolded(left);
       return use(right, Constraint::RegisterOrImmediate);
     }
@@ -245,14 +251,14 @@ class Selector {
     const Node* operation = store->input(2);
     Op op = operation->op;
     if (op != Op::Add && op != Op::Sub && op != Op::And && op != Op::Or && op != Op::Xor) return false;
-    if (!isInteger(operation->type) || !canSwallow(operation) || current_.nullCheck != nullptr) return false;
+    if (!isInteger(operation->type) || !canAbsorb(operation) || current_.nullCheck != nullptr) return false;
     const Node* load = operation->input(0);
-    if (!isFullWidthLoad(load) || !canSwallow(load, 2) || load->access != store->access ||
+    if (!isFullWidthLoad(load) || !canAbsorb(load, 2) || load->access != store->access ||
         load->input(0) != store->input(0) || load->input(1) != store->input(1)) {
       return false;
     }
-    swallow();
-    swallow();
+    absorbPrevious();
+    absorbPrevious();
     current_.fused = operation;
     use(operation->input(1), Constraint::RegisterOrImmediate);
     return true;
@@ -320,7 +326,9 @@ class Selector {
       case Op::And:
       case Op::Or:
       case Op::Xor: return selectBinary(node);
-      case Op::Div: return isFloat(node->type) ? selectBinary(node) : selectWideArithmetic(node);
+      case Op::Div:
+        if (isFloat(node->type)) return selectBinary(node);
+        return selectWideArithmetic(node);
       case Op::Rem:
       case Op::MulHigh: return selectWideArithmetic(node);
       case Op::Shl:

@@ -50,7 +50,7 @@ class Planner {
     if (!findAllocations()) return false;
     LoopForest forest(graph_);
     estimateFrequencies(graph_, forest);
-    findLandmarks(forest);
+    scanBlocks(forest);
     addPhis();
     findLiveness();
     for (Name& name : plan_.names) {
@@ -58,8 +58,8 @@ class Planner {
     }
     findEscapes();
     checkCycles();
-    spreadReality();
-    return keepWhatPays();
+    propagateEscapes();
+    return keepProfitableFamilies();
   }
 
  private:
@@ -143,7 +143,7 @@ class Planner {
     return !found.empty();
   }
 
-  void findLandmarks(LoopForest& forest) {
+  void scanBlocks(LoopForest& forest) {
     plan_.checkpoints.resize(graph_.blocks.size());
     plan_.loopEntries.resize(graph_.blocks.size());
     hasBarrier_.resize(graph_.blocks.size());
@@ -395,11 +395,15 @@ class Planner {
     }
   }
 
-  void spreadReality() {
+  void propagateEscapes() {
     while (!changes_.empty()) {
       auto [name, block, status] = changes_.back();
       changes_.pop_back();
-      status == Name::kRealAtExit ? spreadFromExit(*name, block) : spreadFromEntry(*name, block);
+      if (status == Name::kRealAtExit) {
+        spreadFromExit(*name, block);
+      } else {
+        spreadFromEntry(*name, block);
+      }
     }
   }
 
@@ -426,7 +430,7 @@ class Planner {
     return balance;
   }
 
-  bool keepWhatPays() {
+  bool keepProfitableFamilies() {
     std::vector<const Family*> paying;
     for (const Family& family : plan_.families) {
       Balance balance = balanceOf(family);
