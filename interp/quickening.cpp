@@ -16,7 +16,8 @@ void setOpcode(InterpreterFrame& frame, uint8_t opcode) {
   std::atomic_ref(*const_cast<uint8_t*>(frame.bcp)).store(opcode, std::memory_order_release);
 }
 
-// A quick ldc finds a number in the pool's bytes, and an object through the pool's results.
+// Resolves the constant of an ldc, and chooses the quick opcode. That reads a number from the pool's bytes, and an
+// object from the pool's resolved results.
 Result<uint8_t> quickenConstant(Thread& self, InterpreterFrame& frame, Instruction instruction) {
   Class* from = frame.method->holder;
   MOKA_TRY(resolveConstant(self, from, instruction.poolIndex()));
@@ -72,6 +73,8 @@ Result<uint8_t> quicken(Thread& self) {
     default: site.resultTable = interpreter.resultTables[type]; opcode = invokeOpcode(instruction, site);
   }
   std::memcpy(const_cast<uint8_t*>(frame.bcp) + 1, &operand, sizeof operand);
+  // While the site's class is still being initialised, the original opcode stays, so that other threads come here and
+  // wait.
   if (site.state == SiteState::Ready) setOpcode(frame, opcode);
   return opcode;
 }

@@ -1,7 +1,8 @@
-// The interpreter's own opcodes, which replace a bytecode in Method::quickCode once it is linked.
+// Quickening: once a bytecode is linked, it is replaced in Method::quickCode by one of the interpreter's own opcodes,
+// which need not check for linking again.
 //
-// Invariant: the operand is written before the opcode, and the slow form reads only the class file's code. So a
-// thread that still sees the old opcode is not misled by the new operand.
+// Invariant: the new operand is written before the new opcode, and the original opcode reads its operand only from the
+// class file's code. So a thread that still sees the original opcode is not misled by the new operand.
 #pragma once
 
 #include "runtime/bytecode/bytecodes.h"
@@ -9,11 +10,14 @@
 
 namespace moka::interp {
 
-// A field's operand is its offset. That of the others is the index of their Site, but ldc keeps its own.
+// The operand of kGetField and kPutField is the field's offset. The forms of ldc keep their pool index. All others have
+// the index of their Site.
 enum Quick : uint8_t {
-  kGetField = kBytecodeCount,  // Both plus the BasicType.
+  kGetField = kBytecodeCount,  // Each of these four is the first of a group, to which the field's BasicType is added.
   kPutField = kGetField + kBasicTypeCount - 1,
-  kGetStatic = kPutField + kBasicTypeCount - 1,  // The same, by Site. These serve volatile and far fields too.
+  // These two find the field through its Site. They also serve instance fields whose offset does not fit 16 bits, and
+  // stores to volatile ones.
+  kGetStatic = kPutField + kBasicTypeCount - 1,
   kPutStatic = kGetStatic + kBasicTypeCount - 1,
   kInvokeStatic = kPutStatic + kBasicTypeCount - 1,
   kInvokeDirect,

@@ -23,6 +23,7 @@ namespace {
 
 Instruction instructionOf(InterpreterFrame& frame) { return {frame.method->code(), frame.bci()}; }
 
+// Finishes the present bytecode: pops its operands, pushes its result, and moves on to the next one.
 void complete(InterpreterFrame& frame, int poppedSlots, Value result = {}) {
   frame.sp += poppedSlots;
   for (int i = 0; i < slotCount(result.type()); i++) *--frame.sp = result.asSlot();
@@ -38,7 +39,7 @@ void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
   self.frameLocks.push_back({frame.rbp(), object.get()});
 }
 
-// The frame is the youngest, so its locks are the last.
+// The number of locks that the top frame holds. They are the last entries of the thread's list.
 int lockCountOf(Thread& self, InterpreterFrame& frame) {
   auto isOlder = [&](FrameLock lock) { return lock.frame != frame.rbp(); };
   auto youngest = self.frameLocks.rbegin();

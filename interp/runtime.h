@@ -1,4 +1,5 @@
-// What the interpreter's templates leave to C++. Each function finds its operands in the top frame.
+// The C++ functions that the interpreter's templates call for slow or complex work. Each finds its operands in the top
+// frame.
 #pragma once
 
 #include "runtime/code/frame.h"
@@ -8,13 +9,16 @@ namespace moka::interp {
 
 inline InterpreterFrame& topFrame(Thread& self) { return InterpreterFrame::at(self.lastFrame->callerFrame); }
 
-// Checks the stack, polls and counts. Returns true if the call should go to compiled code instead.
+// The slow path of a method's entry: checks for stack overflow, polls, prepares the method, and tells the tiering
+// policy if it is hot. Returns true if the call should go to compiled code instead.
 Result<bool> beginMethodSlowly(Thread& self);
 void lockMethod(Thread& self);
 Result<void> unlockMethod(Thread& self);
 Result<uint64_t> runNativeMethod(Thread& self);
 
-// Polls and counts. Returns null, or for on-stack replacement the code's entry followed by its argument's slots.
+// The slow path of a backward branch: polls, and tells the tiering policy if the loop is hot. Returns null to go on
+// interpreting. For on-stack replacement it returns a buffer with the code's entry, then the locals and the locked
+// objects.
 Slot* takeBackEdgeSlowly(Thread& self);
 
 // These replace the bytecode's operands by its result, and move sp and bcp past it.
@@ -24,14 +28,20 @@ Result<void> enterMonitor(Thread& self);
 Result<void> exitMonitor(Thread& self);
 
 Result<Handle> createInstance(Thread& self);
+// Selects the target of the present invoke for its receiver, with all the checks that may throw.
 Result<Method*> selectChecked(Thread& self);
+// Implements athrow.
 Thrown throwFromStack(Thread& self);
 Thrown throwNullPointer(Thread& self);
+// Throws the error for a call whose target is abstract, conflicting or not public. `method` is null if the receiver
+// lacks the interface.
 Thrown throwUncallable(Thread& self, Method* method, Object* receiver);
 Thrown throwIllegalOpcode(Thread& self);
+// Does nothing itself. The stub that calls it then finds the exception that is already pending, and unwinds.
 void throwPending(Thread& self);
 
-// A leaf: counts the case if there is a profile, and returns the distance to its target.
+// Returns the distance from a switch to the target for this key, and counts that case if the method has a profile. It
+// reaches no safepoint.
 int64_t switchDistance(Method* method, const uint8_t* bcp, int32_t key);
 
 }  // namespace moka::interp

@@ -1,4 +1,4 @@
-// Constants, locals, the operand stack, arithmetic and conversions.
+// The templates for constants, locals, the operand stack, arithmetic and conversions.
 
 #include <cmath>
 
@@ -19,7 +19,8 @@ constexpr Top kTyped[] = {Top::Word, Top::Long, Top::Float, Top::Double, Top::Wo
 // The number of the opcode that comes `distance` places after this one.
 int opcodeOf(Bytecode opcode, int distance = 0) { return static_cast<int>(opcode) + distance; }
 
-// A one-byte template.
+// Defines the template of a bytecode that has no operand bytes. `in` and `out` are the states of the top cache before
+// and after it.
 void defineOneByte(Generator& a, int opcode, Top in, Top out, const std::function<void()>& body) {
   a.define(opcode, in, [&] {
     body();
@@ -54,7 +55,8 @@ void defineQuickLdc(Generator& a, int opcode, int length) {
     a.mov(eax, dword_ptr(rax, rcx, 2));
     a.mov(value, ptr(rax, 1));
     a.bswap(value);
-    a.pushTop(opcode == kLdcLong ? Top::Long : Top::Word);  // The template does not know if it is floating.
+    // Push it to memory: the same template serves integers and floats, which are cached in different registers.
+    a.pushTop(opcode == kLdcLong ? Top::Long : Top::Word);
     a.next(Top::Empty, length);
   });
 }
@@ -83,6 +85,7 @@ void defineConstants(Generator& a) {
   a.define(kLdcOther, Top::Empty, [&] { a.delegate<pushOtherConstant>(); });
 }
 
+// The address of the local whose index is the bytecode's operand. Uses rcx.
 Mem indexedLocal(Generator& a, bool isWide) {
   if (isWide) loadBigEndian16(a, rcx, 2, false);
   if (!isWide) a.movzx(ecx, byte_ptr(r13, 1));
@@ -104,7 +107,7 @@ void increment(Generator& a, bool isWide) {
   if (!isWide) a.movsx(edx, byte_ptr(r13, 2));
   Mem local = indexedLocal(a, isWide);
   a.add(edx, local);
-  a.mov(local, rdx);  // All of the slot, so that the next load is forwarded.
+  a.mov(local, rdx);  // Store all 8 bytes, so that the processor can forward them to the next load of the slot.
   a.next(Top::Empty, isWide ? 6 : 3);
 }
 
@@ -235,7 +238,8 @@ void defineFloating(Generator& a, bool isDouble) {
     a.btc(rax, isDouble ? 63 : 31);
     a.movq(xmm0, rax);
   });
-  // Unordered sets the carry, so it counts as less; cmpg compares the other way round and negates.
+  // A comparison with NaN sets the carry flag, and so gives -1, as cmpl needs. cmpg compares the other way round and
+  // negates the result.
   for (int isGreater : {0, 1}) {
     binary(opcodeOf(isDouble ? dcmpl : fcmpl, isGreater), Top::Word, [&] {
       a.emit(isDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss, xmm(isGreater), xmm(1 - isGreater));

@@ -1,4 +1,4 @@
-// Branches, switches, subroutines, returns and athrow.
+// The templates for branches, switches, subroutines, returns and athrow.
 
 #include "interp/runtime.h"
 #include "interp/x86/generator.h"
@@ -9,7 +9,8 @@ namespace {
 
 using enum Bytecode;
 
-// Goes on at the distance in rdx. A back edge counts and polls at its target.
+// Jumps by the distance in rdx. A backward jump also counts down the loop budget and polls, with r13 already at its
+// target.
 void jump(Generator& a, Label slowBackEdge) {
   Label backward = a.newLabel();
   a.add(r13, rdx);
@@ -106,6 +107,7 @@ void defineBranches(Generator& a, Label slowBackEdge) {
   }
 }
 
+// Cuts the int in eax down to the method's return type, if that is a boolean, byte, char or short.
 void narrowResult(Generator& a) {
   Label done = a.newLabel();
   a.movzx(ecx, MOKA_FIELD(byte, r12, Method, returnType));

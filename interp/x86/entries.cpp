@@ -1,4 +1,4 @@
-// The ways into a method, and the adapters between interpreted and compiled calls.
+// The entry points of interpreted and native methods, and the adapters between interpreted and compiled calls.
 //
 // An interpreted caller passes the Method in r12 and the address of the first argument in r13, with rsp aligned. The
 // callee copies the arguments into its own frame before any safepoint.
@@ -21,10 +21,11 @@ namespace moka::interp {
 namespace {
 
 enum Body { kPlain, kSynchronized, kNative, kBodyCount };
-constexpr int kUnrolledSlots = 8;  // The last entry of each body copies any number.
+// Each body has an entry for each smaller number of argument slots, and one more that copies any number in a loop.
+constexpr int kUnrolledSlots = 8;
 
 struct Entries {
-  CodeAddress bodies[kBodyCount];  // The frame is built, and rsp is at the last argument.
+  CodeAddress bodies[kBodyCount];  // These expect the frame to be built, with rsp at the last argument.
   CodeAddress interpreted[kBodyCount][kUnrolledSlots + 1];
   CodeAddress uncallable;  // Expects the receiver in rdi.
   CodeAddress interpretedUncallable;
@@ -53,7 +54,8 @@ void emitBegin(Generator& a, bool locks) {
   a.next(Top::Empty, 0);
 }
 
-// The locals are allocated only once they are known to fit.
+// Emits the start of a bytecode method: counts the call, checks that the frame fits the stack, and only then makes room
+// for the locals. The slow path may find compiled code, and calls that instead.
 void emitBytecodeBody(Generator& a, bool locks) {
   Label checked = a.newLabel();
   Label slow = a.outOfLine([&a, checked] {
@@ -108,7 +110,8 @@ Body bodyOf(const Method& method) {
 
 Mem stackArgument(Gp link, int index) { return qword_ptr(link, static_cast<int>(sizeof(FrameLink)) + 8 * index); }
 
-// The interpreted frame is built straight from the registers, so there is no adapter frame.
+// Emits the adapter by which compiled code calls an interpreted method. It builds the interpreted frame straight from
+// the argument registers, so it needs no frame of its own.
 void emitFromCompiled(StubAssembler& a, const Method& method) {
   pushFrame(a);
   for (ArgumentLocation argument : argumentLocations(method)) {
@@ -125,7 +128,8 @@ void emitFromCompiled(StubAssembler& a, const Method& method) {
   a.jmp(entries.bodies[bodyOf(method)]);
 }
 
-// The interpreted caller restores its own rsp, so the return address may move down past the stack arguments.
+// Emits the adapter by which the interpreter calls compiled code. To make room for stack arguments it moves the return
+// address down, which is safe because the interpreted caller restores its own rsp.
 void emitToCompiled(StubAssembler& a, const Method& method) {
   std::vector<ArgumentLocation> arguments = argumentLocations(method);
   auto onStack = std::ranges::count(arguments, true, &ArgumentLocation::onStack);
@@ -150,7 +154,8 @@ void emitToCompiled(StubAssembler& a, const Method& method) {
   a.jmp(entryCell(true));
 }
 
-// invokeBasic and linkTo* jump on to their target, which ignores a trailing MemberName.
+// Emits invokeBasic or a linkTo method of MethodHandle. It finds the target and jumps to it with the arguments in
+// place. The target ignores the trailing MemberName.
 void emitPrimitive(StubAssembler& a, const Method& method, bool compiled) {
   MethodKind kind = method.kind;
   a.emit(Inst::kIdMov, rbx, compiled ? asmjit::Operand(rdi) : asmjit::Operand(qword_ptr(r13)));
@@ -209,7 +214,8 @@ void emitPrimitive(StubAssembler& a, const Method& method, bool compiled) {
 
 enum class Adapter : char { FromCompiled, ToCompiled, InterpretedPrimitive, CompiledPrimitive };
 
-// One for each shape of signature.
+// Returns the adapter of this kind for the method. Methods whose arguments have the same types share one, which is
+// generated on first use.
 CodeAddress adapterFor(Adapter adapter, const Method& method) {
   static Mutex mutex(LockRank::Stubs);
   static std::unordered_map<std::string, CodeAddress> made;
@@ -234,7 +240,8 @@ void installAdapter(Method* method) {
       lazy, adapterFor(isPrimitive ? Adapter::CompiledPrimitive : Adapter::FromCompiled, *method));
 }
 
-// The first call from compiled code makes the adapter.
+// Emits the code that a method's compiled entry leads to at first. It saves the argument registers, installs the real
+// adapter, and jumps to it.
 void emitLazyAdapter(Generator& a) {
   constexpr int kSize = 8 * (6 + kFloatArgumentCount) + 8;
   a.sub(rsp, kSize);
@@ -248,7 +255,8 @@ void emitLazyAdapter(Generator& a) {
   a.jmp(entryCell(true));
 }
 
-// Throws as if the caller had.
+// Emits an entry that calls a throwing function without building a frame, so that the exception seems to come from the
+// caller.
 template <auto Function>
 Label emitThrowingEntry(Generator& a) {
   Label entry = a.here();
@@ -259,6 +267,7 @@ Label emitThrowingEntry(Generator& a) {
   return entry;
 }
 
+// Points both of the method's entry cells at the interpreter.
 void resetEntries(Method& method) {
   if (method.kind >= MethodKind::Abstract && method.kind <= MethodKind::NotPublic) {
     method.interpretedEntry = entries.interpretedUncallable;

@@ -22,6 +22,8 @@ Generator::Generator()
   int3();
 }
 
+// A template has an entry for each state of the top cache that it can be reached in. The entries for other states than
+// `in` first push or pop the top operand.
 void Generator::define(int opcode, Top in, const std::function<void()>& body) {
   auto entry = [&](Top state) { entries_[256 * static_cast<int>(state) + opcode] = here(); };
   Label empty = newLabel();
@@ -98,7 +100,8 @@ void Generator::reloadFrame() {
   mov(rsp, savedSp());
 }
 
-// A function may push a result of two slots, so the stub's frame starts below them.
+// Calls the function through the runtime's stub. It may push a result of two slots, so room for them is left above the
+// stub's frame.
 void Generator::callStub(RuntimeFunction function) {
   mov(r11, reinterpret_cast<uint64_t>(function));
   sub(rsp, 16);

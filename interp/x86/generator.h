@@ -16,7 +16,8 @@ namespace moka::interp {
 using namespace x86;  // NOLINT: registers and operands.
 using asmjit::Label;
 
-// Word is an int or a reference, in rax like Long. Float and Double are in xmm0.
+// The state of the top cache: which type of operand is in a register, if any. Word, which is an int or a reference, and
+// Long are in rax. Float and Double are in xmm0.
 enum class Top : uint8_t { Empty, Word, Long, Float, Double };
 inline constexpr int kTopCount = 5;
 
@@ -34,19 +35,22 @@ constexpr Top topOf(BasicType type) {
 
 class Generator : public StubAssembler {
  public:
+  // The offset of local 0 from rbp. Later locals lie below it.
   static constexpr int kLocal0 = -static_cast<int>(sizeof(InterpreterFrame)) - 8;
 
   Generator();
 
-  // `body` finds the top operand as `in` says, and ends in next() or a jump.
+  // Defines the template of an opcode. `body` emits it: that code finds the top operand as `in` says, and ends with
+  // next() or a jump.
   void define(int opcode, Top in, const std::function<void()>& body);
   void define(Bytecode opcode, Top in, const std::function<void()>& body) {
     define(static_cast<int>(opcode), in, body);
   }
+  // Advances by `length` bytes and dispatches the next bytecode, with the top cache in state `out`.
   void next(Top out, int length);
-  void jumpToOpcode(Top state);  // The one in rbx.
+  void jumpToOpcode(Top state);  // Dispatches the opcode in rbx.
   uint32_t tableOf(Top state) const { return lowAddress(&tables_[256 * static_cast<int>(state)]); }
-  void fillTables();  // After finish().
+  void fillTables();  // Fills the dispatch tables. Call it after finish(), when the code has its address.
 
   void pushTop(Top state);
   void popTop(Top state);
@@ -58,10 +62,13 @@ class Generator : public StubAssembler {
   static Mem savedBcp() { return frameField(offsetof(InterpreterFrame, bcp)); }
   static Mem savedMethod() { return frameField(offsetof(InterpreterFrame, method)); }
   static Mem savedResultTable() { return frameField(offsetof(InterpreterFrame, resultTable)); }
+  // Write the bytecode pointer and the stack pointer to the frame, where C++ reads them, and load the registers back
+  // from it.
   void saveFrame();
   void reloadFrame();
 
-  // The arguments are in rsi and rdx. The operand stack must be a prefix of what it was before the bytecode.
+  // Calls a C++ function, with any arguments after the thread in rsi and rdx. The bytecode may have popped operands but
+  // must not have pushed any, because the collector takes the slots' types from the state before it.
   template <auto Function>
   void callRuntime() {
     saveFrame();
@@ -69,7 +76,7 @@ class Generator : public StubAssembler {
   }
   void callStub(RuntimeFunction function);
 
-  // For a function that completes the bytecode itself.
+  // Calls a C++ function that executes the whole bytecode, and then dispatches the next one.
   template <auto Function>
   void delegate() {
     callRuntime<Function>();
@@ -77,17 +84,18 @@ class Generator : public StubAssembler {
     next(Top::Empty, 0);
   }
 
-  // Code that is emitted after all templates.
+  // Returns the label of code for a rare case, which `body` emits after all the templates.
   Label outOfLine(std::function<void()> body);
   void emitOutOfLine();
 
   void nullCheck(Gp object);
-  void loadValue(BasicType type, Mem from);  // Into the top cache.
-  void storeValue(BasicType type, Mem to);   // From it. Uses rdx.
+  void loadValue(BasicType type, Mem from);  // Loads a field or an element into the top cache.
+  void storeValue(BasicType type, Mem to);   // Stores the top cache, and marks the card for a reference. Uses rdx.
+  // Loads the address of the Site whose index is the quick bytecode's operand.
   void loadSite(Gp to);
   void jumpUnlessSubtype(Gp klass, Gp type, Label no);  // Uses r8 and r9.
-  void loadProfileCell(Gp to);                          // The method has a profile. Uses r8.
-  void profileType(Gp object);                          // Preserves rax, rcx, rdx, rsi and rdi.
+  void loadProfileCell(Gp to);  // Finds this bytecode's counters. The method must have a profile. Uses r8.
+  void profileType(Gp object);  // Preserves rax, rcx, rdx, rsi and rdi.
 
   Label nullPointer;
   Label illegalOpcode;
@@ -110,7 +118,7 @@ void defineControl(Generator& a);     // Branches, switches, returns and excepti
 void defineObjects(Generator& a);     // Fields, arrays, allocation, type checks and locks.
 
 void defineInvokes(Generator& a);
-// The ways into a method. The result publishes the entries once the code is placed.
+// Emits the entry points of methods. Call the returned function once the code has its address, to publish them.
 std::function<void()> defineEntries(Generator& a);
 
 }  // namespace moka::interp

@@ -1,4 +1,4 @@
-// Invokes: each selects its target, and calls it as entries.cpp describes.
+// The templates for the quick invokes. Each selects its target, and calls it as entries.cpp describes.
 #include "interp/quickening.h"
 #include "interp/runtime.h"
 #include "interp/x86/generator.h"
@@ -21,7 +21,7 @@ void loadReceiverClass(Generator& a, bool profiles) {
   a.mov(ecx, dword_ptr(rax, Object::kClassOffset));
 }
 
-// `select` puts the target in edx.
+// Defines an invoke's template. `select` emits the code that puts the target's Method in edx.
 void defineInvoke(Generator& a, int opcode, int length, const std::function<void()>& select) {
   a.define(opcode, Top::Empty, [&] {
     findArguments(a);

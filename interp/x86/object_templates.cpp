@@ -1,4 +1,4 @@
-// Fields, arrays, allocation, type checks and locks.
+// The templates for fields, arrays, allocation, type checks and locks.
 
 #include "interp/quickening.h"
 #include "interp/runtime.h"
@@ -14,7 +14,8 @@ using enum Bytecode;
 
 Mem classOf(Gp object) { return dword_ptr(object, Object::kClassOffset); }
 
-// Leaves the Site in rsi. An instance field's holder is popped, and a static field's is the mirror.
+// Returns the address of the field that the bytecode's Site describes, and leaves the Site in rsi. An instance field's
+// object is popped from the stack, and a static field is in its class's mirror.
 Mem fieldBySite(Generator& a) {
   Label found = a.newLabel();
   a.loadSite(rsi);
@@ -63,7 +64,7 @@ void defineFields(Generator& a, BasicType type) {
   });
 }
 
-// The array is in rcx and the index in esi.
+// Checks the array in rcx for null and the index in esi against its length, and returns the element's address.
 Mem checkedElement(Generator& a, BasicType type, Label outOfBounds) {
   a.nullCheck(rcx);
   a.mov(esi, esi);
@@ -72,6 +73,8 @@ Mem checkedElement(Generator& a, BasicType type, Label outOfBounds) {
   return ptr(rcx, rsi, std::countr_zero(static_cast<unsigned>(heap::sizeOf(type))), Object::kElementsOffset);
 }
 
+// For aastore, checks that the array can hold the value. For bastore, keeps only the lowest bit if it is a boolean
+// array.
 void checkStore(Generator& a, BasicType type) {
   Label done = a.newLabel();
   a.mov(edx, classOf(rcx));
@@ -150,7 +153,7 @@ void allocateInstance(Generator& a) {
   a.next(Top::Word, 3);
 }
 
-// Null passes both tests without resolving the class.
+// Defines checkcast or instanceof, in its original and its quick form. For null, neither resolves the class.
 void defineTypeCheck(Generator& a, Bytecode opcode, int quick) {
   auto skipIfNull = [&] {
     a.test(rax, rax);

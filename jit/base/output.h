@@ -10,13 +10,14 @@ struct Method;
 
 namespace moka::jit {
 
-// The VM's modified UTF-8 as standard UTF-8. A lone surrogate becomes U+FFFD.
+// Converts the VM's modified UTF-8 to standard UTF-8. A lone surrogate becomes U+FFFD.
 std::string standardText(std::string_view text);
-// As standard text, to the standard output, and in one write, so that the lines of several threads do not mix.
+// Prints the text to the standard output as standard UTF-8. It is one write, so lines from different threads do not
+// mix.
 void printText(std::string_view text);
-// Waits for the text that is being printed, and drops all later ones: compiler threads run on while the process exits.
+// Waits for any printing in progress, and discards all later text. Called at exit, when compiler threads may still run.
 void endPrinting();
-// In -XX:PrintFilter, * stands for any run of characters.
+// Whether -XX:PrintFilter is unset or matches the method. In the filter, * stands for any run of characters.
 bool matchesPrintFilter(const Method& method);
 
 }  // namespace moka::jit

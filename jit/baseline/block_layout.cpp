@@ -1,4 +1,5 @@
-// Orders blocks so that likely edges fall through, a loop has one taken branch a turn, and cold blocks come last.
+// Chooses the order of the blocks in the machine code. Likely edges fall through, a loop takes only one branch in each
+// turn, and cold blocks come last. Blocks are placed in traces: chains that follow the likeliest successor.
 #include <algorithm>
 #include <utility>
 
@@ -7,9 +8,10 @@
 namespace moka::jit::baseline {
 namespace {
 
-// A side path that runs less often than this share of a merge does not delay the merge.
+// A merge is placed after its predecessors, except for those that run less than this share as often as it does.
 constexpr double kMinorShare = 0.2;
 
+// Whether the block would hold only a jump, so that branches can go to its successor instead.
 bool isEmpty(const MachineCode& code, const Block* block) {
   std::span<const MachineInstruction> instructions = code.of(block).instructions;
   return block->predecessors.size() == 1 && instructions.size() == 1 && block->terminator()->op == Op::Jump &&
@@ -41,6 +43,7 @@ class BlockPlacer {
  private:
   const Block* skipEmpty(const Block* block) const { return layout_.destination[block->id]; }
 
+  // Whether all the important predecessors of the block have been placed.
   bool isReady(const Block* block) const {
     return std::ranges::none_of(block->predecessors, [&](const Block* from) {
       return from->id < block->id && !placed_[from->id] && !from->isCold &&
@@ -58,8 +61,9 @@ class BlockPlacer {
     return best == nullptr ? nullptr : skipEmpty(best);
   }
 
-  // If the trace has come back to its loop's header, moves the blocks up to the loop's first exit test to the end.
-  // Returns the block that now ends the trace.
+  // If the trace ends with a jump back to its loop's header, moves the blocks from the header through the first exit
+  // test to the end. The test is then at the bottom, and the jump goes. Returns the new last block, or nullptr if
+  // nothing moved.
   const Block* rotateLoop(size_t traceStart) {
     std::vector<const Block*>& order = layout_.order;
     const Block* latch = order.back();

@@ -1,4 +1,5 @@
-// A lowered graph as x86-64 instructions, and the phases that fill it in. They run in the order declared below.
+// The baseline back end's form of a method: machine instructions with operand constraints, and then with registers and
+// stack slots. The phases that fill it in are declared at the end, in the order in which they run.
 //
 // Invariants once registers are allocated:
 //  - A live value is in at most one register. If it is in none, or its register is not dirty, it is in its stack slot.
@@ -29,6 +30,7 @@ inline bool isImmediate(const Node* value) {
   return value->isConst() && !isFloat(value->type) && value->asInteger() == static_cast<int32_t>(value->asInteger());
 }
 
+// Where an operand is. Outgoing and Incoming are stack arguments: of a call that this code makes, and of this method.
 struct OperandLocation {
   enum class Kind : uint8_t { None, Register, Slot, Constant, Outgoing, Incoming };
 
@@ -48,25 +50,30 @@ struct Move {
 };
 
 // Distances to a value's next use in a register, in instructions.
-inline constexpr uint32_t kFar = 1 << 12;           // Added for each call, loop exit or slow path on the way.
-inline constexpr uint32_t kOnlyInStates = 1 << 30;  // Live, but content to stay in memory.
+inline constexpr uint32_t kFar = 1 << 12;  // Added for each call, loop exit or slow path on the way.
+// Live only in frame states, for which a stack slot is as good as a register.
+inline constexpr uint32_t kOnlyInStates = 1 << 30;
 inline constexpr uint32_t kDead = UINT32_MAX;
 
+// An input of an instruction. Instruction selection sets its constraint, and the register allocator its location.
 struct Operand {
   enum class Constraint : uint8_t {
     Register,
     RegisterOrImmediate,
-    Any,     // Also a stack slot or any constant.
-    Fixed,   // `location` is given, and is destroyed.
-    Folded,  // Has no value: it stands for the instruction's memory operand, or for an argument at `location`.
+    Any,    // Also a stack slot or any constant.
+    Fixed,  // Must be in `location`, which the instruction destroys.
+    // Has no value of its own. It stands for the instruction's memory operand, or for an argument at `location`.
+    Folded,
   };
 
   const Node* value = nullptr;
   Constraint constraint = Constraint::Register;
-  uint32_t nextUse = kDead;  // After this instruction, from the start of the block.
+  // The position of the value's next use after this instruction, counted from the block's start.
+  uint32_t nextUse = kDead;
   OperandLocation location = {};
 };
 
+// Which value each register holds at one point in the code.
 struct RegisterState {
   std::array<const Node*, kRegisterCount> holders{};
   RegisterSet occupied = 0;
@@ -88,7 +95,7 @@ inline OperandLocation locate(const Node* value, Register reg) {
 }
 
 struct MachineInstruction {
-  // Which dying operands may give their register to the result.
+  // Which operands may share their register with the result, if this is their last use.
   enum class Sharing : uint8_t { None, First, FirstTwo, Any };
 
   const Node* node = nullptr;
@@ -106,10 +113,10 @@ struct MachineInstruction {
   uint32_t position = 0;
   uint32_t resultNextUse = kDead;
   std::span<const Node*> lastInState;     // Values that die in one of this instruction's frame states.
-  std::span<const Node*> liveReferences;  // Across a safepoint.
+  std::span<const Node*> liveReferences;  // The references that are live across this safepoint.
 
-  std::span<Move> moves;                     // Done all at once, before the instruction.
-  const RegisterState* registers = nullptr;  // After the moves, if there is a frame state.
+  std::span<Move> moves;                     // A parallel move that comes before the instruction.
+  const RegisterState* registers = nullptr;  // The registers after those moves. Set only if there is a frame state.
 
   const Operand& base() const { return operands[operands.size() - 2]; }
   const Operand& index() const { return operands.back(); }
@@ -126,6 +133,7 @@ struct MachineInstruction {
   }
 };
 
+// A live value, and the distance to its next use in a register.
 struct LiveValue {
   const Node* value;
   uint32_t distance;
@@ -133,7 +141,7 @@ struct LiveValue {
 
 struct MachineBlock {
   std::span<MachineInstruction> instructions;
-  std::span<LiveValue> liveIn;  // With the block's own phis.
+  std::span<LiveValue> liveIn;  // Includes the block's own phis.
   bool hasCall = false;
   RegisterState entry;
   RegisterState exit;
@@ -144,11 +152,12 @@ inline bool isPhiOf(const Node* value, const Block* block) { return value->block
 struct ValueInfo {
   static constexpr int32_t kNoSlot = -1;
 
-  const Node* phi = nullptr;    // One that the value flows into.
-  Register hint = kNoRegister;  // Where it is wanted.
+  const Node* phi = nullptr;    // A phi that the value flows into, whose register or slot it should share.
+  Register hint = kNoRegister;  // The register in which a later use wants it.
   bool needsSlot = false;
-  bool spillsAtDefinition = false;  // Its slot is then always up to date, and other stores to it are dropped.
-  float spillFrequency = 0;         // Of those other stores.
+  // The value is stored to its slot once, where it is defined, and not at each eviction.
+  bool spillsAtDefinition = false;
+  float spillFrequency = 0;  // How often the stores at evictions would run in total.
   int32_t slot = kNoSlot;
 };
 
@@ -173,10 +182,10 @@ struct MachineCode {
     return copyOf(items.data(), items.size());
   }
 
-  // A store that spillsAtDefinition makes needless, or a move within one stack slot.
+  // Whether the move needs no instruction: source and target are the same, or the slot was written at the definition.
   bool isRedundant(const Move& move) const;
 
-  // From rbp.
+  // Offsets from the frame pointer.
   int32_t slotOffset(const Node* value) const { return -8 * (of(value).slot + 1); }
   int32_t scratchOffset() const { return -8 * (slotCount + 1); }
 
@@ -185,10 +194,11 @@ struct MachineCode {
   std::vector<MachineBlock> blocks;
   std::vector<ValueInfo> values;
   int slotCount = 0;
-  int scratchCount = 0;  // 1 if a slow path must park a register.
+  int scratchCount = 0;  // 1 if a slow path needs a slot in which to save a register.
   int outgoingCount = 0;
 };
 
+// Turns nodes into instructions. Each processor has its own version.
 void selectInstructions(MachineCode& code);
 void findNextUses(MachineCode& code);
 void allocateRegisters(MachineCode& code);

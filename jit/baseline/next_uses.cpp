@@ -1,5 +1,6 @@
-// Liveness with distances: for each value that is live, how soon the likely paths want it in a register.
-// A frame state keeps a value alive without wanting it anywhere.
+// Liveness analysis for the register allocator. For each live value it also finds the distance to its next use in a
+// register, so that the allocator can evict the value that is needed last. Unlikely edges and calls count as long. A
+// use in a frame state keeps a value alive, but does not need a register.
 #include <algorithm>
 #include <utility>
 
@@ -8,8 +9,10 @@
 namespace moka::jit::baseline {
 namespace {
 
+// Adds to a distance, without passing kOnlyInStates.
 uint32_t later(uint32_t distance, uint32_t by) { return std::min(distance + by, kOnlyInStates); }
 
+// A sparse set of values with their distances, which can be cleared in constant time.
 class LiveSet {
  public:
   explicit LiveSet(size_t nodeCount) : indices_(nodeCount) {}
@@ -20,7 +23,7 @@ class LiveSet {
     return contains(value) ? values_[indices_[value->id]].distance : kDead;
   }
 
-  // Keeps the shorter distance. True if the value was not live.
+  // Adds the value, or shortens its distance if it is already there. Returns true if it was not.
   bool add(const Node* value, uint32_t distance) {
     if (contains(value)) {
       uint32_t& known = values_[indices_[value->id]].distance;
@@ -55,7 +58,8 @@ class NextUses {
   explicit NextUses(MachineCode& code)
       : code_(code), live_(code.graph.nodeCount()), ownUses_(code.blocks.size()), stale_(code.blocks.size()) {}
 
-  // The first sweep is final for most blocks. Only those in loops, or before them, are seen again.
+  // One backward sweep settles the blocks from which no loop can be reached. The others are iterated to a fixed point,
+  // and then annotated again.
   void run() {
     const std::vector<Block*>& blocks = code_.graph.blocks;
     std::vector<bool> changed(blocks.size());
@@ -110,7 +114,8 @@ class NextUses {
     }
   }
 
-  // Takes live_ from after the instruction to before it, and notes what the allocator will want to know there.
+  // Updates live_ from after the instruction to before it, and records the next uses and live references in the
+  // instruction.
   void stepBack(MachineInstruction& instruction) {
     instruction.resultNextUse = live_.distanceOf(instruction.node);
     live_.remove(instruction.node);
@@ -146,6 +151,7 @@ class NextUses {
     walkBack(block);
   }
 
+  // Computes ownUses_ for the block, so that propagate() need not look at its operands again.
   void summarize(const Block* block) {
     live_.clear();
     walkBack(block);
@@ -159,7 +165,8 @@ class NextUses {
     publish(block);
   }
 
-  // Sets only grow and distances only shrink, so the iteration ends.
+  // Makes live_ the block's live-in set. If that changes it, the predecessors must be looked at again. Sets only grow
+  // and distances only shrink, so the iteration ends.
   void publish(const Block* block) {
     std::span<LiveValue>& liveIn = code_.of(block).liveIn;
     if (liveIn.size() != live_.values().size()) {

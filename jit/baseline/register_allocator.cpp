@@ -2,8 +2,8 @@
 // none is left it splits the lifetime of the value whose next use is furthest. That value waits in its stack slot and
 // competes again at its next use.
 //
-// A block starts with the registers of its hottest predecessor, and the other edges get moves. So whatever a slow path
-// disturbs, the slow path puts back.
+// A block starts with the register assignment of its hottest predecessor, and the other incoming edges get moves. So
+// the cost of a slow path's spills and reloads falls on the slow path.
 #include <algorithm>
 
 #include "jit/baseline/machine_code.h"
@@ -57,6 +57,7 @@ class Allocator {
     code_.of(value).spillFrequency += static_cast<float>(where->frequency);
   }
 
+  // Stores the register's value to its stack slot, unless the slot is up to date.
   void makeClean(Register reg) {
     if ((state_.dirty & setOf(reg)) == 0) return;
     spill(state_.holders[reg], reg, block_);
@@ -69,7 +70,8 @@ class Allocator {
     release(reg);
   }
 
-  // The register of the phi that the value flows into, directly or through a few others, or else its own hint.
+  // The best register for a value: that of the phi which it flows into, directly or through a few others, or else its
+  // own hint.
   Register preferred(const Node* value) const {
     Register hint = code_.of(value).hint;
     for (int hops = 0; hops < 3 && (value = code_.of(value).phi) != nullptr; hops++) {
@@ -85,7 +87,8 @@ class Allocator {
     return firstOf((free & ~kContested) != 0 ? free & ~kContested : free);
   }
 
-  // A register that this instruction does not use yet, emptied if need be, and pinned.
+  // Finds a register that this instruction does not use yet, and pins it. If none is free, it evicts the value whose
+  // next use is furthest.
   Register take(Type type, Register hint) {
     if (freeFor(type) == 0) {
       Register victim = kNoRegister;
@@ -103,7 +106,8 @@ class Allocator {
     return reg;
   }
 
-  // Moves values out of the registers that the instruction destroys. `needed` hold operands that it reads elsewhere.
+  // Moves or spills the values in the registers that the instruction destroys. `needed` has the registers of its
+  // operands, whose values must move to another register.
   void vacate(const MachineInstruction& instruction, RegisterSet needed) {
     forEachRegister(instruction.clobbers & state_.occupied & needed, [&](Register reg) { relocate(reg); });
     forEachRegister(instruction.clobbers & state_.occupied, [&](Register reg) {
@@ -144,7 +148,9 @@ class Allocator {
     if (value->block != nullptr) bind(value, reg, false);
   }
 
-  // All moves read before any writes. That holds because a register is pinned once it has been filled or named.
+  // Brings each operand to a place that meets its constraint. The moves form one parallel move, in which all sources
+  // are read before any target is written. That is right because a register is pinned once it is a target or an
+  // operand.
   void placeOperands(MachineInstruction& instruction) {
     RegisterSet needed = 0;
     for (const Operand& operand : instruction.operands) {
@@ -178,7 +184,8 @@ class Allocator {
     dying &= registersFor(node->type) & ~instruction.clobbers;
 
     Register hint = preferred(node);
-    // A two-address instruction would need a move now to save one later.
+    // A two-address instruction overwrites an operand. Following the hint would then add a move here, only to save one
+    // later.
     bool hintCostsMove = dying != 0 && instruction.sharing != Sharing::Any && code_.of(node).phi == nullptr;
     if ((dying & setOf(hint)) != 0 || ((freeFor(node->type) & setOf(hint)) != 0 && !hintCostsMove)) return hint;
     return dying != 0 ? firstOf(dying) : take(node->type, kNoRegister);
@@ -208,6 +215,7 @@ class Allocator {
 
   bool isAllocated(const Block* block) const { return block->id < block_->id; }
 
+  // Sets up the registers at the start of a block, and adds moves to the incoming edges that have been allocated.
   void enter(const Block* block) {
     block_ = block;
     pinned_ = 0;
@@ -243,7 +251,7 @@ class Allocator {
     }
   }
 
-  // The value that a live value of this block is on the edge from a predecessor.
+  // The value that arrives for `value` on the edge: a phi's input, or else the value itself.
   static const Node* sourceOf(const Node* value, const Block* from, const Block* to) {
     return isPhiOf(value, to) ? value->input(to->indexOfPredecessor(from)) : value;
   }
@@ -264,7 +272,8 @@ class Allocator {
     });
   }
 
-  // How many more registers of this kind the loop's likely paths could spare: 0 or less if they make calls.
+  // How many registers of this kind are left over on the loop's likely paths. Far below 0 if those paths make calls,
+  // which destroy all registers.
   int roomInLoop(bool floats) const {
     uint32_t last = 0;
     for (const Block* predecessor : block_->predecessors) last = std::max(last, predecessor->id);
@@ -279,7 +288,8 @@ class Allocator {
     return std::popcount(floats ? kFloatRegisters : kGeneralRegisters) - pressure - kLoopScratchRegisters - 1;
   }
 
-  // What the loop uses is loaded before it. What it does not use is spilled before it, unless there is room.
+  // Leaves in wanted_ the values that should be in registers at a loop's header. Those that the loop uses are loaded
+  // before it. The others are spilled before it, unless there are registers to spare.
   void chooseForLoop(const Block* hottest) {
     std::array room{roomInLoop(false), roomInLoop(true)};
     std::array left{std::popcount(kGeneralRegisters) - kLoopScratchRegisters,
@@ -294,6 +304,7 @@ class Allocator {
     wanted_.resize(kept);
   }
 
+  // Keeps each wanted value in the register that it has at the end of the predecessor.
   void inherit(const Block* from) {
     const RegisterState& exit = code_.of(from).exit;
     for (LiveValue live : wanted_) {
@@ -302,7 +313,7 @@ class Allocator {
     }
   }
 
-  // Phis take over their input's register where they can. They and the reloaded values share what is left.
+  // Gives registers to the wanted values that have none yet. A phi takes that of its input if it is free.
   void placeRemaining(const Block* from) {
     for (LiveValue live : wanted_) {
       if (!isPhiOf(live.value, block_)) continue;
@@ -320,7 +331,8 @@ class Allocator {
     }
   }
 
-  // No edge is critical, so an edge into a merge leaves a block that ends in a Jump.
+  // Adds the moves that turn the registers at the end of `from` into those at the start of `to`. No edge is critical,
+  // so `from` ends in a Jump, which takes the moves.
   void connect(const Block* from, const Block* to) {
     const RegisterState& exit = code_.of(from).exit;
     const RegisterState& entry = code_.of(to).entry;
@@ -342,7 +354,7 @@ class Allocator {
   const Block* block_ = nullptr;
   RegisterState state_;
   const RegisterState* snapshot_ = nullptr;  // A copy of state_, if one is current.
-  RegisterSet pinned_ = 0;                   // Spoken for by the current instruction.
+  RegisterSet pinned_ = 0;                   // The registers that the current instruction has claimed.
   std::vector<Register> registers_;          // By node.
   std::vector<uint32_t> nextUses_;           // By node, from the start of the block.
   std::vector<Move> moves_;

@@ -14,12 +14,14 @@ Location SiteRecorder::locationOf(const Node* value) {
   bool isReference = value->type == Type::Ref;
   if (value->op == Op::Virtual) return locationOfVirtual(value);
   if (value->block == nullptr) return constants_.of(value->rawPayload, isReference);
-  // A slot stays the same from site to site, which lets them share scopes.
+  // Prefer the stack slot if it is always valid. It is the same at every site, so more sites can share a scope.
   Register reg = code_.of(value).spillsAtDefinition ? kNoRegister : registers_->find(value);
   return reg != kNoRegister ? locationOf(reg, isReference)
                             : Location(Location::Kind::Stack, code_.slotOffset(value), isReference);
 }
 
+// Returns the index of a scope for the state. It reuses the state's previous scope if all values are still in the same
+// places.
 int32_t SiteRecorder::scopeOf(const FrameState* state) {
   if (state == nullptr) return Scope::kNone;
   int32_t caller = scopeOf(state->caller);
@@ -36,6 +38,8 @@ int32_t SiteRecorder::scopeOf(const FrameState* state) {
   return last->second = addScope(image_, *state, caller, first);
 }
 
+// Adds a site whose roots are those from `firstRoot` on. Duplicates are dropped, and the previous site's list is reused
+// if it is equal.
 size_t SiteRecorder::addSite(const FrameState* state, uint32_t returnOffset, int32_t handler, size_t firstRoot) {
   std::vector<RootLocation>& roots = image_.roots;
   std::span<RootLocation> added = std::span(roots).subspan(firstRoot);

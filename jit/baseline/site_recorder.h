@@ -1,4 +1,5 @@
-// Describes the frame at each call that may safepoint or trap, in the runtime's format.
+// Records in the CodeImage where the references and the frame state's values are, at each call that may reach a
+// safepoint or trap.
 #pragma once
 
 #include <unordered_map>
@@ -13,7 +14,8 @@ class SiteRecorder {
  public:
   SiteRecorder(const MachineCode& code, CodeImage& image) : code_(code), image_(image) {}
 
-  // Returns the site's index. `parked` is a register whose content is in the scratch slot during the call.
+  // Records the call that returns to `returnOffset`, and returns the site's index. `parked` is a register that is saved
+  // in the scratch slot during the call.
   size_t recordSafepoint(const MachineInstruction& instruction, uint32_t returnOffset, Register parked = kNoRegister);
   void recordTrap(const MachineInstruction& instruction, const Node* guard, uint32_t returnOffset);
 

@@ -1,4 +1,4 @@
-// Decides where spills are stored, and lets values that are never live in the same block share a stack slot.
+// Assigns a stack slot to each value that is spilled. Values that are never live in the same block may share one.
 #include <algorithm>
 
 #include "jit/baseline/machine_code.h"
@@ -63,7 +63,7 @@ class SlotAssigner {
     code_.slotCount = std::max(code_.slotCount, info.slot + 1);
     for (uint32_t block : spilled.blocks) taken_[block * words_ + info.slot / 64] |= uint64_t{1} << (info.slot % 64);
 
-    // One store where the value is made replaces those where it was evicted, if they would run as often.
+    // Store the value once at its definition, unless the stores at its evictions would run less often.
     info.spillsAtDefinition = info.spillFrequency > 0 && info.spillFrequency >= 0.99 * spilled.value->block->frequency;
   }
 

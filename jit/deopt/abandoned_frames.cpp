@@ -11,10 +11,11 @@
 namespace moka::jit {
 namespace {
 
-// Since a frame of this thread last deoptimised without an OutOfMemoryError on its way.
+// How many frames this thread has abandoned while the present OutOfMemoryError unwinds its stack.
 thread_local uint32_t abandonedFrames = 0;
 
-// By a `catch`, and not by a `finally`. A class that is not yet resolved may be any.
+// Whether a `catch` of the scope may stop the exception; a `finally` does not count. A handler whose class is not yet
+// resolved may match.
 bool mayCatch(const Scope& scope, const Class* exception) {
   const Method& method = *scope.method;
   for (int i = 0; i < method.handlerCount; i++) {
@@ -36,8 +37,8 @@ void releaseLocks(Thread& self, const Frame& frame, const Scope& scope) {
 
 }  // namespace
 
-// An abandoned frame may have freed something, but a collection for each of a deep recursion's would take minutes. So
-// they come at doubling intervals, and for every frame that could stop the error.
+// Abandoning a frame may free memory, but collecting for every frame of a deep recursion would take minutes. So it
+// collects after 1, 2, 4, ... abandoned frames, and for every frame that could catch the error.
 WhenSpent effortToSave(Thread& self, const Frame& top) {
   if (abandonedFrames != 0 && !pendingExceptionIs(self, Error::OutOfMemory)) abandonedFrames = 0;
   if (abandonedFrames == 0 || std::has_single_bit(abandonedFrames)) return WhenSpent::Collect;

@@ -1,4 +1,5 @@
-// A compiled frame whose removed objects find no room in the heap cannot go on, not even in a handler. It ends with an
+// Handles a full heap during deoptimisation. If the objects that escape analysis removed from a frame cannot be
+// allocated, the frame cannot continue, not even in an exception handler. It is abandoned: its caller gets an
 // OutOfMemoryError.
 #pragma once
 
@@ -7,7 +8,7 @@
 
 namespace moka::jit {
 
-// Whether the top frame's objects are worth another collection of a heap that is known to be full.
+// Decides whether to collect again for the top frame's objects, if the heap is already known to be full.
 WhenSpent effortToSave(Thread& self, const Frame& top);
 
 // Releases the top frame's locks, and leaves the error pending.

@@ -1,6 +1,9 @@
-// The new frames are laid out in a buffer, as the deoptimiser itself runs on the stack that they will take. The stub
-// then pushes the buffer. The memory for removed objects is found first, so that no safepoint falls between reading
-// the old frame and running the new ones.
+// Builds the interpreted frames that replace a compiled one: one for the method, and one for each call inlined at that
+// point.
+//
+// They are laid out in a buffer, because the deoptimiser itself runs on the part of the stack that they will take. The
+// stub then pushes the buffer. Memory for the removed objects is found first, so that no safepoint falls between
+// reading the old frame and running the new ones.
 
 #include "jit/deopt/deoptimizer.h"
 
@@ -61,7 +64,8 @@ class FrameBuilder {
     for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
       Object* object = objects_.read(*value++).ref;
       self_.frameLocks.push_back({framePointer, object});
-      if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));  // No other thread can hold it.
+      // This cannot block, as no other thread has seen the object.
+      if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));
     }
     finish(framePointer, continuation);
   }
@@ -74,7 +78,7 @@ class FrameBuilder {
   }
 
  private:
-  // An InterpreterFrame, below which `slotCount` locals and operands will follow.
+  // Pushes the fixed part of a frame, an InterpreterFrame. `slotCount` locals and operands will follow it.
   void pushHead(Method* method, const uint8_t* bcp, int slotCount, uint32_t resultTable) {
     Slot* sp = top() - sizeof(InterpreterFrame) / sizeof(Slot) - slotCount;
     push(method);
@@ -83,6 +87,7 @@ class FrameBuilder {
     words_.push_back({.bits = resultTable});
   }
 
+  // Ends a frame as a call from it would: aligns the stack, and pushes the return address and the frame pointer.
   void finish(Slot* framePointer, CodeAddress continuation) {
     if (words_.size() % 2 != 0) push(nullptr);
     push(continuation);

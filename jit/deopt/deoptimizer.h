@@ -5,7 +5,8 @@
 
 namespace moka::jit {
 
-// Generates the stub that diverted returns lead to. Needs the interpreter.
+// Generates the stub that a frame's return address is replaced by when it is to be deoptimised. The interpreter must
+// exist already.
 void initializeDeoptimizer();
 
 // How many frames have been deoptimised.

@@ -49,6 +49,7 @@ Slot RebuiltObjects::read(Location location) const {
   return read(entry->values[1]);
 }
 
+// The shared box that valueOf() would have returned for this entry, or null if it is no box or is outside the cache.
 Object* RebuiltObjects::cachedBox(const Entry& entry) const {
   const ObjectRecipe& recipe = *entry.recipe;
   if (recipe.length != kBoxLength) return nullptr;
@@ -62,7 +63,8 @@ size_t RebuiltObjects::bytesFor(const Entry& entry) const {
   return recipe.length >= 0 ? arraySize(recipe.klass, recipe.length) : recipe.klass->instanceSize;
 }
 
-// Null also for an existing object, which may itself be one of these.
+// Writes the header of one object, and returns it. Returns null if the entry stands for null or for an existing object.
+// read() finds the latter, which may be another rebuilt one.
 Object* RebuiltObjects::create(const Entry& entry, char* memory) const {
   if (frame_.read(entry.values[0]).i != static_cast<int>(Presence::Virtual)) return nullptr;
   if (entry.bytes == 0) return cachedBox(entry);

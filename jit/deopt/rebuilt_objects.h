@@ -1,4 +1,5 @@
-// The objects that escape analysis removed from a compiled frame, made for the interpreter.
+// Allocates and fills the objects that escape analysis removed from a compiled frame, because the interpreter needs
+// real ones.
 #pragma once
 
 #include <vector>
@@ -12,11 +13,11 @@ class RebuiltObjects {
  public:
   explicit RebuiltObjects(const Frame& frame) : frame_(frame) {}
 
-  // May collect before it makes anything. The objects are not roots: no safepoint may follow until they are in frames.
-  // False if the heap has no room for them.
+  // Makes all the objects of a scope. Returns false if the heap has no room. It may collect first, but the objects are
+  // not roots: no safepoint may follow until they are in interpreted frames.
   [[nodiscard]] bool make(Thread& self, const Scope& innermost, WhenSpent whenSpent);
 
-  // Frame::read(), for any value of the scope and its callers.
+  // Reads a value of the scope or its callers, like Frame::read(). A virtual object gives its rebuilt one.
   Slot read(Location location) const;
 
  private:

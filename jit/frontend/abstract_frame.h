@@ -1,8 +1,8 @@
 // An interpreter frame whose slots hold IR values. Parsing a bytecode does to it what running the bytecode would do to
 // a real frame, and a FrameState is a snapshot of it.
 //
-// Invariant: while a bytecode is parsed, what it has popped is still in the slots until it pushes. So it makes all its
-// checks first, and their frame state re-executes it.
+// Invariant: popping a value leaves it in its slot until something is pushed. So a bytecode must make all its checks
+// before it pushes. Their frame state then still has its operands, and the interpreter can execute it again.
 #pragma once
 
 #include <vector>
@@ -12,7 +12,7 @@
 
 namespace moka::jit {
 
-// What changes from bytecode to bytecode. A path of control flow takes a copy with it.
+// The contents of the frame. Each path of control flow has its own copy.
 struct Slots {
   std::vector<Node*> values;  // Locals, then the operand stack. nullptr if dead, or the second half of a wide value.
   int depth = 0;              // Of the operand stack.
@@ -39,14 +39,16 @@ class AbstractFrame {
   Node* local(int index) const { return slots.values[index]; }
   void setLocal(int index, Node* value);
   void setArguments(std::span<Node* const> arguments);
-  // Puts a better known form of a value into every slot that holds it, and returns that form.
+  // Replaces a value by its refined form in every slot that holds it, so that later bytecodes need not repeat a check.
+  // Returns `refined`.
   Node* replaceByRefined(Node* value, Node* refined);
 
   bool isLive(int bci, int local) const;
-  // The locks beyond that of a synchronized method. Negative once that one is released.
+  // The number of locks held, not counting that of a synchronized method. Negative once that one is released.
   int explicitLockCount() const { return static_cast<int>(slots.locks.size()) - (method_.isSynchronized() ? 1 : 0); }
 
-  // Executes the present bytecode again.
+  // These take snapshots, which differ in where the interpreter resumes. With this one, it executes the present
+  // bytecode again.
   FrameState* stateBefore();
   // Goes on after the present invoke, whose arguments have been popped.
   FrameState* stateAfterCall() { return makeState(bci_, slots.depth, true); }

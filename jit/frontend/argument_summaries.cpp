@@ -1,5 +1,5 @@
-// Follows the slots that may hold the argument. It is kept if it is stored, thrown or locked, or passed to a method
-// that keeps it or that is not known.
+// A dataflow analysis over bytecode, which tracks the locals and stack slots that may hold the argument. The argument
+// counts as kept if it is stored, thrown or locked, or passed to a method that keeps it or is not known.
 #include "jit/frontend/argument_summaries.h"
 
 #include <algorithm>
@@ -62,7 +62,8 @@ class ArgumentSummaries::Flow {
   }
 
  private:
-  // A path on which no slot holds the argument any more needs no visit.
+  // Merges the slots into those known before `bci`, and queues that bytecode if this adds any. So a path on which no
+  // slot holds the argument is not followed.
   void reach(int bci, SlotSet slots) {
     if ((slots & ~before_[bci]) == 0) return;
     before_[bci] |= slots;
@@ -82,7 +83,7 @@ class ArgumentSummaries::Flow {
     if (!info.has(BytecodeInfo::kSwitch | BytecodeInfo::kNoFallThrough)) reach(instruction.nextBci(), after);
   }
 
-  // `top` is the first free slot.
+  // Returns the slots that may hold the argument after the instruction. `top` is the first free slot before it.
   SlotSet execute(const Instruction& instruction, SlotSet slots, int top) {
     using enum Bytecode;
     const BytecodeInfo& info = instruction.info();
@@ -136,7 +137,8 @@ class ArgumentSummaries::Flow {
     return rest;
   }
 
-  // The one method that can receive the argument in that local, or null.
+  // The only method that the call at `bci` can reach when it passes the argument in `local`, or null if that is not
+  // known.
   Method* targetAt(int bci, int local) {
     Site& site = siteAt(method_, bci);
     HandleScope scope(owner_.self_);
@@ -185,13 +187,13 @@ ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Class* klass
   depth_++;
   ArgumentUse use = Flow(*this, method, klass).run(local);
   if (use == ArgumentUse::Returned && summaries_[index].wasConsulted) {
-    // The recursive calls were taken not to return it.
+    // The recursive calls were assumed not to return the argument, but they do. Analyse the method again.
     summaries_.resize(index + 1);
     summaries_[index].use = use;
     use = std::max(use, Flow(*this, method, klass).run(local));
   }
   depth_--;
-  // What was worked out meanwhile may have relied on this one.
+  // Discard the summaries made meanwhile, which may have assumed that this method only borrows it.
   if (use == ArgumentUse::Kept) summaries_.resize(index + 1);
   summaries_[index].use = use;
   summaries_[index].isOpen = false;
@@ -209,7 +211,7 @@ ArgumentUse ArgumentSummaries::useOf(Method& callee, size_t argument, Class* kla
   size_t knownAssumptions = assumptions != nullptr ? assumptions->size() : 0;
   ArgumentUse use = summarize(callee, local, klass);
   if (use == ArgumentUse::Kept) {
-    // All that is left of this question is its own answer, which rests on nothing.
+    // Kept is always a safe answer, so the assumptions made on the way can be dropped.
     MOKA_CHECK(summaries_.size() <= knownSummaries + 1);
     if (assumptions != nullptr) assumptions->resize(knownAssumptions);
   }

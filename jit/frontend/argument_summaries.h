@@ -1,4 +1,5 @@
-// What a method that is not inlined may do with an argument, judged from its bytecode on all paths, taken or not.
+// Finds out whether a method that is not inlined lets an argument escape. If it only borrows the object, the caller can
+// put that on the stack. The answer comes from the bytecode of all paths, whether or not they have ever run.
 #pragma once
 
 #include <vector>
@@ -8,30 +9,32 @@
 
 namespace moka::jit {
 
-// Whether the VM reads the second argument, a context, out of the method's frame. It escapes as the method begins.
+// Whether the VM reads the method's second argument, an access control context, from its frame during stack walks. That
+// argument therefore always escapes.
 inline bool showsContextToVm(const Method& method) {
   return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
 }
 
-// For one compilation, since an answer may rest on the classes linked so far.
+// The answers found in one compilation. They are not kept longer, because they may depend on which classes are linked.
 class ArgumentSummaries {
  public:
   explicit ArgumentSummaries(Thread& self) : self_(self) {}
 
-  // Adds what the answer rests on to `assumptions`, or rests on nothing if that is null.
+  // What the callee does with an argument of exactly this class. If `assumptions` is not null, the answer may assume
+  // that a method has no override so far, and adds that to the list.
   ArgumentUse useOf(Method& callee, size_t argument, Class* klass, std::vector<Assumption>* assumptions);
 
  private:
   class Flow;
 
-  // An object of exactly `klass` that arrives in one local.
+  // What a method does with an object of exactly `klass` that arrives in one local.
   struct Summary {
     Method* method;
     int local;
     Class* klass;
     ArgumentUse use;
-    bool isOpen;        // Still being worked out, and meanwhile taken to be borrowed.
-    bool wasConsulted;  // While it was open.
+    bool isOpen;        // Still being analysed. A recursive call meanwhile assumes that the object is borrowed.
+    bool wasConsulted;  // A recursive call has made that assumption.
   };
 
   ArgumentUse summarize(Method& method, int local, Class* klass);

@@ -8,7 +8,8 @@
 namespace moka::jit {
 namespace {
 
-// Each enclosing loop that is copied adds up to the whole method again. Further out, loops become irreducible.
+// How many enclosing loops are copied after an OSR entry. Each copy may be as large as the method. Loops further out
+// become irreducible.
 constexpr size_t kMaxOsrStages = 4;
 
 }  // namespace
@@ -28,11 +29,13 @@ BlockMap::BlockMap(Method& method, int entryBci)
   for (BytecodeBlock* block : order_) {
     if (!block->isLoopHeader) continue;
     isReducible &= findChangedLocals(*block);
-    // Outer headers come first. The cycles of a state machine overlap without being nested.
+    // Outer headers come first, so the depth is complete here. It is not checked for irreducible cycles, such as those
+    // of a state machine, which overlap without being nested.
     if (isReducible) limits::checkLoopDepth(block->loopDepth);
   }
   if (isReducible) return;
-  // The parser may then come to any header from anywhere, after it has parsed it.
+  // With an irreducible loop, the parser may reach any header again from anywhere. So every local needs a phi at every
+  // header.
   for (BytecodeBlock* block : order_) block->changesLocal.assign(block->changesLocal.size(), true);
 }
 
@@ -108,7 +111,8 @@ void BlockMap::findSuccessors(BytecodeBlock& block) {
   bool canThrow = false;
   int lastBci = block.start;
   forEachInstruction(method_, block.start, block.end, [&](const Instruction& instruction) {
-    // A monitorexit that fails is left to the interpreter, which spares javac's unlocking handlers their loop.
+    // A monitorexit does not count as throwing, as its failure is left to the interpreter. javac's unlocking handler
+    // covers itself, and would otherwise be a loop.
     canThrow |= instruction.info().has(BytecodeInfo::kCanThrow) && instruction.opcode() != Bytecode::monitorexit;
     lastBci = instruction.bci();
   });

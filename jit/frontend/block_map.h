@@ -1,8 +1,12 @@
 // A method's basic blocks in the order in which the parser takes them, with its loop headers.
 //
-// A bytecode may be in several blocks. A subroutine has a copy for each chain of jsr instructions that leads to it.
-// A chain loses a subroutine as soon as its ret is out of reach, or else all the code after it would be copied too.
-// After an OSR entry, the rest of each enclosing loop's present turn is a copy too, so that loops keep their one entry.
+// A bytecode may be in several blocks, for two reasons.
+//
+// A subroutine is copied for each chain of jsr instructions that leads to it. It leaves the chain as soon as its ret
+// can no longer be reached, or else all the code after it would be copied too.
+//
+// On-stack replacement (OSR) enters a loop that may lie inside others. The rest of the current turn of each enclosing
+// loop is copied, so that every loop still has a single entry.
 #pragma once
 
 #include <deque>
@@ -18,13 +22,14 @@ struct BytecodeBlock {
   int start;
   int end;
   int subroutine;  // Which chain of jsr instructions; 0 outside all subroutines.
-  int lowestBci;   // The lowest loop header passed since an OSR entry; otherwise 0.
+  int lowestBci;   // Tells OSR copies apart: the lowest bci reached since the entry. 0 without OSR.
   int order = -1;  // In reverse postorder.
   int loopDepth = 0;
   bool isLoopHeader = false;
   std::vector<bool> changesLocal;          // Of a loop header: whether a local may differ when control comes back.
-  std::vector<BytecodeBlock*> successors;  // Handlers too.
+  std::vector<BytecodeBlock*> successors;  // Includes exception handlers.
   std::vector<BytecodeBlock*> predecessors;
+  // The next block in the list of those that start at the same bci.
   BytecodeBlock* otherCopy = nullptr;
 };
 
@@ -42,8 +47,9 @@ class BlockMap {
 
   // Where a branch, a fall-through or an exception in `from` leads.
   BytecodeBlock& target(const BytecodeBlock& from, int bci);
+  // The first block of the subroutine's copy for this jsr.
   BytecodeBlock& subroutineCalled(const BytecodeBlock& from, const Instruction& jsr);
-  // nullptr outside a subroutine.
+  // The block to which a ret in `from` returns, or nullptr outside a subroutine.
   BytecodeBlock* afterSubroutine(const BytecodeBlock& from);
 
   // The type of the first read of a local from the entry on, or Void if it is never read.
@@ -60,14 +66,15 @@ class BlockMap {
   BytecodeBlock& find(int bci, int subroutine, int lowestBci);
   void findSuccessors(BytecodeBlock& block);
   void sort(BytecodeBlock& entry);
-  // Returns false if the loop can be entered other than at its header.
+  // Finds the loop's blocks and the locals that they store to. Returns false if the loop can be entered other than at
+  // its header.
   bool findChangedLocals(BytecodeBlock& header);
 
   Method& method_;
   std::vector<bool> isLeader_;
   std::vector<BytecodeBlock*> firstCopy_;  // By bci.
   std::vector<Subroutine> subroutines_;    // From chain 1 on.
-  std::vector<int> osrStages_;             // The values of lowestBci.
+  std::vector<int> osrStages_;             // The values of lowestBci that have copies.
   SubroutineExtents extents_;
   std::deque<BytecodeBlock> blocks_;
   std::vector<BytecodeBlock*> order_;

@@ -15,7 +15,8 @@ void forEachInstruction(const Method& method, int start, int end, Visit visit) {
   }
 }
 
-// Where it may jump to, which leaves out the next instruction and handlers.
+// Calls `visit` with each bci that the instruction may jump to. That leaves out the next instruction and exception
+// handlers.
 template <typename Visit>
 void forEachTarget(const Instruction& instruction, Visit visit) {
   if (instruction.info().has(BytecodeInfo::kBranch)) visit(instruction.branchTarget());

@@ -26,7 +26,8 @@ std::vector<SeenClass> seenClasses(MethodParser& parser, Node* object, bool& isC
   float total = static_cast<float>(types.others);
   for (int i = 0; i < TypeProfile::kWidth; i++) {
     Class* klass = types.classes[i];
-    // The profile is shared with callers whose objects cannot come here.
+    // Skip classes that the object cannot have here. They come from other callers of an inlined method, which share its
+    // profile.
     if (klass == nullptr || (object->refType.klass != nullptr && !klass->isSubtypeOf(object->refType.klass))) continue;
     if (!seen.empty() && seen[0].klass == klass) continue;
     CompilationScope::keep(klass);

@@ -13,11 +13,13 @@ struct SeenClass {
 
 // Makes the code note the object's class, at a level that gathers profiles.
 void profileClass(MethodParser& parser, Node* object);
-// The classes seen here, likeliest first, and whether they were the only ones.
+// The classes that the profile has seen at the present bytecode, likeliest first. Sets `isComplete` if it has seen no
+// others, and has enough counts to speculate on that.
 std::vector<SeenClass> seenClasses(MethodParser& parser, Node* object, bool& isComplete);
-// Traps unless the object, which is not null, is of exactly this class. Returns it as such.
+// Adds a guard that the object, which is not null, is of exactly this class. Returns the object with that type.
 Node* speculateOnClass(MethodParser& parser, Node* object, Class* klass);
-// Narrows the operand of a type test to what the profile has seen, if the test's outcome is not known anyway.
+// Before a type test whose outcome is not known, speculates that the operand is what the profile has always seen: not
+// null, and perhaps of one class. Returns the refined operand.
 Node* speculateOnProfile(MethodParser& parser, Node* object, Class* tested);
 
 }  // namespace moka::jit

@@ -6,12 +6,12 @@ namespace moka::jit {
 class Graph;
 
 struct CodeEstimate {
-  float size = 0;           // Without the cold blocks.
+  float size = 0;           // The number of nodes outside cold blocks.
   float workPerCall = 0;    // What one call executes, without its callees.
-  float workPerCount = 0;   // The same for each tick of the code's counters, of its entry or of any loop.
+  float workPerCount = 0;   // The nodes executed for each decrement of the code's entry and loop counters.
   float secondsInLlvm = 0;  // What level 4 would take. Only for code of level 3.
 
-  // Of a graph that is ready for a back end.
+  // Measures a graph that is ready for a back end.
   static CodeEstimate of(const Graph& graph);
 };
 

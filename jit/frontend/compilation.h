@@ -11,20 +11,22 @@
 
 namespace moka::jit {
 
-// How the code reports to the policy. Each function returns the address of a counter or a stub.
+// What the frontend needs from the tiering policy, which it cannot include: the counters and stubs through which
+// compiled code reports that it is hot or needs linking.
 class Feedback {
  public:
+  // As the bci of a loop: one at which on-stack replacement cannot enter, such as a loop of an inlined method.
   static constexpr int kInlinedLoop = -1;
 
-  // The counters are for Countdown; nullptr if this code does not count.
+  // These make a counter for a Countdown node. They return nullptr if this code never moves to a higher level.
   virtual int32_t* entryCounter() = 0;
   virtual int32_t* loopCounter(int bci, int lockCount) = 0;
   virtual CodeAddress counterStub() = 0;
-  // Takes a Method* and a bci, and yields the linked Site*.
+  // A stub that takes a Method* and a bci, and returns the linked Site*.
   virtual CodeAddress linkStub() = 0;
-  // Takes a Class* and a pool index, and yields the constant's bits.
+  // A stub that takes a Class* and a pool index, and returns the constant's bits.
   virtual CodeAddress constantStub() = 0;
-  // Of the method's own optimised code; all zero if it has none.
+  // The estimate for a method's own optimised code. All zero if it has none.
   virtual CodeEstimate estimateOf(Method& method) = 0;
 
  protected:

@@ -10,7 +10,8 @@
 namespace moka::jit {
 namespace {
 
-// Only steers inlining. Frequencies are worked out properly once the graph is whole.
+// How many turns a loop is assumed to make while parsing. This only steers inlining; proper frequencies are computed
+// once the graph is complete.
 constexpr double kAssumedTurns = 8;
 
 }  // namespace
@@ -75,6 +76,7 @@ void ControlFlow::mergeEdges(std::vector<Edge>& edges) {
   for (size_t i = 0; i < frame_.slots.locks.size(); i++) mergeSlot(&Slots::locks, i);
 }
 
+// Starts a loop: adds the LoopEntry, a header with a phi for each slot that may change, the poll and the counter.
 void ControlFlow::openLoop(BytecodeBlock& block, BlockEntry& entry) {
   frame_.moveTo(block.start);
   Node* loopEntry = b_.add(Op::LoopEntry, Type::Void);
@@ -105,10 +107,12 @@ void ControlFlow::openLoop(BytecodeBlock& block, BlockEntry& entry) {
       frame_.stateBefore());
 }
 
+// Adds a back edge, and gives the header's phis their inputs from it.
 void ControlFlow::closeLoop(BlockEntry& entry) {
   auto addInput = [&](Node* phi, Node* value) {
     if (phi == nullptr || phi->op != Op::Phi || phi->block != entry.header) return;
-    // Only a slot that is dead can disagree, in code with subroutines.
+    // A value that is missing or of another type occurs only in a dead slot, in code with subroutines. Any constant
+    // will do for it.
     phi->inputs.push_back(value != nullptr && value->type == phi->type ? value : graph_.constant(phi->type, 0));
   };
   const Slots& atHeader = entry.headerSlots;
@@ -127,8 +131,8 @@ bool ControlFlow::wantsCheckpoint() const {
 
 void ControlFlow::addCheckpoint(FrameState* state) { b_.add(Op::Checkpoint, Type::Void)->state = state; }
 
-// A loop's turns are a guess but the odds of leaving it are real, so what follows a long loop would otherwise seem
-// rare.
+// The header's frequency assumes kAssumedTurns, while the exit's probability is measured. After a long loop their
+// product is far too low, and calls there would not be inlined.
 void ControlFlow::noteLoopExit(const BytecodeBlock& target, double exitsPerCall) {
   double frequency = entryFrequency_ * std::min(exitsPerCall, std::pow(kAssumedTurns, target.loopDepth));
   b_.block->frequency = std::max(b_.block->frequency, frequency);

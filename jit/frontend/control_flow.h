@@ -18,17 +18,19 @@ class ControlFlow {
 
   BlockMap blocks;
 
-  // Makes the builder and the frame stand at the start of the first block that has waiting paths. False if none has.
+  // Moves the builder and the frame to the start of the first block that has waiting paths, and merges those. Returns
+  // false if no block has any.
   bool enterNextBlock();
   // The block being parsed.
   BytecodeBlock& block() const { return *block_; }
   // The block that a branch or an exception leads to from there.
   BytecodeBlock& targetAt(int bci) { return blocks.target(*block_, bci); }
 
-  // Ends the present path at the start of a block.
+  // Ends the present path with a jump to the block. The path waits there until the block is parsed, or closes a loop.
   void goTo(BytecodeBlock& target);
 
-  // Whether escape analysis could use a Checkpoint here: on a side of a branch, to allocate only on that side.
+  // Whether to add a Checkpoint here. Escape analysis needs one on each side of a branch, so that it can allocate an
+  // object on that side only.
   bool wantsCheckpoint() const;
   void addCheckpoint(FrameState* state);
 
@@ -42,7 +44,7 @@ class ControlFlow {
   };
   struct BlockEntry {
     std::vector<Edge> edges;  // Those that wait for the block to be parsed.
-    Block* header = nullptr;  // Once a loop header is parsed, with the values that it began with.
+    Block* header = nullptr;  // For a loop header that has been parsed: its IR block, and the slots at its start.
     Slots headerSlots;
   };
 

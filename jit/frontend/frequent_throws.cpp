@@ -19,7 +19,8 @@ namespace {
 // High enough that a failure which somebody may have to debug keeps its trace. No flag scales it.
 constexpr uint32_t kThrowsToShare = 20'000;
 
-// Checks that share an entry restart each other's count, which only delays the change.
+// An entry of a hash table of counts, by bytecode address. Checks that collide reset each other's count, which only
+// delays the recompilation.
 struct ThrowCount {
   std::atomic<const uint8_t*> bytecode;
   std::atomic<uint32_t> count;
@@ -28,7 +29,8 @@ std::array<ThrowCount, 1021> throwCounts;
 
 std::array<std::atomic<Object**>, UINT8_MAX> sharedExceptions;  // By Error.
 
-// No constructor runs, so Throwable's own methods take its cause, trace and suppressed list to be unwritable.
+// Makes the shared exception if it does not exist yet. No constructor runs, so Throwable's own methods treat its cause,
+// stack trace and suppressed list as unwritable.
 bool ensureSharedException(Thread& self, Error error) {
   if (sharedException(error) != nullptr) return true;
   Result<Class*> klass = errorClass(self, error);
@@ -50,11 +52,11 @@ void countImplicitThrow(Thread& self, Error error) {
     entry.bytecode = bytecode;
     entry.count = 0;
   }
-  // Other code may have inlined the same check, so the count goes on.
+  // The count is not reset, because other compiled code may have inlined the same check and must be recompiled too.
   if (++entry.count % kThrowsToShare != 0 || !ensureSharedException(self, error)) return;
   recordFailure(*scope.method, scope.bci, static_cast<uint8_t>(TrapReason::RareThrow));
   tiering->onUnexpectedException(self, code);
-  frame.deoptimizeOnReturn();  // The frame may be that of a loop which never ends.
+  frame.deoptimizeOnReturn();  // Leave the old code now, as this frame may be in a loop that never ends.
 }
 
 Object** sharedException(Error error) { return sharedExceptions[static_cast<int>(error)]; }

@@ -6,7 +6,8 @@
 
 namespace moka::jit {
 
-// For a stub that is about to raise the exception on behalf of its caller.
+// Counts a failed check, and has the code recompiled once it has failed often. The stub that is about to raise the
+// exception calls this.
 void countImplicitThrow(Thread& self, Error error);
 
 // The root slot of the shared exception, or nullptr if no check has thrown this one often enough.

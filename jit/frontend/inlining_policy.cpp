@@ -15,15 +15,19 @@ constexpr int kMaxSimpleDepth = 5;
 constexpr int kMaxForcedDepth = 80;
 constexpr int kMaxRecursion = 1;
 
-// In nodes.
+// Sizes of the graph, in nodes, beyond which inlining stops: at levels 1 and 2, at levels 3 and 4, and even for forced
+// calls.
 constexpr uint32_t kSimpleBudget = 1500;
 constexpr uint32_t kOptimizingBudget = 5000;
 constexpr uint32_t kForcedBudget = 15000;
+// A callee whose own optimised code has more nodes than this is not inlined.
 constexpr float kLargeOptimizedSize = 900;
-// A callee above both of these is inlined only if it may gain from its arguments.
+// A callee whose code is larger than the first and does more work than the second gains little from losing its call. It
+// is inlined only if an argument helps it.
 constexpr float kMediumOptimizedSize = 250;
 constexpr float kWorkThatHidesCall = 200;
-constexpr float kWorkThatHidesResult = 600;  // The same if it returns an object, which inlining might remove.
+// Replaces the second for a callee that returns an object, which inlining might remove.
+constexpr float kWorkThatHidesResult = 600;
 
 // In executions for each entry to the root method.
 constexpr double kRareFrequency = 0.005;
@@ -49,7 +53,8 @@ struct CallChain {
 };
 
 bool isForced(Method& target, const CallChain& chain) {
-  // One lambda form may serve several handles of a chain.
+  // A lambda form may appear several times in a chain, for different method handles, so that is not counted as
+  // recursion.
   if (target.has(Trait::ForceInline) && target.has(Trait::CompiledLambdaForm)) return true;
   return chain.recursions <= kMaxRecursion &&
          (target.has(Trait::ForceInline) || compile_commands::forcesInlining(target));

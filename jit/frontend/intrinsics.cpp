@@ -26,7 +26,8 @@ const RowsByName& rowsByName() {
   return kRows;
 }
 
-// Each argument is stored where nothing reads it, by a store that no pass may drop.
+// Implements a blackhole method, which benchmarks use to keep values alive. Each argument is stored where nothing reads
+// it, by a store that no pass may remove.
 Intrinsic::Expansion consumeArguments(Intrinsic& call) {
   for (Node* argument : call.arguments) {
     MemoryType type = argument->type == Type::Ref   ? MemoryType::RawRef

@@ -1,4 +1,5 @@
-// Library methods that the compiler builds itself. Each gives exactly the result of the method that it replaces.
+// Intrinsics are library methods that the compiler replaces by IR of its own, or by a call to a leaf. Each gives
+// exactly the result of the method that it replaces.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,8 @@ namespace moka::jit {
 // One call that is being expanded: its arguments, and the parser's means of building it.
 class Intrinsic {
  public:
-  // The call's value, which is nullptr for void. Empty if the call is left as it is, with nothing built that matters.
+  // The value of an expanded call, which is nullptr for a void method. Empty if the call is to be compiled normally;
+  // nothing with an effect may have been built then.
   using Expansion = std::optional<Node*>;
 
   struct Row {
@@ -24,8 +26,10 @@ class Intrinsic {
     Expansion (*build)(Intrinsic&);
   };
 
+  // Builds the call as an intrinsic, if the target is one.
   static Expansion expand(MethodParser& parser, Method& target, const Arguments& arguments);
-  // A virtual call of hashCode(), which for most classes that reach it is the identity hash.
+  // Builds a virtual call of hashCode() with a fast path, which reads the identity hash if the class does not override
+  // the method.
   static Expansion expandVirtualHashCode(MethodParser& parser, Site& site, const Arguments& arguments);
 
   Graph& graph;
@@ -36,28 +40,31 @@ class Intrinsic {
 
   Node* operator[](size_t index) const { return arguments[index]; }
 
-  // Checks that send a failing call back to the interpreter. They may be used only while canTrap().
+  // expect() adds a guard, whose failure makes the interpreter run the call. It may be used only if canTrap(), which is
+  // false once such a guard has failed here.
   bool canTrap() const { return !parser_.hasFailed(TrapReason::Intrinsic); }
   Node* expect(Condition condition) { return parser_.speculate(condition, TrapReason::Intrinsic); }
   Node* expectNonNull(Node* object) {
     return b.refine(object, expect({Cond::Ne, object, graph.null()}), {nullptr, false, true});
   }
 
-  // Passes the method's own arguments.
+  // Calls a leaf with the method's own arguments.
   Node* callLeaf(const void* function, Type type, Alias writes);
-  // For a static native method whose C function reads only its primitive arguments. Empty until it has been called.
+  // Calls a static native method's C function directly, without JNI. That function must read only its primitive
+  // arguments. Empty until the method has been linked by a first call.
   static Expansion callPureNative(Intrinsic& call);
   // The method that makes the call, at depth 0, and those that it is inlined into. nullptr past the root.
   Method* enclosingMethod(int depth) const;
 
-  // Joins the present path and its value with paths that call the method itself.
+  // Finishes an intrinsic that has slow paths. Those call the real method, and are then merged with the present path
+  // and its `value`.
   Node* orElseCall(Node* value, std::initializer_list<Block*> slowPaths);
 
   Node* newInstance(Class* klass) { return jit::newInstance(parser_, klass); }
   Node* newArray(Node* klass, BasicType element, Node* length) {
     return jit::newArray(parser_, klass, element, length);
   }
-  // The caller writes every element before the next frame state.
+  // Allocates an array without zeroing it. The caller must write every element before the next frame state.
   Node* newUnclearedArray(Node* klass, BasicType element, Node* length) {
     Node* array = newArray(klass, element, length);
     array->set<payload::Uncleared>(true);
@@ -88,10 +95,11 @@ std::span<const Intrinsic::Row> reflectionIntrinsics();
 // The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
 Intrinsic::Expansion expandUnsafe(Intrinsic& call);
 
+// Loads the Class* from a java.lang.Class object.
 Node* classInMirror(Builder& b, Node* mirror);
 Node* loadClassKind(Builder& b, Node* klass);
 
-// The identity hash in a non-null object's mark word. Adds the path on which it has none yet to `unhashed`.
+// Loads the identity hash from a non-null object's mark word. Sets `unhashed` to the block for when it has none yet.
 Node* loadIdentityHash(Builder& b, Node* object, Block*& unhashed);
 
 }  // namespace moka::jit

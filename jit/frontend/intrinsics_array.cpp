@@ -1,4 +1,4 @@
-// Copying, comparing and searching arrays, and the arrays behind strings.
+// Intrinsics that copy, compare and search arrays, including those behind strings.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/leaves/array_leaves.h"
@@ -11,6 +11,7 @@ namespace {
 
 using Expansion = Intrinsic::Expansion;
 
+// Adds a null check for each reference argument. Returns false if the call may no longer trap.
 bool expectArrays(Intrinsic& call) {
   if (!call.canTrap()) return false;
   for (Node* argument : call.arguments) {
@@ -19,13 +20,15 @@ bool expectArrays(Intrinsic& call) {
   return true;
 }
 
+// Calls a leaf that only reads its arrays.
 template <auto kLeaf>
 Expansion query(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
   return call.callLeaf(leaf(kLeaf), Type::I32, kAliasImmutable);
 }
 
-// A leaf that finds a bad range has changed nothing, so the interpreter can run the method and throw.
+// Calls a leaf that checks its own ranges. If one is bad the leaf has changed nothing, so the code traps and the
+// interpreter runs the method, which throws.
 template <auto kLeaf, Alias kWrites>
 Expansion checked(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
@@ -34,7 +37,7 @@ Expansion checked(Intrinsic& call) {
   return result;
 }
 
-// Null stands for an absolute address here.
+// There are no null checks here, because a null base makes its offset an absolute address.
 Expansion vectorizedMismatch(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::vectorizedMismatch), Type::I32, kAliasImmutable);
 }
@@ -54,7 +57,7 @@ Expansion indexOf(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::indexOf<Char, PatternChar>), Type::I32, kAliasImmutable);
 }
 
-// Its one caller has checked the range.
+// There are no checks here, because the method's only caller has checked the range.
 Expansion indexOfUtf16Char(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::indexOfUtf16Char), Type::I32, kAliasImmutable);
 }
@@ -97,7 +100,7 @@ Expansion arraycopy(Intrinsic& call) {
   return nullptr;
 }
 
-// An array of the original's class, which is never cleared where it is copied to.
+// Allocates an array of the original's class, and fills it from the original. It is not zeroed first.
 Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, Node* length) {
   Node* klass = element == BasicType::Reference ? loadClassOf(call.b, original)
                                                 : call.graph.address(classes.primitiveArray(element));
@@ -107,7 +110,7 @@ Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, No
   return copy;
 }
 
-// Also copyOfRange. Those that take a class are left alone.
+// Arrays.copyOf and copyOfRange, except for the overloads that take a class.
 Expansion copyOf(Intrinsic& call) {
   if (!call.canTrap() || call.arguments.back()->type != Type::I32) return std::nullopt;
   Builder& b = call.b;
@@ -129,7 +132,8 @@ Expansion clone(Intrinsic& call) {
   return b.pin(copy, {call[0]->refType.klass, call[0]->refType.exact, true});
 }
 
-// A char in a byte[]. The library has checked the index, by means that the compiler cannot follow.
+// The access to a char in a byte[]. The library has checked the index in ways that the compiler cannot follow, so
+// getChar() pins its load below that check.
 constexpr Access kCharInBytes{
     .type = MemoryType::U16, .scale = 2, .offset = Object::kElementsOffset, .alias = arrayAlias(BasicType::Byte)};
 

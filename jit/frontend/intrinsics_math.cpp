@@ -1,4 +1,5 @@
-// Arithmetic that one instruction does exactly, and the functions that every tier takes from runtime/library/math.h.
+// Intrinsics for arithmetic. Most become one op. The transcendental functions call runtime/library/math.h, as the
+// interpreter does, so that every tier gives the same result.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/leaves/processor.h"
@@ -27,6 +28,7 @@ Expansion abs(Intrinsic& call) {
   return call.b.select({Cond::Lt, value, call.graph.constant(value->type, 0)}, call.b.unary(Op::Neg, value), value);
 }
 
+// Math.min and Math.max of integers. Those of floats have rules for NaN and -0.0, and are compiled as Java.
 template <Cond kPrefersFirst>
 Expansion choose(Intrinsic& call) {
   if (isFloat(call[0]->type)) return std::nullopt;
@@ -59,6 +61,7 @@ Expansion power(Intrinsic& call) {
 Expansion multiplyHigh(Intrinsic& call) { return call.b.binary(Op::MulHigh, call[0], call[1]); }
 Expansion bitcast(Intrinsic& call) { return call.b.add(Op::Bitcast, typeOf(call.method.returnType), {call[0]}); }
 
+// An int operation that throws on overflow. It is computed in 64 bits, and traps if the result does not fit.
 template <Op kOp>
 Expansion exactInt(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;

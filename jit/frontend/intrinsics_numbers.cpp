@@ -1,4 +1,5 @@
-// Big numbers, ciphers, digests, checksums and Base64. The library checks the arguments before it calls these methods.
+// Intrinsics for big numbers, ciphers, digests, checksums and Base64. They need no checks, because the library checks
+// the arguments before it calls these methods.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/leaves/base64_leaves.h"

@@ -1,4 +1,4 @@
-// Questions about objects, classes and threads.
+// Intrinsics for the basic methods of objects, classes, boxes, references and threads.
 #include <ctime>
 
 #include "jit/frontend/intrinsics.h"
@@ -22,7 +22,7 @@ Expansion getClass(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
 }
 
-// Object.<init> has work only for an object with a finalizer.
+// Object.<init> does nothing unless the object has a finalizer, which it must register.
 Expansion constructObject(Intrinsic& call) {
   const RefType& type = call[0]->refType;
   if (type.klass != nullptr && type.klass->hasFinalizer) return std::nullopt;
@@ -52,7 +52,7 @@ Expansion currentThread(Intrinsic& call) {
                      {classes.Thread, false, true});
 }
 
-// Programs spin on plain fields with it, so it makes the loop read memory again.
+// Thread.onSpinWait is a fence, so that a loop which spins on a plain field reads it again in each turn.
 Expansion onSpinWait(Intrinsic& call) {
   call.b.fence(FenceKind::SpinWait);
   return nullptr;
@@ -135,7 +135,7 @@ Expansion refersTo(Intrinsic& call) {
   return call.b.compare({Cond::Eq, call.b.load(referent, call[0]), call[1]});
 }
 
-// The store is the use that keeps the object alive until here.
+// Keeps the object alive until here, by storing it in a scratch field of the thread.
 Expansion reachabilityFence(Intrinsic& call) {
   if (unrefined(call[0])->has(kFloating)) return nullptr;
   call.b.store(vmStateAt(MemoryType::RawRef, offsetof(Thread, scratch)), call.graph.thread(), nullptr, call[0]);

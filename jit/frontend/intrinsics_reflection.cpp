@@ -1,4 +1,4 @@
-// What reflection asks on every call.
+// Intrinsics for the queries that reflection makes on every call, such as the caller's class and access flags.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/opt/vm_layout.h"
@@ -10,7 +10,7 @@ namespace {
 
 using Expansion = Intrinsic::Expansion;
 
-// Known if the method that asks has been inlined into its caller.
+// The caller's class is a constant if the method that asks has been inlined into that caller.
 Expansion getCallerClass(Intrinsic& call) {
   if (!call.enclosingMethod(0)->has(Trait::CallerSensitive)) return std::nullopt;
   for (int depth = 1; Method* caller = call.enclosingMethod(depth); depth++) {
@@ -19,7 +19,7 @@ Expansion getCallerClass(Intrinsic& call) {
   return std::nullopt;
 }
 
-// At most 1, unsigned, for an array class alone.
+// A value that is 0 or 1 for an array class, and larger as an unsigned number for any other.
 Node* arrayKindIndex(Builder& b, Node* klass) {
   static_assert(static_cast<int>(ClassKind::PrimitiveArray) == static_cast<int>(ClassKind::ReferenceArray) + 1);
   return b.binary(Op::Sub, loadClassKind(b, klass), static_cast<int>(ClassKind::ReferenceArray));

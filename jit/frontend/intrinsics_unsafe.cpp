@@ -1,4 +1,5 @@
-// Unsafe's accesses have no alias class, and stay where they are: whatever makes them safe is not a guard of ours.
+// Intrinsics for jdk.internal.misc.Unsafe. Its accesses may touch any memory, so they have no alias class. They are
+// also pinned in place, because the compiler cannot tell which of the program's checks makes one safe.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
@@ -26,14 +27,16 @@ std::optional<BasicType> consumeType(std::string_view& text) {
   return std::nullopt;
 }
 
-// Memory outside the heap counts as bytes, so a buffer's accesses are known to leave its fields alone.
+// The alias class that an access with this base stays within. Memory outside the heap counts as byte array elements, so
+// that a buffer's accesses are known not to change its fields.
 Alias reachOf(const Node* base) {
   Class* klass = base->refType.klass;
   bool isBytes = base->isNull() || klass == classes.primitiveArray(BasicType::Byte);
   return isBytes ? arrayAlias(BasicType::Byte) : kAliasAny;
 }
 
-// The arguments are the Unsafe, an object or null, and an offset from the object or an absolute address.
+// Builds one load, store or atomic update. The call's first arguments are the Unsafe, an object or null, and then an
+// offset into the object or an absolute address.
 Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::initializer_list<Node*> operands) {
   Builder& b = call.b;
   Node* base = call[1];
@@ -64,6 +67,7 @@ Expansion getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view
   return nullptr;
 }
 
+// Expands a method whose name is a verb, a type and a mode, such as getIntVolatile or compareAndSetLong.
 Expansion expandAccess(Intrinsic& call) {
   std::string_view name = call.method.name;
   enum class Verb : uint8_t { GetAndAdd, GetAndSet, Get, Put, CompareAndSet, WeakCompareAndSet, CompareAndExchange };

@@ -116,7 +116,8 @@ void MethodParser::enterLoop() {
   for (int local = 0; local < method.maxLocals; local++) {
     if (!live.isLive(local)) continue;
     BasicType type = live.isReference(local) ? BasicType::Reference : flow.blocks.typeOfFirstRead(local);
-    // Live only along an edge that compiled code leaves to the interpreter.
+    // A live local that no compiled path reads is needed only by a path that is left to the interpreter. It is loaded
+    // as an int.
     frame.slots.values[local] = loadSlot(local, type == BasicType::Void ? BasicType::Int : type);
     if (isWide(type)) local++;
   }

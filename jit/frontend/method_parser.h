@@ -2,7 +2,7 @@
 // a parser of its own, which builds into the same graph. Folding happens as nodes are made, so constants and exact
 // types reach the inlining decisions that depend on them.
 //
-// This class holds where the parse stands, and drives it. What each bytecode builds is in the parse_*.h files.
+// This class holds the state of the parse and drives it. The parse_*.h files build the IR for each kind of bytecode.
 #pragma once
 
 #include <vector>
@@ -16,26 +16,27 @@ namespace moka::jit {
 
 class MethodParser {
  public:
-  // The ways out of a method. Its lock is released on each.
+  // The paths that leave the method, with the value returned or the exception thrown. A synchronized method has
+  // released its lock on each.
   struct Exits {
     std::vector<Arrival> returns;
     std::vector<Arrival> throws;
   };
 
-  // `caller` stands at the call that is being inlined, or is nullptr for the method being compiled.
+  // `caller` is the parser of the call that is being inlined, or nullptr for the method being compiled.
   MethodParser(ParseContext& context, Method& method, MethodParser* caller, int entryBci);
 
   Checked<> parseRoot();
-  // Leaves the paths that return or throw in `exits`.
+  // Parses the method as an inlined call, and leaves the paths that return or throw in `exits`.
   void parseInlined(const Arguments& arguments);
 
-  // A speculation is a check that traps to the interpreter if it fails. Each is blamed on the present bytecode and a
-  // reason, and is not made again once it has failed.
+  // A speculation is a check that traps to the interpreter if it fails. The failure is recorded under the present
+  // bytecode and a reason, and later compilations ask hasFailed() so as not to repeat it.
   bool hasFailed(TrapReason reason) const { return oracle.hasFailed(blame(reason)); }
   Node* speculate(Condition condition, TrapReason reason);  // Returns the proof, for a Refine.
   void trap(TrapReason reason) { b.trap(blame(reason), frame.stateBefore()); }
 
-  // The profile to optimise by, or nullptr at a level that does not or for a method that has none.
+  // The profile that should guide optimisation. nullptr if this level does not optimise, or the method has none.
   MethodProfile* guidingProfile() const { return compilation.tier().optimizes ? profile : nullptr; }
   // Makes the code add 1 to a counter of the profile.
   void increment(uint32_t& counter) { b.add(Op::Increment, Type::Void, {graph.address(&counter)}); }
@@ -53,8 +54,8 @@ class MethodParser {
   Exits exits;
 
   std::string_view resultDescriptor;  // Of the invoke being parsed.
-  Node* receiver = nullptr;           // Unknown in a loop that is entered in the middle.
-  bool setsFinalField = false;        // So far, and only in a constructor.
+  Node* receiver = nullptr;           // `this`. nullptr in a static method, and after an entry by on-stack replacement.
+  bool setsFinalField = false;  // Whether this is a constructor that has stored to a final field, and so needs a fence.
 
  private:
   Trap blame(TrapReason reason) const { return {&method, frame.bci(), reason}; }

@@ -6,7 +6,7 @@
 
 namespace moka::jit {
 
-// Leaves a value of any other type as it is.
+// Cuts an int down to a boolean, byte, char or short. For any other type it returns the value as it is.
 inline Node* narrow(Builder& b, BasicType type, Node* value) {
   switch (type) {
     case BasicType::Boolean: return b.binary(Op::And, value, 1);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kMostInlineRows = 4;
 
+// Builds a two-dimensional array with a few rows from single allocations, which escape analysis can see.
 void parseSmallMatrix(MethodParser& parser, Class* klass) {
   Node* rowLength = parser.frame.pop();
   Node* rowCount = parser.frame.pop();

@@ -6,9 +6,10 @@
 namespace moka::jit {
 
 Node* newInstance(MethodParser& parser, Class* klass);
-// The length is known not to be negative.
+// Allocates an array of class `klass`. The caller has checked that the length is not negative.
 Node* newArray(MethodParser& parser, Node* klass, BasicType element, Node* length);
-// What a box class's valueOf() returns, or nullptr if that method is better parsed.
+// Builds valueOf() of a box class as one Box node, which escape analysis can remove. Returns nullptr if the method
+// should be parsed normally.
 Node* newBox(MethodParser& parser, Class* klass, Node* value);
 
 void parseNew(MethodParser& parser);

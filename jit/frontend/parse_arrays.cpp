@@ -16,13 +16,14 @@ Node* checkIndex(MethodParser& parser, Node* array, Node* index) {
                                         stubs::indexOutOfBounds(), {index, length}));
 }
 
+// Checks that the array can hold the value, or else throws an ArrayStoreException.
 void checkArrayStore(MethodParser& parser, Node* array, Node* value) {
   Node* source = unrefined(value);
   bool isFromSameArray = source->op == Op::Load && source->access.alias == arrayAlias(BasicType::Reference) &&
                          unrefined(source->input(0)) == unrefined(array);
   if (source->isNull() || isFromSameArray) return;
 
-  // Most arrays are of exactly the class that they are declared as.
+  // Speculate that the array is of exactly its declared class, as most are. The element class is then a constant.
   Class* declared = array->refType.klass;
   if (parser.compilation.usesProfile() && !array->refType.exact && declared != nullptr &&
       parser.oracle.elementClass(declared) != nullptr && !declared->element->isAbstract() &&
@@ -64,6 +65,7 @@ void parseArrayStore(MethodParser& parser, BasicType element) {
   Node* array = nullCheck(parser, parser.frame.pop());
   index = checkIndex(parser, array, index);
   if (element == BasicType::Reference) checkArrayStore(parser, array, value);
+  // bastore also serves boolean arrays, which keep only the lowest bit.
   if (element == BasicType::Byte && !rangeOf(value).isWithin({0, 1})) {
     Condition holdsBooleans{Cond::Eq, loadClassOf(parser.b, array),
                             parser.graph.address(classes.primitiveArray(BasicType::Boolean))};

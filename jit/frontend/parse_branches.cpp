@@ -8,7 +8,7 @@
 namespace moka::jit {
 namespace {
 
-// With fewer executions than this, a side that was never taken may just not have had its turn.
+// A side that was never taken is left out only if the branch has run at least this often.
 constexpr uint64_t kLeastCountToPrune = 40;
 
 struct SwitchTarget {
@@ -18,7 +18,8 @@ struct SwitchTarget {
   int rangeCount = 0;
 };
 
-// Refines the reference that a condition is about. Without a proof, the present position is the proof.
+// Refines the type of a reference after a null test or a type test that is known to hold. `proof` is the guard that
+// made the test, or nullptr on a side of a branch.
 void learnFrom(MethodParser& parser, Condition holds, Node* proof) {
   if (holds.cond != Cond::Ne || !holds.right->isConst(0)) return;
   Node* object = holds.left;
@@ -42,7 +43,8 @@ void parseIf(MethodParser& parser, const Instruction& instruction, Cond cond, No
   BytecodeBlock& next = parser.flow.targetAt(instruction.nextBci());
   std::optional<bool> outcome = fold(parser.graph, isTaken);
 
-  // Without a profile, a branch to an earlier bytecode is taken to repeat a loop, and one out of a header to end it.
+  // Without a profile, guess that a backward branch repeats a loop and is likely, and that a branch from a header
+  // leaves the loop and is not.
   float probability = target.start <= parser.frame.bci() ? 0.9F : parser.flow.block().isLoopHeader ? 0.1F : 0.5F;
   if (!outcome && parser.guidingProfile() != nullptr) {
     BranchProfile counts = parser.profile->branchAt(parser.frame.bci());

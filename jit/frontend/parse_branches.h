@@ -7,7 +7,7 @@ namespace moka::jit {
 
 void parseIf(MethodParser& parser, const Instruction& instruction, Cond cond, Node* left, Node* right);
 void parseSwitch(MethodParser& parser, const Instruction& instruction);
-// Traps unless it returns to where the block map expects.
+// Returns from a subroutine. The code traps unless the return address is the one that the block map expects.
 void parseRet(MethodParser& parser, const Instruction& instruction);
 
 }  // namespace moka::jit

@@ -27,6 +27,7 @@ bool isCallable(const Method* method) {
   return method != nullptr && (method->kind == MethodKind::Bytecode || method->kind == MethodKind::Native);
 }
 
+// The method that a receiver of exactly this class runs, or nullptr if that is not known or the call would throw.
 Method* selectFor(Class* receiver, Method& method) {
   bool canSelect =
       receiver->isLinked() && receiver->isSubtypeOf(method.holder) && (receiver->isArray() || !receiver->isAbstract());
@@ -34,7 +35,8 @@ Method* selectFor(Class* receiver, Method& method) {
   return isCallable(target) ? target : nullptr;
 }
 
-// As selectVirtual() does, for an entry of an interface's table.
+// An interface's table holds a stand-in for a method that is not public, which makes invokeinterface throw.
+// invokevirtual must call the method itself, so this steps from the stand-in to it, as selectVirtual() does.
 Node* skipNotPublicStandIn(Builder& b, Node* entry) {
   if (!b.isReachable()) return entry;
   Node* kind = b.load(immutableAt(MemoryType::U8, offsetof(Method, kind)), entry);
@@ -50,6 +52,7 @@ Method* methodIn(Object* memberName) {
   return method;
 }
 
+// Builds a call whose site could not be linked at compile time. The code links it and selects the target when it runs.
 Node* invokeUnlinked(MethodParser& parser, const Instruction& instruction, Arguments& arguments) {
   Node* site = linkLate(parser);
   Node* callee;
@@ -59,7 +62,7 @@ Node* invokeUnlinked(MethodParser& parser, const Instruction& instruction, Argum
   } else {
     callee = callRuntime(parser, stubs::selectTarget(), Type::I64, {site, nullCheck(parser, arguments[0])});
   }
-  // A callee that takes no appendix does not notice one more argument.
+  // Such a call may need an appendix as its last argument. Always pass one, as a callee that takes none ignores it.
   const ConstantPool& pool = *parser.method.holder->pool;
   if (opcode == Bytecode::invokedynamic ||
       pool.text(pool.classIndex(instruction.poolIndex())).starts_with("java/lang/invoke/")) {
@@ -75,7 +78,8 @@ Node* requireInterface(MethodParser& parser, Node* receiver, Site& site) {
   return parser.b.refine(receiver, proof, {interface, false, true});
 }
 
-// The target for every class that the receiver can have, if there is one. May rest on the classes linked so far.
+// Returns the target if it is the same for every class that the receiver can have, or else nullptr. If that holds only
+// for the classes linked so far, it records an assumption.
 Method* onlyTarget(MethodParser& parser, Node* receiver, Method& method) {
   Class* context = receiver->refType.klass;
   if (receiver->refType.exact) return selectFor(context, method);
@@ -92,7 +96,8 @@ Method* onlyTarget(MethodParser& parser, Node* receiver, Method& method) {
   return target;
 }
 
-// What a primitive of java.lang.invoke calls, if its handle or member is a constant. Adapts the arguments to it.
+// For invokeBasic or a linkTo method with a constant handle or member, returns the method that it calls, and adapts the
+// arguments to that. Otherwise nullptr.
 Method* targetOfHandle(MethodParser& parser, Method& primitive, Arguments& arguments) {
   Method* target;
   if (primitive.kind == MethodKind::InvokeBasic) {
@@ -105,7 +110,8 @@ Method* targetOfHandle(MethodParser& parser, Method& primitive, Arguments& argum
   target = member != nullptr && member->klass() == classes.MemberName ? methodIn(member) : nullptr;
   if (target == nullptr || (target->isStatic() && !target->holder->isInitialized())) return nullptr;
 
-  // The handle's own casts, which may be mere branches here, are what makes the arguments fit.
+  // Pin each argument with its parameter's type. The handle has already checked the types, but perhaps by branches that
+  // leave no Refine.
   Arguments adapted(arguments.begin(), arguments.end() - 1);
   auto argument = adapted.begin();
   if (!target->isStatic()) {
@@ -126,6 +132,7 @@ Method* targetOfHandle(MethodParser& parser, Method& primitive, Arguments& argum
   return target;
 }
 
+// Parses the target into this graph, and returns its result. Empty if the inlining policy refuses.
 std::optional<Node*> tryInline(MethodParser& parser, Method& target, const Arguments& arguments) {
   const char* refusal = reasonNotToInline(parser, target, arguments);
   if (refusal == nullptr && target.liveness().hasSubroutines()) refusal = "has subroutines";
@@ -140,11 +147,13 @@ std::optional<Node*> tryInline(MethodParser& parser, Method& target, const Argum
   if (parser.graph.trace != nullptr) parser.graph.trace->returnTo(parser.frame.inliningDepth());
   dispatchException(parser, parser.b.merge(std::move(callee.exits.throws)));
   Node* result = parser.b.merge(std::move(callee.exits.returns));
-  // The estimates within a loop are rough, and must not leak out of it.
+  // Restore the frequency from before the call. The callee's loops have only rough estimates, which must not affect the
+  // code after it.
   if (parser.b.isReachable()) parser.b.block->frequency = frequency;
   return result;
 }
 
+// Builds a call whose target is known: as an intrinsic, inlined, or else as a Call.
 Node* invokeDirectly(MethodParser& parser, Method& target, Arguments& arguments) {
   if (!parser.b.isReachable()) return nullptr;
   if (target.kind >= MethodKind::InvokeBasic) {
@@ -157,6 +166,7 @@ Node* invokeDirectly(MethodParser& parser, Method& target, Arguments& arguments)
   return parser.resultDescriptor[0] == 'V' ? nullptr : *result;
 }
 
+// Builds a call that looks its target up in the receiver's virtual table or interface table.
 Node* invokeThroughTable(MethodParser& parser, Site& site, Arguments& arguments) {
   Node* receiver = arguments[0];
   if (site.method->holder == classes.Object && site.method->name == "hashCode") {
@@ -166,7 +176,8 @@ Node* invokeThroughTable(MethodParser& parser, Site& site, Arguments& arguments)
   if (site.dispatch == Dispatch::Virtual)
     return callMethod(parser, loadLow(parser.b, loadClassOf(parser.b, receiver), site.offset), arguments);
 
-  // The entry that proves the receiver's class also has its methods, unless a superinterface declares this one.
+  // One entry of the receiver's table of supertypes both proves that it has the interface and leads to its methods. If
+  // a superinterface declares the method, the named interface needs a check of its own.
   Class* holder = site.method->holder;
   if (holder != site.klass) receiver = requireInterface(parser, receiver, site);
   auto [table, offset] = findSupertypeEntry(parser.b, loadClassOf(parser.b, receiver), parser.graph.address(holder));
@@ -182,6 +193,8 @@ Node* invokeThroughTable(MethodParser& parser, Site& site, Arguments& arguments)
   return callMethod(parser, site.isInterfaceCall ? callee : skipNotPublicStandIn(parser.b, callee), arguments);
 }
 
+// Tests for the receiver classes that the profile has seen, and calls each one's target directly. Any other class traps
+// if the profile is complete, and otherwise goes through the table.
 Node* invokeByProfile(MethodParser& parser, Site& site, Arguments& arguments) {
   Node* receiver = arguments[0];
   bool isComplete;
@@ -231,7 +244,8 @@ Node* invokeVirtually(MethodParser& parser, Site& site, Arguments& arguments) {
   Node*& receiver = arguments[0];
   if (!parser.b.isReachable()) return nullptr;
   Method* target = onlyTarget(parser, receiver, *site.method);
-  // Other callers of this method may know less about the receiver.
+  // An inlined method gathers a profile even if the target is known here, because its other callers may know less about
+  // the receiver.
   if (target == nullptr || parser.caller != nullptr) profileClass(parser, receiver);
   if (target == nullptr) return invokeByProfile(parser, site, arguments);
   if (site.dispatch == Dispatch::Interface) receiver = requireInterface(parser, receiver, site);

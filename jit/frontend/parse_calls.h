@@ -7,7 +7,8 @@
 namespace moka::jit {
 
 void parseInvoke(MethodParser& parser, const Instruction& instruction);
-// Makes the present invoke a call of this Method*. Returns its result, or nullptr if it has none.
+// Builds the present invoke as a real call of `callee`, which is a Method*. Returns its result, or nullptr if it has
+// none.
 Node* callMethod(MethodParser& parser, Node* callee, const Arguments& arguments);
 
 }  // namespace moka::jit

@@ -11,7 +11,8 @@ namespace moka::jit {
 using Arguments = std::vector<Node*>;
 
 struct ParseContext {
-  // A trusted final field of an object allocated in this graph, and the value that its constructor gave it.
+  // The value that a constructor stored in a trusted final field of an object allocated in this graph. Later loads use
+  // it directly, so that a lambda's captured values are known while calls are inlined.
   struct Captured {
     Node* object;
     Field* field;
@@ -21,9 +22,9 @@ struct ParseContext {
   Compilation& compilation;
   Builder builder;
   std::vector<Captured> captured;
-  bool hasAllocations = false;  // So far.
+  bool hasAllocations = false;  // Whether an allocation has been parsed so far.
 
-  // Makes the code tell the policy when the counter is used up. Does nothing for nullptr.
+  // Adds a Countdown, which calls the tiering policy when the counter runs out. Does nothing if the counter is nullptr.
   void countDown(int32_t* counter, FrameState* state) {
     if (counter == nullptr) return;
     Node* countdown = builder.add(Op::Countdown, Type::Void, {builder.graph.address(counter)});

@@ -12,10 +12,12 @@
 namespace moka::jit {
 namespace {
 
-// Of a throw, where one has been seen. Above kColdProbability, so that a handler's calls may still be inlined.
+// The probability of an exception where one has been seen. It is above kColdProbability, so that a handler's calls may
+// still be inlined.
 constexpr float kThrowProbability = 0.02F;
 
-// Whether an exception here has more to do than pop the physical frame.
+// Whether an exception here needs more than popping the compiled frame: this method or one that it is inlined into has
+// a handler or holds a lock.
 bool needsCleanup(const MethodParser& parser) {
   if (!parser.frame.slots.locks.empty()) return true;
   for (int i = 0; i < parser.method.handlerCount; i++) {
@@ -25,6 +27,7 @@ bool needsCleanup(const MethodParser& parser) {
   return parser.caller != nullptr && needsCleanup(*parser.caller);
 }
 
+// Throws the exception with the frame deoptimised, so that the interpreter finds the handler.
 void throwInInterpreter(MethodParser& parser, Node* exception) {
   Node* call = parser.b.add(Op::CallRuntime, Type::Void, {exception});
   call->set<payload::Callee>(stubs::throwException());
@@ -41,7 +44,8 @@ Node* require(MethodParser& parser, Condition condition, TrapReason reason, Code
   if (!parser.hasFailed(reason)) return parser.speculate(condition, reason);
   auto [holds, fails] = parser.b.branch(condition, 1 - kThrowProbability);
   parser.b.block = fails;
-  // Not parser.hasFailed(), which also holds for a method that merely speculates no more.
+  // Ask for the recorded failure itself. parser.hasFailed() is true for every reason in a method that has stopped
+  // speculating.
   bool isFrequent = parser.compilation.tier().optimizes &&
                     moka::hasFailed(parser.method, parser.frame.bci(), static_cast<uint8_t>(TrapReason::RareThrow));
   if (Object** shared = isFrequent ? sharedExceptionOf(raise) : nullptr) {

@@ -8,10 +8,11 @@
 
 namespace moka::jit {
 
-// Goes on where the condition holds, and otherwise throws what the stub raises. Returns the proof, for a Refine.
+// Builds a check that Java requires, such as a bounds check. If it has never failed it is a guard, and otherwise a
+// branch to the stub `raise`, which throws. Returns the proof, for a Refine.
 Node* require(MethodParser& parser, Condition condition, TrapReason reason, CodeAddress raise,
               std::initializer_list<Node*> arguments = {});
-// Returns the object, known not to be null.
+// Checks the object for null, and returns it refined as not null.
 Node* nullCheck(MethodParser& parser, Node* object);
 
 // What a node at the present bytecode does with an exception whose handlers are not compiled.
@@ -21,7 +22,8 @@ Node* callRuntime(MethodParser& parser, CodeAddress stub, Type type, std::initia
 // Appends a call, and the path to its handlers if it has been seen to throw.
 Node* addCall(MethodParser& parser, Node* call);
 
-// Ends the path, at a handler or among the method's exits. Leaves the slots as they were.
+// Throws the exception at the present bytecode: sends the path to each handler that may catch it, and otherwise adds it
+// to the method's exits. The frame's slots stay as they were.
 void dispatchException(MethodParser& parser, Node* exception);
 // For the method being compiled: joins the paths that leave it with an exception, and throws that.
 void throwToCaller(MethodParser& parser);

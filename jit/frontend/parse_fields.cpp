@@ -12,7 +12,7 @@ namespace {
 
 bool isFresh(Node* object) { return unrefined(object)->op == Op::New; }
 
-// Nothing is known of the field, so it is taken to be volatile.
+// Accesses a field whose site is linked only when the code runs. The field may be volatile, so it is treated as such.
 void parseUnlinkedField(MethodParser& parser, BasicType type, Node* object, Node* value, bool isStatic) {
   Node* site = linkLate(parser);
   object = isStatic ? parser.b.callLeaf(leaf(rootOf), Type::Ref, {site}, kAliasVm) : nullCheck(parser, object);
@@ -39,7 +39,8 @@ void storeField(MethodParser& parser, Node* object, Field& field, Node* value) {
   if (!field.isFinal() && !field.isStable) return;
   parser.setsFinalField |= parser.method.isConstructor();
   if (!isFresh(object) || !VmOracle::isTrustedFinal(field)) return;
-  // A store in the allocation's own block comes before every later use of the object.
+  // Remember the value only if the store is in the allocation's own block, and so comes before every later use of the
+  // object.
   Node* fresh = unrefined(object);
   std::erase_if(parser.context.captured,
                 [&](const auto& captured) { return captured.object == fresh && captured.field == &field; });

@@ -5,11 +5,12 @@
 
 namespace moka::jit {
 
-// The object is not null. A frame that is deoptimised while it waits for the lock goes on at `resumeBci`.
+// Locks an object that is not null. If the frame is deoptimised while it waits for the lock, the interpreter resumes at
+// `resumeBci`.
 void lockObject(MethodParser& parser, Node* object, int resumeBci);
 // Traps unless the object is the one locked last: only the interpreter releases locks out of order.
 void parseMonitorExit(MethodParser& parser);
-// Does nothing unless the method is synchronized.
+// Releases the lock of a synchronized method. Does nothing for any other.
 void unlockMethod(MethodParser& parser);
 
 }  // namespace moka::jit

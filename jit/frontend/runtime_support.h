@@ -5,6 +5,7 @@
 
 namespace moka::jit {
 
+// The address of a C++ function, in the form that a CallLeaf takes.
 template <typename Function>
 const void* leaf(Function* function) {
   return reinterpret_cast<const void*>(function);
@@ -29,10 +30,11 @@ CodeAddress selectTarget();     // Site*, receiver; yields the Method*
 
 }  // namespace stubs
 
-// The root slot of what may be thrown in place of calling the stub, or nullptr: see frequent_throws.h.
+// The root slot of the shared exception that code may throw instead of calling this stub, or nullptr: see
+// frequent_throws.h.
 Object** sharedExceptionOf(CodeAddress raise);
 
-// A leaf. Null if the site has none.
+// A leaf that returns the site's object: a static field's holder, or a call's appendix. Null if the site has none.
 Object* rootOf(Site* site);
 
 }  // namespace moka::jit

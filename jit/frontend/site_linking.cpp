@@ -14,7 +14,8 @@ Site* linkedSite(MethodParser& parser) {
     if (!linkSite(parser.compilation.self, parser.method, parser.frame.bci())) return nullptr;
   }
   if (site.state == SiteState::Ready || site.klass->isInitialized()) return &site;
-  // Only the thread that initialises a class can be in one of its static methods before that is done.
+  // A static method of the class itself needs no check. If it runs before initialisation is complete, it does so on the
+  // initialising thread.
   if (site.klass == parser.compilation.method.holder && parser.compilation.method.isStatic()) return &site;
   if (parser.compilation.usesProfile() && site.klass->state == ClassState::Linked &&
       !parser.hasFailed(TrapReason::Unresolved)) {

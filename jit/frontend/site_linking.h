@@ -1,5 +1,5 @@
-// Links the Site of the present bytecode: during the compilation if that runs no Java, and otherwise when the code
-// runs.
+// Links the Site of the present bytecode. That happens during the compilation if it needs no Java code to run, and
+// otherwise when the compiled code gets there.
 #pragma once
 
 #include "jit/frontend/method_parser.h"
@@ -7,9 +7,11 @@
 
 namespace moka::jit {
 
-// The site if it can be linked now, with its class initialised from here on. Otherwise nullptr.
+// Returns the site if it can be linked now, or else nullptr. If its class may still need initialising, this builds the
+// check for that.
 Site* linkedSite(MethodParser& parser);
-// Links the site when the code runs, and yields the Site*; or traps, where that is not expected to happen.
+// Builds a call that links the site at run time and yields the Site*. Optimised code traps instead, unless it has
+// trapped here before.
 Node* linkLate(MethodParser& parser);
 // Yields the Class* that the site names, which is a constant if it is linked.
 Node* siteClass(MethodParser& parser);

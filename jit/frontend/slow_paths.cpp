@@ -11,7 +11,8 @@
 namespace moka::jit {
 namespace {
 
-// The caller leaves out card marks until its next safepoint, which an old object would need.
+// Compiled code assumes that a new object is young, and stores into it without card marks until the next safepoint. So
+// if the object is in the old space, its cards are marked here.
 Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
   Handle object = MOKA_TRY(newInstance(self, klass));
   if (!heap::isYoung(object.get())) heap::markCards(object.get(), klass->instanceSize);
@@ -20,7 +21,8 @@ Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
 
 Result<Handle> newArraySlowly(Thread& self, Class* klass, int32_t length) { return newArray(self, klass, length); }
 
-// A thread gets its object stack the first time that a site which wanted one fills the thread's buffer.
+// Gives the thread an object stack, and then allocates in the heap. So a thread gets one only when a site that could
+// use it has taken its slow path.
 template <auto kAllocate, typename... Arguments>
 Result<Handle> providingStack(Thread& self, Arguments... arguments) {
   object_stack::provide(self);
@@ -31,7 +33,7 @@ void exitSlowly(Thread* self, Object* object) {
   if (!Monitor::tryExit(*self, object)) monitors::exit(*self, object);
 }
 
-// Spares an inflated lock the stub that saves every register.
+// Tries to take an inflated lock. As a leaf it is cheaper than the stub, which saves every register.
 int32_t tryEnterInflated(Thread* self, Object* object) { return Monitor::tryEnter(self, object); }
 
 }  // namespace

@@ -14,7 +14,8 @@ bool SubroutineExtents::canReturn(int entry, int bci) {
   return known->second[bci];
 }
 
-// Compilers store the address at once. Other code may shuffle the stack first, or drop it.
+// The local in which the subroutine stores its return address, or kNoLocal. Java compilers store it first of all, but
+// other code may shuffle the stack before that, or drop the address.
 int SubroutineExtents::localOfReturnAddress(int entry) const {
   for (int bci = entry;;) {
     Instruction instruction(method_.code(), bci);
@@ -39,7 +40,8 @@ void SubroutineExtents::findPredecessors() {
   });
 }
 
-// Walks back from each `ret local`, but not out through a jsr whose own address would replace the one in the local.
+// Marks each bci from which a `ret local` can be reached, by walking backwards. The walk does not go back through a jsr
+// whose own return address would overwrite that local.
 std::vector<bool> SubroutineExtents::findPathsToRet(int local) const {
   std::vector<bool> reaches(method_.codeLength);
   std::vector<int> work;

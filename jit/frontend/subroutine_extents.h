@@ -1,6 +1,7 @@
-// Where a subroutine may still reach its ret. An exception, a goto or an outer subroutine's ret can leave it earlier.
+// Finds the bytecodes from which a subroutine can still reach its ret. An exception, a goto or an outer subroutine's
+// ret can leave it earlier, and the block map stops copying code there.
 //
-// Only the amount of code depends on the answer: a compiled ret checks its address.
+// A wrong answer costs only code size or a trap, because a compiled ret checks its return address.
 #pragma once
 
 #include <unordered_map>

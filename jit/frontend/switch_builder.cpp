@@ -35,7 +35,8 @@ void SwitchBuilder::build(std::span<const KeyRange> ranges) {
 
   size_t split = 1;
   double below = ranges[0].weight;
-  // By weight, but never so lopsided that the recursion gets deep.
+  // Split where the two halves are equally likely, but leave each at least an eighth of the ranges, so that the
+  // recursion stays shallow.
   for (; split < ranges.size() - 1 - ranges.size() / 8; split++) {
     if (split > ranges.size() / 8 && below + ranges[split].weight / 2 > total / 2) break;
     below += ranges[split].weight;
@@ -46,7 +47,8 @@ void SwitchBuilder::build(std::span<const KeyRange> ranges) {
   build(ranges.subspan(split));
 }
 
-// One comparison tells the inner ranges from the two outer ones, which share a target.
+// Handles ranges whose first and last have the same target: one unsigned comparison separates those two from the inner
+// ones.
 void SwitchBuilder::buildInner(std::span<const KeyRange> ranges, std::span<const KeyRange> inner, double total) {
   int64_t low = inner[0].low;
   int64_t width = inner.back().high - low;

@@ -22,7 +22,7 @@ class SwitchBuilder {
 
   std::vector<std::vector<Arrival>> paths;  // By target.
 
-  // The ranges are in order, and the key is known to be in one of them.
+  // Builds the search among the ranges, which are sorted. The key must be known to lie in one of them.
   void build(std::span<const KeyRange> ranges);
 
  private:

@@ -40,7 +40,8 @@ int64_t readBits(const void* address, MemoryType type) {
   }
 }
 
-// Packages whose final fields reflection cannot reach, and whose constants the compiler must see through.
+// Whether the final fields of this class of the JDK may be treated as constants. Reflection cannot change them, and
+// method handles and field updaters are fast only if they are folded.
 bool trustsPackageOf(std::string_view className) {
   std::string_view package = className.substr(0, className.rfind('/'));
   return package == "java/lang" || package == "java/lang/invoke" || package == "sun/invoke/util" ||
@@ -91,7 +92,7 @@ bool VmOracle::hasFailed(const Trap& speculation) {
 Access VmOracle::accessTo(Field* field) {
   auto [entry, isNew] = aliases_.try_emplace(field, kAliasFirstField + fields_.size());
   if (isNew) fields_.push_back(field);
-  // The collector clears a referent behind the program's back.
+  // A Reference's referent is read like a volatile field, because the collector may clear it at any safepoint.
   bool isOrdered =
       field->isVolatile() || (field->holder == classes.Reference && field->offset == offsets.Reference_referent);
   return {.type = memoryTypeOf(field->type),
@@ -165,12 +166,15 @@ void VmOracle::releaseUnusedRoots(Graph& graph) {
   });
 }
 
+// Reads a field or an element now, as a constant. With `unlessDefault`, it returns nullptr for zero or null, which may
+// yet be overwritten.
 Node* VmOracle::read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault) {
   Node* value = type == MemoryType::HeapRef ? constantFor(graph, heap::load(holder, offset))
                                             : graph.constant(typeOf(type), readBits(holder->address(offset), type));
   return unlessDefault && value->isConst(0) ? nullptr : value;
 }
 
+// Notes that an array came from a @Stable field, so that its elements are constants too once they are set.
 void VmOracle::markStable(Node* value) {
   Object* object = value != nullptr ? objectOf(value) : nullptr;
   if (object != nullptr && object->klass()->isArray()) find(object)->hasStableElements = true;
@@ -193,7 +197,8 @@ Node* VmOracle::foldField(Graph& graph, Node* holder, Field& field) {
     return foldCallSiteTarget(graph, holder);
   bool isFixed = isTrustedFinal(field) && (!field.isStatic() || field.holder->isInitialized());
   if (!isFixed && !field.isStable) return nullptr;
-  // The VM fills in some final fields of a mirror late, and a constructor may have leaked its object.
+  // A final reference that is still null may be set later: the VM fills in some fields of a mirror late, and a
+  // constructor may have leaked its object.
   bool mayBeUnset = !isFixed || (!field.isStatic() && field.type == BasicType::Reference);
   Node* value = read(graph, object, field.offset, memoryTypeOf(field.type), mayBeUnset);
   if (field.isStable) markStable(value);
@@ -218,7 +223,7 @@ Node* VmOracle::foldLoad(Graph& graph, const Node& load) {
   bool hasIndex = !unrefined(load.input(1))->isConst(0);
   if (base->isConst() && base->type == Type::I64 && base->asInteger() != 0 && access.alias == kAliasImmutable &&
       !hasIndex) {
-    // Beyond a Class lies a vtable, which in dead code may be too short.
+    // Do not read the virtual table that follows a Class. In dead code the offset may lie past its end.
     if (access.offset >= static_cast<int32_t>(sizeof(Class))) return nullptr;
     auto* address = base->asPointer<char>() + access.offset;
     if (access.type != MemoryType::RawRef) return graph.constant(load.type, readBits(address, access.type));

@@ -1,4 +1,5 @@
-// Answers questions about classes and constants from the running VM, and keeps what the answers rest on.
+// Answers the compiler's questions about classes and constants from the running VM. It also records the assumptions
+// that its answers depend on, and keeps constant objects in root slots.
 #pragma once
 
 #include <unordered_map>
@@ -16,10 +17,11 @@ class VmOracle final : public ClassOracle {
  public:
   explicit VmOracle(Thread& self) : self_(self) {}
 
-  // For a method that has been recompiled too often, leaving out rare paths counts as failed, and later all else too.
+  // The driver clears these for a method that has been recompiled too often. Without `prunes`, rare paths are no longer
+  // left out. Without `speculates`, every speculation counts as having failed.
   bool prunes = true;
   bool speculates = true;
-  bool expectsExceptions = false;  // At every call, seen or not.
+  bool expectsExceptions = false;  // Compile the handlers of every call, whether or not it has thrown.
   std::vector<Assumption> assumptions;
 
   bool isSubtype(Class* sub, Class* super) override { return sub->isSubtypeOf(super); }
@@ -42,14 +44,17 @@ class VmOracle final : public ClassOracle {
   std::string nameOfField(Alias field) override;
   int lineOf(Method* method, int bci) override { return method->lineAt(bci); }
 
+  // The access to a field. Each field gets an alias class of its own when it is first used.
   Access accessTo(Field* field);
-  // What a declaration promises. The verifier does not check interfaces, so they promise nothing.
+  // What is known of a value that is declared with this type. An interface type says nothing, because the verifier does
+  // not check it.
   RefType declaredType(Class* klass);
   RefType declaredType(Class* declaredIn, std::string_view descriptor);
   // Whether nothing changes the field once its constructor or class initialiser has set it, not even reflection.
   static bool isTrustedFinal(const Field& field);
 
-  // These need a Running thread. One object is always one node.
+  // These convert between objects and constant nodes, and need a Running thread. One object is always the same node.
+  // constantIn() uses a root slot that outlives the code, and constantFor() makes one if necessary.
   Node* constantIn(Graph& graph, Object** permanentSlot);
   Node* constantFor(Graph& graph, Object* object);
   static Object* objectOf(const Node* constant);

@@ -1,4 +1,5 @@
-// What the compile driver asks of a back end: a lowered graph in, the runtime's code image and site table out.
+// The interface between the compile driver and a back end. A back end takes a lowered graph, and produces machine code
+// with the CodeImage that describes its frames.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +20,8 @@ struct VmConfig {
   uint8_t referenceShift = 0;
   int32_t stackLimitOffset = 0;     // In the thread, for EntryCheck and Poll.
   int32_t compiledEntryOffset = 0;  // In a Method, for Call.
-  // A failed Guard or a Trap calls it, and adds to CodeImage::traps. Guards that share a call pass the failed one's
-  // index.
+  // The stub that a Trap or a failed Guard calls. Each such call has an entry in CodeImage::traps. Where several guards
+  // share one call, its argument is the index of the one that failed.
   uintptr_t trapStub = 0;
 };
 
@@ -33,19 +34,21 @@ class BackEnd {
   virtual Checked<> compile(const Graph& graph, const VmConfig& vm, CodeImage& image) = 0;
 };
 
-// What a back end in a module of its own may use of the VM.
+// The services and flags of the VM for a back end that is a separate shared library, and so cannot link against the VM.
 struct BackEndHost {
   uint8_t* (*allocateCode)(size_t bytes);  // Null when the code cache is full.
   void (*releaseCode)(uint8_t* start, size_t bytes);
   bool (*printsCodeOf)(const Method* method);
-  bool (*isOutOfTime)();                    // The compilation in progress should end; its code will not be used.
-  void (*notePass)(std::string_view name);  // For a crash report. The name must outlive the compilation.
+  bool (*isOutOfTime)();  // Whether the compilation should stop, because it has passed its time limit.
+  // Records the running pass for a crash report. The string must outlive the compilation.
+  void (*notePass)(std::string_view name);
   int useAvx;
   bool verifies;
-  std::string_view pipeline;  // Empty for the usual one.
+  std::string_view pipeline;  // -XX:LLVMPipeline, or empty for the default pipeline.
 };
 
-// The one function that such a module exports. It may still be compiling while the process exits.
+// The function with which such a library makes its back end. The back end may still be compiling while the process
+// exits.
 using NewBackEndFunction = BackEnd*(const BackEndHost* host);
 inline constexpr const char* kNewBackEndSymbol = "mokaNewBackEnd";
 

@@ -8,7 +8,7 @@
 namespace moka::jit {
 namespace {
 
-// The most refined form of one value from which both derive, or nullptr if they are different values.
+// If both are refinements of one value, returns the last node that their chains of Refines share. Otherwise nullptr.
 Node* commonOrigin(Node* a, Node* b) {
   if (a == b) return a;
   if (unrefined(a) != unrefined(b)) return nullptr;
@@ -23,7 +23,7 @@ Node* commonOrigin(Node* a, Node* b) {
 }  // namespace
 
 Node* Builder::add(Node* node) {
-  // Code after a check that always fails is built into nothing.
+  // There is no block after a check that always fails. Callers may go on building, and their nodes are dropped.
   if (block == nullptr) return node;
   Node* folded = fold(graph, node);
   if (folded == node) append(block, node);
@@ -111,7 +111,7 @@ std::pair<Block*, Block*> Builder::branch(Condition condition, float probability
   Node* node = graph.newNode(Op::Branch, Type::Void, {condition.left, condition.right});
   node->cond = condition.cond;
   append(from, node);
-  // Keeps 1 - kColdProbability cold on its other side, whatever the rounding.
+  // A probability of 1 - kColdProbability must make the other side cold, even if the subtraction would round up.
   addEdge(from, graph.newBlock(), std::max(probability, kColdProbability));
   addEdge(from, graph.newBlock(), probability >= 1 - kColdProbability ? kColdProbability : 1 - probability);
   for (size_t i = 0; i < 2; i++) from->successors[i]->frequency = from->frequency * from->probabilities[i];

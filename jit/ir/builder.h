@@ -9,6 +9,7 @@
 
 namespace moka::jit {
 
+// The type of the value that a load from such memory yields.
 constexpr Type typeOf(MemoryType type) {
   switch (type) {
     case MemoryType::U32:
@@ -21,7 +22,7 @@ constexpr Type typeOf(MemoryType type) {
   }
 }
 
-// A path that is to meet others: the block that ends it so far, and the value that it brings, if any.
+// One of the paths that merge() joins: its last block so far, and the value that it brings, if any.
 struct Arrival {
   Block* block;
   Node* value = nullptr;
@@ -32,12 +33,13 @@ class Builder {
   Builder(Graph& graph, Block* block) : graph(graph), block(block) {}
 
   Graph& graph;
-  // Has no terminator yet. nullptr after one, until another block is chosen.
+  // The block to which nodes are appended. It becomes nullptr when the block is terminated, and the builder then drops
+  // all nodes until another block is chosen.
   Block* block;
 
   bool isReachable() const { return block != nullptr; }
 
-  // Folds the node, and appends it if it is still needed.
+  // Folds the node and appends it, unless folding finds an existing node with the same value. Returns the node to use.
   Node* add(Node* node);
   Node* add(Op op, Type type, std::initializer_list<Node*> inputs = {}) { return add(graph.newNode(op, type, inputs)); }
 
@@ -49,22 +51,27 @@ class Builder {
   Node* compare(Condition condition);
   Node* select(Condition condition, Node* ifTrue, Node* ifFalse);
   Node* instanceOf(Node* object, Class* klass, bool nullPasses);
+  // The same value with a more precise type, which holds only below `proof`: a Guard or an Anchor.
   Node* refine(Node* value, Node* proof, RefType type = {});
-  // A value that no pass will use above this point.
+  // Ties a value to the present position, so that no pass moves a use of the result above it.
   Node* pin(Node* value, RefType type = {}) { return refine(value, add(Op::Anchor, Type::Void), type); }
 
   Node* load(Access access, Node* base, Node* index = nullptr, RefType type = {});
   Node* store(Access access, Node* base, Node* index, Node* value);
   void fence(FenceKind kind);
+  // Calls a C++ function that reaches no safepoint. `writes` is the alias class that it may change.
   Node* callLeaf(const void* function, Type type, std::initializer_list<Node*> arguments, Alias writes);
 
-  // The proof for a Refine. If the condition cannot hold, the block ends in a trap.
+  // Adds a check that traps unless the condition holds, and returns it as the proof for a Refine. If the condition is
+  // known to hold, nothing is added. If it is known to fail, the block ends in a trap.
   Node* guard(Condition condition, Trap trap, FrameState* state);
   void trap(Trap trap, FrameState* state);
 
-  // Ends the block. Returns new blocks for true and false; one is nullptr if it cannot be reached.
+  // Ends the block with a branch, and returns the blocks for true and for false. If the outcome is known, there is no
+  // branch and the other block is nullptr. `probability` is that of true.
   std::pair<Block*, Block*> branch(Condition condition, float probability);
-  // Goes on where the condition holds, and returns the block for where it does not. Either may be nullptr.
+  // Branches, and continues building on the side where the condition holds. Returns the block for the other side.
+  // Either side is nullptr if it cannot be reached.
   Block* continueIf(Condition condition, float probability);
   // Runs `slowPath` where the condition does not hold, which is rare, and joins the two paths again.
   void unless(Condition condition, auto slowPath) {
@@ -75,9 +82,10 @@ class Builder {
   }
   void jump(Block* target);
   void terminate(Node* terminator);
-  // Joins the arrivals that have a block and goes on from there. Returns their merged value.
+  // Joins the paths in a new block, skipping those that have no block, and continues building there. Returns the merged
+  // value.
   Node* merge(std::vector<Arrival> arrivals);
-  // The value at a block whose predecessors bring these values.
+  // Merges one value from each predecessor of `at`. Adds a phi only if the values differ.
   Node* phi(Block* at, std::span<Node* const> values);
 };
 

@@ -7,7 +7,8 @@ namespace {
 
 constexpr uint32_t kUnvisited = UINT32_MAX;
 
-// The least likely one, so that the likeliest is finished last and comes right after the block.
+// Returns the least likely successor that has not been visited. The depth-first search then finishes the likeliest one
+// last, which puts it right after the block in reverse postorder.
 Block* nextUnvisitedSuccessor(const Block* block) {
   Block* next = nullptr;
   float lowest = 0;
@@ -31,6 +32,8 @@ Block* commonDominator(Block* a, Block* b) {
   return a;
 }
 
+// Finds immediate dominators by iterating over the blocks in reverse postorder. One sweep is enough for a graph without
+// cycles.
 void findDominators(Graph& graph) {
   for (Block* block : graph.blocks) block->dominator = nullptr;
   Block* entry = graph.entry();

@@ -8,7 +8,7 @@
 
 namespace moka::jit {
 
-// The caller adds an input to each phi of `to`.
+// Adds an edge at both of its ends. The caller must then add an input to each phi of `to`.
 void addEdge(Block* from, Block* to, float probability = 1);
 // Takes `from` out of the predecessors and phis of `to`. The caller updates the successors of `from`.
 void removePredecessor(Block* to, Block* from);
@@ -22,7 +22,8 @@ void insertBeforeTerminator(Block* block, Node* node);
 // Drops unreachable blocks, sorts the rest into reverse postorder with likely successors first, and finds dominators.
 void orderBlocks(Graph& graph);
 
-// Answers in constant time whether a block dominates the one that a walk in block order has come to.
+// The dominators of the current block, for a pass that visits the blocks in order. Call moveTo() on each block;
+// contains() then says in constant time whether another block dominates it.
 class DominatorPath {
  public:
   void moveTo(const Block* block) {

@@ -31,7 +31,8 @@ std::optional<int64_t> evaluateInteger(Op op, Type type, const Node* left, const
     case Op::RotateLeft: return type == Type::I32 ? std::rotl(uint32_t(a), shift) : std::rotl(a, shift);
     case Op::Div:
     case Op::Rem:
-      if (right->asInteger() == 0 || right->asInteger() == -1) return std::nullopt;  // In code that is never reached.
+      // Lowering handles -1, and a division by 0 is never reached.
+      if (right->asInteger() == 0 || right->asInteger() == -1) return std::nullopt;
       return op == Op::Div ? left->asInteger() / right->asInteger() : left->asInteger() % right->asInteger();
     default: return std::nullopt;
   }
@@ -44,7 +45,7 @@ Node* rewrite(Graph& graph, Node* node, Op op, Node* left, Node* right) {
   return fold(graph, node);
 }
 
-// x << n | x >>> (width - n), in either order.
+// Recognises `x << n | x >>> (width - n)`, in either order, as a rotation.
 Node* foldRotation(Graph& graph, Node* node) {
   Node* left = resolve(node->input(0));
   Node* right = resolve(node->input(1));
@@ -59,6 +60,7 @@ Node* foldRotation(Graph& graph, Node* node) {
   return rotates ? rewrite(graph, node, Op::RotateLeft, resolve(left->input(0)), up) : node;
 }
 
+// Simplifies an integer operation whose right operand is the constant `value`.
 Node* foldWithConstant(Graph& graph, Node* node, Node* left, int64_t value) {
   Type type = node->type;
   auto constant = [&](int64_t bits) { return graph.constant(type, bits); };
@@ -124,7 +126,8 @@ Node* foldIntegerBinary(Graph& graph, Node* node) {
   return node->op == Op::Or ? foldRotation(graph, node) : node;
 }
 
-// NaN is left to the processor, so that its payload is the same in every tier.
+// Folds two constants, and turns a division by a power of two into a multiplication. A result of NaN is not folded, so
+// that its bits come from the processor in every tier.
 template <typename Float>
 Node* foldFloatBinary(Graph& graph, Node* node) {
   auto constant = [&](Float value) { return sizeof(Float) == 4 ? graph.f32(value) : graph.f64(value); };
@@ -219,12 +222,14 @@ Node* foldRefine(Graph& graph, Node* node) {
   Node* value = node->input(0);
   if (value->type != Type::Ref) return node;
   node->refType = intersect(graph.classes, value->refType, node->refType);
-  // A constant that contradicts the type is in dead code, where it must not reach an access.
+  // Drop a Refine that adds nothing. Keep one of null, or of a constant that contradicts the type: that is dead code,
+  // and the Refine keeps the access below the check that will fail.
   return node->refType == value->refType && !value->isNull() && (value->has(kFloating) || node->input(1)->isConst())
              ? value
              : node;
 }
 
+// Folds a type test whose outcome is known. If that depends only on whether the object is null, it becomes a null test.
 Node* foldInstanceOf(Graph& graph, Node* node) {
   Node* object = node->input(0);
   bool nullPasses = node->get<payload::NullPasses>();
@@ -279,7 +284,8 @@ std::optional<bool> areSameObject(Graph& graph, Node* left, Node* right) {
   return std::nullopt;
 }
 
-// The direct form of `Compare3(a, b) cond 0`, if there is one.
+// Rewrites `Compare3(a, b) cond 0` as a comparison of a with b, with the same result for NaN. Empty for an unsigned
+// `cond`.
 std::optional<Condition> withoutCompare3(Cond cond, Node* compare) {
   if (cond > Cond::Gt) return std::nullopt;
   Node* a = resolve(compare->input(0));

@@ -1,4 +1,5 @@
-// Local simplification, used while a graph is built and again by the passes. It adds no node to any block.
+// Constant folding and algebraic simplification of one node at a time. The builder applies it to each new node, and the
+// passes apply it again. It never adds a node to a block.
 #pragma once
 
 #include <optional>
@@ -8,9 +9,11 @@
 
 namespace moka::jit {
 
-// A constant or an existing node with the same value, or else `node` itself, perhaps rewritten to a simpler form.
+// Returns a constant or an existing node that has the same value as `node`. If there is none, it returns `node`, which
+// it may have rewritten in place to a simpler form.
 Node* fold(Graph& graph, Node* node);
 
+// The comparison `left cond right`, as made by a Compare, Select, Guard or Branch.
 struct Condition {
   Cond cond;
   Node* left;

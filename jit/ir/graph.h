@@ -31,16 +31,21 @@ using ArenaVector = std::pmr::vector<T>;
 struct Block;
 class Trace;
 
-// The contents of a Virtual node at one frame state, as runtime/code/code_image.h describes them.
+// An object that escape analysis has removed, with its contents at one frame state, from which deoptimisation rebuilds
+// it. See ObjectRecipe in runtime/code/code_image.h.
 struct VirtualObject {
   Node* identity = nullptr;  // Its refType.klass is the class to build.
-  std::span<Node*> values;   // The presence, the existing object, then the fields. These may name other Virtual nodes.
-  std::span<Access> fields;  // Where each goes: type and offset. What is not listed is zero.
+  // First a Presence, which says whether the object is virtual, null or an existing one. Then that existing object, and
+  // then the value of each field. Any of these may be another Virtual node.
+  std::span<Node*> values;
+  std::span<Access> fields;  // The type and offset of each field value. Fields that are not listed are zero.
 };
 
-// One interpreter frame to rebuild. Frames that it was inlined into follow through `caller`, and are shared.
+// The interpreter's view of one Java frame, with IR values in its slots. Deoptimisation rebuilds the frame from it. For
+// an inlined method, `caller` leads to the enclosing frames, which many states share.
 struct FrameState {
-  static constexpr int32_t kMethodEntry = -1;  // Before a synchronized method has taken its lock.
+  // As a bci: before the first bytecode, and before a synchronized method locks.
+  static constexpr int32_t kMethodEntry = -1;
 
   Method* method = nullptr;
   int32_t bci = 0;
@@ -52,8 +57,9 @@ struct FrameState {
   std::span<Node*> values;
   uint16_t elidedLocks = 0;  // Bit i: lock i is not really held, and deoptimisation must take it.
   FrameState* caller = nullptr;
-  uint32_t visit = 0;                       // The last Graph::newVisit() that saw it.
-  std::span<VirtualObject> virtualObjects;  // In the innermost frame only, for the whole chain.
+  uint32_t visit = 0;  // The Graph::newVisit() number of the last walk that came here.
+  // The removed objects that this state or its callers refer to. Set only in the innermost frame.
+  std::span<VirtualObject> virtualObjects;
 
   std::span<Node*> locals() const { return values.first(localCount); }
   std::span<Node*> stack() const { return values.subspan(localCount, stackCount); }
@@ -96,9 +102,9 @@ struct Node {
   uint32_t id;
   Block* block = nullptr;  // nullptr if floating.
   ArenaVector<Node*> inputs;
-  int64_t rawPayload = 0;    // For code that handles every op alike. All other code uses get() and set().
-  uint16_t stackOffset = 0;  // An allocation's place in the frame's part of the object stack,
-  uint16_t stackBytes = 0;   // and the room there. 0 if it has none.
+  int64_t rawPayload = 0;    // The payload's bits, for code that treats all ops alike. Other code uses get() and set().
+  uint16_t stackOffset = 0;  // For an allocation on the object stack: its offset in the frame's part of that stack.
+  uint16_t stackBytes = 0;   // The bytes reserved for it there, or 0 if it is allocated in the heap.
   Access access;
   RefType refType;
   FrameState* state = nullptr;
@@ -127,7 +133,7 @@ struct Node {
   bool isNull() const { return type == Type::Ref && isConst(0); }
   bool isTerminator() const { return has(kTerminator) || onException == OnException::Catch; }
   bool isNullCheck() const { return op == Op::Guard && cond == Cond::Ne && input(1)->isNull(); }
-  // The alias class within which an access stays.
+  // The alias class that the access can touch. For one by Unsafe, the payload may narrow kAliasAny.
   Alias reach() const {
     return access.alias == kAliasAny && info(op).payload == PayloadKind::Reach ? get<payload::Reach>() : access.alias;
   }
@@ -142,7 +148,8 @@ struct Node {
   }
 
  private:
-  // It traps, because the LLVM module cannot call the VM's fatal(). The crash report names the method and the pass.
+  // Crashes if the op has another payload. It cannot call fatal(), which the LLVM module does not link against, but the
+  // crash report still names the method and the pass.
   void requirePayload(PayloadKind kind) const {
     if (info(op).payload != kind) __builtin_trap();
   }
@@ -180,7 +187,7 @@ struct Block {
   }
 };
 
-// Slow paths are given this probability, and a block that only such edges lead to is cold.
+// The probability of an edge to a slow path. A block that only such edges lead to is cold.
 inline constexpr float kColdProbability = 1e-5F;
 
 class Graph {
@@ -192,14 +199,15 @@ class Graph {
   ClassOracle& classes;
   Method* method = nullptr;
   int level = 0;
-  // As the Java calling convention passes them. An OSR entry has one I64, the address of the interpreter's values.
+  // The types of the arguments, receiver first. Code for on-stack replacement (OSR) has one I64 instead: the address of
+  // the values that the interpreter hands over.
   std::vector<Type> parameterTypes;
   Type returnType = Type::Void;
   std::vector<Block*> blocks;
   bool lowered = false;
   bool isWeighed = false;         // The last pass has set the frequencies of the blocks, and the text form shows them.
   bool isWatched = false;         // -XX:PrintFilter matches the method.
-  uint32_t objectStackBytes = 0;  // What the frame takes of the thread's object stack.
+  uint32_t objectStackBytes = 0;  // How much of the thread's object stack one frame of this code reserves.
   Trace* trace = nullptr;
 
   const Tier& tier() const { return tierAt(level); }
@@ -231,7 +239,7 @@ class Graph {
     return copy;
   }
 
-  // Equal constants are one node.
+  // Returns the constant. Equal constants are always the same node, so pointers can be compared.
   Node* constant(Type type, int64_t bits);
   Node* i32(int32_t value) { return constant(Type::I32, value); }
   Node* i64(int64_t value) { return constant(Type::I64, value); }
@@ -242,6 +250,7 @@ class Graph {
   Node* object(int64_t rootSlot, Class* klass);
   Node* thread();
 
+  // Starts a walk that must see each shared FrameState only once. The walk stores this number in FrameState::visit.
   uint32_t newVisit() { return ++visits_; }
 
   // Makes every use of a replaced node use its replacement, and takes replaced nodes out of their blocks.
@@ -261,7 +270,7 @@ inline Node* resolve(Node* node) {
   return node;
 }
 
-// The value itself, without what checks have added to it.
+// Like resolve(), but also skips Refine nodes, to give the value that was checked.
 inline Node* unrefined(Node* node) {
   node = resolve(node);
   while (node->op == Op::Refine) node = resolve(node->input(0));

@@ -35,7 +35,7 @@ Budget::~Budget() { spending.reset(); }
 
 bool isOutOfTime() {
   auto isPastLimit = [](int64_t nanos) { return static_cast<double>(nanos) > flags::CompileTimeLimit * 1e9; };
-  // The CPU clock takes a system call, and is never ahead of the other.
+  // The limit is on CPU time. Reading that takes a system call, so first test the elapsed time, which is never less.
   return spending && flags::CompileTimeLimit != 0 && isPastLimit(log::uptimeNanos() - spending->uptimeAtStart) &&
          isPastLimit(machine::threadCpuNanos() - spending->cpuAtStart);
 }

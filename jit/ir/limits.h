@@ -1,4 +1,5 @@
-// What one compilation may cost: docs/limits.md. The checks do nothing on a thread that has no Budget.
+// Limits on the time and memory of one compilation, as listed in docs/limits.md. The checks do nothing on a thread that
+// has no Budget.
 //
 // A check that fails throws Exceeded, which only the driver catches. So a check must not stand where a lock is held or
 // memory is owned by hand.
@@ -18,7 +19,7 @@ struct Exceeded {
   std::string reason;
 };
 
-// Lasts for one compilation.
+// Applies the limits to the calling thread for as long as it lives, which is one compilation.
 class Budget {
  public:
   Budget();
@@ -28,13 +29,13 @@ class Budget {
 };
 
 bool isOutOfTime();
-// Cheap enough for each turn of an outer loop whose turns may take as long as the graph is large.
+// Throws once -XX:CompileTimeLimit has passed. It reads a clock, so call it in outer loops and not for every node.
 void checkTime();
 void checkNodeCount(uint32_t nodes);
 void checkLoopDepth(int depth);
-// For each copy of a frame's locals and stack that the frontend makes.
+// Counts the slots of a frame that the frontend has copied, and throws when there have been too many.
 void spendSlots(size_t slots);
-// Of a graph that has been through all passes.
+// Throws if a graph that has been through all passes would take LLVM too long.
 void checkSizeForLlvm(const Graph& graph);
 
 }  // namespace moka::jit::limits

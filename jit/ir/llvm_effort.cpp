@@ -17,7 +17,7 @@ LlvmEffort LlvmEffort::of(const Graph& graph) {
 }
 
 float LlvmEffort::seconds() const {
-  // Each takes a second by itself.
+  // The amount of each measure that alone costs LLVM about a second.
   constexpr float kNodes = 6'000;
   constexpr float kValuesAtSafepoints = 36'000;
   constexpr float kJoins = 4'000'000;

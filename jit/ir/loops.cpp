@@ -12,7 +12,8 @@ float probabilityOf(const Block* from, const Block* to) {
   return from->probabilities[index];
 }
 
-// Frequencies within `blocks`, for one execution of the first.
+// Sets the frequencies of `blocks` relative to one execution of the first. `turns` gives, by block id, the expected
+// turns of the loop that the block heads, or 1.
 void propagate(std::span<Block* const> blocks, const std::vector<double>& turns) {
   blocks.front()->frequency = 1;
   for (Block* block : blocks.subspan(1)) {
@@ -51,6 +52,7 @@ LoopForest::LoopForest(const Graph& graph) : innermost_(graph.blocks.size()) {
   }
 }
 
+// Walks back from the latches to the header. Inner loops have been found already, and become children of this one.
 void LoopForest::collectBody(Loop& loop) {
   innermost_[loop.header->id] = &loop;
   std::vector<Block*> work = loop.latches;

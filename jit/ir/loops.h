@@ -13,14 +13,15 @@ struct Loop {
   Block* preheader = nullptr;  // The header's only predecessor outside the loop, or nullptr if there are several.
   Loop* parent = nullptr;
   bool isInnermost = true;
-  std::vector<Block*> blocks;   // In order, those of inner loops too.
+  std::vector<Block*> blocks;   // In reverse postorder, including the blocks of inner loops.
   std::vector<Block*> latches;  // The sources of its back edges.
 
-  // Whether every turn that comes round again passes through the block.
+  // Whether every turn that reaches a back edge has passed through the block.
   bool alwaysRuns(const Block* block) const;
 };
 
-// A cycle that can be entered at several blocks is not a loop here.
+// The natural loops of a graph and their nesting. An irreducible cycle, which can be entered at several blocks, does
+// not count as a loop.
 class LoopForest {
  public:
   explicit LoopForest(const Graph& graph);

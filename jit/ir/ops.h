@@ -61,9 +61,10 @@ inline constexpr int kAny = -1;  // As the number of inputs.
 // clang-format off
 #define MOKA_LOWERED_OPS(X)                                                                                            \
   X(Const,            0, Constant,     kPure | kFloating)                                                              \
-  /* The object in a root slot: a full-width load, to be redone after a safepoint. */                                  \
+  /* A constant object. Its address is loaded from a root slot, and loaded again after a safepoint. */                 \
   X(Object,           0, RootSlot,     kPure | kFloating)                                                              \
-  X(Thread,           0, None,         kPure | kFloating) /* r15, as an I64. */                                        \
+  /* The current Thread*, as an I64. */                                                                                \
+  X(Thread,           0, None,         kPure | kFloating)                                                              \
   /* Only in frame states: the identity of a VirtualObject. */                                                         \
   X(Virtual,          0, Length,       kFloating)                                                                      \
   /* An argument of the method. These open the entry block; unused ones are left out. */                               \
@@ -107,30 +108,31 @@ inline constexpr int kAny = -1;  // As the number of inputs.
                                                                                                                        \
   X(Load,             2, Reach,        kReads | kRemovable)                                                            \
   X(Store,            3, Reach,        kWrites) /* base, index, value. */                                              \
-  /* Locked instructions on I32 or I64, and but for AtomicAdd on HeapRef. Each yields the previous value. */           \
+  /* Sequentially consistent updates of an I32, an I64 or (not AtomicAdd) a HeapRef. Each yields the old value. */     \
   X(AtomicCas,        4, None,         kReads | kWrites | kBarrier) /* base, index, expected, value. */                \
   X(AtomicAdd,        3, None,         kReads | kWrites | kBarrier)                                                    \
   X(AtomicSwap,       3, None,         kReads | kWrites | kBarrier)                                                    \
-  /* Clears bit 0 of an I32, and yields what it was. */                                                                \
+  /* Atomically clears bit 0 of an I32, and yields what that bit was. */                                               \
   X(AtomicTakeBit,    2, None,         kReads | kWrites | kBarrier)                                                    \
-  /* Publish and Order need no instruction on x86. */                                                                  \
+  /* Orders memory accesses, as FenceKind says. A back end omits the instruction where its processor needs none. */    \
   X(Fence,            0, Fence,        kBarrier)                                                                       \
   /* Clears I64 `bytes` (a multiple of 8, perhaps 0) from an 8-aligned I64 `address` on, and nothing beyond. */        \
   X(ZeroMemory,       2, None,         kBarrier)                                                                       \
-  /* The I64 address of a newly initialised object becomes a reference. No earlier store moves below it. */            \
+  /* Turns the I64 address of a newly initialised object into a reference. Any thread that sees the reference also */  \
+  /* sees the stores that came before this node. */                                                                    \
   X(ToRef,            1, None,         kRemovable)                                                                     \
   X(AddressOf,        1, None,         kRemovable) /* A reference's present address. Never moved or shared. */         \
                                                                                                                        \
   /* Goes on if a Node::cond b, and otherwise traps with Node::trap and Node::state. If Node::isNullCheck(), a back */ \
   /* end may leave the test to a later access that faults, provided that nothing with an effect lies between. */       \
   X(Guard,            2, None,         kHasState)                                                                      \
-  /* If rsp is below the thread's stack limit, calls its stub as CallRuntime does. */                                  \
+  /* Checks for stack overflow and a safepoint: calls its stub if the stack pointer is below the thread's limit. */    \
   X(EntryCheck,       0, Callee,       kHasState | kSafepoint)                                                         \
-  /* If the thread's stack limit is negative, calls its stub as CallRuntime does. */                                   \
+  /* A safepoint poll: calls its stub if the thread's stack limit is negative, which is how the VM asks to stop. */    \
   X(Poll,             0, Callee,       kHasState | kSafepoint)                                                         \
-  /* A Java call: the I64 Method* that goes in r12, then the arguments. Preserves no register. */                      \
+  /* A Java call. The inputs are the I64 Method* and then the arguments. It preserves no register. */                  \
   X(Call,          kAny, None,         kHasState | kSafepoint | kBarrier)                                              \
-  /* Calls a stub with up to four integers or references. Preserves every register but rax. */                         \
+  /* Calls a stub with up to four integers or references. It preserves every register but that of the result. */       \
   X(CallRuntime,   kAny, Callee,       kHasState | kSafepoint | kBarrier)                                              \
   /* Calls a C function, which may lie anywhere, with at most six integers or references (as */                        \
   /* plain pointers) and two floats. Node::access.alias is what it may write; kAliasImmutable if nothing. */           \
@@ -155,12 +157,13 @@ inline constexpr int kAny = -1;  // As the number of inputs.
   /* Its first input, known to be Node::refType or within bounds because the second, a Guard or an Anchor, was */      \
   /* passed. An access takes the refined value, which is what keeps it below the check. */                             \
   X(Refine,           2, None,         kPure)                                                                          \
-  X(Anchor,           0, BoundsLoop,   kRemovable) /* Stands for all that is known where it is. Never moves. */        \
-  /* Ends a loop's preheader, with the state for guards that are moved there. */                                       \
+  /* A proof for a Refine that holds from this position on. Never moves. */                                            \
+  X(Anchor,           0, BoundsLoop,   kRemovable)                                                                     \
+  /* Ends a loop's preheader, and holds the frame state for guards that are moved out of the loop. */                  \
   X(LoopEntry,        0, None,         kHasState)                                                                      \
-  /* Opens a branch's side, with the state for allocations that are moved there. */                                    \
+  /* Opens one side of a branch, and holds the frame state for allocations that escape analysis moves there. */        \
   X(Checkpoint,       0, None,         kHasState)                                                                      \
-  /* A Publish fence for the final fields of an object. It goes if the object does. */                                 \
+  /* A Publish fence after an object's final fields are set. It is removed if escape analysis removes the object. */   \
   X(Publish,          1, None,         0)                                                                              \
   X(Compare3,         2, IfUnordered,  kPure) /* -1, 0 or 1. */                                                        \
   /* Whether the object is a Node::refType.klass. */                                                                   \
@@ -195,8 +198,8 @@ inline constexpr OpInfo kOpInfo[] = {MOKA_IR_OPS(X)};
 constexpr const OpInfo& info(Op op) { return kOpInfo[static_cast<int>(op)]; }
 constexpr bool isLowered(Op op) { return op <= Op::Unreachable; }
 
-// What is in memory. Integers narrower than the value are extended as their name says, and I32 and U32 may be loaded
-// into, or stored from, an I64.
+// The type of a value in memory. A load extends a narrow integer as its name says: I with the sign, U with zeros. I32
+// and U32 may also be loaded into, or stored from, an I64.
 enum class MemoryType : uint8_t {
   I8,
   U8,
@@ -213,10 +216,11 @@ enum class MemoryType : uint8_t {
 
 enum class Ordering : uint8_t {
   Plain,
-  Volatile,  // Done exactly once, in order with other Volatile accesses and with safepoints.
-  Ordered,   // An acquiring load or a releasing store, across which no access is moved.
+  Volatile,  // Not merged or dropped, and kept in order with safepoints and other such accesses. No fence.
+  Ordered,   // An acquiring load or a releasing store. The compiler moves no other access across it.
 };
 
+// Describes a memory access, apart from its base and index, which are inputs of the node.
 struct Access {
   MemoryType type = MemoryType::I32;
   Ordering ordering = Ordering::Plain;

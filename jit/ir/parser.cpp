@@ -18,7 +18,7 @@ using std::string_view;
 
 constexpr int64_t kMaxParameters = 256;
 constexpr uint32_t kMaxClassSize = 1 << 30;
-constexpr size_t kValuesBeforeFields = 2;  // Of a virtual object.
+constexpr size_t kValuesBeforeFields = 2;  // A virtual object lists its presence and existing object first.
 
 template <typename Enum>
 bool lookUp(std::span<const char* const> names, string_view word, Enum& result) {
@@ -40,7 +40,7 @@ std::pair<string_view, string_view> split(string_view word, char separator) {
   return {word.substr(0, at), word.substr(std::min(at + 1, word.size()))};
 }
 
-// What orderBlocks() and the verifier take for granted.
+// Checks what orderBlocks() and the verifier take for granted, so that bad text cannot crash them.
 Checked<> checkShape(const Block& block) {
   if (block.nodes.empty() || !block.terminator()->isTerminator())
     return Problem{"is not defined, or has no terminator"};
@@ -100,6 +100,7 @@ class TextParser {
   }
 
  private:
+  // Reads the line's next word into word_. Returns false at the end of the line or at a comment.
   bool next() {
     if (!(words_ >> word_) || word_[0] == ';') {
       word_.clear();
@@ -122,6 +123,8 @@ class TextParser {
     return isInteger(type) && readNumber(digits, bits) ? graph_.constant(type, bits) : nullptr;
   }
 
+  // Returns the value that the word names, or nullptr. A value that is used before its definition gets a placeholder
+  // node.
   Node* valueNamed(string_view word) {
     if (word == "null") return graph_.null();
     if (word == "thread") return graph_.thread();
@@ -138,6 +141,7 @@ class TextParser {
     return node != nullptr ? node : node = graph_.newNode(Op::Phi, Type::Void);
   }
 
+  // This and the other parse functions return false if the text is malformed, with the offending word in word_.
   bool parseLine() {
     if (word_ == "class") return parseClass();
     if (word_ == "field" || word_ == "method") return parseMember();
@@ -194,7 +198,7 @@ class TextParser {
     return word_ == "):" && parseWeight();
   }
 
-  // The rest of a block's heading.
+  // Parses the optional `frequency=` and `cold` at the end of a block's heading.
   bool parseWeight() {
     while (next()) {
       auto [key, value] = split(word_, '=');
@@ -226,7 +230,7 @@ class TextParser {
     return node->op != Op::Parameter || addParameter(*node);
   }
 
-  // Unused parameters may be missing from the text.
+  // Records a parameter's type. Unused parameters may be missing from the text, and are taken to be I32.
   bool addParameter(const Node& node) {
     if (node.rawPayload < 0 || node.rawPayload >= kMaxParameters) {
       word_ = fmt::format("#{}", node.rawPayload);
@@ -315,7 +319,8 @@ class TextParser {
     return word_ == "}" && values.size() == fields.size() + kValuesBeforeFields;
   }
 
-  // A method's name may hold spaces, so it ends with the word that has the bci.
+  // Parses a state's `method@bci` or `method^bci`. The name may contain spaces, so words are joined until one ends in a
+  // bci.
   bool parsePlace(FrameState& state) {
     for (std::string place; next(); place += ' ') {
       place += word_;

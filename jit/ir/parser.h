@@ -10,8 +10,8 @@
 
 namespace moka::jit {
 
-// Fills an empty graph of this oracle, orders its blocks and verifies it. Returns what is wrong with the text, or
-// nothing. Lines are counted from `firstLine`.
+// Parses the text into an empty graph that was made with this oracle, then orders its blocks and verifies it. Messages
+// count lines from `firstLine`.
 Checked<> parseText(Graph& graph, std::string_view text, TextOracle& oracle, int firstLine = 1);
 
 }  // namespace moka::jit

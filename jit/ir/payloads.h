@@ -10,7 +10,8 @@
 
 namespace moka::jit {
 
-// Accesses with different alias classes never overlap, unless one of them is kAliasAny.
+// An alias class is a set of memory locations, such as one field of all objects or all int array elements. Accesses
+// with different alias classes never overlap, unless one of them is kAliasAny.
 using Alias = uint32_t;
 inline constexpr Alias kAliasAny = 0;
 inline constexpr Alias kAliasImmutable = 1;   // Never changes once it can be read: lengths, classes, tables.
@@ -19,9 +20,9 @@ inline constexpr Alias kAliasFirstArray = 3;  // Plus the elements' BasicType, w
 inline constexpr Alias kAliasFirstField = 16;
 
 enum class FenceKind : uint8_t {
-  Publish,   // Earlier stores stay before later stores; loads are free to move.
-  Order,     // No access is moved across it by a compiler.
-  Full,      // Also keeps the processor from moving a later load before an earlier store.
+  Publish,   // Other threads see earlier stores before later stores. Loads may move freely.
+  Order,     // Acquire and release: keeps every order, except that of an earlier store and a later load.
+  Full,      // As Order, and also keeps an earlier store before a later load.
   SpinWait,  // As Order, and tells the processor that the loop is waiting for another thread.
 };
 

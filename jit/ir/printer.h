@@ -29,9 +29,11 @@ inline constexpr const char* kOnExceptionNames[] = {"unwind", "deoptimize", "cat
 constexpr bool hasCond(Op op) { return op == Op::Compare || op == Op::Select || op == Op::Guard || op == Op::Branch; }
 
 std::string toText(const Graph& graph);
+// The line that opens a block, such as `b3( b1 b2 ):`.
 std::string headingOf(const Block& block);
 
-// One node, with values named by their ids, which no pass changes, and with only its innermost frame.
+// Prints one node, with only its innermost frame state. Values are named by their ids and not renumbered, so lines can
+// be compared from pass to pass.
 std::string lineOf(const Graph& graph, const Node& node);
 
 }  // namespace moka::jit

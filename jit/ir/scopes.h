@@ -1,4 +1,5 @@
-// Frame states and traps in the runtime's format. Inline, because both back ends use it.
+// Converts frame states and traps to the tables of a CodeImage. Both back ends use it, and it is inline because the
+// LLVM module links against nothing of the VM.
 #pragma once
 
 #include <unordered_map>
@@ -8,7 +9,7 @@
 
 namespace moka::jit {
 
-// Keeps each constant once in an image.
+// Gives the Location of a constant. A small one fits in the Location, and a large one is added to the image only once.
 class ConstantLocations {
  public:
   explicit ConstantLocations(CodeImage& image) : image_(image) {}
@@ -32,6 +33,7 @@ inline Location locationOfVirtual(const Node* identity) {
   return {Location::Kind::Virtual, static_cast<int32_t>(identity->id), true};
 }
 
+// Adds the description from which the deoptimiser rebuilds a removed object. `isLast` ends the list of one frame state.
 inline void addRecipe(CodeImage& image, const VirtualObject& object, bool isLast) {
   constexpr uint32_t kSizeOfMemoryType[] = {1, 1, 2, 2, 4, 4, 8, 4, 8, 0};
   const Node& identity = *object.identity;
@@ -44,7 +46,8 @@ inline void addRecipe(CodeImage& image, const VirtualObject& object, bool isLast
   }
 }
 
-// The frame's locations are in the image from `firstValue` on, in the order of forEachSlot(). Returns the new index.
+// Adds a Scope for one frame, and returns its index. The caller has already put the frame's locations in image.values,
+// from `firstValue` on and in the order of forEachSlot().
 inline int32_t addScope(CodeImage& image, const FrameState& frame, int32_t caller, uint32_t firstValue) {
   int32_t firstRecipe = frame.virtualObjects.empty() ? Scope::kNone : static_cast<int32_t>(image.recipes.size());
   for (const VirtualObject& object : frame.virtualObjects) {

@@ -1,11 +1,12 @@
-// What lowered code calls in the VM when its own instructions will not do. ClassOracle gives the addresses.
+// The VM functions that lowered code calls when its fast path fails. ClassOracle::addressOf() gives their addresses.
 #pragma once
 
 #include <cstdint>
 
 namespace moka::jit {
 
-// Without a VM, the address of each is its number here.
+// The comments give each function's arguments. In moka-opt, which has no VM, the enumerator's value stands for the
+// address.
 enum class SlowPath : uint8_t {
   // Stubs, which may stop for a safepoint or throw.
   CheckStack = 1,
@@ -15,7 +16,7 @@ enum class SlowPath : uint8_t {
   NewArray,                 // Class*, length
   NewArrayWantingStack,
   EnterMonitor,  // object
-  // Leaves.
+  // Leaves: plain C++ functions that never reach a safepoint.
   TryEnterInflatedMonitor,  // Thread*, object; yields whether it has the lock
   ExitMonitor,              // Thread*, object
 };

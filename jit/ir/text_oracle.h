@@ -33,7 +33,7 @@ class TextOracle final : public ClassOracle {
   std::set<Method*> borrowers;
   bool speculationsFail = false;
 
-  // These make up an address for a new name. Nothing is ever read from it.
+  // These return the class or method with this name. A new name gets a made-up address, which is never dereferenced.
   Class* classNamed(std::string_view name);
   Method* methodNamed(std::string_view name);
 
@@ -60,10 +60,10 @@ class TextOracle final : public ClassOracle {
   const ClassFacts& factsOf(Class* klass);
 
   std::map<Method*, std::string> methods_;
-  uintptr_t nextAddress_ = uintptr_t{1} << 31;  // The VM's own lie below.
+  uintptr_t nextAddress_ = uintptr_t{1} << 31;  // Real addresses, which printed IR may declare, are below 2 GB.
 };
 
-// The declarations of the classes and fields that a graph names, as its oracle knows them.
+// Prints declarations for the classes and fields that a graph uses, so that moka-opt can read the graph without the VM.
 std::string declarationsFor(const Graph& graph);
 
 }  // namespace moka::jit

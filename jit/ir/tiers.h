@@ -1,4 +1,5 @@
-// What the code of each level is like. Everything that differs from level to level asks this table.
+// The properties of each level of execution. Code that differs from level to level asks this table, and does not
+// compare level numbers.
 #pragma once
 
 #include <cstdint>

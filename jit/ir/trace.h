@@ -1,4 +1,5 @@
-// What one compilation leaves for those who watch it: where each node and instruction comes from, and what was decided.
+// A record of one compilation for the event log, the report and the listings: the bytecode that each node and
+// instruction comes from, and the decisions on inlining and allocation.
 //
 // A graph has a trace only if a flag asks for one, and a trace never changes the code. All of it is inline or plain
 // data, because the LLVM module adds to it.
@@ -37,7 +38,7 @@ struct AllocationFate {
   std::string reason;
 };
 
-// The machine code from this offset to that of the next mark comes from the position.
+// Says that the machine code from this offset up to the next mark was generated for the position.
 struct CodeMark {
   uint32_t offset;
   PositionId position;
@@ -50,8 +51,8 @@ struct ListingLine {
 
 class Trace {
  public:
-  bool marksCode = false;  // The back end is to fill in `codeMarks` and `codeEnd`.
-  bool keepsLlvm = false;  // And `llvmLines`, which needs marksCode.
+  bool marksCode = false;  // Asks the back end to fill in `codeMarks` and `codeEnd`.
+  bool keepsLlvm = false;  // Asks it to fill in `llvmLines` as well. Needs marksCode.
   std::function<void(const Graph&, std::string_view pass)> afterPass;
 
   std::vector<Position> positions{1};
@@ -61,16 +62,17 @@ class Trace {
   uint32_t codeEnd = 0;             // The offset after the last instruction. Constants and padding may follow.
   std::vector<ListingLine> llvmLines;
 
-  // The position that new nodes get. Without one, they take that of their first input that has one.
+  // The position that new nodes get. If it is kNoPosition, a new node takes that of its first input that has one.
   PositionId current = kNoPosition;
 
+  // Makes a bytecode the current position. `depth` is 0 in the method being compiled, and grows with each inlined call.
   void moveTo(int depth, Method* method, int bci) {
     inlined_.resize(depth + 1);
     positions.push_back({method, bci, depth > 0 ? inlined_[depth - 1] : kNoPosition});
     current = inlined_[depth] = static_cast<PositionId>(positions.size() - 1);
   }
 
-  // Back at the call, after an inlined method.
+  // Makes the call at this depth the current position again, after its callee has been inlined.
   void returnTo(int depth) {
     inlined_.resize(depth + 1);
     current = inlined_[depth];

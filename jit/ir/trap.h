@@ -1,4 +1,5 @@
-// Why compiled code gives a frame back to the interpreter.
+// The reasons for which compiled code traps, which means that it hands its frame back to the interpreter. A failed
+// speculation is remembered by method, bytecode index and reason, so that the next compilation does not repeat it.
 #pragma once
 
 #include <cstdint>
@@ -37,7 +38,8 @@ inline constexpr const char* kTrapReasonNames[] = {MOKA_TRAP_REASONS(X)};
 
 constexpr const char* nameOf(TrapReason reason) { return kTrapReasonNames[static_cast<int>(reason)]; }
 
-// The speculation that a trap blames. It need not be where the frame state resumes.
+// Identifies a speculation. It need not be at the bytecode where the interpreter resumes: a check that was moved out of
+// a loop is recorded at the loop's header.
 struct Trap {
   Method* method = nullptr;
   int32_t bci = 0;

@@ -9,7 +9,8 @@ constexpr int kRangeDepth = 4;
 
 Range rangeOf(Node* value, int depth);
 
-// The bounds of an operation that is monotonic in each operand lie at the corners, unless one overflows.
+// The range of an operation that is monotonic in each operand, found by applying it to the four pairs of bounds. If any
+// of those overflows, the result may be anything.
 template <typename Operation>
 Range corners(Type type, Range a, Range b, Operation overflows) {
   Range result{INT64_MAX, INT64_MIN};
@@ -150,7 +151,7 @@ bool isClassOf(const Node* node) {
 RefType intersect(ClassOracle& classes, RefType a, RefType b) {
   bool keepsA =
       a.exact || b.klass == nullptr || (!b.exact && a.klass != nullptr && classes.isSubtype(a.klass, b.klass));
-  // Of a class and an unrelated interface, the class says more.
+  // A RefType holds only one class. Given a class and an unrelated interface, keep the class, which says more.
   keepsA = keepsA || (!b.exact && a.klass != nullptr && classes.involvesInterface(b.klass) &&
                       !classes.involvesInterface(a.klass) && !classes.isSubtype(b.klass, a.klass));
   RefType result = keepsA ? a : b;

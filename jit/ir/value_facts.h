@@ -17,6 +17,8 @@ struct Range {
   bool isWithin(Range other) const { return other.low <= low && high <= other.high; }
 };
 
+// The bounds of an integer value, judged from the few operations that lead to it. Branches and guards are not
+// considered.
 Range rangeOf(Node* value);
 // The values that survive a store to, and a load from, memory of this type.
 Range rangeOf(MemoryType type);
@@ -34,7 +36,7 @@ inline Class* classIn(const Node* constant) { return constant->asPointer<Class>(
 RefType intersect(ClassOracle& classes, RefType a, RefType b);
 // What is known of a value that is one of these.
 RefType commonType(ClassOracle& classes, std::span<Node* const> values);
-// Whether an object of the type, if not null, is an instance of the class.
+// Whether a non-null object of this type is an instance of the class. Empty if that is not known.
 std::optional<bool> isInstance(ClassOracle& classes, RefType type, Class* klass);
 
 }  // namespace moka::jit

@@ -62,7 +62,8 @@ bool hasRightTypes(const Graph& graph, const Node& node) {
   }
 }
 
-// Numbers the dominator tree in preorder, so that the blocks that one dominates are a range.
+// Tests dominance in constant time. The dominator tree is numbered in preorder, so each block dominates a range of
+// numbers.
 class Dominance {
  public:
   // Each block's dominator comes before it.
@@ -86,7 +87,7 @@ class Dominance {
   std::vector<uint32_t> count_;
 };
 
-// Each step relies on what those before it have checked. None takes much longer than reading the graph.
+// Runs the checks in steps, each of which may rely on the earlier ones having passed. All take about linear time.
 class GraphVerifier {
  public:
   explicit GraphVerifier(const Graph& graph) : graph_(graph), positions_(graph.nodeCount(), kAbsent) {}
@@ -173,6 +174,7 @@ class GraphVerifier {
     return {};
   }
 
+  // Whether the value may be used at this position in the block: it is defined earlier, on every path.
   bool isAvailable(const Node* value, const Block& block, int position) const {
     if (value->replacement != nullptr) return false;
     if (value->type == Type::Void && value->op != Op::Guard && value->op != Op::Anchor) return false;
@@ -215,8 +217,8 @@ class GraphVerifier {
 
   const Graph& graph_;
   std::vector<int> positions_;
-  std::vector<Edge> edgesOut_;  // As the blocks' lists of successors have them,
-  std::vector<Edge> edgesIn_;   // and as their lists of predecessors do.
+  std::vector<Edge> edgesOut_;  // All edges, taken from the lists of successors.
+  std::vector<Edge> edgesIn_;   // All edges, taken from the lists of predecessors.
   std::optional<Dominance> dominance_;
   int lastSafepoint_ = -1;
 };

@@ -14,7 +14,7 @@ namespace moka::jit {
 // Reports the first fault found. The blocks must be in reverse postorder.
 Checked<> verify(const Graph& graph);
 
-// Adds what holds only after the last pass.
+// Like verify(), and also checks what holds only after the last pass: a block with one predecessor has no phi.
 Checked<> verifyForBackEnd(const Graph& graph);
 
 }  // namespace moka::jit

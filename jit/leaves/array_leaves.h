@@ -1,5 +1,7 @@
-// Loops over arrays that compiled code calls as leaves. Each is named for the library method whose result it gives.
-// No array is null. Unless a function says that it checks them, offsets and lengths are within bounds.
+// Leaves for arrays and strings. A leaf is a C++ function that compiled code calls directly, and that never reaches a
+// safepoint, so it can take raw Object pointers. Each is named after the library method whose result it gives.
+//
+// No array is null. Offsets and lengths are within bounds, unless a function says that it checks them.
 #pragma once
 
 #include "runtime/object/object.h"
@@ -14,7 +16,7 @@ int32_t bytesEqual(Object* a, Object* b);
 int32_t compareLatin1(Object* a, Object* b);
 int32_t hashLatin1(Object* bytes);
 int32_t compareUtf16(Object* a, Object* b);
-// Each of the two is in Latin-1 (uint8_t) or UTF-16 (uint16_t). The pattern is not empty.
+// Finds the pattern, which is not empty, in the text. Each is in Latin-1 (uint8_t) or in UTF-16 (uint16_t).
 template <typename Char, typename PatternChar>
 int32_t indexOf(Object* text, int32_t textLength, Object* pattern, int32_t patternLength, int32_t from);
 int32_t indexOfLatin1Char(Object* text, int32_t character, int32_t from);

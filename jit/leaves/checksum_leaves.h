@@ -1,4 +1,4 @@
-// The checksums of java.util.zip, over `length` bytes. They need SSE 4.2 and carry-less multiplication.
+// Leaves that add `length` bytes to the checksums of java.util.zip. They need processor::canRunCodecLeaves().
 #pragma once
 
 #include <cstdint>

@@ -1,11 +1,11 @@
-// AES and GHASH with the processor's own instructions, which it must have. The library has checked every range.
+// Leaves for AES and GHASH. They need processor::canRunCodecLeaves(). The library has checked every range.
 #pragma once
 
 #include "runtime/object/object.h"
 
 namespace moka::jit::leaves {
 
-// These take an AESCrypt.
+// These encrypt or decrypt one block. `aes` is the library's AESCrypt object, which holds the round keys.
 void encryptBlock(Object* aes, Object* in, int32_t from, Object* out, int32_t to);
 void decryptBlock(Object* aes, Object* in, int32_t from, Object* out, int32_t to);
 
@@ -15,6 +15,7 @@ int32_t encryptChained(Object* mode, Object* in, int32_t from, int32_t length, O
 int32_t decryptChained(Object* mode, Object* in, int32_t from, int32_t length, Object* out, int32_t to);
 int32_t cryptWithCounter(Object* mode, Object* in, int32_t from, int32_t length, Object* out, int32_t to);
 
+// Adds 16-byte blocks to the GHASH of GCM. `state` and `key` are arrays of two longs.
 void galoisHash(Object* data, int32_t from, int32_t blocks, Object* state, Object* key);
 
 }  // namespace moka::jit::leaves

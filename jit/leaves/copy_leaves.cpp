@@ -14,7 +14,8 @@
 namespace moka::jit::leaves {
 namespace {
 
-// For kWidth to 2 * kWidth bytes: the first and the last kWidth, which may overlap.
+// Copies between kWidth and 2 * kWidth bytes, as the first and the last kWidth of them. Both are read before either is
+// written, so the ranges may overlap.
 template <size_t kWidth>
 void copyEnds(char* to, const char* from, size_t bytes) {
   using Chunk [[gnu::vector_size(kWidth), gnu::aligned(1)]] = char;
@@ -26,7 +27,8 @@ void copyEnds(char* to, const char* from, size_t bytes) {
 
 constexpr size_t kLongestShortCopy = 32;
 
-// Most copies are so short that a call would double their cost. As in copyElements, no element is split.
+// Copies bytes as heap::copyElements does, without splitting an element. Short copies are done inline, as a call would
+// double their cost.
 [[gnu::always_inline]] inline void copyBytes(char* to, const char* from, size_t bytes) {
   if (bytes > kLongestShortCopy) return heap::copyElements(to, from, bytes);
   if (bytes >= 16) return copyEnds<16>(to, from, bytes);
@@ -108,7 +110,8 @@ FillWithCopy fillWithCopyOf(BasicType element) {
 void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, int64_t bytes) {
   char* first = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(source) + from);
   char* target = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(destination) + to);
-  // The handler of bus errors can resume our own instructions, but not the C library's.
+  // A short copy needs no protection, because the handler of bus errors can skip a faulting instruction of the VM's
+  // own. A long one may run in the C library, where it cannot.
   if (size_t(bytes) <= kLongestShortCopy) return copyBytes(target, first, bytes);
   accessNativeMemory([=] { heap::copyElements(target, first, bytes); });
 }

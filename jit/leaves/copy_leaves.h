@@ -10,21 +10,22 @@ class Thread;
 
 namespace moka::jit::leaves {
 
-// Checks everything, null too. Returns 0 if System.arraycopy must throw; what it has copied by then, that would copy
-// too.
+// System.arraycopy, with all its checks, including those for null. Returns 0 if the method must throw. The caller then
+// runs the method itself, which is safe because that copies the same elements again.
 using ArrayCopy = int32_t (*)(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
 int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to, int32_t length);
-// For two arrays that are known to have this primitive element type.
+// A faster version, for two arrays that are both known to have this primitive element type.
 ArrayCopy arraycopyOf(BasicType element);
 
-// Writes every element of a new array of the source's class: the source's from `from` on, and then zeros.
+// Fills a new, uncleared array of the source's class with the source's elements from `from` on, and then with zeros.
 using FillWithCopy = void (*)(Object* source, int32_t from, Object* fresh);
 FillWithCopy fillWithCopyOf(BasicType element);
 
 // Unsafe.copyMemory: a null object makes its offset an absolute address.
 void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, int64_t bytes);
 
-// Null if Object.clone has more to do than copy the object into the thread's buffer.
+// Clones a plain Cloneable object into the thread's allocation buffer. Returns null if it does not fit or needs more
+// work, such as registering a finalizer. The caller then calls Object.clone.
 Object* clone(Thread* self, Object* original);
 
 }  // namespace moka::jit::leaves

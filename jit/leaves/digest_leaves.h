@@ -7,7 +7,7 @@ namespace moka::jit::leaves {
 
 // Each adds the block at `from` to the state of the library's digest object.
 void compressMd5(Object* digest, Object* bytes, int32_t from);
-// These two need SSE 4.1 and the SHA extensions.
+// These two need processor::canRunShaLeaves().
 void compressSha1(Object* digest, Object* bytes, int32_t from);
 void compressSha256(Object* digest, Object* bytes, int32_t from);
 

@@ -7,7 +7,7 @@
 
 namespace moka::jit::leaves {
 
-// A bus error cuts `access` short, and the thread throws at its next poll.
+// Runs `access`. If that causes a bus error, it is cut short, and the thread throws an InternalError at its next poll.
 void accessNativeMemory(auto access) {
   if (!survivesBusError(access)) async::noteFailedAccess(*Thread::current());
 }

@@ -1,4 +1,4 @@
-// The operations that compute a number from numbers, as LLVM instructions with Java's results.
+// Translates the IR's arithmetic and conversions to LLVM instructions that give Java's result for every input.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -7,7 +7,8 @@
 
 namespace moka::jit::top_tier {
 
-// `type` is the result's, and `in` has the values of the node's inputs. Null for any other operation.
+// Builds the node's value, of LLVM type `type`, from its translated inputs `in`. Returns null if the op is not
+// arithmetic.
 llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::Type* type,
                                  llvm::ArrayRef<llvm::Value*> in);
 

@@ -41,6 +41,7 @@ llvm::Type* resultOf(llvm::IRBuilder<>& builder, Helper helper) {
   }
 }
 
+// Builds the instructions for one helper call.
 class Expander {
  public:
   Expander(llvm::CallInst* call, const VmConfig& vm)

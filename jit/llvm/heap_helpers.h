@@ -1,5 +1,9 @@
-// Opaque calls that stand for all that looks at a reference's bits, until safepoints are explicit. Fences are such
-// calls too: what a call may read and write binds LLVM even where a racing reader has not synchronised.
+// Helpers are placeholder calls that hide operations from LLVM's optimiser, and are expanded to instructions
+// afterwards.
+//
+// Everything that looks at the bits of a reference is a helper: compressing it, marking its card, or taking its
+// address. LLVM could otherwise keep those bits across a safepoint, at which the object moves. Fences are helpers too,
+// because LLVM must respect what a call may read and write even towards a racing thread that has not synchronised.
 //
 // Invariant: no compressed reference or object address exists while LLVM can still move it across a safepoint.
 #pragma once
@@ -14,11 +18,13 @@ inline constexpr unsigned kHeapAddressSpace = 1;
 
 inline constexpr const char* kTrapAttribute = "moka-trap";
 
-// Of a call that no store may cross, and that loads may. It is never dropped.
+// The memory effects of a call that stores must not be moved across, while loads may be. LLVM never removes such a
+// call.
 inline llvm::MemoryEffects writesNothingVisible() {
   return llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly();
 }
 
+// The comments give each helper's arguments. The first four access a reference in the heap.
 enum class Helper : uint8_t {
   Load,       // slot
   Store,      // slot, value, whether to mark the card
@@ -32,8 +38,8 @@ enum class Helper : uint8_t {
 
 llvm::CallInst* callHelper(llvm::IRBuilder<>& builder, Helper helper, llvm::ArrayRef<llvm::Value*> arguments);
 
-// Turns the references in the states of traps into integers. Nothing runs after a trap, so they need no relocation,
-// and so may stay in registers. To be run just before safepoints are made explicit.
+// Turns the references in the frame states of traps into integers. A trap never returns, so they need no relocation,
+// and LLVM may then leave them in registers. Run it just before safepoints are made explicit.
 void exposeTrapReferences(llvm::Module& module);
 
 // Replaces every helper call with the instructions that it stands for.

@@ -21,7 +21,8 @@ using llvm::object::SectionRef;
 using Bytes = llvm::ArrayRef<uint8_t>;
 using StackMap = llvm::StackMapParser<llvm::endianness::little>;
 
-// A record has the convention, flags, the number of deopt values, those values, and then (base, derived) pairs.
+// A stack map record lists the calling convention, flags, the number of deopt values, those values, and then pairs of
+// base and derived references.
 constexpr unsigned kFirstDeoptValue = 3;
 
 class ImageBuilder {
@@ -43,7 +44,8 @@ class ImageBuilder {
     return {};
   }
 
-  // Three bytes of encodings and a length precede rows of (start, length, pad, action), which cover every call.
+  // Reads the exception table. After three bytes of encodings and a length, it has rows of (start, length, landing pad,
+  // action) that cover every call.
   void readLandingPads(Bytes table) {
     if (table.empty()) return;
     const uint8_t* cursor = table.data() + 3;
@@ -117,6 +119,8 @@ class ImageBuilder {
     for (const Node* guard : site) addTrapSite(image_, guard->trap, returnOffset);
   }
 
+  // Adds a scope for each frame of the state, and returns the innermost one's index. `nextLocation` reads the next
+  // deopt value of the record.
   int32_t addScopes(const FrameState* state, llvm::function_ref<Location(bool isReference)> nextLocation) {
     if (state == nullptr) return Scope::kNone;
     auto first = static_cast<uint32_t>(image_.values.size());
@@ -130,7 +134,8 @@ class ImageBuilder {
     return addScope(image_, *state, addScopes(state->caller, nextLocation), first);
   }
 
-  // The only constant references that LLVM knows are null and poison, which no execution uses.
+  // Converts a stack map's location. A constant reference becomes null: the only other one that LLVM knows is poison,
+  // which no execution uses.
   Location locationOf(const StackMap& map, const StackMap::LocationAccessor& location, bool isReference) {
     switch (location.getKind()) {
       case StackMap::LocationKind::Constant:
@@ -156,7 +161,8 @@ class ImageBuilder {
   CodeImage& image_;
   Checked<> outcome_;  // A problem does not stop the reading, but the image is then not used.
   int32_t bytesBelowFramePointer_ = 0;
-  std::map<uint64_t, uint64_t> padsByEnd_;  // By the offset at which a row ends. 0 is no pad.
+  // The landing pad of each row of the exception table, by the row's end. 0 means none.
+  std::map<uint64_t, uint64_t> padsByEnd_;
   ConstantLocations constants_{image_};
 };
 

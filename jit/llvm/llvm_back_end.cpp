@@ -1,4 +1,5 @@
-// The module's entry point, and the steps from a graph to an object file.
+// The back end of level 4, and the entry points of its shared library. It translates a graph to LLVM IR, optimises
+// that, makes safepoints explicit, generates an object file, and links it into the code cache.
 #include <llvm-c/Core.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
@@ -34,7 +35,8 @@ constexpr const char* kOptimization =
     "loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,loop-vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "instsimplify,simplifycfg)";
-// The code generator would split up the masked accesses that the processor lacks, and make plain ones of them.
+// Runs after the helpers are expanded. It also splits the masked accesses that the processor lacks. The code generator
+// would do that too late for the resulting plain accesses to be made safe against races.
 constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>,scalarize-masked-mem-intrin)";
 
 void initializeLlvm() {
@@ -45,20 +47,21 @@ void initializeLlvm() {
   LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
 }
 
-// Keeps LLVM from ending the process when it cannot generate code.
+// Records an error that LLVM reports. Without a handler, LLVM would end the process.
 void noteError(LLVMDiagnosticInfoRef diagnostic, void* outcome) {
   if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
   *static_cast<Checked<>*>(outcome) = Problem{takeMessage(LLVMGetDiagInfoDescription(diagnostic))};
 }
 
 struct Attempt {
-  bool keepsStatesInRegisters;  // Otherwise each value of a frame state is stored before its site, which doubles the
-                                // code.
+  // Otherwise each value of a frame state is stored to the stack before its call, which doubles the code.
+  bool keepsStatesInRegisters;
   bool vectorizes;
 };
 
-// The register allocator cannot spill every kind of value that a frame state holds in a register. And a loop that
-// gathers or scatters may leave a vector of references live at a safepoint, which a CodeImage cannot describe.
+// The settings to try in turn, until one compiles. The second is needed because LLVM's register allocator cannot spill
+// every kind of value that a frame state holds in a register. The third is needed because a vectorised gather or
+// scatter may leave a vector of references live at a safepoint, which a CodeImage cannot describe.
 constexpr std::array<Attempt, 3> kAttempts{{{true, true}, {false, true}, {false, false}}};
 
 void setOption(const char* name, bool value) {
@@ -172,7 +175,8 @@ class LlvmBackEnd final : public BackEnd {
 }  // namespace
 }  // namespace moka::jit::top_tier
 
-// The linker sends every registration of a static destructor here: the process may exit during a compilation.
+// Ignores the registration of a static destructor; the linker redirects them all here. The process may exit while a
+// compilation still uses LLVM's statics.
 extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*module*/) { return 0; }
 
 extern "C" [[gnu::visibility("default")]] moka::jit::BackEnd* mokaNewBackEnd(const moka::jit::BackEndHost* host) {

@@ -7,7 +7,7 @@
 namespace moka::jit::top_tier {
 namespace {
 
-// The load of a compressed reference that the block ends by checking, or nullptr.
+// If the block ends with a null check of a compressed reference, returns the load of that reference. Otherwise nullptr.
 llvm::LoadInst* checkedLoadOf(llvm::BasicBlock& block) {
   auto* branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
   if (branch == nullptr || !branch->isConditional() || !branch->hasMetadata(llvm::LLVMContext::MD_make_implicit)) {
@@ -18,7 +18,7 @@ llvm::LoadInst* checkedLoadOf(llvm::BasicBlock& block) {
   return load != nullptr && load->getType()->isIntegerTy(32) ? load : nullptr;
 }
 
-// The instructions that make an address of the compressed reference.
+// The instructions that decode the compressed reference to an address.
 llvm::SmallVector<llvm::Value*> decodingsOf(llvm::LoadInst& load, uint64_t shift) {
   using namespace llvm::PatternMatch;
   llvm::SmallVector<llvm::Value*> decodings;
@@ -32,6 +32,8 @@ llvm::SmallVector<llvm::Value*> decodingsOf(llvm::LoadInst& load, uint64_t shift
   return decodings;
 }
 
+// Decodes the reference once, through empty inline assembly that LLVM cannot see through, and makes the null tests and
+// the accesses use that.
 void testAddressOf(llvm::LoadInst& load, uint64_t shift) {
   llvm::SmallVector<llvm::Value*> decodings = decodingsOf(load, shift);
   if (decodings.empty()) return;

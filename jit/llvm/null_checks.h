@@ -1,4 +1,4 @@
-// Lets the null check of a compressed reference be left to an access that faults.
+// Helps LLVM make the null check of a compressed reference implicit, so that the access faults and no test is needed.
 //
 // LLVM does that only if the check tests the very register from which the access takes its address. But it narrows the
 // test to the 32 bits that were loaded, while the address is those bits extended and shifted.

@@ -55,7 +55,8 @@ class CodeCacheMemory final : public jitlink::JITLinkMemoryManager {
   const BackEndHost& host_;
 };
 
-// Every stub is within reach of a direct call, so none needs a table entry.
+// Resolves the calls to the VM's stubs, whose addresses are spelled out in their symbols' names. All are within reach
+// of a direct call.
 Error bindStubs(jitlink::LinkGraph& graph) {
   makeCallsDirect(graph);
   for (jitlink::Symbol* symbol : llvm::to_vector(graph.external_symbols())) {
@@ -71,13 +72,14 @@ Error bindStubs(jitlink::LinkGraph& graph) {
   return Error::success();
 }
 
-// The VM unwinds by its own tables. Without this one, nothing keeps LLVM's other tables from being stripped.
+// Removes .eh_frame, as the VM unwinds by its own tables. That also lets the linker strip the exception table, to which
+// only .eh_frame refers.
 Error dropUnwindTable(jitlink::LinkGraph& graph) {
   if (jitlink::Section* section = graph.findSectionByName(".eh_frame")) graph.removeSection(*section);
   return Error::success();
 }
 
-// The line table is read from the object file, and has no place in the code cache.
+// Removes the debug sections. The line table is read from the object file, and is not needed in the code cache.
 Error dropDebugTables(jitlink::LinkGraph& graph) {
   for (jitlink::Section* section : llvm::to_vector(llvm::make_pointer_range(graph.sections()))) {
     if (section->getName().starts_with(".debug_")) graph.removeSection(*section);

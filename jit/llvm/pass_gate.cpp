@@ -7,8 +7,8 @@
 namespace moka::jit::top_tier {
 namespace {
 
-// A scheduler links each load or store to the others in its block that may alias it, and searches those links for each
-// one that it adds. So its time grows with the square of their number, or faster.
+// The instruction schedulers are skipped if a block has more loads and stores than this. A scheduler links each access
+// to the others that may alias it, and searches those links for each one it adds, so its time is at least quadratic.
 constexpr int kMostAccessesToSchedule = 400;
 
 bool isTooLongToSchedule(const llvm::BasicBlock& block) {

@@ -12,7 +12,7 @@
 namespace moka::jit::top_tier {
 namespace {
 
-constexpr char kPositionMark = '\1';  // LLVM escapes it in names and strings.
+constexpr char kPositionMark = '\1';  // Separates a line from its position. LLVM prints it nowhere else.
 
 bool marksCode(const Graph& graph) { return graph.trace != nullptr && graph.trace->marksCode; }
 

@@ -1,4 +1,5 @@
-// Carries a trace's positions through LLVM as line numbers. Each function does nothing unless the trace marks code.
+// Tracks which bytecode each LLVM instruction and each machine instruction comes from, by giving LLVM the trace's
+// position ids as debug line numbers. Each function does nothing unless Trace::marksCode is set.
 #pragma once
 
 #include <llvm/IR/DebugLoc.h>
@@ -14,7 +15,9 @@ class Module;
 
 namespace moka::jit::top_tier {
 
+// Gives the function the debug information without which its instructions can have no line numbers.
 void addPositionScope(llvm::Function& function, const Graph& graph);
+// The debug location for the instructions that are built for a node.
 llvm::DebugLoc locationOf(const llvm::Function& function, const Graph& graph, const Node* node);
 
 // Fills in Trace::llvmLines, if they are wanted.

@@ -11,7 +11,8 @@ namespace {
 
 using llvm::AtomicOrdering;
 
-// Loads and stores have the same methods, but no common base class that has them.
+// Calls `visit` on each load and store. It must be generic, as the two have the same methods but no base class that
+// declares them.
 void forEachAccess(llvm::Module& module, auto visit) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -52,7 +53,8 @@ PlainAccessScope::~PlainAccessScope() {
 void prepareRacyAccessesForCodeGeneration(llvm::Module& module) {
   forEachAccess(module, [&](auto& access) {
     llvm::Type* type = access.getAccessType();
-    // A pass may have made a plain access of a masked one, a gather or a scatter. Only Java's memory has alias classes.
+    // A pass may have split a masked access, a gather or a scatter into plain ones. Those that touch Java's memory are
+    // known by their alias class, or by being stores into the heap.
     bool isInHeap = access.getPointerAddressSpace() == kHeapAddressSpace;
     bool mayRace = access.hasMetadata(llvm::LLVMContext::MD_tbaa) || (isInHeap && access.mayWriteToMemory());
     if (type->isVectorTy() || (access.isSimple() && mayRace)) access.setVolatile(true);

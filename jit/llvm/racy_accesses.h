@@ -1,7 +1,8 @@
-// Keeps each access to Java's memory whole and single, whatever other threads do to the same place.
+// Makes sure that each access to Java's memory happens once and in one piece, as Java requires even in a data race.
 //
-// LLVM may split or repeat a plain access, so the translator makes them all `unordered`. The vectorisers refuse those,
-// and so they alone are shown plain ones. docs/compilers.md has the whole argument.
+// LLVM may split or repeat a plain access, so the translator makes them all `unordered` atomics. The vectorisers refuse
+// to touch those, so the accesses are made plain just while a vectoriser runs. docs/compilers.md has the whole
+// argument.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -11,11 +12,12 @@
 
 namespace moka::jit::top_tier {
 
-// Begins the name of an alias class of array elements.
+// The prefix of the TBAA name of an alias class of array elements.
 inline constexpr const char* kArrayAliasPrefix = "array.";
 
-// While it lives, the module's unordered accesses are plain. Then they are unordered again, as is each scalar access
-// that was made meanwhile. A vector access becomes volatile, because LLVM has no atomic vectors.
+// Makes the module's unordered accesses plain for as long as it lives. Afterwards they are unordered again, as is each
+// scalar access that was created meanwhile. A vector access becomes volatile instead, because LLVM has no atomic
+// vectors.
 class PlainAccessScope {
  public:
   explicit PlainAccessScope(llvm::Module& module);
@@ -25,11 +27,13 @@ class PlainAccessScope {
 
  private:
   llvm::Module& module_;
-  // What was plain before. The handles are weak, as a pass may delete one and make a racy access at the same address.
+  // The accesses that were plain already, and stay so. The handles are weak, because a pass may delete one and create a
+  // racy access at the same address.
   std::vector<llvm::WeakVH> neverRacy_;
 };
 
-// Gives each racy access a form that the code generator makes one instruction of. To be run after all optimisation.
+// Changes each access that may race to a form for which the code generator emits exactly one instruction. Run it after
+// all optimisation.
 void prepareRacyAccessesForCodeGeneration(llvm::Module& module);
 
 }  // namespace moka::jit::top_tier

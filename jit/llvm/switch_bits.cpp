@@ -41,7 +41,7 @@ bool rewrite(llvm::SwitchInst& choice) {
   llvm::Value* isSet = b.CreateTrunc(b.CreateLShr(b.getInt64(mask), b.CreateAnd(bit, kMaskBits - 1)), b.getInt1Ty());
   llvm::Value* matches = b.CreateAnd(b.CreateICmpULT(bit, b.getInt64(kMaskBits)), isSet);
   copyWeights(choice, *b.CreateCondBr(matches, target, choice.getDefaultDest()));
-  // A phi has an entry for each edge.
+  // A phi in the target has an entry for each case's edge, and only one edge is left.
   for (unsigned edges = choice.getNumCases(); edges > 1; edges--) target->removePredecessor(choice.getParent(), true);
   choice.eraseFromParent();
   return true;

@@ -1,5 +1,7 @@
-// LLVM gathers a test such as `c == 'a' || c == 'e'` into a switch, which always ends as a jump. As a test of one bit
-// in a mask, it can become a conditional move, and is then never mispredicted.
+// Turns a switch that only tests membership in a small set into a test of one bit in a mask.
+//
+// LLVM gathers a test such as `c == 'a' || c == 'e'` into a switch, which always ends as a jump. A bit test can become
+// a conditional move instead, which is never mispredicted.
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -23,6 +23,7 @@ using Values = llvm::SmallVector<Value*, 16>;
 constexpr uint32_t kWeightScale = 1 << 24;
 constexpr int64_t kMaxUnrolledZeroing = 256;
 
+// The trap call of one frame state. `index` selects the guard that failed, and `site` is the call's statepoint id.
 struct SharedTrap {
   llvm::PHINode* index;
   size_t site;
@@ -75,7 +76,7 @@ class Translator {
     for (const char* name : {"no_callee_saved_registers", "no-realign-stack", "no-builtins"})
       function_->addFnAttr(name);
     function_->addFnAttr(llvm::Attribute::NoRedZone);
-    // Unsafe may add an absolute address to a base of 0.
+    // Unsafe may access an absolute address as an offset from null, which LLVM must not take to be undefined.
     function_->addFnAttr(llvm::Attribute::NullPointerIsValid);
     function_->setGC("statepoint-example");
     function_->setPersonalityFn(declare("personality", llvm::FunctionType::get(b_.getInt32Ty(), true)));
@@ -141,7 +142,8 @@ class Translator {
             b_.CreateTrunc(b_.getInt64(node->asInteger()), b_.getIntNTy(type->getScalarSizeInBits())), type);
       case Op::Thread: return readThread(b_);
       case Op::Object: {
-        // The object is always the same. A loaded reference is relocated like any other.
+        // The slot always holds the same object, so the load is invariant. If the object moves, the loaded reference is
+        // relocated like any other.
         llvm::LoadInst* load = b_.CreateLoad(type, pointerTo(b_.getInt64(node->get<payload::RootSlot>())));
         load->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
         return load;
@@ -170,7 +172,7 @@ class Translator {
       case Op::Poll: return emitPoll(node);
       case Op::Call: return emitJavaCall(node);
       case Op::CallRuntime:
-        // Having a result tells LLVM that rax is not preserved.
+        // The call always has a result, which tells LLVM that the stub does not preserve the result register.
         return callStub(node, calleeAddressOf(*node), node->type == Type::Void ? Type::I64 : node->type, inputs(node));
       case Op::CallLeaf: return emitLeafCall(node);
       case Op::Jump: return b_.CreateBr(successor(block, 0));
@@ -204,14 +206,16 @@ class Translator {
     return value;
   }
 
-  // An access by Unsafe whose base is an object or null, and whose index is an offset or an absolute address.
+  // Whether this is an access by Unsafe whose base may be an object or null, so that its index is an offset or an
+  // absolute address.
   static bool hasBaseOfEitherKind(const Node* node) { return node->input(0)->op == Op::AddressOf; }
 
   Value* addressOf(const Node* node) {
     const Access& access = node->access;
     Value* index = b_.CreateZExt(input(node, 1), b_.getInt64Ty(), "", true);
     if (hasBaseOfEitherKind(node)) {
-      // LLVM takes a pointer to stay within what its base points to. A sum of integers may point anywhere.
+      // Compute the address as an integer. LLVM assumes that pointer arithmetic stays within the object that the base
+      // points to.
       Value* offset = b_.CreateAdd(b_.CreateMul(index, b_.getInt64(access.scale)), b_.getInt64(access.offset));
       return pointerTo(b_.CreateAdd(input(node, 0), offset));
     }
@@ -224,6 +228,7 @@ class Translator {
     return b_.CreatePtrAdd(address, b_.getInt64(access.offset), "", flags);
   }
 
+  // Tells LLVM the access's alias class, as type-based alias (TBAA) metadata.
   void tagAlias(llvm::Instruction* instruction, const Node* node) {
     Alias alias = node->reach();
     if (alias == kAliasImmutable && llvm::isa<llvm::LoadInst>(instruction))
@@ -246,8 +251,8 @@ class Translator {
     return b_.CreateTruncOrBitCast(input(node, index), typeOf(node->access.type));
   }
 
-  // False for what never changes, and for what only this thread knows: an object that is not yet a reference, or the
-  // values that an interpreted frame hands over.
+  // Whether another thread may write the place at the same time. It cannot for immutable data, for an object that is
+  // not yet a reference, or for the values that an interpreted frame hands over.
   static bool mayRace(const Node* node) {
     const Node* base = node->input(0);
     if (node->reach() != kAliasAny) return node->reach() != kAliasImmutable;
@@ -257,7 +262,8 @@ class Translator {
   template <typename Instruction>
   Instruction* withOrdering(Instruction* instruction, const Node* node) {
     if (node->access.alias == kAliasAny) instruction->setAlignment(llvm::Align(1));
-    // An object's address is good only until the next safepoint, across which no volatile access moves.
+    // An access through an object's raw address is volatile too, which keeps LLVM from moving it across a safepoint,
+    // where the object may move.
     if (node->access.ordering != Ordering::Plain || hasBaseOfEitherKind(node)) {
       instruction->setVolatile(true);
     } else if (mayRace(node)) {
@@ -266,7 +272,8 @@ class Translator {
     return instruction;
   }
 
-  // x86 orders loads and stores as acquire and release need, so only the compiler has to be fenced.
+  // Translates a Load or a Store. An Ordered access stands between two Order fences, which makes it acquiring or
+  // releasing.
   Value* emitAccess(const Node* node) {
     const Access& access = node->access;
     bool usesHelper = access.type == MemoryType::HeapRef;
@@ -345,7 +352,8 @@ class Translator {
     return instruction;
   }
 
-  // Goes on in a new, cold block for when `passes` is false. Successor 0 of the result is the usual way.
+  // Branches on `passes`, and continues building in a new cold block for when it is false. Successor 0 of the returned
+  // branch is the usual path.
   llvm::BranchInst* enterSlowPath(Value* passes) {
     BasicBlock* usual = newBlock();
     BasicBlock* slow = newBlock();
@@ -363,7 +371,8 @@ class Translator {
     return branch;
   }
 
-  // The guards of one state share a call, whose argument says which of them failed.
+  // Returns the block to which a failed guard branches. All guards with one frame state share a call, whose argument
+  // says which of them failed.
   BasicBlock* trapFor(const Node* guard) {
     auto [entry, isNew] = traps_.try_emplace(guard->state);
     SharedTrap& trap = entry->second;
@@ -390,7 +399,7 @@ class Translator {
         enterSlowPath(node->op == Op::Poll ? b_.CreateIsNotNeg(limit) : b_.CreateICmpUGE(readStackPointer(b_), limit))
             ->getSuccessor(0);
     llvm::CallBase* call = callStub(node, calleeAddressOf(*node), Type::Void, {});
-    // All that a safepoint changes is read with volatile loads, so plain ones may be hoisted over it.
+    // Let LLVM move plain loads across the poll. Whatever a safepoint may change is read with volatile loads.
     if (node->op == Op::Poll) call->setMemoryEffects(writesNothingVisible());
     b_.CreateBr(usual);
     b_.SetInsertPoint(usual);
@@ -427,6 +436,8 @@ class Translator {
     return emitSite(node, stub, llvm::CallingConv::PreserveAll, arguments);
   }
 
+  // Emits a call that may reach a safepoint. It gets the node's frame state as deopt values, a statepoint id, and a
+  // landing pad if the node catches exceptions.
   llvm::CallBase* emitSite(const Node* node, llvm::FunctionCallee callee, llvm::CallingConv::ID convention,
                            llvm::ArrayRef<Value*> arguments) {
     std::vector<Value*> state;

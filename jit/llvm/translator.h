@@ -1,4 +1,4 @@
-// A lowered graph as one LLVM function.
+// Translates a lowered graph to one LLVM function. docs/compilers.md says which forms of LLVM IR it may use, and why.
 #pragma once
 
 #include <vector>
@@ -13,10 +13,11 @@ class Module;
 namespace moka::jit::top_tier {
 
 inline constexpr const char* kFunctionName = "method";
-// A stub's symbol is this, then its address in decimal.
+// The name of a stub's symbol is this prefix, followed by the stub's address in decimal.
 inline constexpr const char* kStubPrefix = "stub.";
 
-// The node that makes a call, or the guards that share a trap call, in the order of its argument.
+// The IR nodes behind one call: the node that makes it, or all the guards that share a trap call. A trap call's
+// argument is an index into this list.
 using SiteNodes = std::vector<const Node*>;
 
 // Adds the function to the module, and returns the IR nodes behind each statepoint id. A statepoint's deopt values are

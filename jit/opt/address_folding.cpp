@@ -1,3 +1,7 @@
+// The pass `addresses`: moves constants and small shifts out of an access's index, into its offset and scale, where the
+// processor's addressing applies them for free.
+//
+//   Load base, (i + 2), scale=4, offset=16   =>   Load base, i, scale=4, offset=24
 #include "jit/ir/loops.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/passes.h"
@@ -13,7 +17,7 @@ void foldIndex(Graph& graph, Node* node) {
   auto fits = [](Node* constant) {
     return constant->isConst() && Range{-kMaxDisplacement, kMaxDisplacement}.contains(constant->asInteger());
   };
-  // What is left of a 32-bit index must not be negative either.
+  // An I32 index must never be negative, so the constant can be taken out only if the rest is known not to be.
   if (index->op == Op::Add && fits(index->input(1)) &&
       (index->type == Type::I64 || rangeOf(index->input(0)).low >= 0)) {
     access.offset += static_cast<int32_t>(index->input(1)->asInteger()) * access.scale;

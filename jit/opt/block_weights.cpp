@@ -1,4 +1,5 @@
-// The last pass. A back end lays out blocks and spends registers by how often each block is expected to run.
+// The pass `final`: estimates how often each block runs. The back ends use that to order blocks and to assign
+// registers.
 #include "jit/ir/loops.h"
 #include "jit/opt/passes.h"
 

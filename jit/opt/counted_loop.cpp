@@ -9,7 +9,8 @@ namespace {
 
 constexpr int64_t kMaxStep = 1 << 20;
 
-// If the value is a phi of the header plus a constant.
+// Splits a value into an I32 phi of the loop's header and a constant that is added to it. The phi is nullptr if there
+// is none.
 std::pair<Node*, int64_t> asPhiPlusConstant(const Loop& loop, Node* value) {
   value = unrefined(value);
   int64_t constant = 0;
@@ -21,7 +22,7 @@ std::pair<Node*, int64_t> asPhiPlusConstant(const Loop& loop, Node* value) {
   return {isCounter ? value : nullptr, constant};
 }
 
-// 0 unless every back edge adds the same constant.
+// The constant that every back edge adds to the phi, or 0 if they do not agree on one.
 int64_t stepOf(const Loop& loop, Node* phi) {
   int64_t step = 0;
   for (Block* latch : loop.latches) {
@@ -48,7 +49,8 @@ std::optional<CountedLoop> match(const LoopForest& forest, const Loop& loop, Con
 
 Node* loopEntryOf(const Loop& loop) {
   if (loop.preheader == nullptr) return nullptr;
-  // Only what was moved out of the loop may follow it, as its state must hold at the preheader's end.
+  // The LoopEntry's frame state must still be right at the end of the preheader, so no node with an effect may follow
+  // it.
   for (size_t i = loop.preheader->nodes.size() - 1; i-- > 0;) {
     Node* node = loop.preheader->nodes[i];
     if (node->op == Op::LoopEntry) return node;
@@ -61,7 +63,8 @@ Node* loopEntryOf(const Loop& loop) {
 
 int64_t turnsBetweenPolls(const Loop& loop) {
   constexpr int64_t kNodesBetweenPolls = 1 << 24;  // A few milliseconds.
-  // A leaf may pass over a whole array, and so may a callee that has no poll, or the clearing of a new array.
+  // The cost assumed for a call or a new array. A leaf, a callee without a poll, or the zeroing may each pass over a
+  // whole array.
   constexpr int64_t kNodesInCall = 1 << 20;
   int64_t nodesInTurn = 0;
   for (const Block* block : loop.blocks) {

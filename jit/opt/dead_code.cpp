@@ -1,3 +1,6 @@
+// The pass `dead-code`: removes the nodes whose values nothing needs. It marks each node that has an effect, then
+// everything that a marked node uses as an input or in its frame state, and deletes the rest. So unused cycles of phis
+// go too.
 #include "jit/opt/passes.h"
 #include "jit/opt/use_counts.h"
 

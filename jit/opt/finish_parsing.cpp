@@ -1,5 +1,5 @@
-// The frontend builds the graph before any pass runs. The pass that bears its name completes that work, so that the
-// graph can be printed and verified as after any other.
+// The pass `parse`. The frontend has already built the graph, so this only puts its blocks in order. Having it as a
+// pass lets the frontend's output be printed and verified like that of any other.
 #include "jit/ir/cfg.h"
 #include "jit/opt/passes.h"
 

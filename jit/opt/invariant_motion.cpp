@@ -1,6 +1,10 @@
-// A value may leave a loop once its inputs have. That is safe even for a load, because it takes its base and index
-// from the guards that protect it. A guard may leave if every turn runs it: should it fail early, the interpreter
-// runs the loop, and the next compilation leaves that loop's guards in place.
+// The pass `hoist`: moves computations, loads and guards that give the same result in every turn out of their loop.
+//
+//   loop { guard a != null; x = a.length; ... }   =>   guard a != null; x = a.length; loop { ... }
+//
+// A node may move once its inputs are outside the loop. That is safe even for a load, whose base and index are Refines
+// of the guards that protect it. A guard moves only if every turn runs it. If it then fails before the loop, the
+// interpreter runs the loop, and the next compilation leaves that loop's guards in place.
 #include "jit/ir/cfg.h"
 #include "jit/opt/counted_loop.h"
 #include "jit/opt/memory_effects.h"
@@ -9,7 +13,8 @@
 namespace moka::jit {
 namespace {
 
-// A value that fewer turns than this need is not worth a register for the whole loop.
+// Nothing is moved from a block that runs in less than this share of the turns: it would occupy a register for the
+// whole loop.
 constexpr double kLeastShareOfTurns = 0.2;
 
 void hoistFrom(Graph& graph, const LoopForest& forest, const Loop& loop) {

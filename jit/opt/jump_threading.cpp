@@ -1,4 +1,7 @@
-// An inlined method that returns a boolean or a comparison's sign leaves a phi of constants that its caller tests.
+// The pass `thread-jumps`: where a block only tests a phi, a predecessor for which the outcome is known jumps straight
+// to the right successor. An inlined method that returns a boolean typically leaves this pattern.
+//
+//   t = phi(1 from A, 0 from B); if (t != 0) X else Y   =>   A jumps to X, and B to Y
 #include <algorithm>
 
 #include "jit/ir/cfg.h"
@@ -9,7 +12,8 @@
 namespace moka::jit {
 namespace {
 
-// A block that does nothing but test its one phi, which nothing else uses. So no value is lost by going round it.
+// Whether the block does nothing but compare its one phi with a constant. Nothing else may use the phi, so that a path
+// can skip the block without losing a value.
 bool onlyTestsItsPhi(const Block* block, const std::vector<uint32_t>& uses) {
   if (block->phis.size() != 1 || block->nodes.size() != 1 || block->terminator()->op != Op::Branch) return false;
   const Node* branch = block->terminator();
@@ -29,6 +33,7 @@ void splitEdge(Graph& graph, Block* block, size_t index) {
   addEdge(between, successor);
 }
 
+// Redirects each predecessor for which the block's test is decided. Returns whether there was one.
 bool bypassTest(Graph& graph, Block* block) {
   Block* targets[] = {block->successors[0], block->successors[1]};
   if (!targets[0]->phis.empty() || !targets[1]->phis.empty()) return false;

@@ -1,5 +1,9 @@
-// Carries the known contents of memory forward through the blocks. A merge keeps what all its predecessors agree on,
-// and a loop's header what the loop does not change.
+// The pass `forward-loads`: replaces a load by the value that was last stored to that place, or loaded from it.
+//
+//   p.x = v; ...; y = p.x   =>   p.x = v; ...; y = v
+//
+// It carries a list of known memory contents forward through the blocks. A merge keeps what all its predecessors agree
+// on, and a loop's header keeps what the loop cannot change.
 #include "jit/ir/fold.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/memory_effects.h"
@@ -10,6 +14,7 @@ namespace {
 
 constexpr size_t kMaxKnown = 48;
 
+// A place in memory, and the value that it is known to hold.
 struct Content {
   Node* base;
   Node* index;
@@ -37,7 +42,7 @@ Content contentAt(Node* access, Node* value) {
           access->access.alias,        access->access.type,         value};
 }
 
-// An index as a value plus a constant.
+// Splits an index into a value, which may be nullptr, and a constant that is added to it.
 std::pair<Node*, int64_t> split(Node* index) {
   if (index->isConst()) return {nullptr, index->asInteger()};
   if (index->op == Op::Add && resolve(index->input(1))->isConst()) {
@@ -78,6 +83,7 @@ void forwardIn(Graph& graph, Block* block, Memory& memory) {
     } else {
       Content content = contentAt(node, resolve(node->input(2)));
       std::erase_if(memory, [&](const Content& known) { return mayOverlap(graph, known, content); });
+      // A narrow store may cut the value, and a load would then give a different one.
       bool survives = content.value->type != Type::I32 || rangeOf(content.value).isWithin(rangeOf(content.type));
       if (survives) remember(memory, content);
     }

@@ -1,7 +1,12 @@
-// An index that is linear in the counter is within bounds for the whole loop if it is for the counter's first and last
-// value. Those two are computed in 64 bits: if both are in bounds, the 32-bit index never wrapped between them.
+// The pass `predicate`: replaces the bounds checks in a counted loop by guards before it, called predicates.
 //
-// Predicates that fold away cost nothing and cannot fail, so they are used even where others have failed before.
+//   for (i = 0; i < n; i++) { guard i < a.length; ... }   =>   guard n - 1 < a.length; for (...) { ... }
+//
+// An index that is linear in the counter is within bounds in every turn if it is in the first and the last. Those two
+// indices are computed in 64 bits. If both are within bounds, the 32-bit index cannot have wrapped between them.
+//
+// After a predicate has failed, the loop gets no more of them. A check is then still removed if all its predicates fold
+// to true.
 #include "jit/ir/builder.h"
 #include "jit/ir/cfg.h"
 #include "jit/ir/value_facts.h"
@@ -40,8 +45,9 @@ class Predicator {
     Node* offset;
   };
 
-  // Whether the counter is within the limit in this block. A test after the step covers the next turn, and a
-  // predicate covers the first.
+  // Whether the counter is known to be within the limit in this block. If the loop tests before the step, that holds
+  // below the test. If it tests after the step, it holds everywhere: the previous turn has tested it, and a predicate
+  // checks the first turn.
   bool isCovered(Block* block) const { return counted_.bias != 0 || counted_.body->dominates(block); }
 
   bool isBoundsCheck(Node* node) const {
@@ -49,6 +55,8 @@ class Predicator {
            forest_.isInvariant(loop_, node->input(1)) && !forest_.isInvariant(loop_, node->input(0));
   }
 
+  // Expresses the value as a linear function of the counter, building its scale and offset before the loop. Empty if it
+  // is not one.
   std::optional<Linear> linearize(Node* value, int depth) {
     if (forest_.isInvariant(loop_, value)) return Linear{graph_.i32(0), value};
     value = unrefined(value);
@@ -84,13 +92,15 @@ class Predicator {
     return last_;
   }
 
-  // `a + constant < a` needs no test, as both are 32-bit values widened.
+  // Whether the value is the length minus a constant. That is below the length without a test, as 64-bit arithmetic on
+  // an int cannot wrap.
   static bool isJustBelow(Node* value, Node* length) {
     auto narrow = [](Node* node) { return node->op == Op::Convert ? unrefined(node->input(0)) : nullptr; };
     return value->op == Op::Add && value->input(1)->isConst() && value->input(1)->asInteger() < 0 &&
            narrow(value->input(0)) == unrefined(length);
   }
 
+  // Tries to replace one bounds check. Without `speculates`, it does so only if no guard is needed.
   void predicate(Node* guard, bool speculates) {
     std::optional<Linear> index = linearize(guard->input(0), kMaxIndexDepth);
     Node* length = guard->input(1);
@@ -104,6 +114,7 @@ class Predicator {
 
     std::vector<Condition> predicates;
     bool rises = counted_.step > 0;
+    // The counter must not wrap when it steps past its last value.
     predicates.push_back({rises ? Cond::Le : Cond::Ge, b_.binary(Op::Add, lastValue(), counted_.step),
                           graph_.i64(rises ? INT32_MAX : INT32_MIN)});
     if (counted_.bias != 0) predicates.push_back({rises ? Cond::Le : Cond::Ge, start, lastValue()});
@@ -121,7 +132,8 @@ class Predicator {
       if (outcome ? !*outcome : !speculates) return;
     }
     for (Condition condition : predicates) b_.guard(condition, blameLoop(entry_, TrapReason::Predicate), entry_->state);
-    // The counter keeps the access in the loop, and the anchor tells later passes that an array bounds the loop.
+    // The check becomes an Anchor, which keeps the access inside the loop. Its payload tells the pass `polls` that an
+    // array's length bounds the number of turns.
     guard->op = Op::Anchor;
     guard->set<payload::BoundsLoop>(index->scale->isConst() && !index->scale->isConst(0) &&
                                     loop_.alwaysRuns(guard->block));

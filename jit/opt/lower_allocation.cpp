@@ -1,4 +1,6 @@
-// Allocation bumps the thread's buffer, and initialises the object through its plain address.
+// Lowers New, NewArray and Box. The fast path takes memory by advancing the pointer of the thread's allocation buffer,
+// or uses the site's place on the object stack. It writes the header and zeroes through a plain address, and only then
+// makes that a reference. If there is no room, a slow path calls the VM.
 #include <bitset>
 
 #include "jit/ir/value_facts.h"
@@ -20,12 +22,14 @@ constexpr Access kStackTop = vmStateAt(MemoryType::I64, offsetof(Thread, objectS
 constexpr Access kStackEnd = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, end));
 constexpr float kShortArrayProbability = 0.9F;
 
-// What is written to an object before anything can see it.
+// The stores that initialise a new object before any code could read it. The bytes that they write need no zeroing.
 struct InitializingStores {
   ByteSet written;
   Node* last = nullptr;
 };
 
+// Scans the nodes after an allocation, up to the next safepoint. It also drops the card marks of stores into the
+// object, which is still young.
 InitializingStores findInitializingStores(Node* object, std::span<Node* const> following) {
   InitializingStores stores;
   bool isUnseen = true;
@@ -50,6 +54,7 @@ void initialize(Builder& b, Node* address, MemoryType type, int64_t offset, Node
   b.store({.type = type, .offset = static_cast<int32_t>(offset)}, address, nullptr, value);
 }
 
+// Zeroes the object from offset `from` to `size`. A small one gets single stores, which skip the words in `written`.
 void clear(Builder& b, Node* address, int64_t from, Node* size, const ByteSet& written) {
   if (!size->isConst() || size->asInteger() > kMaxBytesClearedByStores) {
     b.add(Op::ZeroMemory, Type::Void, {b.binary(Op::Add, address, from), b.binary(Op::Sub, size, from)});
@@ -61,7 +66,8 @@ void clear(Builder& b, Node* address, int64_t from, Node* size, const ByteSet& w
   }
 }
 
-// The path on which the site's place in the object stack will do. Building goes on where it will not.
+// Builds the test of whether the object fits its place on the object stack. Returns the path on which it does, with the
+// address. The builder continues on the path that must use the heap.
 Arrival findStackPlace(Builder& b, const Node* node, Node* size) {
   if (node->stackBytes == 0) return {nullptr};
   Block* isTooLarge = b.continueIf({Cond::BelowEq, size, b.graph.i64(node->stackBytes)}, kShortArrayProbability);
@@ -73,6 +79,8 @@ Arrival findStackPlace(Builder& b, const Node* node, Node* size) {
   return place;
 }
 
+// Builds both paths of an allocation. `fillBody` initialises all but the header at a given address, and `slowCall`
+// calls the VM.
 template <typename FillBody, typename SlowCall>
 Node* allocate(Builder& b, const Node* node, Node* klass, Node* size, FillBody fillBody, SlowCall slowCall) {
   Arrival onStack = findStackPlace(b, node, size);
@@ -110,6 +118,7 @@ void moveObjectStack(Builder& b, int64_t bytes) {
   if (bytes != 0) b.store(kStackTop, thread, nullptr, b.binary(Op::Add, b.load(kStackTop, thread), bytes));
 }
 
+// Takes the box from the class's cache if the value is in its range, and otherwise allocates one.
 Node* lowerBox(Builder& b, Node* node) {
   Node* value = node->input(0);
   Node* cache = node->input(1);

@@ -1,11 +1,13 @@
-// Division by a constant multiplies by its reciprocal, after Granlund and Montgomery. LLVM does that for itself.
+// Lowers integer Div and Rem. Division by a constant becomes a multiplication by its reciprocal, by the method of
+// Granlund and Montgomery, except for LLVM, which does that itself. Any other division gets a separate path for a
+// divisor of -1.
 #include "jit/ir/value_facts.h"
 #include "jit/opt/lowering.h"
 
 namespace moka::jit {
 namespace {
 
-// The divisor is at least 2.
+// Builds the quotient, rounded towards zero, for a constant divisor of at least 2.
 Node* quotientByPositive(Builder& b, Node* dividend, uint64_t divisor) {
   int width = dividend->type == Type::I32 ? 32 : 64;
   int log = std::bit_width(divisor - 1);
@@ -14,7 +16,7 @@ Node* quotientByPositive(Builder& b, Node* dividend, uint64_t divisor) {
   if (std::has_single_bit(divisor)) {
     return b.binary(Op::Shr, b.binary(Op::Add, dividend, b.binary(Op::UShr, sign, width - log)), log);
   }
-  // Between 2^(width-1) and 2^width.
+  // The reciprocal, scaled to lie between 2^(width-1) and 2^width.
   auto reciprocal = static_cast<int64_t>((static_cast<unsigned __int128>(1) << (width + log - 1)) / divisor + 1);
   Node* floor;
   if (width == 32) {
@@ -38,7 +40,7 @@ Node* lowerDivision(Builder& b, Node* node) {
     if (divisor->asInteger() < 0) quotient = b.unary(Op::Neg, quotient);
     return node->op == Op::Div ? quotient : b.binary(Op::Sub, dividend, b.binary(Op::Mul, quotient, divisor));
   }
-  // The processor faults on the least integer over -1.
+  // Dividing the most negative integer by -1 overflows, which Java defines and a back end's Div does not.
   Block* isMinusOne = b.continueIf({Cond::Ne, divisor, graph.constant(node->type, -1)}, 1);
   Node* result = b.binary(node->op, dividend, divisor);
   Block* divided = std::exchange(b.block, isMinusOne);

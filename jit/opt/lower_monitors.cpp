@@ -1,4 +1,7 @@
-// The two fast paths that runtime/thread/monitors.h describes.
+// Lowers MonitorEnter and MonitorExit to the fast paths that runtime/thread/monitors.h describes.
+//
+// An uncontended lock sets a bit in the object's mark word, and pushes the object on the thread's lock stack. Locking
+// the object on top of that stack again only pushes an entry that is marked as recursive. All other cases call the VM.
 #include "jit/opt/lowering.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/thread/thread.h"
@@ -13,7 +16,8 @@ constexpr Access kFreeEntry = vmStateAt(MemoryType::I64, 0);
 constexpr Access kTopEntry = vmStateAt(MemoryType::I64, -kEntrySize);
 constexpr Access kMark = vmStateAt(MemoryType::I32, Object::kMarkOffset);
 
-// Each goes on if the lock bits changed, and returns the block for when they did not.
+// Tries to mark an unlocked object as locked. The builder continues where that succeeded, and the result is the block
+// where it failed.
 Block* setLockBits(Builder& b, Node* object) {
   Node* unlocked = b.load(kMark, object);
   Block* isLocked = b.continueIf({Cond::Eq, b.binary(Op::And, unlocked, mark::kLockMask), b.graph.i32(0)}, 1);
@@ -26,7 +30,8 @@ Block* setLockBits(Builder& b, Node* object) {
   return std::exchange(b.block, isSet);
 }
 
-// A compare-and-swap would first have to read the mark, and that waits for the one that locked it.
+// Tries to unlock the object, with results as for setLockBits(). It clears one bit, because a compare-and-swap would
+// first have to load the mark, and that load would wait for the locking instruction to finish.
 Block* clearLockBits(Builder& b, Node* object) {
   static_assert(mark::kUnlocked == 0 && mark::kFastLocked == 1 && (mark::kInflated & 1) == 0);
   Node* wasFastLocked = b.add(Op::AtomicTakeBit, Type::I32, {object, b.graph.i32(0)});
@@ -64,6 +69,7 @@ void lowerMonitorExit(Builder& b, Node* node) {
   Node* object = node->input(0);
   Node* thread = b.graph.thread();
   Node* top = b.load(kTop, thread);
+  // This is 0 if the top entry is the object's first lock, and kRecursive if it is a repeated one.
   Node* difference = b.binary(Op::Xor, b.load(kTopEntry, top), b.add(Op::AddressOf, Type::I64, {object}));
   Block* isNotFirst = b.continueIf({Cond::Eq, difference, b.graph.i64(0)}, 0.9F);
   Block* isInflated = clearLockBits(b, object);

@@ -1,4 +1,8 @@
-// Rebuilds each block node by node. An expansion may split it, and the last piece takes over its successors.
+// The pass `lower`: expands the ops of MOKA_HIGH_OPS, such as allocations, locks and type tests, into loads, stores,
+// branches and calls. So that work is written once for both back ends.
+//
+// Each block is rebuilt node by node. An expansion may split the block, and the last piece then takes over its
+// successors.
 #include "jit/opt/lowering.h"
 
 #include <algorithm>
@@ -17,11 +21,14 @@ namespace {
 
 constexpr float kNonNullProbability = 0.9F;
 
+// Loads the class from the entry of `klass`'s hash table of supertypes in which `type` would be.
 Node* hashedSupertype(Builder& b, Node* klass, Node* type) {
   auto [table, offset] = findSupertypeEntry(b, klass, type);
   return loadLow(b, table, offsetof(Supertype, klass), offset);
 }
 
+// Builds a subtype test of two Class pointers. It looks in the display or in the hash table, whichever would list
+// `super`.
 Condition isSubtype(Builder& b, Node* sub, Node* super) {
   if (super->isConst()) {
     Class* type = classIn(super);
@@ -93,7 +100,8 @@ class Lowering {
       case Op::MonitorEnter: lowerMonitorEnter(b_, node); break;
       case Op::MonitorExit: lowerMonitorExit(b_, node); break;
       case Op::EntryCheck:
-        // A frame that makes no Java call fits the stack's reserve, and its loops poll.
+        // A method that makes no Java call needs no check: its frame fits the stack's reserve, and its loops have their
+        // own polls.
         if (makesCalls_) lowerPoll(node, SlowPath::CheckStack);
         break;
       case Op::Poll: lowerPoll(node, SlowPath::Poll); break;
@@ -127,14 +135,16 @@ class Lowering {
     return b_.binary(Op::Sub, greater, b_.compare({floats && ifUnordered < 0 ? Cond::Below : Cond::Lt, a, b}));
   }
 
-  // A cast: the guard that follows does the test itself, and skips it for null.
+  // Whether the type test is a cast, used only by the guard right after it. lowerGuard() then builds the test, with no
+  // boolean in between.
   bool isOnlyGuarded(Node* test) const {
     Node* next = nodes_[position_ + 1];
     return test->get<payload::NullPasses>() && uses_[test->id] == 1 && next->op == Op::Guard &&
            next->cond == Cond::Ne && next->input(0) == test && next->input(1)->isConst(0);
   }
 
-  // Goes on where the tested object is not null, and returns the block for where it is.
+  // Branches on whether the tested object is null, and continues where it is not. Returns the block for null, or
+  // nullptr if there is none.
   Block* skipNull(Node* test) {
     if (nonNullTests_[test->id]) return nullptr;
     return b_.continueIf({Cond::Ne, test->input(0), graph_.null()}, kNonNullProbability);
@@ -161,6 +171,7 @@ class Lowering {
     b_.merge({{b_.block}, {isNull}});
   }
 
+  // Gives the poll its stub. With -XX:StressDeopt it also adds a countdown that calls the stub regularly.
   void lowerPoll(Node* node, SlowPath path) {
     node->set<payload::Callee>(graph_.classes.addressOf(path));
     append(b_.block, node);
@@ -171,7 +182,8 @@ class Lowering {
     b_.unless({Cond::Ge, left, graph_.i32(0)}, [&] { callRuntimeFor(b_, node, path, Type::Void, {}); });
   }
 
-  // Found before any Refine is replaced.
+  // By node id: whether an InstanceOf's operand is known not to be null. This is found first, as lowering removes the
+  // Refines that say so.
   static std::vector<bool> findNonNullTests(Graph& graph) {
     std::vector<bool> nonNull(graph.nodeCount());
     for (Block* block : graph.blocks) {

@@ -15,6 +15,7 @@ inline Alias changedBy(const Node* node) {
   return node->has(kWrites) ? node->reach() : kAliasImmutable;
 }
 
+// The alias classes that any node of a loop may write.
 class ChangedMemory {
  public:
   explicit ChangedMemory(const Loop& loop) {

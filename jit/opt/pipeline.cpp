@@ -28,6 +28,7 @@ constexpr Pass kPasses[] = {MOKA_PASSES(X)};
 
 constexpr bool kRequired = true;
 
+// One row of the default pipeline: a pass, and the levels that run it. -XX:DisablePasses does not skip a required row.
 struct Step {
   std::string_view pass;
   uint8_t lowestLevel;
@@ -68,7 +69,7 @@ constexpr Step kDefaultPipeline[] = {
     {"final", kSimpleLevel, kLlvmLevel, kRequired},
 };
 
-// Where a pipeline has both passes, the first run of one precedes that of the other.
+// A rule for pipelines that have both passes: `earlier` must first run before `later` first does.
 struct OrderRule {
   std::string_view earlier;
   std::string_view later;
@@ -83,7 +84,7 @@ constexpr OrderRule kOrderRules[] = {
 };
 
 constexpr std::string_view kRunOnce[] = {"parse", "escape", "lower", "final"};
-// What a back end needs after any other pass.
+// The passes that are appended to a user's list, to bring the graph into the form that a back end needs.
 constexpr std::string_view kClosingPasses[] = {"simplify", "dead-code", "final"};
 
 constexpr const Pass* passNamed(std::string_view name) { return std::ranges::find(kPasses, name, &Pass::name); }
@@ -120,7 +121,7 @@ Checked<> checkNames(std::string_view list, const std::string& known) {
   return {};
 }
 
-// Passes that a list puts on the wrong side of `lower`.
+// Checks that no pass is on the wrong side of `lower`.
 Checked<> checkStages(const PassList& passes) {
   bool isLowered = false;
   for (const Pass* pass : passes) {
@@ -160,7 +161,7 @@ void addDefaultSteps(PassList& passes, int level, const Step* begin, const Step*
   }
 }
 
-// The passes that the user chose, with those that no compilation can do without.
+// Completes the user's list with the passes that every compilation needs.
 PassList completed(PassList passes, int level) {
   std::erase_if(passes, [](const Pass* pass) {
     return pass->name == "parse" || pass->name == "final" || listHas(flags::DisablePasses, ',', pass->name);
@@ -183,6 +184,7 @@ Checked<T> blameFlag(std::string_view flag, Checked<T> result) {
   return Problem{fmt::format("-XX:{} {}", flag, result.error().message)};
 }
 
+// Does what follows each pass: prints the graph, verifies it and passes it to the trace, as the flags ask.
 void show(const Graph& graph, const Pass& pass) {
   auto describe = [&] {
     return fmt::format("{} at level {} after {}", graph.classes.nameOf(graph.method), graph.level, pass.name);
@@ -229,7 +231,7 @@ Checked<> configurePipelines() {
       MOKA_TRY(blameFlag("Passes", checkStages(chosen)));
       pipelines[level] = completed(chosen, level);
     } else {
-      pipelines[level].clear();  // A start that failed may have filled it.
+      pipelines[level].clear();  // An earlier, failed attempt to create the VM may have filled it.
       addDefaultSteps(pipelines[level], level, std::begin(kDefaultPipeline), std::end(kDefaultPipeline));
     }
   }

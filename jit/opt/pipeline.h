@@ -31,9 +31,11 @@ Checked<PassList> readPassList(std::string_view names, int level);
 // Builds the pipeline of each level from -XX:Passes and -XX:DisablePasses, and checks the names in -XX:PrintIR.
 Checked<> configurePipelines();
 
-// Takes the frontend's graph to the form that a back end reads. `isWatched` says that -XX:PrintIR applies to it.
+// Runs the passes of the graph's level, after which a back end can take it. `isWatched` says that -XX:PrintFilter
+// matches the method.
 void optimize(Graph& graph, bool isWatched);
 
+// Prints the total time of each pass, for -XX:+CITime.
 void printPassTimes();
 
 }  // namespace moka::jit

@@ -1,5 +1,6 @@
-// Every loop starts with a poll at its header. An innermost loop may do without if it ends soon: because its limit is
-// small, or because it passes over an array and a guard finds that pass short.
+// The pass `polls`: removes the safepoint poll from the header of an innermost counted loop that is sure to end soon.
+// Either the ranges of its start and limit prove that, or the loop passes over an array and a guard before it checks
+// the number of turns.
 #include <algorithm>
 
 #include "jit/ir/value_facts.h"
@@ -19,6 +20,7 @@ bool isBoundedByArray(const Loop& loop) {
   });
 }
 
+// Returns whether the loop ends within turnsBetweenPolls(), adding a guard for that if necessary.
 bool ensureEndsSoon(Graph& graph, const Loop& loop, const CountedLoop& counted) {
   bool rises = counted.step > 0;
   Node* low = rises ? counted.start : counted.limit;
@@ -37,7 +39,7 @@ bool ensureEndsSoon(Graph& graph, const Loop& loop, const CountedLoop& counted) 
   });
 }
 
-// An irreducible cycle within the loop has polls of its own, which stay.
+// Removes only the header's poll. An irreducible cycle within the loop has polls of its own, which stay.
 void removePollOf(const Loop& loop) {
   auto poll = std::ranges::find(loop.header->nodes, Op::Poll, &Node::op);
   if (poll != loop.header->nodes.end()) loop.header->nodes.erase(poll);

@@ -1,3 +1,8 @@
+// The pass `select`: replaces a small branch that the processor would often mispredict by conditional moves.
+//
+//   if (a < b) x = p; else x = q;   =>   x = Select(a < b, p, q)
+//
+// Both arms then always run, so they may hold only a few cheap integer operations.
 #include <algorithm>
 
 #include "jit/ir/cfg.h"
@@ -52,7 +57,7 @@ bool convertDiamond(Graph& graph, Block* block) {
 
 }  // namespace
 
-// Runs after lowering, when no value depends on being below its branch any more.
+// This must run after lowering. Before that, a Refine in an arm may depend on staying below its branch.
 void convertToSelects(Graph& graph) {
   bool changed = false;
   for (Block* block : graph.blocks) changed |= convertDiamond(graph, block);

@@ -1,3 +1,6 @@
+// The pass `simplify`: the general clean-up between other passes. It folds each node, removes guards and branches whose
+// outcome is known, replaces a phi that merges only one value, and joins blocks that follow each other in a straight
+// line.
 #include <algorithm>
 
 #include "jit/ir/cfg.h"
@@ -36,7 +39,8 @@ bool simplifyPhis(Graph& graph, Block* block) {
   return changed;
 }
 
-// Ends the block at the guard. Only what the guard dominated can have used the nodes that go.
+// Turns a guard that always fails into a Trap that ends the block. The nodes after it go, and all their users become
+// unreachable.
 void turnIntoTrap(Block* block, Node* guard) {
   block->nodes.erase(std::ranges::find(block->nodes, guard) + 1, block->nodes.end());
   guard->op = Op::Trap;
@@ -46,7 +50,7 @@ void turnIntoTrap(Block* block, Node* guard) {
   block->probabilities.clear();
 }
 
-// Returns whether an edge was removed.
+// Folds the nodes of one block. Returns whether that removed an edge.
 bool simplifyNodes(Graph& graph, Block* block) {
   for (Node* node : block->nodes) {
     if (node->replacement != nullptr) continue;
@@ -102,7 +106,8 @@ void simplify(Graph& graph) {
   for (int round = 0; changed && round < kMaxRounds; round++) {
     changed = false;
     bool edgesChanged = false;
-    // What this round has cut off is skipped: without its entry, a loop defines values by themselves.
+    // Skip the blocks that this round has made unreachable. In a loop that has lost its entry a value may be defined by
+    // itself, and folding it would never end.
     std::vector<bool> reached(graph.blocks.size());
     reached[0] = true;
     for (Block* block : graph.blocks) {

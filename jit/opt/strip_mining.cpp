@@ -1,5 +1,6 @@
-// A poll keeps LLVM from unrolling and vectorising a loop. So a counted loop runs in strips of a bounded number of
-// turns, and a new loop around it polls once for each strip:
+// The pass `strips`: moves the poll out of a long counted loop, because a poll keeps LLVM from unrolling and
+// vectorising. The loop runs in strips of a bounded number of turns, and a new loop around it polls once for each
+// strip:
 //
 //   outer:  i0 = phi(start, i);  poll;  end = min(limit, i0 + strip)
 //   header: i = phi(i0, i + step);  if (i < end) body, else if (i < limit) outer, else exit
@@ -25,6 +26,7 @@ class StripMiner {
   StripMiner(Graph& graph, const LoopForest& forest, const Loop& loop, const CountedLoop& counted)
       : graph_(graph), forest_(forest), loop_(loop), header_(loop.header), counted_(counted), b_(graph, nullptr) {}
 
+  // Whether the loop can and should run in strips. It may add a guard before the loop.
   bool applies() {
     auto poll = std::ranges::find(header_->nodes, Op::Poll, &Node::op);
     if (poll == header_->nodes.end() || counted_.bias != 0 || counted_.body->predecessors[0] != header_) return false;
@@ -90,6 +92,8 @@ class StripMiner {
     return value != nullptr && value->op == Op::Phi && value->block == header_;
   }
 
+  // Whether the poll's frame state can be used in the outer loop: all its values are invariant or are phis of the
+  // header.
   bool stateHoldsAtEntry() const {
     bool holds = true;
     forEachValue(poll_->state, [&](Node* value) { holds &= isHeaderPhi(value) || forest_.isInvariant(loop_, value); });
@@ -97,7 +101,8 @@ class StripMiner {
     return holds;
   }
 
-  // A counter that wraps round before it passes the limit would never end its strip.
+  // Returns whether the counter is sure to pass the limit without wrapping, and adds a guard for that if necessary. A
+  // counter that wraps would never end its strip.
   bool ensureNoWrap() {
     bool isStrict = counted_.cond == Cond::Lt || counted_.cond == Cond::Gt;
     int32_t overshoot = counted_.step - (!isStrict ? 0 : rises() ? 1 : -1);

@@ -1,5 +1,6 @@
-// If nothing with an effect has run since a guard, the interpreter may as well take over there. So later guards take
-// that guard's state, and LLVM, whose time goes mostly into frame states, gets one trap call for all of them.
+// The pass `share-traps`: gives a guard the frame state of an earlier guard, if nothing with an effect has run between
+// them. The interpreter can then resume at the earlier point and repeat the harmless work. LLVM spends most of its time
+// on frame states, and it emits one trap call for all guards that share one.
 #include <algorithm>
 
 #include "jit/ir/graph.h"
@@ -8,9 +9,10 @@
 namespace moka::jit {
 namespace {
 
-// In nodes. The state's values stay in registers for this long.
+// For how many nodes a state may be reused. Sharing keeps its values alive for that long.
 constexpr int kReach = 48;
 
+// The frame state that the next guard may reuse, and the number of nodes since its own guard.
 struct OpenState {
   FrameState* state = nullptr;
   int age = 0;
@@ -43,7 +45,8 @@ void shareTraps(Graph& graph) {
       if (open.state != nullptr) {
         node->state = open.state;
       } else if (node->trap.reason != TrapReason::Intrinsic) {
-        // An intrinsic's guard may follow a leaf, and its state is right only if that leaf has failed.
+        // An intrinsic's guard may test the result of a leaf that writes memory. Its state repeats the call, which is
+        // right only if the leaf has failed, so other guards must not use it.
         open = {node->state};
       }
     }

@@ -1,3 +1,4 @@
+// Counts the uses of each node, including those in frame states.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,8 @@
 
 namespace moka::jit {
 
-// Like forEachValue(), but skips the frames that this visit has seen, which many states share.
+// Like forEachValue(), but skips frames that were already seen under this number from Graph::newVisit(). Many states
+// share their callers' frames.
 template <typename Visit>
 void forEachUnvisitedValue(FrameState* state, uint32_t visitNumber, Visit&& visit) {
   for (; state != nullptr && state->visit != visitNumber; state = state->caller) {

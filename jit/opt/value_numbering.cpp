@@ -1,7 +1,13 @@
-// Walks the blocks in order, with the values and the facts that dominating blocks have established.
+// The pass `number-values`: replaces a computation by an equal one that dominates it, and removes guards and branches
+// that an earlier test has decided.
 //
-// Invariant: a guard that goes is replaced by the guard that decided it, or by an Anchor below the deciding branch.
-// What depended on it therefore still cannot move above the reason why it is safe.
+//   if (i < 10) { if (i < 20) A else B }   =>   if (i < 10) A
+//
+// It walks the blocks in order, with a table of the values computed so far and a list of the facts that tests have
+// established. Only entries from blocks that dominate the current one are used.
+//
+// Invariant: a removed guard is replaced by the guard that decided it, or by an Anchor below the deciding branch. So an
+// access that depended on it still cannot move above the test that makes it safe.
 #include <algorithm>
 #include <unordered_map>
 
@@ -16,7 +22,8 @@ namespace {
 // How many of a value's latest facts are looked at, which keeps long chains of tests from taking quadratic time.
 constexpr int kMaxFacts = 48;
 
-// The outcomes for which a condition holds: bit 0 is equal, and the other four are the signed and unsigned orders.
+// Two integers relate in one of five ways: equal, or one of the four combinations of signed and unsigned order. Returns
+// a bit for each way in which the condition holds.
 uint8_t outcomesOf(Cond cond) {
   constexpr uint8_t kEqual = 1, kLessBelow = 2, kLessAbove = 4, kGreaterBelow = 8, kGreaterAbove = 16, kAll = 31;
   switch (cond) {
@@ -29,6 +36,7 @@ uint8_t outcomesOf(Cond cond) {
   }
 }
 
+// The outcome of `cond`, if it is the same for all the relations in the set `possible`.
 std::optional<bool> decide(uint8_t possible, Cond cond) {
   if ((possible & ~outcomesOf(cond)) == 0) return true;
   if ((possible & outcomesOf(cond)) == 0) return false;
@@ -99,6 +107,7 @@ class ValueNumbering {
     RefType type;
     Block* block;
     Node* guard;
+    // The index of the previous fact about the same subject, or -1.
     int earlier;
   };
 
@@ -136,6 +145,7 @@ class ValueNumbering {
     }
   }
 
+  // The node below which the fact holds: its guard, or an Anchor at the start of its block.
   Node* proofOf(const Fact& fact) {
     if (fact.guard != nullptr) return fact.guard;
     Node*& anchor = anchors_[fact.block->id];
@@ -180,7 +190,8 @@ class ValueNumbering {
     facts_.push_back(fact);
   }
 
-  // Stops at the first fact for which `visit` gives an outcome.
+  // Calls `visit` on the facts about the subject that hold in the current block, newest first, until one gives an
+  // outcome.
   template <typename Visit>
   std::optional<Decision> searchFacts(Node* subject, Visit visit) {
     int index = subject->id < latestFact_.size() ? latestFact_[subject->id] : -1;
@@ -219,7 +230,7 @@ class ValueNumbering {
                            rightRange);
     });
     if (direct || !isOrdered) return direct;
-    // A constant index is within any length that is known to exceed a larger one.
+    // Now try the facts about the right operand. For example, index 2 is within a length that is known to exceed 5.
     return searchFacts(right, [&](const Fact& fact) -> std::optional<bool> {
       if (fact.other == nullptr) return std::nullopt;
       Range range = rightRange.low >= 0 && fact.cond == Cond::Above

@@ -1,4 +1,5 @@
-// Accesses to the VM's own structures, for the frontend and for lowering.
+// Helpers that build loads and stores of the VM's own structures, such as headers, classes and threads. The frontend
+// and lowering both use them.
 #pragma once
 
 #include <cstddef>
@@ -42,15 +43,17 @@ inline Access elementAccess(BasicType element) {
           .alias = arrayAlias(element)};
 }
 
+// An access to something that never changes, so that its loads may be shared, moved and folded.
 constexpr Access immutableAt(MemoryType type, size_t offset) {
   return {.type = type, .offset = static_cast<int32_t>(offset), .alias = kAliasImmutable};
 }
 
+// An access to changing state of the VM, which no pass may remove or reorder.
 constexpr Access vmStateAt(MemoryType type, size_t offset) {
   return {.type = type, .ordering = Ordering::Volatile, .offset = static_cast<int32_t>(offset), .alias = kAliasVm};
 }
 
-// A Low pointer that is set before compiled code can come by its holder.
+// Loads a 32-bit Low pointer that never changes once compiled code can reach its holder.
 inline Node* loadLow(Builder& b, Node* holder, size_t offset, Node* index = nullptr) {
   return b.load(immutableAt(MemoryType::U32, offset), holder, index);
 }
@@ -61,7 +64,8 @@ inline Node* loadLength(Builder& b, Node* array) {
   return b.load(immutableAt(MemoryType::I32, Object::kLengthOffset), array);
 }
 
-// Class::supertypeEntry(), as the table and an offset in it.
+// Builds Class::supertypeEntry(): finds where `klass`'s hash table would list `type`. Returns the table and the entry's
+// offset.
 inline std::pair<Node*, Node*> findSupertypeEntry(Builder& b, Node* klass, Node* type) {
   Node* multiplier = b.load(immutableAt(MemoryType::I32, offsetof(Class, supertypeMultiplier)), klass);
   Node* mask = b.load(immutableAt(MemoryType::I32, offsetof(Class, supertypeMask)), klass);

@@ -16,7 +16,7 @@ void readSetting(std::string_view line, std::string_view mark, std::string& valu
 
 }  // namespace
 
-// A comment or a declaration at the start of a line ends the graph before it.
+// Splits the file into cases. After a graph, a comment or a declaration at the start of a line begins the next case.
 std::vector<Case> readCases(std::istream& in) {
   std::vector<Case> cases(1);
   Lines* lines = &cases[0].input;

@@ -18,6 +18,7 @@
 
 namespace moka::jit {
 
+// A part of the file, and where it begins.
 struct Lines {
   std::string text;
   int firstLine = 1;
@@ -28,14 +29,14 @@ struct Case {
   std::string passes;
   std::string level = std::to_string(kOptimizingLevel);
   bool speculationsFail = false;
-  Lines input;  // Has no block if it is only the comments at the end of the file.
+  Lines input;  // Without a block, this is not a case but the comments at the end of the file.
   std::optional<Lines> expected;
   bool expectsNoChange = false;
 };
 
 std::vector<Case> readCases(std::istream& in);
 
-// The case as a file holds it, with this graph as what it expects.
+// The text of the case for --update, with `expected` as its expected graph.
 std::string textOf(const Case& test, const std::string& expected);
 
 }  // namespace moka::jit

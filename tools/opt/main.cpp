@@ -58,6 +58,8 @@ Checked<> runPasses(Graph& graph, const PassList& passes, bool printsAll) {
   return {};
 }
 
+// Checks the result against the graph that the case expects. Both are printed first, so the numbering of values does
+// not matter.
 Checked<> compare(Graph& result, const Case& test, TextOracle& oracle) {
   if (!test.expected) return Problem{fmt::format("line {}: the graph has no `; expect`", test.input.firstLine)};
   const Lines& lines = test.expectsNoChange ? test.input : *test.expected;
@@ -76,7 +78,7 @@ Checked<int> levelOf(const Case& test) {
   return Problem{fmt::format("line {}: the level is '{}', not one from 1 to 4", test.input.firstLine, test.level)};
 }
 
-// Returns the resulting graph.
+// Runs the passes on one case, and returns the text of the resulting graph.
 Checked<std::string> runCase(const Case& test, const Options& options) {
   TextOracle oracle;
   oracle.speculationsFail = test.speculationsFail;
@@ -90,7 +92,8 @@ Checked<std::string> runCase(const Case& test, const Options& options) {
   MOKA_TRY(runPasses(graph, passes.value(), options.mode == Mode::PrintAll));
 
   std::string result = toText(graph);
-  // No update may turn a case in which the passes must not act into one in which they do.
+  // --update also checks a case that expects no change, so that it cannot silently accept a pass that starts to act
+  // there.
   if (options.mode == Mode::Check || (options.mode == Mode::Update && test.expectsNoChange)) {
     MOKA_TRY(compare(graph, test, oracle));
   }
@@ -99,7 +102,7 @@ Checked<std::string> runCase(const Case& test, const Options& options) {
   return result;
 }
 
-// The file is replaced in one step, so that a full disk loses none of it.
+// Writes a new file and renames it over the old one, so that a full disk loses nothing.
 Checked<> replaceFile(const std::string& path, const std::string& text) {
   std::error_code error;
   std::filesystem::path target = std::filesystem::canonical(path, error);

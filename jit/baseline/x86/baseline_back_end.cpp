@@ -1,4 +1,4 @@
-// The back end of levels 1 to 3.
+// The baseline back end, for levels 1 to 3: runs the phases of machine_code.h in order, and then emits the code.
 #include "jit/baseline/x86/emitter.h"
 
 namespace moka::jit {

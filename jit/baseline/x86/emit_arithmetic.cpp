@@ -1,4 +1,4 @@
-// Operations on registers, and comparisons.
+// Emits arithmetic, conversions, comparisons and conditional moves.
 #include "jit/baseline/x86/emitter.h"
 #include "runtime/base/check.h"
 
@@ -16,7 +16,8 @@ bool isIn(const Operand& operand, Register reg) {
 
 Id byPrecision(Type type, Id forFloat, Id forDouble) { return type == Type::F32 ? forFloat : forDouble; }
 
-// After cmp or ucomis. A float's Eq and Ne need the parity flag too.
+// The condition code to test after cmp or ucomis. For floats, Eq and Ne must also test the parity flag, which means
+// unordered.
 x86::CondCode conditionCode(Cond cond, Type operands) {
   using enum x86::CondCode;
   constexpr x86::CondCode kCodes[] = {kE, kNE, kL, kGE, kLE, kG, kB, kAE, kBE, kA};
@@ -27,7 +28,8 @@ x86::CondCode conditionCode(Cond cond, Type operands) {
 
 bool dependsOnParity(Cond cond, Type operands) { return isFloat(operands) && (cond == Cond::Eq || cond == Cond::Ne); }
 
-// The operand of a two-address instruction that becomes its result. Selection shares the second only if that may.
+// Which of its two operands a two-address instruction overwrites with the result. It is the second only if that shares
+// the result's register, which instruction selection allows only for commutative operations.
 size_t overwrittenOperand(const MachineInstruction& instruction) {
   return !isIn(instruction.operands[0], instruction.result) && isIn(instruction.operands[1], instruction.result) ? 1
                                                                                                                  : 0;
@@ -94,6 +96,7 @@ void Emitter::emitFloatBinary(const MachineInstruction& instruction) {
   a_.emit(id, xmm(instruction.result), registerOrMemory(instruction, 1 - first, sizeOf(type)));
 }
 
+// Emits Div, Rem and MulHigh, which use rdx:rax.
 void Emitter::emitWideArithmetic(const MachineInstruction& instruction) {
   uint32_t size = sizeOf(instruction.node->type);
   bool divides = instruction.node->op != Op::MulHigh;
@@ -121,7 +124,8 @@ void Emitter::emitShift(const MachineInstruction& instruction) {
       count.location.isRegister() ? Source(x86::cl) : Source(asmjit::Imm(count.value->asInteger() & (8 * size - 1))));
 }
 
-// Each works in place, so that it does not wait for the result register's last value.
+// Emits a float operation in place, on a copy of its operand. These instructions keep the upper part of their target,
+// and would otherwise wait for that register's previous value.
 void Emitter::emitFloatUnary(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   x86::Xmm result = xmm(instruction.result);
@@ -154,7 +158,8 @@ void Emitter::emitConvert(const MachineInstruction& instruction) {
   } else if (!isFloat(from)) {
     a_.emit(to == Type::I64 ? kIdMovsxd : kIdMov, general(result, sizeOf(to)), general(source, 4));
   } else {
-    // NaN and values out of range give the least integer, from which alone taking 1 overflows.
+    // The instruction gives the most negative integer for NaN and for values out of range. Only for that value does
+    // `cmp 1` overflow, which leads to the code that corrects it.
     OutOfLine slow = addOutOfLine(OutOfLine::Kind::Saturate, instruction);
     a_.emit(byPrecision(from, kIdCvttss2si, kIdCvttsd2si), general(result, sizeOf(to)), xmm(source));
     a_.cmp(general(result, sizeOf(to)), 1);
@@ -163,6 +168,8 @@ void Emitter::emitConvert(const MachineInstruction& instruction) {
   }
 }
 
+// Corrects a failed conversion to Java's result: the most negative integer stays for a negative value, a positive one
+// gives the largest, and NaN gives 0.
 void Emitter::emitSaturation(const OutOfLine& path) {
   const MachineInstruction& instruction = *path.instruction;
   x86::Gp result = general(instruction.result, sizeOf(instruction.node->type));

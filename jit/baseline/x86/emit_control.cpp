@@ -1,4 +1,5 @@
-// The shape of the code: the frame, the blocks in their order, then slow paths, jump tables and constants.
+// Emits control flow and calls, and lays out the whole method: the prologue, the blocks in order, the out-of-line code,
+// and last the constants and jump tables.
 #include <algorithm>
 #include <cstring>
 
@@ -159,6 +160,7 @@ void Emitter::emitSwitch(const MachineInstruction& instruction) {
   jumpTables_.emplace_back(table, instruction.node);
 }
 
+// Emits a direct call, whose distance is filled in once the code has its address.
 void Emitter::callStub(uintptr_t stub) {
   a_.embedUInt8(kCallOpcode);
   patches_.push_back({offset(), stub, {}});
@@ -189,7 +191,8 @@ Emitter::OutOfLine Emitter::addOutOfLine(OutOfLine::Kind kind, const MachineInst
       OutOfLine{kind, &instruction, a_.newLabel(), kind == OutOfLine::Kind::Trap ? Label() : a_.newLabel()});
 }
 
-// An armed poll is the highest possible stack limit, so one comparison serves entries and loops.
+// Emits an EntryCheck, a Poll or a Countdown. The VM requests a safepoint by setting the stack limit to the highest
+// address, so the first two are the same comparison.
 void Emitter::emitSafepointTest(const MachineInstruction& instruction) {
   OutOfLine slow = addOutOfLine(OutOfLine::Kind::Safepoint, instruction);
   if (instruction.node->op == Op::Countdown) {
@@ -244,7 +247,7 @@ void Emitter::emitData() {
   a_.align(asmjit::AlignMode::kData, 16);
   for (const auto& [bits, label] : pool_) {
     a_.bind(label);
-    a_.embedUInt64(bits, 2);  // A mask is read as a whole, aligned vector.
+    a_.embedUInt64(bits, 2);  // Twice, because xorps and andps read an aligned 16 bytes.
   }
   for (const auto& [label, node] : jumpTables_) {
     a_.bind(label);
@@ -255,6 +258,7 @@ void Emitter::emitData() {
   }
 }
 
+// Copies the code into the code cache, and fills in the addresses that depend on its place.
 Checked<> Emitter::install() {
   image_.size = offset();
   image_.start = code_cache::allocate(image_.size);

@@ -1,4 +1,5 @@
-// Loads, stores and atomics with their barriers, and the class profile.
+// Emits loads, stores and atomic updates with their card marks, the zeroing of new objects, and the code that profiles
+// classes.
 #include <cstddef>
 
 #include "jit/baseline/x86/emitter.h"
@@ -10,7 +11,7 @@ namespace {
 
 using enum x86::Inst::Id;
 
-constexpr int kLongZeroingBytes = 512;  // From here on `rep stos` repays its start-up.
+constexpr int kLongZeroingBytes = 512;  // From this size on, `rep stos` is faster despite its start-up cost.
 
 }  // namespace
 
@@ -68,7 +69,8 @@ void Emitter::emitLoad(const MachineInstruction& instruction) {
   if (shiftOf(access) != 0) a_.shl(result, shiftOf(access));
 }
 
-// The register that holds the value as memory will.
+// Returns a register with the value in the form that memory holds. A reference is compressed into the temporary if it
+// needs a shift.
 Register Emitter::compressed(const MachineInstruction& instruction, Register value) {
   int shift = shiftOf(instruction.node->access);
   if (shift == 0) return value;
@@ -166,7 +168,8 @@ void Emitter::emitLongZeroing() {
   a_.rep().stosq();
 }
 
-// The first row is tried in line. For the rest, r10 is the profile, and r11 the class or 0 for null.
+// Counts the object's class in a TypeProfile. A match with the first row is handled inline. All else goes to a shared
+// routine, with the profile in r10 and the class, or 0 for null, in r11.
 void Emitter::emitClassProfile(const MachineInstruction& instruction) {
   int64_t profile = instruction.node->input(0)->asInteger();
   x86::Gp object = general(instruction.operands[0].location.reg(), 8);
@@ -187,6 +190,8 @@ void Emitter::emitProfileMiss(const OutOfLine& path) {
   a_.call(profileRoutine_);
 }
 
+// Emits that shared routine. It counts a null, or the row that has the class, claiming an empty row if need be, or else
+// `others`.
 void Emitter::emitProfileRoutine() {
   auto field = [](size_t offset) { return x86::dword_ptr(x86::r10, static_cast<int32_t>(offset)); };
   auto countAndReturn = [&](size_t offset, const Label& otherwise) {

@@ -1,4 +1,5 @@
-// Operands, and moves between registers, stack slots and constants. A slot is always written whole.
+// Turns operand locations into asmjit's operands, and emits moves between registers, stack slots and constants. A stack
+// slot is always written as all 8 bytes.
 #include <algorithm>
 
 #include "jit/baseline/x86/emitter.h"
@@ -95,7 +96,8 @@ void Emitter::emitMove(const Move& move) {
   }
 }
 
-// A move goes once nothing else reads its target. When only cycles remain, one target is set aside.
+// Emits a parallel move. A single move is emitted once no other still reads its target. When only cycles remain, one is
+// broken with an exchange, or by saving a target in xmm15.
 void Emitter::emitMoves(std::span<const Move> moves) {
   auto isSame = [&](const OperandLocation& a, const OperandLocation& b) {
     return a.kind == b.kind &&

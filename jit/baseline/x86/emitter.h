@@ -25,7 +25,7 @@ class Emitter final : asmjit::ErrorHandler {
   using Label = asmjit::Label;
   using Source = asmjit::Operand;
 
-  // Rare work, which follows all the blocks.
+  // Code for a rare case, which is emitted after all the blocks. It jumps back to `resume`, unless it traps.
   struct OutOfLine {
     enum class Kind : uint8_t { Trap, NullTrap, Safepoint, Saturate, ProfileMiss, LongZeroing };
 
@@ -39,7 +39,7 @@ class Emitter final : asmjit::ErrorHandler {
   // Four bytes that depend on where the code ends up.
   struct Patch {
     uint32_t offset;
-    uintptr_t callTarget;  // If it is 0, the bytes are the label's address.
+    uintptr_t callTarget;  // The target of a relative call. If it is 0, the bytes are the label's absolute address.
     Label label;
   };
 
@@ -67,9 +67,11 @@ class Emitter final : asmjit::ErrorHandler {
   static x86::Gp general(Register reg, uint32_t size);
   static x86::Xmm xmm(Register reg) { return x86::xmm(reg - kXmm0); }
   static x86::Mem absolute(int64_t address, uint32_t size) { return x86::ptr_abs(address, size); }
+  // A constant in the pool after the code.
   x86::Mem pooled(uint64_t bits, uint32_t size);
   Source registerOrMemory(const OperandLocation& location, uint32_t size);
   Source registerOrMemory(const MachineInstruction& instruction, size_t operand, uint32_t size);
+  // Like registerOrMemory(), but a small constant becomes an immediate.
   Source anyForm(const MachineInstruction& instruction, size_t operand, uint32_t size);
   void load(Register to, const OperandLocation& from, uint32_t size);  // Leaves the flags alone.
   void emitMove(const Move& move);
@@ -94,7 +96,9 @@ class Emitter final : asmjit::ErrorHandler {
   // emit_memory.cpp
   uint32_t sizeOf(MemoryType type) const;
   x86::Mem addressOf(const MachineInstruction& instruction) const;
-  x86::Mem accessed(const MachineInstruction& instruction);  // For the very next instruction, which may fault.
+  // Like addressOf(), but if the access stands in for a null check, records that the next instruction emitted may
+  // fault.
+  x86::Mem accessed(const MachineInstruction& instruction);
   void emitLoad(const MachineInstruction& instruction);
   void emitStore(const MachineInstruction& instruction);
   void emitAtomic(const MachineInstruction& instruction);

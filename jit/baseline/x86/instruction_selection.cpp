@@ -1,5 +1,6 @@
-// Turns nodes into instructions with operand constraints. Each block is walked backwards, so that an instruction can
-// swallow the node just before it: a load becomes its memory operand, and a null check becomes that load's fault.
+// Turns nodes into x86 instructions with operand constraints. Each block is walked backwards, so that an instruction
+// can absorb the node just before it: a load becomes its memory operand. A null check before an access needs no
+// instruction, because the access faults on null.
 #include <algorithm>
 #include <utility>
 
@@ -12,11 +13,11 @@ namespace {
 using Constraint = Operand::Constraint;
 using Sharing = MachineInstruction::Sharing;
 
-constexpr int32_t kUnmappedBytes = 4096;  // Above address 0.
+constexpr int32_t kUnmappedBytes = 4096;  // An access below this address always faults.
 constexpr int64_t kMaxUnrolledZeroBytes = 256;
 constexpr RegisterSet kPreservedByC = setOf(kRbx) | setOf(kR12) | setOf(kR13);
 
-// The C convention, which Java calls share.
+// Assigns places to arguments, one after another, by the C calling convention. Java calls use the same.
 class ArgumentLocations {
  public:
   explicit ArgumentLocations(OperandLocation::Kind stackKind) : stackKind_(stackKind) {}
@@ -38,6 +39,7 @@ class ArgumentLocations {
 
 Register resultRegister(Type type) { return type == Type::Void ? kNoRegister : isFloat(type) ? kXmm0 : kRax; }
 
+// Whether the node is a load that needs no extension or decoding, and so can be another instruction's memory operand.
 bool isFullWidthLoad(const Node* node) {
   if (node->op != Op::Load) return false;
   switch (node->access.type) {
@@ -103,7 +105,8 @@ class Selector {
     }
   }
 
-  // Lists the block's nodes without the null checks that a following access can do.
+  // Lists the block's nodes in pending_. A null check is left out if the next access will fault on null, and is
+  // attached to that access.
   void collectPending(const Block& block) {
     const Node* postponed = nullptr;
     for (auto at = block.nodes.begin(); at != block.nodes.end(); ++at) {
@@ -118,7 +121,7 @@ class Selector {
         pending_.push_back({node, std::exchange(postponed, nullptr)});
       }
     }
-    // Arguments in registers must be claimed before anything is loaded.
+    // Parameters that arrive in registers come first, so that nothing overwrites those registers before they are bound.
     if (&block == code_.graph.entry()) {
       std::stable_partition(pending_.begin(), pending_.end(), [&](Pending item) {
         return item.node->op == Op::Parameter && parameters_[item.node->get<payload::Index>()].isRegister();
@@ -146,7 +149,7 @@ class Selector {
     code_.of(&block).instructions = code_.copyOf(instructions_);
   }
 
-  // Whether the node comes `back` places before the current instruction, and nothing else needs its value.
+  // Whether the current instruction can absorb the node: it comes exactly `back` places earlier, and has no other use.
   bool canAbsorb(const Node* node, size_t back = 1) const {
     return pending_.size() >= back && pending_[pending_.size() - back].node == node && useCounts_[node->id] == 1;
   }
@@ -182,7 +185,8 @@ class Selector {
   }
   void useFixed(const Node* value, Register reg) { useFixed(value, OperandLocation::inRegister(reg)); }
 
-  // Constants go into the displacement, as long as their sum is sure to fit.
+  // Adds the base and the index of an access as the last two operands. A constant among them goes into the displacement
+  // if the sum fits 32 bits.
   void useAddress(const Node* node) {
     const Node* base = node->input(0);
     const Node* index = node->input(1);
@@ -224,7 +228,8 @@ class Selector {
       cond = mirror(cond);
     };
     if (isFloat(left->type)) {
-      // ucomis sets the carry for "less or unordered", so only the mirrors of these four have a condition code.
+      // After ucomis, the carry flag means "less or unordered". These four conditions cannot be tested with one
+      // condition code, but their mirrors can.
       if (cond == Cond::Lt || cond == Cond::Le || cond == Cond::Above || cond == Cond::AboveEq) swap();
       use(left, Constraint::Register);
       return useAnyOrFolded(right);
@@ -246,7 +251,8 @@ class Selector {
     use(right, Constraint::Any);
   }
 
-  // memory = memory op value
+  // Tries to select one instruction for a load, an operation and a store to the same place, as in `add [memory],
+  // value`.
   bool selectUpdate(const Node* store) {
     const Node* operation = store->input(2);
     Op op = operation->op;
@@ -373,7 +379,7 @@ class Selector {
 
   MachineCode& code_;
   const bool hasBmi2_ = __builtin_cpu_supports("bmi2") && flags::UseAVX >= 2;
-  std::vector<uint32_t> useCounts_;  // Exact only up to 1.
+  std::vector<uint32_t> useCounts_;  // By node id. It only tells apart no use, one use and more.
   std::vector<OperandLocation> parameters_;
   std::vector<Pending> pending_;
   std::vector<MachineInstruction> instructions_;

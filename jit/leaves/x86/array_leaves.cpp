@@ -1,3 +1,4 @@
+// The leaves for arrays and strings, written with SSE2, which every x86-64 processor has.
 #include "jit/leaves/array_leaves.h"
 
 #include <emmintrin.h>
@@ -49,7 +50,8 @@ size_t mismatch(const uint8_t* a, const uint8_t* b, size_t size) {
   return i;
 }
 
-// The same from the start of two arrays, whose elements are padded to whole words.
+// Like mismatch(), from the start of two arrays. A short one is compared in whole words, which is safe because arrays
+// are padded to 8 bytes.
 size_t mismatchOfArrays(Object* a, Object* b, size_t size) {
   if (size >= 4 * kVectorBytes) return mismatch(a->elements<uint8_t>(), b->elements<uint8_t>(), size);
   for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
@@ -59,7 +61,8 @@ size_t mismatchOfArrays(Object* a, Object* b, size_t size) {
   return size;
 }
 
-// A bit for each byte of the characters, in a vector's worth, that equal `wanted`.
+// Compares one vector of characters with `wanted`. Returns a mask with a bit set for each byte of each character that
+// is equal.
 template <typename Char>
 uint32_t matches(const Char* chars, int wanted) {
   __m128i vector = loadVector(chars);
@@ -67,7 +70,8 @@ uint32_t matches(const Char* chars, int wanted) {
                                              : _mm_cmpeq_epi16(vector, _mm_set1_epi16(static_cast<int16_t>(wanted))));
 }
 
-// Of eight bytes, the lowest first: pairs of them, then pairs of pairs, then the two halves.
+// The string hash of eight bytes, of which the lowest comes first. It combines them into pairs, those into fours, and
+// then the two halves.
 uint32_t hashOfWord(uint64_t word) {
   __m128i bytes = _mm_unpacklo_epi8(_mm_cvtsi64_si128(static_cast<int64_t>(word)), _mm_setzero_si128());
   __m128i pairs = _mm_madd_epi16(bytes, _mm_set1_epi32(1 << 16 | 31));
@@ -76,6 +80,7 @@ uint32_t hashOfWord(uint64_t word) {
   return static_cast<uint32_t>(both) * kPowersOf31[4] + static_cast<uint32_t>(both >> 32);
 }
 
+// Copies UTF-16 characters to bytes until one needs more than kBits bits. Returns how many it copied, or kOutOfBounds.
 template <int kBits>
 int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
   if (!isWithin(from, length, capacityInChars(source)) || !isWithin(to, length, destination->length()))
@@ -91,7 +96,8 @@ int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, in
     storeVector(bytes + i, _mm_packus_epi16(low, high));
   }
   for (; i < size_t(length); i++) {
-    uint16_t character = __atomic_load_n(chars + i, __ATOMIC_RELAXED);  // Once, as another thread may be writing it.
+    // Read it only once, because another thread may be writing it.
+    uint16_t character = __atomic_load_n(chars + i, __ATOMIC_RELAXED);
     if (character >> kBits != 0) return static_cast<int32_t>(i);
     bytes[i] = static_cast<uint8_t>(character);
   }
@@ -116,7 +122,8 @@ int32_t hashLatin1(Object* bytes) {
   size_t left = bytes->length();
   uint32_t hash = 0;
   for (; left > 8; left -= 8, next += 8) hash = hash * kPowersOf31[8] + hashOfWord(loadWord(next));
-  // The shift turns the array's padding into leading zeros, which add nothing.
+  // In the last word, the shift drops the array's padding and brings in leading zero bytes, which add nothing to the
+  // hash.
   return left == 0 ? 0 : static_cast<int32_t>(hash * kPowersOf31[left] + hashOfWord(loadWord(next) << 8 * (8 - left)));
 }
 
@@ -138,7 +145,8 @@ int32_t indexOf(Object* text, int32_t textLength, Object* pattern, int32_t patte
   };
   int64_t lastStart = textLength - patternLength;
   int64_t start = from;
-  // A vector of starts at a time, by the pattern's first and last character.
+  // Try a vector of starting positions at a time. Only those where the pattern's first and last characters match are
+  // compared in full.
   int first = wanted[0];
   int last = wanted[patternLength - 1];
   for (; start + kLanes - 1 <= lastStart; start += kLanes) {
@@ -177,7 +185,8 @@ int32_t indexOfLatin1Char(Object* text, int32_t character, int32_t from) {
   return found == nullptr ? -1 : static_cast<int32_t>(static_cast<const uint8_t*>(found) - bytes);
 }
 
-// Equal ranges give ~0: no element is left for the caller to compare.
+// Returns the index of the first differing element. For equal ranges it returns ~0, which tells the library that no
+// element is left to compare.
 int32_t vectorizedMismatch(Object* a, int64_t aOffset, Object* b, int64_t bOffset, int32_t length, int32_t log2Scale) {
   auto bytesAt = [](Object* base, int64_t offset) {
     return reinterpret_cast<const uint8_t*>(reinterpret_cast<uintptr_t>(base) + offset);
@@ -219,7 +228,7 @@ int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, i
   return 0;
 }
 
-// 0 if a character does not fit a byte; those before it have been copied.
+// Returns the length, or 0 if a character does not fit in a byte. The characters before that one have then been copied.
 int32_t compress(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
   int32_t copied = narrow<8>(source, from, destination, to, length);
   return copied == length || copied == kOutOfBounds ? copied : 0;

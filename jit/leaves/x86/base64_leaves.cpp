@@ -1,3 +1,4 @@
+// Base64 with SSSE3, four groups at a time.
 #include "jit/leaves/base64_leaves.h"
 
 #include <immintrin.h>
@@ -39,7 +40,8 @@ MOKA_USES_SHUFFLE Bytes pick(Bytes from, Bytes places) {
 
 Bytes all(int value) { return Bytes{} + static_cast<int8_t>(value); }
 
-// A group's 24 bits as four values, the first in the lowest byte, and back. For one group or a vector of them.
+// spread() splits a group's 24 bits into four 6-bit values, one in each byte with the first lowest. gather() is the
+// reverse. Both work on one group or on a vector of groups.
 auto spread(auto bits) { return bits >> 18 | (bits >> 4 & 0x3F00) | (bits << 10 & 0x3F0000) | (bits & 0x3F) << 24; }
 auto gather(auto values) {
   return (values & 0x3F) << 18 | (values & 0x3F00) << 4 | (values >> 10 & 0xFC0) | values >> 24;
@@ -47,7 +49,7 @@ auto gather(auto values) {
 
 template <const Alphabet& kAlphabet>
 MOKA_USES_SHUFFLE void encode(const uint8_t* bytes, int32_t groups, uint8_t* letters) {
-  // A load reads a third more than the groups that it is for.
+  // A load reads 16 bytes to use 12, so the loop stops while two more groups are left.
   for (; groups >= kLanes + 2; groups -= kLanes, bytes += 3 * kLanes, letters += 4 * kLanes) {
     Bytes bits = pick(load(bytes), Bytes{2, 1, 0, -1, 5, 4, 3, -1, 8, 7, 6, -1, 11, 10, 9, -1});
     auto values = std::bit_cast<Bytes>(spread(std::bit_cast<Groups>(bits)));
@@ -61,7 +63,8 @@ MOKA_USES_SHUFFLE void encode(const uint8_t* bytes, int32_t groups, uint8_t* let
   }
 }
 
-// Writes nothing past a group's own bytes: the rest of the array is the caller's, and may be the letters still to come.
+// Returns the end of the decoded bytes. It writes nothing beyond them, because the destination may be the same array as
+// the letters.
 template <const Alphabet& kAlphabet>
 MOKA_USES_SHUFFLE uint8_t* decode(const uint8_t* letters, int32_t groups, uint8_t* bytes) {
   for (; groups >= kLanes; groups -= kLanes, letters += 4 * kLanes, bytes += 3 * kLanes) {

@@ -1,3 +1,5 @@
+// Multiplies big numbers column by column: each word of the result is a sum of 64-bit products, kept in three
+// registers.
 #include "jit/leaves/big_integer_leaves.h"
 
 #include <algorithm>
@@ -9,7 +11,7 @@ namespace {
 
 using Wide = unsigned __int128;
 
-// A number with its least significant word first. Small ones need no allocation.
+// A number as 64-bit words, with the least significant first. A small one needs no allocation.
 class Words {
  public:
   explicit Words(size_t count) : count_(count), large_(count > kSmall ? new uint64_t[count] : nullptr) {}
@@ -70,7 +72,7 @@ bool isLess(const uint64_t* a, const uint64_t* b, size_t count) {
   return a[count - 1] < b[count - 1];
 }
 
-// Returns the borrow.
+// Subtracts `amount` from `from` in place, and returns the borrow.
 uint64_t subtract(uint64_t* from, const uint64_t* amount, size_t count) {
   uint64_t borrow = 0;
   for (size_t i = 0; i < count; i++) {

@@ -1,3 +1,4 @@
+// CRC-32 by carry-less multiplication, CRC-32C by the crc32 instruction of SSE 4.2, and Adler-32 by vector sums.
 #include "jit/leaves/checksum_leaves.h"
 
 #include <immintrin.h>
@@ -16,7 +17,7 @@ constexpr int kBlockSize = sizeof(Block);
 
 Block loadBlock(const uint8_t* bytes) { return _mm_loadu_si128(reinterpret_cast<const Block*>(bytes)); }
 
-// The highest bit of a polynomial or a remainder is its constant term.
+// The two CRC polynomials. They and all remainders are bit-reversed: the highest bit is the constant term.
 constexpr uint32_t kIeee = 0xEDB88320;
 constexpr uint32_t kCastagnoli = 0x82F63B78;
 
@@ -36,7 +37,8 @@ uint32_t addBytes(uint32_t remainder, const uint8_t* bytes, int32_t length) {
   return remainder;
 }
 
-// A block with the same remainder as this one has when kDistance bytes follow it.
+// Moves a block forward by kDistance bytes: the result, added to the block that far ahead, has the same effect on the
+// CRC.
 template <int kDistance>
 MOKA_USES_CLMUL Block fold(Block block) {
   constexpr int64_t kForLow = int64_t{timesPowerOfX(1U << 31, 8 * kDistance + 32)} << 1;
@@ -61,7 +63,8 @@ MOKA_USES_CLMUL uint64_t addWord(uint64_t remainder, const uint8_t* bytes) {
   return _mm_crc32_u64(remainder, word);
 }
 
-// The multiplication and the reduction themselves add 33 to the exponent.
+// The CRC-32C remainder after kBytes more zero bytes. The multiplication and the reduction themselves add 33 to the
+// exponent.
 template <int kBytes>
 MOKA_USES_CLMUL uint64_t addZeroes(uint64_t remainder) {
   constexpr int64_t kFactor = timesPowerOfX(1U << 31, 8 * kBytes - 33, kCastagnoli);
@@ -69,7 +72,8 @@ MOKA_USES_CLMUL uint64_t addZeroes(uint64_t remainder) {
   return _mm_crc32_u64(0, _mm_cvtsi128_si64(product));
 }
 
-// The instruction takes three cycles, and one can start in each: so three parts are summed side by side.
+// Adds bytes to a CRC-32C. The crc32 instruction takes three cycles, but one can start in every cycle. So three parts
+// of the input are summed side by side, and then combined.
 MOKA_USES_CLMUL uint32_t addCastagnoli(uint64_t remainder, const uint8_t* bytes, int32_t length) {
   constexpr int64_t kPart = 256;
   for (; length >= 3 * kPart; length -= 3 * kPart, bytes += 3 * kPart) {
@@ -89,7 +93,8 @@ MOKA_USES_CLMUL uint32_t addCastagnoli(uint64_t remainder, const uint8_t* bytes,
 using Lanes [[gnu::vector_size(16)]] = uint32_t;
 uint64_t total(Lanes lanes) { return uint64_t{lanes[0]} + lanes[1] + lanes[2] + lanes[3]; }
 
-// Each byte counts in the second sum once for every position from its own to the end.
+// Adds whole blocks to Adler-32's two sums. Each byte counts in the second sum once for every position from its own to
+// the end.
 MOKA_USES_CLMUL void addToAdler(uint64_t& first, uint64_t& second, const uint8_t* bytes, int32_t blocks) {
   const Block weights = _mm_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
   Lanes sum = {}, earlierSums = {}, weighted = {};

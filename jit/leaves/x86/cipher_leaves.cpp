@@ -1,3 +1,4 @@
+// AES with the AES-NI instructions, and GHASH with carry-less multiplication.
 #include "jit/leaves/cipher_leaves.h"
 
 #include <immintrin.h>
@@ -27,7 +28,8 @@ MOKA_USES_AES Block reversed(Block block) {
   return _mm_shuffle_epi8(block, _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
 
-// The library keeps round keys as big-endian ints, and for decryption puts the last one first.
+// The round keys of an AESCrypt, in the form that the instructions take. The library keeps them as big-endian ints, and
+// for decryption puts the last key first.
 class RoundKeys {
  public:
   MOKA_USES_AES explicit RoundKeys(Object* aes) {
@@ -64,7 +66,7 @@ class RoundKeys {
   int last_;
 };
 
-// Null for another cipher.
+// The AESCrypt that a cipher mode wraps, or null if it wraps another cipher.
 Object* aesOf(Object* mode) {
   static const int32_t kCipher = [klass = mode->klass()]() mutable {
     while (klass->super != classes.Object) klass = klass->super;
@@ -74,7 +76,8 @@ Object* aesOf(Object* mode) {
   return cipher->klass()->name == "com/sun/crypto/provider/AESCrypt" ? cipher : nullptr;
 }
 
-// A mode's fields are those of the class that extends FeedbackCipher.
+// The offset of a field of a cipher mode. The field is declared in the direct subclass of FeedbackCipher, of which the
+// mode may be a subclass.
 int32_t offsetIn(Object* mode, std::string_view field) {
   Class* klass = mode->klass();
   while (klass->depth > 2) klass = klass->super;
@@ -100,7 +103,7 @@ MOKA_USES_AES int32_t chain(Object* mode, Object* in, int32_t from, int32_t leng
 
 Wide toWide(Block block) { return std::bit_cast<Wide>(block); }
 
-// In GHASH's field, where the highest bit is the constant term.
+// Multiplies in GHASH's finite field, where the highest bit is the constant term.
 MOKA_USES_AES Wide galoisProduct(Block a, Block b) {
   Wide middle = toWide(_mm_clmulepi64_si128(a, b, 0x01) ^ _mm_clmulepi64_si128(a, b, 0x10));
   Wide low = toWide(_mm_clmulepi64_si128(a, b, 0x00)) ^ middle << 64;

@@ -1,3 +1,4 @@
+// SHA-1 and SHA-256 with the SHA extensions, and MD5 in scalar code.
 #include "jit/leaves/digest_leaves.h"
 
 #include <immintrin.h>
@@ -78,7 +79,8 @@ MOKA_USES_SHA void addToSha1(int32_t* state, const uint8_t* block) {
   state[4] = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, firstE), 3);
 }
 
-// Two rounds make a new (a, b, e, f), and the old one becomes (c, d, g, h): so the two variables take turns.
+// One instruction does two rounds, which make a new (a, b, e, f). The old one becomes (c, d, g, h), so the two
+// variables swap roles each time.
 MOKA_USES_SHA void addToSha256(int32_t* state, const uint8_t* block) {
   const Quad abcd = reversed(load(state));
   const Quad efgh = reversed(load(state + 4));
@@ -107,13 +109,15 @@ const auto kMd5Constants = [] {
   return constants;
 }();
 
-// Keeps the compiler from adding a sum's terms in another order.
+// Returns its argument, but hides it from the C++ compiler, which could otherwise add the terms of a sum in a slower
+// order.
 uint32_t settled(uint32_t sum) {
   asm("" : "+r"(sum));
   return sum;
 }
 
-// Each step waits for the `b` of the one before, so what does not depend on it is added first.
+// Each step depends on the `b` of the step before. The terms that do not are added first, while that is still being
+// computed.
 void addToMd5(int32_t* state, const uint8_t* block) {
   constexpr int kRotations[4][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
   uint32_t a = state[0], b = state[1], c = state[2], d = state[3];

@@ -1,4 +1,4 @@
-// LLVM's disassembler, for the code of every level.
+// Disassembles x86 code with LLVM, for -XX:+PrintAssembly and the report. It serves the code of every level.
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 
@@ -6,7 +6,7 @@
 
 namespace {
 
-// With a lookup, even one that finds nothing, a jump shows its target instead of its distance.
+// A symbol lookup that finds nothing. Having one makes LLVM print a jump's target address instead of its distance.
 const char* noSymbol(void* /*user*/, uint64_t /*address*/, uint64_t* kind, uint64_t /*pc*/, const char** /*name*/) {
   *kind = LLVMDisassembler_ReferenceType_InOut_None;
   return nullptr;

@@ -11,7 +11,7 @@ namespace {
 
 using llvm::Value;
 
-// Clears $0 bytes at $1: 16 at a time from the end, or from 512 on with `rep stos`, which then repays its start-up.
+// Clears $0 bytes at $1. Below 512 bytes it stores 16 at a time, from the end. From there on `rep stos` is faster.
 constexpr const char* kZeroingLoop =
     "cmpq $$512, $0; jb 1f; xorl %eax, %eax; shrq $$3, $0; rep stosq; jmp 4f\n"
     "2: movups $4, ($1,$0)\n"

@@ -17,13 +17,15 @@ constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 // A flag of the module, present if its code is for AVX.
 constexpr const char* kUsesAvxFlag = "moka-uses-avx";
 
-// Intel's cores from Skylake to Comet Lake keep no decoded copy of a jump that touches a 32-byte boundary.
+// Whether the processor is slow on jumps that touch a 32-byte boundary. Intel's cores from Skylake to Comet Lake do not
+// cache such jumps in decoded form.
 bool slowsJumpsAcrossLines() {
   llvm::StringRef cpu = llvm::sys::getHostCPUName();
   return cpu.starts_with("skylake") || cpu == "cascadelake" || cpu == "cooperlake";
 }
 
-// The runtime's stubs save sixteen general registers and ymm0-15. LLVM expects them to keep none of AVX-512's state.
+// The host's features, less those above -XX:UseAVX. The extra general registers of APX are off too, because the
+// runtime's stubs save only sixteen. AVX-512 can stay on, as LLVM does not expect a stub to preserve its state.
 std::string cpuFeatures(int useAvx) {
   std::string features = takeMessage(LLVMGetHostCPUFeatures()) + ",-egpr";
   if (useAvx < 3) features += ",-avx512f";

@@ -21,7 +21,8 @@ int32_t lengthOf(const Node& allocation) {
   return allocation.op == Op::Box ? kBoxLength : kInstanceLength;
 }
 
-// An access that does not fit the object lies behind a check that will fail.
+// An access may not fit the object's class or length. That is dead code, behind a cast or a bounds check that will
+// fail.
 std::optional<Access> fieldAt(Graph& graph, const Node& allocation, const Node& access) {
   const Node* index = unrefined(access.input(1));
   Access field{.type = access.access.type, .offset = access.access.offset, .alias = access.access.alias};

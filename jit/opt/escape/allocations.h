@@ -7,7 +7,8 @@
 
 namespace moka::jit::escape {
 
-// An object with more fields or elements than this in use costs more in registers and frame states than in memory.
+// The most fields or elements that a virtual object may have in use. A larger one would cost more in registers and
+// frame states than it does in memory.
 inline constexpr size_t kMaxFields = 32;
 inline constexpr size_t kMaxElidedLocks = 8 * sizeof(FrameState::elidedLocks);  // In one Java frame.
 
@@ -15,22 +16,25 @@ inline bool isAllocation(const Node* node) {
   return node->op == Op::New || node->op == Op::NewArray || node->op == Op::Box;
 }
 
-// Like unrefined(), but blind to replacements: the name under which the code uses a reference.
+// Skips Refine nodes, to find the allocation or phi behind a reference. Unlike unrefined(), it does not follow
+// replacements.
 inline Node* skipRefines(Node* value) {
   while (value->op == Op::Refine) value = value->input(0);
   return value;
 }
 
-// Whether its class and length are known, and its fields are few enough to be values.
+// Whether the allocation could be replaced by its fields: its class is known and ordinary, and an array's length is a
+// small constant.
 bool canBeVirtual(Graph& graph, const Node& allocation);
 
-// Whether either object could stand for the other, given its fields.
+// Whether two allocations have the same class and length, so that one set of field values can describe either.
 bool haveSameShape(const Node& a, const Node& b);
 
-// As in ObjectRecipe::length.
+// An array's constant length, or else kInstanceLength or kBoxLength, as in ObjectRecipe::length.
 int32_t lengthOf(const Node& allocation);
 
-// The field or element of such an object that a Load or Store is sure to reach, with a constant index in its offset.
+// The field or element that a Load or Store reaches in an allocation that can be virtual. An element's index is folded
+// into the offset. Empty if the index is not constant, or the access does not fit the object.
 std::optional<Access> fieldAt(Graph& graph, const Node& allocation, const Node& access);
 
 // Whether the input is one of the two references that the node compares.

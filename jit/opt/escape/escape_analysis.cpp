@@ -1,4 +1,9 @@
-// Each round removes one layer of nested objects, and what is left may go on the stack.
+// The pass `escape`: avoids allocating objects that do not leave the compiled method.
+//
+//   p = new Point; p.x = a; return p.x   =>   return a
+//
+// It works in rounds. Each replaces the outermost objects by their fields, which may expose the objects stored in them
+// to the next round. Objects that remain at the end go on the object stack if they die with the frame.
 #include <algorithm>
 
 #include "jit/opt/escape/allocations.h"

@@ -1,9 +1,13 @@
-// Every name starts virtual. An escape makes it real in that block, which spreads forwards as far as the name is live,
-// and backwards to a Checkpoint or to its definition. Each name changes at most twice in each block, so the work is
-// bounded however deeply loops nest.
+// Decides where each object can be virtual; plan.h explains the terms.
 //
-// A reference that is stored escapes, even into a virtual object. Once that object is gone, the next round of the
-// analysis sees it as a plain value. Only cycles, which have no outermost object, are taken together.
+// Every name starts out virtual. A use that needs a real object makes the name real in that block. That spreads
+// forwards to every block where the name is live, and backwards until a Checkpoint, where the object can be allocated
+// late, or until its definition. A name changes at most twice in each block, so the work is bounded however deeply
+// loops nest.
+//
+// Storing a reference counts as an escape, even into a virtual object. Once that outer object has been removed, the
+// next round sees the reference as a plain value. Objects that refer to each other in a cycle have no outermost one,
+// and so are handled together.
 #include "jit/opt/escape/plan.h"
 
 #include <algorithm>
@@ -19,10 +23,12 @@ namespace moka::jit::escape {
 namespace {
 
 constexpr size_t kMaxNames = 512;
-constexpr size_t kMaxLinks = 32;             // Looked at for cycles, in one block.
-constexpr double kMostStillAllocated = 0.8;  // The share of its objects that a family may still make.
+constexpr size_t kMaxLinks = 32;  // The most stores in one block that are searched for cycles.
+// A family is left alone if it would still allocate this share of its objects.
+constexpr double kMostStillAllocated = 0.8;
 constexpr int kMostAddedAllocations = 3;
-constexpr double kLeastNewAmongExisting = 0.05;  // Below this share, reading the others' fields early does not pay.
+// A phi that mostly holds existing objects is left alone, as loading their fields early would cost more than is saved.
+constexpr double kLeastNewAmongExisting = 0.05;
 
 constexpr uint64_t bit(size_t index) { return uint64_t{1} << index; }
 
@@ -33,6 +39,7 @@ struct Link {
   Node* value;
 };
 
+// Whether a chain of links leads from one object to the other. `seen` has a bit for each link that has been followed.
 bool leadsTo(std::span<const Link> links, const Node* from, const Node* to, uint64_t& seen) {
   for (size_t i = 0; i < links.size() && from != to; i++) {
     if (links[i].holder != from || (seen & bit(i)) != 0) continue;
@@ -68,9 +75,12 @@ class Planner {
     Block* block;
     Name::Status status;
   };
+  // What optimising a family would gain and cost. The first three are block frequencies.
   struct Balance {
-    double removed = 0;  // Frequencies.
+    double removed = 0;  // Of the allocations that go.
+    // Of the allocations that are added where an object escapes.
     double added = 0;
+    // Of the edges on which an existing object enters a phi, and its fields must be loaded.
     double existing = 0;
     int addedSites = 0;
   };
@@ -86,7 +96,7 @@ class Planner {
     return name;
   }
 
-  // Whether the use needs an object, whatever else is found out.
+  // Whether this use of the allocation needs a real object, regardless of what the rest of the analysis finds.
   bool needsObject(const Node& allocation, const Node& user, size_t input) const {
     if (user.op == Op::Load || user.op == Op::Store) {
       if (input != 0) return !isInCycle(&user);
@@ -114,7 +124,8 @@ class Planner {
     }
   }
 
-  // Most allocations escape in their own block, and a method with no others costs no more than this walk.
+  // Gives a name to each allocation that does not escape within its own block, and returns whether there is any. Most
+  // do escape there, so for most methods the analysis ends with this one walk.
   bool findAllocations() {
     std::vector<Node*> found;
     for (Block* block : graph_.blocks) {
@@ -143,6 +154,8 @@ class Planner {
     return !found.empty();
   }
 
+  // Finds the Checkpoints and LoopEntries, the blocks that may write any memory, and the fields that are stored to
+  // after construction.
   void scanBlocks(LoopForest& forest) {
     plan_.checkpoints.resize(graph_.blocks.size());
     plan_.loopEntries.resize(graph_.blocks.size());
@@ -162,7 +175,9 @@ class Planner {
     }
   }
 
-  // A phi joins the family of its first named input, and brings in the others that have that shape.
+  // Gives a name to each phi that a name flows into. The phi joins the family of its first named input, and the
+  // families of its other inputs are merged with that one if they have the same shape. Last, finds each phi's
+  // Alternative.
   void addPhis() {
     std::vector<Node*> phis;
     for (Block* block : graph_.blocks) {
@@ -231,7 +246,8 @@ class Planner {
     }
   }
 
-  // Whether an object that is not virtual can be read, on its way into the phi, as one of the family.
+  // Whether an existing object that flows into a phi can be treated as one of the family, by loading its fields on the
+  // way in. Its exact class must be known, or be checked by a guard before a loop.
   bool canJoin(const Family& family, const Node* existing, const Block* from) const {
     if (family.prototype->op == Op::NewArray) return false;
     RefType type = existing->refType;
@@ -242,7 +258,8 @@ class Planner {
            (!type.exact || type.klass == klass) && !graph_.classes.hasFailed(blameLoop(entry, TrapReason::Carried));
   }
 
-  // An object moves into a phi only if it leaves its old name behind.
+  // Whether the phi can be virtual. Each new object that flows into it must not stay live under its old name or enter a
+  // second phi, because a store through one name would not be seen through the other.
   bool canMerge(const Name& phi) const {
     Block* block = phi.node->block;
     for (size_t i = 0; i < phi.node->inputs.size(); i++) {
@@ -261,7 +278,8 @@ class Planner {
     return true;
   }
 
-  // Whether an existing object's field still holds, wherever the family is live, what it held at the merge.
+  // Whether the field of an existing object cannot change while the family is live. It is loaded once, before the phi,
+  // and that value then replaces this load.
   bool staysTheSame(const Family& family, const Node& load) const {
     Alias field = load.access.alias;
     if (field < kAliasFirstField || load.access.ordering != Ordering::Plain ||
@@ -274,10 +292,11 @@ class Planner {
            });
   }
 
+  // Records the field that a load or a store touches. Returns false if the name cannot stay virtual.
   bool noteAccess(Name& name, const Node& access) {
     Family& family = *name.family;
     std::optional<Access> field = fieldAt(graph_, *family.prototype, access);
-    if (!field) return true;  // The header.
+    if (!field) return true;  // It reads the class or the length, which are constants.
     size_t index = family.indexOf(*field);
     if (index == kMaxFields) return false;
     if (index == family.fields.size()) family.fields.push_back(*field);
@@ -295,7 +314,7 @@ class Planner {
     return name.alternative != Alternative::Existing;
   }
 
-  // Notes what the use needs if the name stays virtual. False if it cannot.
+  // Returns whether the name can stay virtual at this use, and records the fields that the use needs.
   bool admit(Name& name, const Node& user, size_t input) {
     if (needsObject(*name.family->prototype, user, input)) return false;
     if (user.op == Op::Load || user.op == Op::Store) return input != 0 || noteAccess(name, user);
@@ -319,8 +338,8 @@ class Planner {
     }
   }
 
-  // The links of a cycle must never be read or changed, nor may its objects move into phis. A link then keeps its
-  // value live for as long as its holder.
+  // Makes the objects of a cycle real unless its links are never read or changed and none of the objects flows into a
+  // phi. For the cycles that remain, an object is live wherever the one that refers to it is.
   void checkCycles() {
     for (const Link& link : cycles_) {
       Name* holder = plan_.find(link.holder);
@@ -362,7 +381,8 @@ class Planner {
     changes_.push_back({&name, block, where});
   }
 
-  // An object is never allocated while it is locked, so that locks are taken in the program's order.
+  // Whether the object can be allocated at the block's Checkpoint. That is not done while it is locked, because its
+  // lock would then be taken out of the program's order.
   bool canMaterialize(const Name& name, const Block* block) const {
     const Node* checkpoint = plan_.checkpoints[block->id];
     if (checkpoint == nullptr || block == name.node->block || !flags::PartialEscapeAnalysis) return false;
@@ -372,6 +392,8 @@ class Planner {
     return true;
   }
 
+  // The name is real at the block's end. So it is real in the successors, and at the block's start too unless it can be
+  // allocated here.
   void spreadFromExit(Name& name, Block* block) {
     if (!canMaterialize(name, block)) makeReal(name, block, Name::kRealAtEntry);
     for (const Link& link : cycles_) {
@@ -386,6 +408,7 @@ class Planner {
     }
   }
 
+  // The name is real at the block's start. So it is real at its end, and at the end of each predecessor.
   void spreadFromEntry(Name& name, Block* block) {
     makeReal(name, block, Name::kRealAtExit);
     if (block == name.node->block && name.node->op != Op::Phi) return;
@@ -430,6 +453,8 @@ class Planner {
     return balance;
   }
 
+  // Drops from the plan the families that gain too little, and the names that are never virtual. Returns whether any
+  // family is left.
   bool keepProfitableFamilies() {
     std::vector<const Family*> paying;
     for (const Family& family : plan_.families) {

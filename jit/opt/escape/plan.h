@@ -1,7 +1,10 @@
-// Where each object can be virtual, which is decided before the graph is changed.
+// The result of escape analysis: in which blocks each object can be virtual. A virtual object is not allocated, and its
+// fields are SSA values; a real one exists in memory. The plan is complete before scalar_replacement.cpp changes the
+// graph.
 //
-// An object is known by a name: its allocation, or a phi into which it has moved. In each block a name is virtual
-// throughout, real throughout, or becomes real at the block's Checkpoint.
+// The analysis tracks names. A name is an SSA value that refers to a new object: the allocation itself, or a phi that
+// the object flows into. In each block a name is virtual throughout, real throughout, or is allocated at the block's
+// Checkpoint.
 //
 // Invariant: two live names that are both virtual never stand for one object.
 #pragma once
@@ -13,16 +16,18 @@
 
 namespace moka::jit::escape {
 
-// Names that phis connect. They have one shape, and are all changed or all left alone.
+// A group of names that phis connect. All have the same class and length, and either all are optimised or none is.
 struct Family {
   Node* prototype = nullptr;  // One of its allocations.
+  // The fields that the code accesses through any of the names.
   std::vector<Access> fields;
+  // Bit i: fields[i] must be loaded from a real object that flows into one of the family's phis.
   uint64_t fieldsReadFromExisting = 0;
 
   size_t indexOf(const Access& field) const;  // fields.size() if it is not there.
 };
 
-// What a virtual name may stand for, besides an object that was never allocated.
+// What else a virtual phi may hold on some paths: nothing else, null, or a real object that already exists.
 enum class Alternative : uint8_t { None, Null, Existing };
 
 struct Name {
@@ -31,11 +36,12 @@ struct Name {
   Node* node = nullptr;
   Family* family = nullptr;
   Alternative alternative = Alternative::None;
-  uint64_t changingFields = 0;  // Those that are stored to outside its own block.
-  // By block id. In its own block, kRealAtEntry means that it is never virtual.
+  uint64_t changingFields = 0;  // Bit i: Family::fields[i] is stored to outside the block that defines the name.
+  // The Status bits, by block id. kRealAtEntry in the block that defines the name means that it is never virtual.
   std::vector<uint8_t> status;
 
   bool is(Status which, const Block* block) const { return (status[block->id] & which) != 0; }
+  // Whether the object is allocated in this block, at its Checkpoint.
   bool materializesIn(const Block* block) const { return is(kRealAtExit, block) && !is(kRealAtEntry, block); }
 };
 
@@ -43,13 +49,14 @@ struct Plan {
   std::deque<Family> families;
   std::deque<Name> names;
   std::vector<Name*> byNode;       // By node id. Only names that are virtual somewhere are left in it.
-  std::vector<Node*> checkpoints;  // By block id: its first, or nullptr.
-  std::vector<Node*> loopEntries;  // By block id: for a preheader, the LoopEntry at which it may speculate.
+  std::vector<Node*> checkpoints;  // By block id: the block's first Checkpoint, or nullptr.
+  // By block id: for a loop's preheader, the LoopEntry whose state a guard there can use.
+  std::vector<Node*> loopEntries;
 
   Name* find(const Node* node) const { return node->id < byNode.size() ? byNode[node->id] : nullptr; }
 };
 
-// False if there is nothing to gain.
+// Analyses the graph and fills the plan. Returns false if no allocation is worth removing.
 bool makePlan(Graph& graph, Plan& plan);
 
 }  // namespace moka::jit::escape

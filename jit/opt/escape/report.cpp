@@ -50,7 +50,7 @@ void Report::noteLeft(const Node* allocation, bool isOnStack, std::string reason
   entry.reason = std::move(reason);
 }
 
-// The array that passes the lengths to such a call is not the program's.
+// The int[] that passes the lengths of a multi-dimensional array is the compiler's own, and is left out of the report.
 void Report::noteRuntimeAllocations() {
   if (!isWanted_) return;
   for (const Block* block : graph_.blocks) {
@@ -98,7 +98,8 @@ std::string Report::describeUse(const Node& user, size_t input) const {
   }
 }
 
-// The allocation that is still made for this one, preferring one in the heap.
+// Finds an allocation that remains for this site, either the original or a copy, and prefers one in the heap. nullptr
+// if there is none.
 const Report::Entry* Report::findSurvivor(const Entry& entry) const {
   const Entry* survivor = entry.reason.empty() ? nullptr : &entry;
   for (size_t copy : entry.copies) {

@@ -1,4 +1,5 @@
-// -XX:+PrintEscapeAnalysis: a line for each allocation site, with its fate and the reason. A trace gets the same.
+// Explains what escape analysis did with each allocation site, and why. -XX:+PrintEscapeAnalysis prints that, and the
+// graph's Trace receives it for the event log.
 #pragma once
 
 #include <string>
@@ -10,20 +11,23 @@ namespace moka::jit::escape {
 
 struct Family;
 
-// Does nothing unless the graph is to be explained.
+// Gathers the fates during the pass. It does nothing unless the flag or a trace asks for them.
 class Report {
  public:
   explicit Report(Graph& graph);
 
   bool isWanted() const { return isWanted_; }
 
-  // Within a round, the copies of a family stand for all its removed allocations.
+  // Scalar replacement notes each allocation that it removes, and each copy that it adds where an object escapes.
+  // endRound() then links every removed allocation to the copies of its family.
   void noteRemoved(const Family* family, const Node* allocation);
   void noteCopy(const Family* family, const Node* copy);
   void endRound();
 
+  // Notes an allocation that remains after the last round.
   void noteLeft(const Node* allocation, bool isOnStack, std::string reason);
 
+  // Notes the objects that a call into the VM allocates: those with a finalizer, and arrays of several dimensions.
   void noteRuntimeAllocations();
 
   // How a reference escapes through this input, or why the input needs it to have an address.

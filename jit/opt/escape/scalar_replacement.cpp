@@ -1,4 +1,9 @@
-// Carries out a Plan. Walks the blocks in order with the contents of each live name, which meet in new phis.
+// Carries out a Plan: replaces virtual objects by the values of their fields.
+//
+// It walks the blocks in order, and tracks the contents of each live name. A store updates the contents, a load is
+// replaced by the value in them, and a frame state gets a description from which to rebuild the object. Where paths
+// with different contents meet, each differing field gets a phi. Where the plan says that an object escapes, it is
+// allocated and filled.
 #include <algorithm>
 #include <unordered_map>
 
@@ -15,8 +20,9 @@
 namespace moka::jit::escape {
 namespace {
 
-// Laid out as VirtualObject::values, with every field of the family. A real object has only its reference, in the
-// place of the existing one. Blocks share contents, so a change makes a copy.
+// The state of one object at one point: its presence, an existing object, and then every field of the family. Once the
+// object is real, the presence is nullptr and only the reference is set. Blocks share contents, so a change must make a
+// copy.
 using Contents = std::span<Node*>;
 constexpr size_t kPresence = 0;
 constexpr size_t kReference = 1;
@@ -61,13 +67,14 @@ class Replacer {
 
     Contents& at(const Block* block) { return contents[block->id]; }
   };
-  // Phis whose inputs are known once all blocks are done.
+  // The new phis for one object at one block. Their inputs are filled in after all blocks have been rewritten.
   struct Merge {
     Tracked* object;
     Block* block;
     Contents phis;  // nullptr where there is none.
   };
-  // An allocation, up to `last`, that is to run only if the name is virtual.
+  // A late allocation of a name that may instead hold null or an existing object. The nodes from `allocation` to `last`
+  // must run only if `presence` says that the object is virtual, so branchAround() later puts them under a branch.
   struct Choice {
     Node* allocation;
     Node* last;
@@ -103,6 +110,7 @@ class Replacer {
     return phi;
   }
 
+  // Replaces a phi of objects by a phi for each part of their contents.
   void defineByPhis(Tracked& object, Block* block) {
     Contents contents = object.at(block) = zeroed(*object.name.family, Presence::Virtual);
     Contents phis = graph_.newArray<Node*>(contents.size());
@@ -117,6 +125,8 @@ class Replacer {
     merges_.push_back({&object, block, phis});
   }
 
+  // Sets an object's contents at the start of a block where it is live. A part gets a phi if the predecessors disagree
+  // on it, or if a back edge may change it.
   void carryInto(Tracked& object, Block* block) {
     auto isDone = [&](const Block* predecessor) { return predecessor->id < block->id; };
     Contents first = object.at(block) = object.at(*std::ranges::find_if(block->predecessors, isDone));
@@ -136,7 +146,8 @@ class Replacer {
     }
   }
 
-  // Reads a real object at the end of a block. At a loop's entry, its class may be a guess.
+  // Loads the contents of an existing object at the end of a block, on its way into a virtual phi. Before a loop its
+  // class may be unknown, and guards then check that it is the family's.
   Contents readExisting(const Family& family, Node* existing, Block* from) {
     Contents contents = zeroed(family, skipRefines(existing)->isNull() ? Presence::Null : Presence::Existing);
     if (skipRefines(existing)->isNull()) return contents;
@@ -181,6 +192,8 @@ class Replacer {
 
   // Frame states.
 
+  // What a frame state should hold in place of the value: the Virtual node of a virtual object, or else the real
+  // reference.
   Node* inState(Node* value) {
     Tracked* object = value != nullptr ? objectIn(value) : nullptr;
     if (object == nullptr) return value;
@@ -189,7 +202,8 @@ class Replacer {
     return object->identity;
   }
 
-  // Frames that are not affected stay shared, and so do equal copies of a caller's.
+  // Returns the frame with its objects replaced. To keep states shared, it reuses the frame if nothing changes, or its
+  // last copy if that is equal.
   FrameState* rewriteFrame(FrameState* frame) {
     if (frame == nullptr) return nullptr;
     FrameState* caller = rewriteFrame(frame->caller);
@@ -209,6 +223,7 @@ class Replacer {
     return copy;
   }
 
+  // Describes the object's present contents for a frame state. Fields that are zero are left out.
   VirtualObject describe(Tracked& object) {
     Contents contents = object.at(block_);
     size_t count = std::ranges::count_if(contents.subspan(kFirstField), [](Node* value) { return !value->isConst(0); });
@@ -222,6 +237,8 @@ class Replacer {
     return described;
   }
 
+  // Rewrites a chain of frames, and attaches a description of each virtual object that it refers to, directly or
+  // through another.
   FrameState* rewriteState(FrameState* state) {
     named_.clear();
     FrameState* frame = rewriteFrame(state);
@@ -246,6 +263,7 @@ class Replacer {
 
   // Allocation.
 
+  // Allocates a virtual object here, and stores its fields. From now on the name is real.
   void materialize(Tracked& object, FrameState* state) {
     const Family& family = *object.name.family;
     Contents contents = object.at(block_);
@@ -274,7 +292,8 @@ class Replacer {
     object.at(block_)[kReference] = result;
   }
 
-  // An element is stored by its index, as the other passes expect.
+  // Initialises one field of a materialised object. An array element is stored with an index, which is the form that
+  // other passes expect.
   void storeField(Node* allocation, Access field, Node* value) {
     if (value->isConst(0)) return;
     Node* index = nullptr;
@@ -287,7 +306,7 @@ class Replacer {
   }
 
   uint8_t elementScale(const Node& array) const {
-    constexpr int32_t kElements = Object::kAlignment;  // So many need no padding.
+    constexpr int32_t kElements = Object::kAlignment;  // An array of this length needs no padding.
     return (graph_.classes.plainSizeOf(array.refType.klass, kElements) - Object::kElementsOffset) / kElements;
   }
 
@@ -312,6 +331,7 @@ class Replacer {
 
   // Nodes.
 
+  // The value that a load would give after `value` was stored in memory of this type.
   Node* narrowed(Node* value, MemoryType type) {
     switch (type) {
       case MemoryType::I8: return b_.unary(Op::SignExtend8, value);
@@ -336,6 +356,8 @@ class Replacer {
     }
   }
 
+  // Rewrites a comparison with a virtual object, which has no address. A new object equals only itself, so the test
+  // becomes one of its presence, or of the existing object that the name may hold.
   void rewriteComparison(Node* node) {
     Tracked* object = virtualIn(node->input(0));
     Node* other = node->input(object != nullptr ? 1 : 0);
@@ -370,7 +392,7 @@ class Replacer {
     if (Tracked* object = node->inputs.empty() ? nullptr : virtualIn(node->input(0))) {
       if (node->op == Op::Load || node->op == Op::Store) rewriteAccess(*object, node);
       if (node->op == Op::InstanceOf) node->replacement = instanceOf(*object, node);
-      return;  // Also a Refine, a Publish, or the object's locking.
+      return;  // The node is dropped. So is a Refine, a Publish, or a lock operation on the virtual object.
     }
     FrameState* state = node->state;
     if (state != nullptr) node->state = rewriteState(state);
@@ -406,8 +428,8 @@ class Replacer {
   std::vector<Node*> realPhis_;
   std::vector<Merge> merges_;
   std::vector<Choice> choices_;
-  std::unordered_map<const FrameState*, FrameState*> copies_;  // The latest of each.
-  std::vector<Tracked*> named_;                                // By the state that is being rewritten.
+  std::unordered_map<const FrameState*, FrameState*> copies_;  // The latest rewritten copy of each frame.
+  std::vector<Tracked*> named_;  // The virtual objects that the state being rewritten refers to.
   std::vector<Node*> nodes_;
   std::vector<Node*> values_;
 };

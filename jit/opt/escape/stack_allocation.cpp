@@ -1,5 +1,8 @@
-// An object can live in its frame's part of the object stack if no reference to it is ever stored, returned or thrown.
-// Each site has one place there, so the object of one turn of a loop must be dead by the next.
+// Moves objects from the heap to the thread's object stack, and removes their locks.
+//
+// An object qualifies if no reference to it is ever stored, returned or thrown, here or in a callee. Each allocation
+// site has one place in the frame's part of that stack, so the object from one turn of a loop must be dead before the
+// next turn.
 #include <algorithm>
 #include <utility>
 
@@ -14,7 +17,8 @@ namespace {
 
 constexpr int64_t kMaxObjectBytes = 528;  // A header and 128 ints.
 constexpr int64_t kMaxFrameBytes = 2048;
-// Every call of the method pays a little for the frame's room, so a rarer site stays in the heap.
+// A site that runs less often than this for each call stays in the heap, because every call pays a little to reserve
+// the space.
 constexpr double kLeastFrequency = 0.1;
 
 struct Use {
@@ -23,9 +27,12 @@ struct Use {
   size_t input;
 };
 
+// What following all uses of an allocation has found.
 struct Verdict {
-  const char* obstacle = nullptr;  // Or else `escape`, if the object may outlive the frame.
+  const char* obstacle = nullptr;  // Why it cannot go on the stack although it does not escape.
+  // A use through which it may outlive the frame.
   const Use* escape = nullptr;
+  // For the report: a use that kept it from being replaced by its fields.
   const Use* needsAddress = nullptr;
   const Use* lock = nullptr;
 
@@ -67,7 +74,8 @@ class StackAllocator {
             std::ranges::upper_bound(uses_, object->id, {}, idOf)};
   }
 
-  // Such a lock must be real: a class that is loaded during the call may look at it, or publish the object.
+  // Whether the object is locked during the call. That lock cannot be removed: a class that is loaded during the call
+  // may override the callee, and then ask about the lock or publish the object.
   static bool isLockedAt(const Node& call, const Node& allocation) {
     for (const FrameState* state = call.state; state != nullptr; state = state->caller) {
       if (std::ranges::count(state->locks(), &allocation) != 0) return true;
@@ -75,7 +83,8 @@ class StackAllocator {
     return false;
   }
 
-  // Asking about a callee is dear, so `asksCallees` is set only once all else is known to be harmless.
+  // What one use does with the object. Returned means that the user's own value may be the object. Analysing a callee
+  // is expensive, so the first look, without `asksCallees`, assumes that callees only borrow it.
   ArgumentUse classify(const Node& allocation, const Use& use, bool asksCallees) {
     const Node& user = *use.user;
     if (compares(user, use.input)) return ArgumentUse::Borrowed;
@@ -114,6 +123,7 @@ class StackAllocator {
     return flags::EliminateLocks && (state == nullptr || state->locks().size() <= kMaxElidedLocks);
   }
 
+  // Examines every use of the allocation, and of the phis, selects and call results that may be the same object.
   Verdict follow(Node* allocation, bool asksCallees) {
     Verdict verdict;
     std::vector<Node*> names{allocation};
@@ -130,18 +140,20 @@ class StackAllocator {
           verdict.needsAddress = &use;
         }
         if (effect != ArgumentUse::Returned || std::ranges::count(names, use.user) != 0) continue;
-        // It can reach an earlier block only round a loop.
+        // A phi at or before the allocation's block can only be reached through a back edge.
         if (use.user->op == Op::Phi && use.user->block->id <= allocation->block->id) {
           verdict.obstacle = "still in use on the loop's next turn";
         }
         names.push_back(use.user);
       }
     }
-    // A lock can go only if every frame state knows it to be this object's.
+    // A lock can be removed only if each frame state names the allocation itself, and not a phi that may hold another
+    // object.
     if (names.size() > 1) verdict.escape = verdict.lock;
     return verdict;
   }
 
+  // Removes the locking of the object, and marks it in frame states so that deoptimisation takes the lock.
   void elideLocks(Node* allocation) {
     uint32_t visit = graph_.newVisit();
     for (Block* block : graph_.blocks) {
@@ -158,7 +170,8 @@ class StackAllocator {
     }
   }
 
-  // An array of variable length gets the most room, and goes to the heap when that is not enough.
+  // The stack space to reserve, or 0 if the object cannot fit. An array of variable length gets up to kMaxObjectBytes,
+  // and goes to the heap at run time when it is longer.
   int64_t bytesFor(const Node& allocation) const {
     Range length = allocation.op == Op::NewArray ? rangeOf(allocation.input(1)) : Range{0, 0};
     auto sizeAt = [&](int64_t count) {
@@ -186,7 +199,7 @@ class StackAllocator {
       bool asksCallees =
           allocation->refType.exact && (obstacle == nullptr || verdict.lock != nullptr || report_.isWanted());
       if (asksCallees) verdict = follow(allocation, true);
-      // The cache shares a box with other threads.
+      // A box may come from the cache that all threads share, so its lock must stay.
       if (allocation->op == Op::Box && verdict.lock != nullptr) obstacle = "locked";
       if (asksCallees && verdict.isLocal() && verdict.lock != nullptr && allocation->op != Op::Box)
         elideLocks(allocation);
@@ -209,7 +222,7 @@ class StackAllocator {
 
   Graph& graph_;
   Report& report_;
-  std::vector<Use> uses_;  // By object.
+  std::vector<Use> uses_;  // Sorted by the id of the object.
   bool hasFrequencies_ = false;
 };
 

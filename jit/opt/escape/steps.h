@@ -9,7 +9,8 @@ namespace moka::jit::escape {
 // Unrolls the short loops that index a small new array by their counter. Returns whether there was one.
 bool unrollShortLoops(Graph& graph);
 
-// Replaces the outermost objects by their fields, and allocates each only where it escapes. Returns whether any was.
+// Replaces objects by their fields, and allocates each only where it escapes. An object that is stored in another waits
+// for the next round. Returns whether anything changed.
 bool replaceByScalars(Graph& graph, Report& report);
 
 // Of the objects that are left, finds those that die with the frame. They go on the stack, and lose their locks.

@@ -1,6 +1,9 @@
-// An array can be virtual only under constant indices. So a loop with few turns and one exit, which indexes an array
-// that would not otherwise escape, is copied once for each turn. The loop itself is left as the last, failing test,
-// and so the code after it keeps its values.
+// Unrolls short loops over small new arrays, so that scalar replacement can remove those arrays: it needs constant
+// indices.
+//
+// A loop qualifies if it has a few constant turns and one exit, and indexes an array that would not otherwise escape.
+// Its body is copied once for each turn. The original header stays as the final test, which now always exits, so the
+// code after the loop can keep using its values.
 #include <algorithm>
 #include <unordered_map>
 
@@ -18,7 +21,7 @@ constexpr size_t kMaxCopiedNodes = 600;  // For one loop.
 constexpr uint32_t kMaxGraphSize = 8000;
 constexpr int kMaxIndexDepth = 4;
 
-// Whether only constants and the counters of loops go into the value.
+// Whether the value is computed only from constants and loop counters, so that unrolling will make it a constant.
 bool followsCounters(Node* value, int depth = kMaxIndexDepth) {
   value = unrefined(value);
   if (value->isConst()) return true;
@@ -31,7 +34,8 @@ bool followsCounters(Node* value, int depth = kMaxIndexDepth) {
          std::ranges::all_of(value->inputs, [&](Node* input) { return followsCounters(input, depth - 1); });
 }
 
-// The accesses with a variable index, to arrays whose every use on a common path could be virtual.
+// Finds the accesses whose index follows a loop counter. It leaves out arrays that would stay real anyway, because they
+// have another variable index or escape on a common path.
 std::vector<Node*> findCountedAccesses(Graph& graph) {
   std::vector<Node*> accesses;
   std::vector<Node*> hopeless;
@@ -55,7 +59,7 @@ std::vector<Node*> findCountedAccesses(Graph& graph) {
   return accesses;
 }
 
-// How often the loop comes round again, if that is known and not too often.
+// The number of turns, if it is a constant of at most kMaxTurns.
 std::optional<int> turnsOf(const CountedLoop& loop) {
   Node* start = unrefined(loop.start);
   Node* limit = unrefined(loop.limit);
@@ -67,7 +71,8 @@ std::optional<int> turnsOf(const CountedLoop& loop) {
   return std::nullopt;
 }
 
-// Puts a copy of one whole turn before the loop. The copy takes the loop's test to pass.
+// Peels one turn: puts a copy of the loop's blocks before the loop. The exit test is left out of the copy, as it is
+// known to pass.
 class TurnCopier {
  public:
   TurnCopier(Graph& graph, const Loop& loop, const Block* body) : graph_(graph), loop_(loop), body_(body) {}
@@ -139,7 +144,7 @@ class TurnCopier {
   std::unordered_map<const FrameState*, FrameState*> states_;
 };
 
-// The size of a loop that has one exit and no cycle within it.
+// The number of nodes in the loop. Empty unless it has one exit, one back edge and no inner cycle.
 std::optional<size_t> sizeIfSimple(const LoopForest& forest, const Loop& loop) {
   size_t size = 0;
   int exits = 0;
@@ -153,7 +158,8 @@ std::optional<size_t> sizeIfSimple(const LoopForest& forest, const Loop& loop) {
   return exits == 1 && loop.latches.size() == 1 ? std::optional(size) : std::nullopt;
 }
 
-// Returns the block that is to leave the loop now, or nullptr.
+// Peels all turns of the loop. Returns the block after its exit test, which the caller cuts off, or nullptr if the loop
+// does not qualify.
 Block* unroll(Graph& graph, const LoopForest& forest, const Loop& loop) {
   std::optional<CountedLoop> counted = CountedLoop::find(forest, loop);
   std::optional<int> turns = counted ? turnsOf(*counted) : std::nullopt;

@@ -7,7 +7,7 @@
 namespace moka::jit {
 namespace {
 
-// The same value by a shift, or nullptr.
+// Builds the product from a shift, and returns it. nullptr if the node is not such a multiplication.
 Node* byShift(Builder& b, Node* node) {
   if (node->op != Op::Mul || !isInteger(node->type) || !node->input(1)->isConst()) return nullptr;
   if (node->input(1)->asInteger() < 3) return nullptr;
