@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -19,11 +18,11 @@ bool isThere(const fs::path& path) {
   return fs::exists(path, unreadable);
 }
 
-// Empty if the JDK is suitable.
-std::string faultOf(const fs::path& jdk) {
-  if (std::string fault = faultOfRelease(jdk); !fault.empty()) return fault;
+// Checks that the JDK has the right version, and the files that Moka needs.
+Checked<> checkJdk(const fs::path& jdk) {
+  MOKA_TRY(checkRelease(jdk));
   for (const char* part : {"bin/java", "lib/modules", "lib/libjava.so", "lib/libjimage.so"}) {
-    if (!isThere(jdk / part)) return std::string("it has no ") + part;
+    if (!isThere(jdk / part)) return Problem{std::string("it has no ") + part};
   }
   return {};
 }
@@ -43,25 +42,25 @@ fs::path lastingPathOf(const fs::path& jdk, bool isChosenByUser = false) {
 
 }  // namespace
 
-fs::path findJdk() {
+Checked<fs::path> findJdk() {
   if (const char* chosen = std::getenv("MOKA_JDK"); chosen != nullptr && *chosen != '\0') {
-    std::string fault = faultOf(chosen);
-    if (fault.empty()) return lastingPathOf(chosen, true);
-    throw std::runtime_error(std::string(chosen) + " is not a suitable JDK: " + fault +
-                             ". Moka needs OpenJDK 17; set MOKA_JDK to the home of one.");
+    Checked<> suits = checkJdk(chosen);
+    if (suits) return lastingPathOf(chosen, true);
+    return Problem{std::string(chosen) + " is not a suitable JDK: " + suits.error().message +
+                   ". Moka needs OpenJDK 17; set MOKA_JDK to the home of one."};
   }
   for (const char* jdk : {MOKA_DEFAULT_JDK, static_cast<const char*>(std::getenv("JAVA_HOME"))}) {
-    if (jdk != nullptr && faultOf(jdk).empty()) return lastingPathOf(jdk);
+    if (jdk != nullptr && checkJdk(jdk)) return lastingPathOf(jdk);
   }
   std::error_code none;
   std::vector<fs::path> installed(fs::directory_iterator("/usr/lib/jvm", none), {});
   std::ranges::sort(installed, {}, [](const fs::path& jdk) { return std::pair(!isNamedFor17(jdk), jdk); });
   for (const fs::path& jdk : installed) {
-    if (faultOf(jdk).empty()) return lastingPathOf(jdk);
+    if (checkJdk(jdk)) return lastingPathOf(jdk);
   }
-  throw std::runtime_error(
+  return Problem{
       "Moka needs OpenJDK 17, and found none. Install it (on Debian, the package openjdk-17-jdk-headless), or set "
-      "MOKA_JDK to the home of one.");
+      "MOKA_JDK to the home of one."};
 }
 
 }  // namespace moka::launcher

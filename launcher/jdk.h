@@ -3,10 +3,12 @@
 
 #include <filesystem>
 
+#include "runtime/base/result.h"
+
 namespace moka::launcher {
 
-// The one that MOKA_JDK names, or else the first OpenJDK 17 among the build's own, JAVA_HOME and /usr/lib/jvm.
-// Throws std::runtime_error, with advice, if there is none.
-std::filesystem::path findJdk();
+// Finds the JDK that MOKA_JDK names. Without that variable, takes the first OpenJDK 17 among the one that Moka was
+// built with, JAVA_HOME and those in /usr/lib/jvm. May throw std::filesystem::filesystem_error.
+Checked<std::filesystem::path> findJdk();
 
 }  // namespace moka::launcher

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <string>
 
+#include "runtime/base/result.h"
+
 namespace moka::launcher {
 
 // A value from the JDK's `release` file, without its quotes. Empty if there is none.
@@ -17,11 +19,12 @@ inline std::string readRelease(const std::filesystem::path& jdk, const std::stri
   return "";
 }
 
-// Empty if the JDK's `release` file names version 17.
-inline std::string faultOfRelease(const std::filesystem::path& jdk) {
+// Checks that the JDK's `release` file names version 17. The message is a clause, such as "its version is 21".
+inline Checked<> checkRelease(const std::filesystem::path& jdk) {
   std::string version = readRelease(jdk, "JAVA_VERSION");
-  if (version.empty()) return "it has no `release` file that gives its version";
-  return version == "17" || version.starts_with("17.") ? "" : "its version is " + version;
+  if (version.empty()) return Problem{"it has no `release` file that gives its version"};
+  if (version != "17" && !version.starts_with("17.")) return Problem{"its version is " + version};
+  return {};
 }
 
 }  // namespace moka::launcher

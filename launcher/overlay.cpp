@@ -150,9 +150,9 @@ fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::pat
 
 }  // namespace
 
-fs::path findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
+Checked<fs::path> findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
   if (!fs::exists(prefix / "lib/libjvm.so")) {
-    throw std::runtime_error((prefix / "lib/libjvm.so").string() + " is missing; build or install Moka again.");
+    return Problem{(prefix / "lib/libjvm.so").string() + " is missing; build or install Moka again."};
   }
   std::string cause;
   try {
@@ -166,8 +166,8 @@ fs::path findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
   } catch (const std::runtime_error& error) {
     cause += std::string("\nNor in the build folder: ") + error.what();
   }
-  throw std::runtime_error("cannot keep Moka's JDK home in the cache folder: " + cause +
-                           "\nSet XDG_CACHE_HOME to a folder of your own that you can write to.");
+  return Problem{"cannot keep Moka's JDK home in the cache folder: " + cause +
+                 "\nSet XDG_CACHE_HOME to a folder of your own that you can write to."};
 }
 
 bool renewIfOutdated(const fs::path& home) {
@@ -177,7 +177,7 @@ bool renewIfOutdated(const fs::path& home) {
   try {
     fs::path prefix = fs::read_symlink(home / "lib/server/libjvm.so").parent_path().parent_path();
     fs::path jdk = fs::read_symlink(home / kLinkToJdk);
-    if (stamp.string() == stampOf(prefix, jdk) || !faultOfRelease(jdk).empty()) return false;
+    if (stamp.string() == stampOf(prefix, jdk) || !checkRelease(jdk)) return false;
     // Another user, such as root under sudo, must leave no files that the owner cannot replace.
     struct stat status {};
     if (stat(home.c_str(), &status) != 0 || status.st_uid != geteuid()) return false;

@@ -4,14 +4,16 @@
 
 #include <filesystem>
 
+#include "runtime/base/result.h"
+
 namespace moka::launcher {
 
 // In each overlay, leads to the JDK beneath it.
 inline constexpr const char* kLinkToJdk = "lib/moka-jdk";
 
 // Returns the overlay of `jdk` with the VM in `prefix`/lib, which it creates or renews in the user's cache folder.
-// Throws std::runtime_error, with advice, if it cannot.
-std::filesystem::path findOrCreateOverlay(const std::filesystem::path& prefix, const std::filesystem::path& jdk);
+Checked<std::filesystem::path> findOrCreateOverlay(const std::filesystem::path& prefix,
+                                                   const std::filesystem::path& jdk);
 
 // For a program that started from `home` without `moka`. True if that is an overlay whose JDK or Moka had changed, and
 // it has been made anew.

@@ -16,8 +16,8 @@ namespace moka {
 namespace {
 
 // A process has one VM, once. A start that fails for its options leaves the VM unborn.
-enum class Phase { Unborn, Starting, Running, Ended };
-std::atomic<Phase> phase = Phase::Unborn;
+enum class Phase { NotStarted, Starting, Running, Ended };
+std::atomic<Phase> phase = Phase::NotStarted;
 
 // The start of JDK 1.1's arguments, with which the launcher asks how large to make the main thread's stack.
 struct LegacyInitArgs {
@@ -94,7 +94,8 @@ jint destroyJavaVm(JavaVM* vm) {
   becomeRunning(self);
   library::shutDown(self);
   phase = Phase::Ended;
-  [[maybe_unused]] static auto* forEver = new StopTheWorld(self);
+  // Daemon threads must run no more Java code. Statics are never destroyed, so the world stays stopped.
+  static StopTheWorld forEver(self);
   return JNI_OK;
 }
 
@@ -129,21 +130,21 @@ JNIEXPORT jint JNICALL JNI_GetDefaultJavaVMInitArgs(void* arguments) {
 JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArguments) {
   auto* arguments = static_cast<JavaVMInitArgs*>(initArguments);
   if (!hasOptionList(arguments->version)) return JNI_EVERSION;
-  if (Phase found = Phase::Unborn; !phase.compare_exchange_strong(found, Phase::Starting)) {
+  if (Phase found = Phase::NotStarted; !phase.compare_exchange_strong(found, Phase::Starting)) {
     return found == Phase::Ended ? JNI_ERR : JNI_EEXIST;
   }
 
   takeHooks(*arguments);
-  if (std::string failure = configureVm(*arguments); !failure.empty()) {
-    host::print(stderr, failure + "\n");
+  if (Checked<> configured = configureVm(*arguments); !configured) {
+    host::print(stderr, configured.error().message + "\n");
     forgetOptions();
     forgetHooks();
-    phase = Phase::Unborn;
+    phase = Phase::NotStarted;
     return JNI_ERR;
   }
   library::settings().javaVm = &theVm;
-  if (std::string failure = startVm(); !failure.empty()) {
-    host::print(stderr, failure + "\n");
+  if (Checked<> started = startVm(); !started) {
+    host::print(stderr, started.error().message + "\n");
     if (Thread::current() != nullptr) {  // Other threads may be running, with no way to stop.
       if (host::abortHook != nullptr) host::abortHook();
       library::exitProcess(1);

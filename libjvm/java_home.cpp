@@ -1,7 +1,6 @@
 #include "libjvm/java_home.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -10,6 +9,7 @@
 
 #include "launcher/jdk_release.h"
 #include "launcher/overlay.h"
+#include "runtime/base/problem.h"
 
 namespace moka {
 namespace {
@@ -39,21 +39,18 @@ void replaceProcess(const fs::path& program) {
 }  // namespace
 
 // We are in HOME/lib/server or HOME/lib/client, unless a stock launcher was told to load us from elsewhere.
-std::string findJavaHome() {
+Checked<std::string> findJavaHome() {
   fs::path ours = ourFolder().parent_path().parent_path();
   fs::path launchers = libraryHolding(dlsym(RTLD_DEFAULT, "JLI_Launch")).parent_path().parent_path();
   std::error_code ignored;
   for (const fs::path& home : {ours, launchers}) {
-    if (!home.empty() && fs::exists(home / "lib/modules", ignored))
-      return fs::absolute(home, ignored).lexically_normal();
+    if (home.empty() || !fs::exists(home / "lib/modules", ignored)) continue;
+    std::string path = fs::absolute(home, ignored).lexically_normal();
+    Checked<> suits = launcher::checkRelease(path);
+    if (!suits) return problem("Moka needs OpenJDK 17, and cannot use {}: {}.", path, suits.error().message);
+    return path;
   }
-  return "";
-}
-
-std::string checkJdk(const std::string& home) {
-  if (home.empty()) return "Moka's libjvm.so is not in a JDK; use the home that `moka --print-home` prints.";
-  std::string fault = launcher::faultOfRelease(home);
-  return fault.empty() ? "" : fmt::format("Moka needs OpenJDK 17, and cannot use {}: {}.", home, fault);
+  return problem("Moka's libjvm.so is not in a JDK; use the home that `moka --print-home` prints.");
 }
 
 bool isLoadedAsClient() { return ourFolder().filename() == "client"; }

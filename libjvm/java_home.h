@@ -3,13 +3,12 @@
 
 #include <string>
 
+#include "runtime/base/result.h"
+
 namespace moka {
 
-// Empty if there is none.
-std::string findJavaHome();
-
-// Returns why the home does not suit Moka, or nothing.
-std::string checkJdk(const std::string& home);
+// Finds the home, and checks that it is a JDK of the version that Moka needs.
+Checked<std::string> findJavaHome();
 
 // Whether the launcher was given -client.
 bool isLoadedAsClient();

@@ -1,7 +1,5 @@
 #include "libjvm/option_sources.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
@@ -11,13 +9,17 @@
 #include <utility>
 
 #include "runtime/base/host.h"
+#include "runtime/base/problem.h"
 
 namespace moka {
 namespace {
 
-// Splits at white space outside single or double quotes. False if a quote is left open. Where comments are allowed, one
-// runs from a # at the start of a word to the end of the line.
-bool splitOptions(std::string_view text, std::vector<std::string>& options, bool allowsComments = false) {
+using Options = std::vector<std::string>;
+
+// Splits the text at white space outside single or double quotes. Where comments are allowed, one runs from a # at the
+// start of a word to the end of the line. `source` names the text in an error.
+Checked<Options> splitOptions(std::string_view text, std::string_view source, bool allowsComments = false) {
+  Options options;
   char quote = 0;
   bool inOption = false;
   bool inComment = false;
@@ -35,54 +37,56 @@ bool splitOptions(std::string_view text, std::vector<std::string>& options, bool
       options.back() += c;
     }
   }
-  return quote == 0;
+  if (quote != 0) return problem("Unmatched quote in {}", source);
+  return options;
 }
 
-std::string addEnvironment(const char* variable, std::vector<std::string>& options) {
+// The options in an environment variable. As in HotSpot, a line on stderr tells the user that they were picked up.
+Checked<Options> optionsInEnvironment(const char* variable) {
   const char* text = secure_getenv(variable);
-  if (text == nullptr) return "";
+  if (text == nullptr) return Options();
   host::print(stderr, fmt::format("Picked up {}: {}\n", variable, text));
-  return splitOptions(text, options) ? "" : fmt::format("Unmatched quote in {}", variable);
+  return splitOptions(text, variable);
 }
 
-// -XX:VMOptionsFile holds whole options, and -XX:Flags what would follow "-XX:".
-std::string addExpanded(const std::string& option, std::vector<std::string>& options) {
+// The options that one option stands for, which is itself unless it names a file of options. The file of
+// -XX:VMOptionsFile holds whole options, and that of -XX:Flags holds what would follow "-XX:".
+Checked<Options> expand(const std::string& option) {
   bool holdsFlags = option.starts_with("-XX:Flags=");
-  if (!holdsFlags && !option.starts_with("-XX:VMOptionsFile=")) {
-    options.push_back(option);
-    return "";
-  }
+  if (!holdsFlags && !option.starts_with("-XX:VMOptionsFile=")) return Options{option};
   std::string path = option.substr(option.find('=') + 1);
-  std::string text;
-  if (std::string error = readTextFile(path, text); !error.empty()) return error;
-  std::vector<std::string> words;
-  if (!splitOptions(text, words, holdsFlags)) return fmt::format("Unmatched quote in {}", path);
-  for (const std::string& word : words) options.push_back(holdsFlags ? "-XX:" + word : word);
-  return "";
+  std::string text = MOKA_TRY(readTextFile(path));
+  Options options = MOKA_TRY(splitOptions(text, path, holdsFlags));
+  if (holdsFlags) {
+    for (std::string& flag : options) flag.insert(0, "-XX:");
+  }
+  return options;
 }
+
+void append(Options& options, const Options& more) { options.insert(options.end(), more.begin(), more.end()); }
 
 }  // namespace
 
-std::string readTextFile(const std::string& path, std::string& text) {
+Checked<std::string> readTextFile(const std::string& path) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text;
   std::ifstream file(path);
   if (!file || std::getline(file, text, '\0').bad()) {
-    return fmt::format("Could not read '{}': {}", path, std::strerror(errno));
+    return problem("Could not read '{}': {}", path, std::strerror(errno));
   }
+  if (!file.eof()) return problem("Could not read '{}': it is not UTF-8 text", path);  // It has a zero byte.
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   std::ranges::replace(text, '\r', '\n');  // No reader minds the blank lines that this makes of CRLF.
-  return file.eof() ? "" : fmt::format("Could not read '{}': it is not UTF-8 text", path);
+  return text;
 }
 
-std::string gatherOptions(const JavaVMInitArgs& arguments, std::vector<std::string>& options) {
-  std::vector<std::string> given;
-  std::string error = addEnvironment("JAVA_TOOL_OPTIONS", given);
+Checked<Options> gatherOptions(const JavaVMInitArgs& arguments) {
+  Options given = MOKA_TRY(optionsInEnvironment("JAVA_TOOL_OPTIONS"));
   for (int i = 0; i < arguments.nOptions; i++) given.emplace_back(arguments.options[i].optionString);
-  if (error.empty()) error = addEnvironment("_JAVA_OPTIONS", given);
-  for (const std::string& option : given) {
-    if (error.empty()) error = addExpanded(option, options);
-  }
-  return error;
+  append(given, MOKA_TRY(optionsInEnvironment("_JAVA_OPTIONS")));
+  Options options;
+  for (const std::string& option : given) append(options, MOKA_TRY(expand(option)));
+  return options;
 }
 
 }  // namespace moka

@@ -6,10 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/result.h"
+
 namespace moka {
 
-// These return what is wrong, or nothing.
-std::string gatherOptions(const JavaVMInitArgs& arguments, std::vector<std::string>& options);
-std::string readTextFile(const std::string& path, std::string& text);
+// All options in the order in which they apply. -XX:VMOptionsFile and -XX:Flags are replaced by what their files hold.
+Checked<std::vector<std::string>> gatherOptions(const JavaVMInitArgs& arguments);
+
+// The text of a file of options or commands, without a byte order mark, and with \n at the end of each line.
+Checked<std::string> readTextFile(const std::string& path);
 
 }  // namespace moka

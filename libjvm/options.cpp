@@ -107,13 +107,13 @@ std::string gcLogFile;  // Of -Xloggc.
 // -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
 std::vector<Problem> unrecognized;
 
-std::optional<std::string_view> after(std::string_view option, std::string_view prefix) {
+std::optional<std::string_view> textAfter(std::string_view option, std::string_view prefix) {
   return option.starts_with(prefix) ? std::optional(option.substr(prefix.size())) : std::nullopt;
 }
 
 // What follows `known` in the option, which for most must be nothing.
-std::optional<std::string_view> match(std::string_view option, std::string_view known) {
-  return option == known || known.ends_with('=') || known.ends_with(':') ? after(option, known) : std::nullopt;
+std::optional<std::string_view> matchOption(std::string_view option, std::string_view known) {
+  return option == known || known.ends_with('=') || known.ends_with(':') ? textAfter(option, known) : std::nullopt;
 }
 
 Problem unsupported(std::string_view option) { return problem("Moka does not support the option {}", option); }
@@ -121,8 +121,8 @@ Problem unsupported(std::string_view option) { return problem("Moka does not sup
 Checked<> addCompileCommands(std::string_view lines) {
   while (!lines.empty()) {
     std::string_view line = takeUntil(lines, '\n');
-    std::string error = compile_commands::add(line);
-    if (!error.empty()) return problem("Invalid CompileCommand '{}': {}", line, error);
+    Checked<> added = compile_commands::add(line);
+    if (!added) return problem("Invalid CompileCommand '{}': {}", line, added.error().message);
   }
   return {};
 }
@@ -140,15 +140,13 @@ Checked<> addCompileOnly(std::string_view list) {
 }
 
 Checked<> applyFlag(std::string_view setting) {
-  if (auto list = after(setting, "CompileOnly=")) return addCompileOnly(*list);
-  if (auto command = after(setting, "CompileCommand=")) return addCompileCommands(*command);
-  if (auto path = after(setting, "CompileCommandFile=")) {
-    std::string text;
-    std::string error = readTextFile(std::string(*path), text);
-    return error.empty() ? addCompileCommands(text) : Problem{error};
+  if (auto list = textAfter(setting, "CompileOnly=")) return addCompileOnly(*list);
+  if (auto command = textAfter(setting, "CompileCommand=")) return addCompileCommands(*command);
+  if (auto path = textAfter(setting, "CompileCommandFile=")) {
+    return addCompileCommands(MOKA_TRY(readTextFile(std::string(*path))));
   }
   for (std::string_view share : {"MaxRAM", "MinRAM", "InitialRAM"}) {
-    auto text = after(setting, fmt::format("{}Fraction=", share));
+    auto text = textAfter(setting, fmt::format("{}Fraction=", share));
     size_t parts = text ? flags::parseSize(*text).value_or(0) : 0;
     if (parts > 0) return flags::set(fmt::format("{}Percentage={}", share, 100.0 / static_cast<double>(parts)));
   }
@@ -179,8 +177,8 @@ Checked<> applyLogOption(std::string_view setting) {
     host::print(stdout, log::help());
     library::exitProcess(0);
   }
-  std::string error = log::configure(setting);
-  if (!error.empty()) return problem("Invalid -Xlog option '-Xlog:{}': {}", setting, error);
+  Checked<> configured = log::configure(setting);
+  if (!configured) return problem("Invalid -Xlog option '-Xlog:{}': {}", setting, configured.error().message);
   return {};
 }
 
@@ -227,7 +225,8 @@ bool applyAssertionOption(std::string_view option) {
 }
 
 bool isUnheeded(std::string_view option) {
-  return std::ranges::any_of(kUnheeded, [&](std::string_view known) { return match(option, known).has_value(); }) ||
+  return std::ranges::any_of(kUnheeded,
+                             [&](std::string_view known) { return matchOption(option, known).has_value(); }) ||
          std::ranges::any_of(kUnheededPrefixes, [&](std::string_view prefix) { return option.starts_with(prefix); });
 }
 
@@ -253,11 +252,11 @@ bool applyPlainOption(std::string_view option) {
     host::print(stdout, fmt::format("{} ({})\n", settings().properties["java.vm.name"],
                                     settings().properties["java.vm.version"]));
     library::exitProcess(0);
-  } else if (auto file = after(option, "-Xloggc:")) {
+  } else if (auto file = textAfter(option, "-Xloggc:")) {
     gcLogFile = *file;
   } else if (isUnheeded(option)) {
     unheeded.add(option);
-  } else if (auto path = after(option, "-Xbootclasspath/a:")) {
+  } else if (auto path = textAfter(option, "-Xbootclasspath/a:")) {
     std::string& all = settings().properties["jdk.boot.class.path.append"];
     all += fmt::format("{}{}", all.empty() ? "" : ":", *path);
     boot_image::appendPath(*path);
@@ -269,25 +268,25 @@ bool applyPlainOption(std::string_view option) {
 
 Checked<> applyOption(std::string_view option) {
   for (const Synonym& row : kSynonyms) {
-    if (auto rest = match(option, row.option)) return applyOption(fmt::format("{}{}", row.meaning, *rest));
+    if (auto rest = matchOption(option, row.option)) return applyOption(fmt::format("{}{}", row.meaning, *rest));
   }
   for (std::string_view known : kWithoutEffect) {
-    if (match(option, known)) return {};
+    if (matchOption(option, known)) return {};
   }
-  if (auto setting = after(option, "-XX:")) return applyFlag(*setting);
-  if (auto property = after(option, "-D")) {
+  if (auto setting = textAfter(option, "-XX:")) return applyFlag(*setting);
+  if (auto property = textAfter(option, "-D")) {
     setProperty(*property);
     return {};
   }
-  if (auto setting = after(option, "-Xlog:")) return applyLogOption(*setting);
-  if (auto names = after(option, "-verbose:"); names && names->find(',') != names->npos) {
+  if (auto setting = textAfter(option, "-Xlog:")) return applyLogOption(*setting);
+  if (auto names = textAfter(option, "-verbose:"); names && names->find(',') != names->npos) {
     for (size_t before = unrecognized.size(); !names->empty() && unrecognized.size() == before;) {
       MOKA_TRY(applyOption(fmt::format("-verbose:{}", takeUntil(*names, ','))));
     }
     return {};
   }
   for (const SizeOption& row : kSizeOptions) {
-    auto text = after(option, row.prefix);
+    auto text = textAfter(option, row.prefix);
     if (!text) continue;
     std::optional<size_t> size = flags::parseSize(*text);
     if (!size) return problem("Invalid {}: {}", row.meaning, option);
@@ -296,12 +295,12 @@ Checked<> applyOption(std::string_view option) {
   for (std::string_view prefix : kUnsupported) {
     if (option.starts_with(prefix)) return unsupported(option);
   }
-  if (auto patch = after(option, "--patch-module=")) {
+  if (auto patch = textAfter(option, "--patch-module=")) {
     std::string_view module = takeUntil(*patch, '=');
     boot_image::patchModule(module, *patch);
   }
   for (const ModuleOption& row : kModuleOptions) {
-    if (auto value = after(option, row.prefix)) {
+    if (auto value = textAfter(option, row.prefix)) {
       addModuleProperty(row, *value);
       return {};
     }
@@ -320,8 +319,7 @@ bool isUserArgument(std::string_view option) {
 }  // namespace
 
 Checked<> applyOptions(const JavaVMInitArgs& arguments) {
-  std::vector<std::string> options;
-  if (std::string error = gatherOptions(arguments, options); !error.empty()) return Problem{error};
+  std::vector<std::string> options = MOKA_TRY(gatherOptions(arguments));
   for (const std::string& option : options) {
     MOKA_TRY(applyOption(option));
     if (isUserArgument(option)) settings().vmArguments.push_back(option);

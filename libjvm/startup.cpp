@@ -26,8 +26,10 @@
 namespace moka {
 namespace {
 
-std::string asInitializationError(const std::string& failure) {
-  return failure.empty() ? "" : "Error occurred during initialization of VM\n" + failure;
+// Puts HotSpot's usual first line before the message of a failure.
+Checked<> asInitializationError(const Checked<>& step) {
+  if (step) return {};
+  return Problem{"Error occurred during initialization of VM\n" + step.error().message};
 }
 
 std::string commandLine() {
@@ -38,55 +40,58 @@ std::string commandLine() {
 }
 
 // The checks that need more than the flags. The heap comes last, since it is kept once it has been reserved.
-std::string makeCompilersAndHeap() {
+Checked<> makeCompilersAndHeap() {
   std::string failure;
   std::unique_ptr<Tiering> policy(flags::mode != flags::Mode::Interpreted ? jit::newPolicy(failure) : nullptr);
   if (failure.empty()) failure = jit::workbench::checkFiles();
-  if (failure.empty()) failure = log::openFiles();
-  if (failure.empty()) collector = gc::newCollector(failure);
-  if (failure.empty()) tiering = policy.release();
-  return failure;
+  if (!failure.empty()) return Problem{failure};
+  MOKA_TRY(log::openFiles());
+  collector = gc::newCollector(failure);
+  if (!failure.empty()) return Problem{failure};
+  tiering = policy.release();
+  return {};
 }
 
-std::string initializeMachine() {
+// Sets up all that must exist before the first class is loaded.
+Checked<> initializeRuntime() {
   machine::fitMallocToAddressSpace();
-  if (!code_cache::initialize()) return "Could not reserve the code cache below 2 GB";
+  if (!code_cache::initialize()) return Problem{"Could not reserve the code cache below 2 GB"};
   prepareCrashReport(commandLine());
   installFaultHandlers();
   interp::initialize();
   jit::initializeDeoptimizer();
-  std::string failure = jit::workbench::start();
-  return failure.empty() ? library::install() : failure;
+  if (std::string failure = jit::workbench::start(); !failure.empty()) return Problem{failure};
+  return library::install();
 }
 
-std::string bootJdk() {
-  if (threads::attach(false) == nullptr) return "Could not set up the main thread";
+// Attaches the calling thread, loads the first classes, and runs the JDK's own start-up code.
+Checked<> bootJdk() {
+  if (threads::attach(false) == nullptr) return Problem{"Could not set up the main thread"};
   Thread& self = *Thread::current();
   HandleScope scope(self);
-  if (std::string failure = loadBootClasses(self, library::settings().javaHome); !failure.empty()) return failure;
-  if (library::boot(self)) return "";
-  return self.hasException() ? library::describeThrowable(self.pendingException) : "The boot layer was not created";
+  MOKA_TRY(loadBootClasses(self, library::settings().javaHome));
+  if (library::boot(self)) return {};
+  if (self.hasException()) return Problem{library::describeThrowable(self.pendingException)};
+  return Problem{"The boot layer was not created"};
 }
 
 }  // namespace
 
-std::string configureVm(const JavaVMInitArgs& arguments) {
-  library::settings().javaHome = findJavaHome();
-  std::string failure = checkJdk(library::settings().javaHome);
-  if (!failure.empty()) return failure;
+Checked<> configureVm(const JavaVMInitArgs& arguments) {
+  library::settings().javaHome = MOKA_TRY(findJavaHome());
   followJdkUpdate(library::settings().javaHome);
   if (isLoadedAsClient()) flags::TieredStopAtLevel = 1;
   setDefaultProperties();
-  if (Checked<> applied = applyOptions(arguments); !applied) return applied.error().message;
+  MOKA_TRY(applyOptions(arguments));
   return asInitializationError(makeCompilersAndHeap());
 }
 
-std::string startVm() {
+Checked<> startVm() {
   setPropertiesFromFlags();
   if (tiering != nullptr) counters::compilerThreads.set(flags::CICompilerCount);
   if (flags::PrintFlagsFinal || flags::PrintFlagsWithComments) flags::printAll();
-  std::string failure = initializeMachine();
-  return asInitializationError(failure.empty() ? bootJdk() : failure);
+  MOKA_TRY(asInitializationError(initializeRuntime()));
+  return asInitializationError(bootJdk());
 }
 
 }  // namespace moka

@@ -3,16 +3,14 @@
 
 #include <jni.h>
 
-#include <string>
+#include "runtime/base/result.h"
 
 namespace moka {
 
-// Both steps return what went wrong, or nothing.
-
 // Applies and checks the options, and reserves the heap. If it fails, forgetOptions() undoes all that it did.
-std::string configureVm(const JavaVMInitArgs& arguments);
+Checked<> configureVm(const JavaVMInitArgs& arguments);
 
 // Starts the VM on the calling thread, which it leaves attached and Running. There is no way back from this.
-std::string startVm();
+Checked<> startVm();
 
 }  // namespace moka

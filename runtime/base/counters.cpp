@@ -1,6 +1,6 @@
 #include "runtime/base/counters.h"
 
-#include <mutex>
+#include "runtime/base/mutex.h"
 
 namespace moka::counters {
 namespace {
@@ -23,7 +23,7 @@ const Text lastRefusedMethod("sun.ci.lastFailedMethod");
 const Text lastDiscardedMethod("sun.ci.lastInvalidatedMethod");
 
 void Text::set(std::string_view text) const {
-  static std::mutex mutex;
+  static Mutex mutex(LockRank::Leaf);
   std::lock_guard lock(mutex);
   bytes_[text.copy(bytes_, kBytes - 1)] = '\0';
 }

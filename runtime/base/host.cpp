@@ -17,14 +17,14 @@
 namespace moka::host {
 namespace {
 
-std::atomic<bool> isImpatient = false;
+std::atomic<bool> isWaitLimited = false;
 std::atomic<bool> hasGivenUp = false;  // Then later writes do not wait at all.
 
 // False if the wait was given up. An error counts as room, since the write then reports it.
 bool awaitRoom(int file) {
   constexpr int kWaitMillis = 1000;
   for (pollfd request{file, POLLOUT, 0};;) {
-    bool isLastWait = isImpatient;
+    bool isLastWait = isWaitLimited;
     int ready = poll(&request, 1, hasGivenUp ? 0 : kWaitMillis);
     if (ready > 0 || (ready < 0 && errno != EINTR)) return true;
     if (ready < 0 || !isLastWait) continue;
@@ -92,6 +92,6 @@ int write(FILE* stream, std::string_view text) {
 
 const char* describeWriteError(int error) { return error == ETIMEDOUT ? "nobody is reading it" : std::strerror(error); }
 
-void stopWaitingForReaders() { isImpatient = true; }
+void stopWaitingForReaders() { isWaitLimited = true; }
 
 }  // namespace moka::host

@@ -1,10 +1,11 @@
 #include "runtime/base/log.h"
 
 #include <chrono>
-#include <mutex>
 #include <vector>
 
 #include "runtime/base/log_output.h"
+#include "runtime/base/mutex.h"
+#include "runtime/base/problem.h"
 #include "runtime/base/text.h"
 
 namespace moka::log {
@@ -59,15 +60,13 @@ constexpr std::string_view kKnownTags =
 
 const auto startTime = std::chrono::steady_clock::now();
 
-// Never destroyed, since threads outlive exit().
-std::mutex& outputMutex = *new std::mutex;
-std::vector<Output>& outputs = *new std::vector<Output>;
+Mutex outputMutex(LockRank::Leaf);
+std::vector<Output> outputs;
 
 Output& outputNamed(std::string_view name) {
   auto found = std::ranges::find(outputs, name, &Output::name);
   if (found != outputs.end()) return *found;
-  outputs.emplace_back(name).setDecorators("");
-  return outputs.back();
+  return outputs.emplace_back(name);
 }
 
 void updateEnabledTags() {
@@ -84,24 +83,24 @@ bool matches(std::string_view tagSet, std::string_view names, bool allowsMore) {
   return true;
 }
 
-// Applies "TAG[+TAG...][*][=LEVEL]" to a mask of tag sets.
-std::string select(std::string_view selection, uint32_t& mask) {
+// Applies one selection, "TAG[+TAG...][*][=LEVEL]", to a mask that has a bit for each Tag. Returns the new mask.
+Checked<uint32_t> applySelection(std::string_view selection, uint32_t mask) {
   std::string_view names = takeUntil(selection, '=');
   std::string_view level = selection.empty() ? "info" : selection;
   const std::string_view* finest = std::ranges::find(kLevels, level);
-  if (finest == std::end(kLevels)) return fmt::format("'{}' is not a log level", level);
+  if (finest == std::end(kLevels)) return problem("'{}' is not a log level", level);
   if (names == "all") names = "*";
   bool allowsMore = names.ends_with('*');
   if (allowsMore) names.remove_suffix(1);
   for (std::string_view rest = names; !rest.empty();) {
     std::string_view name = takeUntil(rest, '+');
-    if (!listHas(kKnownTags, ' ', name)) return fmt::format("'{}' is not one of the tags; see -Xlog:help", name);
+    if (!listHas(kKnownTags, ' ', name)) return problem("'{}' is not one of the tags; see -Xlog:help", name);
   }
   for (size_t i = 0; i < std::size(kMessageKinds); i++) {
     bool isOn = std::ranges::find(kLevels, kMessageKinds[i].level) <= finest;
     if (matches(kMessageKinds[i].tagSet, names, allowsMore)) mask = isOn ? mask | 1U << i : mask & ~(1U << i);
   }
-  return "";
+  return mask;
 }
 
 // A colon between double quotes is part of the path.
@@ -111,23 +110,27 @@ std::string takeOutputName(std::string_view& setting) {
     char c = setting.front();
     setting.remove_prefix(1);
     if (c == ':' && !isQuoted) break;
-    c == '"' ? void(isQuoted = !isQuoted) : name.push_back(c);
+    if (c == '"') {
+      isQuoted = !isQuoted;
+    } else {
+      name.push_back(c);
+    }
   }
   if (name.empty() || name == "#0") return "stdout";
   if (name == "#1") return "stderr";
   return name == "stdout" || name == "stderr" || name.starts_with("file=") ? name : "file=" + name;
 }
 
-std::string addSelections(std::string_view setting) {
+Checked<> addSelections(std::string_view setting) {
   std::string_view selections = takeUntil(setting, ':');
   Output& output = outputNamed(takeOutputName(setting));
   uint32_t mask = output.tags;
-  std::string error = output.setDecorators(takeUntil(setting, ':'));
+  MOKA_TRY(output.setDecorators(takeUntil(setting, ':')));
   if (selections.empty()) selections = "all";
-  while (error.empty() && !selections.empty()) error = select(takeUntil(selections, ','), mask);
-  if (error.empty()) error = output.setRotation(setting);
-  if (error.empty()) output.tags = mask;
-  return error;
+  while (!selections.empty()) mask = MOKA_TRY(applySelection(takeUntil(selections, ','), mask));
+  MOKA_TRY(output.setRotation(setting));
+  output.tags = mask;
+  return {};
 }
 
 }  // namespace
@@ -140,24 +143,23 @@ void setEnabled(Tag tag, bool on) {
   updateEnabledTags();
 }
 
-std::string configure(std::string_view setting) {
+Checked<> configure(std::string_view setting) {
   std::lock_guard lock(outputMutex);
-  std::string error;
   if (setting == "disable") {
     for (Output& output : outputs) output.tags = 0;
   } else if (setting != "async") {
-    error = addSelections(setting);
+    MOKA_TRY(addSelections(setting));
   }
   updateEnabledTags();
-  return error;
+  return {};
 }
 
-std::string openFiles() {
+Checked<> openFiles() {
   std::lock_guard lock(outputMutex);
   for (Output& output : outputs) {
-    if (std::string error = output.open(); !error.empty()) return "Invalid -Xlog option: " + error;
+    if (Checked<> opened = output.open(); !opened) return problem("Invalid -Xlog option: {}", opened.error().message);
   }
-  return "";
+  return {};
 }
 
 void reset() {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/result.h"
+
 namespace moka::log {
 
 // The kinds of message. Each has a tag set and a level.
@@ -38,10 +40,9 @@ inline bool enabled(Tag tag) { return (enabledTags >> static_cast<int>(tag)) & 1
 void setEnabled(Tag tag, bool on);  // On standard output, as -verbose does.
 
 // Applies what follows "-Xlog:", which is "disable", "async" or "[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]".
-// Returns what is wrong with it, or an empty string.
-std::string configure(std::string_view setting);
-// Opens the files that configure() has named. Returns what is wrong, or an empty string.
-std::string openFiles();
+Checked<> configure(std::string_view setting);
+// Opens the files that configure() has named.
+Checked<> openFiles();
 // Closes them, and undoes every configure().
 void reset();
 std::string help();

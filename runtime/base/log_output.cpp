@@ -9,9 +9,11 @@
 #include <ctime>
 #include <utility>
 
+#include "runtime/base/check.h"
 #include "runtime/base/flag_options.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
+#include "runtime/base/problem.h"
 #include "runtime/base/text.h"
 
 namespace moka::log {
@@ -80,31 +82,37 @@ bool isRegularFile(const std::string& path) {
 
 }  // namespace
 
-std::string Output::setDecorators(std::string_view list) {
+Output::Output(std::string_view name) : name_(name) { MOKA_CHECK(setDecorators("")); }
+
+Checked<> Output::setDecorators(std::string_view list) {
   if (list.empty()) list = "uptime,level,tags";
   uint32_t chosen = 0;
   while (!list.empty() && list != "none") {
     std::string_view name = takeUntil(list, ',');
     const Decorator* row = std::ranges::find_if(
         kDecorators, [&](const Decorator& known) { return known.name == name || known.abbreviation == name; });
-    if (row == std::end(kDecorators)) return fmt::format("'{}' is not a decorator", name);
+    if (row == std::end(kDecorators)) return problem("'{}' is not a decorator", name);
     chosen |= 1U << (row - kDecorators);
   }
   decorators_ = chosen;
-  return "";
+  return {};
 }
 
-std::string Output::setRotation(std::string_view options) {
+Checked<> Output::setRotation(std::string_view options) {
   while (!options.empty()) {
     std::string_view value = takeUntil(options, ',');
     std::string_view key = takeUntil(value, '=');
-    if (key != "filecount" && key != "filesize") return fmt::format("'{}' is neither filecount nor filesize", key);
+    if (key != "filecount" && key != "filesize") return problem("'{}' is neither filecount nor filesize", key);
     std::optional<size_t> number = flags::parseSize(value);
     bool isCount = key == "filecount";
-    if (!number || (isCount && *number > kMaxFileCount)) return fmt::format("'{}' is not a valid {}", value, key);
-    (isCount ? fileCount_ : fileSize_) = *number;
+    if (!number || (isCount && *number > kMaxFileCount)) return problem("'{}' is not a valid {}", value, key);
+    if (isCount) {
+      fileCount_ = *number;
+    } else {
+      fileSize_ = *number;
+    }
   }
-  return "";
+  return {};
 }
 
 bool Output::openFile(const char* mode) {
@@ -113,15 +121,15 @@ bool Output::openFile(const char* mode) {
   return file != nullptr;
 }
 
-std::string Output::open() {
-  if (!name_.starts_with("file=")) return "";
+Checked<> Output::open() {
+  if (!name_.starts_with("file=")) return {};
   path_ = name_.substr(std::strlen("file="));
   replaceFirst(path_, "%p", std::to_string(getpid()));
   replaceFirst(path_, "%t", formatTime("%F_%H-%M-%S", now().tv_sec));
   if (fileCount_ > 0 && isRegularFile(path_)) archive();
-  if (!openFile("we")) return fmt::format("cannot open '{}': {}", path_, std::strerror(errno));
+  if (!openFile("we")) return problem("cannot open '{}': {}", path_, std::strerror(errno));
   if (!isRegularFile(path_)) fileCount_ = 0;  // Such as /dev/stdout, or a pipe.
-  return "";
+  return {};
 }
 
 // Gives the active file the first unused number, or else that of the oldest.
@@ -146,7 +154,11 @@ void Output::write(std::string_view level, std::string_view lineTags, std::strin
     line += fmt::format("[{}]", row.text != nullptr ? row.text() : row.name == "level" ? level : lineTags);
   }
   line += fmt::format("{}{}\n", line.empty() ? "" : " ", message);
-  file_ != nullptr ? writeToFile(line) : host::print(name_ == "stderr" ? stderr : stdout, line);
+  if (file_ != nullptr) {
+    writeToFile(line);
+  } else {
+    host::print(name_ == "stderr" ? stderr : stdout, line);
+  }
 }
 
 // Later lines are still tried, since a full disk may get room again.

@@ -7,18 +7,22 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/result.h"
+
 namespace moka::log {
 
 class Output {
  public:
-  explicit Output(std::string_view name) : name_(name) {}
+  explicit Output(std::string_view name);
 
   const std::string& name() const { return name_; }  // "stdout", "stderr", or "file=" and a path.
 
-  // These return what is wrong, or nothing.
-  std::string setDecorators(std::string_view list);
-  std::string setRotation(std::string_view options);
-  std::string open();
+  // Chooses what precedes each line, from a list such as "time,tags". An empty list gives uptime, level and tags.
+  Checked<> setDecorators(std::string_view list);
+  // Applies a list such as "filecount=3,filesize=1m".
+  Checked<> setRotation(std::string_view options);
+  // Opens the file, if this output is one. With rotation, an existing file is archived first.
+  Checked<> open();
 
   void write(std::string_view level, std::string_view tags, std::string_view message);
 

@@ -23,18 +23,18 @@ constexpr size_t kMaxChunkSize = size_t{128} << 10;
 // Leaves room below for the image and the heap of a program that embeds the VM and is not position-independent.
 constexpr uintptr_t kLowMemoryStart = uintptr_t{128} << 20;
 
-std::mutex reservationMutex;
+Mutex reservationMutex(LockRank::Leaf);  // Guards nextAddress.
 uintptr_t nextAddress = kLowMemoryStart;
 
-std::mutex regionMutex;
+Mutex regionMutex(LockRank::ArenaRegions);  // Guards freeMemory().
 std::atomic<size_t> largestFreeBytes = 0;
 std::atomic<size_t> arenaBytes = 0;
 std::atomic<size_t> reclaimableArenaBytes = 0;
 
 // All zeroes.
 RangeAllocator& freeMemory() {
-  static auto* ranges = new RangeAllocator;
-  return *ranges;
+  static RangeAllocator ranges;
+  return ranges;
 }
 
 // Adds regions, which join if they are neighbours, until a free range is that large. The caller holds regionMutex.
@@ -69,6 +69,9 @@ void* reserveLowMemory(size_t bytes, bool executable) {
   }
   return nullptr;
 }
+
+// The destructor needs freeMemory(). Making that first lets it outlive a static arena, where statics are destroyed.
+Arena::Arena(bool isReclaimable) : isReclaimable_(isReclaimable) { freeMemory(); }
 
 Arena::~Arena() {
   for (std::span<char> chunk : chunks_) std::ranges::fill(chunk, 0);

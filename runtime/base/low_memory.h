@@ -5,12 +5,13 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <new>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "runtime/base/mutex.h"
 
 namespace moka {
 
@@ -43,7 +44,7 @@ void* reserveLowMemory(size_t bytes, bool executable);
 // Zeroed low memory that is freed all at once. Any thread may allocate; the destructors of its contents never run.
 class Arena {
  public:
-  explicit Arena(bool isReclaimable = false) : isReclaimable_(isReclaimable) {}
+  explicit Arena(bool isReclaimable = false);
   ~Arena();
 
   void* allocate(size_t bytes, size_t alignment = 8);
@@ -83,7 +84,7 @@ class Arena {
  private:
   uintptr_t takeChunk(size_t bytes);
 
-  std::mutex mutex_;
+  Mutex mutex_{LockRank::Arena};
   uintptr_t top_ = 0;
   uintptr_t end_ = 0;
   size_t bytes_ = 0;

@@ -38,7 +38,7 @@ std::vector<Membership> readMemberships(const std::string& process) {
 }
 
 // A file that is missing, or says "max" or -1, sets no limit.
-void tighten(ContainerLimits& limits, const std::string& group, bool isVersion2) {
+void applyGroupLimits(ContainerLimits& limits, const std::string& group, bool isVersion2) {
   int64_t bytes = 0;
   int64_t quota = 0;
   int64_t period = 0;
@@ -88,7 +88,7 @@ ContainerLimits readContainerLimits(const std::string& process) {
       below = below.starts_with(root) ? below.substr(root.size()) : "";
       if (below.starts_with('/')) below.remove_prefix(1);
       for (std::string group = mountPoint;; group.append("/").append(takeUntil(below, '/'))) {
-        tighten(limits, group, isVersion2);
+        applyGroupLimits(limits, group, isVersion2);
         if (below.empty()) break;
       }
     }

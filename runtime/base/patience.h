@@ -6,13 +6,15 @@
 
 #include <cstdint>
 
+#include "runtime/base/x86/spin_hint.h"
+
 namespace moka {
 
 class Patience {
  public:
   void wait() {
     if (++tries_ < kSpins) {
-      __builtin_ia32_pause();
+      cpu::hintSpinning();
     } else if (tries_ < kYields) {
       sched_yield();
     } else {

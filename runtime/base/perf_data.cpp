@@ -1,11 +1,11 @@
 #include "runtime/base/perf_data.h"
 
 #include <atomic>
-#include <mutex>
 #include <string>
 #include <unordered_set>
 
 #include "runtime/base/basic_type.h"
+#include "runtime/base/mutex.h"
 
 namespace moka::perf_data {
 namespace {
@@ -40,14 +40,14 @@ struct Entry {
 struct Block {
   Header header;
   char entries[kBlockBytes - sizeof(Header)] = {};
-  std::mutex mutex;
+  Mutex mutex{LockRank::Leaf};
   std::unordered_set<std::string> names;
 };
 
 // Static initialisers add counters, so this is made on first use.
 Block& theBlock() {
-  static auto* instance = new Block;
-  return *instance;
+  static Block instance;
+  return instance;
 }
 
 void* add(std::string_view name, Variability variability, Units units, char elementType, size_t valueBytes) {

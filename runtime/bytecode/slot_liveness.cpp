@@ -40,7 +40,7 @@ class LivenessAnalysis {
 
   std::unique_ptr<SlotLiveness> run() {
     if (!decode()) return nullptr;
-    if (!jsrs_.empty()) findUsefulReturnAddresses();
+    if (!jsrs_.empty()) findLiveReturnAddresses();
     flowTo(0, {}, current_.data());
     while (!worklist_.empty() && !malformed_) {
       int node = worklist_.back();
@@ -122,12 +122,12 @@ class LivenessAnalysis {
 
   // A subroutine that is left without ret leaves its return address behind. Forgetting those that no ret can read
   // keeps the number of nodes from multiplying with each such subroutine.
-  void findUsefulReturnAddresses() {
-    useful_.resize(input_.code.size() * localWords_);
+  void findLiveReturnAddresses() {
+    returnAddressLocals_.resize(input_.code.size() * localWords_);
     std::vector<uint32_t> bits(localWords_);
     auto include = [&](int bci) {
       if (!isInstruction(bci)) return;
-      for (int word = 0; word < localWords_; word++) bits[word] |= usefulAt(bci)[word];
+      for (int word = 0; word < localWords_; word++) bits[word] |= returnAddressLocalsAt(bci)[word];
     };
     for (bool changed = true; std::exchange(changed, false);) {
       for (int bci = codeSize() - 1; bci >= 0; bci--) {
@@ -141,19 +141,22 @@ class LivenessAnalysis {
           assignBit(bits.data(), instruction.localIndex(), true);
         }
         forEachHandler(bci, include);
-        changed |= !std::equal(bits.begin(), bits.end(), usefulAt(bci));
-        std::ranges::copy(bits, usefulAt(bci));
+        changed |= !std::equal(bits.begin(), bits.end(), returnAddressLocalsAt(bci));
+        std::ranges::copy(bits, returnAddressLocalsAt(bci));
       }
     }
   }
-  uint32_t* usefulAt(int bci) { return useful_.data() + static_cast<size_t>(bci) * localWords_; }
+  uint32_t* returnAddressLocalsAt(int bci) {
+    return returnAddressLocals_.data() + static_cast<size_t>(bci) * localWords_;
+  }
 
   // Merges the stack in `row` into the node for this bci and these addresses, and records the edge to it.
   void flowTo(int bci, Addresses addresses, uint32_t* row) {
     malformed_ |= !isInstruction(bci) || nodes_.size() >= kMaxNodes;
     if (malformed_) return;
-    std::erase_if(addresses,
-                  [&](auto held) { return held.slot < input_.maxLocals && !testBit(usefulAt(bci), held.slot); });
+    std::erase_if(addresses, [&](auto held) {
+      return held.slot < input_.maxLocals && !testBit(returnAddressLocalsAt(bci), held.slot);
+    });
     int node = firstNode_[bci];
     for (size_t tried = 0; node != kNone && nodes_[node].addresses != addresses; node = nodes_[node].nextVariant) {
       malformed_ |= ++tried >= kMaxVariantsOfInstruction;
@@ -336,7 +339,7 @@ class LivenessAnalysis {
   }
 
   // Appends a row to the result, unless the last one with the same hash is equal to it.
-  uint32_t share(const uint32_t* row, std::vector<uint32_t>& rows) {
+  uint32_t appendOrShareRow(const uint32_t* row, std::vector<uint32_t>& rows) {
     uint32_t hash = 0;
     for (int word = 0; word < rowWords_; word++) hash = (hash + row[word]) * 0x9e3779b1;
     size_t& recent = recentRows_[hash >> 24];
@@ -354,7 +357,7 @@ class LivenessAnalysis {
     result->rowOfBci_.assign(input_.code.size(), SlotLiveness::kUnreachable);
     for (int bci = 0; bci < codeSize(); bci++) {
       forEachVariant(bci, [&](int node) {
-        uint32_t row = share(rowOf(node), result->rows_);
+        uint32_t row = appendOrShareRow(rowOf(node), result->rows_);
         result->rowOfBci_[bci] = jsrs_.empty() ? row : 0;
         if (jsrs_.empty()) return;
         Addresses live = nodes_[node].addresses;
@@ -374,7 +377,7 @@ class LivenessAnalysis {
   std::vector<bool> startsInstruction_;
   std::vector<Handler> handlers_;
   std::vector<int> jsrs_;
-  std::vector<uint32_t> useful_;  // By bci, the locals that a ret may still read.
+  std::vector<uint32_t> returnAddressLocals_;  // By bci, the locals that a ret may still read.
   std::vector<Node> nodes_;
   std::vector<uint32_t> rows_;  // By node, in the layout of SlotState.
   std::vector<int> edges_;

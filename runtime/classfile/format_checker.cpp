@@ -16,12 +16,12 @@ bool hasTwoVisibilities(uint16_t flags) {
 }
 
 // Flags that a version does not know are ignored.
-uint16_t since(int version, int first, uint16_t flags) { return version >= first ? flags : 0; }
+uint16_t flagsSince(int version, int first, uint16_t flags) { return version >= first ? flags : 0; }
 
 }  // namespace
 
-bool FormatChecker::setError(std::string message) {
-  result_.error = std::move(message);
+bool FormatChecker::setError(ClassFileError::Kind kind, std::string message) {
+  error_ = {kind, std::move(message)};
   return false;
 }
 
@@ -57,7 +57,8 @@ bool FormatChecker::checkClassFlags(uint16_t flags) {
   if (!options_.isVerified) return true;
   bool isInterface = (flags & kInterface) != 0;
   bool isAbstract = (flags & kAbstract) != 0 || (isInterface && version() < kJava6);
-  uint16_t forbidden = since(version(), kJava5, isInterface ? kSuper | kEnum : kAnnotation) | (isAbstract ? kFinal : 0);
+  uint16_t forbidden =
+      flagsSince(version(), kJava5, isInterface ? kSuper | kEnum : kAnnotation) | (isAbstract ? kFinal : 0);
   return ((flags & forbidden) == 0 && (isAbstract || !isInterface)) ||
          refuse("Illegal class modifiers in class {}: 0x{:X}", name_, flags);
 }
@@ -65,7 +66,7 @@ bool FormatChecker::checkClassFlags(uint16_t flags) {
 bool FormatChecker::checkFieldFlags(uint16_t flags) {
   if (!options_.isVerified) return true;
   uint16_t required = isInterface() ? kPublic | kStatic | kFinal : 0;
-  uint16_t forbidden = isInterface() ? kTransient | since(version(), kJava5, kEnum) : 0;
+  uint16_t forbidden = isInterface() ? kTransient | flagsSince(version(), kJava5, kEnum) : 0;
   if ((flags & kFinal) != 0) forbidden |= kVolatile;
   return ((flags & (required | forbidden)) == required && !hasTwoVisibilities(flags)) ||
          refuse("Illegal field modifiers in class {}: 0x{:X}", name_, flags);
@@ -78,10 +79,10 @@ bool FormatChecker::checkMethodFlags(const Method& method) {
   uint16_t forbidden = 0;
   if (method.isAbstract()) {
     forbidden = kFinal | kNative | kPrivate | kStatic |
-                since(version(), kJava5, kSynchronized | (version() < kJava17 ? kStrict : 0));
+                flagsSince(version(), kJava5, kSynchronized | (version() < kJava17 ? kStrict : 0));
   }
   if (method.isConstructor()) {
-    forbidden |= kStatic | kFinal | kSynchronized | kNative | kAbstract | since(version(), kJava5, kBridge);
+    forbidden |= kStatic | kFinal | kSynchronized | kNative | kAbstract | flagsSince(version(), kJava5, kBridge);
   } else if (isInterface() && version() < kJava8) {
     required = kPublic | kAbstract;
   } else if (isInterface()) {

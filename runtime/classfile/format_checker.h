@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "runtime/bytecode/attribute_rules.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/parser.h"
@@ -16,9 +18,12 @@ class FormatChecker {
 
   explicit FormatChecker(ParseOptions options) : options_(options), name_(options.name) {}
 
+  // Records an error, and returns false.
+  bool setError(ClassFileError::Kind kind, std::string message);
+  // Records an error in the format, and returns false.
   template <typename... Args>
   bool refuse(fmt::format_string<Args...> format, Args&&... args) {
-    return setError(fmt::format(format, std::forward<Args>(args)...));
+    return setError(ClassFileError::Kind::Format, fmt::format(format, std::forward<Args>(args)...));
   }
   // The same, with "in class file" and the name at the end.
   template <typename... Args>
@@ -49,11 +54,11 @@ class FormatChecker {
 
   ParseOptions options_;
   ParsedClass result_;
+  std::optional<ClassFileError> error_;
   std::string_view name_;
   std::vector<uint8_t> validTexts_;  // By pool index, a bit for each kind of Text.
 
  private:
-  bool setError(std::string message);
   bool checkAttribute(int rule, Bytes content, const Method* method);
   bool checkInnerClasses(ByteReader& in);
   bool checkLineNumbers(ByteReader& in, const Method& method);

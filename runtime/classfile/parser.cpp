@@ -1,11 +1,11 @@
 #include "runtime/classfile/parser.h"
-#include "runtime/object/annotations.h"
 
 #include <algorithm>
 #include <bit>
 
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/classfile/format_checker.h"
+#include "runtime/object/annotations.h"
 #include "runtime/object/well_known.h"
 
 namespace moka {
@@ -49,15 +49,14 @@ class Parser : FormatChecker {
  public:
   Parser(Bytes bytes, Arena& arena, ParseOptions options) : FormatChecker(options), in_(bytes), arena_(arena) {}
 
-  ParsedClass parse() && {
+  Result<ParsedClass, ClassFileError> parse() && {
     if (parseVersion() && parsePool() && parseClassFlags() && checkPool() && parseSupertypes() && parseFields() &&
         parseMethods() && readAttributes(in_, result_.attributes, kInClass) && checkClassAttributes() && !in_.atEnd()) {
       refuse("Extra bytes at the end of class file {}", name_);
     }
-    if (in_.truncated()) {
-      result_.problem = ParsedClass::Problem::Format;
-      result_.error = "Truncated class file";
-    }
+    // Reads past the end give zeroes, so any other error of a truncated file may be only a consequence.
+    if (in_.truncated()) refuse("Truncated class file");
+    if (error_) return std::move(*error_);
     return std::move(result_);
   }
 
@@ -67,27 +66,31 @@ class Parser : FormatChecker {
     uint16_t minor = result_.minorVersion = in_.u2();
     uint16_t major = result_.majorVersion = in_.u2();
     if (magic != 0xCAFEBABE) return fail("Incompatible magic value {}", magic);
-    result_.problem = ParsedClass::Problem::Version;
+    return checkVersion(major, minor);
+  }
+
+  bool checkVersion(uint16_t major, uint16_t minor) {
+    auto unsupported = [&](std::string message) { return setError(ClassFileError::Kind::Version, std::move(message)); };
     auto compiledWith = [&](std::string_view what) {
-      return refuse("{} (class file version {}.{}) was compiled with {}", name_, major, minor, what);
+      return unsupported(fmt::format("{} (class file version {}.{}) was compiled with {}", name_, major, minor, what));
     };
     if (major > kMaxClassFileVersion) {
-      return refuse(
+      return unsupported(fmt::format(
           "{} has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version "
           "of the Java Runtime only recognizes class file versions up to {}.0",
-          name_, major, minor, kMaxClassFileVersion);
+          name_, major, minor, kMaxClassFileVersion));
     }
     if (major < kMinClassFileVersion) return compiledWith("an invalid major version");
+    // From Java 12 on, the minor version is either zero or marks the use of preview features.
     if (major >= 56 && minor != 0) {
       if (minor != kPreviewMinorVersion) return compiledWith("an invalid non-zero minor version");
       if (major != kMaxClassFileVersion) return compiledWith("preview features that are unsupported");
       if (!options_.allowsPreview) {
-        return refuse(
+        return unsupported(fmt::format(
             "Preview features are not enabled for {} (class file version {}.{}). Try running with '--enable-preview'",
-            name_, major, minor);
+            name_, major, minor));
       }
     }
-    result_.problem = ParsedClass::Problem::Format;
     return true;
   }
 
@@ -138,8 +141,8 @@ class Parser : FormatChecker {
   bool parseClassFlags() {
     result_.flags = in_.u2() & (version() >= 53 ? UINT16_MAX : ~access::kModule);
     if ((result_.flags & access::kModule) != 0) {
-      result_.problem = ParsedClass::Problem::IsModule;
-      return refuse("{} is not a class because access_flag ACC_MODULE is set", name_);
+      return setError(ClassFileError::Kind::IsModule,
+                      fmt::format("{} is not a class because access_flag ACC_MODULE is set", name_));
     }
     if (!checkClassFlags(result_.flags)) return false;
     if (isInterface()) result_.flags |= access::kAbstract;
@@ -232,8 +235,9 @@ class Parser : FormatChecker {
     if (!std::ranges::all_of(result_.interfaceIndices, [&](int index) { return expectPlainClass(index); }))
       return false;
     auto nameAt = [&](int index) { return pool().text(index); };
-    const uint16_t* twice = options_.isVerified ? findDuplicate(std::span(result_.interfaceIndices), nameAt) : nullptr;
-    return twice == nullptr || fail("Duplicate interface name \"{}\"", nameAt(*twice));
+    const uint16_t* duplicate =
+        options_.isVerified ? findDuplicate(std::span(result_.interfaceIndices), nameAt) : nullptr;
+    return duplicate == nullptr || fail("Duplicate interface name \"{}\"", nameAt(*duplicate));
   }
 
   template <typename Member>
@@ -267,8 +271,8 @@ class Parser : FormatChecker {
       });
     }
     auto identity = [](const Field& field) { return std::pair(field.name, field.descriptor); };
-    if (const Field* twice = options_.isVerified ? findDuplicate(result_.fields.first(count), identity) : nullptr) {
-      return fail("Duplicate field name \"{}\" with signature \"{}\"", twice->name, twice->descriptor);
+    if (const Field* duplicate = options_.isVerified ? findDuplicate(result_.fields.first(count), identity) : nullptr) {
+      return fail("Duplicate field name \"{}\" with signature \"{}\"", duplicate->name, duplicate->descriptor);
     }
     for (const InjectedField& injected : kInjectedFields) {
       if (!isInjectedHere(injected)) continue;
@@ -410,7 +414,7 @@ class Parser : FormatChecker {
 
 }  // namespace
 
-ParsedClass parseClassFile(Bytes bytes, Arena& arena, ParseOptions options) {
+Result<ParsedClass, ClassFileError> parseClassFile(Bytes bytes, Arena& arena, ParseOptions options) {
   return Parser(bytes, arena, options).parse();
 }
 

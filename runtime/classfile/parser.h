@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/result.h"
 #include "runtime/object/method.h"
 
 namespace moka {
@@ -13,8 +14,6 @@ inline constexpr int kMaxClassFileVersion = 61;
 
 // Its members have no holder yet.
 struct ParsedClass {
-  enum class Problem : uint8_t { Format, Version, IsModule };
-
   uint16_t minorVersion = 0;
   uint16_t majorVersion = 0;
   uint16_t flags = 0;
@@ -25,9 +24,14 @@ struct ParsedClass {
   std::span<Method> methods;
   std::span<uint16_t> methodIndex;
   Attributes attributes;
+};
 
-  std::string error;  // Empty if the file is good.
-  Problem problem = Problem::Format;
+// Why a class file was refused. The kind decides which Java error is thrown.
+struct ClassFileError {
+  enum class Kind : uint8_t { Format, Version, IsModule };
+
+  Kind kind = Kind::Format;
+  std::string message;
 };
 
 struct ParseOptions {
@@ -40,6 +44,6 @@ struct ParseOptions {
 };
 
 // The bytes lie in the arena, and the result points into them.
-ParsedClass parseClassFile(Bytes bytes, Arena& arena, ParseOptions options);
+Result<ParsedClass, ClassFileError> parseClassFile(Bytes bytes, Arena& arena, ParseOptions options);
 
 }  // namespace moka

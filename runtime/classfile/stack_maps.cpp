@@ -18,7 +18,8 @@ Verdict StackMaps::read(const Method& method, std::span<const Type> arguments) {
   marks_.assign(code_.size(), 0);
   for (int bci = 0; bci < method.codeLength;) {
     Instruction instruction(code_, bci);
-    if (!instruction.isWellFormed()) return {Verdict::Kind::VerifyError, fmt::format("Bad instruction at {}", bci)};
+    if (!instruction.isWellFormed())
+      return Rejection{Rejection::Kind::VerifyError, fmt::format("Bad instruction at {}", bci)};
     marks_[bci] = kInstruction;
     bci = instruction.nextBci();
   }
@@ -35,8 +36,8 @@ Verdict StackMaps::read(const Method& method, std::span<const Type> arguments) {
     readFrame(in, frame);
     if (in.truncated()) break;
     if (frame.localCount > method.maxLocals || frame.stackCount > method.maxStack) fail("bad type array size");
-    if (verdict_.kind != Verdict::Kind::Accepted) return verdict_;
-    if (!isInstruction(frame.bci)) return {Verdict::Kind::VerifyError, "StackMapTable error: bad offset"};
+    if (!verdict_) return verdict_;
+    if (!isInstruction(frame.bci)) return Rejection{Rejection::Kind::VerifyError, "StackMapTable error: bad offset"};
     marks_[frame.bci] = kFirstFrame + frames_.size();
     frames_.push_back(frame);
   }
@@ -87,14 +88,14 @@ void StackMaps::readLocals(ByteReader& in, Frame& frame, int count) {
   for (; count > 0 && !in.truncated(); count--) {
     Type type = readType(in);
     append(frame, type);
-    if (type.isWide()) append(frame, type.rest());
+    if (type.isWide()) append(frame, type.secondHalf());
   }
 }
 
 void StackMaps::readStack(ByteReader& in, Frame& frame, int count) {
   for (; count > 0 && !in.truncated(); count--) {
     Type type = operands_.emplace_back(readType(in));
-    if (type.isWide()) operands_.push_back(type.rest());
+    if (type.isWide()) operands_.push_back(type.secondHalf());
     frame.isThisUninitialized |= type.kind == Type::kUninitializedThis;
   }
   frame.stackCount = static_cast<int>(operands_.size() - frame.firstOperand);
@@ -112,15 +113,15 @@ void StackMaps::chop(Frame& frame, int count) {
   for (; count > 0; frame.localCount--) {
     if (frame.localCount == 0) return fail("bad chop");
     const Local& last = locals_[frame.lastLocal];
-    if (!last.type.isRest()) count--;
+    if (!last.type.isSecondHalf()) count--;
     frame.lastLocal = last.previous;
   }
   frame.isThisUninitialized = locals_[frame.lastLocal].hasUninitializedThis;
 }
 
 void StackMaps::fail(std::string_view problem) {
-  if (verdict_.kind != Verdict::Kind::Accepted) return;
-  verdict_ = {Verdict::Kind::FormatError, fmt::format("StackMapTable format error: {}", problem)};
+  if (!verdict_) return;
+  verdict_ = Rejection{Rejection::Kind::FormatError, fmt::format("StackMapTable format error: {}", problem)};
 }
 
 }  // namespace moka::verifier

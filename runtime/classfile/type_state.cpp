@@ -12,7 +12,8 @@ TypeState::TypeState(const VerifierInput& input, ClassQuestions& questions)
     : input_(input), pool_(input.pool), types_(input, questions), maps_(input.pool, types_) {}
 
 Verdict TypeState::takeVerdict() {
-  return types_.wasUnanswered() ? Verdict{Verdict::Kind::Unanswered, ""} : std::move(verdict_);
+  if (types_.wasUnanswered()) return Rejection{Rejection::Kind::Unanswered, ""};
+  return std::move(verdict_);
 }
 
 std::string TypeState::describeAll(std::span<const Type> types) const {
@@ -34,7 +35,7 @@ void TypeState::fail(std::string_view problem, std::string_view reason) {
       fmt::format("  Current Frame:\n    bci: @{}\n    flags: {{{} }}\n    locals: {{{} }}\n    stack: {{{} }}\n", bci_,
                   isThisUninitialized_ ? " flagThisUninit" : "", describeAll(locals_),
                   describeAll(std::span(stack_).first(depthBefore_)));
-  verdict_ = {Verdict::Kind::VerifyError, std::move(message)};
+  verdict_ = Rejection{Rejection::Kind::VerifyError, std::move(message)};
 }
 
 void TypeState::failType(std::string_view problem, Type found, std::string_view place, int index,
@@ -88,13 +89,13 @@ void TypeState::store(int index, Type type) {
   }
   if (locals_[index] == type) return;
   localsChanged_ = true;
-  if (locals_[index].isRest()) locals_[index - 1] = {};
+  if (locals_[index].isSecondHalf()) locals_[index - 1] = {};
   if (locals_[last].isWide()) locals_[last + 1] = {};
   locals_[index] = type;
-  if (type.isWide()) locals_[last] = type.rest();
+  if (type.isWide()) locals_[last] = type.secondHalf();
 }
 
-void TypeState::replace(Type uninitialized, Type type) {
+void TypeState::markInitialized(Type uninitialized, Type type) {
   spend(std::ssize(locals_) + depth_);
   std::replace(stack_.begin(), stack_.begin() + depth_, uninitialized, type);
   for (Type& local : locals_) {
@@ -122,7 +123,7 @@ void TypeState::checkFlowTo(const StackMaps::Frame& frame, std::span<const Type>
   }
 }
 
-void TypeState::assume(const StackMaps::Frame& frame) {
+void TypeState::adoptFrame(const StackMaps::Frame& frame) {
   spend(frame.localCount + frame.stackCount);
   locals_.resize(frame.localCount);
   maps_.forEachLocal(frame, [&](int index, Type type) { locals_[index] = type; });

@@ -19,7 +19,7 @@ class TypeState {
   static constexpr int64_t kBaseSteps = int64_t{1} << 27;
   static constexpr int64_t kStepsPerCodeByte = 1 << 9;
 
-  bool hasFailed() const { return verdict_.kind != Verdict::Kind::Accepted; }
+  bool hasFailed() const { return !verdict_; }
   void fail(std::string_view problem, std::string_view reason = {});
   void failType(std::string_view problem, Type found, std::string_view place, int index, std::string_view wanted);
   void spend(int64_t steps);
@@ -37,7 +37,7 @@ class TypeState {
   }
   void push(Type type) {
     pushSlot(type);
-    if (type.isWide()) pushSlot(type.rest());
+    if (type.isWide()) pushSlot(type.secondHalf());
   }
 
   Type popSlot() {
@@ -48,7 +48,7 @@ class TypeState {
   }
   // Returns what was there.
   Type pop(Type wanted) {
-    if (wanted.isWide()) popAs(wanted.rest());
+    if (wanted.isWide()) popAs(wanted.secondHalf());
     return popAs(wanted);
   }
   // It may be uninitialised.
@@ -58,11 +58,11 @@ class TypeState {
   Type load(int index, char kind);
   void store(int index, Type type);
   // Marks an object as constructed, wherever it is.
-  void replace(Type uninitialized, Type type);
+  void markInitialized(Type uninitialized, Type type);
 
   void checkFlowTo(const StackMaps::Frame& frame, std::span<const Type> stack, std::string_view problem);
   std::span<const Type> stack() const { return {stack_.data(), static_cast<size_t>(depth_)}; }
-  void assume(const StackMaps::Frame& frame);
+  void adoptFrame(const StackMaps::Frame& frame);
 
   const VerifierInput& input_;
   const ConstantPool& pool_;

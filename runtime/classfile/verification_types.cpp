@@ -118,8 +118,8 @@ std::string TypeTable::describe(Type type) const {
     case Type::kUninitializedThis: return "uninitializedThis";
     case Type::kTop: return "top";
     case Type::kNull: return "null";
-    case Type::kLongRest: return "long_2nd";
-    case Type::kDoubleRest: return "double_2nd";
+    case Type::kLongSecondHalf: return "long_2nd";
+    case Type::kDoubleSecondHalf: return "double_2nd";
     case 'I': return "integer";
     default: return javaName(basicTypeOf(static_cast<char>(type.kind)));
   }

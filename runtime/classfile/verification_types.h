@@ -11,7 +11,7 @@ namespace moka::verifier {
 struct Type {
   // The other kinds are descriptor characters. Z, B, C and S occur only as the elements of an array.
   static constexpr char kTop = 'T', kNull = 'N', kObject = 'L', kUninitialized = 'U', kUninitializedThis = 'u',
-                        kLongRest = 'j', kDoubleRest = 'd';
+                        kLongSecondHalf = 'j', kDoubleSecondHalf = 'd';
 
   uint16_t kind = kTop;  // Of an array, that of its innermost element.
   uint16_t dimensions = 0;
@@ -22,10 +22,10 @@ struct Type {
   bool is(char scalarKind) const { return kind == scalarKind && dimensions == 0; }
   bool isArray() const { return dimensions != 0; }
   bool isWide() const { return is('J') || is('D'); }
-  bool isRest() const { return kind == kLongRest || kind == kDoubleRest; }
+  bool isSecondHalf() const { return kind == kLongSecondHalf || kind == kDoubleSecondHalf; }
   bool isInitialized() const { return isArray() || kind == kObject || kind == kNull; }
   bool isReference() const { return isInitialized() || kind == kUninitialized || kind == kUninitializedThis; }
-  Type rest() const { return of(kind == 'J' ? kLongRest : kDoubleRest); }
+  Type secondHalf() const { return of(kind == 'J' ? kLongSecondHalf : kDoubleSecondHalf); }
   Type element() const { return {kind, static_cast<uint16_t>(dimensions - 1), id}; }
   Type array() const { return {kind, static_cast<uint16_t>(dimensions + 1), id}; }
   bool operator==(const Type&) const = default;

@@ -40,8 +40,10 @@ class Verifier : public TypeState {
     takeArguments();
     verdict_ = maps_.read(method, locals_);
     if (hasFailed()) {
-      verdict_.message +=
+      Rejection rejection = verdict_.error();
+      rejection.message +=
           fmt::format(" in method '{}'", externalMethodName(input_.name, method.name, method.descriptor));
+      verdict_ = std::move(rejection);
       return;
     }
     checkHandlerTable();
@@ -50,7 +52,7 @@ class Verifier : public TypeState {
       beginInstruction(bci);
       if (const StackMaps::Frame* frame = maps_.frameAt(bci)) {
         if (fallsThrough) checkFlowTo(*frame, stack(), "Instruction type does not match stack map at");
-        assume(*frame);
+        adoptFrame(*frame);
       } else if (!fallsThrough) {
         fail("Expecting a stack map frame", "Expected stackmap frame at this location.");
       }
@@ -69,7 +71,7 @@ class Verifier : public TypeState {
     std::span<const Type> signature = types_.ofDescriptor(method_->descriptor);
     for (Type type : signature.first(signature.size() - 1)) {
       locals_.push_back(type);
-      if (type.isWide()) locals_.push_back(type.rest());
+      if (type.isWide()) locals_.push_back(type.secondHalf());
     }
     result_ = signature.back();
     localsChanged_ = true;
@@ -84,9 +86,9 @@ class Verifier : public TypeState {
       ExceptionHandler handler = method_->handler(i);
       if (!maps_.isInstruction(handler.start) || !maps_.isInstruction(handler.target) ||
           (handler.end != method_->codeLength && !maps_.isInstruction(handler.end))) {
-        verdict_ = {Verdict::Kind::FormatError,
-                    fmt::format("Illegal exception table entry {} in method '{}'", i,
-                                externalMethodName(input_.name, method_->name, method_->descriptor))};
+        verdict_ = Rejection{Rejection::Kind::FormatError,
+                             fmt::format("Illegal exception table entry {} in method '{}'", i,
+                                         externalMethodName(input_.name, method_->name, method_->descriptor))};
       } else if (!types_.isAssignable(caughtBy(handler), throwable_)) {
         fail(fmt::format("Catch type is not a subclass of Throwable in exception handler {}", handler.target));
       } else if (maps_.frameAt(handler.target) == nullptr) {
@@ -118,12 +120,12 @@ class Verifier : public TypeState {
     if (info.has(BytecodeInfo::kLoadsLocal | BytecodeInfo::kStoresLocal)) return accessLocal(instruction);
     if (info.has(BytecodeInfo::kInvoke)) return invoke(instruction);
     if (info.has(BytecodeInfo::kField)) return accessField(instruction);
-    if (info.has(BytecodeInfo::kReturn)) return leave(opcode);
+    if (info.has(BytecodeInfo::kReturn)) return checkReturn(opcode);
     if (opcode >= ldc && opcode <= ldc2_w) return loadConstant(instruction);
     if (info.has(BytecodeInfo::kUsesPool)) return useClass(instruction);
     if (opcode >= iaload && opcode <= saload) return loadElement(distance(iaload, opcode));
     if (opcode >= iastore && opcode <= sastore) return storeElement(distance(iastore, opcode));
-    if (opcode >= Bytecode::pop && opcode <= swap) return shuffle(info);
+    if (opcode >= Bytecode::pop && opcode <= swap) return rearrangeStack(info);
     switch (opcode) {
       case aconst_null: return pushSlot(Type::of(Type::kNull));
       case athrow: pop(throwable_); return;
@@ -151,12 +153,12 @@ class Verifier : public TypeState {
   }
 
   // Neither the slots that are copied nor those that they pass may begin in the middle of a value.
-  void shuffle(const BytecodeInfo& info) {
+  void rearrangeStack(const BytecodeInfo& info) {
     Type slots[4];
     int copied = info.pushes == 0 ? info.pops : std::max(info.pushes - info.pops, 1);
     for (int i = info.pops - 1; i >= 0; i--) {
       slots[i] = popSlot();
-      if (slots[i].is(Type::kTop) || (slots[i].isRest() && (i == 0 || i == info.pops - copied))) {
+      if (slots[i].is(Type::kTop) || (slots[i].isSecondHalf() && (i == 0 || i == info.pops - copied))) {
         failType("Bad type on operand stack", slots[i], "stack", depth_, "category1 type");
       }
     }
@@ -192,7 +194,7 @@ class Verifier : public TypeState {
     }
   }
 
-  void leave(Bytecode opcode) {
+  void checkReturn(Bytecode opcode) {
     if (opcode == return_) {
       if (!result_.is('V')) fail("Method expects a return value");
       if (isThisUninitialized_) fail("Constructor must call super() or this() before return");
@@ -358,7 +360,11 @@ class Verifier : public TypeState {
     } else if (opcode == invokevirtual) {
       checkProtected(index, pop(holder), "Bad access to protected data in invokevirtual");
     } else if (opcode == invokespecial) {
-      name[0] == '<' ? construct(index, holder) : invokeInherited(index, holder);
+      if (name == "<init>") {
+        invokeConstructor(index, holder);
+      } else {
+        invokeInherited(index, holder);
+      }
     }
     if (!result.is('V')) push(result);
   }
@@ -375,20 +381,20 @@ class Verifier : public TypeState {
     pop(thisType_);
   }
 
-  void construct(int index, Type holder) {
+  void invokeConstructor(int index, Type holder) {
     Type receiver = popSlot();
     if (receiver.is(Type::kUninitializedThis)) {
       if (holder != thisType_ && holderName(index) != input_.superName) {
         return failType("Bad <init> method call", holder, "stack", depth_, types_.describe(thisType_));
       }
-      replace(receiver, thisType_);
+      markInitialized(receiver, thisType_);
     } else if (receiver.is(Type::kUninitialized)) {
       // A stack map may name a `new` that has not been checked yet.
       int made = Instruction(method_->code(), static_cast<int>(receiver.id)).poolIndex();
       if (!expectTag(made, pool_.tag(made) == PoolTag::Class)) return;
       if (types_.ofClass(made) != holder) return fail("Call to wrong <init> method");
       checkProtected(index, holder, "Bad access to protected <init> method");
-      replace(receiver, holder);
+      markInitialized(receiver, holder);
     } else {
       return failType("Bad operand type when invoking <init>", receiver, "stack", depth_, "an uninitialized object");
     }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/result.h"
 #include "runtime/object/method.h"
 
 namespace moka {
@@ -33,13 +34,21 @@ struct VerifierInput {
   std::span<const Method> methods;
 };
 
-struct Verdict {
-  enum class Kind : uint8_t { Accepted, VerifyError, FormatError, Unanswered };
+// Why a class was not accepted.
+struct Rejection {
+  enum class Kind : uint8_t {
+    VerifyError,
+    FormatError,  // A StackMapTable or an exception table is malformed.
+    Unanswered,   // A class could not be loaded. There is no message, since ClassQuestions knows the cause.
+  };
 
-  Kind kind = Kind::Accepted;
+  Kind kind = Kind::VerifyError;
   std::string message;
 };
 
+using Verdict = Result<void, Rejection>;
+
+// Verifies every method that has code, and stops at the first failure.
 Verdict verifyClass(const VerifierInput& input, ClassQuestions& questions);
 
 }  // namespace moka

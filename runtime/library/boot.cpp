@@ -88,11 +88,11 @@ bool wantsManagementAgent() {
 }
 
 Settings& settings() {
-  static Settings* instance = new Settings;
-  return *instance;
+  static Settings instance;
+  return instance;
 }
 
-std::string install() {
+Checked<> install() {
   for (auto bind :
        {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference, bindReflection,
         bindString, bindSystem, bindThread, bindThrowable, bindUnsafe, bindBytecodeVerifier}) {

@@ -36,8 +36,8 @@ Settings& settings();
 bool wantsManagementAgent();
 
 // Loads libjava, binds the VM's native methods and sets the runtime's hooks, before any class is loaded or thread
-// attached. Returns what is wrong with the JDK, or nothing.
-std::string install();
+// attached.
+Checked<> install();
 
 // Runs the JDK's start-up on the first thread, up to where a main class can be loaded. If that fails with no
 // exception pending, the JDK has already printed why.

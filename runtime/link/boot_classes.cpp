@@ -55,10 +55,10 @@ Result<void> loadWellKnown(Thread& self) {
 
 }  // namespace
 
-std::string loadBootClasses(Thread& self, const std::string& javaHome) {
-  std::string error = boot_image::open(javaHome);
-  if (error.empty() && !loadWellKnown(self)) error = "cannot load the classes of java.base";
-  return error;
+Checked<> loadBootClasses(Thread& self, const std::string& javaHome) {
+  MOKA_TRY(boot_image::open(javaHome));
+  if (!loadWellKnown(self)) return Problem{"cannot load the classes of java.base"};
+  return {};
 }
 
 }  // namespace moka

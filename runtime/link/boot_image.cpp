@@ -5,9 +5,10 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <mutex>
 #include <vector>
 
+#include "runtime/base/mutex.h"
+#include "runtime/base/problem.h"
 #include "runtime/base/text.h"
 
 namespace moka::boot_image {
@@ -28,9 +29,10 @@ void* (*openJar)(const char* path, char** error);
 void* (*findInJar)(void* jar, const char* name, int32_t* size, int32_t* nameLength);
 uint8_t (*readFromJar)(void* jar, void* entry, uint8_t* buffer, char* name);
 
-std::vector<PathEntry>& pathEntries = *new std::vector<PathEntry>;
-std::mutex appendedPackagesMutex;
-auto& appendedPackages = *new std::map<std::string, std::string, std::less<>>;
+std::vector<PathEntry> pathEntries;
+Mutex appendedPackagesMutex(LockRank::Leaf);
+// For each package that has been loaded from the appended path, the folder or jar that gave its first class.
+std::map<std::string, std::string, std::less<>> appendedPackages;
 
 template <typename Function>
 bool bind(void* library, const char* name, Function*& function) {
@@ -39,21 +41,22 @@ bool bind(void* library, const char* name, Function*& function) {
 }
 
 // An entry that does not exist is skipped, as on any class path.
-std::string openJars(const std::string& javaHome) {
-  if (pathEntries.empty()) return "";
+Checked<> openJars(const std::string& javaHome) {
+  if (pathEntries.empty()) return {};
   void* library = dlopen((javaHome + "/lib/libzip.so").c_str(), RTLD_NOW);
   if (!bind(library, "ZIP_Open", openJar) || !bind(library, "ZIP_FindEntry", findInJar) ||
       !bind(library, "ZIP_ReadEntry", readFromJar)) {
-    return dlerror();
+    return Problem{dlerror()};
   }
   for (PathEntry& entry : pathEntries) {
     if (std::error_code ignored; !std::filesystem::is_regular_file(entry.path, ignored)) continue;
     char* error = nullptr;
     entry.jar = openJar(entry.path.c_str(), &error);
-    if (entry.jar == nullptr)
-      return "cannot open the jar " + entry.path + ": " + (error != nullptr ? error : "unreadable");
+    if (entry.jar == nullptr) {
+      return problem("cannot open the jar {}: {}", entry.path, error != nullptr ? error : "unreadable");
+    }
   }
-  return "";
+  return {};
 }
 
 Bytes readFrom(const PathEntry& entry, const std::string& file, Arena& arena) {
@@ -85,17 +88,18 @@ void patchModule(std::string_view module, std::string_view path) {
 
 void appendPath(std::string_view path) { patchModule("", path); }
 
-std::string open(const std::string& javaHome) {
+Checked<> open(const std::string& javaHome) {
   void* library = dlopen((javaHome + "/lib/libjimage.so").c_str(), RTLD_NOW);
   void* (*openImage)(const char* path, int32_t* error) = nullptr;
   if (!bind(library, "JIMAGE_Open", openImage) || !bind(library, "JIMAGE_FindResource", findResource) ||
       !bind(library, "JIMAGE_GetResource", getResource)) {
-    return dlerror();
+    return Problem{dlerror()};
   }
   std::string path = javaHome + "/lib/modules";
   int32_t error = 0;
   image = openImage(path.c_str(), &error);
-  return image != nullptr ? openJars(javaHome) : "cannot open the runtime image " + path;
+  if (image == nullptr) return problem("cannot open the runtime image {}", path);
+  return openJars(javaHome);
 }
 
 void forgetPaths() { pathEntries.clear(); }

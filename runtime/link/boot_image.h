@@ -6,11 +6,12 @@
 
 #include "runtime/base/byte_reader.h"
 #include "runtime/base/low_memory.h"
+#include "runtime/base/result.h"
 
 namespace moka::boot_image {
 
-// Returns what is wrong, or nothing.
-std::string open(const std::string& javaHome);
+// Opens the JDK's lib/modules, and the jars that the command line has added.
+Checked<> open(const std::string& javaHome);
 
 // --patch-module and -Xbootclasspath/a, before the VM starts. A path is folders and jars, separated by colons.
 void patchModule(std::string_view module, std::string_view path);

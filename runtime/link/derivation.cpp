@@ -31,7 +31,7 @@ namespace {
 // Past this, finding a table without collisions would take too long.
 constexpr size_t kMaxHashedSupertypes = 1000;
 
-bool mirrorsWork = false;
+bool canMakeMirrors = false;
 
 // The classes whose supertypes this thread is loading.
 struct Derivation {
@@ -173,10 +173,11 @@ Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const Clas
   options.isTrusted = loader.isBoot() && !options.isVerified && definition.source.starts_with("jrt:");
   options.isPrivileged = isPrivileged;
   options.allowsPreview = flags::previewEnabled;
-  ParsedClass parsed = parseClassFile(definition.bytes, arena, options);
-  if (parsed.error.empty()) return parsed;
+  Result<ParsedClass, ClassFileError> parsed = parseClassFile(definition.bytes, arena, options);
+  if (parsed) return std::move(parsed).take();
+  // In the order of ClassFileError::Kind.
   constexpr Error kErrors[] = {Error::ClassFormat, Error::UnsupportedClassVersion, Error::NoClassDefFound};
-  return raiseMessage(self, kErrors[static_cast<int>(parsed.problem)], parsed.error);
+  return raiseMessage(self, kErrors[static_cast<int>(parsed.error().kind)], parsed.error().message);
 }
 
 }  // namespace
@@ -241,7 +242,7 @@ Class* allocateClass(Loader& loader, ClassGroup& group, std::string_view name, C
 }
 
 Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain, Handle classData) {
-  if (!mirrorsWork) return {};
+  if (!canMakeMirrors) return {};
   HandleScope scope(self);
   layOutStaticFields(klass, klass->group->arena, classes.Class->instanceSize);
   Object* mirror = MOKA_TRY(newMirror(self, klass)).get();
@@ -255,7 +256,7 @@ Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain, Han
 }
 
 Result<void> makeEarlyMirrors(Thread& self) {
-  mirrorsWork = true;
+  canMakeMirrors = true;
   for (Class* klass : allClasses()) MOKA_TRY(makeMirror(self, klass));
   return {};
 }

@@ -51,8 +51,7 @@ class Loader : public ClassGroup {
 };
 
 // Opens the JDK's runtime image, and loads the well-known classes. Needs the heap and the interpreter's entries.
-// Returns what is wrong with the JDK, or nothing.
-std::string loadBootClasses(Thread& self, const std::string& javaHome);
+Checked<> loadBootClasses(Thread& self, const std::string& javaHome);
 
 // The name may be an array's. Returns null if the loader has no such class, with no exception pending for the boot
 // loader, and throws what a Java loader throws, such as ClassNotFoundException.

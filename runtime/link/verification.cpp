@@ -106,11 +106,11 @@ Result<void> verify(Thread& self, Class* klass) {
   counters::Timer<counters::verificationNanos> timer;
   if (klass->majorVersion < kFirstVersionWithStackMaps) return verifyByInference(self, klass);
   Verdict verdict = checkTypes(self, klass);
-  if (verdict.kind == Verdict::Kind::Accepted) return {};
-  if (verdict.kind == Verdict::Kind::Unanswered) return Thrown{};
+  if (verdict) return {};
+  if (verdict.error().kind == Rejection::Kind::Unanswered) return Thrown{};
   if (klass->majorVersion == kFirstVersionWithStackMaps) return verifyByInference(self, klass);
-  return raiseMessage(self, verdict.kind == Verdict::Kind::VerifyError ? Error::Verify : Error::ClassFormat,
-                      verdict.message);
+  return raiseMessage(self, verdict.error().kind == Rejection::Kind::VerifyError ? Error::Verify : Error::ClassFormat,
+                      verdict.error().message);
 }
 
 }  // namespace moka

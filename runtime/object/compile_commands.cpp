@@ -5,6 +5,7 @@
 #include <cctype>
 #include <vector>
 
+#include "runtime/base/problem.h"
 #include "runtime/base/text.h"
 #include "runtime/object/method.h"
 
@@ -29,8 +30,8 @@ struct Rule {
   std::string descriptor;  // A prefix.
 };
 
-std::vector<Rule>& rules = *new std::vector<Rule>;
-std::vector<std::string>& unheededNames = *new std::vector<std::string>;
+std::vector<Rule> rules;
+std::vector<std::string> unheededNames;
 bool isQuiet = false;
 bool hasCompileOnly = false;
 
@@ -39,7 +40,7 @@ bool matches(const Rule& rule, const Method& method) {
          method.descriptor.starts_with(rule.descriptor);
 }
 
-bool has(Command command, const Method& method) {
+bool hasRule(Command command, const Method& method) {
   return std::ranges::any_of(rules, [&](const Rule& rule) { return rule.command == command && matches(rule, method); });
 }
 
@@ -60,8 +61,15 @@ std::vector<std::string> splitWords(std::string_view line) {
   return words;
 }
 
-// "p/C.m", "p.C::m" or "p/C m", then perhaps a descriptor.
-bool parsePattern(std::span<const std::string> words, Rule& rule) {
+Problem badPattern() {
+  return {
+      "expected a method such as java/lang/String.indexOf or java.lang.String::index*, with stars only at the ends of "
+      "a name"};
+}
+
+// Makes a rule from the words of a method pattern: "p/C.m", "p.C::m" or "p/C m", which a descriptor may follow.
+Checked<Rule> parseRule(Command command, std::span<const std::string> words) {
+  Rule rule{command, "", "", ""};
   std::string text;
   for (const std::string& word : words) text += (text.empty() || word.starts_with('(') ? "" : "::") + word;
   size_t parenthesis = std::min(text.find('('), text.size());
@@ -69,7 +77,7 @@ bool parsePattern(std::span<const std::string> words, Rule& rule) {
   text.resize(parenthesis);
   size_t colons = text.find("::");
   size_t end = colons != text.npos ? colons : text.rfind('.');
-  if (end == text.npos) return false;
+  if (end == text.npos) return badPattern();
   rule.holder = text.substr(0, end);
   rule.name = text.substr(end + (colons != text.npos ? 2 : 1));
   std::ranges::replace(rule.holder, '.', '/');
@@ -77,36 +85,33 @@ bool parsePattern(std::span<const std::string> words, Rule& rule) {
   auto isValid = [](std::string_view part) {
     return !part.empty() && part.find('*', 1) >= part.size() - 1 && part.find(':') == part.npos;
   };
-  return isValid(rule.holder) && isValid(rule.name);
+  if (!isValid(rule.holder) || !isValid(rule.name)) return badPattern();
+  return rule;
 }
 
 }  // namespace
 
-std::string add(std::string_view line) {
+Checked<> add(std::string_view line) {
   std::vector<std::string> words = splitWords(line);
-  if (words.empty() || words[0].starts_with('#')) return "";
+  if (words.empty() || words[0].starts_with('#')) return {};
   std::string& name = words[0];
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   isQuiet |= name == "quiet";
-  if (name == "quiet") return "";
+  if (name == "quiet") return {};
   if (listHas(kUnheeded, ' ', name)) {
     if (std::ranges::count(unheededNames, name) == 0) unheededNames.push_back(name);
-    return "";
+    return {};
   }
   const std::string_view* known = std::ranges::find(kNames, name);
   if (known == std::end(kNames)) {
-    return fmt::format("'{}' is not one of {} and quiet", name, fmt::join(kNames, ", "));
+    return problem("'{}' is not one of {} and quiet", name, fmt::join(kNames, ", "));
   }
-  if (words.back() == "false") return "";
+  if (words.back() == "false") return {};
   if (words.back() == "true") words.pop_back();
-  Rule rule{static_cast<Command>(known - kNames), "", "", ""};
-  if (!parsePattern(std::span(words).subspan(1), rule)) {
-    return "expected a method such as java/lang/String.indexOf or java.lang.String::index*, with stars only at the "
-           "ends of a name";
-  }
+  Rule rule = MOKA_TRY(parseRule(static_cast<Command>(known - kNames), std::span(words).subspan(1)));
   hasCompileOnly |= rule.command == Command::CompileOnly;
   rules.push_back(std::move(rule));
-  return "";
+  return {};
 }
 
 const std::vector<std::string>& unheeded() { return unheededNames; }
@@ -127,21 +132,23 @@ std::string echo() {
 }
 
 bool isExcluded(const Method& method) {
-  return has(Command::Exclude, method) || (hasCompileOnly && !has(Command::CompileOnly, method));
+  return hasRule(Command::Exclude, method) || (hasCompileOnly && !hasRule(Command::CompileOnly, method));
 }
 
 bool forcesInlining(const Method& method) { return lastInliningRuleIs(Command::Inline, method); }
 
 bool forbidsInlining(const Method& method) {
-  return has(Command::Exclude, method) || lastInliningRuleIs(Command::DontInline, method);
+  return hasRule(Command::Exclude, method) || lastInliningRuleIs(Command::DontInline, method);
 }
 
 bool isBlackhole(const Method& method) {
-  return method.codeLength == 1 && method.isStatic() && !method.isSynchronized() && has(Command::Blackhole, method);
+  return method.codeLength == 1 && method.isStatic() && !method.isSynchronized() && hasRule(Command::Blackhole, method);
 }
 
-bool printsAssembly(const Method& method) { return has(Command::Print, method) || has(Command::PrintAssembly, method); }
-bool printsCompilation(const Method& method) { return has(Command::PrintCompilation, method); }
-bool printsInlining(const Method& method) { return has(Command::PrintInlining, method); }
+bool printsAssembly(const Method& method) {
+  return hasRule(Command::Print, method) || hasRule(Command::PrintAssembly, method);
+}
+bool printsCompilation(const Method& method) { return hasRule(Command::PrintCompilation, method); }
+bool printsInlining(const Method& method) { return hasRule(Command::PrintInlining, method); }
 
 }  // namespace moka::compile_commands

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/result.h"
+
 namespace moka {
 
 struct Method;
@@ -24,8 +26,8 @@ enum class Command : uint8_t {
   PrintInlining
 };
 
-// Takes "COMMAND,PATTERN", where a space also separates. Returns what is wrong with it, or nothing.
-std::string add(std::string_view line);
+// Adds one command, written "COMMAND,PATTERN" or "COMMAND PATTERN". A blank line or a # comment adds nothing.
+Checked<> add(std::string_view line);
 
 // The commands that were accepted, but will not be obeyed.
 const std::vector<std::string>& unheeded();

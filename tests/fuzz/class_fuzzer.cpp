@@ -51,17 +51,18 @@ bool isAccepted(const ParsedClass& parsed, Answers answers) {
   VerifierInput input{pool.text(pool.thisIndex), pool.text(parsed.superIndex), {}, pool, parsed.fields, parsed.methods};
   for (int index : parsed.interfaceIndices) input.interfaceNames.push_back(pool.text(index));
   Verdict verdict = verifyClass(input, answers);
-  bool isRefused = verdict.kind == Verdict::Kind::VerifyError || verdict.kind == Verdict::Kind::FormatError;
-  MOKA_CHECK(!isRefused || !verdict.message.empty());
-  return verdict.kind == Verdict::Kind::Accepted;
+  MOKA_CHECK(verdict || verdict.error().kind == Rejection::Kind::Unanswered || !verdict.error().message.empty());
+  return static_cast<bool>(verdict);
 }
 
 void check(Bytes file) {
   Arena arena;
   // As for a class on the boot class path, and for one that -Xverify:none lets through.
-  parseClassFile(file, arena, {.isBoot = true, .isVerified = false, .isPrivileged = true, .allowsPreview = true});
-  ParsedClass parsed = parseClassFile(file, arena, {});
-  if (!parsed.error.empty() || parsed.superIndex == 0) return;
+  ParseOptions lenient{.isBoot = true, .isVerified = false, .isPrivileged = true, .allowsPreview = true};
+  static_cast<void>(parseClassFile(file, arena, lenient));
+  Result<ParsedClass, ClassFileError> result = parseClassFile(file, arena, {});
+  if (!result || result.value().superIndex == 0) return;
+  const ParsedClass& parsed = result.value();
 
   bool isVerified = isAccepted(parsed, {false, true});
   isVerified |= isAccepted(parsed, {true, false});
@@ -82,9 +83,11 @@ void check(Bytes file) {
 std::vector<Bytes> verifiedParts(Bytes file) {
   constexpr size_t kLimitsBeforeCode = 8;
   Arena arena;
-  ParsedClass parsed = parseClassFile(file, arena, {});
+  Result<ParsedClass, ClassFileError> result = parseClassFile(file, arena, {});
+  if (!result) return {};
+  const ParsedClass& parsed = result.value();
   std::vector<Bytes> parts;
-  for (const Method& method : parsed.error.empty() ? parsed.methods : std::span<Method>()) {
+  for (const Method& method : parsed.methods) {
     if (method.codeLength == 0) continue;
     Bytes limits(method.code().data() - kLimitsBeforeCode, 4);
     Bytes maps = method.codeAttributes().find(*parsed.pool, "StackMapTable");

@@ -23,7 +23,7 @@ BELOW = {layer: set(LAYERS[:index]) for index, layer in enumerate(LAYERS)} | {
     "jit/policy": VM | {"runtime/library", "jit/base", "jit/ir", "jit/opt", "jit/frontend"},
     "jit/deopt": VM | {"jit/policy"},
     "jit/workbench": VM | {"jit/base", "jit/ir", "jit/policy"},
-    "launcher": set(),
+    "launcher": {"runtime/base"},
     "libjvm": {*LAYERS, "gc", "interp", "jit/policy", "jit/deopt", "jit/workbench", "launcher"},
     "tools": VM | {"jit/ir", "jit/opt"},
 }

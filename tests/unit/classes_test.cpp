@@ -46,8 +46,9 @@ Data classWith(const Data& code, size_t maxLocals, const Data& stackMaps = {0, 0
 
 Verdict verdictOn(const Data& file, std::optional<bool> isSubclass) {
   Arena arena;
-  ParsedClass parsed = parseClassFile(arena.copy(file), arena, {});
-  REQUIRE(parsed.error.empty());
+  Result<ParsedClass, ClassFileError> result = parseClassFile(arena.copy(file), arena, {});
+  REQUIRE(result);
+  const ParsedClass& parsed = result.value();
   Answers answers;
   answers.subclass = isSubclass;
   return verifyClass({"A", "java/lang/Object", {}, *parsed.pool, parsed.fields, parsed.methods}, answers);
@@ -57,9 +58,9 @@ constexpr uint8_t kNop = 0x00, kLoadArgument = 0x2a, kReturnReference = 0xb0;
 
 TEST_CASE("the verdict follows the answers about classes", "[verifier]") {
   Data file = classWith({kLoadArgument, kReturnReference}, 1);
-  CHECK(verdictOn(file, true).kind == Verdict::Kind::Accepted);
-  CHECK(verdictOn(file, false).message.starts_with("Bad return type"));
-  CHECK(verdictOn(file, std::nullopt).kind == Verdict::Kind::Unanswered);
+  CHECK(verdictOn(file, true));
+  CHECK(verdictOn(file, false).error().message.starts_with("Bad return type"));
+  CHECK(verdictOn(file, std::nullopt).error().kind == Rejection::Kind::Unanswered);
 }
 
 TEST_CASE("code that would take quadratic time is refused", "[verifier]") {
@@ -71,7 +72,7 @@ TEST_CASE("code that would take quadratic time is refused", "[verifier]") {
   maps.push_back(255);
   put(maps, {0, kLocals});
   maps.resize(maps.size() + kLocals + 2 + kFrames - 1);  // Zeroes: locals of type top, no stack, and same frames.
-  CHECK(verdictOn(classWith(code, kLocals, maps), true).message.starts_with("Too complex"));
+  CHECK(verdictOn(classWith(code, kLocals, maps), true).error().message.starts_with("Too complex"));
 }
 
 TEST_CASE("modified UTF-8 has one form for each character", "[parser]") {

@@ -9,12 +9,12 @@
 namespace moka {
 
 TEST_CASE("-Xlog selects tags by name, prefix and level", "[log]") {
-  CHECK(log::configure("class*,class+init=off").empty());
+  CHECK(log::configure("class*,class+init=off"));
   CHECK(log::enabled(log::Tag::ClassLoad));
   CHECK(!log::enabled(log::Tag::ClassInit));
   CHECK(!log::enabled(log::Tag::Gc));
-  CHECK(log::configure("gc=loud") == "'loud' is not a log level");
-  CHECK(log::configure("disable").empty());
+  CHECK(log::configure("gc=loud").error().message == "'loud' is not a log level");
+  CHECK(log::configure("disable"));
   CHECK(!log::enabled(log::Tag::ClassLoad));
 }
 

@@ -15,8 +15,7 @@ void addFieldFunctions(JNINativeInterface_& table);
 void addReferenceFunctions(JNINativeInterface_& table);
 void addStringFunctions(JNINativeInterface_& table);
 
-// Returns what went wrong, or nothing.
-std::string loadLibjava(const std::string& path);
+Checked<> loadLibjava(const std::string& path);
 uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments);
 
 bool isSupportedVersion(jint version);

@@ -63,9 +63,9 @@ Result<void> bind(Thread& self, Method& method) {
 
 }  // namespace
 
-std::string loadLibjava(const std::string& path) {
+Checked<> loadLibjava(const std::string& path) {
   libjava = dlopen(path.c_str(), RTLD_NOW);
-  return libjava != nullptr ? "" : dlerror();
+  return libjava != nullptr ? Checked<>() : Problem{dlerror()};
 }
 
 uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {

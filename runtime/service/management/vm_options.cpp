@@ -1,11 +1,11 @@
 // The flags, as HotSpotDiagnosticMXBean reads and changes them.
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 #include <optional>
 
 #include "runtime/base/flag_table.h"
 #include "runtime/base/host.h"
+#include "runtime/base/mutex.h"
 #include "runtime/service/management/management.h"
 
 namespace moka::library::management {
@@ -29,7 +29,7 @@ struct FlagReport {
 constexpr FlagReport::Origin kOrigins[] = {FlagReport::Origin::Default, FlagReport::Origin::CommandLine,
                                            FlagReport::Origin::Management, FlagReport::Origin::Ergonomic};
 
-std::mutex changeMutex;  // Over the manageable flags. No holder reaches a safepoint.
+Mutex changeMutex(LockRank::Leaf);  // Guards the values and origins of the manageable flags.
 
 // The strings must outlive the call, so they are made through JNI, as local references of the caller.
 FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
@@ -86,10 +86,10 @@ Result<void> setFlag(Thread& self, Handle name, jvalue given) {
     return raise(self, Error::IllegalArgument, "{}", inRange.error().message);
   }
   std::unique_lock lock(changeMutex);
-  bool isNews = flag->value() != *value;
+  bool isChanged = flag->value() != *value;
   flag->assign(*value);
   flag->setBy = flags::Origin::Management;
-  std::string unheeded = isNews && flag->isUnheeded() ? flag->asOption() : "";
+  std::string unheeded = isChanged && flag->isUnheeded() ? flag->asOption() : "";
   lock.unlock();
   SafeScope safe(self);
   if (!unheeded.empty()) host::warn("ignoring " + unheeded);
