@@ -1,3 +1,4 @@
+// Searches for a suitable JDK, and chooses the path by which an overlay refers to it.
 #include "launcher/jdk.h"
 
 #include <algorithm>
@@ -29,9 +30,12 @@ Checked<> checkJdk(const fs::path& jdk) {
 
 bool isNamedFor17(const fs::path& jdk) { return jdk.filename().string().find("17") != std::string::npos; }
 
-// The path by which an overlay is to reach the JDK; for an overlay, that of the JDK beneath it. An update may move the
-// JDK to a folder of its new version, so a link that will follow it is kept. Any other link, such as `default-java`,
-// may come to lead to another major version.
+// The path by which an overlay should refer to the JDK, chosen to stay valid when the JDK is updated. If `jdk` is
+// itself an overlay, this is the path of the JDK beneath it.
+//
+// An update may move the JDK to a folder that is named for its new version. So a link is kept if the user chose it or
+// if its name has "17" in it, since such a link follows the update. Any other link, such as `default-java`, is
+// resolved, since it may later lead to another major version.
 fs::path lastingPathOf(const fs::path& jdk, bool isChosenByUser = false) {
   if (isThere(jdk / kLinkToJdk)) return fs::read_symlink(jdk / kLinkToJdk);
   fs::path path = fs::absolute(jdk);

@@ -1,4 +1,5 @@
-// Which JDKs suit Moka. Inline, because libjvm.so asks too: any launcher may load it.
+// Reads a JDK's `release` file, to tell whether its version suits Moka. Both `moka` and libjvm.so check this, since a
+// launcher other than `moka` may load the library.
 #pragma once
 
 #include <filesystem>

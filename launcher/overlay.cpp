@@ -1,5 +1,9 @@
-// Invariant: an overlay's path is never seen half made, and stays the same over updates of Moka and of the JDK, so that
-// it can be kept in JAVA_HOME.
+// Creates overlays, and renews them when they are out of date.
+//
+// No process ever sees a half-made overlay: it is built in a draft folder, and then swapped in. Its path stays the same
+// over updates of Moka and of the JDK, so that users can keep it in JAVA_HOME.
+//
+// std::filesystem reports failures by exceptions, so the helpers here do too. The two public functions catch them.
 #include "launcher/overlay.h"
 
 #include <fcntl.h>
@@ -27,11 +31,12 @@ namespace fs = std::filesystem;
 constexpr const char* kStamp = "lib/moka-stamp";
 constexpr const char* kVmFolders[] = {"lib/server", "lib/client"};
 
+// Throws with the present errno, unless a system call has succeeded.
 void require(bool succeeded, const char* action, const fs::path& path) {
   if (!succeeded) throw fs::filesystem_error(action, path, std::error_code(errno, std::generic_category()));
 }
 
-// Programs are run from this folder, so nobody else may write to it.
+// Finds or creates Moka's folder in the user's cache. Programs are run from it, so nobody else may write to it.
 fs::path privateCache() {
   const char* chosen = std::getenv("XDG_CACHE_HOME");
   const char* home = std::getenv("HOME");
@@ -52,7 +57,8 @@ fs::path privateCache() {
   return folder;
 }
 
-// Changes when a file is added to or replaced in the JDK, or when Moka's own launcher is.
+// A text that identifies the present state of the JDK and of Moka's launcher, made of paths and modification times. An
+// overlay stores it, and is out of date once it differs.
 std::string stampOf(const fs::path& prefix, const fs::path& jdk) {
   std::string stamp = prefix.string() + ':' + fs::canonical(jdk).string();
   for (const fs::path& part : {jdk, jdk / "bin", jdk / "bin/java", jdk / "lib", jdk / "release", prefix / "bin/moka"}) {
@@ -61,7 +67,7 @@ std::string stampOf(const fs::path& prefix, const fs::path& jdk) {
   return stamp;
 }
 
-// None if the folder is missing.
+// The names of a folder's entries, or none if the folder is missing.
 std::set<std::string> namesIn(const fs::path& folder) {
   std::set<std::string> names;
   std::error_code absent;
@@ -71,7 +77,8 @@ std::set<std::string> namesIn(const fs::path& folder) {
   return names;
 }
 
-// A tool that cleans caches may have removed any file, and a build may have added a library.
+// Whether the overlay has an entry for each of the JDK's and Moka's files. A tool that cleans caches may have removed
+// some, and a build may have added a library.
 bool isWhole(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
   auto mirrors = [&](const char* folder, const fs::path& original) {
     return std::ranges::includes(namesIn(home / folder), namesIn(original));
@@ -80,6 +87,7 @@ bool isWhole(const fs::path& home, const fs::path& prefix, const fs::path& jdk) 
          std::ranges::all_of(kVmFolders, [&](const char* folder) { return mirrors(folder, prefix / "lib"); });
 }
 
+// Makes a link in `to` for each entry of `from` that `to` does not have yet.
 void linkEntries(const fs::path& from, const fs::path& to) {
   for (const fs::path& entry : fs::directory_iterator(from)) {
     fs::path link = to / entry.filename();
@@ -87,6 +95,7 @@ void linkEntries(const fs::path& from, const fs::path& to) {
   }
 }
 
+// Builds an overlay in `home`.
 void populate(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
   for (const char* folder : kVmFolders) {
     fs::create_directories(home / folder);
@@ -95,7 +104,7 @@ void populate(const fs::path& home, const fs::path& prefix, const fs::path& jdk)
   }
   fs::path choices = home / "lib/jvm.cfg";
   require(!(std::ofstream(choices) << "-server KNOWN\n-client KNOWN\n").flush().fail(), "cannot write", choices);
-  // The JDK's launchers find their home from their own real path, so a link would start the JDK's own VM.
+  // The launchers are copied. Each finds its home from its own real path, so a link would start the JDK's own VM.
   fs::create_directory(home / "bin");
   fs::copy(jdk / "bin", home / "bin", fs::copy_options::recursive);
   fs::create_symlink(jdk, home / kLinkToJdk);
@@ -103,7 +112,7 @@ void populate(const fs::path& home, const fs::path& prefix, const fs::path& jdk)
   linkEntries(jdk, home);
 }
 
-// Held while it lives.
+// Locks a folder against other processes that want to renew an overlay in it, for the length of a scope.
 class FolderLock {
  public:
   explicit FolderLock(const fs::path& folder)
@@ -134,7 +143,7 @@ void update(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
   fs::remove_all(draft);
   populate(draft, prefix, jdk);
   fs::create_symlink(stamp, draft / kStamp);
-  // There may be no overlay to exchange with, and some file systems cannot do it.
+  // Swap the draft in atomically. That fails if there is no overlay yet, or if the file system cannot exchange names.
   if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, home.c_str(), RENAME_EXCHANGE) != 0) {
     fs::remove_all(home);
     fs::rename(draft, home);
@@ -142,6 +151,8 @@ void update(const fs::path& home, const fs::path& prefix, const fs::path& jdk) {
   fs::remove_all(draft);
 }
 
+// Returns an up-to-date overlay in the folder. Each pair of a Moka and a JDK has its own, named by a hash of their
+// paths.
 fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::path& jdk) {
   fs::path home = folder / ("jdk-" + std::to_string(std::hash<std::string>()(prefix.string() + ':' + jdk.string())));
   update(home, prefix, jdk);
@@ -161,7 +172,7 @@ Checked<fs::path> findOrCreateOverlay(const fs::path& prefix, const fs::path& jd
     cause = error.what();
   }
   try {
-    // A build folder brings its own, and so works for a user without a home.
+    // A build folder has its own place for overlays, so that it works for a user without a home folder.
     if (fs::exists(prefix / "jdk")) return overlayIn(prefix / "jdk", prefix, jdk);
   } catch (const std::runtime_error& error) {
     cause += std::string("\nNor in the build folder: ") + error.what();
@@ -184,7 +195,8 @@ bool renewIfOutdated(const fs::path& home) {
     update(fs::canonical(home), prefix, jdk);
     return true;
   } catch (const std::runtime_error&) {
-    return false;  // Its links still lead to the JDK's present files, which is nearly always enough.
+    // Go on with the old overlay. Its links still lead to the JDK's present files, which is nearly always enough.
+    return false;
   }
 }
 

@@ -1,3 +1,4 @@
+// The names of HotSpot's flags, in one list for each kind of ForeignFlag.
 #include "libjvm/foreign_flags.h"
 
 #include "runtime/base/text.h"
@@ -5,7 +6,8 @@
 namespace moka {
 namespace {
 
-// Each list holds shell patterns, and the first list with a match counts. A flag that Moka obeys never gets here.
+// Each list holds shell patterns, separated by spaces. The first list with a match decides. A flag that Moka obeys is
+// never looked up here, so a pattern may cover such flags too.
 constexpr std::string_view kRefused =
     "StartFlightRecording SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
     "WhiteBoxAPI PauseAtStartup AbortVMOnException* PreserveAllAnnotations AlwaysLockClassLoader "
@@ -41,7 +43,7 @@ constexpr std::string_view kIdle =
     "G1* Z[A-Z]* Shenandoah* Epsilon* ConcGCThreads MaxGCPauseMillis GCPauseIntervalMillis MarkStackSize* "
     "InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ClassUnloadingWithConcurrentMark SoftMaxHeapSize "
     "*StringDeduplication* ParallelRefProc* ReferencesPerThread GCLocker* "
-    // Details of what is absent, or gives its own warning
+    // Settings of features that are absent. The flag that turns the feature on gives the warning.
     "*BiasedLocking* UseOptoBiasInlining RTM* *JVMCI* NUMA* LargePage* PreTouchParallelChunkSize HeapDump* LogFile "
     "SafepointTimeoutDelay AbortVMOnVMOperationTimeoutDelay PauseAtStartupFile FlightRecorder* *Attach* "
     "EnableDynamicAgentLoading AllowRedefinitionToAddDeleteMethods EagerXrunInit ObjectCountCutOffPercent "

@@ -1,4 +1,5 @@
-// HotSpot's -XX flags for parts that Moka does not have.
+// Classifies the -XX flags of HotSpot that Moka does not obey. The class decides whether such a flag is accepted
+// silently, accepted with a warning, or refused.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +9,10 @@ namespace moka {
 
 enum class ForeignFlag : uint8_t {
   Unknown,
-  Idle,     // Neither a program nor a measurement would notice it, even on HotSpot's serial collector.
-  Absent,   // Turns on something that Moka lacks, so turning it off asks for nothing.
-  Tuning,   // Any value of it might change a measurement.
-  Refused,  // The program might go wrong without it.
+  Idle,     // Accepted silently: it would change nothing even on HotSpot's serial collector.
+  Absent,   // Asks for a feature that Moka lacks. It gives a warning, unless it is turned off.
+  Tuning,   // Always gives a warning, since any value of it might change a measurement.
+  Refused,  // An error unless it is turned off, since the program might go wrong if it were ignored.
 };
 
 ForeignFlag classifyForeignFlag(const std::string& name);

@@ -15,11 +15,13 @@
 namespace moka {
 namespace {
 
-// A process has one VM, once. A start that fails for its options leaves the VM unborn.
+// A process can run only one VM, and only once. If a start fails because of its options, the phase goes back to
+// NotStarted, and the program may try again.
 enum class Phase { NotStarted, Starting, Running, Ended };
 std::atomic<Phase> phase = Phase::NotStarted;
 
-// The start of JDK 1.1's arguments, with which the launcher asks how large to make the main thread's stack.
+// The first fields of JDK 1.1's initialisation arguments. The launcher still passes this structure to
+// JNI_GetDefaultJavaVMInitArgs, to ask how large it should make the main thread's stack.
 struct LegacyInitArgs {
   jint version;
   char** properties;
@@ -28,8 +30,10 @@ struct LegacyInitArgs {
   jint javaStackSize;
 };
 
+// Whether arguments of this JNI version have today's layout, and not that of JDK 1.1.
 bool hasOptionList(jint version) { return version != JNI_VERSION_1_1 && jni::isSupportedVersion(version); }
 
+// Installs the functions that an embedding program passes as the options "vfprintf", "exit" and "abort".
 void takeHooks(const JavaVMInitArgs& arguments) {
   for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
     auto take = [&]<typename Hook>(std::string_view name, Hook& hook) {
@@ -99,7 +103,7 @@ jint destroyJavaVm(JavaVM* vm) {
   return JNI_OK;
 }
 
-// The launcher creates the VM before it asks for a main class.
+// Runs -XX:CompileTheWorld. That happens inside JNI_CreateJavaVM, before the launcher would ask for a main class.
 [[noreturn]] void compileTheWorldAndExit(Thread& self) {
   int status = jit::compileTheWorld(self);
   library::shutDown(self);
@@ -145,7 +149,7 @@ JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArgum
   library::settings().javaVm = &theVm;
   if (Checked<> started = startVm(); !started) {
     host::print(stderr, started.error().message + "\n");
-    if (Thread::current() != nullptr) {  // Other threads may be running, with no way to stop.
+    if (Thread::current() != nullptr) {  // Java threads may be running, and only an exit stops them.
       if (host::abortHook != nullptr) host::abortHook();
       library::exitProcess(1);
     }

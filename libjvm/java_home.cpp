@@ -1,3 +1,4 @@
+// Finds the JDK home from the paths of the loaded libraries, and renews an overlay that is out of date.
 #include "libjvm/java_home.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// As it was opened: resolving links would lead out of an overlay.
+// The path of the shared library that holds the address. Links are not resolved, since that would lead out of an
+// overlay.
 fs::path libraryHolding(const void* address) {
   Dl_info info{};
   return address != nullptr && dladdr(address, &info) != 0 ? info.dli_fname : "";
@@ -24,7 +26,8 @@ fs::path libraryHolding(const void* address) {
 
 fs::path ourFolder() { return libraryHolding(reinterpret_cast<void*>(libraryHolding)).parent_path(); }
 
-// With the arguments that this process began with. Returns only if that fails.
+// Executes the program in place of this process, with the arguments that this process began with. Returns only if that
+// fails.
 void replaceProcess(const fs::path& program) {
   std::vector<std::string> words;
   std::ifstream commandLine("/proc/self/cmdline");
@@ -38,7 +41,8 @@ void replaceProcess(const fs::path& program) {
 
 }  // namespace
 
-// We are in HOME/lib/server or HOME/lib/client, unless a stock launcher was told to load us from elsewhere.
+// libjvm.so is normally in HOME/lib/server or HOME/lib/client. If a JDK's own launcher was told to load it from
+// elsewhere, the home is that launcher's, which is found through its libjli.
 Checked<std::string> findJavaHome() {
   fs::path ours = ourFolder().parent_path().parent_path();
   fs::path launchers = libraryHolding(dlsym(RTLD_DEFAULT, "JLI_Launch")).parent_path().parent_path();
@@ -57,7 +61,7 @@ bool isLoadedAsClient() { return ourFolder().filename() == "client"; }
 
 void followJdkUpdate(const std::string& home) {
   std::error_code ignored;
-  fs::path program = fs::read_symlink("/proc/self/exe", ignored);  // Renewing deletes it.
+  fs::path program = fs::read_symlink("/proc/self/exe", ignored);  // Read first: renewing deletes the file.
   if (!launcher::renewIfOutdated(home)) return;
   if (fs::equivalent(program.parent_path(), fs::path(home) / "bin", ignored)) replaceProcess(program);
 }

@@ -13,8 +13,9 @@ Checked<std::string> findJavaHome();
 // Whether the launcher was given -client.
 bool isLoadedAsClient();
 
-// If the home is an overlay whose JDK has been updated, renews it. If the process is one of the overlay's launchers,
-// and so a copy of the former JDK's, the new one takes its place, and this does not return.
+// Makes the home anew, if it is an overlay whose JDK has been updated. If this process is one of the overlay's
+// launchers, it is a copy from the former JDK. The new copy is then executed in its place, and this call does not
+// return.
 void followJdkUpdate(const std::string& home);
 
 }  // namespace moka

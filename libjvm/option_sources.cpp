@@ -1,3 +1,4 @@
+// Reads options from the environment and from files, and splits their text into words.
 #include "libjvm/option_sources.h"
 
 #include <algorithm>
@@ -76,7 +77,7 @@ Checked<std::string> readTextFile(const std::string& path) {
   }
   if (!file.eof()) return problem("Could not read '{}': it is not UTF-8 text", path);  // It has a zero byte.
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  std::ranges::replace(text, '\r', '\n');  // No reader minds the blank lines that this makes of CRLF.
+  std::ranges::replace(text, '\r', '\n');  // CRLF becomes a blank line, which all readers skip.
   return text;
 }
 

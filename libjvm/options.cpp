@@ -1,3 +1,5 @@
+// Applies each option of the command line. Tables hold the options that follow a pattern, and applyOption() tries them
+// in turn.
 #include "libjvm/options.h"
 
 #include <fmt/core.h>
@@ -26,6 +28,8 @@ namespace {
 
 using library::settings;
 
+// An option such as -Xmx512m, which sets a flag to a size. The flag counts in multiples of `unit` bytes, and `meaning`
+// names it in an error.
 struct SizeOption {
   std::string_view prefix;
   std::string_view flag;
@@ -41,7 +45,8 @@ constexpr SizeOption kSizeOptions[] = {
     {"-Xss", "ThreadStackSize", 1024, "thread stack size"},
 };
 
-// The JDK reads these as properties. One that may repeat is numbered from zero.
+// An option of the module system, which the JDK reads as a system property. If the option may be repeated, each use
+// gets a property of its own, numbered from zero.
 struct ModuleOption {
   std::string_view prefix;
   std::string_view property;
@@ -60,8 +65,9 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--limit-modules=", "jdk.module.limitmods", false},
 };
 
+// An option that is another way to write `meaning`.
 struct Synonym {
-  std::string_view option;  // If it ends in ':' or '=', the rest is carried over.
+  std::string_view option;  // If it ends in ':' or '=', what follows that is appended to `meaning`.
   std::string_view meaning;
 };
 
@@ -92,26 +98,30 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:+ErrorFileToStderr", "-XX:ErrorFile=/dev/null"},
 };
 
-// Options that ask for what the VM does anyway.
+// Options that are accepted silently. They ask for what the VM does anyway, or are hooks that invocation.cpp has taken.
 constexpr std::string_view kWithoutEffect[] = {"-Xshare:off", "-Xshare:auto", "-Xdebug", "-Xnoagent",
                                                "vfprintf",    "abort",        "exit"};
+// Options that are accepted with a warning, and have no effect.
 constexpr std::string_view kUnheeded[] = {"-verbose:jni", "-verbose:module", "-Xprof", "--illegal-access="};
 constexpr std::string_view kUnheededPrefixes[] = {"-Xmaxf", "-Xminf"};
 
+// The starts of options that are refused, since the program might go wrong if they were ignored.
 constexpr std::string_view kUnsupported[] = {"-agentlib:", "-agentpath:",      "-javaagent:",       "-Xrun",
                                              "-Xshare:",   "-Xbootclasspath:", "-Xbootclasspath/p:"};
 
 UnheededOptions unheeded;
-std::string gcLogFile;  // Of -Xloggc.
+std::string gcLogFile;  // The file that -Xloggc names.
 // The errors about options that nothing here knows. They wait until all options have been seen, because
 // -XX:+IgnoreUnrecognizedVMOptions also covers the options before it.
 std::vector<Problem> unrecognized;
 
+// The rest of the option, if it starts with the prefix.
 std::optional<std::string_view> textAfter(std::string_view option, std::string_view prefix) {
   return option.starts_with(prefix) ? std::optional(option.substr(prefix.size())) : std::nullopt;
 }
 
-// What follows `known` in the option, which for most must be nothing.
+// Matches an option against an entry of a table. An entry that ends in '=' or ':' is a prefix, and the rest of the
+// option is returned. Any other entry must be the whole option.
 std::optional<std::string_view> matchOption(std::string_view option, std::string_view known) {
   return option == known || known.ends_with('=') || known.ends_with(':') ? textAfter(option, known) : std::nullopt;
 }
@@ -127,7 +137,7 @@ Checked<> addCompileCommands(std::string_view lines) {
   return {};
 }
 
-// A list of methods, or of whole classes as in p/C.
+// Turns -XX:CompileOnly into "compileonly" commands. Each item of its list is a method, or a whole class such as p/C.
 Checked<> addCompileOnly(std::string_view list) {
   std::string commands;
   while (!list.empty()) {
@@ -139,12 +149,14 @@ Checked<> addCompileOnly(std::string_view list) {
   return addCompileCommands(commands);
 }
 
+// Applies what follows "-XX:".
 Checked<> applyFlag(std::string_view setting) {
   if (auto list = textAfter(setting, "CompileOnly=")) return addCompileOnly(*list);
   if (auto command = textAfter(setting, "CompileCommand=")) return addCompileCommands(*command);
   if (auto path = textAfter(setting, "CompileCommandFile=")) {
     return addCompileCommands(MOKA_TRY(readTextFile(std::string(*path))));
   }
+  // MaxRAMFraction=4 is an older way to write MaxRAMPercentage=25, and likewise for the other two.
   for (std::string_view share : {"MaxRAM", "MinRAM", "InitialRAM"}) {
     auto text = textAfter(setting, fmt::format("{}Fraction=", share));
     size_t parts = text ? flags::parseSize(*text).value_or(0) : 0;
@@ -182,13 +194,15 @@ Checked<> applyLogOption(std::string_view setting) {
   return {};
 }
 
-// What the options from before -Xlog ask for together, in whatever order they come.
+// Translates -XX:+PrintGC, -XX:+PrintGCDetails and -Xloggc into one -Xlog setting. This runs after all options, since
+// these combine in whatever order they come.
 Checked<> applyOldGcLog() {
   if (!flags::PrintGC && !flags::PrintGCDetails && gcLogFile.empty()) return {};
   std::string output = gcLogFile.empty() ? "" : fmt::format(":file=\"{}\"", gcLogFile);
   return applyLogOption((flags::PrintGCDetails ? "gc*" : "gc") + output);
 }
 
+// Applies what follows "-D".
 void setProperty(std::string_view setting) {
   std::string key(takeUntil(setting, '='));
   if (key == "sun.boot.library.path") {
@@ -206,6 +220,7 @@ void addModuleProperty(const ModuleOption& option, std::string_view value) {
   settings().properties[key] = value;
 }
 
+// Applies -ea, -da, -esa, -dsa or one of their long forms. Returns false for any other option.
 bool applyAssertionOption(std::string_view option) {
   std::string_view name = option.substr(0, option.find(':'));
   if (option == "-esa" || option == "-enablesystemassertions" || option == "-dsa" ||
@@ -236,6 +251,7 @@ void setSwitch(std::string_view name, bool isOn) {
   flag.setBy = flags::Origin::CommandLine;
 }
 
+// Applies one of the options that fit no table and cannot fail. Returns false for any other option.
 bool applyPlainOption(std::string_view option) {
   if (option == "-Xint") {
     flags::mode = flags::Mode::Interpreted;
@@ -310,7 +326,8 @@ Checked<> applyOption(std::string_view option) {
   return {};
 }
 
-// The launcher's own properties are no arguments of the user.
+// Whether RuntimeMXBean.getInputArguments() should list the option. It leaves out the properties that the launcher
+// adds.
 bool isUserArgument(std::string_view option) {
   return option.starts_with('-') && !option.starts_with("-Djava.class.path=") &&
          !option.starts_with("-Dsun.java.command=") && !option.starts_with("-Dsun.java.launcher");

@@ -1,3 +1,4 @@
+// The order in which the parts of the VM are started.
 #include "libjvm/startup.h"
 
 #include <memory>
@@ -32,6 +33,7 @@ Checked<> asInitializationError(const Checked<>& step) {
   return Problem{"Error occurred during initialization of VM\n" + step.error().message};
 }
 
+// The VM's options and the program's arguments, for the crash report.
 std::string commandLine() {
   std::string line;
   for (const std::string& argument : library::settings().vmArguments) line += argument + " ";
@@ -39,7 +41,8 @@ std::string commandLine() {
   return command != library::settings().properties.end() ? line + command->second : line;
 }
 
-// The checks that need more than the flags. The heap comes last, since it is kept once it has been reserved.
+// Makes the compilation policy and the collector, and checks the files that options name. All of these can still reject
+// the options. The heap comes last, because its reservation is never undone.
 Checked<> makeCompilersAndHeap() {
   std::string failure;
   std::unique_ptr<Tiering> policy(flags::mode != flags::Mode::Interpreted ? jit::newPolicy(failure) : nullptr);

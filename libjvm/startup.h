@@ -10,7 +10,8 @@ namespace moka {
 // Applies and checks the options, and reserves the heap. If it fails, forgetOptions() undoes all that it did.
 Checked<> configureVm(const JavaVMInitArgs& arguments);
 
-// Starts the VM on the calling thread, which it leaves attached and Running. There is no way back from this.
+// Starts the VM on the calling thread, which it leaves attached and Running. A failure here cannot be undone, so the
+// process cannot try again.
 Checked<> startVm();
 
 }  // namespace moka

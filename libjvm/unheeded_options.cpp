@@ -1,3 +1,4 @@
+// Decides which of the given flags have no effect, and warns of them.
 #include "libjvm/unheeded_options.h"
 
 #include "libjvm/foreign_flags.h"
@@ -9,7 +10,8 @@
 namespace moka {
 namespace {
 
-// Two of Moka's own flags have values or settings in which they do nothing.
+// Whether a flag that Moka normally obeys has no effect this time. hashCode=1 and 4 ask for hashes made from addresses,
+// which Moka does not have, and CompileThreshold counts only if a method is compiled once.
 bool isOwnFlagUnheeded(std::string_view name) {
   bool asksForAddresses = flags::hashCode == 1 || flags::hashCode == 4;
   return (name == "hashCode" && asksForAddresses) || (name == "CompileThreshold" && !flags::hasOneCompiledLevel());

@@ -9,16 +9,18 @@ namespace moka {
 
 class UnheededOptions {
  public:
+  // Records an option that never has an effect.
   void add(std::string_view option) { options_.push_back({"", std::string(option)}); }
-  // For every -XX flag that is given, with what follows "-XX:". Only the last setting of a flag counts.
+  // Records a -XX flag that was given, where `setting` is what follows "-XX:". warn() decides whether it is obeyed.
+  // Only the last setting of a flag counts.
   void noteFlag(std::string_view name, std::string_view setting);
 
-  // Once the flags are final.
+  // Prints the warning, if any option is unheeded. Call it once the flags are final.
   void warn() const;
 
  private:
   struct Option {
-    std::string flag;  // Empty for an option that is known to be unheeded.
+    std::string flag;  // The flag's name, or empty for an option from add().
     std::string text;
   };
 

@@ -1,3 +1,4 @@
+// The values of java.vm.*, the search paths, and the properties through which flags reach the JDK.
 #include "libjvm/vm_properties.h"
 
 #include <fmt/core.h>
@@ -20,8 +21,8 @@ std::string environmentVariable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// Programs read the VM's version as that of the JDK, often through Runtime.Version.parse. So it is the JDK's version
-// and build number, with Moka's own version as the optional part: 17.0.15+6-moka-0.1.0.
+// The value of java.vm.version, such as 17.0.15+6-moka-0.1.0. Programs take it for the JDK's version, and often pass it
+// to Runtime.Version.parse. So it starts with the JDK's version and build number, and Moka's own is the optional part.
 std::string vmVersion() {
   std::string full = launcher::readRelease(settings().javaHome, "JAVA_RUNTIME_VERSION");
   size_t plus = full.find('+');

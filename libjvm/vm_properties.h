@@ -3,10 +3,10 @@
 
 namespace moka {
 
-// Those that an option may replace. The Java home is already set.
+// Sets the properties that a -D option may replace. The Java home must already be set.
 void setDefaultProperties();
 
-// Those that follow from the flags, once these are final and the heap is reserved.
+// Sets the properties that follow from the flags. The flags must be final, and the heap reserved.
 void setPropertiesFromFlags();
 
 }  // namespace moka

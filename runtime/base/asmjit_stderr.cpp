@@ -1,4 +1,5 @@
-// Where asmjit reports a failed assertion: see cmake/Asmjit.cmake.
+// Defines the stream on which asmjit reports a failed assertion. cmake/Asmjit.cmake makes the library refer to this
+// variable in place of stderr, and says why.
 #include <cstdio>
 
 extern "C" {

@@ -25,6 +25,7 @@ constexpr BasicType basicTypeOf(char descriptor) {
   }
 }
 
+// The reverse of basicTypeOf(). For a reference it gives 'L'.
 constexpr char descriptorChar(BasicType type) { return "ZBCSIFJDLV"[static_cast<int>(type)]; }
 
 constexpr const char* javaName(BasicType type) {
@@ -33,6 +34,7 @@ constexpr const char* javaName(BasicType type) {
   return kNames[static_cast<int>(type)];
 }
 
+// Whether a value takes two slots.
 constexpr bool isWide(BasicType type) { return type == BasicType::Long || type == BasicType::Double; }
 constexpr bool isFloating(BasicType type) { return type == BasicType::Float || type == BasicType::Double; }
 
@@ -45,6 +47,7 @@ constexpr BasicType stackType(BasicType type) { return type < BasicType::Int ? B
 // The bytes of a primitive value. A reference's width depends on the heap: see heap::sizeOf.
 constexpr int primitiveSize(BasicType type) { return "\1\1\2\2\4\4\10\10\0\0"[static_cast<int>(type)]; }
 
+// Rounds up to a multiple of `alignment`, which must be a power of two.
 template <typename T>
 constexpr T alignUp(T value, size_t alignment) {
   return static_cast<T>((value + alignment - 1) & ~(alignment - 1));

@@ -11,7 +11,8 @@ using Bytes = std::span<const uint8_t>;
 inline uint16_t readU2(const uint8_t* at) { return static_cast<uint16_t>(at[0] << 8 | at[1]); }
 inline uint32_t readU4(const uint8_t* at) { return uint32_t{readU2(at)} << 16 | readU2(at + 2); }
 
-// A read past the end gives zeroes and sets truncated(), so a caller checks once, after many reads.
+// Reads values one after another from a range of bytes. A read past the end gives zeroes and sets truncated(), so a
+// caller can make many reads and then check once.
 class ByteReader {
  public:
   explicit ByteReader(Bytes bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}

@@ -1,3 +1,4 @@
+// Prints a fatal error and aborts. The handler of SIGABRT then writes the crash report.
 #include "runtime/base/check.h"
 
 #include <cstdio>

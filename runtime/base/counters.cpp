@@ -1,3 +1,4 @@
+// Creates the VM's counters in the block of perf_data.h, when the library is loaded.
 #include "runtime/base/counters.h"
 
 #include "runtime/base/mutex.h"
@@ -8,7 +9,7 @@ namespace {
 using perf_data::Units;
 using perf_data::Variability;
 
-// Readers turn ticks into time by this.
+// Readers divide by this counter to turn ticks into seconds.
 [[maybe_unused]] const int64_t kTicksPerSecond =
     *perf_data::addNumber("sun.os.hrt.frequency", Variability::Constant, Units::Hertz) = 1'000'000'000;
 

@@ -1,5 +1,5 @@
-// What the VM counts of its own work, for the beans of sun.management. The names are HotSpot's, since monitoring
-// libraries ask for them.
+// The counters in which the VM records its own work, such as safepoints and compilations. The beans of sun.management
+// read them. They have HotSpot's names, since monitoring libraries ask for them by name.
 #pragma once
 
 #include <atomic>
@@ -9,6 +9,7 @@
 
 namespace moka::counters {
 
+// A counter that holds a number. Any thread may update it.
 class Number {
  public:
   Number(std::string_view name, perf_data::Variability variability, perf_data::Units units)
@@ -22,7 +23,7 @@ class Number {
   std::atomic_ref<int64_t> value_;
 };
 
-// Holds the start of a longer text.
+// A counter that holds a text, such as a method's name. A text that is too long is cut short.
 class Text {
  public:
   explicit Text(std::string_view name) : bytes_(perf_data::addText(name, perf_data::Variability::Variable, kBytes)) {}
@@ -63,7 +64,8 @@ extern const Text lastCompiledMethod;
 extern const Text lastRefusedMethod;
 extern const Text lastDiscardedMethod;
 
-// Adds the time for which it lives to a counter, unless the thread is within another timer of that counter.
+// Measures the time from its construction to its destruction, and adds that to the counter `Total`. When timers of one
+// counter nest on a thread, only the outermost counts, so that no time is added twice.
 template <const Number& Total>
 class Timer {
  public:

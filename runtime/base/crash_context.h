@@ -1,4 +1,5 @@
-// What a thread leaves for the crash report, which cannot find these out for itself.
+// What each thread is doing, noted for the crash report. The report is written in a signal handler, which has no other
+// way to learn these things.
 #pragma once
 
 #include <string_view>
@@ -10,16 +11,16 @@ struct Method;
 struct CrashContext {
   std::string_view fatalError;  // The message of fatal().
 
-  // The compilation that the thread is in.
+  // The compilation that the thread is running, if any.
   const Method* compiledMethod = nullptr;
   int level = 0;
   std::string_view pass;
-  std::string_view llvmPass;  // The last optional one that LLVM began. It tells of no others.
+  std::string_view llvmPass;  // The last optional pass that LLVM began. It does not report required passes.
 };
 
 inline constinit thread_local CrashContext crashContext;
 
-// Names a compilation for as long as it lives.
+// Records a compilation in the thread's CrashContext for the length of a scope.
 class CompilationInCrashContext {
  public:
   CompilationInCrashContext(const Method& method, int level) { crashContext = {{}, &method, level, "parse", {}}; }

@@ -15,8 +15,8 @@ constexpr size_t kGigabyte = 1 << 30;
 
 size_t wholeMegabytes(size_t bytes) { return bytes & ~(kMegabyte - 1); }
 
-// The largest default heap under `ulimit -v`: half of the limit, as in HotSpot. Code, metadata and threads need
-// addresses too, so the share falls to a quarter as the limit falls below 4 GB.
+// The largest default heap under `ulimit -v`. It is half of the limit, as in HotSpot. Code, metadata and threads need
+// addresses too, so for limits below 4 GB the share shrinks, down to a quarter.
 size_t heapWithinAddressLimit() {
   size_t limit = machine::addressSpaceBytes();
   return wholeMegabytes(std::clamp(limit - std::min(limit, 2 * kGigabyte), limit / 4, limit / 2));
@@ -30,7 +30,8 @@ void fitToAddressLimit() {
     ReservedCodeCacheSize = std::clamp(wholeMegabytes(limit / 16), 2 * kMegabyte, ReservedCodeCacheSize);
   }
   if (NewSize != 0 || MaxNewSize != 0) return;
-  // The young generation's addresses come on top of the maximum heap size. The collector's tables add a 32nd of each.
+  // The young generation is reserved in addition to the maximum heap size, so it gets the addresses that are left.
+  // `taken` estimates the rest: the heap, the collector's tables, and an allowance for code, metadata and threads.
   size_t taken = MaxHeapSize + MaxHeapSize / 24 + std::min(limit / 3, 2 * kGigabyte);
   size_t room = wholeMegabytes(std::max({limit - std::min(limit, taken), MaxHeapSize / 64, 8 * kMegabyte}));
   if (room < MaxHeapSize / (NewRatio + size_t{1})) MaxNewSize = room;

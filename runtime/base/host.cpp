@@ -1,3 +1,4 @@
+// Writes the VM's output. A write never blocks in the kernel: it waits in poll(), so that the wait can be given up.
 #include "runtime/base/host.h"
 
 #include <fcntl.h>
@@ -17,10 +18,12 @@
 namespace moka::host {
 namespace {
 
+// Set by stopWaitingForReaders().
 std::atomic<bool> isWaitLimited = false;
-std::atomic<bool> hasGivenUp = false;  // Then later writes do not wait at all.
+std::atomic<bool> hasGivenUp = false;  // Once one wait has timed out, later writes do not wait at all.
 
-// False if the wait was given up. An error counts as room, since the write then reports it.
+// Waits until the file can take more bytes. Returns false if the wait was given up. After an error it returns true, so
+// that the write which follows reports the error.
 bool awaitRoom(int file) {
   constexpr int kWaitMillis = 1000;
   for (pollfd request{file, POLLOUT, 0};;) {
@@ -33,8 +36,10 @@ bool awaitRoom(int file) {
   }
 }
 
-// Another writer may fill a pipe between our poll() and our write(), which must not wait then. O_NONBLOCK would also
-// affect that writer, unless the pipe is opened once more. Returns -1 for any other file, or if that is not allowed.
+// Opens a second, non-blocking descriptor for a pipe. Returns -1 if the file is no pipe, or cannot be opened again.
+//
+// Another writer may fill the pipe between our poll() and our write(), and the write must not block then. Setting
+// O_NONBLOCK on the original descriptor would affect every process that shares it.
 int openWithoutBlocking(int file) {
   struct stat status {};
   if (fstat(file, &status) != 0 || !S_ISFIFO(status.st_mode) || (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY)
@@ -42,7 +47,8 @@ int openWithoutBlocking(int file) {
   return open(fmt::format("/proc/self/fd/{}", file).c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
 }
 
-// Whatever has any room has room for PIPE_BUF bytes, so it is poll() that waits, and not write().
+// Writes the text in pieces of at most PIPE_BUF bytes. A pipe that poll() calls writable has room for that many, so all
+// waiting happens in poll() and none in write(). Returns 0, or an errno value.
 int writeInPieces(int file, std::string_view text) {
   while (!text.empty()) {
     if (!awaitRoom(file)) return ETIMEDOUT;
@@ -70,7 +76,7 @@ void print(FILE* stream, std::string_view text) {
 void printPastHook(FILE* stream, std::string_view text) {
   static std::atomic_flag hasWarned;
   int error = write(stream, text);
-  // A reader such as `head` closes its pipe once it has all that it wants.
+  // EPIPE deserves no warning: a reader such as `head` closes its pipe once it has all that it wants.
   if (error == 0 || error == EPIPE || stream != stdout || hasWarned.test_and_set()) return;
   warn(fmt::format("cannot write to the standard output: {}", describeWriteError(error)));
 }

@@ -1,3 +1,4 @@
+// Parses -Xlog settings, keeps the list of outputs, and sends each message to the outputs that have selected it.
 #include "runtime/base/log.h"
 
 #include <chrono>
@@ -42,7 +43,8 @@ constexpr MessageKind kMessageKinds[] = {
     {"safepoint"},
 };
 
-// A selection may name any tag that HotSpot has, whether or not it matches a message here.
+// All of HotSpot's tags. A selection may name any of them, even one for which Moka has no messages, so that existing
+// command lines keep working.
 constexpr std::string_view kKnownTags =
     "add age alloc annotation arguments attach barrier biasedlocking blocks bot breakpoint bytecode cds census "
     "class classhisto cleanup codecache compaction compilation condy constantpool constraints container coops cpu "
@@ -63,6 +65,7 @@ const auto startTime = std::chrono::steady_clock::now();
 Mutex outputMutex(LockRank::Leaf);
 std::vector<Output> outputs;
 
+// Finds the output, or adds it. The caller holds outputMutex.
 Output& outputNamed(std::string_view name) {
   auto found = std::ranges::find(outputs, name, &Output::name);
   if (found != outputs.end()) return *found;
@@ -75,6 +78,8 @@ void updateEnabledTags() {
   enabledTags = all;
 }
 
+// Whether a message's tags, such as "gc,heap", are the ones that a selection names, such as "gc+heap". `allowsMore`
+// stands for a * after the selection, with which the message may have other tags too.
 bool matches(std::string_view tagSet, std::string_view names, bool allowsMore) {
   if (!allowsMore && std::ranges::count(tagSet, ',') != std::ranges::count(names, '+')) return false;
   while (!names.empty()) {
@@ -103,7 +108,8 @@ Checked<uint32_t> applySelection(std::string_view selection, uint32_t mask) {
   return mask;
 }
 
-// A colon between double quotes is part of the path.
+// Removes the OUTPUT part from the front of a setting, and returns it in the form of Output::name(). A colon between
+// double quotes is part of the path.
 std::string takeOutputName(std::string_view& setting) {
   std::string name;
   for (bool isQuoted = false; !setting.empty();) {
@@ -121,6 +127,7 @@ std::string takeOutputName(std::string_view& setting) {
   return name == "stdout" || name == "stderr" || name.starts_with("file=") ? name : "file=" + name;
 }
 
+// Applies "[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]".
 Checked<> addSelections(std::string_view setting) {
   std::string_view selections = takeUntil(setting, ':');
   Output& output = outputNamed(takeOutputName(setting));

@@ -34,25 +34,28 @@ enum class Tag : uint8_t {
   Safepoint,
 };
 
+// A bit for each Tag that goes to at least one output.
 inline uint32_t enabledTags = 0;
 
 inline bool enabled(Tag tag) { return (enabledTags >> static_cast<int>(tag)) & 1; }
-void setEnabled(Tag tag, bool on);  // On standard output, as -verbose does.
+void setEnabled(Tag tag, bool on);  // Turns a kind of message on or off for stdout, as -verbose does.
 
 // Applies what follows "-Xlog:", which is "disable", "async" or "[SELECTIONS][:[OUTPUT][:[DECORATORS][:OPTIONS]]]".
 Checked<> configure(std::string_view setting);
 // Opens the files that configure() has named.
 Checked<> openFiles();
-// Closes them, and undoes every configure().
+// Closes the files, and undoes every configure().
 void reset();
+// The text of -Xlog:help.
 std::string help();
 
 // The time since libjvm.so was loaded.
 int64_t uptimeNanos();
 
+// Formats a message, and writes it to each output that wants the tag. Call it through info().
 void writeLine(Tag tag, fmt::string_view format, fmt::format_args args);
 
-// At the level of the tag, which for most is info.
+// Logs a message if its tag is enabled. The line has the tag's own level, which for most tags is "info".
 template <typename... Args>
 void info(Tag tag, fmt::format_string<Args...> format, Args&&... args) {
   if (enabled(tag)) writeLine(tag, format, fmt::make_format_args(args...));

@@ -1,3 +1,4 @@
+// Decorates log lines, writes them, and rotates log files.
 #include "runtime/base/log_output.h"
 
 #include <sys/stat.h>
@@ -52,7 +53,7 @@ std::string hostName() {
 struct Decorator {
   std::string_view name;
   std::string_view abbreviation;
-  std::string (*text)();  // Null for the line's level and tags.
+  std::string (*text)();  // Null for "level" and "tags", whose text comes with each line.
 };
 
 // In the order in which a line shows them.
@@ -128,11 +129,12 @@ Checked<> Output::open() {
   replaceFirst(path_, "%t", formatTime("%F_%H-%M-%S", now().tv_sec));
   if (fileCount_ > 0 && isRegularFile(path_)) archive();
   if (!openFile("we")) return problem("cannot open '{}': {}", path_, std::strerror(errno));
-  if (!isRegularFile(path_)) fileCount_ = 0;  // Such as /dev/stdout, or a pipe.
+  if (!isRegularFile(path_)) fileCount_ = 0;  // A device or a pipe, such as /dev/stdout, cannot be rotated.
   return {};
 }
 
-// Gives the active file the first unused number, or else that of the oldest.
+// Renames the active file to PATH.N. N is the first number that is unused, or else that of the oldest archive, which is
+// thereby replaced.
 void Output::archive() {
   std::string target;
   int64_t oldest = INT64_MAX;
@@ -161,7 +163,8 @@ void Output::write(std::string_view level, std::string_view lineTags, std::strin
   }
 }
 
-// Later lines are still tried, since a full disk may get room again.
+// Writes a line, and rotates the file once it has reached its size. A failure does not stop the log, since a full disk
+// may get room again.
 void Output::writeToFile(std::string_view line) {
   if (int error = host::write(file_.get(), line); error != 0) return warnOnce(error);
   written_ += line.size();

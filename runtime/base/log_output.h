@@ -24,6 +24,7 @@ class Output {
   // Opens the file, if this output is one. With rotation, an existing file is archived first.
   Checked<> open();
 
+  // Writes one line: the decorations, and then the message.
   void write(std::string_view level, std::string_view tags, std::string_view message);
 
   uint32_t tags = 0;  // A bit for each Tag that goes here.
@@ -35,12 +36,13 @@ class Output {
   void warnOnce(int error);
 
   std::string name_;
+  // A bit for each chosen row of kDecorators.
   uint32_t decorators_ = 0;
   std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};  // Null for a standard stream.
   std::string path_;
-  size_t written_ = 0;  // To the active file.
+  size_t written_ = 0;  // The bytes written to the active file.
   bool hasWarned_ = false;
-  size_t fileCount_ = 5;  // Besides the active file.
+  size_t fileCount_ = 5;  // How many archived files to keep. Zero turns rotation off.
   size_t fileSize_ = size_t{20} << 20;
 };
 

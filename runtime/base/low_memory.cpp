@@ -1,3 +1,4 @@
+// Maps low memory in regions, and divides the regions into the chunks from which arenas allocate.
 #include "runtime/base/low_memory.h"
 
 #include <sys/mman.h>
@@ -31,13 +32,14 @@ std::atomic<size_t> largestFreeBytes = 0;
 std::atomic<size_t> arenaBytes = 0;
 std::atomic<size_t> reclaimableArenaBytes = 0;
 
-// All zeroes.
+// The mapped ranges that belong to no arena. They hold only zeroes, since an arena clears its chunks as it frees them.
 RangeAllocator& freeMemory() {
   static RangeAllocator ranges;
   return ranges;
 }
 
-// Adds regions, which join if they are neighbours, until a free range is that large. The caller holds regionMutex.
+// Maps more regions until there is a free range of this size. Adjacent regions merge into one range. Returns false if
+// low memory is used up. The caller holds regionMutex.
 bool growUntilFree(size_t bytes) {
   while (freeMemory().largestFreeBytes() < bytes) {
     size_t size = alignUp(bytes - freeMemory().largestFreeBytes(), kRegionSize);
@@ -60,7 +62,7 @@ void* reserveLowMemory(size_t bytes, bool executable) {
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
     if (memory == MAP_FAILED && errno != EEXIST) break;
     if (memory == MAP_FAILED) continue;
-    if (reinterpret_cast<uintptr_t>(memory) != address) {  // Old kernels take it as a hint.
+    if (reinterpret_cast<uintptr_t>(memory) != address) {  // Old kernels take the address only as a hint.
       munmap(memory, bytes);
       continue;
     }
@@ -94,7 +96,8 @@ uintptr_t Arena::takeChunk(size_t bytes) {
   return start;
 }
 
-// A chunk is a quarter of what the arena has, so that one small class wastes little.
+// Allocates from the current chunk, or takes a new one. A new chunk is a quarter of the arena's size so far, so that an
+// arena with one small class wastes little. A large request gets a chunk of its own size.
 void* Arena::allocate(size_t bytes, size_t alignment) {
   std::lock_guard lock(mutex_);
   uintptr_t start = alignUp(top_, alignment);
@@ -103,6 +106,7 @@ void* Arena::allocate(size_t bytes, size_t alignment) {
     size_t usual = std::clamp(bytes_ / 4, kMinChunkSize, kMaxChunkSize);
     size_t size = alignUp(bytes > usual / 2 ? bytes : usual, kChunkGranule);
     start = takeChunk(size);
+    // Keep the old chunk as the current one if it has more room left than the new.
     if (size - bytes < end_ - top_) return reinterpret_cast<void*>(start);
     end_ = start + size;
   }

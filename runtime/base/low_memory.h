@@ -1,5 +1,5 @@
-// Memory below 2 GB, which holds all metadata and code. An address there fits an object header and the absolute
-// addressing mode of an instruction, and any two are within reach of a 32-bit call.
+// Memory below 2 GB, which holds all metadata and code. An address there needs only 32 bits, so it fits into an
+// object's header and into an instruction's absolute operand. Any two such addresses are within reach of a 32-bit call.
 #pragma once
 
 #include <atomic>
@@ -17,9 +17,11 @@ namespace moka {
 
 inline constexpr uintptr_t kLowMemoryEnd = uintptr_t{1} << 31;
 
+// The 32-bit form of a pointer into low memory.
 inline uint32_t lowAddress(const void* pointer) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)); }
 
-// A 4-byte pointer into low memory. A store publishes what it points to.
+// A 4-byte pointer into low memory. Storing a pointer is a release and loading is an acquire, so a thread that reads
+// the pointer also sees the initialised object.
 template <typename T>
 class Low {
  public:
@@ -41,9 +43,11 @@ class Low {
 // Reserves zeroed pages that stay for the life of the process, or returns null when low memory is used up.
 void* reserveLowMemory(size_t bytes, bool executable);
 
-// Zeroed low memory that is freed all at once. Any thread may allocate; the destructors of its contents never run.
+// Hands out zeroed low memory, and frees all of it when it is destroyed. Any thread may allocate. The destructors of
+// the objects in it never run.
 class Arena {
  public:
+  // `isReclaimable` says that the arena may be destroyed when classes are unloaded. It matters only to the statistics.
   explicit Arena(bool isReclaimable = false);
   ~Arena();
 
@@ -54,7 +58,7 @@ class Arena {
     return new (allocate(sizeof(T), alignof(T))) T(std::forward<Args>(args)...);
   }
 
-  // For types whose default value is all zeroes.
+  // An array on which no constructor is run, so all zeroes must be a valid T.
   template <typename T>
   std::span<T> array(size_t count) {
     return {static_cast<T*>(allocate(sizeof(T) * count, alignof(T))), count};
@@ -67,16 +71,17 @@ class Arena {
     return result;
   }
 
-  // The copy is followed by a zero byte.
+  // Copies a text into the arena, with a zero byte after it.
   std::string_view copy(std::string_view text);
 
-  // What all arenas hold, and what the reclaimable ones hold.
+  // The bytes that all arenas have taken, and those that the reclaimable ones have.
   static size_t totalBytes();
   static size_t reclaimableBytes();
-  // Whether that much is free in one piece, which it maps if need be. An arena takes from the largest piece only what
-  // fits no other, and ends the VM if nothing fits: see runtime/link/metaspace.h.
+  // Whether the memory that arenas share has a free range of this size. It maps more low memory if it must. An
+  // allocation that finds no room ends the VM, so callers ask first: see runtime/link/metaspace.h.
   static bool hasFreePiece(size_t bytes);
-  // Whether that much fits a piece other than the largest.
+  // Whether this size fits a free range other than the largest. Arenas take the smallest range that fits, so such an
+  // allocation leaves the largest range whole.
   static bool hasHole(size_t bytes);
   // Gives the pages of destroyed arenas back to the system.
   static void returnFreePages();
@@ -85,6 +90,7 @@ class Arena {
   uintptr_t takeChunk(size_t bytes);
 
   Mutex mutex_{LockRank::Arena};
+  // The unused part of the current chunk.
   uintptr_t top_ = 0;
   uintptr_t end_ = 0;
   size_t bytes_ = 0;

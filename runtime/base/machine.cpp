@@ -1,3 +1,4 @@
+// Asks the kernel for the process's limits, and reads those of its control groups from /proc and the cgroup mounts.
 #include "runtime/base/machine.h"
 
 #include <malloc.h>
@@ -17,12 +18,14 @@
 namespace moka::machine {
 namespace {
 
-// A process's place in one hierarchy. That of version 2 names no controllers.
+// One line of /proc/PID/cgroup: the group that the process belongs to in one hierarchy. In version 2 the list of
+// controllers is empty.
 struct Membership {
   std::string controllers;
   std::string path;
 };
 
+// The memberships that can limit memory or processors.
 std::vector<Membership> readMemberships(const std::string& process) {
   std::vector<Membership> memberships;
   std::ifstream file(process + "/cgroup");
@@ -37,7 +40,8 @@ std::vector<Membership> readMemberships(const std::string& process) {
   return memberships;
 }
 
-// A file that is missing, or says "max" or -1, sets no limit.
+// Lowers `limits` to those that are set in one group's folder. A file that is missing, or that says "max" or -1, sets
+// no limit.
 void applyGroupLimits(ContainerLimits& limits, const std::string& group, bool isVersion2) {
   int64_t bytes = 0;
   int64_t quota = 0;
@@ -83,7 +87,8 @@ ContainerLimits readContainerLimits(const std::string& process) {
     for (const Membership& membership : memberships) {
       std::string_view controllers = membership.controllers;
       if (isVersion2 ? !controllers.empty() : !listHas(options, ',', takeUntil(controllers, ','))) continue;
-      // A container may see only its own part of the hierarchy.
+      // Visit each group from the mount point down to the process's own. In a container, the mount may show only the
+      // part of the hierarchy below `root`, so that prefix is dropped from the path.
       std::string_view below = membership.path;
       below = below.starts_with(root) ? below.substr(root.size()) : "";
       if (below.starts_with('/')) below.remove_prefix(1);

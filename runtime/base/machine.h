@@ -14,23 +14,28 @@ struct ContainerLimits {
   double processors = std::numeric_limits<double>::infinity();  // The CPU quota.
 };
 
-// The tightest limits of a process's control groups and their ancestors, in version 1 or 2. `process` is a folder such
-// as /proc/self.
+// Reads the lowest limits that a process's control groups, or their ancestors, set. It knows cgroups of versions 1 and
+// 2. `process` is a folder such as /proc/self.
 ContainerLimits readContainerLimits(const std::string& process);
 
 inline constexpr uint64_t kNoLimit = UINT64_MAX;
 
+// The machine's physical memory, or the container's limit if that is lower.
 uint64_t memoryBytes();
-// How much the process may map, touched or not: the lower of `ulimit -v` and `ulimit -d`, or kNoLimit.
+// How much memory the process may map, whether it touches it or not. This is the lower of `ulimit -v` and `ulimit -d`,
+// or kNoLimit.
 uint64_t addressSpaceBytes();
-// Each arena of malloc maps 64 MB, and there may be 8 for each processor. Keeps them to a 16th of the address space.
+// Limits the number of malloc's arenas, so that they take at most a 16th of addressSpaceBytes(). Each maps 64 MB, and
+// glibc would otherwise make up to 8 for each processor.
 void fitMallocToAddressSpace();
 
-double processorShare();  // A quota may make it a fraction.
-int processorCount();     // The same, rounded up.
+// How many processors the process may keep busy. A container's CPU quota may make that a fraction.
+double processorShare();
+// processorShare(), rounded up.
+int processorCount();
 
-// The processor time used so far. Each takes a system call.
+// The processor time that the process, or the calling thread, has used so far. Each makes a system call.
 int64_t processCpuNanos();
-int64_t threadCpuNanos();  // Of the calling thread.
+int64_t threadCpuNanos();
 
 }  // namespace moka::machine

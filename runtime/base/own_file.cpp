@@ -1,3 +1,4 @@
+// Opens a file for writing only if it is a plain file of our own user.
 #include "runtime/base/own_file.h"
 
 #include <fcntl.h>
@@ -8,7 +9,8 @@
 
 namespace moka {
 
-// The checks are made on the open file, so nobody can swap it in between. O_NONBLOCK keeps a FIFO from holding us up.
+// The file is opened first and checked afterwards, so nobody can swap it between the check and the use. O_NONBLOCK
+// keeps open() from blocking if the path is a FIFO.
 int openOwnFile(const char* path) {
   int file = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0644);
   if (file < 0) return -1;

@@ -1,4 +1,5 @@
-// Waiting for another thread, which may have lost its processor: spins, then yields, then sleeps.
+// Backoff for a loop that waits for another thread. Call wait() in each turn of the loop. It spins at first, then
+// yields, and finally sleeps, since the other thread may have lost its processor and need ours.
 #pragma once
 
 #include <sched.h>

@@ -1,3 +1,4 @@
+// Lays out the block of counters: a header, and then an entry for each counter.
 #include "runtime/base/perf_data.h"
 
 #include <atomic>
@@ -25,12 +26,12 @@ struct Header {
   int32_t entryCount = 0;
 };
 
-// Followed by its name and its value. The offsets are from the entry's start.
+// The head of one counter, which its name and its value follow. The offsets are from the entry's start.
 struct Entry {
   int32_t bytes;
   int32_t nameOffset;
   int32_t elementCount;  // Zero for a single number.
-  char elementType;      // As in a descriptor.
+  char elementType;      // A descriptor character: 'J' for a number, 'B' for a text.
   bool isSupportedInterface;
   uint8_t units;
   uint8_t variability;

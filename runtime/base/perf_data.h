@@ -1,5 +1,6 @@
 // The named counters that the JDK reads through jdk.internal.perf.Perf. They lie in one block of memory, in the layout
-// that sun.management.counter.perf parses, so a reader always sees their present values. No other process can.
+// that sun.management.counter.perf parses, so the JDK reads their present values directly. The block is private memory,
+// which tools in other processes cannot see.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +13,12 @@ namespace moka::perf_data {
 enum class Variability : int32_t { Constant = 1, Monotonic, Variable };
 enum class Units : int32_t { None = 1, Bytes, Ticks, Events, String, Hertz };
 
-// Each returns the zeroed place of a new counter's value, which lasts as long as the process, or null if the name is
-// taken. Once the block is full, a new counter works but is not listed.
+// Each adds a counter, and returns the address of its value, which starts as zeroes and lasts as long as the process.
+// Returns null if the name is taken. Once the block is full, a new counter still works, but readers do not see it.
 int64_t* addNumber(std::string_view name, Variability variability, Units units);
 char* addText(std::string_view name, Variability variability, size_t bytes);
 
+// The whole block, which Perf hands to Java as a ByteBuffer.
 std::span<char> block();
 
 }  // namespace moka::perf_data

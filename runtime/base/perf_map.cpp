@@ -1,3 +1,4 @@
+// Writes the lines of the perf map. The file is created when the first line is added.
 #include "runtime/base/perf_map.h"
 
 #include <fmt/core.h>

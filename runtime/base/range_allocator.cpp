@@ -1,3 +1,4 @@
+// Each free range is listed twice: by address, to find its neighbours, and by size, to find the best fit.
 #include "runtime/base/range_allocator.h"
 
 namespace moka {

@@ -1,4 +1,5 @@
-// Hands out parts of address ranges by best fit, and joins free neighbours. It never touches the memory.
+// Keeps track of free address ranges. It allocates from the smallest range that fits, and merges adjacent free ranges.
+// It only does the accounting, and never touches the memory.
 #pragma once
 
 #include <cstddef>
@@ -10,14 +11,15 @@ namespace moka {
 
 class RangeAllocator {
  public:
-  // Returns zero if no free range is that large.
+  // Allocates, and returns the start address, or zero if no free range is that large.
   uintptr_t take(size_t bytes);
+  // Adds a range to the free ones. It may be new, or one that take() returned.
   void give(uintptr_t start, size_t bytes);
 
-  // The size of each, by its start.
+  // Maps the start of each free range to its size.
   const std::map<uintptr_t, size_t>& freeRanges() const { return byStart_; }
   size_t freeBytes() const { return freeBytes_; }
-  // Whether take() could leave the largest range alone.
+  // Whether take(bytes) would be served by a range other than the largest.
   bool hasSmallerRangeFor(size_t bytes) const {
     return bySize_.size() > 1 && std::next(bySize_.rbegin())->first >= bytes;
   }

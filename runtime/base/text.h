@@ -1,4 +1,4 @@
-// Taking option strings apart.
+// Small helpers for the text of options: lists, wildcards and %p.
 #pragma once
 
 #include <fnmatch.h>
@@ -10,13 +10,14 @@
 
 namespace moka {
 
-// Removes and returns the text before the first `separator`, which is dropped.
+// Returns the text before the first `separator`, and removes both from `text`. Without a separator, takes all of it.
 inline std::string_view takeUntil(std::string_view& text, char separator) {
   std::string_view head = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(head.size() + 1, text.size()));
   return head;
 }
 
+// Whether `item` is one of the items of a list such as "a,b,c".
 inline bool listHas(std::string_view list, char separator, std::string_view item) {
   while (!list.empty()) {
     if (takeUntil(list, separator) == item) return true;
@@ -24,7 +25,7 @@ inline bool listHas(std::string_view list, char separator, std::string_view item
   return false;
 }
 
-// In the pattern, * stands for any text.
+// Matches as the shell does: * stands for any text, ? for any character, and [...] for one of a set.
 inline bool matchesWildcards(std::string_view pattern, std::string_view text) {
   return fnmatch(std::string(pattern).c_str(), std::string(text).c_str(), FNM_NOESCAPE) == 0;
 }

@@ -1,4 +1,5 @@
-// The attributes that the VM knows (JVMS 4.7). One in another place, or in an older class file, is ignored.
+// The table of the class-file attributes that the VM knows (JVMS 4.7): where each may appear, from which version on,
+// and how its content is checked. An attribute that appears in another place, or in an older class file, is ignored.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +10,9 @@ namespace moka {
 // What an attribute belongs to.
 enum AttributePlace : uint8_t { kInClass = 1, kInField = 2, kInMethod = 4, kInCode = 8, kInComponent = 16 };
 
+// The layout of an attribute's content, which tells FormatChecker how to check it.
 enum class AttributeShape : uint8_t {
-  Opaque,  // Checked by whoever reads it.
+  Opaque,  // Not checked by FormatChecker. The code that reads the attribute checks it.
   Empty,
   Text,
   Class,
@@ -34,7 +36,7 @@ struct AttributeRule {
 
 inline constexpr uint8_t kInDeclarations = kInClass | kInField | kInMethod | kInComponent;
 
-// The most frequent come first.
+// The table is searched in order, so the most frequent attributes come first.
 inline constexpr AttributeRule kAttributeRules[] = {
     {"Code", kInMethod, 45, AttributeShape::Opaque},
     {"LineNumberTable", kInCode, 45, AttributeShape::LineNumbers, true},
@@ -62,7 +64,7 @@ inline constexpr AttributeRule kAttributeRules[] = {
     {"Deprecated", kInClass | kInField | kInMethod, 45, AttributeShape::Empty, true},
 };
 
-// An index into the table, or -1.
+// The index of the attribute's rule in kAttributeRules, or -1 if the attribute is unknown.
 constexpr int attributeRuleOf(std::string_view name) {
   for (int index = 0; index < std::ssize(kAttributeRules); index++) {
     if (kAttributeRules[index].name == name) return index;

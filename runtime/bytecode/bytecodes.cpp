@@ -1,9 +1,11 @@
+// Builds the table of BytecodeInfo at compile time, and decodes the operands whose form varies.
 #include "runtime/bytecode/bytecodes.h"
 
 namespace moka {
 namespace {
 
 constexpr BytecodeInfo makeInfo(std::string_view name, uint8_t length, std::string_view effect, uint16_t flags) {
+  // Names that are C++ keywords, such as `goto`, have an underscore in the table.
   if (name.ends_with('_')) name.remove_suffix(1);
   size_t colon = effect.find(':');
   if (colon == std::string_view::npos) return {name, effect.data(), flags, length, -1, -1};
@@ -22,7 +24,8 @@ constexpr std::array<BytecodeInfo, kBytecodeCount> makeTable() {
 
 constexpr int distance(Bytecode from, Bytecode to) { return static_cast<int>(to) - static_cast<int>(from); }
 
-// For the one-byte loads and stores: four for each type, so type * 4 + index.
+// The position of a one-byte load or store, such as fload_2, among those of its kind. There are four for each type, so
+// the position is type * 4 + the local's index.
 int shortFormNumber(Bytecode opcode) {
   return distance(opcode >= Bytecode::istore_0 ? Bytecode::istore_0 : Bytecode::iload_0, opcode);
 }

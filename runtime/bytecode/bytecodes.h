@@ -10,9 +10,11 @@
 
 namespace moka {
 
-// Name, opcode, length (0 if it varies), stack effect, flags.
-// An effect is "popped:pushed", one character a slot, with the top last: I F A, JJ DD, and R for a return address.
-// Digits stand for slots of any type that are only moved. "?" depends on the operands.
+// A row has the name, the opcode, the length in bytes (0 if it varies), the effect on the stack, and flags.
+//
+// An effect is "popped:pushed", with one character for each slot and the top of the stack last. I, F and A stand for an
+// int, a float and a reference, JJ and DD for a long and a double, and R for a return address. Digits name slots of any
+// type that are only copied or moved, as by dup and swap. "?" means that the effect depends on the operands.
 // clang-format off
 #define MOKA_BYTECODES(X) \
   X(nop,             0x00, 1, ":",           0) \
@@ -225,6 +227,7 @@ enum class Bytecode : uint8_t { MOKA_BYTECODES(X) };
 
 inline constexpr int kBytecodeCount = static_cast<int>(Bytecode::jsr_w) + 1;
 
+// One row of the table.
 struct BytecodeInfo {
   enum Flag : uint16_t {
     kLoadsLocal = 1 << 0,
@@ -247,6 +250,7 @@ struct BytecodeInfo {
   int8_t pushes;
 
   constexpr bool has(uint16_t anyOf) const { return (flags & anyOf) != 0; }
+  // The part of the effect after the colon. The effect must not be "?".
   constexpr std::string_view pushed() const { return {effect + pops + 1, static_cast<size_t>(pushes)}; }
 };
 
@@ -260,17 +264,18 @@ constexpr BasicType newArrayType(int operand) {
   return operand >= 4 && operand <= 11 ? basicTypeOf("ZCFDBSIJ"[operand - 4]) : BasicType::Void;
 }
 
-// Accessors trust the code; isWellFormed() tells whether they may.
+// A view of the instruction at one bytecode index (bci). The accessors make no checks, so for code that has not been
+// verified, call isWellFormed() first.
 class Instruction {
  public:
   Instruction(std::span<const uint8_t> code, int bci) : code_(code), bci_(bci) {}
 
-  // The opcode exists, and the operands lie inside the code.
+  // Whether the opcode exists, and the operands lie inside the code.
   bool isWellFormed() const;
 
   int bci() const { return bci_; }
   bool isWide() const { return static_cast<Bytecode>(u1(0)) == Bytecode::wide; }
-  // Looks through a wide prefix.
+  // For a wide instruction, this is the opcode that follows the prefix.
   Bytecode opcode() const { return static_cast<Bytecode>(u1(isWide() ? 1 : 0)); }
   const BytecodeInfo& info() const { return infoOf(opcode()); }
   int length() const {
@@ -279,21 +284,21 @@ class Instruction {
   }
   int nextBci() const { return bci_ + length(); }
 
-  // Of a load, store, iinc or ret, in any form. For iinc and ret the type is Int.
+  // The local variable that a load, store, iinc or ret uses, in any of its forms. For iinc and ret the type is Int.
   int localIndex() const;
   BasicType localType() const;
   int increment() const { return isWide() ? s2(4) : s1(2); }
 
-  // Of iconst_*, bipush and sipush.
+  // The value that iconst_*, bipush or sipush pushes.
   int intConstant() const;
   uint16_t poolIndex() const { return opcode() == Bytecode::ldc ? u1(1) : u2(1); }
   BasicType arrayType() const { return newArrayType(u1(1)); }
   int dimensions() const { return u1(3); }
 
-  // Targets are bcis, not offsets.
+  // This and the targets of a switch are absolute bcis, and not offsets from the instruction.
   int branchTarget() const { return target(length() == 5 ? s4(1) : s2(1)); }
 
-  // Both kinds of switch, as cases sorted by key.
+  // These show a tableswitch and a lookupswitch alike, as a list of cases that is sorted by key.
   int defaultTarget() const { return target(switchWord(0)); }
   int caseCount() const { return isTable() ? switchWord(2) - switchWord(1) + 1 : switchWord(1); }
   int32_t caseKey(int index) const { return isTable() ? switchWord(1) + index : switchWord(2 + 2 * index); }
@@ -308,6 +313,7 @@ class Instruction {
 
  private:
   bool isTable() const { return opcode() == Bytecode::tableswitch; }
+  // The offset of a switch's operands, which are padded to start at a multiple of 4 in the code.
   int switchStart() const { return alignUp(bci_ + 1, 4) - bci_; }
   int32_t switchWord(int index) const { return s4(switchStart() + 4 * index); }
   int target(int32_t offset) const { return static_cast<int>(int64_t{bci_} + offset); }

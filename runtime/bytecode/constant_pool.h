@@ -45,11 +45,12 @@ class ConstantPool {
  public:
   int size() const { return static_cast<int>(entries.size()); }
 
-  // Invalid also for an index out of range, and for the second slot of a long or double.
+  // The kind of an entry. Gives Invalid for an index out of range, and for the second slot of a long or double.
   PoolTag tag(int index) const {
     return index > 0 && index < size() && entries[index] != nullptr ? PoolTag{*entries[index]} : PoolTag::Invalid;
   }
 
+  // The accessors below take the index of an entry, and trust that it has a suitable tag.
   std::string_view utf8(int index) const { return {reinterpret_cast<const char*>(data(index)) + 2, first(index)}; }
   uint32_t bits32(int index) const { return readU4(data(index)); }
   uint64_t bits64(int index) const { return uint64_t{bits32(index)} << 32 | readU4(data(index) + 4); }
@@ -57,12 +58,13 @@ class ConstantPool {
   // The name of a Class, the text of a String, or the descriptor of a MethodType.
   std::string_view text(int index) const { return utf8(first(index)); }
 
-  // For FieldRef, MethodRef and InterfaceMethodRef.
+  // The index of the Class entry in a FieldRef, MethodRef or InterfaceMethodRef.
   int classIndex(int index) const { return first(index); }
-  // For these, Dynamic and InvokeDynamic.
+  // The name and descriptor in one of those three, or in a Dynamic or InvokeDynamic entry.
   std::string_view memberName(int index) const { return utf8(first(second(index))); }
   std::string_view memberDescriptor(int index) const { return utf8(second(second(index))); }
 
+  // The kind of a MethodHandle entry, and the index of the field or method that it refers to.
   HandleKind handleKind(int index) const { return HandleKind{*data(index)}; }
   int handleMember(int index) const { return readU2(data(index) + 1); }
 
@@ -76,7 +78,8 @@ class ConstantPool {
     return static_cast<T*>(results[index].get());
   }
 
-  std::span<Low<const uint8_t>> entries;  // Each points at its tag.
+  std::span<Low<const uint8_t>> entries;  // For each index, the address of the entry's tag in the class file.
+  // An array with what each entry has resolved to. Read it through resolved().
   Low<Low<void>> results;
   uint16_t majorVersion = 0;
   uint16_t thisIndex = 0;

@@ -1,3 +1,4 @@
+// Checks names and descriptors, and turns them into the forms that messages show.
 #include "runtime/bytecode/descriptor.h"
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 namespace moka {
 namespace {
 
-// Unqualified names with a slash between each two.
+// Whether the text is one or more unqualified names (JVMS 4.2.2), separated by slashes.
 bool isValidBinaryName(std::string_view name) {
   char previous = '/';
   for (char c : name) {

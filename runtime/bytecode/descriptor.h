@@ -17,7 +17,8 @@ constexpr std::string_view firstFieldDescriptor(std::string_view text) {
   return text.substr(0, (text[element] == 'L' ? text.find(';', element) : element) + 1);
 }
 
-// for (std::string_view parameter : MethodDescriptor("(I[JLp/C;)V")) sees "I", "[J" and "Lp/C;".
+// A view of a method descriptor. Iterating over it gives the descriptors of the parameters: for "(I[JLp/C;)V" these are
+// "I", "[J" and "Lp/C;".
 class MethodDescriptor {
  public:
   struct End {};
@@ -39,7 +40,7 @@ class MethodDescriptor {
   constexpr Iterator begin() const { return Iterator(text_.substr(1)); }
   constexpr End end() const { return {}; }
 
-  // Neither counts a receiver.
+  // The number of parameters, and the slots that they take. Neither counts a receiver.
   int parameterCount() const;
   int parameterSlots() const;
 
@@ -58,15 +59,16 @@ constexpr std::string_view classNameOf(std::string_view descriptor) {
 // The reverse: "p/C" gives "Lp/C;".
 std::string descriptorOfClass(std::string_view className);
 
-// JVMS 4.4.7. Only class files before version 48 may spend more bytes on a character than it needs.
+// Checks the encoding of JVMS 4.4.7. An overlong form uses more bytes for a character than it needs, which only class
+// files before version 48 may do.
 bool isValidModifiedUtf8(std::string_view text, bool allowsOverlong);
 bool isValidFieldDescriptor(std::string_view text);
-// Leaves the limit of 255 slots to the caller, which knows whether there is a receiver.
+// Does not check the limit of 255 argument slots. That is left to the caller, which knows whether there is a receiver.
 bool isValidMethodDescriptor(std::string_view text);
 bool isValidFieldName(std::string_view name);
 // Accepts <init> and <clinit>.
 bool isValidMethodName(std::string_view name);
-// A name in internal form, such as "p/C", or an array's descriptor.
+// Accepts a name in internal form, such as "p/C", and an array's descriptor.
 bool isValidClassName(std::string_view name);
 
 // "p/C" gives "p.C" and "[Lp/C;" gives "[Lp.C;", as Class.getName does.

@@ -1,6 +1,9 @@
-// A forward pass finds the reachable instructions and their stacks, and a backward pass finds the live locals.
-// An instruction gets one node for each placement of return addresses with which it is reached, so that a ret has
-// exactly one successor and the callers of a subroutine never mix.
+// Computes SlotLiveness in two passes. A forward pass builds a graph of the reachable instructions, and finds the shape
+// of the operand stack at each. A backward pass over that graph finds the live locals.
+//
+// Without subroutines, each instruction has one node. With them, it has a node, or variant, for each combination of
+// return addresses with which it can be reached. A ret then has exactly one successor, and the states of a subroutine's
+// different callers are never merged.
 #include "runtime/bytecode/slot_liveness.h"
 
 #include <algorithm>
@@ -62,6 +65,7 @@ class LivenessAnalysis {
     int bci;
     int nextVariant;
     Addresses addresses;
+    // The node's range in edges_: first the normal successors, and then the exception handlers.
     int firstEdge = 0, firstHandlerEdge = 0, endEdge = 0;
   };
 
@@ -71,6 +75,7 @@ class LivenessAnalysis {
   uint32_t* rowOf(int node) { return &rows_[static_cast<size_t>(node) * rowWords_]; }
   uint32_t* references(uint32_t* row) const { return row + 1 + localWords_; }
 
+  // Marks where instructions start, and lists the jsr instructions and the handlers. False if the code is malformed.
   bool decode() {
     for (int bci = 0; bci < codeSize(); bci = instructionAt(bci).nextBci()) {
       Instruction instruction = instructionAt(bci);
@@ -90,7 +95,8 @@ class LivenessAnalysis {
     return true;
   }
 
-  // The successors that the instruction itself names: not those of a ret, and not handlers.
+  // Calls visit(bci) for the branch targets and the next instruction. The target of a ret and the exception handlers
+  // are not included.
   template <typename Visit>
   static void forEachSuccessor(const Instruction& instruction, Visit visit) {
     const BytecodeInfo& info = instruction.info();
@@ -109,7 +115,8 @@ class LivenessAnalysis {
     }
   }
 
-  // Every place to which a ret through this local might lead.
+  // Calls visit(bci) for every place to which a ret through this local might return. That is the instruction after any
+  // jsr, unless its subroutine begins by storing the address in another local.
   template <typename Visit>
   void forEachReturnSite(int local, Visit visit) const {
     for (int bci : jsrs_) {
@@ -120,8 +127,9 @@ class LivenessAnalysis {
     }
   }
 
-  // A subroutine that is left without ret leaves its return address behind. Forgetting those that no ret can read
-  // keeps the number of nodes from multiplying with each such subroutine.
+  // Finds, for each instruction, the locals that a ret may still read. flowTo() forgets the return addresses in all
+  // other locals. A subroutine that is left without a ret leaves its address behind, and each such address would
+  // otherwise multiply the number of nodes.
   void findLiveReturnAddresses() {
     returnAddressLocals_.resize(input_.code.size() * localWords_);
     std::vector<uint32_t> bits(localWords_);
@@ -150,7 +158,9 @@ class LivenessAnalysis {
     return returnAddressLocals_.data() + static_cast<size_t>(bci) * localWords_;
   }
 
-  // Merges the stack in `row` into the node for this bci and these addresses, and records the edge to it.
+  // Follows one edge of the forward pass. Finds or creates the node for this bci and these return addresses, and merges
+  // the stack in `row` into it. A slot stays a reference only if it is one on every path. The node is queued if it is
+  // new or has changed.
   void flowTo(int bci, Addresses addresses, uint32_t* row) {
     malformed_ |= !isInstruction(bci) || nodes_.size() >= kMaxNodes;
     if (malformed_) return;
@@ -179,6 +189,7 @@ class LivenessAnalysis {
     edges_.push_back(node);
   }
 
+  // What the forward pass knows about one slot.
   struct Value {
     bool isReference = false;
     int returnBci = kNone;
@@ -221,6 +232,7 @@ class LivenessAnalysis {
     for (int i = 0; i < slotCount(type); i++) push({type == BasicType::Reference});
   }
 
+  // Applies an instruction whose effect on the stack is given by the table of bytecodes.
   void applyFixedEffect(const Instruction& instruction) {
     const BytecodeInfo& info = instruction.info();
     std::array<Value, 4> popped;
@@ -233,6 +245,7 @@ class LivenessAnalysis {
     }
   }
 
+  // Applies an instruction whose effect depends on its operands: an ldc, a field access, a call or multianewarray.
   void applyOperandEffect(const Instruction& instruction) {
     Bytecode opcode = instruction.opcode();
     if (opcode == Bytecode::multianewarray) {
@@ -254,11 +267,13 @@ class LivenessAnalysis {
     pushType(type);
   }
 
+  // Makes the node's state the current one.
   void load(int node) {
     std::copy_n(rowOf(node), rowWords_, current_.begin());
     addresses_ = nodes_[node].addresses;
   }
 
+  // One step of the forward pass: applies the node's instruction, and passes the result on to its successors.
   void execute(int node) {
     Instruction instruction = instructionAt(nodes_[node].bci);
     auto flow = [&](int bci) { flowTo(bci, addresses_, current_.data()); };
@@ -284,7 +299,8 @@ class LivenessAnalysis {
 
   // Adds the live locals of the nodes at the ends of these edges to current_.
   void includeLocals(int firstEdge, int endEdge) {
-    int spareBits = localWords_ * 32 - input_.maxLocals;  // The last word of references goes on with the stack.
+    // The last word of the locals' reference bits also holds bits of the stack, which must be masked out.
+    int spareBits = localWords_ * 32 - input_.maxLocals;
     for (int edge = firstEdge; edge < endEdge; edge++) {
       const uint32_t* row = rowOf(edges_[edge]);
       for (int word = 1; word <= 2 * localWords_; word++) {
@@ -293,6 +309,8 @@ class LivenessAnalysis {
     }
   }
 
+  // One step of the backward pass: computes a node's live locals from those of its successors. Returns whether they
+  // grew. What a handler needs is added last, since the exception may come before the instruction's store.
   bool updateLiveLocals(int index) {
     const Node& node = nodes_[index];
     Instruction instruction = instructionAt(node.bci);
@@ -322,6 +340,8 @@ class LivenessAnalysis {
     for (int node = firstNode_[bci]; node != kNone; node = nodes_[node].nextVariant) visit(node);
   }
 
+  // The backward pass. It sweeps the code from its end until nothing changes. Without backward edges, one sweep is
+  // enough.
   void findLiveLocals() {
     bool goesBack = false;
     for (const Node& node : nodes_) {
@@ -332,13 +352,16 @@ class LivenessAnalysis {
       for (int bci = codeSize() - 1; bci >= 0; bci--) {
         forEachVariant(bci, [&](int node) { changed |= updateLiveLocals(node) && goesBack; });
       }
-      // Such a sweep passes one backward jump. The order in which the nodes were reached serves a whole chain of them.
+      // A sweep in the order of bcis carries liveness over only one backward jump, so a long chain of such jumps would
+      // need a sweep for each. If the usual number was not enough, also sweep in the reverse of the order in which the
+      // nodes were reached, which follows a whole chain at once.
       if (!changed || ++sweeps < kSweepsForUsualCode) continue;
       for (int node = static_cast<int>(nodes_.size()) - 1; node >= 0; node--) updateLiveLocals(node);
     }
   }
 
-  // Appends a row to the result, unless the last one with the same hash is equal to it.
+  // Returns the index of a row in `rows` that equals `row`. It reuses the last row with the same hash if that is equal,
+  // and otherwise appends a copy.
   uint32_t appendOrShareRow(const uint32_t* row, std::vector<uint32_t>& rows) {
     uint32_t hash = 0;
     for (int word = 0; word < rowWords_; word++) hash = (hash + row[word]) * 0x9e3779b1;
@@ -350,6 +373,7 @@ class LivenessAnalysis {
     return recent / rowWords_;
   }
 
+  // Builds the compact result from the nodes.
   std::unique_ptr<SlotLiveness> pack() {
     auto result = std::make_unique<SlotLiveness>();
     result->maxLocals_ = input_.maxLocals;

@@ -1,8 +1,10 @@
-// Which slots of a frame matter before each bytecode: read by the collector, OSR and the compilers' frame states.
+// Liveness analysis of bytecode: which slots of a frame are live before each instruction, and which of them hold
+// references. The collector, on-stack replacement and the compilers' frame states use it.
 //
-// Slots are numbered locals first, then the operand stack from its bottom. A local is live if some path, through
-// handlers too, reads it before writing it, and it is a reference if that read is an aload. Verified code therefore
-// holds a reference there. Both slots of a long or double are live. Nothing but a read keeps `this` alive.
+// Slots are numbered with the locals first, and then the operand stack from its bottom. A local is live if some path,
+// which may go through exception handlers, reads it before writing it. It counts as a reference if that read is an
+// aload, and verified code is then sure to hold a reference there. Both slots of a long or double are live. `this` is a
+// local like any other, so it is dead after its last read.
 #pragma once
 
 #include <bit>
@@ -20,23 +22,25 @@ struct LivenessInput {
   int maxStack = 0;
   std::span<const uint8_t> exceptionTable;  // As in the Code attribute: 8 bytes an entry, without the count.
 
-  // The descriptor of a field, method, call site or dynamic constant. For any other loadable constant only the first
-  // character counts: "I", "F", "J", "D" or "L". Empty if the index names none of these.
+  // Returns the descriptor of the field, method, call site or dynamic constant at an index of `pool`. For any other
+  // loadable constant it returns a text that starts with "I", "F", "J", "D" or "L", for the constant's type. Returns an
+  // empty text if the index names none of these.
   std::string_view (*descriptorAt)(const void* pool, uint16_t index) = nullptr;
   const void* pool = nullptr;
 };
 
-// The state before one instruction. Valid as long as its SlotLiveness.
+// A view of the slots before one instruction. It points into its SlotLiveness, and must not outlive that.
 class SlotState {
  public:
   SlotState(const uint32_t* row, int maxLocals) : row_(row), maxLocals_(maxLocals) {}
 
-  // In slots. At an invoke it includes the arguments.
+  // The depth of the operand stack in slots. At an invoke it includes the arguments.
   int stackDepth() const { return static_cast<int>(row_[0]); }
   bool isLive(int local) const { return test(row_ + 1, local); }
   bool isReference(int slot) const { return test(references(), slot); }
   bool isStackReference(int depth) const { return isReference(maxLocals_ + depth); }
 
+  // Calls visit(slot) for each local and stack slot that holds a live reference.
   template <typename Visit>
   void forEachReference(Visit visit) const {
     for (int word = 0; word < wordsFor(maxLocals_ + stackDepth()); word++) {
@@ -54,20 +58,23 @@ class SlotState {
   int maxLocals_;
 };
 
-// Immutable once computed.
+// The result of the analysis for one method. It never changes, so threads may share it.
 class SlotLiveness {
  public:
-  // Null if the code is malformed: a bad opcode, target, index or stack depth, or subroutines that are too tangled.
+  // Analyses a method. Returns null if it has a bad opcode, target, index or stack depth, or if its subroutines (jsr
+  // and ret) are too complex.
   static std::unique_ptr<SlotLiveness> compute(const LivenessInput& input);
 
   bool hasSubroutines() const { return !variants_.empty(); }
   bool isReachable(int bci) const { return rowOfBci_[bci] != kUnreachable; }
 
-  // For a reachable bci. Inside a subroutine only the stack is sure to be right: use the other form.
+  // The state before the instruction at `bci`, which must be reachable. Inside a subroutine, only the stack is sure to
+  // be right. For the locals there, use the overload below.
   SlotState at(int bci) const { return state(hasSubroutines() ? variantsAt(bci)[0].row : rowOfBci_[bci]); }
 
-  // What is live in a subroutine depends on where it returns. returnBciIn(slot) reads a slot of the frame as a return
-  // address, and gives the bci after the jsr that made it. It is not called for code without subroutines.
+  // The same, for an actual frame that may be inside a subroutine, where what is live depends on where the subroutine
+  // will return to. returnBciIn(slot) must read that slot of the frame as a return address, and give the bci after the
+  // jsr that made it. It is not called for code without subroutines.
   template <typename ReadSlot>
   SlotState at(int bci, ReadSlot returnBciIn) const {
     if (!hasSubroutines()) return state(rowOfBci_[bci]);
@@ -84,11 +91,13 @@ class SlotLiveness {
   friend class LivenessAnalysis;
   static constexpr uint16_t kUnreachable = UINT16_MAX;
 
+  // Says that a slot holds the address for a return to `bci`.
   struct ReturnAddress {
     int slot;
     int bci;
     bool operator==(const ReturnAddress&) const = default;
   };
+  // The state of an instruction for one combination of return addresses.
   struct Variant {
     int bci;
     uint32_t row;
@@ -102,7 +111,7 @@ class SlotLiveness {
   int rowWords_ = 0;
   std::vector<uint32_t> rows_;  // Instructions with equal states mostly share a row.
   std::vector<uint16_t> rowOfBci_;
-  std::vector<Variant> variants_;  // By bci; used instead of rowOfBci_ if there are subroutines.
+  std::vector<Variant> variants_;  // Sorted by bci. Used instead of rowOfBci_ if there are subroutines.
 };
 
 }  // namespace moka

@@ -1,3 +1,4 @@
+// A short list is scanned. A long one is searched through an array of its row numbers, sorted by name.
 #include "runtime/classfile/class_lists.h"
 
 #include <algorithm>
@@ -16,7 +17,7 @@ struct ListFormat {
   size_t rowBytes;
 };
 
-// By ClassList.
+// In the order of ClassList.
 constexpr ListFormat kFormats[] = {{"InnerClasses", 8}, {"NestMembers", 2}, {"PermittedSubclasses", 2}};
 static_assert(std::size(kFormats) == std::extent_v<decltype(Class::rowsByName)>);
 
@@ -40,7 +41,7 @@ std::vector<Bytes> rowsNaming(const Class* owner, ClassList list, std::string_vi
     return found;
   }
   Low<uint16_t>& index = owner->rowsByName[static_cast<int>(list)];
-  if (index == nullptr) {  // Racing threads make the same.
+  if (index == nullptr) {  // No lock is needed: threads that race here build equal indexes.
     std::span<uint16_t> rows = owner->group->arena.array<uint16_t>(count);
     std::iota(rows.begin(), rows.end(), 0);
     std::ranges::stable_sort(rows, {}, nameAt);

@@ -1,5 +1,5 @@
-// The attributes whose rows each begin with a class. Generated code may have thousands of rows, and then asks about
-// each, so a long list gets an index the first time that it is searched.
+// Searches the attributes that are lists of rows, each of which begins with a class. Generated code may have thousands
+// of rows, and the VM then asks about each. So a long list gets a sorted index the first time that it is searched.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// The checks of names, modifiers and attributes.
 #include "runtime/classfile/format_checker.h"
 
 #include <bit>
@@ -15,7 +16,7 @@ bool hasTwoVisibilities(uint16_t flags) {
   return std::popcount<uint16_t>(flags & (kPublic | kPrivate | kProtected)) > 1;
 }
 
-// Flags that a version does not know are ignored.
+// Returns `flags` from the version `first` on, and none before it. Older class files may set such flags freely.
 uint16_t flagsSince(int version, int first, uint16_t flags) { return version >= first ? flags : 0; }
 
 }  // namespace
@@ -135,6 +136,7 @@ bool FormatChecker::checkAttribute(int rule, Bytes content, const Method* method
     case AttributeShape::VariableTypes: isGood = checkLocalVariables(in, *method, false); break;
     case AttributeShape::Record: isGood = checkRecord(in); break;
   }
+  // The content must fill the attribute exactly. If it ran past the end, the length is the error to report.
   if (!in.truncated() && (!isGood || in.atEnd())) return isGood;
   return fail("Wrong {} attribute length {}", kAttributeRules[rule].name, content.size());
 }

@@ -1,5 +1,5 @@
-// The rules of a class file's format (JVMS 4.8) beyond its structure: texts, modifiers and attributes. Each check
-// returns false once it has recorded an error.
+// The base class of the parser. It checks the rules of the class-file format (JVMS 4.8) that go beyond the structure:
+// those for names, descriptors, modifiers and attributes. A check that fails records the error and returns false.
 #pragma once
 
 #include <fmt/core.h>
@@ -36,27 +36,30 @@ class FormatChecker {
   bool isInterface() const { return (result_.flags & access::kInterface) != 0; }
   bool isTrusted() const { return options_.isTrusted; }
 
+  // Checks that the pool has an entry with this tag at the index.
   bool expect(int index, PoolTag tag) {
     return pool().tag(index) == tag || fail("Invalid constant pool index {}", index);
   }
   bool expectOrZero(int index, PoolTag tag) { return index == 0 || expect(index, tag); }
 
-  // These take the indices of Utf8 entries, and look at each text only once.
+  // Whether the Utf8 entry at the index is a valid text of this kind. A valid one is remembered, and not checked again.
   bool isValid(int index, Text kind);
+  // Checks the name and the descriptor of a field or a method, which are given as pool indices.
   bool checkMember(int name, int descriptor, bool isField);
 
   bool checkClassFlags(uint16_t flags);
   bool checkFieldFlags(uint16_t flags);
   bool checkMethodFlags(const Method& method);
 
-  // Moves past an attribute table. `method` is for kInCode.
+  // Reads an attribute table, checks the attributes that the VM knows, and points `attributes` at the table. The
+  // attributes of a Code attribute need `method`, to check their offsets against its code.
   bool readAttributes(ByteReader& in, Attributes& attributes, AttributePlace place, const Method* method = nullptr);
 
   ParseOptions options_;
   ParsedClass result_;
   std::optional<ClassFileError> error_;
   std::string_view name_;
-  std::vector<uint8_t> validTexts_;  // By pool index, a bit for each kind of Text.
+  std::vector<uint8_t> validTexts_;  // By pool index, a bit for each kind of Text that the entry is known to be.
 
  private:
   bool checkAttribute(int rule, Bytes content, const Method* method);

@@ -1,3 +1,4 @@
+// Reads the rows of InnerClasses from the class file on demand. Nothing is kept in the Class.
 #include "runtime/classfile/inner_classes.h"
 
 #include "runtime/bytecode/constant_pool.h"
@@ -29,7 +30,7 @@ std::vector<InnerClass> innerClassRows(const Class* source, std::string_view nam
 }
 
 bool namesClass(const Class* source, uint16_t index, const Class* klass) {
-  // No text spells the name of a hidden class.
+  // A hidden class's name differs from the text in its pool, so its own entry is recognised by the index.
   if (source == klass && index == source->pool->thisIndex) return true;
   return index != 0 && source->pool->text(index) == klass->name;
 }

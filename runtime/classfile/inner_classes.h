@@ -8,7 +8,8 @@
 
 namespace moka {
 
-// All but the flags are pool indices, and may be zero.
+// One row of the attribute. The first three fields are pool indices. `outer` is zero for a class that is no member of
+// another, and `simpleName` for an anonymous class.
 struct InnerClass {
   uint16_t inner;
   uint16_t outer;
@@ -16,15 +17,15 @@ struct InnerClass {
   uint16_t flags;
 };
 
-// Empty for an array or a primitive type.
+// All rows of the attribute of `source`. There are none for an array or a primitive type.
 std::vector<InnerClass> innerClassRows(const Class* source);
-// Only those whose inner class has this name.
+// Only the rows whose inner class has this name.
 std::vector<InnerClass> innerClassRows(const Class* source, std::string_view name);
 
-// Whether the entry at `index` of the pool of `source`, which may be zero, has the name of `klass`.
+// Whether the Class entry at `index` in the pool of `source` has the name of `klass`. An index of zero names nothing.
 bool namesClass(const Class* source, uint16_t index, const Class* klass);
 
-// What `source` says about the nested class `klass`.
+// The row in the attribute of `source` whose inner class is `klass`, if there is one.
 std::optional<InnerClass> innerClassRow(const Class* source, const Class* klass);
 
 }  // namespace moka

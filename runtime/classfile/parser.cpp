@@ -1,3 +1,5 @@
+// Reads the parts of a class file in their order: the version, the constant pool, the supertypes, the fields, the
+// methods and the attributes. FormatChecker has the rules for names, modifiers and attributes.
 #include "runtime/classfile/parser.h"
 
 #include <algorithm>
@@ -27,11 +29,12 @@ constexpr std::pair<std::string_view, Trait> kTraitAnnotations[] = {
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", Trait::Scoped},
 };
 
+// The first class-file version that allows this kind of constant.
 int firstVersionOf(PoolTag tag) {
   return tag == PoolTag::Dynamic ? 55 : tag >= PoolTag::MethodHandle ? 51 : kMinClassFileVersion;
 }
 
-// Two of the items with the same key, or null.
+// Returns an item whose key another item has too, or null if all keys differ.
 template <typename T, typename Key>
 const T* findDuplicate(std::span<T> items, Key key) {
   if (items.size() < 2) return nullptr;
@@ -44,7 +47,7 @@ const T* findDuplicate(std::span<T> items, Key key) {
   return found != sorted.end() ? *found : nullptr;
 }
 
-// Each step returns false once there is an error.
+// Each step returns true on success. On failure it records the error and returns false, which ends the parse.
 class Parser : FormatChecker {
  public:
   Parser(Bytes bytes, Arena& arena, ParseOptions options) : FormatChecker(options), in_(bytes), arena_(arena) {}
@@ -94,7 +97,8 @@ class Parser : FormatChecker {
     return true;
   }
 
-  // The number of items that follow. One that the file is too short for gets no room: the file counts as truncated.
+  // Reads the number of items in a table. If the rest of the file is too short for that many, marks the file as
+  // truncated and returns zero. So a small file cannot make us allocate a large table.
   size_t readCount(size_t leastBytesOfItem) {
     size_t count = in_.u2();
     if (count <= 1 + in_.remaining() / leastBytesOfItem) return count;
@@ -102,6 +106,7 @@ class Parser : FormatChecker {
     return 0;
   }
 
+  // Finds where each constant starts. checkPool() checks their contents later, since an entry may refer to a later one.
   bool parsePool() {
     auto count = static_cast<int>(readCount(kLeastConstantBytes));
     result_.pool = arena_.make<ConstantPool>();
@@ -132,7 +137,7 @@ class Parser : FormatChecker {
           break;
         default:
           if (tag != kModuleTag && tag != kPackageTag) return fail("Unknown constant tag {}", tag);
-          in_.skip(2);  // So that module-info is refused for what it is.
+          in_.skip(2);  // Skipped for now, so that module-info is refused for its ACC_MODULE flag and not for this tag.
       }
     }
     return !in_.truncated();
@@ -216,6 +221,7 @@ class Parser : FormatChecker {
            fail("Bad {} name at constant pool index {}", constructs ? "constructor" : "method", member);
   }
 
+  // Checks that the entry names a class or an interface, and not an array.
   bool expectPlainClass(int index) {
     return expect(index, PoolTag::Class) &&
            (pool().text(index)[0] != '[' || fail("Bad class name \"{}\"", pool().text(index)));
@@ -240,6 +246,7 @@ class Parser : FormatChecker {
     return duplicate == nullptr || fail("Duplicate interface name \"{}\"", nameAt(*duplicate));
   }
 
+  // Reads what a field and a method have in common: the flags, the name, the descriptor and the attributes.
   template <typename Member>
   bool parseMember(Member& member) {
     constexpr bool kIsField = std::is_same_v<Member, Field>;
@@ -252,12 +259,14 @@ class Parser : FormatChecker {
     return readAttributes(in_, member.attributes, kIsField ? kInField : kInMethod);
   }
 
+  // Calls visit(type) for each annotation, but only in a class that may use the JDK's internal annotations.
   template <typename Visit>
   void forEachVmAnnotation(Attributes attributes, Visit visit) {
     if (!options_.isPrivileged) return;
     forEachAnnotation(pool(), attributes, [&](std::string_view type, ByteReader /*values*/) { visit(type); });
   }
 
+  // Reads the declared fields, and then appends those that the VM injects into this class.
   bool parseFields() {
     auto isInjectedHere = [&](const InjectedField& field) { return options_.isBoot && field.className == name_; };
     size_t count = readCount(kLeastMemberBytes);
@@ -363,6 +372,7 @@ class Parser : FormatChecker {
     return in.atEnd() || fail("Code segment has wrong length");
   }
 
+  // Enters the method in the class's hash table of methods, and fails if its signature is there already.
   bool addToIndex(Method& method) {
     for (uint32_t probe = method.signatureHash;; probe++) {
       uint16_t& entry = result_.methodIndex[probe & (result_.methodIndex.size() - 1)];
@@ -402,6 +412,7 @@ class Parser : FormatChecker {
     return (in.atEnd() && !in.truncated()) || fail("Bad length on BootstrapMethods");
   }
 
+  // Whether a constant of this kind can be pushed on the stack (JVMS 4.4), and so be a bootstrap argument.
   static bool isLoadable(PoolTag tag) {
     return (tag >= PoolTag::Integer && tag <= PoolTag::String) ||
            (tag >= PoolTag::MethodHandle && tag <= PoolTag::Dynamic);

@@ -12,7 +12,7 @@ namespace moka {
 inline constexpr int kMinClassFileVersion = 45;
 inline constexpr int kMaxClassFileVersion = 61;
 
-// Its members have no holder yet.
+// What the parser found in a class file. There is no Class yet, so the fields and methods have no holder.
 struct ParsedClass {
   uint16_t minorVersion = 0;
   uint16_t majorVersion = 0;
@@ -22,6 +22,7 @@ struct ParsedClass {
   ConstantPool* pool = nullptr;
   std::span<Field> fields;
   std::span<Method> methods;
+  // A hash table of the methods by signature. An entry is an index into `methods` plus one, or zero if it is empty.
   std::span<uint16_t> methodIndex;
   Attributes attributes;
 };
@@ -35,15 +36,17 @@ struct ClassFileError {
 };
 
 struct ParseOptions {
-  std::string_view name = "<Unknown>";  // For messages, until the file has given its own.
-  bool isBoot = false;                  // Gets the injected fields.
-  bool isTrusted = false;               // Only its structure is checked.
-  bool isVerified = true;               // Otherwise the checks stop at what the VM relies on.
+  std::string_view name = "<Unknown>";  // The class's name in messages, until the file has given its own.
+  bool isBoot = false;                  // The boot loader's class, to which the VM may add fields of its own.
+  bool isTrusted = false;               // From the JDK's own image, so only its structure is checked.
+  bool isVerified = true;               // If false, only what the VM itself relies on is checked.
+  // Whether to obey the JDK's internal annotations, such as @Stable and @ForceInline.
   bool isPrivileged = false;
   bool allowsPreview = false;
 };
 
-// The bytes lie in the arena, and the result points into them.
+// Parses a class file. The result points into `bytes`, which must therefore lie in low memory and last as long as the
+// arena. The tables of constants, fields and methods are allocated in the arena.
 Result<ParsedClass, ClassFileError> parseClassFile(Bytes bytes, Arena& arena, ParseOptions options);
 
 }  // namespace moka

@@ -1,3 +1,4 @@
+// Reads the compressed forms of stack map frames, each of which is relative to the frame before it.
 #include "runtime/classfile/stack_maps.h"
 
 #include <fmt/core.h>
@@ -8,7 +9,7 @@
 namespace moka::verifier {
 namespace {
 
-// The first byte of a frame.
+// The first byte of a frame gives its form. These are the values at which the forms change.
 constexpr int kFirstOneItem = 64, kFirstReserved = 128, kOneItemExtended = 247, kSameExtended = 251, kFull = 255;
 
 }  // namespace
@@ -48,7 +49,7 @@ Verdict StackMaps::read(const Method& method, std::span<const Type> arguments) {
 
 bool StackMaps::isNew(int bci) const { return isInstruction(bci) && Bytecode{code_[bci]} == Bytecode::new_; }
 
-// `frame` is the one before.
+// Reads the next frame. On entry, `frame` holds the previous one, and it is updated in place.
 void StackMaps::readFrame(ByteReader& in, Frame& frame) {
   int form = in.u1();
   if (form >= kFirstReserved && form < kOneItemExtended) return fail("reserved frame type");

@@ -1,5 +1,7 @@
-// The frames of a method's StackMapTable (JVMS 4.7.4). They share the locals that they have in common, so they take
-// no more room than the attribute does, whatever the number of locals.
+// Decodes a method's StackMapTable (JVMS 4.7.4), which declares the types of the locals and operands at branch targets.
+//
+// A frame's locals are a linked list, from the last to the first, and frames share the part that they have in common.
+// So the memory needed grows with the size of the attribute, and not with the frames times the locals.
 #pragma once
 
 #include "runtime/classfile/verification_types.h"
@@ -10,8 +12,9 @@ class StackMaps {
  public:
   struct Local {
     Type type;
+    // The index, in locals_, of the local before this one.
     uint32_t previous;
-    bool hasUninitializedThis;  // Here or in an earlier one.
+    bool hasUninitializedThis;  // Whether this local, or one before it, is an uninitialised `this`.
   };
 
   struct Frame {
@@ -25,12 +28,14 @@ class StackMaps {
 
   StackMaps(const ConstantPool& pool, TypeTable& types) : pool_(pool), types_(types) {}
 
-  // Checks that the code is a row of whole instructions, and reads its frames. `arguments` are the first locals.
+  // Checks that the code is a sequence of well-formed instructions, and reads its frames. `arguments` are the types of
+  // the locals on entry, to which the first frame is relative.
   Verdict read(const Method& method, std::span<const Type> arguments);
 
   bool isInstruction(int bci) const { return static_cast<size_t>(bci) < marks_.size() && marks_[bci] != 0; }
+  // Whether a `new` instruction starts at the bci.
   bool isNew(int bci) const;
-  // Null if there is none, also for a bci outside the code.
+  // The frame that is declared at the bci. Null if there is none, or if the bci is outside the code.
   const Frame* frameAt(int bci) const {
     return isInstruction(bci) && marks_[bci] >= kFirstFrame ? &frames_[marks_[bci] - kFirstFrame] : nullptr;
   }
@@ -56,6 +61,7 @@ class StackMaps {
   void readLocals(ByteReader& in, Frame& frame, int count);
   void readStack(ByteReader& in, Frame& frame, int count);
   void append(Frame& frame, Type type);
+  // Removes the frame's last `count` locals, where a long or double counts as one.
   void chop(Frame& frame, int count);
   void fail(std::string_view problem);
 
@@ -64,7 +70,7 @@ class StackMaps {
   Bytes code_;
   std::vector<uint32_t> marks_;  // By bci: zero inside an instruction, kInstruction, or kFirstFrame + an index.
   std::vector<Frame> frames_;
-  std::vector<Local> locals_;  // The first stands for none.
+  std::vector<Local> locals_;  // The nodes of all frames' lists. Index 0 is the end of each list.
   std::vector<Type> operands_;
   Verdict verdict_;
 };

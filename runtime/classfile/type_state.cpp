@@ -1,3 +1,4 @@
+// The checked operations on locals and operands, and the text of a VerifyError.
 #include "runtime/classfile/type_state.h"
 
 #include <fmt/core.h>
@@ -77,7 +78,7 @@ Type TypeState::load(int index, char kind) {
   return {};
 }
 
-// No local is ever half of a long or double without the other half.
+// Sets the type of a local. If that overwrites one half of a long or double, the other half becomes unusable too.
 void TypeState::store(int index, Type type) {
   int last = index + (type.isWide() ? 1 : 0);
   if (last >= method_->maxLocals) {

@@ -1,7 +1,7 @@
 // The types of the locals and operands at one instruction, and the checked operations on them.
 //
-// A failed check is recorded, if it is the first, and the operation goes on with harmless values. So the caller asks
-// hasFailed() once for each instruction.
+// A failed check does not stop the operation, which goes on with harmless values. Only the first failure is recorded.
+// So the caller need not test each operation, and asks hasFailed() once for each instruction.
 #pragma once
 
 #include "runtime/classfile/stack_maps.h"
@@ -12,16 +12,21 @@ class TypeState {
  public:
   TypeState(const VerifierInput& input, ClassQuestions& questions);
 
+  // The outcome of all checks so far.
   Verdict takeVerdict();
 
  protected:
-  // A limit on the types compared or copied, far above what a compiler's output needs. It makes the time linear.
+  // The budget of steps for a class, where a step is one type compared or copied. It is far above what a compiler's
+  // output needs. It keeps the time linear in the size of the code, even for a class that was crafted to be slow.
   static constexpr int64_t kBaseSteps = int64_t{1} << 27;
   static constexpr int64_t kStepsPerCodeByte = 1 << 9;
 
   bool hasFailed() const { return !verdict_; }
+  // Records a VerifyError, with the location and the current frame in its message.
   void fail(std::string_view problem, std::string_view reason = {});
+  // The same, for a wrong type at `index` of `place`, which is "stack" or "locals".
   void failType(std::string_view problem, Type found, std::string_view place, int index, std::string_view wanted);
+  // Takes steps from the budget, and fails if it has run out.
   void spend(int64_t steps);
 
   void beginMethod(const Method& method);
@@ -46,22 +51,25 @@ class TypeState {
     fail("Operand stack underflow", "Attempt to pop empty stack.");
     return {};
   }
-  // Returns what was there.
+  // Pops a value that must be assignable to `wanted`, and returns its actual type.
   Type pop(Type wanted) {
     if (wanted.isWide()) popAs(wanted.secondHalf());
     return popAs(wanted);
   }
-  // It may be uninitialised.
+  // Pops any reference, even one to an object whose constructor has not run.
   Type popReference();
 
-  // `kind` is a primitive's, or kObject for any reference.
+  // Returns the type of a local, which must be of this kind: a primitive's descriptor character, or kObject for any
+  // reference.
   Type load(int index, char kind);
   void store(int index, Type type);
-  // Marks an object as constructed, wherever it is.
+  // Replaces the type of an uninitialised object by `type` in every local and operand, once its constructor is called.
   void markInitialized(Type uninitialized, Type type);
 
+  // Checks that control may pass to a declared frame: the current locals and `stack` must be assignable to its types.
   void checkFlowTo(const StackMaps::Frame& frame, std::span<const Type> stack, std::string_view problem);
   std::span<const Type> stack() const { return {stack_.data(), static_cast<size_t>(depth_)}; }
+  // Makes a declared frame the current state.
   void adoptFrame(const StackMaps::Frame& frame);
 
   const VerifierInput& input_;
@@ -70,10 +78,11 @@ class TypeState {
   StackMaps maps_;
   const Method* method_ = nullptr;
   int bci_ = 0;
-  std::vector<Type> locals_;  // Those past the end are top.
+  std::vector<Type> locals_;  // A local past the end of this has the type top, so it cannot be read.
   std::vector<Type> stack_;
   int depth_ = 0;
   bool isThisUninitialized_ = false;
+  // Whether the locals have changed since they were last checked against the exception handlers.
   bool localsChanged_ = false;
   Verdict verdict_;
 
@@ -88,6 +97,7 @@ class TypeState {
   Type localAt(int index) const { return index < std::ssize(locals_) ? locals_[index] : Type(); }
   std::string describeAll(std::span<const Type> types) const;
 
+  // The stack's depth before the current instruction, which is what an error message shows.
   int depthBefore_ = 0;
   int64_t stepsLeft_ = kBaseSteps;
 };

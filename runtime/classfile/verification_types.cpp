@@ -1,3 +1,4 @@
+// Parses descriptors into Types, and implements the rules of assignability.
 #include "runtime/classfile/verification_types.h"
 
 #include <fmt/core.h>
@@ -23,6 +24,7 @@ TypeTable::TypeTable(const VerifierInput& input, ClassQuestions& questions)
   ranges_[pool_.thisIndex] = {0, 1};
 }
 
+// The bucket that holds the name, or else the empty one where it belongs.
 uint32_t& TypeTable::bucketOf(std::string_view name) {
   for (size_t probe = std::hash<std::string_view>()(name);; probe++) {
     uint32_t& bucket = buckets_[probe & (buckets_.size() - 1)];
@@ -43,6 +45,7 @@ Type TypeTable::object(std::string_view name) {
   return Type::of(Type::kObject, bucket - 1);
 }
 
+// The type of a field descriptor. boolean, byte, char and short become int, except as the elements of an array.
 Type TypeTable::ofField(std::string_view descriptor) {
   size_t dimensions = descriptor.find_first_not_of('[');
   char kind = descriptor[dimensions];
@@ -83,6 +86,7 @@ std::span<const Type> TypeTable::ofMember(int index) {
   return {&parsed_[range.first], range.count};
 }
 
+// Assignability between two different reference types.
 bool TypeTable::isWidening(Type from, Type to, bool isProtectedAccess) {
   if (!from.isInitialized() || !to.isInitialized() || to.kind == Type::kNull) return false;
   if (from.kind == Type::kNull) return true;
@@ -94,7 +98,8 @@ bool TypeTable::isWidening(Type from, Type to, bool isProtectedAccess) {
   return to.id == kJavaLangObject.id || isSubclassOrInterface(from, to, isProtectedAccess);
 }
 
-// The target is loaded first, and alone if it is an interface.
+// Assignability between two classes, which may have to be loaded. `to` is loaded first. If it is an interface, the
+// answer is yes, and `from` is not loaded at all. Programs can observe which classes are loaded.
 bool TypeTable::isSubclassOrInterface(Type from, Type to, bool isProtectedAccess) {
   if (wasUnanswered_ || (isProtectedAccess && from == kJavaLangObject)) return false;
   uint64_t pair = uint64_t{from.id} << 32 | to.id;

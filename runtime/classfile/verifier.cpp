@@ -1,4 +1,6 @@
-// One pass over each method. Most instructions are checked from their row of the bytecode table.
+// The type checker. It makes one pass over each method, and simulates each instruction on the types of the locals and
+// operands. At branch targets it checks those types against the StackMapTable, so it never has to iterate. Most
+// instructions are checked from the stack effect in their row of the bytecode table.
 #include "runtime/classfile/verifier.h"
 
 #include <fmt/core.h>
@@ -65,6 +67,7 @@ class Verifier : public TypeState {
     if (fallsThrough) fail("Control flow falls through code end");
   }
 
+  // Sets the locals to the receiver and the parameters, and notes the result's type.
   void takeArguments() {
     isThisUninitialized_ = method_->isConstructor() && thisType_ != object_;
     if (!method_->isStatic()) locals_.push_back(isThisUninitialized_ ? Type::of(Type::kUninitializedThis) : thisType_);
@@ -81,6 +84,7 @@ class Verifier : public TypeState {
     return handler.classIndex != 0 ? types_.ofClass(handler.classIndex) : throwable_;
   }
 
+  // Checks that each handler covers whole instructions, catches a Throwable, and starts at a declared frame.
   void checkHandlerTable() {
     for (int i = 0; i < method_->handlerCount && !hasFailed(); i++) {
       ExceptionHandler handler = method_->handler(i);
@@ -97,7 +101,8 @@ class Verifier : public TypeState {
     }
   }
 
-  // A handler that accepted these locals once need not be asked again.
+  // Checks that the current locals suit each handler that covers this instruction. A handler is checked where its range
+  // begins, and after that only when the locals have changed.
   void checkHandlers() {
     spend(method_->handlerCount);
     nextHandlerStart_ = method_->codeLength;
@@ -112,6 +117,7 @@ class Verifier : public TypeState {
     localsChanged_ = false;
   }
 
+  // Checks one instruction, and applies its effect to the types.
   void execute(Instruction instruction) {
     Bytecode opcode = instruction.opcode();
     const BytecodeInfo& info = infoOf(opcode);
@@ -144,6 +150,7 @@ class Verifier : public TypeState {
     if (info.has(BytecodeInfo::kSwitch)) checkSwitch(instruction);
   }
 
+  // Checks an instruction whose row in the table gives the types that it pops and pushes.
   void applyEffect(const BytecodeInfo& info) {
     for (int i = info.pops - 1; i >= 0; i--) {
       Type type = info.effect[i] == 'A' ? popReference() : pop(Type::of(info.effect[i]));
@@ -152,7 +159,8 @@ class Verifier : public TypeState {
     if (info.pushes != 0) push(Type::of(info.pushed()[0]));
   }
 
-  // Neither the slots that are copied nor those that they pass may begin in the middle of a value.
+  // Checks pop, dup, swap and their variants. They must not split a long or double: neither the group of slots that is
+  // copied, nor the group beneath it that the copy passes, may begin with a second half.
   void rearrangeStack(const BytecodeInfo& info) {
     Type slots[4];
     int copied = info.pushes == 0 ? info.pops : std::max(info.pushes - info.pops, 1);
@@ -207,11 +215,12 @@ class Verifier : public TypeState {
     }
   }
 
-  // By the order of the array instructions.
+  // The element type of the array load or store with this number, counted from iaload or iastore.
   static char elementKind(int number) { return "IJFDLBCS"[number]; }
   static Type valueOf(char kind) { return basicTypeOf(kind) < BasicType::Int ? kInt : Type::of(kind); }
 
-  // Returns the type of its elements.
+  // Pops the index and the array of an array access, and returns the type of the array's elements. baload and bastore
+  // also take an array of booleans.
   Type popIndexAndArray(char kind) {
     pop(kInt);
     Type array = popSlot();
@@ -236,6 +245,7 @@ class Verifier : public TypeState {
     popIndexAndArray(kind);
   }
 
+  // Fails, unless `fits` says that the pool entry is of a kind that the instruction may use.
   bool expectTag(int index, bool fits) {
     if (!fits) fail(fmt::format("Illegal type at constant pool entry {} in class {}", index, dottedName(input_.name)));
     return fits;
@@ -264,6 +274,7 @@ class Verifier : public TypeState {
       push(type);
   }
 
+  // Checks new, anewarray, multianewarray, checkcast and instanceof.
   void useClass(Instruction instruction) {
     int index = instruction.poolIndex();
     if (!expectTag(index, pool_.tag(index) == PoolTag::Class)) return;
@@ -287,13 +298,14 @@ class Verifier : public TypeState {
     }
   }
 
-  // Of the class that a reference to a member names.
+  // The name of the class in the field or method reference at this pool index.
   std::string_view holderName(int index) const {
     int holder = pool_.classIndex(index);
     return holder == pool_.thisIndex ? input_.name : pool_.text(holder);
   }
 
-  // A protected member of a superclass in another package is reached only through this class or a subclass.
+  // The protected check (JVMS 4.10.1.8). If the member is protected, and is declared in a superclass in another
+  // package, the receiver must be an instance of this class or of a subclass. An array's clone() is exempt.
   void checkProtected(int index, Type receiver, std::string_view problem) {
     if (receiver == thisType_ || hasFailed()) return;
     std::string_view name = pool_.memberName(index);
@@ -317,6 +329,7 @@ class Verifier : public TypeState {
     Type field = types_.ofMember(index)[0];
     Bytecode opcode = instruction.opcode();
     if (opcode == putfield || opcode == putstatic) pop(field);
+    // A constructor may set its own class's fields before it calls super().
     if (opcode == putfield && depth_ > 0 && stack().back().is(Type::kUninitializedThis) && holder == thisType_ &&
         declaresField(index)) {
       popSlot();
@@ -328,6 +341,7 @@ class Verifier : public TypeState {
     if (opcode == getfield || opcode == getstatic) push(field);
   }
 
+  // Whether this kind of call may use this kind of pool entry.
   bool mayInvoke(Bytecode opcode, PoolTag tag) const {
     constexpr int kFirstVersionWithInterfaceBodies = 52;
     if (opcode == invokedynamic) return tag == PoolTag::InvokeDynamic;
@@ -369,6 +383,7 @@ class Verifier : public TypeState {
     if (!result.is('V')) push(result);
   }
 
+  // Checks an invokespecial of an ordinary method, such as super.m(), whose class must be this one or a supertype.
   void invokeInherited(int index, Type holder) {
     std::string_view name = holderName(index);
     if (holder != thisType_ && name != input_.superName && std::ranges::count(input_.interfaceNames, name) == 0) {
@@ -381,6 +396,7 @@ class Verifier : public TypeState {
     pop(thisType_);
   }
 
+  // Checks an invokespecial of <init>, which turns its uninitialised receiver into a usable object.
   void invokeConstructor(int index, Type holder) {
     Type receiver = popSlot();
     if (receiver.is(Type::kUninitializedThis)) {
@@ -398,7 +414,8 @@ class Verifier : public TypeState {
     } else {
       return failType("Bad operand type when invoking <init>", receiver, "stack", depth_, "an uninitialized object");
     }
-    // The constructor may throw when the object is already in use.
+    // The constructor may throw after it has used the object, so the handlers must also accept the locals as they are
+    // now.
     if (localsChanged_) checkHandlers();
     if (receiver.is(Type::kUninitializedThis)) isThisUninitialized_ = false;
   }

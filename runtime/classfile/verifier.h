@@ -10,14 +10,14 @@
 
 namespace moka {
 
-// What the verifier must know about other classes, by the names that the verified class uses. An empty answer means
-// that a class could not be loaded, and ends the verification.
+// The questions that the verifier asks about other classes, which it names as the verified class does. An answer of
+// nullopt means that a class could not be loaded, and the class is then rejected as Unanswered.
 class ClassQuestions {
  public:
   virtual std::optional<bool> isInterface(std::string_view name) = 0;
   virtual std::optional<bool> isSubclass(std::string_view name, std::string_view superName) = 0;
-  // Whether `className` is a superclass of the verified class, from which the field or method resolves to a protected
-  // one of another package.
+  // Whether the protected check of JVMS 4.10.1.8 applies to a field or method. It does if `className` is a superclass
+  // of the verified class, and the member that is found from there is protected and declared in another package.
   virtual bool isInheritedProtected(std::string_view className, std::string_view name, std::string_view descriptor) = 0;
 
  protected:
@@ -26,7 +26,7 @@ class ClassQuestions {
 
 // A class that the parser has accepted.
 struct VerifierInput {
-  std::string_view name;  // The type of this_class. For a hidden class, one that no text in the pool spells.
+  std::string_view name;  // The class's own name. For a hidden class, it must differ from every name in the pool.
   std::string_view superName;
   std::vector<std::string_view> interfaceNames;
   const ConstantPool& pool;

@@ -1,4 +1,5 @@
-// The order in which the JDK expects to be started and stopped.
+// Starts and stops the JDK's class library. The JDK expects the VM to initialise certain classes, and to call
+// System.initPhase1 to initPhase3, in the order that boot() follows.
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -30,6 +31,7 @@ Result<void> initializeAll(Thread& self, std::initializer_list<std::string_view>
   return {};
 }
 
+// Makes the thread group "system", and its child "main".
 Result<void> createThreadGroups(Thread& self) {
   Handle system = MOKA_TRY(construct(self, classes.ThreadGroup, "()V"));
   Handle name = MOKA_TRY(newString(self, "main"));
@@ -41,7 +43,8 @@ Result<void> createThreadGroups(Thread& self) {
   return {};
 }
 
-// The constructor reads the current thread's priority, so the object is made current first.
+// Makes the java.lang.Thread of the calling thread. Thread's constructor copies the priority of the current thread,
+// which is this very object. So the object gets a priority, and is made current, before its constructor runs.
 Result<void> constructThreadObject(Thread& self, const char* name, Handle group) {
   Handle thread = MOKA_TRY(newInstance(self, classes.Thread));
   thread->at<int32_t>(offsets.Thread_priority) = kNormalPriority;
@@ -55,7 +58,8 @@ Result<void> constructThreadObject(Thread& self, const char* name, Handle group)
   return {};
 }
 
-// The class's initialiser zeroes these constants, so they are set after it.
+// Tells Unsafe the size of an address and of a page, and that unaligned accesses work. The initialiser of
+// UnsafeConstants zeroes these fields, so they are set after it has run.
 Result<void> setUnsafeConstants(Thread& self) {
   Class* constants = MOKA_TRY(bootClass(self, "jdk/internal/misc/UnsafeConstants"));
   setField(constants->mirror(), constants, "ADDRESS_SIZE0", int32_t{sizeof(void*)});
@@ -72,7 +76,7 @@ Result<void> startManagementAgent(Thread& self) {
   return {};
 }
 
-// Servers count on more open files than the usual soft limit allows.
+// Raises the soft limit on open files to the hard limit. Servers count on more files than the usual soft limit allows.
 void raiseFileLimit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
@@ -118,7 +122,7 @@ Result<void> boot(Thread& self) {
   MOKA_TRY(callStatic(self, classes.System, "initPhase1", "()V"));
   MOKA_TRY(prepareErrors(self));
   MOKA_TRY(startSignalDispatcher(self));
-  // Threads that raced to initialise these could deadlock.
+  // Initialise these while only one thread uses them. Two threads that raced to do so could deadlock.
   MOKA_TRY(initializeAll(
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
   Value moduleStatus = MOKA_TRY(callStatic(self, classes.System, "initPhase2", "(ZZ)I", {false, false}));
@@ -146,7 +150,7 @@ Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Threa
       MOKA_TRY(construct(self, classes.Thread, "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;Ljava/lang/String;JZ)V",
                          {systemThreadGroup, Handle(), nameString, int64_t{0}, false}));
   thread->at<bool>(offsets.Thread_daemon) = true;
-  setField(thread, "contextClassLoader", Handle());  // It must keep no loader of its starter's alive.
+  setField(thread, "contextClassLoader", Handle());  // An inherited loader could never be unloaded.
   MOKA_TRY(callVirtual(self, "add", "(Ljava/lang/Thread;)V", {systemThreadGroup, thread}));
   return threads::start(self, thread, body);
 }

@@ -1,4 +1,4 @@
-// The VM's side of the JDK's class library, as the code that starts and stops the VM sees it.
+// Starting and stopping the JDK's class library, and the settings that it asks the VM for. libjvm calls these.
 #pragma once
 
 #include <jni.h>
@@ -14,7 +14,7 @@ namespace moka::library {
 
 // -ea:NAME or -da:NAME. A later switch overrides an earlier one.
 struct AssertionSwitch {
-  std::string name;  // With dots.
+  std::string name;  // Of a class or a package, written with dots.
   bool isPackage;
   bool enabled;
 };
@@ -28,7 +28,7 @@ struct Settings {
   bool userAssertions = false;
   bool systemAssertions = false;
   JavaVM* javaVm = nullptr;
-  int64_t startMillis = 0;  // Since 1970.
+  int64_t startMillis = 0;  // When the VM was loaded, in milliseconds since 1970.
 };
 Settings& settings();
 
@@ -49,10 +49,10 @@ Result<void> createThreadObject(Thread& self, const char* name, Handle group);
 // Waits for the other threads that are no daemons, and runs the shutdown hooks.
 void shutDown(Thread& self);
 
-// Ends the process at once, for a VM that has not started.
+// Flushes the C streams and ends the process, without running shutdown hooks or atexit functions.
 [[noreturn]] void exitProcess(int status);
 
-// A Throwable with its causes and stack traces, made without running Java code.
+// Describes a Throwable with its causes and stack traces. It runs no Java code, so it works when start-up has failed.
 std::string describeThrowable(Object* throwable);
 
 }  // namespace moka::library

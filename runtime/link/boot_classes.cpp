@@ -8,6 +8,7 @@
 namespace moka {
 namespace {
 
+// Makes a class such as int.class, which has no class file.
 Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
   Class* klass = allocateClass(Loader::boot(), Loader::boot(), javaName(type), nullptr, 0);
   klass->kind = ClassKind::Primitive;
@@ -21,7 +22,9 @@ Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
   return klass;
 }
 
+// Loads the classes of well_known.h, finds the offsets of their fields, and makes the primitive and array classes.
 Result<void> loadWellKnown(Thread& self) {
+  // No mirror can be made until java.lang.Class is loaded. As soon as it is, the classes loaded so far get theirs.
   auto load = [&](Class*& klass, std::string_view name) -> Result<void> {
     klass = MOKA_TRY(loadClass(self, Loader::boot(), name));
     if (&klass != &classes.Class) return {};

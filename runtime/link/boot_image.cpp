@@ -1,3 +1,5 @@
+// Reads boot classes from the runtime image, from jars and from folders. The first two go through the JDK's libjimage
+// and libzip.
 #include "runtime/link/boot_image.h"
 
 #include <dlfcn.h>
@@ -17,7 +19,7 @@ namespace {
 constexpr size_t kLargestClassFile = size_t{64} << 20;
 
 struct PathEntry {
-  std::string module;  // Empty on the appended path.
+  std::string module;  // The module that it patches, or empty for an entry of -Xbootclasspath/a.
   std::string path;
   void* jar = nullptr;
 };
@@ -34,13 +36,14 @@ Mutex appendedPackagesMutex(LockRank::Leaf);
 // For each package that has been loaded from the appended path, the folder or jar that gave its first class.
 std::map<std::string, std::string, std::less<>> appendedPackages;
 
+// Looks a function up in a library. Returns false if either is missing, and dlerror() then says why.
 template <typename Function>
 bool bind(void* library, const char* name, Function*& function) {
   function = library != nullptr ? reinterpret_cast<Function*>(dlsym(library, name)) : nullptr;
   return function != nullptr;
 }
 
-// An entry that does not exist is skipped, as on any class path.
+// Opens those entries of the paths that are files, as jars. One that does not exist is skipped, as on any class path.
 Checked<> openJars(const std::string& javaHome) {
   if (pathEntries.empty()) return {};
   void* library = dlopen((javaHome + "/lib/libzip.so").c_str(), RTLD_NOW);
@@ -59,6 +62,7 @@ Checked<> openJars(const std::string& javaHome) {
   return {};
 }
 
+// Reads a file from a folder or a jar into the arena. The result is empty if it is missing, unreadable or too large.
 Bytes readFrom(const PathEntry& entry, const std::string& file, Arena& arena) {
   if (entry.jar != nullptr) {
     int32_t size = 0;

@@ -1,5 +1,5 @@
-// The class files of the JDK's runtime image, read through the JDK's own libjimage, and of the folders and jars that
-// the command line adds to it.
+// Finds the class files of the boot loader. They come from the JDK's runtime image, which is read through the JDK's own
+// libjimage, and from the folders and jars that --patch-module and -Xbootclasspath/a add.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ namespace moka::boot_image {
 // Opens the JDK's lib/modules, and the jars that the command line has added.
 Checked<> open(const std::string& javaHome);
 
-// --patch-module and -Xbootclasspath/a, before the VM starts. A path is folders and jars, separated by colons.
+// These record --patch-module and -Xbootclasspath/a, and must be called before open(). A path is a list of folders and
+// jars, separated by colons. forgetPaths() undoes both.
 void patchModule(std::string_view module, std::string_view path);
 void appendPath(std::string_view path);
 void forgetPaths();
@@ -23,10 +24,11 @@ struct ClassFile {
   std::string source;
 };
 
-// With no module, looks along the appended path.
+// Reads a class of a module into the arena, from a patch of that module or else from the image. If `module` is empty,
+// searches the path of -Xbootclasspath/a instead.
 ClassFile read(std::string_view module, std::string_view className, Arena& arena);
 
-// The folder or jar of the appended path that first gave a class of the package, or nothing.
+// The folder or jar of -Xbootclasspath/a from which the package's first class came. Empty if none came from there.
 std::string sourceOfAppendedPackage(std::string_view package);
 
 }  // namespace moka::boot_image

@@ -1,3 +1,5 @@
+// Derives a Class from a class file (JVMS 5.3.5): parses the file, loads and checks the supertypes, lays out the
+// fields, and makes the mirror, which is the class's java.lang.Class object.
 #include "runtime/link/derivation.h"
 
 #include <algorithm>
@@ -28,12 +30,14 @@
 namespace moka {
 namespace {
 
-// Past this, finding a table without collisions would take too long.
+// The most supertypes that a class may have in its hash table. With more, the search for a multiplier that gives no
+// collisions would take too long.
 constexpr size_t kMaxHashedSupertypes = 1000;
 
+// False until java.lang.Class has been loaded.
 bool canMakeMirrors = false;
 
-// The classes whose supertypes this thread is loading.
+// A stack of the classes whose supertypes this thread is loading. A class that is met again on it is its own supertype.
 struct Derivation {
   Loader* loader;
   std::string_view name;
@@ -41,6 +45,7 @@ struct Derivation {
 };
 thread_local Derivation* innermostDerivation = nullptr;
 
+// Loads the direct supertypes. The result lists the interfaces, and then the superclass if there is one.
 Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const ParsedClass& parsed,
                                            std::string_view name, bool isHidden) {
   for (Derivation* outer = innermostDerivation; outer != nullptr; outer = outer->outer) {
@@ -61,6 +66,7 @@ Result<std::vector<Class*>> loadSupertypes(Thread& self, Loader& loader, const P
   return types;
 }
 
+// Checks that the class may extend `type`, or implement it if `asInterface` is set.
 Result<void> checkSupertype(Thread& self, Class* klass, Class* type, bool asInterface) {
   auto refuse = [&](std::string_view relation) {
     return raise(self, Error::IncompatibleClassChange, "class {} {} {}", klass->externalName(), relation,
@@ -82,6 +88,8 @@ Result<void> checkSupertype(Thread& self, Class* klass, Class* type, bool asInte
   return checkSupertypeAccess(self, klass, type);
 }
 
+// Whether a class with these direct supertypes would pass kMaxHashedSupertypes. The sum of their tables is a cheap
+// upper bound, and only if that is too high are the distinct types counted.
 bool hasTooManySupertypes(const std::vector<Class*>& direct) {
   size_t bound = 0;
   for (Class* type : direct) bound += type->hashedSupertypes.size();
@@ -91,6 +99,7 @@ bool hasTooManySupertypes(const std::vector<Class*>& direct) {
   return all.size() > kMaxHashedSupertypes;
 }
 
+// Throws if the class overrides a final method.
 Result<void> checkFinalMethods(Thread& self, Class* klass) {
   for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super) {
     for (Method& inherited : ancestor->methods) {
@@ -104,13 +113,15 @@ Result<void> checkFinalMethods(Thread& self, Class* klass) {
   return {};
 }
 
+// Whether the loader is one with which reflection defines its generated accessors. Only those skip access checks.
 bool mayDefineAccessors(const Loader& loader) {
   if (loader.isBoot()) return true;
   Class* type = loader.object()->klass();
   return type->loader->isBoot() && type->name == "jdk/internal/reflect/DelegatingClassLoader";
 }
 
-// What a class is to the collector and to the access checks.
+// Works out the properties for which the VM treats a class specially, such as being a Reference or having a finalizer.
+// Most are inherited from the superclass, and start at a JDK class that is known by name.
 void classify(Class* klass) {
   if (Class* super = klass->super) {
     klass->kind = super->kind;
@@ -121,7 +132,7 @@ void classify(Class* klass) {
     klass->isMagicAccessor = super->isMagicAccessor && mayDefineAccessors(*klass->loader);
   }
   if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
-    klass->hasFinalizer = finalize->codeLength != 1;  // One byte is a bare return.
+    klass->hasFinalizer = finalize->codeLength != 1;  // A body of one byte only returns, so it need not run.
   }
   if (!klass->loader->isBoot()) return;
   if (klass->name == "java/lang/Class") klass->kind = ClassKind::Mirror;
@@ -141,6 +152,7 @@ void classify(Class* klass) {
   }
 }
 
+// Moves what the parser found into the Class, and makes that the holder of its fields and methods.
 void adoptMembers(Class* klass, const ParsedClass& parsed) {
   klass->flags = parsed.flags;
   klass->majorVersion = parsed.majorVersion;
@@ -164,6 +176,7 @@ void adoptMembers(Class* klass, const ParsedClass& parsed) {
   for (Method& method : klass->methods) interpreter.resetEntries(method);
 }
 
+// Parses the class file with the checks that its loader calls for, and turns a refusal into a Java error.
 Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
                           bool isPrivileged) {
   ParseOptions options;

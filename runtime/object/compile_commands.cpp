@@ -1,3 +1,4 @@
+// Parses compile commands into a list of rules, and matches methods against that list.
 #include "runtime/object/compile_commands.h"
 
 #include <fmt/format.h>
@@ -25,9 +26,9 @@ constexpr std::string_view kUnheeded =
 
 struct Rule {
   Command command;
-  std::string holder;  // With slashes. This and the name may begin or end with a star.
+  std::string holder;  // The class's name, with slashes. It and the method's name may begin or end with a star.
   std::string name;
-  std::string descriptor;  // A prefix.
+  std::string descriptor;  // The start of the method's descriptor. If empty, it matches every overload.
 };
 
 std::vector<Rule> rules;

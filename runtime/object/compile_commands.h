@@ -1,4 +1,5 @@
-// -XX:CompileCommand: what the user says about compiling particular methods. Constant once the VM runs.
+// -XX:CompileCommand: the user's instructions on compiling, inlining and printing particular methods. The commands are
+// added while the options are read, and do not change once the VM runs.
 #pragma once
 
 #include <cstdint>
@@ -29,24 +30,25 @@ enum class Command : uint8_t {
 // Adds one command, written "COMMAND,PATTERN" or "COMMAND PATTERN". A blank line or a # comment adds nothing.
 Checked<> add(std::string_view line);
 
-// The commands that were accepted, but will not be obeyed.
+// The names of the commands that were accepted but have no effect, because only HotSpot has them.
 const std::vector<std::string>& unheeded();
 
 // Undoes every add().
 void reset();
 
-// A line for each command, unless one of them was "quiet".
+// The text that confirms the commands at start-up, with a line for each. It is empty if one of them was "quiet".
 std::string echo();
 
-// By "exclude", or by a "compileonly" that leaves it out.
+// Whether the method must not be compiled: an "exclude" matches it, or there are "compileonly" commands and none does.
 bool isExcluded(const Method& method);
-// Inline or DontInline, whichever matched last.
+// Of the "inline" and "dontinline" commands that match a method, the last one decides. "exclude" forbids inlining too.
 bool forcesInlining(const Method& method);
 bool forbidsInlining(const Method& method);
-// An empty static method whose arguments must be computed all the same.
+// Whether a "blackhole" command matches the method, which must be static and empty. Compiled code must then compute the
+// arguments of a call to it, although nothing uses them. Benchmark harnesses rely on that.
 bool isBlackhole(const Method& method);
 
-// Each does for one method what the -XX flag of its name does for all.
+// Whether a command asks, for this method, for what the -XX flag of the same name prints for all methods.
 bool printsAssembly(const Method& method);
 bool printsCompilation(const Method& method);
 bool printsInlining(const Method& method);

@@ -15,7 +15,7 @@ import jdk.internal.org.objectweb.asm.Opcodes;
 final class Assembler {
     private static final List<String> PARAMETERS = List.of("this", "turn", "x", "given", "input");
     private static final int FIRST_NAMED_SLOT = 8;
-    private static final int MAX_STACK = 64; // ASM miscounts it where a subroutine never returns.
+    private static final int MAX_STACK = 64; // Fixed, since ASM miscounts the depth where a subroutine never returns.
 
     private final ClassWriter writer = new ClassWriter(0);
     private final Iterator<String> words;
@@ -45,6 +45,7 @@ final class Assembler {
         return slot;
     }
 
+    /** The slot of a local. Each new name gets two slots of its own, so that it can hold any type. */
     private int slotOf(String name) {
         if (Character.isDigit(name.charAt(0))) return Integer.parseInt(name);
         if (PARAMETERS.contains(name)) return PARAMETERS.indexOf(name);
@@ -78,6 +79,7 @@ final class Assembler {
         }
     }
 
+    /** The grammar writes a constructor's name as (init), since angle brackets mark its rules. */
     private String nextMember() { return next().replace("(init)", "<init>"); }
 
     private void addInstruction(int opcode) {

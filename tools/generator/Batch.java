@@ -1,11 +1,12 @@
 import java.lang.reflect.Constructor;
 
 /**
- * Runs in the VM under test: {@code Batch ROUNDS LATE_ROUNDS NAME...} prints each program's checksum.
+ * The main class in the VM under test: {@code Batch ROUNDS LATE_ROUNDS NAME...} prints each program's checksums.
  *
- * <p>A round starts from a fixed state and so always has the same result. The interpreter needs each only once, and
- * repeating the first one warms a program up without surprising its compiled code, which is then compiled just once.
- * The two late rounds bring new inputs and rare paths. Then come the races that the program has entered.
+ * <p>A turn is one call of a program, and a round is 64 turns. A round starts from a fixed state, so it always has the
+ * same checksum, and the interpreter needs to run it only once. A compiled level repeats the first round to warm the
+ * program up. That takes no new paths, so the program is compiled just once. Two late rounds then bring new inputs and
+ * rare paths, which the compiled code has not seen. Last come the races that the program has registered.
  */
 public class Batch {
     static final String RESULT = "result ";
@@ -33,7 +34,10 @@ public class Batch {
         }
     }
 
-    /** Notes the first round's checksum, and that of any round that differs from the one before. */
+    /**
+     * Runs the same round several times. Appends the first checksum to the result, and any later one that differs from
+     * the one before, which shows that the program's behaviour changed when it was compiled.
+     */
     private void repeat(int rounds, int firstTurn, int turns) throws ReflectiveOperationException {
         long last = 0;
         for (int round = 0; round < rounds; round++) {

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Compares the levels on one batch of programs, and reports each difference. The batch's files stay if there is
- * one.
+ * Runs one batch of programs in the interpreter and at each compiled level, and reports each difference. The batch's
+ * files are deleted afterwards, unless there was a difference.
  */
 final class Comparison {
     private static final int LINES_OF_A_CRASH = 25;
@@ -47,7 +47,10 @@ final class Comparison {
         }
     }
 
-    /** Returns the programs that did not get their turn, because one before them ended the VM. */
+    /**
+     * Runs the programs in one mode, and reports those that differ from the interpreter. Returns the programs that
+     * still have to be run, because one before them ended the VM.
+     */
     private List<Program> compare(List<Program> some, Runner.Mode mode) throws IOException, InterruptedException {
         Runner.Outcome actual = runner.run(mode, some, tally.watchingFlags());
         tally.addRun(mode.level(), actual);
@@ -65,7 +68,10 @@ final class Comparison {
         return runner.run(mode, List.of()).otherLines().isEmpty();
     }
 
-    /** The last program has failed. Those before it may have had a part in that, through profiles and the heap. */
+    /**
+     * Reports that the last program of {@code history} has failed, with commands that reproduce it. The earlier ones
+     * may have played a part, through profiles and the heap, so the program is also tried alone.
+     */
     private void report(List<Program> history, Runner.Mode mode, Runner.Outcome outcome)
             throws IOException, InterruptedException {
         hasFailed = true;

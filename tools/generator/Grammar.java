@@ -19,10 +19,10 @@ final class Grammar {
             "memory", "races");
     static final Grammar BYTECODE = new Grammar("bytecode");
 
-    /** The place of a rule in a choice, and the text before it. */
+    /** One mention of a rule within a choice, with the literal text before it and its suffix, such as "*". */
     record Use(String textBefore, String rule, String suffix) {}
 
-    /** A choice with no themes is open to every program. */
+    /** One way to expand a rule. Only programs with one of its themes may pick it, or all if it has none. */
     record Choice(List<String> themes, int weight, List<Use> uses, String textAfter) {
         boolean names(String rule) {
             for (Use use : uses) {
@@ -59,6 +59,7 @@ final class Grammar {
         return false;
     }
 
+    /** Adds to {@code found} every rule that an expansion of this one can use, directly or not. */
     private Set<String> addReach(String rule, Set<String> found) {
         for (Choice choice : rules.getOrDefault(rule, List.of())) {
             for (Use use : choice.uses) {

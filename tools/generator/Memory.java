@@ -6,12 +6,15 @@ import java.lang.invoke.VarHandle;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 
-/** Native memory as long as {@link Support#bytes}, and the ways of reaching either that grammar/memory.txt uses. */
+/**
+ * A block of native memory of the same length as {@link Support#bytes}, and the buffers, handles and addresses through
+ * which the programs of grammar/memory.txt reach both.
+ */
 final class Memory {
     static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(Support.LENGTH);
     static final long ADDRESS = addressOf(DIRECT);
 
-    // Not final, so that no compiler knows which kind it has before the program asks.
+    // These are not final, so a compiler cannot know whether a buffer is direct until the program tests that.
     static ByteBuffer direct = DIRECT.duplicate().order(LITTLE_ENDIAN), slice = DIRECT.slice(8, Support.LENGTH - 8);
     static ByteBuffer wrapped = ByteBuffer.wrap(Support.bytes);
     static final Region[] REGIONS = {new Region(null, ADDRESS), new Region(null, ADDRESS + 8),
@@ -21,7 +24,7 @@ final class Memory {
     static final VarHandle INT_VIEW = MethodHandles.byteBufferViewVarHandle(int[].class, LITTLE_ENDIAN);
     static final VarHandle LONG_VIEW = MethodHandles.byteBufferViewVarHandle(long[].class, BIG_ENDIAN);
 
-    /** As Unsafe names memory: an object and an offset, or null and an address. */
+    /** A place in memory, in Unsafe's terms: an object and an offset, or null and an address. */
     record Region(Object base, long offset) {}
 
     private Memory() {}

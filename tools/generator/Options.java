@@ -24,7 +24,7 @@ final class Options {
     List<String> levels = List.of(BASELINE, "3", "4"), vmFlags = List.of();
     boolean stresses, countsFates, shrinks, stops, onlyPrints, wantsHelp;
 
-    /** Throws IllegalArgumentException, with a message for the user. */
+    /** Parses the arguments. A bad one gives an IllegalArgumentException, with a message for the user. */
     Options(String[] args) {
         for (int i = 0; i < args.length; i++) {
             switch (args[i]) {
@@ -67,6 +67,6 @@ final class Options {
         }
     }
 
-    /** Seed 1 starts a batch. */
+    /** The number of the batch that a seed belongs to. Batch 0 starts at seed 1. */
     long batchOf(long programSeed) { return Math.floorDiv(programSeed - 1, batchSize); }
 }

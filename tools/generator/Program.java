@@ -1,9 +1,9 @@
 import java.util.ArrayList;
 import java.util.List;
 
-/** A generated program: text in which any statement can be left out. */
+/** A generated program. Its text is a tree of statements, so that the shrinker can leave any of them out. */
 final class Program {
-    /** Its parts are strings and other statements. */
+    /** A piece of the program's text, whose parts are strings and nested statements. */
     static final class Statement {
         final List<Object> parts = new ArrayList<>();
         boolean isDeleted;
@@ -39,7 +39,7 @@ final class Program {
         }
     }
 
-    /** Those that are still there, outer ones first. */
+    /** The statements that have not been deleted, with outer ones before those nested in them. */
     List<Statement> statements() {
         List<Statement> found = new ArrayList<>(List.of(root));
         for (int i = 0; i < found.size(); i++) {

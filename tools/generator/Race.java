@@ -6,11 +6,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Two generated methods that threads run at once, with no synchronisation. The outcome differs from run to run, so it
- * is not summed up. Instead, a variable may only ever show a value that one of the threads could have written.
+ * Two generated methods that two threads run at once, with no synchronisation. The outcome differs from run to run, so
+ * it cannot go into a checksum. Instead, the threads check that a variable only ever shows a value that one of them
+ * could have written.
  *
- * <p>Each type has two such values, which differ in every byte. A race may also change their sign, or an integer's
- * bits of {@link #FLAGS}. So a value that is made of parts of both stands out, as does what a dead object left.
+ * <p>Each type has two legal values besides zero, which differ in every byte. A race may also change their sign, or an
+ * integer's bits of {@link #FLAGS}. So a torn write, which mixes parts of both values, is detected, and so are the
+ * stale contents of a new object's memory.
  */
 public abstract class Race {
     static final long A = 0x1122334455661718L, B = 0x6A5B4C3D2E1F3C2BL;
@@ -40,7 +42,7 @@ public abstract class Race {
     static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(Long.BYTES);
     static final long ADDRESS = Memory.addressOf(DIRECT);
     static final VarHandle FLOAT_ELEMENT = MethodHandles.arrayElementVarHandle(float[].class);
-    // Where a race shows new objects to the other thread.
+    // A race publishes new objects to the other thread through these.
     static Cells fresh = cells;
     static long[] freshLongs = longs;
     static Long freshBox = A;
@@ -53,6 +55,7 @@ public abstract class Race {
     abstract void first(int k);
     abstract void second(int k);
 
+    /** Registers a race, which is run once the program's rounds are over. */
     static void enter(Race race) { entered.putIfAbsent(race.getClass(), race); }
 
     static void runEntered(int rounds) throws InterruptedException {
@@ -137,13 +140,15 @@ public abstract class Race {
         if (rest != 0 && rest != (a & ~FLAGS) && rest != (b & ~FLAGS)) fault = "the bits " + Long.toHexString(value);
     }
 
-    /** Leaves dead values that no race may see where the next objects will be. */
+    /**
+     * Fills dead memory with an illegal value, so that a later object which is published before it is cleared shows it.
+     */
     static void litter() {
         long[] dead = new long[LENGTH];
         Arrays.fill(dead, -1);
         Support.scratch = dead;
     }
 
-    /** 0 or 1, after a wait for the divider in which the other thread can look. */
+    /** Computes 0 or 1 slowly, by three divisions. The delay gives the other thread time to see a half-done update. */
     static int slowBit(long x) { return (int) (~x / (x >>> 7 | 1) / (x >>> 61 | 1) / (x >>> 59 | 1)) & 1; }
 }

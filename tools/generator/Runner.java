@@ -17,13 +17,16 @@ final class Runner {
     record Mode(int level, List<String> flags, int rounds, int lateRounds) {
         static final Mode INTERPRETER = new Mode(0, List.of("-Xint"), 1, 1);
 
-        /** Level 4 needs 835 calls. Only every fourth batch has enough late ones for it to compile their paths too. */
+        /**
+         * The mode for a compiled level. A method needs 835 calls to reach level 4, so that level gets more rounds.
+         * Only every fourth batch also gets enough late rounds for level 4 to compile their paths, since that is slow.
+         */
         static Mode compiled(int level, long batch, List<String> flags) {
             return level == 4 ? new Mode(level, flags, 18, batch % 4 == 3 ? 15 : 1) : new Mode(level, flags, 4, 2);
         }
     }
 
-    /** A program that ended the VM, or came after one that did, has no checksum. */
+    /** What one VM printed. A program that ended the VM, or came after one that did, has no checksum. */
     record Outcome(Map<String, String> checksums, List<String> otherLines) {
         String of(Program program) { return checksums.get(program.name()); }
     }
@@ -59,7 +62,10 @@ final class Runner {
         return command;
     }
 
-    /** The watching flags only print, so they are left out of {@link #command}. */
+    /**
+     * Runs the programs in one VM, which is ended if it prints nothing for too long. {@code watchingFlags} only make
+     * the VM print, so they are not part of the {@link #command} that a report shows.
+     */
     Outcome run(Mode mode, List<Program> programs, String... watchingFlags) throws IOException, InterruptedException {
         Path output = folder.resolve("output");
         List<String> command = command(mode, programs);

@@ -1,11 +1,14 @@
 import java.io.IOException;
 import java.util.List;
 
-/** Cuts a failing program down. */
+/** Reduces a failing program to the statements that the failure needs. */
 final class Shrinker {
     private Shrinker() {}
 
-    /** Deletes runs of statements, ever shorter, for as long as the program still fails. Leaves it compiled. */
+    /**
+     * Tries to delete runs of statements, first long and then ever shorter ones, and keeps each deletion after which
+     * the program still fails. The result is left compiled in the runner's folder.
+     */
     static Program shrink(long seed, Runner runner, Runner.Mode mode) throws IOException, InterruptedException {
         Program program = Writer.write(seed);
         for (int length = (program.statements().size() + 1) / 2; length > 0; length /= 2) {

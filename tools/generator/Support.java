@@ -122,7 +122,10 @@ public abstract class Support {
         Carrier(Node node) { super(null, null, false, false); this.node = node; }
     }
 
-    /** An instance of a class nested in the program, which nothing has named and so nothing has loaded. */
+    /**
+     * Makes an instance of a class nested in the program. No code names that class, so it is loaded only now, which can
+     * break the assumptions of code that is already compiled.
+     */
     Object late(String name) {
         try {
             return Class.forName(getClass().getName() + "$" + name).getDeclaredConstructor().newInstance();
@@ -131,11 +134,15 @@ public abstract class Support {
         }
     }
 
+    /** Adds a value to the checksum. */
     static void mix(long value) { checksum = (checksum ^ value) * 0x9E3779B97F4A7C15L + (checksum >>> 29); }
     /** All NaNs count as one, since their bits may differ from tier to tier. */
     static void mix(double value) { mix(Double.doubleToLongBits(value)); }
     static void mix(boolean value) { mix(value ? 1 : 0); }
 
+    /**
+     * Adds an exception to the checksum. Its message and line numbers are slow to get, so they go in only sometimes.
+     */
     static void mixThrown(Throwable e) {
         mix(e instanceof Carrier carrier ? digest(carrier.node) : e.getClass().getName().hashCode());
         if ((checksum & 15) != 0) return;
@@ -171,6 +178,7 @@ public abstract class Support {
     /** Under -XX:StressGC, makes a collection likely. */
     static void churn() { scratch = new byte[8000]; }
 
+    /** A hash of an object's contents, and of what it refers to, that does not depend on addresses. */
     static long digest(Object object) { return digest(object, 3); }
 
     private static long digest(Object object, int depth) {
@@ -179,7 +187,7 @@ public abstract class Support {
         if (object instanceof Node[] nodes) return digest(nodes[0], depth - 1) * 3 + (nodes[0] == nodes[1] ? 1 : 0);
         if (object instanceof Pair pair) return pair.first + digest(pair.second, depth - 1);
         if (object instanceof Point point) return point.x() * 31L + point.y();
-        // A box with a small value is the cache's, however it came to be.
+        // Also check a box's identity: one with a small value must be the cached instance, however it was made.
         if (object instanceof Character box) return box == Character.valueOf(box) ? ~box : box;
         if (object instanceof Short box) return box == Short.valueOf(box) ? ~box : box;
         if (object instanceof Integer box) return box == Integer.valueOf(box) ? ~box : box;
@@ -190,7 +198,8 @@ public abstract class Support {
         return fields + 17 * shape + 19 * digest(n.next, depth - 1) + digest(n.array, 1) + digest(n.any, depth - 1);
     }
 
-    // VmFlags keeps the methods from here on out of line in half of the runs, so their arguments need addresses.
+    // In half of the runs, VmFlags forbids inlining most of the methods below. An object that is passed to one must
+    // then really exist, on the stack or in the heap.
 
     static int read(Node node) { return node == null ? -1 : node.i + node.b + (node.next == null ? 0 : node.next.i); }
     static void bump(Node node, int amount) { node.i += amount; node.l--; }

@@ -6,7 +6,10 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What all batches have shown so far. A comparison means something only if the program was compiled at that level. */
+/**
+ * Counts the results of all batches. It also counts which programs were really compiled at each level, since a
+ * comparison proves nothing about a program that stayed in the interpreter.
+ */
 final class Tally {
     private static final List<String> FATES = List.of("scalar", "partial", "stack", "heap");
     private static final Pattern FATE = Pattern.compile("\\b(" + String.join("|", FATES) + ")\\b");
@@ -23,11 +26,13 @@ final class Tally {
 
     Tally(Options options) { this.options = options; }
 
+    /** The flags that make the VM print the compilations, and the fates of allocations, that are counted here. */
     String[] watchingFlags() {
         String escapes = options.countsFates ? "-XX:+PrintEscapeAnalysis" : "-XX:-PrintEscapeAnalysis";
         return new String[] {"-XX:+PrintCompilation", "-XX:PrintFilter=Program*::*", escapes};
     }
 
+    /** Whether a line of output comes from those flags. */
     boolean wasAskedFor(String line) {
         return COMPILATION.matcher(line).matches() || options.countsFates && FATE.matcher(line).find();
     }
@@ -62,7 +67,7 @@ final class Tally {
 
     synchronized boolean mustStop() { return options.stops && failures > 0; }
 
-    /** Returns whether all was well. */
+    /** Prints the totals. Returns true if nothing failed and, with --fates, every fate has occurred. */
     synchronized boolean printSummary() {
         levels.forEach((number, level) -> System.out.printf(
                 "Level %d compiled %d of %d programs, in %d compilations, %d of them entered at a loop%n",

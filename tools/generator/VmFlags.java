@@ -11,7 +11,8 @@ final class VmFlags {
                     "Program*::first", "Program*::second", "Race::look", "Race::seeHalves");
     private static final String[] PASSES = {"simplify", "thread-jumps", "forward-loads", "number-values", "hoist",
         "predicate", "polls", "strips", "select", "share-traps", "addresses"};
-    // Callers of intrinsics that lie too deep for a program to inline.
+    // Parts of the library that call intrinsics from too deep down to be inlined into a program. They must be compiled
+    // themselves for those intrinsics to be tested.
     private static final String[] LIBRARY_PARTS = {"java.lang.String*::*", "java.math.*::*", "com.sun.crypto.*::*",
         "java.util.zip.*::*", "java.util.Arrays::*", "java.nio.*::*", "sun.nio.cs.*::*",
         "java.lang.invoke.VarHandle*::*", "sun.security.provider.*::*"};
@@ -25,7 +26,7 @@ final class VmFlags {
         random = new SplittableRandom(batch * 5 + level);
     }
 
-    /** The level in a batch that stands for the one asked for. */
+    /** The level to run for an item of --levels. "baseline" alternates between 1 and 2 from batch to batch. */
     static int levelFor(String asked, long batch) {
         return asked.equals(Options.BASELINE) ? 1 + (int) (batch & 1) : Integer.parseInt(asked);
     }
@@ -44,6 +45,7 @@ final class VmFlags {
     private String oneOf(String... choices) { return choices[random.nextInt(choices.length)]; }
     private void command(String verb, String pattern) { add("-XX:CompileCommand=" + verb + "," + pattern); }
 
+    /** With this probability, adds one of the choices. */
     private void sometimes(int percent, String... choices) {
         if (random.nextInt(100) < percent) add(oneOf(choices));
     }
@@ -51,11 +53,13 @@ final class VmFlags {
     private void addPolicy(int level) {
         add("-Xbatch -XX:+AbortOnBailout -XX:-OmitStackTraceInFastThrow -XX:CompileCommand=quiet");
         add("-XX:TieredStopAtLevel=" + level);
-        // At 0.05, level 3 has seen a whole round, so level 4 seldom compiles a method twice.
+        // With a scale of 0.05, level 3 has run a whole round before level 4 starts. The profile is then complete, so
+        // level 4 seldom has to compile a method twice.
         add("-XX:CompileThresholdScaling=" + (level == 4 ? "0.05" : oneOf("0.01", "0.02", "0.05")));
         sometimes(level == 4 ? 25 : 100, "-XX:+VerifyIR");
         for (String method : NEVER_INLINED) command("dontinline", method);
-        // LLVM would spend longer on the library than on the programs. What they inline is compiled all the same.
+        // Compile only the programs and one part of the library, since LLVM would spend longer on the whole library
+        // than on the programs. Library code that they inline is compiled all the same.
         if (level == 4 || random.nextBoolean()) {
             for (String part : List.of("Program*::*", "Support*::*", "Batch::*", "Race::*", oneOf(LIBRARY_PARTS))) {
                 command("compileonly", part);
@@ -78,7 +82,7 @@ final class VmFlags {
     private void addHeap() {
         boolean hasCollector = options.vmFlags.stream().anyMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"));
         sometimes(hasCollector ? 0 : 50, "-XX:+UseParallelGC -XX:ParallelGCThreads=2", "-XX:+UseMarkSweepGC");
-        // References of 32 bits with no shift and with one, and of 64 bits.
+        // These give references of 32 bits without a shift, of 32 bits with one, and of 64 bits.
         add(oneOf("-Xmx256m", "-Xmx8g", "-XX:-UseCompressedOops"));
         sometimes(50, "-Xmn1m", "-Xmn2m -XX:MaxTenuringThreshold=0", "-XX:TLABSize=2k -XX:-ResizeTLAB", "-XX:-UseTLAB");
         sometimes(40, "-XX:-CompactFields", "-XX:FieldsAllocationStyle=0", "-XX:FieldsAllocationStyle=2");

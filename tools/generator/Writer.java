@@ -13,11 +13,11 @@ final class Writer {
     private static final int THEME_WEIGHT = 3;
     private static final int MAX_NESTING = 3;
     private static final int MAX_EXPRESSION_DEPTH = 3;
-    // LLVM's time decides what a program costs, and grows faster than the program does.
+    // Programs are kept small, because most of their cost is LLVM's time, which grows faster than their size.
     private static final int LEAST_STATEMENTS = 6, MOST_STATEMENTS = 24, STATEMENTS_IN_A_CALLEE = 4, MAX_CALLEES = 2;
-    // A few programs are larger, and have the themes to match.
+    // A few programs are several times larger, and have as many times more themes.
     private static final int PERCENT_LARGE = 5, LARGE_SCALE = 4;
-    // The cost of one call, in statements run.
+    // These bound the estimated cost of one call of a program, counted in statements executed.
     private static final int ASSUMED_TRIPS = 4, COSTLY = 20, MAX_COST = 400;
     private static final Pattern NOT_A_WORD = Pattern.compile("\\W+");
 
@@ -68,7 +68,7 @@ final class Writer {
         for (method.statementsLeft = statements; method.statementsLeft > 0; ) addStatement("statement", body);
         Set<String> words = wordsOf(body);
         for (Grammar.Choice result : grammar.choices("result")) {
-            // What is left out may die early, or never be allocated.
+            // A variable is sometimes left out of the result, so that it can die early or never be allocated.
             if (words.contains(nameIn(result)) && random.nextInt(8) != 0) body.parts.add(declaration(result));
         }
         declare("local", body);
@@ -77,7 +77,7 @@ final class Writer {
         return whole;
     }
 
-    /** Puts first the declarations that the text names, and those that they name in turn. */
+    /** Prepends the declarations from {@code rule} that the text mentions, and those that they mention in turn. */
     private void declare(String rule, Program.Statement text) {
         Set<String> words = wordsOf(text);
         List<Grammar.Choice> all = grammar.choices(rule);
@@ -121,6 +121,7 @@ final class Writer {
         method.isInLongLoop = wasInLongLoop;
     }
 
+    /** Whether the choice stays within the limits on nesting, size and cost at this point of the method. */
     private boolean fits(Grammar.Choice choice) {
         boolean hasRoom = method.nesting <= MAX_NESTING && method.statementsLeft > 0;
         boolean hasTime = !method.isInLongLoop && method.cost + COSTLY * method.executions() < scale * MAX_COST;
@@ -146,7 +147,7 @@ final class Writer {
         return 0;
     }
 
-    /** A rule's first choice serves when none fits. */
+    /** Picks one of the rule's choices that fit, at random by their weights. If none fits, takes the first. */
     private Grammar.Choice choose(String rule) {
         Grammar.Choice chosen = grammar.choices(rule).get(0);
         int total = 0;
@@ -210,6 +211,7 @@ final class Writer {
         }
     }
 
+    /** Returns the number of a method to call, which is an existing one or is written now. */
     private int chooseCallee() {
         int index = random.nextInt(Math.min(callees.size() + 1, MAX_CALLEES));
         Method caller = method;

@@ -1,5 +1,6 @@
-// The processor's floating-point mode. Java rounds to nearest, keeps subnormal numbers and never traps, while native
-// code may set MXCSR as it likes. So the mode is put right wherever a thread comes from native code to Java.
+// The processor's floating-point mode, in the register MXCSR. Java needs a mode that rounds to nearest, keeps subnormal
+// numbers and never traps, but native code may set any other. So Java's mode is restored wherever a thread passes from
+// native code to Java.
 #pragma once
 
 #include <xmmintrin.h>
@@ -8,10 +9,10 @@ namespace moka {
 
 inline constexpr unsigned kJavaFloatMode = _MM_MASK_MASK;
 
-// The bits that only record past exceptions do not count.
+// Ignores the status bits, which only record past exceptions.
 inline bool isJavaFloatMode(unsigned mode) { return (mode & ~_MM_EXCEPT_MASK) == kJavaFloatMode; }
 
-// Returns the mode that was in force.
+// Switches to Java's mode, and returns the mode that was in force.
 inline unsigned resetFloatMode() {
   unsigned mode = _mm_getcsr();
   if (!isJavaFloatMode(mode)) [[unlikely]]
@@ -19,7 +20,7 @@ inline unsigned resetFloatMode() {
   return mode;
 }
 
-// Around a call of Java code, whose caller then gets its own mode back.
+// Switches to Java's mode for a call from native code into Java, and gives the caller its own mode back afterwards.
 class JavaFloatScope {
  public:
   JavaFloatScope() = default;

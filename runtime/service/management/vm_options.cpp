@@ -11,7 +11,7 @@
 namespace moka::library::management {
 namespace {
 
-// As libmanagement_ext lays it out.
+// The description of one flag that the JDK's libmanagement_ext asks for. The layout is that library's.
 struct FlagReport {
   enum class Type : jint { Boolean = 1, String, Long, Double };
   enum class Origin : jint { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6 };
@@ -21,7 +21,7 @@ struct FlagReport {
   Type type;
   Origin origin;
   uint32_t isWritable : 1;
-  uint32_t isListed : 1;  // By getDiagnosticOptions(), if it is writable too.
+  uint32_t isListed : 1;  // getDiagnosticOptions() returns the flags that are both listed and writable.
   void* reserved[2];
 };
 
@@ -31,7 +31,7 @@ constexpr FlagReport::Origin kOrigins[] = {FlagReport::Origin::Default, FlagRepo
 
 Mutex changeMutex(LockRank::Leaf);  // Guards the values and origins of the manageable flags.
 
-// The strings must outlive the call, so they are made through JNI, as local references of the caller.
+// Describes a flag. The strings must outlive this call, so they are made through JNI, as the caller's local references.
 FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
   auto newText = [&](std::string_view text) { return env->NewStringUTF(std::string(text).c_str()); };
   std::unique_lock lock(changeMutex);
@@ -60,7 +60,8 @@ FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
   return report;
 }
 
-// The JDK has chosen the member of `given` by the type in the flag's report. Nothing for a negative number.
+// Converts the value that the bean was given to the flag's type, or returns nothing for a negative number. The JDK has
+// filled in the member of `given` that matches the type in the flag's report.
 std::optional<flags::Value> valueFor(const flags::Flag& flag, jvalue given) {
   auto convert = [&]<typename T>(T* /*variable*/) -> std::optional<flags::Value> {
     if constexpr (std::is_same_v<T, flags::Bool>) {
@@ -76,6 +77,7 @@ std::optional<flags::Value> valueFor(const flags::Flag& flag, jvalue given) {
   return std::visit(convert, flag.variable);
 }
 
+// Changes a manageable flag, for HotSpotDiagnosticMXBean.setVMOption. Warns if the VM will not follow the new value.
 Result<void> setFlag(Thread& self, Handle name, jvalue given) {
   flags::Flag* flag = flags::find(textOf(name));
   if (flag == nullptr || !flag->is(flags::kManageable))
@@ -102,7 +104,8 @@ std::string nameAt(JNIEnv* env, jobjectArray names, jint index) {
   return name != nullptr ? toUtf8(name) : "";
 }
 
-// Null `names` means all flags. The report of an unknown flag has no name. Returns how many are known.
+// Fills in a report for each of the named flags, or for all flags if `names` is null. An unknown flag gets a report
+// with no name. Returns how many of the flags are known.
 jint getFlags(JNIEnv* env, jobjectArray names, FlagReport* reports, jint count) {
   std::span<const flags::Flag> all = flags::all();
   jint known = 0;

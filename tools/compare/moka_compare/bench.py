@@ -17,6 +17,7 @@ def print_row(name: str, cells: list[str]) -> None:
 
 
 def median_ratios(program: Program, peer: Configuration, moka: Configuration, settings: Settings) -> list[float]:
+    """For each measure, the median over the rounds of Moka's figure divided by the peer's. Exits if a run fails."""
     figures: dict[str, list[dict[str, float]]] = {peer.label: [], moka.label: []}
     for run in run_in_turns(program, [peer, moka], settings, lambda *_: None):
         if run.status == "wrong output":

@@ -60,7 +60,8 @@ def new_parser() -> argparse.ArgumentParser:
 
 
 def split_arguments(arguments: list[str], takes_flags: dict[str, str]) -> tuple[list[str], list[str]]:
-    """The parts before and after `--`. A value that may begin with a dash is joined to its option, for argparse."""
+    """Splits the arguments at `--`. The options in `takes_flags` are joined to their values with `=`, since argparse
+    would take a value that begins with a dash for another option."""
     own: list[str] = []
     rest = iter(arguments)
     for argument in rest:
@@ -72,7 +73,7 @@ def split_arguments(arguments: list[str], takes_flags: dict[str, str]) -> tuple[
 
 
 def check_outputs(options: argparse.Namespace) -> None:
-    """Before the runs, which may take an hour."""
+    """Checks that the results can be written. This is done before the runs, which may take an hour."""
     for path in [path for path in (options.json, options.csv, options.plot) if path]:
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise UsageError(f"cannot write {path}")
@@ -106,7 +107,7 @@ def choose_settings(options: argparse.Namespace, loops: bool) -> Settings:
 
 
 def run_all(programs: list[Program], configurations: list[Configuration], settings: Settings) -> tuple[list[Run], bool]:
-    """The runs, and whether the user let them finish."""
+    """Runs every program on every configuration. Returns the runs, and False if the user interrupted them."""
     runs: list[Run] = []
     total = len(programs) * len(configurations) * settings.rounds
     start = time.monotonic()
@@ -129,8 +130,8 @@ def run_all(programs: list[Program], configurations: list[Configuration], settin
 
 
 def publish(runs: list[Run], configurations: list[Configuration], options: argparse.Namespace, loops: bool) -> bool:
-    """Returns whether every file was written."""
-    from . import ratios, tables  # Only now: see runs.py.
+    """Prints the results, and writes the files that were asked for. Returns whether every file was written."""
+    from . import ratios, tables  # Imported late, since scipy would add to the children's peak memory: see runs.py.
 
     labels = [configuration.label for configuration in configurations]
     results = ratios.compare(runs, labels, options.confidence)

@@ -50,6 +50,7 @@ def find_launcher(name: str) -> str:
 
 
 def parse_configuration(text: str) -> Configuration:
+    """Parses `[LABEL=][VM] [FLAGS]`."""
     labelled = re.fullmatch(r"(?!-)([^=\s]+)=(.*)", text, re.DOTALL)
     try:
         words = shlex.split(labelled[2] if labelled else text)
@@ -62,7 +63,7 @@ def parse_configuration(text: str) -> Configuration:
 
 
 def parse_configurations(texts: list[str]) -> list[Configuration]:
-    """A label that comes again gets a number."""
+    """Parses all configurations. A repeated label gets a number, so that the labels are unique."""
     configurations: dict[str, Configuration] = {}
     for configuration in map(parse_configuration, texts):
         label = configuration.label
@@ -75,6 +76,7 @@ def parse_configurations(texts: list[str]) -> list[Configuration]:
 
 
 def timing_classes() -> str:
+    """The folder that holds the class Timed, which calls a program in a loop."""
     if not (SUITE / "Timed.class").exists():
         raise UsageError(f"{SUITE} is not built: run `tools/dev build suite`")
     return str(SUITE)
@@ -90,7 +92,8 @@ def suite_programs(names: list[str], flags: list[str]) -> list[Program]:
 
 
 def command_program(arguments: list[str], loops: bool) -> Program:
-    """The arguments are those of `java`."""
+    """Makes a Program from the arguments of `java`. For a loop, it separates the VM's options from the main class and
+    its arguments, so that Timed can be put between them."""
     options: list[str] = []
     class_path = os.environ.get("CLASSPATH", ".")
     rest = list(arguments)

@@ -11,7 +11,7 @@ from scipy import stats
 from .runs import UNITS, Run
 
 ALL_PROGRAMS = "geometric mean"
-NEGLIGIBLE = 1.01  # A significant interval lies wholly beyond this factor.
+NEGLIGIBLE = 1.01  # A difference is significant only if its whole interval lies beyond this factor.
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Result:
 
 
 def judge(logs: list[float], confidence: float) -> tuple[float | None, float | None, float | None, str]:
-    """The ratio, its interval and the verdict."""
+    """From the logarithms of paired ratios, computes the mean ratio, the ends of its interval, and a verdict."""
     if not logs:
         return None, None, None, "nothing to compare with"
     mean = float(numpy.mean(logs))
@@ -41,7 +41,7 @@ def judge(logs: list[float], confidence: float) -> tuple[float | None, float | N
 
 
 def compare(runs: list[Run], labels: list[str], confidence: float) -> list[Result]:
-    """By program, measure and configuration. The first label is the baseline's."""
+    """A result for each program, measure and configuration, in that order. The first label is the baseline's."""
     programs = list(dict.fromkeys(run.program for run in runs))
     measures = [measure for measure in UNITS if any(measure in run.figures for run in runs)]
 
@@ -64,7 +64,7 @@ def compare(runs: list[Run], labels: list[str], confidence: float) -> list[Resul
         return Result(program, label, measure, float(stats.gmean(values)), len(values), *judgement)
 
     def overall(label: str, measure: str) -> Result:
-        """Of the rounds in which every program has a pair."""
+        """The geometric mean over all programs, from the rounds in which every program has a pair of good runs."""
         pairs = [log_ratios(program, label, measure) for program in programs]
         rounds = set(pairs[0]).intersection(*pairs)
         logs = [float(numpy.mean([pair[number] for pair in pairs])) for number in rounds]

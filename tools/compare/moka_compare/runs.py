@@ -30,7 +30,7 @@ class Settings:
     rounds: int
     seconds: float
     timeout: float | None = None
-    ignored: re.Pattern[bytes] | None = None  # In the output.
+    ignored: re.Pattern[bytes] | None = None  # What to remove from each line of output before comparing.
     shows_errors: bool = False
 
 
@@ -43,7 +43,8 @@ class Run:
     detail: str = ""
     output: str = ""  # What must agree between runs.
     figures: dict[str, float] = field(default_factory=dict)  # By the keys of UNITS.
-    calls: list[tuple[float, float]] = field(default_factory=list)  # The end and mean time of ever larger batches.
+    # The warm-up curve: for ever larger batches of calls, when the batch ended and the mean time of a call.
+    calls: list[tuple[float, float]] = field(default_factory=list)
 
 
 def kill_group(pid: int) -> None:
@@ -52,7 +53,8 @@ def kill_group(pid: int) -> None:
 
 
 def execute(command: list[str], folder: Path, settings: Settings, run: Run) -> int:
-    """Gives the run the figures of the whole process, or its failure. Returns the clock at its start."""
+    """Runs the command, and stores in `run` either the figures of the whole process or its failure. Returns the
+    monotonic clock at the launch, in nanoseconds."""
     with open(folder / "out", "wb") as out, open(folder / "err", "wb") as err:
         start = time.monotonic_ns()
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out,
@@ -80,6 +82,7 @@ def execute(command: list[str], folder: Path, settings: Settings, run: Run) -> i
 
 
 def summarize_output(path: Path, ignored: re.Pattern[bytes] | None) -> str:
+    """A hash of the output, by which runs are compared, and the end of its last line, which messages show."""
     digest = hashlib.sha256()
     line = b""
     with open(path, "rb") as output:
@@ -90,7 +93,8 @@ def summarize_output(path: Path, ignored: re.Pattern[bytes] | None) -> str:
 
 
 def read_calls(path: Path, launch: int, run: Run) -> None:
-    """Reads what Timed wrote. Its clock is the same as ours."""
+    """Reads the file that Timed wrote, and stores a loop's figures in `run`. Timed uses the same monotonic clock as we
+    do, so its times can be counted from `launch`. The last third of the calls is the steady state."""
     header, times, results = path.read_text(encoding="utf-8").split("\n", 2)
     start, peak_kilobytes, allocated = map(int, header.split())
     batch_ends: list[tuple[int, int]] = [(0, start), *json.loads(times)]
@@ -116,6 +120,7 @@ def read_calls(path: Path, launch: int, run: Run) -> None:
 
 
 def measure(program: Program, configuration: Configuration, number: int, settings: Settings) -> Run:
+    """Runs the program once, in a process of its own."""
     run = Run(program.name, configuration.label, number)
     with tempfile.TemporaryDirectory(prefix="moka-compare-") as name:
         folder = Path(name)
@@ -139,7 +144,8 @@ def measure(program: Program, configuration: Configuration, number: int, setting
 
 def run_in_turns(program: Program, configurations: list[Configuration], settings: Settings,
                  announce: Callable[[Configuration, int], None]) -> Iterator[Run]:
-    """Each round starts with another configuration. One that has timed out is not run again."""
+    """Runs the program on each configuration in each round, and compares each output with the first good one. The order
+    rotates from round to round. A configuration that has timed out is not run again."""
     reference: Run | None = None
     timed_out = set()
     for number in range(settings.rounds):

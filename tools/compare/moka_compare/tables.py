@@ -18,6 +18,7 @@ SCALES: dict[str, list[tuple[str, float]]] = {
 
 
 def printable(text: str) -> str:
+    """The text with its control characters escaped."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
@@ -63,7 +64,7 @@ def format_problems(runs: list[Run]) -> str:
 
 def write_csv(path: Path, results: list[Result]) -> None:
     def as_text(cell: object) -> object:
-        """A spreadsheet would take it for a formula."""
+        """Puts an apostrophe before a text that a spreadsheet would otherwise take for a formula."""
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
     with open(path, "w", newline="", encoding="utf-8", errors="backslashreplace") as file:
