@@ -1,4 +1,6 @@
 // Flags: -Xbatch -XX:TieredStopAtLevel=3 -XX:CompileThresholdScaling=0.1
+// Expect: retirement level=3 method=Assumptions$SiteReader*::read
+// Expect: retirement level=3 method=Assumptions::sum
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;

@@ -1,4 +1,6 @@
 // Flags: -Xss64m -Xbatch
+// Expect: deoptimization level=4 method=DeepDeoptimization::descend
+
 /** Every frame of a deep recursion is invalidated at once, and is then collected, unwound or returned to. */
 public class DeepDeoptimization {
     static final int DEPTH = 200_000;

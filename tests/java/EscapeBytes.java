@@ -1,4 +1,7 @@
 // Flags: -Xbatch -Xmn3m
+// Expect: allocation level={3,4} fate=scalar in=EscapeBytes::{merged,carried,nested,cyclic,orNull,locked}
+// Expect: allocation level={3,4} fate=stack in=EscapeBytes::{scratch,lent}
+// Expect: allocation level={3,4} fate=partial in=EscapeBytes::rarelyKept
 import com.sun.management.ThreadMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;

@@ -1,4 +1,6 @@
 // Flags: -Xbatch -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,EscapeLockedArgument::pass
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: allocation level={3,4} method=EscapeLockedArgument::lockAndPass fate=heap reason=passed*
 
 /** A locked object is passed to a callee that only borrows it, until a class that is loaded meanwhile asks for its lock. */
 public class EscapeLockedArgument {

@@ -1,4 +1,12 @@
 // Flags: -Xbatch -Xmx32m -XX:+VerifyHeap -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,EscapeSemantics*::apart*
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: allocation level=4 fate=scalar in=EscapeSemantics::{cycle,sameBox,nestedLocks,throwsWhileLocked}
+// Expect: allocation level=4 fate=scalar in=EscapeSemantics::{deepNest,growOrCount}
+// Expect: allocation level=4 fate=stack in=EscapeSemantics::{previousTurn,survives,forgets,outlivesThrow}
+// Expect: allocation level=4 fate=stack in=EscapeSemantics::{apartRecurse,apartUnwinds,apartLends}
+// Expect: allocation level=4 fate=partial in=EscapeSemantics::publishSometimes
+// Expect: deoptimization level=4 method=EscapeSemantics::{cycle,sameBox,nestedLocks,throwsWhileLocked}
+// Expect: deoptimization level=4 method=EscapeSemantics::{survives,apartLends,growOrCount}
 import java.lang.ref.WeakReference;
 
 /** No program can tell that an object was removed, made late or put on the stack. Each rare path comes last. */

@@ -1,4 +1,6 @@
 // Flags: -Xbatch -Xmn1m -XX:+VerifyHeap -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitCardMarks::apart*
+// Expect: compilation level={3,4} method=JitCardMarks::apartStoreTwice
+
 /** A store marks the card where its object is now, although an earlier store marked where it was before it moved. */
 public class JitCardMarks {
     static final class Holder { Object link; }

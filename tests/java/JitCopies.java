@@ -1,3 +1,10 @@
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: inlining level=4 reason=intrinsic callee=*{System::arraycopy,Arrays::copyOf,Arrays::copyOfRange}
+// Expect: inlining level=4 reason=intrinsic callee=*{Object::clone,StrictMath::atan2}
+// Expect: inlining level=4 reason=intrinsic callee=*StringLatin1::{hashCode,compareTo,indexOf,inflate}
+// Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::{compareTo,compress,getChars,toBytes}
+// Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::indexOf{,Char,Latin1}Unsafe
+// Expect: trap reason=Intrinsic in=JitCopies::{overlapping,padded,storeChecked}
 import java.util.Arrays;
 import java.util.Random;
 
@@ -113,6 +120,10 @@ public class JitCopies {
         Check.equal(order != 0 ? order : text.length - from - 1, string.compareTo(string.substring(0, from) + pattern[0]));
     }
 
+    static void diagonal(int side) {
+        Check.equal(Math.PI / 4, StrictMath.atan2(side, side));
+    }
+
     public static void main(String[] args) throws Exception {
         for (int turn = 0; turn < 4000; turn++) {
             overlapping(random.nextInt(40), random.nextInt(40), random.nextInt(40));
@@ -122,7 +133,7 @@ public class JitCopies {
             cloned(turn % 3 == 0 ? new Large() : new Point());
             Check.same(new int[][] {{0, 0}, {0, 7}, {0, 0}}, matrix(2));
             strings();
-            Check.equal(Math.PI / 4, StrictMath.atan2(turn + 1, turn + 1));
+            diagonal(turn + 1);
         }
         Check.thrown(CloneNotSupportedException.class, () -> new Refusing().copy());
         Check.thrown(NegativeArraySizeException.class, () -> matrix(-1));

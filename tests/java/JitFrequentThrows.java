@@ -1,3 +1,4 @@
+// Expect: compilation level=3 method=JitFrequentThrows::fail
 import java.lang.management.ManagementFactory;
 import java.util.List;
 

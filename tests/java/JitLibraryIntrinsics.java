@@ -1,3 +1,14 @@
+// Expect: inlining level=4 reason=intrinsic callee=*BigInteger::impl{MultiplyToLen,MontgomeryMultiply,MontgomerySquare}
+// Expect: inlining level=3 reason=intrinsic callee=*BigInteger::implSquareToLen
+// Expect: inlining level=4 reason=intrinsic callee=*{MD5::implCompress0,vectorizedMismatch,Unsafe::copyMemory0}
+// Expect if sha_ni: inlining level=4 reason=intrinsic callee=*{SHA,SHA2}::implCompress0
+// Expect if aes: inlining level=4 reason=intrinsic callee=*Base64*::{encodeBlock,decodeBlock}
+// Expect if aes: inlining level=4 reason=intrinsic callee=*CRC32::{updateBytes0,updateByteBuffer0}
+// Expect if aes: inlining level=4 reason=intrinsic callee=*CRC32C::{updateBytes,updateDirectByteBuffer}
+// Expect if aes: inlining level=3 reason=intrinsic callee=*Adler32::{updateBytes,updateByteBuffer}
+// Expect if aes: inlining level=3 reason=intrinsic callee=*AESCrypt::impl{Encrypt,Decrypt}Block
+// Expect if aes: inlining level=3 reason=intrinsic callee=*CipherBlockChaining::impl{Encrypt,Decrypt}
+// Expect if aes: inlining level=3 reason=intrinsic callee=*{CounterMode::implCrypt,GHASH::processBlocks}
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

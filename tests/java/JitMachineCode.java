@@ -1,3 +1,7 @@
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: compilation level={3,4} method=JitMachineCode::{manyArguments,rotated,referencesAcrossAllocation}
+// Expect: compilation level={3,4} method=JitMachineCode::{faults,valuesAtLandingPad,dense}
+// Expect: trap level=4 method=JitMachineCode::faults reason=NullCheck
 import java.util.concurrent.atomic.AtomicReference;
 
 /** The places where register allocation meets the runtime: arguments, roots, faults and landing pads. */

@@ -1,3 +1,6 @@
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: compilation level={3,4} method=JitNarrowValues::{store,bytesAre,shortsAre,charsAre,crossings}
+
 /** Bytes, shorts and chars widen rightly from a field, a static, an element or a result, whatever lies beside them. */
 public class JitNarrowValues {
     static final int[] EDGES = {0, 1, -1, 0x7F, 0x80, 0xFF, 0x100, 0x7FFF, 0x8000, 0xFFFF, 0x12348081, Integer.MIN_VALUE};

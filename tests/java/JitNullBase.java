@@ -1,5 +1,6 @@
 // Flags: -XX:CompileThresholdScaling=0.05 -Xbatch --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // Flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitNullBase::*
+// Expect: inlining level={3,4} reason=intrinsic method=JitNullBase::{viewed,loaded,added,store,sum} callee=*Unsafe::*
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

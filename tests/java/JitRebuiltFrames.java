@@ -1,5 +1,9 @@
 // Flags: -XX:CompileCommand=quiet -XX:CompileCommand=inline,JitRebuiltFrames*::inlined*
 // Flags: -XX:CompileCommand=dontinline,JitRebuiltFrames*::apart*
+// Expect: trap level=4 method=JitRebuiltFrames::apartLocks in=JitRebuiltFrames$Guarded::inlinedInner
+// Expect: allocation level=4 method=JitRebuiltFrames::apartLocks fate=scalar
+// Expect: trap level=4 method=JitRebuiltFrames::apartNest in=JitRebuiltFrames::inlined0
+
 /** Inlined methods become frames of their own again: with their locks, and where the stack has no room left. */
 public class JitRebuiltFrames {
     static final int WARM_UP = 20_000;

@@ -1,5 +1,6 @@
 // Flags: -Xbatch -XX:CompileThresholdScaling=0.05
 // Flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitRewrittenFinals::*
+// Expect: allocation level={3,4} method=JitRewrittenFinals::sum class=JitRewrittenFinals$Cell fate=heap
 import java.lang.reflect.Field;
 
 /** Escape analysis does not keep a final field's value across a call that sets it by reflection. */

@@ -1,5 +1,6 @@
 // Flags: -XX:CompileThresholdScaling=0.05 -Xbatch
 // Flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Jit*::add*
+// Expect: compilation level=4 method=JitScatteredStores::addToEven
 
 /**
  * With AVX-512 the inner loop scatters through a vector of addresses, which LLVM would keep across the outer loop's

@@ -1,3 +1,9 @@
+// Eager flags: -XX:-UseOnStackReplacement -XX:+PrintLLVM -XX:PrintFilter=JitSetTests::count*
+// Expect: compilation level=4 method=JitSetTests::count descriptor=(I{C,B,I})I
+// Expect: compilation level=4 method=JitSetTests::countFarApart
+// Expect output: lshr i64 1048593,
+// Expect output: lshr i64 -9223372036586340351,
+
 /** Tests of membership in a small set of constants, which level 4 turns into tests of one bit. */
 public class JitSetTests {
     static int count(int total, char c) { return c == 'a' || c == 'e' || c == 'u' ? total + 1 : total; }

@@ -1,4 +1,6 @@
 // Flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitSharedTraps::pick
+// Expect: trap level=4 method=JitSharedTraps::pick reason={BoundsCheck,ClassCheck,DivideByZero,NullCheck}
+
 /** Guards that share a trap: whichever fails, each effect before it has happened exactly once. */
 public class JitSharedTraps {
     static int calls;

@@ -1,4 +1,5 @@
 // Flags: -XX:CompileThresholdScaling=0.05 -Xbatch
+// Expect: inlining level=4 reason=intrinsic callee=java.lang.Thread::onSpinWait method=JitSpinWait::awaitChange
 
 /** A loop on Thread.onSpinWait reads a plain field again on each turn. If it does not, the test hangs. */
 public class JitSpinWait {

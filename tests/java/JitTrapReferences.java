@@ -1,5 +1,7 @@
 // Flags: -XX:StressGC=20000 -XX:CompileThresholdScaling=0.1 -Xbatch
 // Flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitTrapReferences::sum
+// Expect: allocation level=4 method=JitTrapReferences::sum fate={scalar,stack}
+// Expect: trap level=4 method=JitTrapReferences::sum reason=Unreached
 
 /** A trap's references may be in registers, and must survive the collections that rebuilding its frame causes. */
 public class JitTrapReferences {

@@ -1,4 +1,6 @@
 // Flags: -Xbatch
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: compilation level={3,4} method=JitUnlinkedClasses::{make,cast}
 import java.util.function.IntSupplier;
 
 /** Code that knows an object's exact class is compiled while that class is loaded, but not yet linked. */

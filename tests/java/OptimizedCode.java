@@ -1,3 +1,10 @@
+// Eager flags: -XX:-UseOnStackReplacement
+// Expect: compilation method=OptimizedCode::{divide,sevenths,remainderOfTen}
+// Expect: trap level=4 method=OptimizedCode::corners reason=UnexpectedClass
+// Expect: trap level=4 method=OptimizedCode::fill reason=Predicate
+// Expect: trap level=4 method=OptimizedCode::isNotLess reason=Unreached
+// Expect: trap level=4 method=OptimizedCode::lengthOr reason=NullCheck
+
 /** Code that has grown hot on easy inputs must still be right for the hard ones. */
 public class OptimizedCode {
     static final int WARM_UP = 30_000;

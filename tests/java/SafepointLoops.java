@@ -1,4 +1,5 @@
 // Flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -XX:CompileThresholdScaling=0.05
+// Expect: compilation level=3 method=Spinner::spin loop_bci=[0-9]*
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.Method;

@@ -1,4 +1,5 @@
 // Flags: -XX:CompileThresholdScaling=0.05 -Xbatch -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Safepoint*::*
+// Expect: compilation level=4 method=SafepointSlowTurns::{copy,search,call}
 import java.util.List;
 
 /** A counted loop whose turns are slow lets a safepoint in before its end, which lies minutes ahead. */
