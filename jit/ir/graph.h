@@ -90,7 +90,7 @@ enum class OnException : uint8_t {
   Unwind,      // The frame is popped.
   Deoptimize,  // The interpreter rethrows it in Node::state.
   // The call ends its block. Successor 0 follows a return. Successor 1 is the landing pad: the exception is pending
-  // in the thread, no register but rbp, rsp, r14 and r15 holds anything, and the call's value does not exist.
+  // in the thread, only the reserved registers hold anything, and the call's value does not exist.
   Catch,
 };
 
