@@ -39,12 +39,14 @@ include(cmake/Asmjit.cmake)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_library(ZYDIS Zydis REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${MOKA_JDK}/include ${MOKA_JDK}/include/linux)
 
 add_library(moka_dependencies INTERFACE)
-target_link_libraries(moka_dependencies INTERFACE asmjit_pic fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(moka_dependencies INTERFACE asmjit_pic fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+                      ${ZYDIS} ${CMAKE_DL_LIBS})
 
 if(MOKA_SANITIZE)
   enable_testing()

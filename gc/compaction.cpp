@@ -39,8 +39,9 @@ class Compaction {
   using Slot = typename Encoding::Slot;
 
  public:
-  Compaction(Spaces& spaces, const MarkBitmap& bitmap, Workers& workers)
-      : old_(spaces.old),
+  Compaction(const WorldStopped& world, Spaces& spaces, const MarkBitmap& bitmap, Workers& workers)
+      : world_(world),
+        old_(spaces.old),
         bitmap_(bitmap),
         workers_(workers),
         blockOffsets_(spaces.blockOffsets.start<uint16_t>()),
@@ -105,7 +106,7 @@ class Compaction {
     Claims claims[3];
     workers_.run([&](int /*worker*/) {
       for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
-        updateRoots(strength, Extent::WholeHeap, claims[static_cast<int>(strength)],
+        updateRoots(world_, strength, Extent::WholeHeap, claims[static_cast<int>(strength)],
                     [this](Object* object) { return moves(object) ? destination(object) : object; });
       }
     });
@@ -167,6 +168,7 @@ class Compaction {
     }
   }
 
+  const WorldStopped& world_;
   OldSpace& old_;
   const MarkBitmap& bitmap_;
   Workers& workers_;
@@ -178,8 +180,8 @@ class Compaction {
 
 }  // namespace
 
-void compact(Spaces& spaces, const MarkBitmap& bitmap, Workers& workers) {
-  withEncoding([&]<typename Encoding>(Encoding) { Compaction<Encoding>(spaces, bitmap, workers).run(); });
+void compact(const WorldStopped& world, Spaces& spaces, const MarkBitmap& bitmap, Workers& workers) {
+  withEncoding([&]<typename Encoding>(Encoding) { Compaction<Encoding>(world, spaces, bitmap, workers).run(); });
   for (Space* space : {&spaces.eden, &spaces.from, &spaces.to}) space->top = space->bottom;
   spaces.hasFailedPromotion = false;
   spaces.blockOffsets.clear();

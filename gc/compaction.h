@@ -7,6 +7,6 @@
 namespace moka::gc {
 
 // Slides every marked object, in order, to the bottom of the old space. Leaves the other spaces empty.
-void compact(Spaces& spaces, const MarkBitmap& bitmap, Workers& workers);
+void compact(const WorldStopped& world, Spaces& spaces, const MarkBitmap& bitmap, Workers& workers);
 
 }  // namespace moka::gc

@@ -68,10 +68,10 @@ bool GenerationalCollector::reserve() {
 
 void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
   if (void* memory = tryAllocate(self, bytes)) return memory;
-  if (self.criticalRegions > 0) return allocateOldWithin(self, bytes, sizing_.maxHeap());  // Nothing may move.
-  StopTheWorld stopped(self);
+  if (self.jni.criticalRegions > 0) return allocateOldWithin(self, bytes, sizing_.maxHeap());  // Nothing may move.
+  StopTheWorld world(self);
   if (void* memory = tryAllocate(self, bytes)) return memory;  // Another thread has just collected.
-  void* memory = collectAndAllocate(self, bytes);
+  void* memory = collectAndAllocate(world, self, bytes);
   wasFull_ = memory == nullptr;
   pending_references::announce();
   return memory;
@@ -128,25 +128,25 @@ bool GenerationalCollector::isYoungCollectionWorthwhile() const {
   return old_->used() + expectedPromotion <= sizing_.oldLimit();
 }
 
-void* GenerationalCollector::collectAndAllocate(Thread& self, size_t bytes) {
+void* GenerationalCollector::collectAndAllocate(const WorldStopped& world, Thread& self, size_t bytes) {
   uint64_t stressStep = flags::StressGC != 0 ? young_.collections + full_.collections + 1 : 1;
   size_t request = sizing_.isLarge(bytes) ? 0 : bytes;
   if (stressStep % (2 * kStressFullInterval) == 0) {
-    runYoung({std::min(kStressSurvivorBytes, sizing_.survivor()), sizing_.tenuringAge(), 0}, request);
+    runYoung(world, {std::min(kStressSurvivorBytes, sizing_.survivor()), sizing_.tenuringAge(), 0}, request);
   } else if (stressStep % kStressFullInterval != 0 && request != 0 && isYoungCollectionWorthwhile()) {
-    runYoung({sizing_.survivor(), sizing_.tenuringAge(), sizing_.promotionLimit()}, request);
+    runYoung(world, {sizing_.survivor(), sizing_.tenuringAge(), sizing_.promotionLimit()}, request);
     if (!spaces_.hasFailedPromotion && old_->used() <= sizing_.oldLimit()) {
       if (void* memory = eden_.allocate(self.tlab, bytes)) return memory;
     }
   }
 
-  runFull(kAllocationFailure, softIdleMillis(), spaces_.hasFailedPromotion, request);
+  runFull(world, kAllocationFailure, softIdleMillis(), spaces_.hasFailedPromotion, request);
   if (void* memory = allocateAfterFull(self, bytes)) return memory;
   if (spaces_.used() + bytes <= sizing_.maxHeap()) {  // The room is there, but in pieces.
-    runFull(kAllocationFailure, softIdleMillis(), true, request);
+    runFull(world, kAllocationFailure, softIdleMillis(), true, request);
     if (void* memory = allocateAfterFull(self, bytes)) return memory;
   }
-  runFull(kAllocationFailure, ReferenceProcessor::kClearSoft, true, request);
+  runFull(world, kAllocationFailure, ReferenceProcessor::kClearSoft, true, request);
   return allocateAfterFull(self, bytes);
 }
 
@@ -170,9 +170,9 @@ void GenerationalCollector::openEden(size_t request) {
 }
 
 void GenerationalCollector::collectFull(Thread& self, std::string_view cause, bool clearsSoft) {
-  if (self.criticalRegions > 0) return;
-  StopTheWorld stopped(self);
-  runFull(cause, clearsSoft ? ReferenceProcessor::kClearSoft : softIdleMillis(), false, 0);
+  if (self.jni.criticalRegions > 0) return;
+  StopTheWorld world(self);
+  runFull(world, cause, clearsSoft ? ReferenceProcessor::kClearSoft : softIdleMillis(), false, 0);
   pending_references::announce();
 }
 
@@ -184,14 +184,15 @@ int64_t GenerationalCollector::softIdleMillis() const {
 
 // All that surrounds either kind of collection.
 template <typename Collect>
-void GenerationalCollector::pause(CollectionCount& count, std::string_view cause, Collect collect) {
+void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& count, std::string_view cause,
+                                  Collect collect) {
   CollectionReport report{&count == &full_, count.collections + 1, cause, log::uptimeNanos()};
   pauseStart_ = report.startNanos;
   wasFull_ = false;
   log_.beginPause(report.isFull, cause);
-  for (Thread* thread : threads::all()) EdenAllocator::retireForCollection(thread->tlab);
-  monitors::deflateIdle();
-  if (flags::VerifyHeap) verifyHeap(spaces_, "before a collection");
+  for (Thread* thread : threads::all(world)) EdenAllocator::retireForCollection(thread->tlab);
+  monitors::deflateIdle(world);
+  if (flags::VerifyHeap) verifyHeap(world, spaces_, "before a collection");
   const Space old = *old_, young[] = {spaces_.eden, spaces_.from, spaces_.to};
   report.before = pools();
 
@@ -202,7 +203,7 @@ void GenerationalCollector::pause(CollectionCount& count, std::string_view cause
     poisonFreed(old, old_->top);
     for (const Space& space : young) poisonFreed(space, space.bottom);
   }
-  if (flags::VerifyHeap) verifyHeap(spaces_, "after a collection");
+  if (flags::VerifyHeap) verifyHeap(world, spaces_, "after a collection");
   ReferenceProcessor::advanceSoftClock();
 
   report.after = pools();
@@ -210,14 +211,14 @@ void GenerationalCollector::pause(CollectionCount& count, std::string_view cause
   count.collections++;
   count.nanoseconds += report.endNanos - report.startNanos;
   log_.endPause(report, usage().committed);
-  heap_history::record(report);
+  heap_history::record(world, report);
 }
 
-void GenerationalCollector::runYoung(const YoungPlan& plan, size_t request) {
-  pause(young_, kAllocationFailure, [&] {
+void GenerationalCollector::runYoung(const WorldStopped& world, const YoungPlan& plan, size_t request) {
+  pause(world, young_, kAllocationFailure, [&] {
     size_t oldBefore = old_->used();
     size_t youngBefore = spaces_.youngUsed();
-    BytesByAge ages = collectYoung(spaces_, *workers_, plan);
+    BytesByAge ages = collectYoung(world, spaces_, *workers_, plan);
     promotedShare_ = shareOf(old_->used() - oldBefore, youngBefore);
     if (spaces_.hasFailedPromotion) return log_.note(log::Tag::GcPromotion, "Promotion failed");
     sizing_.chooseTenuringAge(ages);
@@ -227,9 +228,10 @@ void GenerationalCollector::runYoung(const YoungPlan& plan, size_t request) {
   });
 }
 
-void GenerationalCollector::runFull(std::string_view cause, int64_t softIdleMillis, bool mustCompact, size_t request) {
-  pause(full_, cause, [&] {
-    collectWholeHeap(softIdleMillis, mustCompact);
+void GenerationalCollector::runFull(const WorldStopped& world, std::string_view cause, int64_t softIdleMillis,
+                                    bool mustCompact, size_t request) {
+  pause(world, full_, cause, [&] {
+    collectWholeHeap(world, softIdleMillis, mustCompact);
     liveAfterFull_ = old_->used();
     sizing_.afterFull(liveAfterFull_);
     openEden(request);
@@ -237,28 +239,28 @@ void GenerationalCollector::runFull(std::string_view cause, int64_t softIdleMill
     for (const Space* space : {&spaces_.from, &spaces_.to}) {
       discard(space->bottom + alignUp(sizing_.survivor(), kHugePage), space->end);
     }
-    if (log::enabled(log::Tag::GcHistogram)) log_.histogram(histogramOfOldSpace());
+    if (log::enabled(log::Tag::GcHistogram)) log_.histogram(histogramOfOldSpace(world));
   });
 }
 
-void GenerationalCollector::collectWholeHeap(int64_t softIdleMillis, bool /*mustCompact*/) {
+void GenerationalCollector::collectWholeHeap(const WorldStopped& world, int64_t softIdleMillis, bool /*mustCompact*/) {
   MarkBitmap bitmap(spaces_);
-  markPhase(bitmap, softIdleMillis);
-  compactPhase(bitmap);
+  markPhase(world, bitmap, softIdleMillis);
+  compactPhase(world, bitmap);
 }
 
-void GenerationalCollector::markPhase(MarkBitmap& bitmap, int64_t softIdleMillis) {
-  log_.phase("Marking Phase", [&] { markLiveObjects(bitmap, *workers_, softIdleMillis); });
+void GenerationalCollector::markPhase(const WorldStopped& world, MarkBitmap& bitmap, int64_t softIdleMillis) {
+  log_.phase("Marking Phase", [&] { markLiveObjects(world, bitmap, *workers_, softIdleMillis); });
   size_t survivors = 0;
   for (const Space* space : {&spaces_.eden, &spaces_.from, &spaces_.to}) survivors += bitmap.markedBytesIn(*space);
   promotedShare_ = shareOf(survivors - std::min(survivors, sizing_.survivor()), spaces_.youngUsed());
 }
 
-void GenerationalCollector::compactPhase(const MarkBitmap& bitmap) {
-  log_.phase("Compaction Phase", [&] { compact(spaces_, bitmap, *workers_); });
+void GenerationalCollector::compactPhase(const WorldStopped& world, const MarkBitmap& bitmap) {
+  log_.phase("Compaction Phase", [&] { compact(world, spaces_, bitmap, *workers_); });
 }
 
-std::vector<Object*> GenerationalCollector::instancesOf(Thread& self, Class* klass) {
+std::vector<Object*> GenerationalCollector::instancesOf(Thread& self, const WorldStopped& /*world*/, Class* klass) {
   collectFull(self, kHeapInspection, false);
   std::vector<Object*> found;
   old_->forEachObject([&](Object* object) {
@@ -268,12 +270,12 @@ std::vector<Object*> GenerationalCollector::instancesOf(Thread& self, Class* kla
 }
 
 std::string GenerationalCollector::classHistogram(Thread& self) {
-  StopTheWorld stopped(self);
+  StopTheWorld world(self);
   collectFull(self, kHeapInspection, false);
-  return histogramOfOldSpace();
+  return histogramOfOldSpace(world);
 }
 
-std::string GenerationalCollector::histogramOfOldSpace() {
+std::string GenerationalCollector::histogramOfOldSpace(const WorldStopped& /*world*/) {
   ClassHistogram histogram;
   old_->forEachObject([&](Object* object) {
     if (!old_->isFiller(object)) histogram.add(object);

@@ -9,6 +9,7 @@
 #include "gc/eden_allocator.h"
 #include "gc/gc_log.h"
 #include "gc/mark_bitmap.h"
+#include "runtime/base/mutex.h"
 #include "runtime/object/heap_reserve.h"
 
 namespace moka::gc {
@@ -25,7 +26,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
   bool isOverdrawn() const override { return spaces_.used() > sizing_.maxHeap(); }
   void retireTlab(Thread& thread) override;
   void collectFull(Thread& self, std::string_view cause, bool clearsSoft) override;
-  std::vector<Object*> instancesOf(Thread& self, Class* klass) override;
+  std::vector<Object*> instancesOf(Thread& self, const WorldStopped& world, Class* klass) override;
   std::string classHistogram(Thread& self) override;
 
   HeapUsage usage() override;
@@ -38,11 +39,11 @@ class GenerationalCollector : public Collector, public HeapReserve {
  protected:
   // Leaves only live objects, and all of them in the old space; with mustCompact, also no gaps between them. Unless a
   // collector knows better, it marks and compacts.
-  virtual void collectWholeHeap(int64_t softIdleMillis, bool mustCompact);
+  virtual void collectWholeHeap(const WorldStopped& world, int64_t softIdleMillis, bool mustCompact);
 
   // The steps of that, which log their times.
-  void markPhase(MarkBitmap& bitmap, int64_t softIdleMillis);
-  void compactPhase(const MarkBitmap& bitmap);
+  void markPhase(const WorldStopped& world, MarkBitmap& bitmap, int64_t softIdleMillis);
+  void compactPhase(const WorldStopped& world, const MarkBitmap& bitmap);
 
   const CollectorNames& names_;
   const std::unique_ptr<OldSpace> old_;
@@ -56,20 +57,21 @@ class GenerationalCollector : public Collector, public HeapReserve {
   void* allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit);
   void* overdraw(Thread& self, size_t bytes, Overdraft overdraft);
   void* tryAllocate(Thread& self, size_t bytes);
-  void* collectAndAllocate(Thread& self, size_t bytes);
+  void* collectAndAllocate(const WorldStopped& world, Thread& self, size_t bytes);
   void* allocateAfterFull(Thread& self, size_t bytes);
   void openEden(size_t request);
 
   bool isYoungCollectionWorthwhile() const;
   int64_t softIdleMillis() const;
-  void runYoung(const YoungPlan& plan, size_t request);
-  void runFull(std::string_view cause, int64_t softIdleMillis, bool mustCompact, size_t request);
+  void runYoung(const WorldStopped& world, const YoungPlan& plan, size_t request);
+  void runFull(const WorldStopped& world, std::string_view cause, int64_t softIdleMillis, bool mustCompact,
+               size_t request);
   template <typename Collect>
-  void pause(CollectionCount& count, std::string_view cause, Collect collect);
-  std::string histogramOfOldSpace();
+  void pause(const WorldStopped& world, CollectionCount& count, std::string_view cause, Collect collect);
+  std::string histogramOfOldSpace(const WorldStopped& world);
 
   EdenAllocator eden_;
-  std::mutex oldAllocationMutex_;
+  Mutex oldAllocationMutex_{LockRank::OldAllocation};
   PoolUsages initialPools_{};
   size_t liveAfterFull_ = 0;
   size_t overdrawnByStacks_ = 0;  // Since the heap was last within its limit.

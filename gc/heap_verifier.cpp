@@ -23,9 +23,9 @@ class Verifier {
   Verifier(Spaces& spaces, std::string_view when) : spaces_(spaces), old_(spaces.old), when_(when), bitmap_(spaces) {}
 
   template <typename Encoding>
-  [[gnu::flatten]] void run() {
+  [[gnu::flatten]] void run(const WorldStopped& world) {
     for (Strength strength : {Strength::Strong, Strength::Weak, Strength::Owned}) {
-      updateRoots(strength, Extent::WholeHeap, [this](Object* root) {
+      updateRoots(world, strength, Extent::WholeHeap, [this](Object* root) {
         reach(root, nullptr, nullptr);
         return root;
       });
@@ -115,8 +115,8 @@ class Verifier {
 
 }  // namespace
 
-void verifyHeap(Spaces& spaces, std::string_view when) {
-  withEncoding([&]<typename Encoding>(Encoding) { Verifier(spaces, when).run<Encoding>(); });
+void verifyHeap(const WorldStopped& world, Spaces& spaces, std::string_view when) {
+  withEncoding([&]<typename Encoding>(Encoding) { Verifier(spaces, when).run<Encoding>(world); });
 }
 
 }  // namespace moka::gc

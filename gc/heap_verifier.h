@@ -12,6 +12,6 @@
 namespace moka::gc {
 
 // Ends the process with a message if a check fails.
-void verifyHeap(Spaces& spaces, std::string_view when);
+void verifyHeap(const WorldStopped& world, Spaces& spaces, std::string_view when);
 
 }  // namespace moka::gc

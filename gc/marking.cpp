@@ -7,6 +7,7 @@
 
 #include "gc/object_slots.h"
 #include "gc/reference_processor.h"
+#include "runtime/base/mutex.h"
 #include "runtime/link/unloading.h"
 
 namespace moka::gc {
@@ -17,12 +18,13 @@ constexpr int kTypicalObjectBytes = 32;
 
 // What the workers of one marking have in common.
 struct Marking {
+  const WorldStopped& world;
   MarkBitmap& bitmap;
   Workers& workers;
   const int64_t softIdleMillis;
   Claims roots{};
-  std::mutex classMutex{};
-  ClassTracer classes{};
+  Mutex classMutex{LockRank::Leaf};
+  ClassTracer classes{world};
 };
 
 template <typename Encoding, bool kIsShared>
@@ -38,7 +40,8 @@ class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
         stack_(marking.workers.stack(worker)) {}
 
   void work() {
-    updateRoots(Strength::Strong, Extent::WholeHeap, marking_.roots, [this](Object* root) { return keepAlive(root); });
+    updateRoots(marking_.world, Strength::Strong, Extent::WholeHeap, marking_.roots,
+                [this](Object* root) { return keepAlive(root); });
     do {
       drainWithClasses();
       pushed_ = marking_.workers.steal(worker_);
@@ -127,13 +130,13 @@ void markWith(Marking& marking) {
   for (int worker = 0; worker < marking.workers.count(); worker++) markers.emplace_back(marking, worker);
   marking.workers.run([&](int worker) { markers[worker].work(); });
   for (size_t worker = 1; worker < markers.size(); worker++) markers[0].references.absorb(markers[worker].references);
-  markers[0].references.process(markers[0], Extent::WholeHeap);
+  markers[0].references.process(marking.world, markers[0], Extent::WholeHeap);
 }
 
 }  // namespace
 
-void markLiveObjects(MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis) {
-  Marking marking{bitmap, workers, softIdleMillis};
+void markLiveObjects(const WorldStopped& world, MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis) {
+  Marking marking{world, bitmap, workers, softIdleMillis};
   withEncodingAndSharing(workers, [&]<typename Encoding, bool kIsShared>(Encoding, std::bool_constant<kIsShared>) {
     markWith<Marker<Encoding, kIsShared>>(marking);
   });

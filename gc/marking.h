@@ -7,6 +7,6 @@
 namespace moka::gc {
 
 // Marks all that survives, processes references and weak roots, and unloads classes. Moves nothing.
-void markLiveObjects(MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis);
+void markLiveObjects(const WorldStopped& world, MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis);
 
 }  // namespace moka::gc

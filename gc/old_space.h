@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 #include <span>
 
 #include "gc/reservation.h"
+#include "runtime/base/mutex.h"
 #include "runtime/object/class.h"
 #include "runtime/object/heap.h"
 
@@ -124,7 +124,7 @@ class OldSpace : public Space {
   }
   void recordLongObject(const char* object, size_t bytes);
 
-  std::mutex mutex_;
+  Mutex mutex_{LockRank::Leaf};
   Reservation starts_;
   Arena fillerClasses_;
   Class* fillerWord_ = nullptr;

@@ -39,34 +39,34 @@ void ReferenceProcessor::absorb(const ReferenceProcessor& other) {
   phantom_.insert(phantom_.end(), other.phantom_.begin(), other.phantom_.end());
 }
 
-void ReferenceProcessor::clearDead(std::vector<Object*>& references, Tracer& tracer) {
+void ReferenceProcessor::clearDead(const WorldStopped& world, std::vector<Object*>& references, Tracer& tracer) {
   for (Object* reference : std::exchange(references, {})) {
     Object* survivor = tracer.survivorOf(referentOf(reference));
     heap::store(reference, offsets.Reference_referent, survivor);
-    if (survivor == nullptr) pending_references::push(reference);
+    if (survivor == nullptr) pending_references::push(world, reference);
   }
 }
 
 // All verdicts come before any revival, so that objects which hold each other are finalized together.
-void ReferenceProcessor::finalizeDead(Tracer& tracer) {
+void ReferenceProcessor::finalizeDead(const WorldStopped& world, Tracer& tracer) {
   std::vector<Object*> references = std::exchange(final_, {});
   for (Object* reference : references) {
     if (tracer.survivorOf(referentOf(reference)) != nullptr) continue;
     heap::store(reference, offsets.Reference_next, reference);
-    pending_references::push(reference);
+    pending_references::push(world, reference);
   }
   for (Object* reference : references) {
     heap::store(reference, offsets.Reference_referent, tracer.keepAlive(referentOf(reference)));
   }
 }
 
-void ReferenceProcessor::process(Tracer& tracer, Extent extent) {
+void ReferenceProcessor::process(const WorldStopped& world, Tracer& tracer, Extent extent) {
   while (!weak_.empty() || !final_.empty()) {
-    clearDead(weak_, tracer);
-    finalizeDead(tracer);
+    clearDead(world, weak_, tracer);
+    finalizeDead(world, tracer);
   }
-  clearDead(phantom_, tracer);
-  updateRoots(Strength::Weak, extent, [&](Object* object) { return tracer.survivorOf(object); });
+  clearDead(world, phantom_, tracer);
+  updateRoots(world, Strength::Weak, extent, [&](Object* object) { return tracer.survivorOf(object); });
 }
 
 void ReferenceProcessor::advanceSoftClock() {

@@ -35,14 +35,14 @@ class ReferenceProcessor {
   void absorb(const ReferenceProcessor& other);
 
   // Updates or clears each referent and weak root, and hands the cleared references to the JDK.
-  void process(Tracer& tracer, Extent extent);
+  void process(const WorldStopped& world, Tracer& tracer, Extent extent);
 
   // After each collection.
   static void advanceSoftClock();
 
  private:
-  void clearDead(std::vector<Object*>& references, Tracer& tracer);
-  void finalizeDead(Tracer& tracer);
+  void clearDead(const WorldStopped& world, std::vector<Object*>& references, Tracer& tracer);
+  void finalizeDead(const WorldStopped& world, Tracer& tracer);
 
   int64_t softIdleMillis_;
   std::vector<Object*> weak_;  // And soft.

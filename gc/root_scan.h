@@ -1,4 +1,4 @@
-// The roots of a collection. The world is stopped.
+// The roots of a collection.
 #pragma once
 
 #include "gc/workers.h"
@@ -13,7 +13,7 @@ enum class Extent : uint8_t { Young, WholeHeap };
 // Replaces each root that is not null with update(root). Workers that pass the same claims divide the roots: one takes
 // the root sets, and each thread's stack goes to one.
 template <typename Update>
-void updateRoots(Strength strength, Extent extent, Claims& claims, Update update) {
+void updateRoots(const WorldStopped& world, Strength strength, Extent extent, Claims& claims, Update update) {
   struct Visitor final : RootVisitor {
     explicit Visitor(Update& update) : update(update) {}
     void visit(Object** slot) override {
@@ -22,17 +22,20 @@ void updateRoots(Strength strength, Extent extent, Claims& claims, Update update
     Update& update;
   } visitor(update);
 
-  std::span<Thread* const> stacks = strength == Strength::Strong ? threads::all() : std::span<Thread* const>();
+  std::span<Thread* const> stacks = strength == Strength::Strong ? threads::all(world) : std::span<Thread* const>();
   claims.forEachClaimed(1 + stacks.size(), [&](size_t part) {
-    part == 0 ? RootSet::visitAll(strength, extent == Extent::Young, visitor)
-              : object_stack::visitRoots(*stacks[part - 1], visitor);
+    if (part == 0) {
+      RootSet::visitAll(strength, extent == Extent::Young, visitor);
+    } else {
+      object_stack::visitRoots(*stacks[part - 1], visitor);
+    }
   });
 }
 
 template <typename Update>
-void updateRoots(Strength strength, Extent extent, Update update) {
+void updateRoots(const WorldStopped& world, Strength strength, Extent extent, Update update) {
   Claims all;
-  updateRoots(strength, extent, all, update);
+  updateRoots(world, strength, extent, all, update);
 }
 
 }  // namespace moka::gc

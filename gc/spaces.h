@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gc/old_space.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka::gc {
 

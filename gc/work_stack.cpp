@@ -39,7 +39,8 @@ bool WorkStack::reserve(int worker, size_t bytes) {
   start_ = reinterpret_cast<char*>(kGrowingStacksStart + worker * bytesPerStack);
   if (!grow(kResidentBytes)) return false;
   growingStacks.push_back(this);
-  mapOnDemand = growToHold;
+  static const Subscription kOnFault(unmappedAccess,
+                                     [](void* address, bool& isMappedNow) { isMappedNow |= growToHold(address); });
   return true;
 }
 

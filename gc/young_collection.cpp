@@ -66,6 +66,7 @@ struct Buffer {
 
 // What the workers of one collection have in common.
 struct Evacuation {
+  const WorldStopped& world;
   Spaces& spaces;
   Workers& workers;
   const YoungPlan plan;
@@ -101,7 +102,8 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
   void work() {
     drain(stack_ + std::exchange(pushed_, 0));
     scanCardStripes();
-    updateRoots(Strength::Strong, Extent::Young, evacuation_.roots, [this](Object* root) { return keepAlive(root); });
+    updateRoots(evacuation_.world, Strength::Strong, Extent::Young, evacuation_.roots,
+                [this](Object* root) { return keepAlive(root); });
     while (size_t stolen = evacuation_.workers.steal(worker_)) drain(stack_ + stolen);
   }
 
@@ -318,7 +320,7 @@ BytesByAge evacuateWith(Evacuation& evacuation) {
   team[0].takeLastCard();
   evacuation.workers.run([&](int worker) { team[worker].work(); });
   for (size_t worker = 1; worker < team.size(); worker++) team[0].references.absorb(team[worker].references);
-  team[0].references.process(team[0], Extent::Young);
+  team[0].references.process(evacuation.world, team[0], Extent::Young);
 
   BytesByAge ages{};
   for (Evacuator& evacuator : team) {
@@ -330,8 +332,8 @@ BytesByAge evacuateWith(Evacuation& evacuation) {
 
 }  // namespace
 
-BytesByAge collectYoung(Spaces& spaces, Workers& workers, const YoungPlan& plan) {
-  Evacuation evacuation{spaces, workers, plan};
+BytesByAge collectYoung(const WorldStopped& world, Spaces& spaces, Workers& workers, const YoungPlan& plan) {
+  Evacuation evacuation{world, spaces, workers, plan};
   BytesByAge ages{};
   withEncodingAndSharing(workers, [&]<typename Encoding, bool kIsShared>(Encoding, std::bool_constant<kIsShared>) {
     ages = evacuateWith<Evacuator<Encoding, kIsShared>>(evacuation);

@@ -19,6 +19,6 @@ struct YoungPlan {
 
 // Leaves eden empty and the survivors in spaces.from, and returns their ages. But an object for which the old space has
 // no room stays where it is: then every reference is still right, and spaces.hasFailedPromotion is set.
-BytesByAge collectYoung(Spaces& spaces, Workers& workers, const YoungPlan& plan);
+BytesByAge collectYoung(const WorldStopped& world, Spaces& spaces, Workers& workers, const YoungPlan& plan);
 
 }  // namespace moka::gc

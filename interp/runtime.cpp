@@ -36,14 +36,14 @@ Handle methodLock(InterpreterFrame& frame) {
 
 void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
   monitors::enter(self, object);
-  self.frameLocks.push_back({frame.rbp(), object.get()});
+  self.stack.frameLocks.push_back({frame.rbp(), object.get()});
 }
 
 // The number of locks that the top frame holds. They are the last entries of the thread's list.
 int lockCountOf(Thread& self, InterpreterFrame& frame) {
   auto isOlder = [&](FrameLock lock) { return lock.frame != frame.rbp(); };
-  auto youngest = self.frameLocks.rbegin();
-  return static_cast<int>(std::find_if(youngest, self.frameLocks.rend(), isOlder) - youngest);
+  auto youngest = self.stack.frameLocks.rbegin();
+  return static_cast<int>(std::find_if(youngest, self.stack.frameLocks.rend(), isOlder) - youngest);
 }
 
 bool isInterfaceCall(Thread& self) {
@@ -104,8 +104,8 @@ Slot* takeBackEdgeSlowly(Thread& self) {
   std::vector<Slot>& buffer = self.transferBuffer;
   buffer.assign(1, {.bits = reinterpret_cast<uint64_t>(code->entry())});
   for (int i = 0; i < method.maxLocals; i++) buffer.push_back(frame.local(i));
-  for (FrameLock lock : std::span(self.frameLocks).last(locks)) buffer.push_back({.ref = lock.object});
-  self.frameLocks.resize(self.frameLocks.size() - locks);
+  for (FrameLock lock : std::span(self.stack.frameLocks).last(locks)) buffer.push_back({.ref = lock.object});
+  self.stack.frameLocks.resize(self.stack.frameLocks.size() - locks);
   return buffer.data();
 }
 
@@ -142,9 +142,10 @@ Result<void> exitMonitor(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
   Object* object = frame.sp->ref;
   if (object == nullptr) return throwNullPointer(self);
-  for (auto lock = self.frameLocks.end(); lock != self.frameLocks.begin() && (--lock)->frame == frame.rbp();) {
+  for (auto lock = self.stack.frameLocks.end();
+       lock != self.stack.frameLocks.begin() && (--lock)->frame == frame.rbp();) {
     if (lock->object != object) continue;
-    self.frameLocks.erase(lock);
+    self.stack.frameLocks.erase(lock);
     if (!monitors::exit(self, object)) break;
     complete(frame, 1);
     return {};

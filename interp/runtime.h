@@ -7,7 +7,7 @@
 
 namespace moka::interp {
 
-inline InterpreterFrame& topFrame(Thread& self) { return InterpreterFrame::at(self.lastFrame->callerFrame); }
+inline InterpreterFrame& topFrame(Thread& self) { return InterpreterFrame::at(self.stack.lastFrame->callerFrame); }
 
 // The slow path of a method's entry: checks for stack overflow, polls, prepares the method, and tells the tiering
 // policy if it is hot. Returns true if the call should go to compiled code instead.

@@ -75,7 +75,7 @@ jint attachCurrentThread(JavaVM* /*vm*/, void** env, void* attachArguments) {
 jint detachCurrentThread(JavaVM* /*vm*/) {
   Thread* self = Thread::current();
   if (self == nullptr || phase != Phase::Running) return JNI_OK;
-  if (self->lastFrame != nullptr) return JNI_ERR;  // Java methods are on its stack.
+  if (self->stack.lastFrame != nullptr) return JNI_ERR;  // Java methods are on its stack.
   becomeRunning(*self);
   threads::detach(*self);
   return JNI_OK;

@@ -23,28 +23,29 @@ class MarkSweepCollector final : public GenerationalCollector {
  private:
   FreeListSpace& space() const { return static_cast<FreeListSpace&>(*old_); }
 
-  void collectWholeHeap(int64_t softIdleMillis, bool mustCompact) override {
+  void collectWholeHeap(const WorldStopped& world, int64_t softIdleMillis, bool mustCompact) override {
     if (!mustCompact) {
-      markAndSweep(softIdleMillis);
-      promoteAll();
+      markAndSweep(world, softIdleMillis);
+      promoteAll(world);
     }
-    if (mustCompact || spaces_.hasFailedPromotion) GenerationalCollector::collectWholeHeap(softIdleMillis, true);
+    if (mustCompact || spaces_.hasFailedPromotion) GenerationalCollector::collectWholeHeap(world, softIdleMillis, true);
   }
 
   // A sweep writes only over dead objects, so the marks still serve a compaction.
-  void markAndSweep(int64_t softIdleMillis) {
+  void markAndSweep(const WorldStopped& world, int64_t softIdleMillis) {
     MarkBitmap bitmap(spaces_);
-    markPhase(bitmap, softIdleMillis);
+    markPhase(world, bitmap, softIdleMillis);
     log_.phase("Sweep Phase", [&] { space().sweep(bitmap); });
     log_.note(log::Tag::GcFreeLists, "Holes: {}K of {}K, crumbs: {}K", space().holeBytes() >> 10,
               space().extent() >> 10, space().crumbBytes() >> 10);
-    if (isFragmented()) compactPhase(bitmap);
+    if (isFragmented()) compactPhase(world, bitmap);
   }
 
-  void promoteAll() {
+  void promoteAll(const WorldStopped& world) {
     if (spaces_.youngUsed() == 0) return;
     log_.phase("Promotion Phase", [&] {
-      collectYoung(spaces_, *workers_, {.survivorCapacity = 0, .tenuringAge = 0, .maxOldExtent = sizing_.maxHeap()});
+      collectYoung(world, spaces_, *workers_,
+                   {.survivorCapacity = 0, .tenuringAge = 0, .maxOldExtent = sizing_.maxHeap()});
     });
     if (spaces_.hasFailedPromotion) log_.note(log::Tag::GcPromotion, "Promotion failed");
   }

@@ -7,9 +7,8 @@
 // job. So the job is done once none is busy.
 #pragma once
 
-#include <mutex>
-
 #include "gc/workers.h"
+#include "runtime/base/mutex.h"
 
 namespace moka::gc {
 
@@ -24,7 +23,7 @@ class WorkerThreads final : public Workers {
  private:
   struct alignas(kCacheLine) Shelf {
     std::atomic<bool> hasTasks = false;
-    std::mutex mutex;
+    Mutex mutex{LockRank::Leaf};
     std::vector<Task> tasks;
   };
 

@@ -63,7 +63,7 @@ class FrameBuilder {
     for (int i = 0; i < scope.stackCount; i++) words_.push_back(objects_.read(*value++));
     for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
       Object* object = objects_.read(*value++).ref;
-      self_.frameLocks.push_back({framePointer, object});
+      self_.stack.frameLocks.push_back({framePointer, object});
       // This cannot block, as no other thread has seen the object.
       if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));
     }

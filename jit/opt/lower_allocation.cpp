@@ -18,8 +18,10 @@ using ByteSet = std::bitset<kMaxBytesClearedByStores>;
 
 constexpr Access kTlabTop = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + offsetof(Tlab, top));
 constexpr Access kTlabEnd = vmStateAt(MemoryType::I64, offsetof(Thread, tlab) + offsetof(Tlab, end));
-constexpr Access kStackTop = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, top));
-constexpr Access kStackEnd = vmStateAt(MemoryType::I64, offsetof(Thread, objectStack) + offsetof(ObjectStack, end));
+constexpr Access kStackTop =
+    vmStateAt(MemoryType::I64, offsetof(Thread, stack.objectStack) + offsetof(ObjectStack, top));
+constexpr Access kStackEnd =
+    vmStateAt(MemoryType::I64, offsetof(Thread, stack.objectStack) + offsetof(ObjectStack, end));
 constexpr float kShortArrayProbability = 0.9F;
 
 // The stores that initialise a new object before any code could read it. The bytes that they write need no zeroing.

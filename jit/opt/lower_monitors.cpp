@@ -10,8 +10,8 @@ namespace moka::jit {
 namespace {
 
 constexpr int kEntrySize = sizeof(uintptr_t);
-constexpr Access kTop = vmStateAt(MemoryType::I64, offsetof(Thread, lockStack) + offsetof(LockStack, top));
-constexpr Access kEnd = vmStateAt(MemoryType::I64, offsetof(Thread, lockStack) + offsetof(LockStack, end));
+constexpr Access kTop = vmStateAt(MemoryType::I64, offsetof(Thread, stack.lockStack) + offsetof(LockStack, top));
+constexpr Access kEnd = vmStateAt(MemoryType::I64, offsetof(Thread, stack.lockStack) + offsetof(LockStack, end));
 constexpr Access kFreeEntry = vmStateAt(MemoryType::I64, 0);
 constexpr Access kTopEntry = vmStateAt(MemoryType::I64, -kEntrySize);
 constexpr Access kMark = vmStateAt(MemoryType::I32, Object::kMarkOffset);

@@ -4,7 +4,7 @@
 
 #include "jit/base/output.h"
 #include "jit/ir/trace.h"
-#include "jit/policy/observer.h"
+#include "jit/policy/compiler_events.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/object/compile_commands.h"
@@ -47,12 +47,12 @@ void logInlining(const Graph& graph) {
 }
 
 void logRetirement(const CompiledMethod& code) {
-  observer->onRetirement(code);
+  compiler_events::retired.announce(code);
   printLine(*code.method, code.id, code.level, code.osrBci, false, "made not entrant");
 }
 
 void logTrap(const CompiledMethod& code, const TrapSite& trap) {
-  observer->onTrap(code, trap);
+  compiler_events::trapped.announce(code, trap);
   if (!flags::PrintDeoptimization || !matchesPrintFilter(*code.method)) return;
   printText(fmt::format("{:7} {:4} trap {} at {} @ {}, in {} at level {}\n", log::uptimeNanos() / 1'000'000, code.id,
                         nameOf(static_cast<TrapReason>(trap.reason)), trap.method->shortName(), trap.bci,
@@ -60,7 +60,7 @@ void logTrap(const CompiledMethod& code, const TrapSite& trap) {
 }
 
 void logDeoptimization(const CompiledMethod& code, const Scope& innermost) {
-  observer->onDeoptimization(code, innermost);
+  compiler_events::deoptimized.announce(code, innermost);
   if (!flags::PrintDeoptimization || !matchesPrintFilter(*code.method)) return;
   printText(fmt::format("Deoptimizing {} (id {}, level {}) in {} at bci {}\n", code.method->shortName(), code.id,
                         code.level, innermost.method->shortName(), innermost.bci));

@@ -45,7 +45,7 @@ void CompileQueue::request(Thread& self, const Task& task) {
   bool needsThread;
   bool waits = task.isTrial() || !flags::BackgroundCompilation;
   {
-    std::lock_guard lock(policyMutex());
+    std::lock_guard lock(policyMutex);
     TierState& state = *task.method->tierState;
     if (!task.isTrial() && (state.refusedLevels >> task.level & 1) != 0) return;
     Task* pending = findPending(task);
@@ -71,12 +71,12 @@ void CompileQueue::request(Thread& self, const Task& task) {
   }
   if (!waits) return;
   SafeScope safe(self);
-  std::unique_lock lock(policyMutex());
+  std::unique_lock lock(policyMutex);
   hasFinished_.wait(lock, [&] { return findPending(task) == nullptr; });
 }
 
 bool CompileQueue::hasForeseenTasks() const {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   return std::ranges::any_of(waiting_, [](const Task* task) { return task->method->tierState->patience != 0; });
 }
 
@@ -92,7 +92,7 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   SafeScope safe(self);
   if (heatWhenBusy_ != 0) demand.afterWork(ProcessorDemand::Clocks::now());
   while (true) {
-    std::unique_lock lock(policyMutex());
+    std::unique_lock lock(policyMutex);
     hasWork_.wait(lock, [this] { return !waiting_.empty(); });
     if (heatWhenBusy_ == 0) return;
     bool hasHotTask = (*waiting_.begin())->heat >= heatWhenBusy_;
@@ -125,7 +125,7 @@ void CompileQueue::cool() {
 // Null if a collection has dropped the last task meanwhile. No safepoint may come before the compilation keeps the
 // task's class loaded.
 Task* CompileQueue::takeHottest() {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   if (waiting_.empty()) return nullptr;
   Task* task = waiting_.extract(waiting_.begin()).value();
   cool();
@@ -133,7 +133,7 @@ Task* CompileQueue::takeHottest() {
 }
 
 void CompileQueue::finish(Task* task) {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   std::erase(task->method->tierState->tasks, task);
   task->method->tierState->patience = 0;
   delete task;
@@ -144,7 +144,7 @@ void CompileQueue::finish(Task* task) {
 void CompileQueue::dropTasksForWantOfThread() {
   Tasks tasks;
   {
-    std::lock_guard lock(policyMutex());
+    std::lock_guard lock(policyMutex);
     tasks.swap(waiting_);
     hasThread_ = false;
   }

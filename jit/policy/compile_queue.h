@@ -39,7 +39,7 @@ class CompileQueue {
   // Whether a method that a loaded profile knows to be hot still waits for its first code.
   bool hasForeseenTasks() const;
 
-  // With policyMutex(): drops the tasks of classes that a full collection did not reach.
+  // With policyMutex: drops the tasks of classes that a full collection did not reach.
   void dropUnloadingTasks();
 
  private:
@@ -64,8 +64,8 @@ class CompileQueue {
   bool hasThread_ = false;
   uint64_t arrivals_ = 0;
   Tasks waiting_;
-  std::condition_variable hasWork_;
-  std::condition_variable hasFinished_;
+  std::condition_variable_any hasWork_;
+  std::condition_variable_any hasFinished_;
 };
 
 }  // namespace moka::jit

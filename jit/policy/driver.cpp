@@ -13,8 +13,8 @@
 #include "jit/policy/compile_counts.h"
 #include "jit/policy/compile_log.h"
 #include "jit/policy/compile_times.h"
+#include "jit/policy/compiler_events.h"
 #include "jit/policy/llvm_module.h"
-#include "jit/policy/observer.h"
 #include "jit/policy/thresholds.h"
 #include "runtime/base/crash_context.h"
 #include "runtime/base/log.h"
@@ -67,7 +67,7 @@ VmConfig currentTarget() {
 }
 
 bool isSuperseded(const Task& task) {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   CompiledMethod* present =
       task.isOsr() ? task.method->tierState->osrCodeAt(task.osrBci) : task.method->compiled.load();
   return present != nullptr && present->level >= task.level;
@@ -80,7 +80,7 @@ void refuse(const Task& task, int id, const std::string& reason) {
     fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason));
   }
   if (task.isTrial()) *task.trialFailure = reason;
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   task.method->tierState->refusedLevels |= 1 << task.level;
 }
 
@@ -105,7 +105,7 @@ Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer
 
 void publish(CompiledMethod* code) {
   announceToPerf(*code);
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   TierState& state = *code->method->tierState;
   if (code->isOsr()) {
     std::erase(state.osrCode, state.osrCodeAt(code->osrBci));
@@ -143,7 +143,8 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
   Compilation compilation(self, feedback, method, task.level);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
-  std::unique_ptr<Watch> watch = observer->watch(task, id, compilation.graph, compilation.failure);
+  NewCompilation announced{task, id, compilation.graph, compilation.failure};
+  compiler_events::compilationBegins.announce(announced);
   compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
   if (task.isTrial()) {
@@ -180,7 +181,7 @@ void compile(Thread& self, const Task& task, BackEnd* backEnd) {
     return code_cache::release(code->image.start, code->image.size);
   }
   countInstalled(task, code->image);
-  if (watch != nullptr) watch->onInstalled(*code);
+  for (const std::unique_ptr<Watch>& watch : announced.watches) watch->onInstalled(*code);
   timer.countCode(code.release()->image.size);
   publish(record.release()->code);
 }

@@ -62,7 +62,7 @@ void onHotLoop(Thread& self, Counter& counter) {
   }
   if (!canReplace) return;
   auto hasBetterCode = [&] {
-    std::lock_guard lock(policyMutex());
+    std::lock_guard lock(policyMutex);
     return levelOf(method.tierState->osrCodeAt(counter.bci)) >= next;
   };
   if (!hasBetterCode() && counter.overflowsInOneCall >= kOverflowsToReplaceLoop[code.level]) {

@@ -12,7 +12,7 @@ constexpr int kMaxOsrMisses = 100;
 
 // Returns the loop's code, if it has any, and counts the entry.
 CompiledMethod* enterLoop(Method& method, int bci) {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   TierState& state = *method.tierState;
   std::erase_if(state.osrCode, [](CompiledMethod* code) { return code->isInvalid.load(); });
   CompiledMethod* code = state.osrCodeAt(bci);
@@ -25,7 +25,7 @@ CompiledMethod* enterLoop(Method& method, int bci) {
 // Whether to wait for the header of another loop, which has code or soon will. Code for one loop of a nest serves the
 // others too, if its header comes by soon enough.
 bool awaitsOtherLoop(Method& method, int bci) {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   TierState& state = *method.tierState;
   for (Task* task : state.tasks) {
     if (task->isOsr() && !tierAt(task->level).usesLlvm()) return task->osrBci != bci;

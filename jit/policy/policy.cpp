@@ -7,10 +7,10 @@
 #include "jit/base/output.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/compile_times.h"
+#include "jit/policy/compiler_events.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/loop_entry.h"
-#include "jit/policy/observer.h"
 #include "jit/policy/requests.h"
 #include "jit/policy/retirement.h"
 #include "jit/policy/thresholds.h"
@@ -18,6 +18,7 @@
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/object/compile_commands.h"
+#include "runtime/object/events.h"
 #include "runtime/object/profile.h"
 
 namespace moka::jit {
@@ -50,7 +51,7 @@ bool staysInterpreted(const Method& method) {
 // Gives the method a TierState if it has none, and returns whether it did.
 bool ensureState(Method& method) {
   if (method.tierState != nullptr) return false;
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   if (method.tierState != nullptr) return false;
   method.backEdgeBudget = turnsToCompile();
   __atomic_store_n(&method.tierState, new TierState, __ATOMIC_RELEASE);
@@ -73,7 +74,7 @@ class Policy final : public Tiering {
     method.invocationBudget = callsToCompile();
     bool isFirstCall = ensureState(method);
     if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
-    if (isFirstCall) return observer->onFirstCall(method);
+    if (isFirstCall) return compiler_events::firstCall.announce(method);
     if (!flags::TieredCompilation && method.profile == nullptr && metaspace::hasRoomToRun()) {
       MethodProfile::of(method);
       method.invocationBudget = callsToProfileWithoutTiers();
@@ -98,15 +99,15 @@ class Policy final : public Tiering {
     return canReplace ? codeForLoop(self, method, bci, lockCount) : nullptr;
   }
 
-  void onInvalidated(CompiledMethod& code) override { forget(code); }
+  void onInvalidated(const WorldStopped& /*world*/, CompiledMethod& code) override { forget(code); }
 
-  bool offersLoop(const CompiledMethod& code) override {
-    std::lock_guard lock(policyMutex());
+  bool offersLoop(const WorldStopped& /*world*/, const CompiledMethod& code) override {
+    std::lock_guard lock(policyMutex);
     return code.method->tierState->osrCodeAt(code.osrBci) == &code;
   }
 
-  void onFreed(CompiledMethod& code) override {
-    std::lock_guard lock(policyMutex());
+  void onFreed(const WorldStopped& /*world*/, CompiledMethod& code) override {
+    std::lock_guard lock(policyMutex);
     std::erase(code.method->tierState->osrCode, &code);
     if (code.method->compiled == nullptr) {
       code.method->invocationBudget = flags::mode == flags::Mode::Compiled ? 0 : callsToCompile();
@@ -114,25 +115,29 @@ class Policy final : public Tiering {
     delete &CodeRecord::of(code);
   }
 
-  void onUnloading(std::span<Class* const> classes) override {
-    observer->onUnloading(classes);
-    std::lock_guard lock(policyMutex());
-    dropUnloadingTasks();
-    for (Class* klass : classes) {
-      for (Method& method : klass->methods) delete method.tierState;
-    }
-  }
-
   void onUnexpectedException(Thread& /*self*/, CompiledMethod& code) override {
     // Beyond this, only what no compilation handles is left, such as running out of memory.
     if (code.method->tierState->recompilations <= kRecompilationsToStopSpeculating) retire(code);
   }
-
-  void shutDown() override {
-    if (flags::CITime) printCompileTimes();
-    endPrinting();
-  }
 };
+
+void forgetUnloadingMethods(const WorldStopped& /*world*/, std::span<Class* const> unloading) {
+  if (tiering == nullptr) return;
+  std::lock_guard lock(policyMutex);
+  dropUnloadingTasks();
+  for (Class* klass : unloading) {
+    for (Method& method : klass->methods) delete method.tierState;
+  }
+}
+
+void finishPrinting(Thread& /*self*/) {
+  if (tiering == nullptr) return;
+  if (flags::CITime) printCompileTimes();
+  endPrinting();
+}
+
+const Subscription kOnUnloading(events::classesUnloading, forgetUnloadingMethods);
+const Subscription kOnExit(events::exiting, finishPrinting);
 
 }  // namespace
 

@@ -12,7 +12,7 @@ bool forget(CompiledMethod& code) {
   if (CodeRecord::of(code).isRetired.exchange(true)) return false;
   logRetirement(code);
   Method& method = *code.method;
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   TierState& state = *method.tierState;
   std::erase(state.osrCode, &code);
   state.recompilations += state.recompilations < UINT16_MAX;

@@ -3,16 +3,11 @@
 namespace moka::jit {
 namespace {
 
-std::mutex counterMutex;
-Arena& counterMemory = *new Arena;
-auto& spareCounters = *new std::vector<Counter*>;
+Mutex counterMutex{LockRank::Tables};
+Arena counterMemory;
+std::vector<Counter*> spareCounters;
 
 }  // namespace
-
-std::mutex& policyMutex() {
-  static std::mutex mutex;
-  return mutex;
-}
 
 CodeRecord::~CodeRecord() {
   std::lock_guard lock(counterMutex);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <vector>
 
 #include "jit/frontend/code_estimate.h"
 #include "jit/ir/tiers.h"
+#include "runtime/base/mutex.h"
 #include "runtime/code/compiled_method.h"
 
 namespace moka {
@@ -47,8 +47,8 @@ struct CodeRecord {
   static CodeRecord& of(const CompiledMethod& code) { return *code.record; }
 };
 
-// Guards every TierState and the queues. No holder reaches a safepoint.
-std::mutex& policyMutex();
+// Guards every TierState and the queues.
+inline constinit Mutex policyMutex{LockRank::Policy};
 
 }  // namespace jit
 

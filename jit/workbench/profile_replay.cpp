@@ -7,15 +7,19 @@
 
 #include "jit/base/output.h"
 #include "jit/ir/trap.h"
+#include "jit/policy/compiler_events.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/thresholds.h"
 #include "jit/workbench/files.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/mutex.h"
+#include "runtime/base/rules.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/tiering.h"
 #include "runtime/link/site.h"
 #include "runtime/object/class_group.h"
+#include "runtime/object/events.h"
 #include "runtime/object/profile.h"
 
 namespace moka::jit::workbench {
@@ -124,7 +128,7 @@ uint32_t usesOf(const CompiledMethod& code) {
 }
 
 void saveTierState(SavedMethod& saved, const Method& method) {
-  std::lock_guard lock(policyMutex());
+  std::lock_guard lock(policyMutex);
   if (method.tierState == nullptr) return;
   const CompiledMethod* code = method.compiled;
   saved.level = std::max(code != nullptr ? code->level : 0, method.tierState->hasRipeProfile ? 3 : 0);
@@ -137,7 +141,7 @@ void saveTierState(SavedMethod& saved, const Method& method) {
 // The profiles that wait for their classes.
 class Replay {
  public:
-  std::mutex mutex;  // No holder reaches a safepoint.
+  Mutex mutex{LockRank::Workbench};
 
   explicit Replay(std::vector<SavedClass> classes) {
     for (SavedClass& saved : classes) {
@@ -178,7 +182,7 @@ class Replay {
         saved.uses >= kUsesToSkipProfiling && method.profile != nullptr && tierAt(topLevel()).optimizes;
     method.invocationBudget =
         std::min(method.invocationBudget, thresholds::scaled(skipsProfiling ? kCallsIfOptimized : kCallsIfCompiled));
-    std::lock_guard lock(policyMutex());
+    std::lock_guard lock(policyMutex);
     method.tierState->patience = kPatience;
     if (!skipsProfiling) return;
     method.tierState->hasRipeProfile = true;
@@ -267,13 +271,14 @@ Replay* replay = nullptr;
 }  // namespace
 
 std::vector<SavedClass> currentProfiles() {
+  NoSafepointScope still;
   std::map<Method*, std::vector<std::pair<uint32_t, std::string>>> failures;
   for (const Failure& failure : allFailures()) {
     if (failure.reason != kUnresolved && failure.reason != kRareThrow)
       failures[failure.method].emplace_back(failure.bci, kTrapReasonNames[failure.reason]);
   }
   std::vector<SavedClass> classes;
-  for (Class* klass : ClassGroup::allClasses()) {
+  for (Class* klass : ClassGroup::allClasses(still)) {
     std::vector<SavedMethod> methods;
     for (Method& method : klass->methods) {
       SavedMethod saved;
@@ -295,21 +300,17 @@ void loadProfiles() {
   if (!file.fault.empty())
     return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, file.fault));
   replay = new Replay(std::move(file.classes));
-  onClassLinked = [](Class& klass) {
+  events::classLinked.listen([](Class& klass) {
     std::lock_guard lock(replay->mutex);
     replay->noteLinked(klass);
-  };
-}
-
-void hastenIfHot(Method& method) {
-  if (replay == nullptr) return;
-  std::lock_guard lock(replay->mutex);
-  replay->hasten(method);
-}
-
-// A holder of the lock is Running, so there is none now.
-void forgetLoadedProfiles(std::span<Class* const> unloading) {
-  if (replay != nullptr && !unloading.empty()) replay->forgetUnloading();
+  });
+  compiler_events::firstCall.listen([](Method& method) {
+    std::lock_guard lock(replay->mutex);
+    replay->hasten(method);
+  });
+  events::classesUnloading.listen([](const WorldStopped& /*world*/, std::span<Class* const> unloading) {
+    if (!unloading.empty()) replay->forgetUnloading();
+  });
 }
 
 }  // namespace moka::jit::workbench

@@ -4,7 +4,6 @@
 // instances, and failed speculations. The compilers guard all that they take from these, so no file changes a result.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "jit/workbench/profile_file.h"
@@ -15,13 +14,8 @@ namespace moka::jit::workbench {
 // Those of the classes that are loaded now. The thread is Running.
 std::vector<SavedClass> currentProfiles();
 
-// Reads -XX:LoadProfile, or warns. Each class takes its part when it is linked.
+// Reads -XX:LoadProfile, or warns. Each class takes its part when it is linked, and a method that was compiled
+// before is compiled early.
 void loadProfiles();
-
-// At a method's first call, once it has a TierState: lets it be compiled early if it was compiled before.
-void hastenIfHot(Method& method);
-
-// While the world is stopped.
-void forgetLoadedProfiles(std::span<Class* const> unloading);
 
 }  // namespace moka::jit::workbench

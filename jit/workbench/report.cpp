@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "jit/workbench/report_data.h"
 #include "jit/workbench/workbench.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/mutex.h"
 
 namespace moka::jit::workbench::report {
 namespace {
@@ -20,7 +20,7 @@ constexpr int kDumpsOfOneMethod = 3;
 
 class Gatherer {
  public:
-  std::mutex mutex;  // No holder reaches a safepoint.
+  Mutex mutex{LockRank::Workbench};
 
   void addEvent(const std::string& json) {
     if (data_.events.size() > kMaxEventBytes) {
@@ -134,8 +134,8 @@ class Gatherer {
 
 // Never destroyed: compiler threads outlive the exit.
 Gatherer& gatherer() {
-  static auto* instance = new Gatherer;
-  return *instance;
+  static Gatherer instance;
+  return instance;
 }
 
 }  // namespace

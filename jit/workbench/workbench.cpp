@@ -5,9 +5,9 @@
 #include "jit/base/output.h"
 #include "jit/policy/code_listing.h"
 #include "jit/policy/compile_log.h"
+#include "jit/policy/compiler_events.h"
 #include "jit/policy/driver.h"
-#include "jit/policy/observer.h"
-#include "jit/workbench/events.h"
+#include "jit/workbench/event_log.h"
 #include "jit/workbench/files.h"
 #include "jit/workbench/pass_history.h"
 #include "jit/workbench/profile_replay.h"
@@ -17,6 +17,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/code/tiering.h"
+#include "runtime/object/events.h"
 #include "runtime/object/heap_history.h"
 
 namespace moka::jit::workbench {
@@ -65,7 +66,7 @@ class TracingWatch final : public Watch {
   ~TracingWatch() override {
     Finished finished{task_, id_, startNanos_, trace_, code_, failure_};
     if (code_ != nullptr && printsAssembly(*task_.method)) printAssembly(*code_, trace_);
-    if (events::areWanted()) events::noteCompilation(finished);
+    if (event_log::isWanted()) event_log::noteCompilation(finished);
     if (!flags::Report.empty()) report::addCompilation(finished, std::move(history_));
   }
 
@@ -81,28 +82,20 @@ class TracingWatch final : public Watch {
   std::unique_ptr<PassHistory> history_;
 };
 
-class Workbench final : public Observer {
- public:
-  std::unique_ptr<Watch> watch(const Task& task, int id, Graph& graph, const std::string& failure) override {
-    bool prints = printsInlining(*task.method) || printsAssembly(*task.method);
-    return prints || events::areWanted() ? std::make_unique<TracingWatch>(task, id, graph, failure) : nullptr;
+void watchIfWanted(NewCompilation& compilation) {
+  const auto& [task, id, graph, failure, watches] = compilation;
+  if (printsInlining(*task.method) || printsAssembly(*task.method) || event_log::isWanted()) {
+    compilation.watches.push_back(std::make_unique<TracingWatch>(task, id, graph, failure));
   }
+}
 
-  void onTrap(const CompiledMethod& code, const TrapSite& trap) override {
-    if (events::areWanted()) events::noteTrap(code, trap);
-  }
-
-  void onDeoptimization(const CompiledMethod& code, const Scope& innermost) override {
-    if (events::areWanted()) events::noteDeoptimization(code, innermost);
-  }
-
-  void onRetirement(const CompiledMethod& code) override {
-    if (events::areWanted()) events::noteRetirement(code);
-  }
-
-  void onFirstCall(Method& method) override { hastenIfHot(method); }
-  void onUnloading(std::span<Class* const> classes) override { forgetLoadedProfiles(classes); }
-};
+void logEvents() {
+  compiler_events::trapped.listen(event_log::noteTrap);
+  compiler_events::deoptimized.listen(event_log::noteDeoptimization);
+  compiler_events::retired.listen(event_log::noteRetirement);
+  events::collectionEnded.listen(
+      [](const WorldStopped& /*world*/, const CollectionReport& report) { event_log::noteCollection(report); });
+}
 
 }  // namespace
 
@@ -115,12 +108,12 @@ std::string checkFiles() {
 }
 
 std::string start() {
-  observer = new Workbench;
-  if (!flags::SaveProfile.empty() || !flags::Report.empty()) writeExitFiles = writeFiles;
+  compiler_events::compilationBegins.listen(watchIfWanted);
+  if (!flags::SaveProfile.empty() || !flags::Report.empty()) events::exiting.listen(writeFiles);
   if (!flags::EventLog.empty()) {
-    if (std::string fault = events::open(); !fault.empty()) return cannotWrite("EventLog", flags::EventLog, fault);
+    if (std::string fault = event_log::open(); !fault.empty()) return cannotWrite("EventLog", flags::EventLog, fault);
   }
-  if (events::areWanted()) heap_history::recorder = events::noteCollection;
+  if (event_log::isWanted()) logEvents();
   if (!flags::Report.empty()) sampler::start();
   if (!flags::SaveProfile.empty() && tiering == nullptr) warn("-XX:SaveProfile writes nothing when no compiler is on");
   if (!flags::LoadProfile.empty() && tiering != nullptr) loadProfiles();

@@ -35,4 +35,12 @@ class Event {
   std::atomic<Listener*> first_ = nullptr;
 };
 
+// A static object that adds a listener when the VM is loaded.
+struct Subscription {
+  template <typename... Arguments, typename Function>
+  Subscription(Event<Arguments...>& event, Function function) {
+    event.listen(function);
+  }
+};
+
 }  // namespace moka

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "runtime/code/class_tree.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/dispatch_tables.h"
 #include "runtime/object/class_group.h"
+#include "runtime/object/events.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/identity_hash.h"
@@ -39,19 +41,12 @@ struct CallSiteUsers {
   bool mayBeBroken = false;
 };
 
-// Both are guarded by hierarchyMutex(). The facts are by context, and then by method, or null for the class.
-auto& facts = *new std::unordered_map<Class*, std::unordered_map<Method*, Fact>>;
-auto& callSiteUsers = *new std::unordered_map<uint32_t, CallSiteUsers>;
+// Both are guarded by hierarchyMutex. The facts are by context, and then by method, or null for the class.
+std::unordered_map<Class*, std::unordered_map<Method*, Fact>> facts;
+std::unordered_map<uint32_t, CallSiteUsers> callSiteUsers;
 
 // Zero while the call site has no identity hash, and thus no users.
 uint32_t keyOf(Object* callSite) { return callSite->mark.load() >> mark::kHashShift; }
-
-// The subclass of `root` that follows `klass` in a depth-first walk, or null.
-Class* nextInTree(Class* root, Class* klass) {
-  if (klass->firstSubclass != nullptr) return klass->firstSubclass;
-  while (klass != root && klass->nextSibling == nullptr) klass = klass->super;
-  return klass != root ? klass->nextSibling.get() : nullptr;
-}
 
 // Null if the subtypes differ or are not known. The mutex is held.
 void* commonAnswer(Class* context, Method* method) {
@@ -59,7 +54,7 @@ void* commonAnswer(Class* context, Method* method) {
   if (root == nullptr || root->isInterface() || !root->isInHierarchy) return nullptr;
   auto [entry, isNew] = facts[context].try_emplace(method);
   Fact& fact = entry->second;
-  for (Class* klass = root; isNew && klass != nullptr && !fact.isMixed; klass = nextInTree(root, klass)) {
+  for (Class* klass = root; isNew && klass != nullptr && !fact.isMixed; klass = nextInClassTree(root, klass)) {
     if (!klass->isAbstract()) fact.admit(klass, method);
   }
   return fact.common;
@@ -107,53 +102,37 @@ void forget(CompiledMethod* code, const Assumption& assumption) {
 }
 
 // Only a fact that code rests on is sure to name no unloaded class, as that code keeps them or is freed with them.
-void dropFactsThatUnloadingOutdates() {
+void dropFactsThatUnloadingOutdates(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
   for (auto& [context, byMethod] : facts) {
     std::erase_if(byMethod, [](const auto& entry) { return entry.second.dependents.empty(); });
   }
   std::erase_if(facts, [](const auto& entry) { return entry.second.empty() || !entry.first->group->isReached; });
 }
 
-void enterTree(Class* klass) {
-  fillDispatchTables(klass);
-  klass->isInHierarchy = true;
-  if (klass->isInterface() || klass->super == nullptr) return;
-  klass->nextSibling = klass->super->firstSubclass;
-  klass->super->firstSubclass = klass;
-  for (Class* type : klass->hashedSupertypes) {
-    if (type->isInterface() && !klass->super->isSubtypeOf(type))
-      type->implementor = type->implementor == nullptr ? klass : type;
-  }
-}
+const Subscription kOnUnloading(events::classesUnloading, dropFactsThatUnloadingOutdates);
 
 }  // namespace
 
-std::mutex& hierarchyMutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 Method* uniqueTarget(Class* context, Method* method) {
-  std::lock_guard lock(hierarchyMutex());
+  std::lock_guard lock(hierarchyMutex);
   auto* target = static_cast<Method*>(commonAnswer(context, method));
   if (target != nullptr) CompilationScope::keep(target->holder);
   return target;
 }
 
 Class* uniqueConcreteSubtype(Class* context) {
-  std::lock_guard lock(hierarchyMutex());
+  std::lock_guard lock(hierarchyMutex);
   auto* subtype = static_cast<Class*>(commonAnswer(context, nullptr));
   if (subtype != nullptr) CompilationScope::keep(subtype);
   return subtype;
 }
 
 // Threads that race to link the class each invalidate what is left, so none makes an instance too early.
-void addToHierarchy(Thread& self, Class* klass) {
+void invalidateCodeContradictedBy(Thread& self, Class* klass) {
+  if (klass->isAbstract()) return;
   std::vector<CompiledMethod*> broken;
   {
-    std::lock_guard lock(hierarchyMutex());
-    if (!klass->isInHierarchy) enterTree(klass);
-    if (klass->isAbstract()) return;
+    std::lock_guard lock(hierarchyMutex);
     for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super)
       admitSubtype(ancestor, klass, broken);
     for (Class* type : klass->hashedSupertypes) {
@@ -166,7 +145,7 @@ void addToHierarchy(Thread& self, Class* klass) {
 void setCallSiteTarget(Thread& self, Handle callSite, Handle target) {
   std::vector<CompiledMethod*> broken;
   {
-    std::lock_guard lock(hierarchyMutex());
+    std::lock_guard lock(hierarchyMutex);
     bool changes = heap::load(callSite.get(), offsets.CallSite_target) != target.get();
     heap::store(callSite.get(), offsets.CallSite_target, target.get());
     auto known = callSiteUsers.find(keyOf(callSite.get()));
@@ -197,30 +176,9 @@ bool recordAssumptions(CompiledMethod* code, std::span<const Assumption> assumpt
   return true;
 }
 
-void forgetAssumptions(std::span<CompiledMethod* const> codes) {
+void forgetAssumptions(const WorldStopped& /*world*/, std::span<CompiledMethod* const> codes) {
   for (CompiledMethod* code : codes) {
     for (const Assumption& assumption : code->assumptions) forget(code, assumption);
-  }
-}
-
-void removeFromHierarchy(std::span<Class* const> unloaded) {
-  dropFactsThatUnloadingOutdates();
-  std::unordered_set<Class*> parents;
-  for (Class* klass : unloaded) {
-    if (!klass->isInHierarchy || klass->isInterface()) continue;
-    if (klass->super->group->isReached) parents.insert(klass->super);
-    for (Class* type : klass->hashedSupertypes) {
-      if (type->implementor == klass) type->implementor = nullptr;
-    }
-  }
-  for (Class* parent : parents) {
-    for (Low<Class>* link = &parent->firstSubclass; *link != nullptr;) {
-      if ((*link)->group->isReached) {
-        link = &(*link)->nextSibling;
-      } else {
-        *link = (*link)->nextSibling.get();
-      }
-    }
   }
 }
 

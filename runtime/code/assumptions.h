@@ -2,10 +2,10 @@
 // code, before the class can have an instance.
 #pragma once
 
-#include <mutex>
 #include <span>
 
 #include "runtime/object/method.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka {
 
@@ -35,19 +35,16 @@ Method* uniqueTarget(Class* context, Method* method);
 // The one concrete class among `context` and its subtypes, or null.
 Class* uniqueConcreteSubtype(Class* context);
 
-std::mutex& hierarchyMutex();
-
-// Fills the dispatch tables of a class whose supertypes are linked, and invalidates the code that it contradicts.
-void addToHierarchy(Thread& self, Class* klass);
+// Invalidates the code that assumes that no such class exists. The class has just been added to the class tree.
+void invalidateCodeContradictedBy(Thread& self, Class* klass);
 
 // Sets the target of a mutable or volatile call site.
 void setCallSiteTarget(Thread& self, Handle callSite, Handle target);
 
-// Running, and with hierarchyMutex() held: registers the code, unless an assumption is already broken.
+// Running, and with hierarchyMutex held: registers the code, unless an assumption is already broken.
 bool recordAssumptions(CompiledMethod* code, std::span<const Assumption> assumptions);
 
-// Both while the world is stopped. The code is invalid, and the classes are those that a collection did not reach.
-void forgetAssumptions(std::span<CompiledMethod* const> codes);
-void removeFromHierarchy(std::span<Class* const> unloaded);
+// Removes code that is being freed from the lists of dependents.
+void forgetAssumptions(const WorldStopped& world, std::span<CompiledMethod* const> codes);
 
 }  // namespace moka

@@ -6,6 +6,7 @@
 #include "runtime/base/basic_type.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/low_memory.h"
+#include "runtime/base/mutex.h"
 #include "runtime/base/perf_map.h"
 #include "runtime/base/range_allocator.h"
 
@@ -14,11 +15,11 @@ namespace {
 
 constexpr size_t kStubReserve = size_t{256} << 10;
 
-std::mutex mutex;
+Mutex mutex{LockRank::CodeCache};
 uint8_t* base = nullptr;
-RangeAllocator& freeMemory = *new RangeAllocator;
+RangeAllocator freeMemory;
 // perf cannot choose between two names for one address, so -XX:+PerfMap keeps freed code here until nothing else fits.
-RangeAllocator& retiredMemory = *new RangeAllocator;
+RangeAllocator retiredMemory;
 thread_local bool wasRefused = false;
 
 size_t freeBytes() { return freeMemory.freeBytes() + retiredMemory.freeBytes(); }
@@ -35,8 +36,8 @@ uint8_t* take(size_t bytes, size_t reserve) {
 
 uint8_t* takeFromMetadata(size_t bytes) {
   constexpr size_t kPageBytes = 4096, kLeastGrowth = size_t{256} << 10;
-  static Arena& arena = *new Arena;
-  static RangeAllocator& executable = *new RangeAllocator;
+  static Arena arena;
+  static RangeAllocator executable;
   bytes = alignUp(bytes, kAlignment);
   std::lock_guard lock(mutex);
   if (executable.largestFreeBytes() < bytes) {

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 
+#include "runtime/base/mutex.h"
 #include "runtime/object/class_group.h"
 
 namespace moka {
 namespace {
 
-std::mutex mutex;
-auto& compilations = *new std::vector<CodeReferences*>;
+Mutex mutex{LockRank::Tables};
+std::vector<CodeReferences*> compilations;
 thread_local CodeReferences* current = nullptr;
 
 RootSet& codeRoots() {
-  static auto* set = new RootSet(Strength::Owned);
-  return *set;
+  static RootSet set(Strength::Owned);
+  return set;
 }
 
 }  // namespace

@@ -31,13 +31,13 @@ size_t bytesToSweep() {
   return std::max(std::min(grown, mark), last + code_cache::capacity() / 64);
 }
 
-bool isObsolete(const CompiledMethod& code) {
-  return code.isInvalid || !(code.isOsr() ? tiering->offersLoop(code) : code.method->compiled == &code);
+bool isObsolete(const WorldStopped& world, const CompiledMethod& code) {
+  return code.isInvalid || !(code.isOsr() ? tiering->offersLoop(world, code) : code.method->compiled == &code);
 }
 
-void evictColdest() {
+void evictColdest(const WorldStopped& world) {
   std::vector<CompiledMethod*> candidates;
-  for (CompiledMethod* code : installedCode()) {
+  for (CompiledMethod* code : installedCode(world)) {
     if (!code->hasFrames) candidates.push_back(code);
   }
   std::ranges::sort(candidates, {}, [](CompiledMethod* code) { return std::pair(!code->isAsleep, code->id); });
@@ -45,20 +45,20 @@ void evictColdest() {
   for (size_t used = code_cache::usedBytes(); used > bytesAfterEviction() && count < candidates.size(); count++) {
     used -= candidates[count]->image.size;
   }
-  log::info(log::Tag::CodeCache, "Evicting {} of {} compiled methods", count, installedCode().size());
-  freeCode(std::span(candidates).first(count));
+  log::info(log::Tag::CodeCache, "Evicting {} of {} compiled methods", count, installedCode(world).size());
+  freeCode(world, std::span(candidates).first(count));
 }
 
 bool sweep(Thread& self, bool isFull) {
-  StopTheWorld stopped(self);
+  StopTheWorld world(self);
   size_t before = code_cache::usedBytes();
-  findRunningCode();
-  freeObsoleteCode();
+  findRunningCode(world);
+  freeObsoleteCode(world);
   if (isFull || code_cache::usedBytes() >= bytesToEvict()) {
-    evictColdest();
+    evictColdest(world);
     isOnTrial = false;
   } else if (code_cache::usedBytes() >= bytesToBeginTrial() && !std::exchange(isOnTrial, true)) {
-    for (CompiledMethod* code : installedCode()) putToSleep(*code);
+    for (CompiledMethod* code : installedCode(world)) putToSleep(world, *code);
   }
   bytesAfterSweep = code_cache::usedBytes();
   log::info(log::Tag::CodeCache, "Sweep {}K->{}K({}K)", before >> 10, bytesAfterSweep >> 10,
@@ -74,21 +74,21 @@ void maintainCodeCache(Thread& self) {
 
 bool evictCode(Thread& self) { return sweep(self, true); }
 
-void findRunningCode() {
-  for (CompiledMethod* code : installedCode()) code->hasFrames = false;
-  for (Thread* thread : threads::all()) {
+void findRunningCode(const WorldStopped& world) {
+  for (CompiledMethod* code : installedCode(world)) code->hasFrames = false;
+  for (Thread* thread : threads::all(world)) {
     for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
       if (frame.kind() == Frame::Kind::Compiled) frame.code().hasFrames = true;
     }
   }
 }
 
-void freeObsoleteCode() {
+void freeObsoleteCode(const WorldStopped& world) {
   std::vector<CompiledMethod*> obsolete;
-  for (CompiledMethod* code : installedCode()) {
-    if (!code->hasFrames && isObsolete(*code)) obsolete.push_back(code);
+  for (CompiledMethod* code : installedCode(world)) {
+    if (!code->hasFrames && isObsolete(world, *code)) obsolete.push_back(code);
   }
-  freeCode(obsolete);
+  freeCode(world, obsolete);
   bytesAfterSweep = std::min<size_t>(bytesAfterSweep, code_cache::usedBytes());
 }
 

@@ -12,10 +12,10 @@ void maintainCodeCache(Thread& self);
 // After the cache refused an allocation. Returns whether anything could be freed.
 bool evictCode(Thread& self);
 
-// While the world is stopped: sets CompiledMethod::hasFrames.
-void findRunningCode();
+// Walks all stacks, and sets CompiledMethod::hasFrames.
+void findRunningCode(const WorldStopped& world);
 
-// After that: frees all code that no call can reach.
-void freeObsoleteCode();
+// Frees all code that has no frame and that no call can reach. Call findRunningCode() first.
+void freeObsoleteCode(const WorldStopped& world);
 
 }  // namespace moka

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/code/class_tree.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
@@ -20,8 +21,8 @@ size_t pieceOf(const void* pc) {
   return (static_cast<const uint8_t*>(pc) - code_cache::start()) / code_cache::kAlignment;
 }
 
-// Guarded by hierarchyMutex().
-auto& installed = *new std::unordered_set<CompiledMethod*>;
+// Guarded by hierarchyMutex.
+std::unordered_set<CompiledMethod*> installed;
 
 void setOwner(const CodeImage& image, CompiledMethod* owner) {
   std::fill(owners + pieceOf(image.start), owners + pieceOf(image.start + image.size - 1) + 1, owner);
@@ -55,7 +56,7 @@ bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) 
   CodeImage& image = code->image;
   std::ranges::sort(image.sites, {}, &CodeSite::returnOffset);
   std::ranges::sort(image.nullChecks, {}, &NullCheck::faultOffset);
-  std::lock_guard lock(hierarchyMutex());
+  std::lock_guard lock(hierarchyMutex);
   if (!recordAssumptions(code, assumptions)) return false;
   if (owners == nullptr) {
     owners = static_cast<CompiledMethod**>(std::calloc(code_cache::capacity() / code_cache::kAlignment, sizeof(void*)));
@@ -69,7 +70,7 @@ bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) 
 }
 
 void retireCode(CompiledMethod& code) {
-  std::lock_guard lock(hierarchyMutex());
+  std::lock_guard lock(hierarchyMutex);
   if (code.method->compiled != &code) return;
   code.method->compiled = nullptr;
   interpreter.resetEntries(*code.method);
@@ -77,49 +78,49 @@ void retireCode(CompiledMethod& code) {
 
 void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
   if (codes.empty()) return;
-  StopTheWorld stopped(self);
+  StopTheWorld world(self);
   for (CompiledMethod* code : codes) {
     // Another thread may have stopped the world first, and freed it.
     if (!installed.contains(code) || code->isInvalid.exchange(true)) continue;
     retireCode(*code);
-    tiering->onInvalidated(*code);
+    tiering->onInvalidated(world, *code);
   }
-  for (Thread* thread : threads::all()) {
+  for (Thread* thread : threads::all(world)) {
     bool hasLentObjects = false;
     for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
       if (frame.kind() != Frame::Kind::Compiled || !frame.code().isInvalid) continue;
       frame.deoptimizeOnReturn();
       hasLentObjects |= frame.code().image.objectStackBytes != 0;
     }
-    if (hasLentObjects) object_stack::moveAllToHeap(self, *thread);
+    if (hasLentObjects) object_stack::moveAllToHeap(self, world, *thread);
   }
 }
 
 bool wakeCode(Method& method) {
   CompiledMethod* code = method.compiled;
   if (code == nullptr || !code->isAsleep) return false;
-  std::lock_guard lock(hierarchyMutex());
+  std::lock_guard lock(hierarchyMutex);
   if (method.compiled != code) return false;
   pointEntriesAt(*code);
   code->isAsleep = false;
   return true;
 }
 
-const std::unordered_set<CompiledMethod*>& installedCode() { return installed; }
+const std::unordered_set<CompiledMethod*>& installedCode(const WorldStopped& /*world*/) { return installed; }
 
-void putToSleep(CompiledMethod& code) {
+void putToSleep(const WorldStopped& /*world*/, CompiledMethod& code) {
   if (code.method->compiled != &code) return;
   code.isAsleep = true;
   code.method->invocationBudget = 0;
   interpreter.resetEntries(*code.method);
 }
 
-void freeCode(std::span<CompiledMethod* const> codes) {
+void freeCode(const WorldStopped& world, std::span<CompiledMethod* const> codes) {
   for (CompiledMethod* code : codes) code->isInvalid = true;
-  forgetAssumptions(codes);
+  forgetAssumptions(world, codes);
   for (CompiledMethod* code : codes) {
     retireCode(*code);
-    tiering->onFreed(*code);
+    tiering->onFreed(world, *code);
     installed.erase(code);
     setOwner(code->image, nullptr);
     code_cache::release(code->image.start, code->image.size);

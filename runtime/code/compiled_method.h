@@ -58,11 +58,13 @@ void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes);
 // If the method's code is asleep, points the entry cells at it again.
 bool wakeCode(Method& method);
 
-// These three are for while the world is stopped.
-const std::unordered_set<CompiledMethod*>& installedCode();
-// Sends the next call to the interpreter's slow entry, which wakes the code.
-void putToSleep(CompiledMethod& code);
-// None of it has a frame.
-void freeCode(std::span<CompiledMethod* const> codes);
+// All code that has been installed and not yet freed.
+const std::unordered_set<CompiledMethod*>& installedCode(const WorldStopped& world);
+
+// Sends the next call to the interpreter's slow entry, which wakes the code. Code that stays asleep is cold.
+void putToSleep(const WorldStopped& world, CompiledMethod& code);
+
+// Frees code of which no thread has a frame.
+void freeCode(const WorldStopped& world, std::span<CompiledMethod* const> codes);
 
 }  // namespace moka

@@ -71,14 +71,14 @@ Frame::Frame(Thread& thread, FrameLink* calleeLink) : thread_(&thread), calleeLi
   } else if (pc_ == stubs.returnFromJava) {
     kind_ = Kind::Entry;
   } else {
-    if (pc_ == stubs.deoptimize) pc_ = thread.divertedReturns.at(calleeLink);
+    if (pc_ == stubs.deoptimize) pc_ = thread.stack.divertedReturns.at(calleeLink);
     code_ = CompiledMethod::containing(pc_ - 1);
     MOKA_CHECK(code_ != nullptr);
     kind_ = Kind::Compiled;
   }
 }
 
-Frame Frame::top(Thread& thread) { return {thread, thread.lastFrame}; }
+Frame Frame::top(Thread& thread) { return {thread, thread.stack.lastFrame}; }
 
 Frame Frame::caller() const {
   if (kind_ != Kind::Entry) return {*thread_, rbp()};
@@ -107,13 +107,13 @@ Slot Frame::read(Location location) const {
 
 void Frame::deoptimizeOnReturn() const {
   if (willDeoptimize()) return;
-  thread_->divertedReturns[calleeLink_] = pc_;
+  thread_->stack.divertedReturns[calleeLink_] = pc_;
   calleeLink_->returnAddress = stubs.deoptimize;
 }
 
 void Frame::forgetDiversion() const {
   if (!willDeoptimize()) return;
-  thread_->divertedReturns.erase(calleeLink_);
+  thread_->stack.divertedReturns.erase(calleeLink_);
   calleeLink_->returnAddress = pc_;
 }
 

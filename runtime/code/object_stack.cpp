@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 
+#include "runtime/base/mutex.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/thread_roots.h"
 #include "runtime/object/heap.h"
@@ -18,7 +18,7 @@ constexpr size_t kStackCount = kReservedBytes / kBytesPerThread;
 constexpr uintptr_t kClosedEnd = 1;  // Below every top.
 static_assert(static_cast<size_t>(Overdraft::ObjectStacks) > static_cast<size_t>(Overdraft::Frame) + kReservedBytes);
 
-std::mutex mutex;
+Mutex mutex{LockRank::Leaf};
 char* memory = nullptr;
 // A Thread is never freed, and the next thread to use it takes over its stack.
 const Thread* owners[kStackCount];
@@ -99,7 +99,7 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
 void useMemory(char* start) { memory = start; }
 
 void provide(Thread& self) {
-  ObjectStack& stack = self.objectStack;
+  ObjectStack& stack = self.stack.objectStack;
   if (stack.end > kClosedEnd || heapReserve->isOverdrawn()) return;
   std::lock_guard lock(mutex);
   const Thread** owner = std::ranges::find_if(owners, [&](const Thread* it) { return it == &self || it == nullptr; });
@@ -111,7 +111,7 @@ void provide(Thread& self) {
 }
 
 void visitRoots(Thread& thread, RootVisitor& visitor) {
-  if (thread.objectStack.end == 0) return visitThreadRoots(thread, visitor);
+  if (thread.stack.objectStack.end == 0) return visitThreadRoots(thread, visitor);
   std::vector<Object*> objects;
   Visitor filter([&](Object** slot) { holds(*slot) ? objects.push_back(*slot) : visitor.visit(slot); });
   visitThreadRoots(thread, filter);
@@ -123,18 +123,18 @@ bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent) 
   uint32_t bytes = top.code().image.objectStackBytes;
   if (bytes == 0) return true;
   bool haveMoved =
-      moveToHeap(self, self.objectStack.top - bytes, Overdraft::Frame, whenSpent, [&](RootVisitor& visitor) {
+      moveToHeap(self, self.stack.objectStack.top - bytes, Overdraft::Frame, whenSpent, [&](RootVisitor& visitor) {
         top.visitRoots(visitor);
         if (result) visitor.visit(result.slot());
       });
-  self.objectStack.top -= bytes;
+  self.stack.objectStack.top -= bytes;
   return haveMoved;
 }
 
-void moveAllToHeap(Thread& self, Thread& owner) {
+void moveAllToHeap(Thread& self, const WorldStopped& /*world*/, Thread& owner) {
   auto walk = [&](RootVisitor& visitor) { visitThreadRoots(owner, visitor); };
   MOKA_CHECK(moveToHeap(self, 0, Overdraft::ObjectStacks, WhenSpent::Collect, walk));
-  if (owner.objectStack.end != 0 && heapReserve->isOverdrawn()) owner.objectStack.end = kClosedEnd;
+  if (owner.stack.objectStack.end != 0 && heapReserve->isOverdrawn()) owner.stack.objectStack.end = kClosedEnd;
 }
 
 }  // namespace moka::object_stack

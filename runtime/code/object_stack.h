@@ -10,6 +10,7 @@
 
 #include "runtime/code/frame.h"
 #include "runtime/object/heap_reserve.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka::object_stack {
 
@@ -30,6 +31,6 @@ void visitRoots(Thread& thread, RootVisitor& visitor);
 // Before a stopped thread's callees may do more with an argument than their callers were compiled to expect. May
 // collect, and cannot fail: the heap's reserve holds every stack once, and a stack that needed it takes no new object
 // until the heap is within its limit again.
-void moveAllToHeap(Thread& self, Thread& owner);
+void moveAllToHeap(Thread& self, const WorldStopped& world, Thread& owner);
 
 }  // namespace moka::object_stack

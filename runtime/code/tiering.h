@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/object/method.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka {
 
@@ -17,31 +18,19 @@ class Tiering {
   // on-stack replacement, or null, as it must when `canReplace` is false.
   virtual CompiledMethod* onBackEdges(Thread& self, Method& method, int bci, int lockCount, bool canReplace) = 0;
 
-  // While the world is stopped.
-  virtual void onInvalidated(CompiledMethod& code) = 0;
+  // An assumption of the code is broken, and its frames are about to deoptimise.
+  virtual void onInvalidated(const WorldStopped& world, CompiledMethod& code) = 0;
 
-  // Whether onBackEdges() may still return this code. These three are also called while the world is stopped.
-  virtual bool offersLoop(const CompiledMethod& code) = 0;
-  virtual void onFreed(CompiledMethod& code) = 0;
-  // The classes have no code left, and none is being compiled.
-  virtual void onUnloading(std::span<Class* const> classes) = 0;
+  // Whether onBackEdges() may still return this code.
+  virtual bool offersLoop(const WorldStopped& world, const CompiledMethod& code) = 0;
+
+  // The code is about to be deleted.
+  virtual void onFreed(const WorldStopped& world, CompiledMethod& code) = 0;
 
   // An exception reached a site whose handler is CodeSite::kDeoptimize. kExceptionSeen is already recorded.
   virtual void onUnexpectedException(Thread& self, CompiledMethod& code) = 0;
-
-  // The process is about to exit.
-  virtual void shutDown() = 0;
 };
 
 inline Tiering* tiering;  // Null under -Xint.
-
-// Each is null unless a flag needs it, and is set before the first class is loaded.
-inline void (*onClassLinked)(Class& klass);
-inline void (*writeExitFiles)(Thread& self);
-
-inline void shutDownCompilers(Thread& self) {
-  if (tiering != nullptr) tiering->shutDown();
-  if (writeExitFiles != nullptr) writeExitFiles(self);
-}
 
 }  // namespace moka

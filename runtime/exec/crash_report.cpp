@@ -28,10 +28,10 @@ thread_local sigjmp_buf* sectionEnd = nullptr;
 int destination = STDERR_FILENO;
 
 // All text is made beforehand, since the crash may have happened inside malloc.
-std::string& commandLine = *new std::string;
-std::string& reportPath = *new std::string;
-std::string& spareReportPath = *new std::string;
-std::string& errorCommand = *new std::string;
+std::string commandLine;
+std::string reportPath;
+std::string spareReportPath;
+std::string errorCommand;
 
 template <typename... Args>
 void say(fmt::format_string<Args...> format, Args&&... args) {
@@ -74,7 +74,7 @@ void printJavaStack(Thread& thread, const greg_t* registers) {
   auto pc = reinterpret_cast<CodeAddress>(registers[REG_RIP]);
   auto* rbp = reinterpret_cast<FrameLink*>(registers[REG_RBP]);
   FrameLink interrupted{rbp, pc};
-  FrameLink* link = code_cache::contains(pc) ? &interrupted : thread.lastFrame;
+  FrameLink* link = code_cache::contains(pc) ? &interrupted : thread.stack.lastFrame;
   if (const CompiledMethod* code = CompiledMethod::containing(pc)) {
     printJavaFrame(*code->method, code->level, "at code offset ", pc - code->image.start);
     link = rbp;

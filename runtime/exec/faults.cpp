@@ -11,10 +11,11 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
+#include "runtime/base/rules.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 #include "runtime/x86/redirected_access.h"
 
 // The linker's bounds of this library's code.
@@ -41,19 +42,25 @@ bool resumeAtNullHandler(const siginfo_t& info, greg_t& rip) {
   return handler != nullptr;
 }
 
+bool mapOnDemand(void* address) {
+  bool isMappedNow = false;
+  unmappedAccess.announce(address, isMappedNow);
+  return isMappedNow;
+}
+
 // Only Unsafe and direct buffers give compiled code, or a leaf of ours that it calls, an address outside the heap.
 bool resumeAfterBusError(greg_t& rip) {
   if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
   auto pc = reinterpret_cast<CodeAddress>(rip);
   bool isOurs = CompiledMethod::containing(pc) != nullptr || (pc >= __ehdr_start && pc < _etext);
   if (!isOurs || Thread::current() == nullptr) return false;
-  RedirectedAccess*& access = ThreadRecord::of(*Thread::current()).redirectedAccess;
+  RedirectedAccess*& access = Thread::current()->os.faultMemory.redirectedAccess;
   if (access == nullptr) {
     void* page = mmap(nullptr, sizeof *access, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (page == MAP_FAILED) return false;
     access = static_cast<RedirectedAccess*>(page);
   }
-  access->copyFrom(pc);
+  if (!access->copyFrom(pc)) return false;
   rip = reinterpret_cast<greg_t>(access->code);
   async::noteFailedAccess(*Thread::current());
   return true;
@@ -76,10 +83,11 @@ void onFault(int number, siginfo_t* info, void* context) {
   greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   skipSectionIfReporting();
   if (number == SIGSEGV && resumeAtNullHandler(*info, registers[REG_RIP])) return;
-  if (number == SIGSEGV && mapOnDemand != nullptr && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
+  if (number == SIGSEGV && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
   if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers[REG_RIP])) return;
   if (passOn(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
+  flags::VerifyRules = false;  // The report is written with whatever locks the thread holds.
   reportCrash(number, *info, registers);
   signal(SIGABRT, SIG_DFL);
   if (host::abortHook != nullptr) host::abortHook();
@@ -117,6 +125,7 @@ void installFaultHandlers() {
 
 // The handler blocks no signal, so there is no mask to save.
 bool survivesBusError(void (*function)(void* argument), void* argument) {
+  NoSafepointScope noSafepoint;
   sigjmp_buf exit;
   if (sigsetjmp(exit, 0) != 0) {
     busErrorExit = nullptr;

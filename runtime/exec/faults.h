@@ -5,6 +5,8 @@
 
 #include <csignal>
 
+#include "runtime/base/event.h"
+
 namespace moka {
 
 // No thread of the VM blocks these, and Java code cannot handle them.
@@ -12,9 +14,9 @@ inline constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 void installFaultHandlers();
 
-// Is offered each access to an unmapped address. True if it has mapped memory there, so that the access can be
-// repeated.
-inline bool (*mapOnDemand)(void* address) = nullptr;
+// An access to an unmapped address, announced from the signal handler. A listener that maps memory there sets
+// `isMappedNow`, and the access is then repeated.
+inline constinit Event<void* /*address*/, bool& /*isMappedNow*/> unmappedAccess;
 
 // Runs a function that owns nothing and never safepoints. False if it was cut short by a bus error.
 bool survivesBusError(void (*function)(void* argument), void* argument);

@@ -10,7 +10,7 @@
 namespace moka {
 
 Result<void> checkStackAndPoll(Thread& self) {
-  MOKA_TRY(checkStack(self, self.lastFrame + 1));
+  MOKA_TRY(checkStack(self, self.stack.lastFrame + 1));
   MOKA_TRY(async::pollAndThrow(self));
   pollInLoop(self);
   return {};

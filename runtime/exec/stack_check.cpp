@@ -23,8 +23,8 @@ bool hasReservedStackAccess(Thread& self) {
 
 Result<void> checkStack(Thread& self, const void* bottom) {
   auto address = reinterpret_cast<uintptr_t>(bottom);
-  if (address >= self.realStackLimit) return {};
-  if (address >= self.realStackLimit - kReservedBytes && hasReservedStackAccess(self)) return {};
+  if (address >= self.os.realStackLimit) return {};
+  if (address >= self.os.realStackLimit - kReservedBytes && hasReservedStackAccess(self)) return {};
   return raiseStackOverflow(self);
 }
 

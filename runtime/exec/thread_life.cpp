@@ -20,7 +20,7 @@
 #include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
 #include "runtime/thread/safepoint.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::threads {
@@ -28,39 +28,36 @@ namespace {
 
 constexpr size_t kSignalStackBytes = size_t{64} << 10;
 constexpr size_t kMinStackBytes = size_t{64} << 10;
-constexpr size_t kLeastStackBelow = Thread::kStackReserve + kMinStackBytes / 2;
+constexpr size_t kLeastStackBelow = OsThread::kStackReserve + kMinStackBytes / 2;
 constexpr size_t kGuardBytes = size_t{16} << 10;
 constexpr size_t kMaxOsNameLength = 15;
 
 // All three are guarded by the list's mutex.
-std::vector<ThreadRecord*>& spareRecords = *new std::vector<ThreadRecord*>;
+std::vector<Thread*> spareThreads;
 uint32_t hashSeed = 0;
 std::atomic<int32_t> nonDaemons;
 
-ThreadRecord* newRecord() {
-  if (!spareRecords.empty()) {
-    ThreadRecord* record = spareRecords.back();
-    spareRecords.pop_back();
-    return record;
+Thread* spareOrNewThread() {
+  if (!spareThreads.empty()) {
+    Thread* thread = spareThreads.back();
+    spareThreads.pop_back();
+    return thread;
   }
   void* memory = mmap(nullptr, kSignalStackBytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (memory == MAP_FAILED) return nullptr;
-  auto* record = new ThreadRecord;
-  record->memory = static_cast<char*>(memory);
-  return record;
+  auto* thread = new Thread;
+  thread->os.faultMemory.signalStack = static_cast<char*>(memory);
+  return thread;
 }
 
 // A new thread, Safe and on the list, whose mutex the caller holds. Null if there is no memory for it.
 Thread* enlist(bool isDaemon) {
-  ThreadRecord* record = newRecord();
-  if (record == nullptr) return nullptr;
-  record->parkPermit.tryTake();
-  record->stopException = nullptr;
-  record->isSuspended = record->hasFailedAccess = false;
-  record->blocked = record->waited = {};
-  Thread& thread = record->thread;
-  thread.jniFunctions = jniFunctionTable;
+  Thread* unused = spareOrNewThread();
+  if (unused == nullptr) return nullptr;
+  Thread& thread = *unused;
+  thread.parkPermit.tryTake();
+  thread.jni = {.functions = jniFunctionTable, .thread = &thread, .localFrames = {}};
   thread.state.store(ThreadState::Safe);
   thread.hashCount = ++hashSeed * 0x9e3779b9 >> mark::kHashShift;  // The golden ratio keeps threads far apart.
   thread.pollsUntilStressDeopt = static_cast<int32_t>(std::min<int64_t>(flags::StressDeopt, INT32_MAX));
@@ -74,12 +71,10 @@ Thread* enlist(bool isDaemon) {
 void discharge(Thread& thread) {
   collector->retireTlab(thread);
   ThreadList::instance().bytesOfEndedThreads += thread.tlab.allocatedBytes();
-  ThreadRecord::of(thread).osId = 0;
   ThreadList::instance().remove(thread);
   if (!thread.isDaemon && --nonDaemons <= 1) futexWake(nonDaemons, INT32_MAX);
-  std::destroy_at(&thread);
-  std::construct_at(&thread);
-  spareRecords.push_back(&ThreadRecord::of(thread));
+  thread.resetForReuse();
+  spareThreads.push_back(&thread);
 }
 
 void* currentSignalStack() {
@@ -102,7 +97,7 @@ std::span<char> currentStack() {
 // Ties a listed thread to the calling OS thread, and makes it Running.
 void takeOver(Thread& self, std::span<char> stack) {
   // A report on an overflow in native code needs a stack of its own. An attached thread keeps any that it has.
-  stack_t signalStack{ThreadRecord::of(self).memory, 0, kSignalStackBytes};
+  stack_t signalStack{self.os.faultMemory.signalStack, 0, kSignalStackBytes};
   if (currentSignalStack() == nullptr) sigaltstack(&signalStack, nullptr);
   // The thread may have inherited any mask, and the kernel ends a process whose fault is blocked.
   sigset_t faults;
@@ -112,10 +107,10 @@ void takeOver(Thread& self, std::span<char> stack) {
 
   Thread::current_ = &self;
   ThreadListLock lock(self);
-  ThreadRecord::of(self).osId = gettid();
-  self.stackStart = reinterpret_cast<uintptr_t>(stack.data());
-  self.stackEnd = self.stackStart + stack.size();
-  self.realStackLimit = self.stackStart + Thread::kStackReserve;
+  self.os.id = gettid();
+  self.os.stackStart = reinterpret_cast<uintptr_t>(stack.data());
+  self.os.stackEnd = self.os.stackStart + stack.size();
+  self.os.realStackLimit = self.os.stackStart + OsThread::kStackReserve;
   self.stackLimit.store(Thread::kPollArmed);  // It may already have been stopped or suspended.
 }
 
@@ -132,7 +127,7 @@ void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
 void endJavaThread(Thread& self) {
   HandleScope scope(self);
   Handle javaThread = self.threadObject();
-  ThreadRecord::of(self).stopException = nullptr;
+  self.requests.stopException = nullptr;
   if (self.hasException()) {
     Handle exception = self.takeException();
     Method* dispatch = requiredMethod(classes.Thread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
@@ -167,7 +162,11 @@ void* runThread(void* pointer) {
   // The first allocation of a thread can fail where its starter's did not. Its stack then has this much for certain.
   if (stack.empty()) stack = {static_cast<char*>(__builtin_frame_address(0)) - kLeastStackBelow, kLeastStackBelow};
   takeOver(self, stack);
-  launch->javaBody != nullptr ? launch->javaBody(self) : launch->internalBody(self, launch->argument);
+  if (launch->javaBody != nullptr) {
+    launch->javaBody(self);
+  } else {
+    launch->internalBody(self, launch->argument);
+  }
   detach(self);
   return nullptr;
 }
@@ -180,7 +179,7 @@ bool spawn(Launch launch, size_t stackSize) {
   pthread_attr_setguardsize(&attributes, kGuardBytes);
   pthread_t id;
   bool started =
-      pthread_attr_setstacksize(&attributes, std::max(stackSize, kMinStackBytes) + Thread::kStackReserve) == 0 &&
+      pthread_attr_setstacksize(&attributes, std::max(stackSize, kMinStackBytes) + OsThread::kStackReserve) == 0 &&
       pthread_create(&id, &attributes, runThread, owned.get()) == 0;
   pthread_attr_destroy(&attributes);
   if (started) static_cast<void>(owned.release());
@@ -214,7 +213,7 @@ void adopt(Thread& self, Handle javaThread) {
 void detach(Thread& self) {
   if (self.javaThread != nullptr) endJavaThread(self);
   stack_t noSignalStack{nullptr, SS_DISABLE, 0};
-  if (currentSignalStack() == ThreadRecord::of(self).memory) sigaltstack(&noSignalStack, nullptr);
+  if (currentSignalStack() == self.os.faultMemory.signalStack) sigaltstack(&noSignalStack, nullptr);
   ThreadListLock lock(self);
   Thread::current_ = nullptr;
   discharge(self);

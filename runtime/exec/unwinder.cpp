@@ -72,7 +72,7 @@ bool catchInCompiledCode(Thread& self, const Frame& frame) {
   }
   if (site.handler == CodeSite::kNoHandler) {
     frame.forgetDiversion();
-    self.objectStack.top -= code.image.objectStackBytes;
+    self.stack.objectStack.top -= code.image.objectStackBytes;
     return false;
   }
   if (site.handler == CodeSite::kDeoptimize) {
@@ -87,9 +87,9 @@ bool catchInCompiledCode(Thread& self, const Frame& frame) {
 }  // namespace
 
 FrameLink* unwind(Thread& self) {
-  const FrameLink* top = self.lastFrame;
+  const FrameLink* top = self.stack.lastFrame;
   for (Frame frame = Frame::top(self);; frame = frame.caller()) {
-    self.lastFrame = frame.calleeLink();
+    self.stack.lastFrame = frame.calleeLink();
     bool stops = frame.kind() == Frame::Kind::Entry ||
                  (frame.kind() == Frame::Kind::Interpreted ? catchInInterpreter(self, frame, frame.calleeLink() == top)
                                                            : catchInCompiledCode(self, frame));
@@ -100,8 +100,9 @@ FrameLink* unwind(Thread& self) {
 bool releaseFrameLocks(Thread& self, InterpreterFrame& frame) {
   int released = 0;
   bool wereHeld = true;
-  for (; !self.frameLocks.empty() && self.frameLocks.back().frame == frame.rbp(); self.frameLocks.pop_back()) {
-    wereHeld &= monitors::exit(self, self.frameLocks.back().object);
+  for (; !self.stack.frameLocks.empty() && self.stack.frameLocks.back().frame == frame.rbp();
+       self.stack.frameLocks.pop_back()) {
+    wereHeld &= monitors::exit(self, self.stack.frameLocks.back().object);
     released++;
   }
   return wereHeld && released == (frame.method->isSynchronized() ? 1 : 0);

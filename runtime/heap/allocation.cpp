@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "runtime/base/rules.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
@@ -15,6 +16,7 @@ constexpr std::string_view kTooLong = "Requested array size exceeds VM limit";
 
 // Only the header is written. The caller fills the rest before its next safepoint.
 Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
+  possibleSafepoint();
   void* memory = self.tlab.top;
   if (bytes <= static_cast<size_t>(self.tlab.end - self.tlab.top)) {
     self.tlab.top += bytes;

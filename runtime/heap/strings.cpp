@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <mutex>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/mutex.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"
@@ -76,12 +76,12 @@ class InternTable {
     }
   }
 
-  std::mutex mutex_;
+  Mutex mutex_{LockRank::Tables};
   std::vector<Entry> entries_;
   size_t count_ = 0;
 };
 
-InternTable& internTable = *new InternTable;
+InternTable internTable;
 
 bool isAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return static_cast<uint8_t>(c) < 0x80; });

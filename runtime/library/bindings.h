@@ -19,7 +19,6 @@ void bindString();
 void bindSystem();
 void bindThread();
 void bindThrowable();
-void bindBytecodeVerifier();
 void bindUnsafe();
 
 // Starts the daemon that runs Java's signal handlers.

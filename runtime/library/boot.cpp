@@ -9,12 +9,12 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
-#include "runtime/code/tiering.h"
 #include "runtime/exec/thread_life.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
+#include "runtime/object/events.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/threads.h"
 
@@ -97,9 +97,8 @@ Settings& settings() {
 }
 
 Checked<> install() {
-  for (auto bind :
-       {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference, bindReflection,
-        bindString, bindSystem, bindThread, bindThrowable, bindUnsafe, bindBytecodeVerifier}) {
+  for (auto bind : {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference,
+                    bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
     bind();
   }
   if (flags::MaxFDLimit) raiseFileLimit();
@@ -163,7 +162,7 @@ void shutDown(Thread& self) {
     static_cast<void>(callStatic(self, shutdown.value(), "shutdown", "()V"));
   }
   self.pendingException = nullptr;
-  shutDownCompilers(self);
+  events::exiting.announce(self);
   collector->logAtExit();
 }
 

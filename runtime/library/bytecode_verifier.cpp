@@ -1,13 +1,9 @@
-// Runs the JDK's libverify on class files that are older than stack maps, and answers what it asks about them.
+// Answers what the JDK's libverify asks about a class that it verifies: see runtime/link/old_verifier.h.
 // Members are named by their index in the class, and strings are copies that JVM_ReleaseUTF frees.
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/bytecode/constant_pool.h"
-#include "runtime/library/bindings.h"
-#include "runtime/library/library.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/verification.h"
@@ -85,35 +81,7 @@ void handlerEntry(Thread&, Class* klass, jint index, jint entry, std::array<jint
   *row = {handler.start, handler.end, handler.target, handler.classIndex};
 }
 
-Result<void> verifyByInference(Thread& self, Class* klass) {
-  constexpr jboolean kAccepted = 1, kOutOfMemory = 2, kBadFormat = 3;
-  using Verify = jboolean (*)(JNIEnv*, jclass, char* message, jint size, jint majorVersion);
-  static const auto kVerify = []() -> Verify {
-    void* library = dlopen((settings().javaHome + "/lib/libverify.so").c_str(), RTLD_NOW);
-    return library != nullptr ? reinterpret_cast<Verify>(dlsym(library, "VerifyClassForMajorVersion")) : nullptr;
-  }();
-  if (kVerify == nullptr)
-    return raise(self, Error::Verify, "Could not load libverify.so for {}", klass->externalName());
-
-  HandleScope scope(self);
-  self.jniLocalFrames.push_back(self.handles.top);
-  auto* mirror = static_cast<jclass>(jni::newLocalReference(self, klass->mirror().get()));
-  std::string message(klass->name.size() + 1024, '\0');
-  jboolean outcome = [&] {
-    SafeScope safe(self);
-    return kVerify(jni::envOf(self), mirror, message.data(), static_cast<jint>(message.size()), klass->majorVersion);
-  }();
-  self.jniLocalFrames.pop_back();
-  if (self.hasException()) return Thrown{};
-  if (outcome == kAccepted) return {};
-  message.resize(std::strlen(message.c_str()));
-  if (outcome == kOutOfMemory) return raiseOutOfMemory(self, message);
-  return raiseMessage(self, outcome == kBadFormat ? Error::ClassFormat : Error::Verify, message);
-}
-
 }  // namespace
-
-void bindBytecodeVerifier() { verifyByInferenceHook = verifyByInference; }
 
 MOKA_EXPORT(JVM_GetCPClassNameUTF, poolClassName);
 MOKA_EXPORT(JVM_GetCPFieldClassNameUTF, memberClassName);

@@ -17,8 +17,8 @@
 
 namespace moka::jni {
 
-inline Thread& threadOf(JNIEnv* env) { return *reinterpret_cast<Thread*>(env); }
-inline JNIEnv* envOf(Thread& self) { return reinterpret_cast<JNIEnv*>(&self); }
+inline Thread& threadOf(JNIEnv* env) { return *reinterpret_cast<JniEnvironment*>(env)->thread; }
+inline JNIEnv* envOf(Thread& self) { return reinterpret_cast<JNIEnv*>(&self.jni); }
 inline Handle handleOf(jobject reference) { return Handle(reinterpret_cast<Object**>(reference)); }
 
 jobject newLocalReference(Thread& self, Object* object);

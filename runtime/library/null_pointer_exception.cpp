@@ -238,13 +238,16 @@ class NullMessage {
   OperandSources sources_;
 };
 
+// Says what was null at the top frame of the exception, or nothing if that cannot be told.
+std::string describeNull(Object* exception) {
+  NoSafepointScope still;
+  std::span<const TraceFrame> trace = backtraceOf(exception, still);
+  if (trace.empty() || trace[0].followsHidden || trace[0].method->kind != MethodKind::Bytecode) return "";
+  return NullMessage(*trace[0].method).at(trace[0].bci);
+}
+
 Result<Handle> getExtendedMessage(Thread& self, Handle exception) {
-  std::span<const TraceFrame> trace = backtraceOf(exception.get());
-  if (!flags::ShowCodeDetailsInExceptionMessages || trace.empty() || trace[0].followsHidden ||
-      trace[0].method->kind != MethodKind::Bytecode) {
-    return Handle();
-  }
-  std::string message = NullMessage(*trace[0].method).at(trace[0].bci);
+  std::string message = flags::ShowCodeDetailsInExceptionMessages ? describeNull(exception.get()) : "";
   return message.empty() ? Handle() : newString(self, message);
 }
 

@@ -4,8 +4,8 @@
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
-#include "runtime/code/tiering.h"
 #include "runtime/library/support.h"
+#include "runtime/object/events.h"
 
 namespace moka::library {
 namespace {
@@ -44,7 +44,7 @@ MOKA_C_EXPORT void JVM_BeforeHalt() {}
 
 MOKA_C_EXPORT void JVM_Halt(jint status) {
   RunningScope running(*Thread::current());
-  shutDownCompilers(*Thread::current());
+  events::exiting.announce(*Thread::current());
   collector->logAtExit();
   if (host::exitHook != nullptr) {
     SafeScope safe(*Thread::current());

@@ -25,18 +25,6 @@ struct ElementLayout {
 
 }  // namespace
 
-bool isHiddenFrame(const Method& method) {
-  return (method.has(Trait::Hidden) || method.holder->isHidden) && !flags::ShowHiddenFrames;
-}
-
-void captureFrames(JavaFrames frames, size_t limit, std::vector<TraceFrame>& trace) {
-  for (bool followsHidden = false; !frames.atEnd() && (limit == 0 || trace.size() < limit); frames.next()) {
-    bool isHidden = isHiddenFrame(*frames.method());
-    if (!isHidden) trace.push_back({frames.method(), static_cast<uint16_t>(std::max(frames.bci(), 0)), followsHidden});
-    followsHidden = isHidden;
-  }
-}
-
 std::vector<TraceFrame> captureFramesOf(Thread& thread, size_t limit, RootScope& roots) {
   std::vector<TraceFrame> trace;
   captureFrames(JavaFrames(thread), limit, trace);

@@ -9,7 +9,7 @@
 #include "runtime/link/loader.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/monitors.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {
@@ -57,7 +57,7 @@ Result<Handle> dumpThreads(Thread& self, Unused /*threadClass*/, Handle threadAr
     for (int32_t i = 0; i < count; i++) {
       if (Object* object = heap::loadElement(threadArray.get(), i)) subjects[i] = threads::of(object);
     }
-    StopThreads stopped(self, subjects);
+    StopThreads stopped(self, lock, subjects);
     for (int32_t i = 0; i < count; i++) {
       if (subjects[i] != nullptr) traces[i] = captureFramesOf(*subjects[i], 0, roots);
     }

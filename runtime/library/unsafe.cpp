@@ -180,9 +180,9 @@ bool closeScope(Thread& self) {
   std::unordered_set<Thread*> seenOutside = {&self};
   for (;;) {
     {
-      StopTheWorld stopped(self);
+      StopTheWorld world(self);
       bool anyInside = false;
-      for (Thread* thread : threads::all()) {
+      for (Thread* thread : threads::all(world)) {
         if (seenOutside.contains(thread)) continue;
         Frame top = Frame::top(*thread);
         if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never && !top.willDeoptimize()) {

@@ -1,9 +1,9 @@
 // Array classes (JVMS 5.3.3), which belong to the group and loader of their element.
 #include <algorithm>
 #include <bit>
-#include <mutex>
 #include <vector>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/link/derivation.h"
@@ -22,7 +22,7 @@ namespace {
 // Each supertype of an array's innermost element needs an array class for each dimension.
 constexpr size_t kMaxArraysOfSupertypes = 4096;
 
-std::mutex arrayMutex;
+Mutex arrayMutex{LockRank::Linking};
 
 // The direct supertypes of an array, besides Object.
 Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {

@@ -31,6 +31,7 @@ void* (*openJar)(const char* path, char** error);
 void* (*findInJar)(void* jar, const char* name, int32_t* size, int32_t* nameLength);
 uint8_t (*readFromJar)(void* jar, void* entry, uint8_t* buffer, char* name);
 
+std::string openedHome;
 std::vector<PathEntry> pathEntries;
 Mutex appendedPackagesMutex(LockRank::Leaf);
 // For each package that has been loaded from the appended path, the folder or jar that gave its first class.
@@ -100,6 +101,7 @@ Checked<> open(const std::string& javaHome) {
     return Problem{dlerror()};
   }
   std::string path = javaHome + "/lib/modules";
+  openedHome = javaHome;
   int32_t error = 0;
   image = openImage(path.c_str(), &error);
   if (image == nullptr) return problem("cannot open the runtime image {}", path);
@@ -132,5 +134,7 @@ std::string sourceOfAppendedPackage(std::string_view package) {
   auto found = appendedPackages.find(package);
   return found != appendedPackages.end() ? found->second : "";
 }
+
+const std::string& javaHome() { return openedHome; }
 
 }  // namespace moka::boot_image

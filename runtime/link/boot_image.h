@@ -19,6 +19,9 @@ void patchModule(std::string_view module, std::string_view path);
 void appendPath(std::string_view path);
 void forgetPaths();
 
+// The JDK whose image is open.
+const std::string& javaHome();
+
 struct ClassFile {
   Bytes bytes;  // Empty if there is no such class.
   std::string source;

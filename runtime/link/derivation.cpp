@@ -270,7 +270,8 @@ Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain, Han
 
 Result<void> makeEarlyMirrors(Thread& self) {
   canMakeMirrors = true;
-  for (Class* klass : allClasses()) MOKA_TRY(makeMirror(self, klass));
+  std::vector<Class*> bootClasses = ClassGroup::allClasses(NoSafepointScope());  // These are never unloaded.
+  for (Class* klass : bootClasses) MOKA_TRY(makeMirror(self, klass));
   return {};
 }
 

@@ -17,7 +17,7 @@ Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain = {}
 // Classes get their mirror as they are made, but for those that come before java.lang.Class itself.
 Result<void> makeEarlyMirrors(Thread& self);
 
-// Lists a class for allClasses(), once it is sure to be the one of its name.
+// Lists a class for ClassGroup::allClasses(), once it is sure to be the one of its name.
 void announceClass(Class* klass, std::string_view source);
 
 inline std::string_view packageNameOf(std::string_view className) {

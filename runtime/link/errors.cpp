@@ -6,6 +6,7 @@
 #include "runtime/heap/allocation.h"
 #include "runtime/heap/strings.h"
 #include "runtime/link/access.h"
+#include "runtime/link/backtrace_capture.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
@@ -62,7 +63,7 @@ Result<Handle> makeWithoutConstructor(Thread& self, Error error, std::string_vie
     Handle text = MOKA_TRY(newString(self, message));
     heap::store(exception.get(), offsets.Throwable_detailMessage, text.get());
   }
-  if (withTrace) MOKA_TRY(fillInStackTraceHook(self, exception));
+  if (withTrace) MOKA_TRY(recordBacktrace(self, exception));
   return exception;
 }
 

@@ -18,7 +18,4 @@ Thrown raiseNotImplemented(Thread& self, Class* receiver, Class* interface);
 // Initialises the classes of the commonest errors and makes the reserve errors. Called once System.initPhase1 has run.
 Result<void> prepareErrors(Thread& self);
 
-// Records the current stack in a Throwable. The library, which knows the format, sets this.
-inline Result<void> (*fillInStackTraceHook)(Thread& self, Handle throwable);
-
 }  // namespace moka

@@ -18,7 +18,7 @@ constexpr int kMaxCauses = 16;  // Causes may form a cycle.
 
 Result<Handle> copyWithoutForeignFrames(Thread& self, Handle error, Class* keeper, int causesLeft) {
   std::vector<TraceFrame> kept;
-  for (const TraceFrame& frame : backtraceOf(error.get())) {
+  for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(error.get(), still)) {
     ClassGroup* group = frame.method->holder->group;
     if (!group->mayUnload || group == keeper->group || group == keeper->loader) kept.push_back(frame);
   }
@@ -53,11 +53,6 @@ Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell) {
   if (message == nullptr || !first->klass()->loader->isBoot()) return raise(self, first);
   Object* cause = heap::load(first.get(), offsets.Throwable_cause);
   return raiseMessage(self, first->klass(), toUtf8(message), self.handle(cause != first.get() ? cause : nullptr));
-}
-
-std::mutex& resolutionMutex() {
-  static std::mutex mutex;
-  return mutex;
 }
 
 }  // namespace moka

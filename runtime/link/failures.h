@@ -2,8 +2,7 @@
 // threads and for ever.
 #pragma once
 
-#include <mutex>
-
+#include "runtime/base/mutex.h"
 #include "runtime/base/result.h"
 #include "runtime/link/errors.h"
 #include "runtime/object/class_group.h"
@@ -17,8 +16,8 @@ Handle errorToRemember(Thread& self, Handle error, Class* keeper);
 // `cell` is the address that would have held the result.
 Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell);
 
-// Held to decide an outcome. No holder reaches a safepoint.
-std::mutex& resolutionMutex();
+// Held to decide an outcome.
+inline constinit Mutex resolutionMutex{LockRank::Resolution};
 
 // On success the reference is resolved, by `publish` or by another thread.
 template <typename IsResolved, typename Resolve, typename Publish>
@@ -29,7 +28,7 @@ Result<void> resolveOnce(Thread& self, Class* from, const void* cell, IsResolved
   auto result = resolve();
   if (!result && !pendingExceptionIs(self, Error::Linkage)) return Thrown{};
   Handle error = result ? Handle() : errorToRemember(self, self.handle(self.pendingException), from);
-  if (std::lock_guard lock(resolutionMutex()); !isResolved() && !from->group->failureAt(cell)) {
+  if (std::lock_guard lock(resolutionMutex); !isResolved() && !from->group->failureAt(cell)) {
     if (result) {
       publish(result.value());
       return {};

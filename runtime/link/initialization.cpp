@@ -5,10 +5,11 @@
 
 #include "runtime/base/counters.h"
 #include "runtime/base/log.h"
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/assumptions.h"
+#include "runtime/code/class_tree.h"
 #include "runtime/code/dispatch_tables.h"
-#include "runtime/code/tiering.h"
 #include "runtime/heap/strings.h"
 #include "runtime/heap/values.h"
 #include "runtime/link/constants.h"
@@ -21,6 +22,7 @@
 #include "runtime/link/metaspace.h"
 #include "runtime/link/stack_room.h"
 #include "runtime/link/verification.h"
+#include "runtime/object/events.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/safepoint.h"
@@ -29,16 +31,16 @@ namespace moka {
 namespace {
 
 // Guards each change of a linked class's state, and its initializer.
-std::mutex stateMutex;
+Mutex stateMutex{LockRank::Leaf};
 // An initialiser may start any number of others, whose ends must not wake all who wait for it.
-auto& waiters = *new std::multimap<Class*, std::condition_variable*>;
+std::multimap<Class*, std::condition_variable_any*> waiters;
 
 // Waits for any other initialising thread, and returns the state then. Linked means that the class is now ours.
 ClassState claim(Thread& self, Class* klass) {
   SafeScope safe(self);
   std::unique_lock lock(stateMutex);
   while (klass->state == ClassState::Initializing && klass->initializer != &self) {
-    std::condition_variable finished;
+    std::condition_variable_any finished;
     auto waiter = waiters.emplace(klass, &finished);
     finished.wait(lock);
     waiters.erase(waiter);
@@ -56,6 +58,14 @@ void finish(Class* klass, ClassState state) {
   klass->initializer = nullptr;
   klass->state = state;
   for (auto [waiter, end] = waiters.equal_range(klass); waiter != end; ++waiter) waiter->second->notify_one();
+}
+
+// Several threads may link one class at once. The first to come here does the work.
+void enterHierarchy(Class* klass) {
+  std::lock_guard lock(hierarchyMutex);
+  if (klass->isInHierarchy) return;
+  fillDispatchTables(klass);
+  addToClassTree(klass);
 }
 
 Result<void> setConstantFields(Thread& self, Class* klass) {
@@ -116,11 +126,12 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
   findRewrittenFinalFields(klass);
   metaspace::Claim room;
   MOKA_TRY(room.takeForTables(self, boundOnDispatchTables(klass)));
-  addToHierarchy(self, klass);
+  enterHierarchy(klass);
+  invalidateCodeContradictedBy(self, klass);
   MOKA_TRY(constrainOverrides(self, klass));
   ClassState loaded = ClassState::Loaded;
   bool isFirst = klass->state.compare_exchange_strong(loaded, ClassState::Linked);
-  if (isFirst && onClassLinked != nullptr) onClassLinked(*klass);
+  if (isFirst) events::classLinked.announce(*klass);
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <alloca.h>
 
+#include "runtime/base/rules.h"
 #include "runtime/base/x86/float_mode.h"
 #include "runtime/code/dispatch_tables.h"
 #include "runtime/code/stubs.h"
@@ -14,6 +15,7 @@ namespace moka {
 
 Result<Value> callMethod(Thread& self, Method* method, std::span<const Value> arguments) {
   if (self.isQuiet) return Thrown{};
+  possibleSafepoint();
   self.pendingException = nullptr;  // Native code often calls with one pending, to ask it for its message.
   auto* slots = static_cast<Slot*>(alloca((method->argumentSlots + 1) * sizeof(Slot)));
   Slot* first = slots + method->argumentSlots;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/heap/strings.h"
 #include "runtime/link/access.h"
@@ -70,8 +71,8 @@ Loader::~Loader() {
 }
 
 Loader& Loader::boot() {
-  static auto* loader = new Loader(true);
-  return *loader;
+  static Loader loader(true);
+  return loader;
 }
 
 Loader& Loader::of(Object* classLoader) {
@@ -79,7 +80,7 @@ Loader& Loader::of(Object* classLoader) {
   auto& cell = classLoader->at<std::atomic<Loader*>>(offsets.ClassLoader_vmLoader);
   if (Loader* known = cell.load()) return *known;
 
-  static std::mutex creation;
+  static Mutex creation{LockRank::Linking};
   std::lock_guard lock(creation);
   if (cell.load() == nullptr) {
     Class* klass = classLoader->klass();
@@ -104,7 +105,7 @@ Class* Loader::findLoaded(std::string_view name) {
 }
 
 Result<Class*> Loader::record(Thread& self, Class* klass) {
-  std::unique_lock constraints(loaderConstraintMutex());
+  std::unique_lock constraints(loaderConstraintMutex);
   if (Class* known = findLoaded(klass->name)) return known;
   if (Class* other = admitClass(*this, klass)) {
     constraints.unlock();

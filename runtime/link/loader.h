@@ -1,10 +1,10 @@
 // Class loaders, and the loading and defining of classes (JVMS 5.3).
 #pragma once
 
-#include <mutex>
 #include <string>
 #include <unordered_map>
 
+#include "runtime/base/mutex.h"
 #include "runtime/base/result.h"
 #include "runtime/object/class_group.h"
 
@@ -43,7 +43,7 @@ class Loader : public ClassGroup {
  private:
   explicit Loader(bool isBuiltIn) : ClassGroup(!isBuiltIn), isBuiltIn_(isBuiltIn) {}
 
-  std::mutex mutex_;
+  Mutex mutex_{LockRank::Leaf};
   std::unordered_map<std::string_view, Class*> classes_;
   Object** objectSlot_ = nullptr;
   bool isPlatform_ = false;
@@ -77,7 +77,5 @@ struct ClassDefinition {
   bool isPrivileged = false;
 };
 Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& definition);
-
-inline std::vector<Class*> allClasses() { return ClassGroup::allClasses(); }
 
 }  // namespace moka

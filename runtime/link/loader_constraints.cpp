@@ -9,6 +9,7 @@
 #include "runtime/link/access.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/loader.h"
+#include "runtime/object/events.h"
 
 namespace moka {
 namespace {
@@ -21,7 +22,7 @@ struct Constraint {
 
 // Any number of loaders may each have a class of the same name.
 using ConstraintsByLoader = std::unordered_map<Loader*, std::shared_ptr<Constraint>>;
-auto& constraints = *new std::map<std::string, ConstraintsByLoader, std::less<>>;
+std::map<std::string, ConstraintsByLoader, std::less<>> constraints;
 
 std::shared_ptr<Constraint> constraintOn(ConstraintsByLoader& named, Loader& loader, Class* loaded) {
   std::shared_ptr<Constraint>& constraint = named[&loader];
@@ -31,7 +32,7 @@ std::shared_ptr<Constraint> constraintOn(ConstraintsByLoader& named, Loader& loa
 }
 
 bool constrain(Loader& first, Loader& second, std::string_view name) {
-  std::lock_guard lock(loaderConstraintMutex());
+  std::lock_guard lock(loaderConstraintMutex);
   Class* firstClass = first.findLoaded(name);
   Class* secondClass = second.findLoaded(name);
   if (firstClass != nullptr && secondClass != nullptr) return firstClass == secondClass;
@@ -89,6 +90,22 @@ Result<void> constrainOverride(Thread& self, Class* klass, const Method& selecte
   });
 }
 
+// Forgets the loaders and classes that a full collection did not reach.
+void forgetUnloadingLoaders(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
+  for (auto& [name, named] : constraints) {
+    std::erase_if(named, [](const auto& entry) { return !entry.first->isReached; });
+    for (auto& [loader, constraint] : named) constraint->loaders.clear();
+    for (auto& [loader, constraint] : named) {
+      constraint->loaders.push_back(loader);
+      if (constraint->klass != nullptr && !constraint->klass->group->isReached) constraint->klass = nullptr;
+    }
+    std::erase_if(named, [](const auto& entry) { return entry.second->loaders.size() < 2; });
+  }
+  std::erase_if(constraints, [](const auto& entry) { return entry.second.empty(); });
+}
+
+const Subscription kOnUnloading(events::classesUnloading, forgetUnloadingLoaders);
+
 }  // namespace
 
 Result<void> constrainAccess(Thread& self, Class* from, const Field& field) {
@@ -117,11 +134,6 @@ Result<void> constrainOverrides(Thread& self, Class* klass) {
   return {};
 }
 
-std::mutex& loaderConstraintMutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 Class* admitClass(Loader& loader, Class* klass) {
   auto named = constraints.find(klass->name);
   if (named == constraints.end()) return nullptr;
@@ -130,19 +142,6 @@ Class* admitClass(Loader& loader, Class* klass) {
   Class*& demanded = found->second->klass;
   if (demanded == nullptr) demanded = klass;
   return demanded != klass ? demanded : nullptr;
-}
-
-void purgeLoaderConstraints() {
-  for (auto& [name, named] : constraints) {
-    std::erase_if(named, [](const auto& entry) { return !entry.first->isReached; });
-    for (auto& [loader, constraint] : named) constraint->loaders.clear();
-    for (auto& [loader, constraint] : named) {
-      constraint->loaders.push_back(loader);
-      if (constraint->klass != nullptr && !constraint->klass->group->isReached) constraint->klass = nullptr;
-    }
-    std::erase_if(named, [](const auto& entry) { return entry.second->loaders.size() < 2; });
-  }
-  std::erase_if(constraints, [](const auto& entry) { return entry.second.empty(); });
 }
 
 }  // namespace moka

@@ -2,6 +2,7 @@
 // same class by each name in it. None of these loads a class.
 #pragma once
 
+#include "runtime/base/mutex.h"
 #include "runtime/base/result.h"
 #include "runtime/object/method.h"
 
@@ -14,13 +15,10 @@ Result<void> constrainCall(Thread& self, Class* from, const Method& method);
 Result<void> constrainOverrides(Thread& self, Class* klass);
 
 // Held while a name gets its class in a loader.
-std::mutex& loaderConstraintMutex();
+inline constinit Mutex loaderConstraintMutex{LockRank::LoaderConstraints};
 
 // With that mutex: notes that the loader is about to record the class. Returns null, or the other class that a
 // constraint demands for the name.
 Class* admitClass(Loader& loader, Class* klass);
-
-// Forgets the loaders and classes that a full collection did not reach.
-void purgeLoaderConstraints();
 
 }  // namespace moka

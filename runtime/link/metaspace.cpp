@@ -1,10 +1,10 @@
 #include "runtime/link/metaspace.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "runtime/base/flags.h"
 #include "runtime/base/low_memory.h"
+#include "runtime/base/mutex.h"
 #include "runtime/link/errors.h"
 
 namespace moka::metaspace {
@@ -18,7 +18,7 @@ constexpr size_t kMarginAfterRunning = size_t{32} << 20;
 
 std::atomic<size_t> reclaimableAfterUnloading = 0;
 
-std::mutex claimMutex;
+Mutex claimMutex{LockRank::Tables};
 size_t claimedBytes = 0;
 
 size_t usualMetadataOf(size_t fileBytes) { return 4 * fileBytes; }

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/code/interpreter_entries.h"
@@ -92,7 +93,7 @@ Bytes bootstrapEntry(Class* from, int number) {
 
 Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
   // A dynamic constant can be its own argument.
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.realStackLimit) return raiseStackOverflow(self);
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.os.realStackLimit) return raiseStackOverflow(self);
   const ConstantPool& pool = *from->pool;
   ByteReader in(bootstrapEntry(from, pool.first(index)));
   Bootstrap bootstrap;
@@ -144,8 +145,8 @@ Method* findSignaturePolymorphic(Class* klass, std::string_view name) {
 }
 
 Method* invokePrimitive(std::string_view name, std::string_view descriptor) {
-  static std::mutex mutex;
-  static auto& made = *new std::unordered_map<std::string, Method*>;
+  static Mutex mutex{LockRank::Linking};
+  static std::unordered_map<std::string, Method*> made;
   for (auto [primitiveName, kind] : kPrimitives) {
     if (name != primitiveName) continue;
     std::string erased = erase(descriptor);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/descriptor.h"
+#include "runtime/object/events.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/identity_hash.h"
@@ -13,11 +15,11 @@
 namespace moka::modules {
 namespace {
 
-// Guards every Module and Package, and each loader's table of them. No holder reaches a safepoint.
-std::mutex mutex;
+// Guards every Module and Package, and each loader's table of them.
+Mutex mutex{LockRank::Linking};
 
 // Only a named module reads others, or exports to them.
-auto& namedModules = *new std::vector<Module*>;
+std::vector<Module*> namedModules;
 
 Module* addModule(Loader& loader, std::string name) {
   Module* module = loader.modules.emplace_back(new Module);
@@ -83,6 +85,22 @@ std::string describe(const Module& module) {
   Object* object = Handle(module.objectSlot).get();
   return fmt::format("unnamed module @0x{:x}", object != nullptr ? identityHash(*Thread::current(), object) : 0);
 }
+
+// Forgets the modules of the loaders that a full collection did not reach.
+void forgetUnloadingModules(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
+  auto isUnloading = [](const Module* module) { return !module->loader->isReached; };
+  std::erase_if(namedModules, isUnloading);
+  std::unordered_set<Loader*> loaders;
+  for (Module* module : namedModules) {
+    std::erase_if(module->reads, isUnloading);
+    loaders.insert(module->loader);
+  }
+  for (Loader* loader : loaders) {
+    for (auto& [name, package] : loader->packages) std::erase_if(package->exportedTo, isUnloading);
+  }
+}
+
+const Subscription kOnUnloading(events::classesUnloading, forgetUnloadingModules);
 
 }  // namespace
 
@@ -162,7 +180,8 @@ std::string define(Object* moduleObject, Module description, const std::vector<s
     tie(module, moduleObject);
   }
   if (isBase) {
-    for (Class* klass : allClasses()) heap::store(klass->mirror().get(), offsets.Class_module, moduleObject);
+    for (NoSafepointScope still; Class * klass : ClassGroup::allClasses(still))
+      heap::store(klass->mirror().get(), offsets.Class_module, moduleObject);
   }
   return "";
 }
@@ -200,19 +219,6 @@ bool exportToAll(Module& from, std::string_view packageName) {
   Package* package = ownPackage(from, packageName);
   if (package != nullptr) package->exportedToAll = true;
   return package != nullptr;
-}
-
-void purge() {
-  auto isUnloading = [](const Module* module) { return !module->loader->isReached; };
-  std::erase_if(namedModules, isUnloading);
-  std::unordered_set<Loader*> loaders;
-  for (Module* module : namedModules) {
-    std::erase_if(module->reads, isUnloading);
-    loaders.insert(module->loader);
-  }
-  for (Loader* loader : loaders) {
-    for (auto& [name, package] : loader->packages) std::erase_if(package->exportedTo, isUnloading);
-  }
 }
 
 std::vector<Package*> loadedBootPackages() {

@@ -60,9 +60,6 @@ void addRead(Module& from, Module* to);
 bool addExport(Module& from, std::string_view packageName, Module* to);
 bool exportToAll(Module& from, std::string_view packageName);
 
-// Forgets the modules of the loaders that a full collection did not reach.
-void purge();
-
 // The boot loader's packages from which a class has been loaded.
 std::vector<Package*> loadedBootPackages();
 

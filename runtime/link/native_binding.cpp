@@ -13,7 +13,7 @@ struct Binding {
   NativeInvoker invoker;
 };
 
-auto& bindings = *new std::unordered_map<std::string, std::vector<Binding>>;
+std::unordered_map<std::string, std::vector<Binding>> bindings;
 
 }  // namespace
 

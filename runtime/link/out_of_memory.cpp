@@ -10,7 +10,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/text.h"
-#include "runtime/code/tiering.h"
+#include "runtime/object/events.h"
 #include "runtime/thread/safepoint.h"
 
 namespace moka {
@@ -33,7 +33,7 @@ void reportOutOfMemory(std::string_view message) {
                 fmt::format("# java.lang.OutOfMemoryError: {}\n# Executing /bin/sh -c \"{}\"\n", message, command));
     if (std::system(command.c_str()) < 0) std::perror("cannot run the command of -XX:OnOutOfMemoryError");
   }
-  if (endsProcess) shutDownCompilers(self);
+  if (endsProcess) events::exiting.announce(self);
   if (flags::CrashOnOutOfMemoryError) fatal(fmt::format("Aborting due to java.lang.OutOfMemoryError: {}", message));
   if (flags::ExitOnOutOfMemoryError) {
     host::print(stdout, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));

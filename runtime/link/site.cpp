@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
@@ -21,14 +22,14 @@ namespace moka {
 namespace {
 
 // Held to prepare a method, and to fill a site.
-std::mutex publicationMutex;
+Mutex publicationMutex{LockRank::Linking};
 
 bool hasSite(Instruction instruction) {
   return instruction.info().has(BytecodeInfo::kUsesPool) && instruction.opcode() > Bytecode::ldc2_w;
 }
 
 // What linking found, before it is published in the Site.
-struct Target {
+struct Resolved {
   Class* klass = nullptr;
   Field* field = nullptr;
   Method* method = nullptr;
@@ -37,7 +38,7 @@ struct Target {
   Handle appendix;
 };
 
-Result<Target> linkField(Thread& self, Method& caller, Instruction instruction) {
+Result<Resolved> linkField(Thread& self, Method& caller, Instruction instruction) {
   Class* from = caller.holder;
   Bytecode opcode = instruction.opcode();
   Field* field = MOKA_TRY(resolveField(self, from, instruction.poolIndex()));
@@ -61,24 +62,24 @@ Result<Target> linkField(Thread& self, Method& caller, Instruction instruction) 
           from->externalName(), field->name, caller.name, isStatic ? "<clinit>" : "<init>");
     }
   }
-  Target target;
+  Resolved target;
   target.klass = field->holder;
   target.field = field;
   return target;
 }
 
-Result<Target> linkInvoker(Thread& self, Invoker invoker) {
+Result<Resolved> linkInvoker(Thread& self, Invoker invoker) {
   keepLoaded(self, invoker.method->holder);
   MOKA_TRY(ensureInitialized(self, invoker.method->holder));
   MOKA_TRY(metaspace::checkRoomToRun(self));
-  Target target;
+  Resolved target;
   target.klass = invoker.method->holder;
   target.method = invoker.method;
   target.appendix = invoker.appendix;
   return target;
 }
 
-Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
+Result<Resolved> linkCall(Thread& self, Class* from, Instruction instruction) {
   Bytecode opcode = instruction.opcode();
   int index = instruction.poolIndex();
   Class* named = MOKA_TRY(resolveClass(self, from, from->pool->classIndex(index)));
@@ -100,7 +101,7 @@ Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
                  method->externalName());
   }
 
-  Target target;
+  Resolved target;
   target.method = method;
   target.klass = method->holder;
   if (opcode == Bytecode::invokespecial) {
@@ -121,8 +122,8 @@ Result<Target> linkCall(Thread& self, Class* from, Instruction instruction) {
   return target;
 }
 
-Result<Target> linkType(Thread& self, Class* from, Instruction instruction) {
-  Target target;
+Result<Resolved> linkType(Thread& self, Class* from, Instruction instruction) {
+  Resolved target;
   target.klass = MOKA_TRY(resolveClass(self, from, instruction.poolIndex()));
   if (instruction.opcode() == Bytecode::anewarray) target.klass = MOKA_TRY(arrayClassOf(self, target.klass));
   if (instruction.opcode() == Bytecode::new_ && target.klass->isAbstract()) {
@@ -131,7 +132,7 @@ Result<Target> linkType(Thread& self, Class* from, Instruction instruction) {
   return target;
 }
 
-void publish(Class* from, Instruction instruction, const Target& target, Site& site) {
+void publish(Class* from, Instruction instruction, const Resolved& target, Site& site) {
   std::lock_guard lock(publicationMutex);
   if (site.state != SiteState::Unlinked) return;
   site.klass = target.klass;
@@ -158,10 +159,10 @@ void publish(Class* from, Instruction instruction, const Target& target, Site& s
 
 Result<void> link(Thread& self, Method& method, Instruction instruction, Site& site) {
   Class* from = method.holder;
-  auto publishTarget = [&](const Target& target) { publish(from, instruction, target, site); };
+  auto publishTarget = [&](const Resolved& target) { publish(from, instruction, target, site); };
   if (instruction.opcode() == Bytecode::invokedynamic) {
     auto isLinked = [&] { return site.state != SiteState::Unlinked; };
-    auto bootstrap = [&]() -> Result<Target> {
+    auto bootstrap = [&]() -> Result<Resolved> {
       return linkInvoker(self, MOKA_TRY(linkCallSite(self, from, instruction.poolIndex())));
     };
     return resolveOnce(self, from, &site, isLinked, bootstrap, publishTarget);

@@ -7,7 +7,7 @@ namespace moka {
 
 inline Result<void> checkStackRoom(Thread& self) {
   auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (here < self.realStackLimit - Thread::kStackReserve / 2) return raiseStackOverflow(self);
+  if (here < self.os.realStackLimit - OsThread::kStackReserve / 2) return raiseStackOverflow(self);
   return {};
 }
 

@@ -7,12 +7,10 @@
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/code_sweeper.h"
 #include "runtime/code/frame.h"
-#include "runtime/code/tiering.h"
-#include "runtime/link/loader_constraints.h"
+#include "runtime/link/loader.h"
 #include "runtime/link/metaspace.h"
-#include "runtime/link/modules.h"
 #include "runtime/object/backtrace.h"
-#include "runtime/object/profile.h"
+#include "runtime/object/events.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/threads.h"
 
@@ -21,14 +19,10 @@ namespace {
 
 std::atomic<size_t> unloadedClasses = 0;
 
-void unload(std::span<ClassGroup* const> groups) {
+void unload(const WorldStopped& world, std::span<ClassGroup* const> groups) {
   std::vector<Class*> dead;
-  for (ClassGroup* group : groups) dead.insert(dead.end(), group->classes().begin(), group->classes().end());
-  if (tiering != nullptr) tiering->onUnloading(dead);
-  removeFromHierarchy(dead);
-  purgeProfiles();
-  purgeLoaderConstraints();
-  modules::purge();
+  for (ClassGroup* group : groups) std::ranges::copy(group->classes(world), std::back_inserter(dead));
+  events::classesUnloading.announce(world, dead);
   for (Class* klass : dead) {
     if (klass->pool == nullptr) continue;
     if (log::enabled(log::Tag::ClassUnload)) {
@@ -38,24 +32,24 @@ void unload(std::span<ClassGroup* const> groups) {
     for (Method& method : klass->methods) delete method.cachedLiveness.load();
   }
   size_t metadataBytes = Arena::totalBytes();
-  ClassGroup::deleteUnreached();
+  ClassGroup::deleteUnreached(world);
   counters::unloadedBytes.add(static_cast<int64_t>(metadataBytes - Arena::totalBytes()));
   Arena::returnFreePages();
 }
 
 }  // namespace
 
-ClassTracer::ClassTracer() {
-  for (ClassGroup* group : ClassGroup::all()) {
+ClassTracer::ClassTracer(const WorldStopped& world) : world_(world) {
+  for (ClassGroup* group : ClassGroup::all(world)) {
     group->isReached = !group->mayUnload;
     if (group->isBeingDefined) reach(group);
   }
-  findRunningCode();
-  for (CompiledMethod* code : installedCode()) {
+  findRunningCode(world);
+  for (CompiledMethod* code : installedCode(world)) {
     if (code->hasFrames) reach(code->references);
   }
   for (CodeReferences* references : CompilationScope::inProgress()) reach(*references);
-  for (Thread* thread : threads::all()) {
+  for (Thread* thread : threads::all(world)) {
     for (JavaFrames frames(*thread); !frames.atEnd(); frames.next()) reach(frames.method()->holder->group);
   }
 }
@@ -75,7 +69,8 @@ bool ClassTracer::trace(Object* object) {
   if (klass->kind == ClassKind::Mirror) {
     reach(classOfMirror(object)->group);
   } else if (klass->isSubtypeOf(classes.Throwable)) {
-    for (const TraceFrame& frame : backtraceOf(object)) reach(frame.method->holder->group);
+    for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(object, still))
+      reach(frame.method->holder->group);
   } else if (klass->isSubtypeOf(classes.ClassLoader)) {
     if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) reach(loader);
   } else {
@@ -90,17 +85,17 @@ void ClassTracer::visitNewRoots(RootVisitor& visitor) {
 }
 
 void ClassTracer::finish(IsMarked isMarked, const void* marks) {
-  for (CompiledMethod* code : installedCode()) {
+  for (CompiledMethod* code : installedCode(world_)) {
     const CodeReferences& references = code->references;
     if (!std::ranges::all_of(references.groups, &ClassGroup::isReached) ||
         !std::ranges::all_of(references.objects, [&](Object** slot) { return isMarked(marks, *slot); })) {
       code->isInvalid = true;
     }
   }
-  freeObsoleteCode();
-  std::vector<ClassGroup*> unreached = ClassGroup::all();
+  freeObsoleteCode(world_);
+  std::vector<ClassGroup*> unreached = ClassGroup::all(world_);
   std::erase_if(unreached, [](ClassGroup* group) { return group->isReached; });
-  if (!unreached.empty()) unload(unreached);
+  if (!unreached.empty()) unload(world_, unreached);
   metaspace::afterUnloading();
 }
 

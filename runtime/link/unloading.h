@@ -18,7 +18,7 @@ class ClassTracer {
  public:
   using IsMarked = bool (*)(const void* marks, const Object* object);
 
-  ClassTracer();
+  explicit ClassTracer(const WorldStopped& world);
 
   // For each marked object whose class has `leadsToClasses`. True if other instances of its class can add nothing.
   bool trace(Object* object);
@@ -34,6 +34,7 @@ class ClassTracer {
   void reach(ClassGroup* group);
   void reach(const CodeReferences& references);
 
+  const WorldStopped& world_;
   std::vector<ClassGroup*> newGroups_;
   std::vector<Object**> newSlots_;
 };

@@ -6,6 +6,7 @@
 #include "runtime/classfile/verifier.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/loader.h"
+#include "runtime/link/old_verifier.h"
 #include "runtime/link/resolution.h"
 
 namespace moka {
@@ -64,7 +65,7 @@ Verdict checkTypes(Thread& self, Class* klass) {
 
 // Subroutines may be nested too deeply for the collector's analysis, which must not fail later.
 Result<void> verifyByInference(Thread& self, Class* klass) {
-  MOKA_TRY(verifyByInferenceHook(self, klass));
+  MOKA_TRY(runLibverify(self, klass));
   for (Method& method : klass->methods) {
     if (method.callsSubroutines() && method.tryLiveness() == nullptr) {
       return raise(self, Error::Verify, "The subroutines of '{}' are too complex", method.externalName());

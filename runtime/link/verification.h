@@ -16,7 +16,4 @@ std::string nameForVerifiers(const Class* klass);
 // May load classes. Throws VerifyError or ClassFormatError.
 Result<void> verify(Thread& self, Class* klass);
 
-// Runs libverify, which speaks JNI, so the library sets this.
-inline Result<void> (*verifyByInferenceHook)(Thread& self, Class* klass);
-
 }  // namespace moka

@@ -1,6 +1,7 @@
 // A Throwable's backtrace: a long[] of TraceFrame, youngest first. The Throwable keeps those methods loaded.
 #pragma once
 
+#include "runtime/base/rules.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/method.h"
 #include "runtime/object/well_known.h"
@@ -14,8 +15,8 @@ struct TraceFrame {
 };
 static_assert(sizeof(TraceFrame) == sizeof(int64_t));
 
-// Valid until the next safepoint.
-inline std::span<const TraceFrame> backtraceOf(Object* throwable) {
+// The result points into the heap, and so lasts only as long as the scope.
+inline std::span<const TraceFrame> backtraceOf(Object* throwable, const NoSafepointScope& /*still*/) {
   Object* array = heap::load(throwable, offsets.Throwable_backtrace);
   if (array == nullptr) return {};
   return {array->elements<TraceFrame>(), static_cast<size_t>(array->length())};

@@ -135,7 +135,7 @@ struct Class {
   Thread* initializer;
   Low<Object*> initializationError;
 
-  // The linked subtypes, guarded by hierarchyMutex(). An interface extends Object, and is no implementor.
+  // The linked subtypes, guarded by hierarchyMutex. An interface extends Object, and is no implementor.
   bool isInHierarchy;
   Low<Class> firstSubclass;
   Low<Class> nextSibling;

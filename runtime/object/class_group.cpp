@@ -1,17 +1,18 @@
 #include "runtime/object/class_group.h"
 
 #include "runtime/base/flags.h"
+#include "runtime/base/mutex.h"
 
 namespace moka {
 namespace {
 
 // Guards the list, and the private members of all groups.
-std::mutex mutex;
+Mutex mutex{LockRank::ClassGroups};
 std::atomic<size_t> addedClasses = 0;
 
 std::vector<ClassGroup*>& groups() {
-  static auto* list = new std::vector<ClassGroup*>;
-  return *list;
+  static std::vector<ClassGroup*> list;
+  return list;
 }
 
 }  // namespace
@@ -49,19 +50,16 @@ void ClassGroup::recordFailure(const void* cell, Object* error) {
   if (!failures_.contains(cell)) failures_[cell] = roots.addAnywhere(error);
 }
 
-std::vector<Class*> ClassGroup::allClasses() {
+std::vector<Class*> ClassGroup::allClasses(const NoSafepointScope& /*still*/) {
   std::lock_guard lock(mutex);
   std::vector<Class*> all;
   for (ClassGroup* group : groups()) all.insert(all.end(), group->classes_.begin(), group->classes_.end());
   return all;
 }
 
-std::vector<ClassGroup*> ClassGroup::all() {
-  std::lock_guard lock(mutex);
-  return groups();
-}
+const std::vector<ClassGroup*>& ClassGroup::all(const WorldStopped& /*world*/) { return groups(); }
 
-void ClassGroup::deleteUnreached() {
+void ClassGroup::deleteUnreached(const WorldStopped& /*world*/) {
   std::erase_if(groups(), [](ClassGroup* group) {
     if (group->isReached) return false;
     delete group;

@@ -7,8 +7,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "runtime/base/rules.h"
 #include "runtime/object/class.h"
 #include "runtime/object/roots.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka {
 
@@ -30,12 +32,12 @@ class ClassGroup {
   // Of classes and interfaces, also those since unloaded.
   static size_t addedClassCount();
 
-  // These are valid until the next safepoint. Hidden, array and primitive classes are included.
-  static std::vector<Class*> allClasses();
-  static std::vector<ClassGroup*> all();
-  // While the world is stopped.
-  const std::vector<Class*>& classes() const { return classes_; }
-  static void deleteUnreached();
+  // Every class, with the hidden, array and primitive ones. A safepoint could unload some of them.
+  static std::vector<Class*> allClasses(const NoSafepointScope& still);
+
+  static const std::vector<ClassGroup*>& all(const WorldStopped& world);
+  const std::vector<Class*>& classes(const WorldStopped& /*world*/) const { return classes_; }
+  static void deleteUnreached(const WorldStopped& world);
 
   const bool mayUnload;
   bool isReached = true;        // False only during a full collection.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/object/object.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka {
 
@@ -50,8 +51,8 @@ class Collector {
   virtual void retireTlab(Thread& thread) = 0;
   virtual void collectFull(Thread& self, std::string_view cause, bool clearsSoft = false) = 0;
 
-  // Collects fully, and lists the live objects of a class and its subclasses. The caller has stopped the world.
-  virtual std::vector<Object*> instancesOf(Thread& self, Class* klass) = 0;
+  // Collects fully, and lists the live objects of a class and its subclasses.
+  virtual std::vector<Object*> instancesOf(Thread& self, const WorldStopped& world, Class* klass) = 0;
   // Collects fully, and gives a table of the live objects' count and bytes by class.
   virtual std::string classHistogram(Thread& self) = 0;
 
@@ -70,9 +71,9 @@ inline Collector* collector;
 // References that a collection has cleared, chained through Reference.discovered, on their way to the JDK's
 // reference handler thread.
 namespace pending_references {
-void push(Object* reference);  // During a collection, with its final address. Marks its card.
-Object** head();               // A slot of globalRoots().
-void announce();               // After a collection.
+void push(const WorldStopped& world, Object* reference);  // Takes its final address. Marks its card.
+Object** head();                                          // A slot of globalRoots().
+void announce();                                          // After a collection.
 bool any();
 void await(Thread& self);
 }  // namespace pending_references

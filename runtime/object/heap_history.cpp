@@ -1,5 +1,7 @@
 #include "runtime/object/heap_history.h"
 
+#include "runtime/object/events.h"
+
 namespace moka::heap_history {
 namespace {
 
@@ -8,15 +10,14 @@ PoolUsages peaks;
 
 }  // namespace
 
-void record(const CollectionReport& report) {
+void record(const WorldStopped& world, const CollectionReport& report) {
   lastOfKind[report.isFull] = report;
   for (int pool = 0; pool < kHeapPoolCount; pool++) {
     for (const HeapUsage& usage : {report.before[pool], report.after[pool]}) {
       if (usage.used > peaks[pool].used) peaks[pool] = usage;
     }
   }
-  if (auto observe = observer.load()) observe(report);
-  if (recorder != nullptr) recorder(report);
+  events::collectionEnded.announce(world, report);
 }
 
 const CollectionReport& last(bool isFull) { return lastOfKind[isFull]; }

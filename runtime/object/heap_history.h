@@ -19,19 +19,14 @@ struct CollectionReport {
 
 namespace heap_history {
 
-// The collector calls it while the world is stopped.
-void record(const CollectionReport& report);
+// The collector calls it at the end of each collection, which it announces.
+void record(const WorldStopped& world, const CollectionReport& report);
 
 // Its number is 0 if there was none.
 const CollectionReport& last(bool isFull);
 
 // The fullest that a collection has found the pool since its peak was reset.
 HeapUsage& peak(HeapPool pool);
-
-// Called by record(), so it must not allocate in the heap.
-inline std::atomic<void (*)(const CollectionReport&)> observer;
-// Likewise, for -XX:EventLog and -XX:Report.
-inline void (*recorder)(const CollectionReport&);
 
 }  // namespace heap_history
 }  // namespace moka

@@ -11,6 +11,7 @@ namespace moka {
 class CompiledMethod;
 class MethodProfile;
 class SlotLiveness;
+struct JniEnvironment;
 struct Site;
 struct TierState;
 
@@ -20,7 +21,7 @@ using CodeAddress = const uint8_t*;
 using NativeInvoker = uint64_t (*)(Thread& self, Method& method, Slot* arguments);
 
 // Calls a JNI function, with the parameters that start at that slot: see jni_stubs.h.
-using JniStub = uint64_t (*)(Thread* env, Object** receiverOrClass, Slot* parameters, void* function);
+using JniStub = uint64_t (*)(JniEnvironment* env, Object** receiverOrClass, Slot* parameters, void* function);
 
 enum class MethodKind : uint8_t {
   Bytecode,

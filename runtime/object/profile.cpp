@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/object/class_group.h"
+#include "runtime/object/events.h"
 
 namespace moka {
 namespace {
 
-std::mutex mutex;
-auto& failures = *new std::unordered_set<uint64_t>;
-auto& profiledMethods = *new std::vector<Method*>;
+Mutex mutex{LockRank::Tables};
+std::unordered_set<uint64_t> failures;
+std::vector<Method*> profiledMethods;
 
 uint64_t failureKey(Method& method, int bci, uint8_t reason) {
   return uint64_t{lowAddress(&method)} << 32 | static_cast<uint16_t>(bci) << 8 | reason;
@@ -33,6 +35,18 @@ void dropUnloadingClasses(TypeProfile& types) {
     types.counts[kept++] = count;
   }
 }
+
+// Forgets the methods and classes that a full collection did not reach.
+void forgetUnloadingClasses(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
+  auto isUnloading = [](const Method* method) { return !method->holder->group->isReached; };
+  std::erase_if(failures, [&](uint64_t key) { return isUnloading(reinterpret_cast<Method*>(key >> 32)); });
+  std::erase_if(profiledMethods, isUnloading);
+  for (Method* method : profiledMethods) {
+    for (TypeProfile& types : method->profile->allTypes) dropUnloadingClasses(types);
+  }
+}
+
+const Subscription kOnUnloading(events::classesUnloading, forgetUnloadingClasses);
 
 }  // namespace
 
@@ -99,15 +113,6 @@ std::vector<Failure> allFailures() {
     all.push_back({reinterpret_cast<Method*>(key >> 32), static_cast<uint16_t>(key >> 8), static_cast<uint8_t>(key)});
   }
   return all;
-}
-
-void purgeProfiles() {
-  auto isUnloading = [](const Method* method) { return !method->holder->group->isReached; };
-  std::erase_if(failures, [&](uint64_t key) { return isUnloading(reinterpret_cast<Method*>(key >> 32)); });
-  std::erase_if(profiledMethods, isUnloading);
-  for (Method* method : profiledMethods) {
-    for (TypeProfile& types : method->profile->allTypes) dropUnloadingClasses(types);
-  }
 }
 
 }  // namespace moka

@@ -65,7 +65,4 @@ struct Failure {
 };
 std::vector<Failure> allFailures();
 
-// Forgets the methods and classes that a full collection did not reach.
-void purgeProfiles();
-
 }  // namespace moka

@@ -4,6 +4,7 @@
 #include <memory_resource>
 
 #include "runtime/base/low_memory.h"
+#include "runtime/base/mutex.h"
 #include "runtime/object/heap.h"
 
 namespace moka {
@@ -27,7 +28,7 @@ static_assert(sizeof(RootChunk) == RootChunk::kSize);
 namespace {
 
 struct Registry {
-  std::mutex mutex;
+  Mutex mutex{LockRank::RootRegistry};
   std::vector<RootSet*> sets[3];  // By Strength.
   // These are by RootChunk::isWeak. A young collection reads only the first, however many sets there are.
   std::atomic<RootChunk*> withYoung[2] = {};
@@ -36,10 +37,9 @@ struct Registry {
   std::pmr::monotonic_buffer_resource otherChunks;
 };
 
-// Never destroyed, like the lasting sets: other threads run on while the process exits.
 Registry& registry() {
-  static auto* instance = new Registry;
-  return *instance;
+  static Registry instance;
+  return instance;
 }
 
 RootChunk* takeChunk(bool isWeak, bool isLow) {
@@ -147,13 +147,13 @@ void RootSet::visitAll(Strength strength, bool youngOnly, RootVisitor& visitor) 
 }
 
 RootSet& globalRoots() {
-  static auto* set = new RootSet(Strength::Strong);
-  return *set;
+  static RootSet set(Strength::Strong);
+  return set;
 }
 
 RootSet& weakRoots() {
-  static auto* set = new RootSet(Strength::Weak);
-  return *set;
+  static RootSet set(Strength::Weak);
+  return set;
 }
 
 }  // namespace moka

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <unordered_set>
 #include <vector>
 
+#include "runtime/base/mutex.h"
 #include "runtime/object/object.h"
 
 namespace moka {
@@ -55,7 +55,7 @@ class RootSet {
 
   Object** add(Object* object, bool isLow);
 
-  std::mutex mutex_;
+  Mutex mutex_{LockRank::RootSet};
   Strength strength_;
   uint32_t index_;  // Among the sets of that strength.
   std::vector<RootChunk*> chunks_;

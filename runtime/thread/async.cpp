@@ -3,7 +3,7 @@
 #include "runtime/object/well_known.h"
 #include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::async {
@@ -20,8 +20,8 @@ Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
   if (javaThread == self.threadObject()) return raise(self, exception);
   ThreadListLock lock(self);
   if (Thread* thread = threads::of(javaThread.get())) {
-    StopThreads stopped(self, {thread});
-    ThreadRecord::of(*thread).stopException = exception.get();
+    StopThreads stopped(self, lock, {thread});
+    thread->requests.stopException = exception.get();
     javaThread->at<bool>(offsets.Thread_interrupted) = true;
     threads::interrupt(javaThread.get());
   } else {
@@ -36,30 +36,30 @@ void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
   {
     ThreadListLock lock(self);
     Thread* thread = threads::of(javaThread.get());
-    StopThreads stopped(self, {thread});
+    StopThreads stopped(self, lock, {thread});
     // It may have ended before it stopped, and then nothing could resume it.
     if (threads::of(javaThread.get()) == nullptr || thread == nullptr) return;
-    ThreadRecord::of(*thread).isSuspended = isSuspended;
+    thread->requests.isSuspended = isSuspended;
   }
   pollSafepoint(self);
 }
 
 void noteFailedAccess(Thread& self) {
-  ThreadRecord::of(self).hasFailedAccess = true;
+  self.requests.hasFailedAccess = true;
   self.stackLimit.store(Thread::kPollArmed);
 }
 
-bool hasException(Thread& self) { return ThreadRecord::of(self).hasAsyncException(); }
+bool hasException(Thread& self) { return self.requests.hasException(); }
 
 Result<void> pollAndThrow(Thread& self) {
+  possibleSafepoint();
   if (!self.pollIsArmed()) return {};
   pollSafepoint(self);
-  ThreadRecord& record = ThreadRecord::of(self);
-  if (record.stopException != nullptr) {
-    self.pendingException = std::exchange(record.stopException, nullptr);
+  if (self.requests.stopException != nullptr) {
+    self.pendingException = std::exchange(self.requests.stopException, nullptr);
     return Thrown{};
   }
-  if (!record.hasFailedAccess.exchange(false)) return {};
+  if (!self.requests.hasFailedAccess.exchange(false)) return {};
   return raiseMessage(self, Error::Internal, "a fault occurred in an unsafe memory access operation");
 }
 

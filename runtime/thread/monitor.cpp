@@ -15,37 +15,38 @@ Monitor& Monitor::inflate(Thread& self, Object* object) {
 }
 
 void Monitor::releaseAllOf(Thread& self) {
-  if (ThreadRecord::of(self).ownedMonitors == 0) return;
-  for (Monitor* monitor : MonitorTable::all()) {
+  if (self.blocking.ownedMonitors == 0) return;
+  NoSafepointScope still;
+  for (Monitor* monitor : MonitorTable::all(still)) {
     if (monitor->isOwnedBy(self)) monitor->release(self);
   }
 }
 
-void Monitor::WaiterQueue::push(ThreadRecord* waiter) {
-  waiter->previousWaiter = last_;
-  (last_ == nullptr ? first_ : last_->nextWaiter) = waiter;
+void Monitor::WaiterQueue::push(Thread* waiter) {
+  waiter->blocking.previousWaiter = last_;
+  (last_ == nullptr ? first_ : last_->blocking.nextWaiter) = waiter;
   last_ = waiter;
 }
 
-ThreadRecord* Monitor::WaiterQueue::pop() {
-  ThreadRecord* waiter = first_;
+Thread* Monitor::WaiterQueue::pop() {
+  Thread* waiter = first_;
   if (waiter != nullptr) remove(waiter);
   return waiter;
 }
 
-void Monitor::WaiterQueue::remove(ThreadRecord* waiter) {
-  if (waiter != first_ && waiter->previousWaiter == nullptr) return;
-  ThreadRecord* previous = std::exchange(waiter->previousWaiter, nullptr);
-  ThreadRecord* next = std::exchange(waiter->nextWaiter, nullptr);
-  (previous == nullptr ? first_ : previous->nextWaiter) = next;
-  (next == nullptr ? last_ : next->previousWaiter) = previous;
+void Monitor::WaiterQueue::remove(Thread* waiter) {
+  if (waiter != first_ && waiter->blocking.previousWaiter == nullptr) return;
+  Thread* previous = std::exchange(waiter->blocking.previousWaiter, nullptr);
+  Thread* next = std::exchange(waiter->blocking.nextWaiter, nullptr);
+  (previous == nullptr ? first_ : previous->blocking.nextWaiter) = next;
+  (next == nullptr ? last_ : next->blocking.previousWaiter) = previous;
 }
 
 void Monitor::claim(Thread& self, int64_t entries) {
   owner_.store(&self, std::memory_order_relaxed);
   isUnclaimed_.store(false, std::memory_order_release);
   entries_ = entries;
-  ThreadRecord::of(self).ownedMonitors++;
+  self.blocking.ownedMonitors++;
 }
 
 bool Monitor::trySpin() {
@@ -59,22 +60,22 @@ bool Monitor::trySpin() {
 void Monitor::acquire(Thread& self) {
   if (trySpin()) return;
   users_++;
-  ThreadRecord::of(self).awaitedMonitor = this;
+  self.blocking.awaitedMonitor = this;
   threads::setStatus(self, ThreadStatus::Blocked);
   // It takes the lock only while Running, so that a stopped or suspended thread is never seen to hold one by halves.
   while (lock_.exchange(kHeldWithSleepers) != kFree) {
     SafeScope safe(self);
     futexWait(lock_, kHeldWithSleepers);
-    if (ThreadRecord::of(self).isSuspended) futexWake(lock_, 1);
+    if (self.requests.isSuspended) futexWake(lock_, 1);
   }
-  ThreadRecord::of(self).awaitedMonitor = nullptr;
+  self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
   users_--;
 }
 
 void Monitor::release(Thread& self) {
-  ThreadRecord* next = notified_.pop();
-  ThreadRecord::of(self).ownedMonitors--;
+  Thread* next = notified_.pop();
+  self.blocking.ownedMonitors--;
   owner_.store(nullptr, std::memory_order_relaxed);
   if (lock_.exchange(kFree) == kHeldWithSleepers) futexWake(lock_, 1);
   if (next != nullptr) next->wakeUp.grant();
@@ -116,31 +117,30 @@ void Monitor::exit(Thread& self) {
 
 bool Monitor::wait(Thread& self, int64_t millis) {
   Deadline deadline = millis == 0 ? Deadline{} : Deadline::afterMillis(millis);
-  ThreadRecord& record = ThreadRecord::of(self);
   int64_t entries = entries_;
-  record.isNotified = false;
-  record.awaitedMonitor = this;
-  waiting_.push(&record);
+  self.blocking.isNotified = false;
+  self.blocking.awaitedMonitor = this;
+  waiting_.push(&self);
   users_++;
   threads::setStatus(self, millis == 0 ? ThreadStatus::Waiting : ThreadStatus::TimedWaiting);
   release(self);
-  while (!record.isNotified && !isInterrupted(self) && !deadline.hasPassed()) {
+  while (!self.blocking.isNotified && !threads::isInterrupted(self) && !deadline.hasPassed()) {
     SafeScope safe(self);
-    record.wakeUp.await(deadline);
+    self.wakeUp.await(deadline);
   }
   acquire(self);
   claim(self, entries);
-  record.awaitedMonitor = nullptr;
+  self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
   users_--;
-  (record.isNotified ? notified_ : waiting_).remove(&record);
-  return record.isNotified;
+  (self.blocking.isNotified ? notified_ : waiting_).remove(&self);
+  return self.blocking.isNotified;
 }
 
 void Monitor::notify(bool all) {
-  while (ThreadRecord* waiter = waiting_.pop()) {
-    threads::setStatus(waiter->thread, ThreadStatus::Blocked);
-    waiter->isNotified = true;
+  while (Thread* waiter = waiting_.pop()) {
+    threads::setStatus(*waiter, ThreadStatus::Blocked);
+    waiter->blocking.isNotified = true;
     notified_.push(waiter);
     if (!all) return;
   }

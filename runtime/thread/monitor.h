@@ -1,7 +1,7 @@
 // The lock of an inflated object.
 #pragma once
 
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread.h"
 
 namespace moka {
 
@@ -38,13 +38,13 @@ class Monitor {
 
   class WaiterQueue {
    public:
-    void push(ThreadRecord* waiter);
-    ThreadRecord* pop();
-    void remove(ThreadRecord* waiter);  // It is in this queue or in none.
+    void push(Thread* waiter);
+    Thread* pop();
+    void remove(Thread* waiter);  // It is in this queue or in none.
 
    private:
-    ThreadRecord* first_ = nullptr;
-    ThreadRecord* last_ = nullptr;
+    Thread* first_ = nullptr;
+    Thread* last_ = nullptr;
   };
 
   bool trySpin();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/base/mutex.h"
 #include "runtime/object/roots.h"
 
 namespace moka {
@@ -11,8 +12,8 @@ namespace {
 constexpr size_t kLeastSlots = 256;
 
 // Held to add a monitor.
-std::mutex mutex;
-auto& monitors = *new std::vector<Monitor*>;
+Mutex mutex{LockRank::Tables};
+std::vector<Monitor*> monitors;
 
 }  // namespace
 
@@ -46,12 +47,12 @@ Monitor& MonitorTable::findOrAdd(Object* object) {
   return *monitor;
 }
 
-std::vector<Monitor*> MonitorTable::all() {
+std::vector<Monitor*> MonitorTable::all(const NoSafepointScope& /*still*/) {
   std::lock_guard lock(mutex);
   return monitors;
 }
 
-void MonitorTable::deflateIdle() {
+void MonitorTable::deflateIdle(const WorldStopped& /*world*/) {
   size_t deflated = std::erase_if(monitors, [](Monitor* monitor) {
     if (monitor->users_ != 0 || monitor->lock_ != Monitor::kFree) return false;
     monitor->object()->mark &= ~mark::kLockMask;

@@ -4,6 +4,7 @@
 // outgrown arrays of slots are freed, only while the world is stopped. So looking one up takes no lock.
 #pragma once
 
+#include "runtime/base/rules.h"
 #include "runtime/thread/monitor.h"
 
 namespace moka {
@@ -22,10 +23,9 @@ class MonitorTable {
 
   // The object has a hash.
   static Monitor& findOrAdd(Object* object);
-  // Valid until the next safepoint.
-  static std::vector<Monitor*> all();
-  // While the world is stopped.
-  static void deflateIdle();
+  // Every monitor. A safepoint could free the idle ones.
+  static std::vector<Monitor*> all(const NoSafepointScope& still);
+  static void deflateIdle(const WorldStopped& world);
 
  private:
   // Open addressing, at most half full. The size is a power of two.
@@ -35,7 +35,7 @@ class MonitorTable {
   static void rebuild();
 
   static inline std::atomic<Slots*> slots_;
-  static inline std::vector<Slots*>& outgrown_ = *new std::vector<Slots*>;
+  static inline std::vector<Slots*> outgrown_;
 };
 
 }  // namespace moka

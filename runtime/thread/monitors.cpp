@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/rules.h"
 #include "runtime/thread/backoff.h"
 #include "runtime/thread/monitor_table.h"
 #include "runtime/thread/raise.h"
@@ -30,7 +31,7 @@ bool changeLockState(Object* object, uint32_t from, uint32_t to) {
 bool isTooDeepToSearch(LockStack& stack) { return std::ssize(stack.entries()) > kSearchedEntries; }
 
 void inflateAll(Thread& self) {
-  LockStack& stack = self.lockStack;
+  LockStack& stack = self.stack.lockStack;
   for (uintptr_t entry : stack.entries()) {
     Monitor& monitor = Monitor::inflate(self, LockStack::objectOf(entry));
     LockStack::isRecursive(entry) ? monitor.enter(self) : monitor.claim(self, 1);
@@ -40,7 +41,7 @@ void inflateAll(Thread& self) {
 
 // If it returns null, the lock stack does not list the object, which may have been inflated to make it so.
 uintptr_t* youngestEntry(Thread& self, Object* object) {
-  LockStack& stack = self.lockStack;
+  LockStack& stack = self.stack.lockStack;
   bool isTooDeep = isTooDeepToSearch(stack);
   uintptr_t* oldest = isTooDeep ? stack.top - kSearchedEntries : stack.bottom();
   for (uintptr_t* entry = stack.top; entry-- != oldest;) {
@@ -54,7 +55,7 @@ uintptr_t* youngestEntry(Thread& self, Object* object) {
 Monitor& monitorOf(Thread& self, Object* object) {
   Monitor& monitor = Monitor::inflate(self, object);
   if (!monitor.isUnclaimed()) return monitor;
-  LockStack& stack = self.lockStack;
+  LockStack& stack = self.stack.lockStack;
   if (isTooDeepToSearch(stack)) inflateAll(self);
   uintptr_t* kept =
       std::remove_if(stack.bottom(), stack.top, [&](uintptr_t entry) { return LockStack::objectOf(entry) == object; });
@@ -66,11 +67,11 @@ bool tryFastEnter(Thread& self, Object* object) {
   auto entry = reinterpret_cast<uintptr_t>(object);
   for (Backoff backoff; backoff.mayRetry() && lockState(object) != mark::kInflated; backoff.wait()) {
     if (changeLockState(object, mark::kUnlocked, mark::kFastLocked)) {
-      self.lockStack.push(entry);
+      self.stack.lockStack.push(entry);
       return true;
     }
     if (youngestEntry(self, object) != nullptr) {
-      self.lockStack.push(entry | LockStack::kRecursive);
+      self.stack.lockStack.push(entry | LockStack::kRecursive);
       return true;
     }
   }
@@ -84,13 +85,14 @@ Thrown raiseNotOwner(Thread& self) {
 }  // namespace
 
 void enter(Thread& self, Handle object) {
+  possibleSafepoint();
   if (!tryFastEnter(self, object.get())) monitorOf(self, object.get()).enter(self);
 }
 
 bool exit(Thread& self, Object* object) {
   if (uintptr_t* entry = lockState(object) == mark::kFastLocked ? youngestEntry(self, object) : nullptr) {
     if (LockStack::isRecursive(*entry) || changeLockState(object, mark::kFastLocked, mark::kUnlocked)) {
-      self.lockStack.top = std::copy(entry + 1, self.lockStack.top, entry);
+      self.stack.lockStack.top = std::copy(entry + 1, self.stack.lockStack.top, entry);
       return true;
     }
   }
@@ -106,22 +108,22 @@ bool holds(Thread& self, Object* object) {
   return lockState(object) == mark::kInflated && monitorOf(self, object).isOwnedBy(self);
 }
 
-void noteHolders() {
-  for (Thread* thread : threads::all()) {
-    for (uintptr_t entry : thread->lockStack.entries()) {
+void noteHolders(const WorldStopped& world) {
+  for (Thread* thread : threads::all(world)) {
+    for (uintptr_t entry : thread->stack.lockStack.entries()) {
       Object* object = LockStack::objectOf(entry);
       if (lockState(object) == mark::kInflated) MonitorTable::find(object).noteHolder(*thread);
     }
   }
 }
 
-std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread() {
+std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldStopped& world) {
   std::unordered_map<Thread*, std::vector<Object*>> held;
-  for (Monitor* monitor : MonitorTable::all()) {
+  for (NoSafepointScope still; Monitor * monitor : MonitorTable::all(still)) {
     if (!monitor->isUnclaimed() && monitor->holder() != nullptr) held[monitor->holder()].push_back(monitor->object());
   }
-  for (Thread* thread : threads::all()) {
-    for (uintptr_t entry : thread->lockStack.entries()) {
+  for (Thread* thread : threads::all(world)) {
+    for (uintptr_t entry : thread->stack.lockStack.entries()) {
       if (!LockStack::isRecursive(entry)) held[thread].push_back(LockStack::objectOf(entry));
     }
   }
@@ -144,11 +146,11 @@ Result<void> notify(Thread& self, Handle object, bool all) {
 }
 
 void exitAll(Thread& self) {
-  LockStack& stack = self.lockStack;
+  LockStack& stack = self.stack.lockStack;
   while (!stack.entries().empty()) exit(self, LockStack::objectOf(stack.entries().back()));
   Monitor::releaseAllOf(self);
 }
 
-void deflateIdle() { MonitorTable::deflateIdle(); }
+void deflateIdle(const WorldStopped& world) { MonitorTable::deflateIdle(world); }
 
 }  // namespace moka::monitors

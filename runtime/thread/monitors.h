@@ -17,9 +17,10 @@ bool exit(Thread& self, Object* object);
 
 bool holds(Thread& self, Object* object);
 
-// These two need the world stopped. After the first, Monitor::holder() is null only for a monitor that is free.
-void noteHolders();
-std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread();
+// Finds who holds each unclaimed monitor. Afterwards Monitor::holder() is null only for a monitor that is free.
+void noteHolders(const WorldStopped& world);
+// The objects that each thread has locked.
+std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldStopped& world);
 
 // These throw IllegalMonitorStateException. Zero milliseconds means for ever.
 Result<void> wait(Thread& self, Handle object, int64_t millis);
@@ -28,8 +29,8 @@ Result<void> notify(Thread& self, Handle object, bool all);
 // Releases the locks that an ending thread took through JNI.
 void exitAll(Thread& self);
 
-// Frees idle monitors. The collector calls it while the world is stopped, before it moves anything.
-void deflateIdle();
+// Frees idle monitors. The collector calls it before it moves anything.
+void deflateIdle(const WorldStopped& world);
 
 class Lock {
  public:

@@ -4,7 +4,7 @@
 #include "runtime/thread/async.h"
 #include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
@@ -16,7 +16,7 @@ std::atomic<bool>& interruptFlag(Thread& self) {
 
 // Thread.stop interrupts too, and its exception comes first.
 Result<bool> takeInterrupt(Thread& self) {
-  if (!isInterrupted(self) || !interruptFlag(self).exchange(false)) return false;
+  if (!threads::isInterrupted(self) || !interruptFlag(self).exchange(false)) return false;
   MOKA_TRY(async::pollAndThrow(self));
   return true;
 }
@@ -35,13 +35,13 @@ void WaitCount::end() {
 
 int64_t WaitCount::totalNanos() const { return sinceNanos == 0 ? nanos : nanos + log::uptimeNanos() - sinceNanos; }
 
-bool isInterrupted(Thread& self) { return self.javaThread != nullptr && interruptFlag(self).load(); }
+bool threads::isInterrupted(Thread& self) { return self.javaThread != nullptr && interruptFlag(self).load(); }
 
 void threads::interrupt(Object* javaThread) {
   Thread* thread = of(javaThread);
   if (thread == nullptr) return;
-  ThreadRecord::of(*thread).wakeUp.grant();
-  ThreadRecord::of(*thread).parkPermit.grant();
+  thread->wakeUp.grant();
+  thread->parkPermit.grant();
 }
 
 Result<void> threads::checkInterrupt(Thread& self) {
@@ -54,7 +54,7 @@ Result<void> threads::sleep(Thread& self, int64_t millis) {
   setStatus(self, ThreadStatus::Sleeping);
   while (!isInterrupted(self) && !deadline.hasPassed()) {
     SafeScope safe(self);
-    ThreadRecord::of(self).wakeUp.await(deadline);
+    self.wakeUp.await(deadline);
   }
   setStatus(self, ThreadStatus::Runnable);
   if (MOKA_TRY(takeInterrupt(self))) return raiseMessage(self, Error::Interrupted, "sleep interrupted");
@@ -62,7 +62,7 @@ Result<void> threads::sleep(Thread& self, int64_t millis) {
 }
 
 void threads::park(Thread& self, bool isAbsolute, int64_t time) {
-  Permit& permit = ThreadRecord::of(self).parkPermit;
+  Permit& permit = self.parkPermit;
   if (permit.tryTake() || isInterrupted(self) || time < 0 || (isAbsolute && time == 0)) return;
   setStatus(self, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
   {
@@ -73,7 +73,7 @@ void threads::park(Thread& self, bool isAbsolute, int64_t time) {
 }
 
 void threads::unpark(Object* javaThread) {
-  if (Thread* thread = of(javaThread)) ThreadRecord::of(*thread).parkPermit.grant();
+  if (Thread* thread = of(javaThread)) thread->parkPermit.grant();
 }
 
 }  // namespace moka

@@ -16,7 +16,7 @@ Object** head() { return kHead; }
 
 bool any() { return *head() != nullptr; }
 
-void push(Object* reference) {
+void push(const WorldStopped& /*world*/, Object* reference) {
   heap::store(reference, offsets.Reference_discovered, *head());
   RootSet::store(head(), reference);
 }

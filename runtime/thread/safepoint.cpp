@@ -7,7 +7,7 @@
 #include "runtime/base/counters.h"
 #include "runtime/base/log.h"
 #include "runtime/base/patience.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 
 namespace moka {
 namespace {
@@ -21,24 +21,22 @@ int64_t stopStartNanos = 0;
 // A thread in a JNI critical region holds raw pointers, so it runs on until it has left the region. It changes the
 // count only while Running, hence the two looks at its state.
 bool isStopped(Thread& thread) {
-  return thread.state.load() == ThreadState::Safe && std::atomic_ref(thread.criticalRegions).load() == 0 &&
+  return thread.state.load() == ThreadState::Safe && std::atomic_ref(thread.jni.criticalRegions).load() == 0 &&
          thread.state.load() == ThreadState::Safe;
 }
 
-bool mustWait(Thread& self) {
-  return listLockDepth == 0 && (stopper.load() != nullptr || ThreadRecord::of(self).isSuspended);
-}
+bool mustWait(Thread& self) { return listLockDepth == 0 && (stopper.load() != nullptr || self.requests.isSuspended); }
 
 // A poll stays armed for what async.h describes.
 void disarmIfIdle(Thread& thread) {
-  ThreadRecord& record = ThreadRecord::of(thread);
-  thread.stackLimit.store(record.isSuspended || record.hasAsyncException() ? Thread::kPollArmed
-                                                                           : thread.realStackLimit);
+  thread.stackLimit.store(thread.requests.isSuspended || thread.requests.hasException() ? Thread::kPollArmed
+                                                                                        : thread.os.realStackLimit);
 }
 
 bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
 void lockList(Thread& self) {
+  possibleSafepoint();
   if (listLockDepth++ > 0) return;
   becomeSafe(self);
   ThreadList::instance().mutex.lock();
@@ -73,7 +71,7 @@ ThreadListLock::ThreadListLock(Thread& self) { lockList(self); }
 ThreadListLock::~ThreadListLock() { unlockList(); }
 
 void pollSafepoint(Thread& self) {
-  while (self.criticalRegions == 0) {
+  while (self.jni.criticalRegions == 0) {
     int32_t seen = restarts.load();
     if (!self.pollIsArmed()) return;
     if (!mustWait(self)) {
@@ -119,8 +117,9 @@ StopTheWorld::~StopTheWorld() {
   unlockList();
 }
 
-StopThreads::StopThreads(Thread& self, std::vector<Thread*> threads) : threads_(std::move(threads)) {
-  MOKA_CHECK(listLockDepth > 0 && stopper.load() == nullptr);
+StopThreads::StopThreads(Thread& self, const ThreadListLock& /*lock*/, std::vector<Thread*> threads)
+    : threads_(std::move(threads)) {
+  MOKA_CHECK(stopper.load() == nullptr);
   std::erase(threads_, nullptr);
   stop(self, threads_);
 }

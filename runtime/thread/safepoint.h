@@ -1,9 +1,10 @@
 // Stopping all threads where their roots are known.
-//
-// A Running thread may take a std::mutex only if no holder of that mutex ever reaches a safepoint.
 #pragma once
 
+#include "runtime/base/rules.h"
+#include "runtime/object/world_stopped.h"
 #include "runtime/thread/thread.h"
+#include "runtime/thread/thread_list.h"
 
 namespace moka {
 
@@ -31,7 +32,10 @@ inline void becomeRunning(Thread& self) {
 // Around native code and anything that blocks. Objects may move meanwhile.
 class SafeScope {
  public:
-  explicit SafeScope(Thread& self) : self_(self) { becomeSafe(self); }
+  explicit SafeScope(Thread& self) : self_(self) {
+    possibleSafepoint();
+    becomeSafe(self);
+  }
   ~SafeScope() { becomeRunning(self_); }
   SafeScope(const SafeScope&) = delete;
   SafeScope& operator=(const SafeScope&) = delete;
@@ -60,7 +64,7 @@ class RunningScope {
 
 // While it lives, the calling thread is the only Running one, and no thread starts or ends. The constructor is a
 // safepoint, since another thread may stop the world first. It nests.
-class StopTheWorld {
+class StopTheWorld : public WorldStopped {
  public:
   explicit StopTheWorld(Thread& self);
   ~StopTheWorld();
@@ -68,16 +72,17 @@ class StopTheWorld {
   StopTheWorld& operator=(const StopTheWorld&) = delete;
 };
 
-// Stops only the given threads, and so costs nothing for the others. Nulls are ignored. The caller has held a
-// ThreadListLock since it found them, and may neither allocate nor stop threads again while this lives.
+// Stops only the given threads, and so costs nothing for the others. Nulls are ignored. The caller found them under the
+// lock that it passes, so none has ended.
 class StopThreads {
  public:
-  StopThreads(Thread& self, std::vector<Thread*> threads);
+  StopThreads(Thread& self, const ThreadListLock& lock, std::vector<Thread*> threads);
   ~StopThreads();
   StopThreads(const StopThreads&) = delete;
   StopThreads& operator=(const StopThreads&) = delete;
 
  private:
+  NoSafepointScope noCollection_;  // A second stop would restart these threads when it ends.
   std::vector<Thread*> threads_;
 };
 

@@ -1,21 +1,26 @@
 // A thread that the VM knows: a Java thread, an attached native thread, or a compiler thread.
+// Its parts have headers of their own: the Java stack, the JNI environment, the OS thread, and what it is blocked on.
+//
+// Invariant: a Thread is reused but never freed. So waking a thread that is just ending needs no lock, and at worst
+// wakes another for no reason.
 //
 // Invariant: a thread touches objects only while it is Running, and a safepoint begins only when no other thread is.
 #pragma once
 
 #include <atomic>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/base/result.h"
 #include "runtime/object/collector.h"
 #include "runtime/object/handle.h"
-#include "runtime/thread/lock_stack.h"
+#include "runtime/thread/blocking.h"
+#include "runtime/thread/futex.h"
+#include "runtime/thread/java_stack.h"
+#include "runtime/thread/jni_environment.h"
+#include "runtime/thread/os_thread.h"
 
 namespace moka {
-
-struct FrameLink;
 
 enum class ThreadState : uint32_t {
   Running,  // In Java code or in the VM.
@@ -35,52 +40,55 @@ enum class ThreadStatus : int32_t {
   Terminated = 0x2,
 };
 
-// Where compiled frames keep the objects that die with them: see runtime/code/object_stack.h.
-struct ObjectStack {
-  uintptr_t top = 0;  // May pass the end, and the frames beyond it then use the heap.
-  uintptr_t end = 0;
+// What other threads have asked of this one: see async.h. They change it only while this one is stopped.
+struct AsyncRequests {
+  Object* stopException = nullptr;
+  std::atomic<bool> isSuspended = false;
+  std::atomic<bool> hasFailedAccess = false;
+
+  bool hasException() const { return stopException != nullptr || hasFailedAccess; }
 };
 
-// A lock that an interpreted or native frame holds, and must release when it is unwound.
-struct FrameLock {
-  const void* frame;
-  Object* object;
+// What the ThreadList keeps about each thread.
+struct ThreadListing {
+  size_t index = 0;
+  uint64_t serial = 0;  // Rises with each thread that is added.
+  int64_t javaId = 0;   // Zero until the list has looked at its java.lang.Thread.
 };
 
 class Thread {
  public:
   static constexpr uintptr_t kPollArmed = ~uintptr_t{0};
-  static constexpr size_t kStackReserve =
-      size_t{96} * 1024;  // Below the limit: for the VM, native code, rebuilt frames.
 
-  // Generated code reaches these through r15.
-  const void* jniFunctions = nullptr;   // First, so that a JNIEnv* is a Thread*.
-  std::atomic<uintptr_t> stackLimit{};  // realStackLimit, or kPollArmed while the thread is asked to poll.
+  // Generated code reaches these through the thread register. They come first, so that their offsets are short.
+  uintptr_t scratch = 0;                // Written to keep an object alive up to there, and never read.
+  std::atomic<uintptr_t> stackLimit{};  // os.realStackLimit, or kPollArmed while the thread is asked to poll.
   Tlab tlab;
   Object* pendingException = nullptr;
-  Object* javaThread = nullptr;    // Null for a compiler thread.
-  FrameLink* lastFrame = nullptr;  // Outside Java code: the link to the youngest Java frame, if there is one.
-  LockStack lockStack;
-  ObjectStack objectStack;
+  Object* javaThread = nullptr;  // Its java.lang.Thread. Null for a compiler thread.
+  JavaStack stack;
   int32_t pollsUntilStressDeopt = 0;
-  uintptr_t scratch = 0;  // Written to keep an object alive up to there, and never read.
 
   std::atomic<ThreadState> state{ThreadState::Running};
-  uintptr_t realStackLimit = 0;
-  uintptr_t stackStart = 0;  // The lowest usable address.
-  uintptr_t stackEnd = 0;
   HandleArea handles;
-  std::vector<Object**> jniLocalFrames;
-  std::vector<FrameLock> frameLocks;  // Oldest first.
-  // The real return address of each compiled frame that will deoptimise when control comes back to it.
-  std::unordered_map<const FrameLink*, const uint8_t*> divertedReturns;
+  JniEnvironment jni;
+  OsThread os;
+  Blocking blocking;
+  AsyncRequests requests;
+  ThreadListing listing;
   std::vector<Slot> transferBuffer;  // Frame contents on their way between tiers. No safepoint falls meanwhile.
   uint32_t hashCount = 0;            // Its place in the sequence of identity hashes.
-  int criticalRegions = 0;           // Open JNI critical regions.
   bool isDaemon = false;
-  bool isQuiet = false;  // See QuietScope.
-  int raiseDepth = 0;
+  bool isQuiet = false;      // See QuietScope.
+  int raiseDepth = 0;        // Above zero while it makes an OutOfMemoryError.
   std::string internalName;  // Of a thread without a javaThread.
+
+  // Any thread may grant these at any time, even after this one has ended.
+  Permit parkPermit;
+  Permit wakeUp;  // Ends a sleep or a wait, which then looks for the reason.
+
+  // Clears all that an ended thread has left here, but for the permits and os.faultMemory.
+  void resetForReuse();
 
   static Thread* current() { return current_; }
 

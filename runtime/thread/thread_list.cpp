@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "runtime/object/well_known.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
@@ -14,41 +14,38 @@ bool isLiveJavaThread(Thread& thread) {
 
 }  // namespace
 
-// Never destroyed, since threads outlive exit().
 ThreadList& ThreadList::instance() {
-  static ThreadList& list = *new ThreadList;
+  static ThreadList list;
   return list;
 }
 
 void ThreadList::add(Thread& thread) {
-  ThreadRecord& record = ThreadRecord::of(thread);
-  record.listIndex = threads.size();
-  record.serial = ++added_;
-  record.javaId = 0;
+  thread.listing.index = threads.size();
+  thread.listing.serial = ++added_;
+  thread.listing.javaId = 0;
   threads.push_back(&thread);
   withoutId_.insert(&thread);
 }
 
 void ThreadList::remove(Thread& thread) {
-  ThreadRecord& record = ThreadRecord::of(thread);
-  threads[record.listIndex] = threads.back();
-  ThreadRecord::of(*threads.back()).listIndex = record.listIndex;
+  threads[thread.listing.index] = threads.back();
+  threads.back()->listing.index = thread.listing.index;
   threads.pop_back();
   withoutId_.erase(&thread);
-  byId_.erase(record.javaId);
+  byId_.erase(thread.listing.javaId);
 }
 
 std::vector<Thread*> ThreadList::liveJavaThreads() const {
   std::vector<Thread*> found = threads;
   std::erase_if(found, [](Thread* thread) { return !isLiveJavaThread(*thread); });
-  std::ranges::sort(found, {}, [](Thread* thread) { return ThreadRecord::of(*thread).serial; });
+  std::ranges::sort(found, {}, [](Thread* thread) { return thread->listing.serial; });
   return found;
 }
 
 Thread* ThreadList::findById(int64_t id) {
   std::erase_if(withoutId_, [&](Thread* thread) {
     int64_t own = isLiveJavaThread(*thread) ? thread->javaThread->at<int64_t>(offsets.Thread_tid) : 0;
-    if (own != 0) byId_[ThreadRecord::of(*thread).javaId = own] = thread;
+    if (own != 0) byId_[thread->listing.javaId = own] = thread;
     return own != 0;
   });
   auto found = byId_.find(id);

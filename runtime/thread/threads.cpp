@@ -1,11 +1,11 @@
 #include "runtime/thread/threads.h"
 
 #include "runtime/object/well_known.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 
 namespace moka::threads {
 
-std::span<Thread* const> all() { return ThreadList::instance().threads; }
+std::span<Thread* const> all(const WorldStopped& /*world*/) { return ThreadList::instance().threads; }
 
 Thread* of(Object* javaThread) { return javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).load(); }
 
@@ -20,10 +20,10 @@ void setStatus(Thread& self, ThreadStatus status) {
   if (self.javaThread == nullptr) return;
   auto& current = self.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus);
   if (current.load(std::memory_order_relaxed) == status) return;
-  ThreadRecord& record = ThreadRecord::of(self);
-  record.blocked.end();
-  record.waited.end();
-  if (status != ThreadStatus::Runnable) (status == ThreadStatus::Blocked ? record.blocked : record.waited).begin();
+  self.blocking.blocked.end();
+  self.blocking.waited.end();
+  if (status != ThreadStatus::Runnable)
+    (status == ThreadStatus::Blocked ? self.blocking.blocked : self.blocking.waited).begin();
   current.store(status, std::memory_order_release);
 }
 

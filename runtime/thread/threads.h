@@ -7,8 +7,8 @@
 
 namespace moka::threads {
 
-// Only while the world is stopped. In no order.
-std::span<Thread* const> all();
+// In no order.
+std::span<Thread* const> all(const WorldStopped& world);
 // The Thread of a live java.lang.Thread, or null. For another thread, valid only under a ThreadListLock.
 Thread* of(Object* javaThread);
 
@@ -19,6 +19,7 @@ void setStatus(Thread& self, ThreadStatus status);
 
 // Wakes the thread from wait, sleep and park. Java code has already set its `interrupted` field.
 void interrupt(Object* javaThread);
+bool isInterrupted(Thread& self);
 // These two throw InterruptedException.
 Result<void> sleep(Thread& self, int64_t millis);
 Result<void> checkInterrupt(Thread& self);

@@ -1,9 +1,9 @@
 #include "runtime/x86/jni_stubs.h"
 
 #include <bit>
-#include <mutex>
 #include <unordered_map>
 
+#include "runtime/base/mutex.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/code/calling_convention.h"
 #include "runtime/x86/stub_assembler.h"
@@ -75,8 +75,8 @@ JniStub generate(const Method& method) {
 }  // namespace
 
 JniStub jniStubFor(const Method& method) {
-  static std::mutex mutex;
-  static auto& made = *new std::unordered_map<std::string, JniStub>;
+  static Mutex mutex{LockRank::Stubs};
+  static std::unordered_map<std::string, JniStub> made;
   std::string shape(1, descriptorChar(method.returnType));
   for (std::string_view parameter : MethodDescriptor(method.descriptor)) {
     shape += descriptorChar(stackType(basicTypeOf(parameter[0])));

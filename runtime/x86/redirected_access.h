@@ -12,8 +12,9 @@ struct alignas(64) RedirectedAccess {
   uint8_t code[64];
   uint8_t operand[64];
 
-  // Makes `code` the instruction at `pc`, which has a ModRM byte, followed by a jump to its successor.
-  void copyFrom(const uint8_t* pc);
+  // Makes `code` the instruction at `pc`, followed by a jump to its successor. False if the instruction has no explicit
+  // memory operand, as a string move has not.
+  bool copyFrom(const uint8_t* pc);
 };
 
 }  // namespace moka

@@ -22,7 +22,7 @@ TEST_CASE("a redirected access goes on at the next instruction", "[faults]") {
     auto check = [&](asmjit::Error error) {
       REQUIRE(error == asmjit::kErrorOk);
       RedirectedAccess access{};
-      access.copyFrom(a.bufferData() + start);
+      REQUIRE(access.copyFrom(a.bufferData() + start));
       const uint8_t* successor = a.bufferPtr();
       CHECK(memmem(access.code, sizeof access.code, &successor, sizeof successor) != nullptr);
       start = a.offset();

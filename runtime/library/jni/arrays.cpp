@@ -83,15 +83,15 @@ void releaseElements(Thread& /*self*/, Handle array, void* copy, jint mode) {
 // A thread stays Running throughout a critical region, so no collection can begin and move the array.
 void* getCritical(JNIEnv* env, jarray array, jboolean* isCopy) {
   Thread& self = threadOf(env);
-  if (self.criticalRegions == 0) becomeRunning(self);
-  self.criticalRegions++;
+  if (self.jni.criticalRegions == 0) becomeRunning(self);
+  self.jni.criticalRegions++;
   if (isCopy != nullptr) *isCopy = JNI_FALSE;
   return elementAt(handleOf(array), 0);
 }
 
 void releaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
   Thread& self = threadOf(env);
-  if (--self.criticalRegions == 0) becomeSafe(self);
+  if (--self.jni.criticalRegions == 0) becomeSafe(self);
 }
 
 // Returns java.nio.Buffer if the object is a direct buffer, and otherwise null.

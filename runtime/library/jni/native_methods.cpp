@@ -77,17 +77,17 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
     }
   Object** first = method.isStatic() ? self.handle(method.holder->mirror().get()).slot() : &(arguments--)->ref;
 
-  size_t outerFrames = self.jniLocalFrames.size();
-  self.jniLocalFrames.push_back(self.handles.top);
+  size_t outerFrames = self.jni.localFrames.size();
+  self.jni.localFrames.push_back(self.handles.top);
   uint64_t result;
   {
     SafeScope safe(self);
-    result = stub(&self, first, arguments, function);
+    result = stub(&self.jni, first, arguments, function);
     // The ABI forbids a C function to leave the mode changed, but some do, if only by loading a library that was built
     // with -ffast-math.
     resetFloatMode();
   }
-  self.jniLocalFrames.resize(outerFrames);
+  self.jni.localFrames.resize(outerFrames);
   if (self.hasException()) return 0;
   bool isReference = method.returnType == BasicType::Reference;
   return isReference ? typed_call::toBits(handleOf(reinterpret_cast<jobject>(result))) : result;

@@ -7,17 +7,17 @@ namespace {
 
 template <Strength Kind>
 RootSet& referenceSet() {
-  static auto* set = new RootSet(Kind);
-  return *set;
+  static RootSet set(Kind);
+  return set;
 }
 
 Object** frameStart(Thread& self) {
-  return self.jniLocalFrames.empty() ? self.handles.bottom() : self.jniLocalFrames.back();
+  return self.jni.localFrames.empty() ? self.handles.bottom() : self.jni.localFrames.back();
 }
 
 bool isOnStack(Thread& self, Object** slot) {
   auto address = reinterpret_cast<uintptr_t>(slot);
-  return address >= self.stackStart && address < self.stackEnd;
+  return address >= self.os.stackStart && address < self.os.stackEnd;
 }
 
 template <Strength Kind>
@@ -46,7 +46,7 @@ jint ensureCapacity(Thread& /*self*/, jint capacity) { return capacity >= 0 ? JN
 
 jint pushFrame(Thread& self, jint capacity) {
   jint status = ensureCapacity(self, capacity);
-  if (status == JNI_OK) self.jniLocalFrames.push_back(self.handles.top);
+  if (status == JNI_OK) self.jni.localFrames.push_back(self.handles.top);
   return status;
 }
 
@@ -54,9 +54,9 @@ jobject popFrame(JNIEnv* env, jobject result) {
   Thread& self = threadOf(env);
   RunningScope running(self);
   Object* object = handleOf(result).get();
-  if (!self.jniLocalFrames.empty()) {
-    self.handles.top = self.jniLocalFrames.back();
-    self.jniLocalFrames.pop_back();
+  if (!self.jni.localFrames.empty()) {
+    self.handles.top = self.jni.localFrames.back();
+    self.jni.localFrames.pop_back();
   }
   return newLocalReference(self, object);
 }

@@ -14,9 +14,10 @@ Result<Handle> newFromUtf(Thread& self, const char* text) { return text != nullp
 
 jsize getLength(Thread& /*self*/, Handle string) { return stringLength(string.get()); }
 
-// Passes the string's characters, as Latin-1 bytes or as UTF-16. They are valid until the next safepoint.
+// Passes the string's characters, as Latin-1 bytes or as UTF-16. `use` must not reach a safepoint.
 template <typename Use>
 auto withChars(Handle string, Use use) {
+  NoSafepointScope charsStay;
   Object* value = heap::load(string.get(), offsets.String_value);
   size_t length = stringLength(string.get());
   bool isLatin1 = string->at<int8_t>(offsets.String_coder) == 0;

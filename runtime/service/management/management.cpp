@@ -12,7 +12,7 @@
 #include "runtime/base/machine.h"
 #include "runtime/library/library.h"
 #include "runtime/link/unloading.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 
 namespace moka::library::management {
 namespace {
@@ -71,7 +71,7 @@ jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
 
 jlong bytecodeBytes() {
   jlong bytes = 0;
-  for (Class* klass : allClasses()) {
+  for (NoSafepointScope still; Class * klass : ClassGroup::allClasses(still)) {
     for (const Method& method : klass->methods) bytes += method.codeLength;
   }
   return bytes;

@@ -3,11 +3,13 @@
 #include <condition_variable>
 #include <deque>
 
+#include "runtime/base/mutex.h"
 #include "runtime/heap/values.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boxing.h"
 #include "runtime/link/loader.h"
+#include "runtime/object/events.h"
 #include "runtime/service/management/memory_beans.h"
 
 namespace moka::library::management {
@@ -28,11 +30,11 @@ std::atomic<Object**> collectorBeans[2];  // Young and full, once they have had 
 std::atomic<bool> hasListeners[2];
 
 struct Inbox {
-  std::mutex mutex;
-  std::condition_variable isFilled;
+  Mutex mutex{LockRank::Leaf};
+  std::condition_variable_any isFilled;
   std::deque<CollectionReport> reports;  // One numbered 0 only asks for a look at the thresholds.
 };
-Inbox& inbox = *new Inbox;
+Inbox inbox;
 
 void post(const CollectionReport& report) {
   std::lock_guard lock(inbox.mutex);
@@ -119,9 +121,14 @@ void serveNotifications(Thread& self) {
 }
 
 Result<void> startServing(Thread& self) {
-  if (heap_history::observer.exchange(post) != nullptr) return {};
+  static std::atomic<bool> isServing = false;
+  if (isServing.exchange(true)) return {};
   Result<void> started = startDaemon(self, "Notification Thread", serveNotifications);
-  if (!started) heap_history::observer = nullptr;
+  if (started) {
+    events::collectionEnded.listen([](const WorldStopped& /*world*/, const CollectionReport& report) { post(report); });
+  } else {
+    isServing = false;
+  }
   return started;
 }
 

@@ -26,7 +26,7 @@ jlong getAllocatedBytes(Thread& self, jlong id) {
 jlong cpuNanos(Thread& thread, bool withSystemTime) {
   // Linux derives the id of a thread's clock from that of the thread.
   constexpr int kOfThread = 4, kUserTime = 1, kAllTime = 2;
-  int osId = ThreadRecord::of(thread).osId;
+  int osId = thread.os.id;
   timespec time{};
   if (osId != 0) clock_gettime(~osId * 8 | kOfThread | (withSystemTime ? kAllTime : kUserTime), &time);
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
@@ -54,9 +54,9 @@ void getCpuTimes(Thread& self, Handle ids, Handle results, bool withSystemTime) 
 }
 
 jlong getTotalAllocatedBytes(Thread& self) {
-  StopTheWorld stopped(self);
+  StopTheWorld world(self);
   uint64_t total = ThreadList::instance().bytesOfEndedThreads;
-  for (Thread* thread : threads::all()) total += thread->tlab.allocatedBytes();
+  for (Thread* thread : threads::all(world)) total += thread->tlab.allocatedBytes();
   return static_cast<jlong>(total);
 }
 
@@ -64,10 +64,10 @@ jlong getTotalAllocatedBytes(Thread& self) {
 std::vector<ThreadSnapshot> snapshotsOf(Thread& self, Handle ids, SnapshotRequest request, RootScope& roots) {
   ThreadListLock lock(self);
   ThreadList& list = ThreadList::instance();
-  if (!ids) return takeSnapshots(self, list.liveJavaThreads(), request, roots);
+  if (!ids) return takeSnapshots(self, lock, list.liveJavaThreads(), request, roots);
   std::vector<Thread*> threads;
   for (jlong id : std::span(ids->elements<jlong>(), ids->length())) threads.push_back(list.findById(id));
-  return takeSnapshots(self, threads, request, roots);
+  return takeSnapshots(self, lock, threads, request, roots);
 }
 
 int64_t millisOf(const WaitCount& count) { return WaitCount::isTimed ? count.nanos / kNanosPerMilli : -1; }
@@ -126,8 +126,8 @@ Result<Handle> dumpThreads(Thread& self, Handle ids, bool monitors, bool synchro
 Result<Handle> getDeadlocked(Thread& self, bool onlyMonitors) {
   std::vector<Handle> deadlocked;
   {
-    StopTheWorld stopped(self);
-    for (const std::vector<Thread*>& cycle : findDeadlocks(!onlyMonitors)) {
+    StopTheWorld world(self);
+    for (const std::vector<Thread*>& cycle : findDeadlocks(world, !onlyMonitors)) {
       for (Thread* thread : cycle) deadlocked.push_back(self.handle(thread->javaThread));
     }
   }
@@ -146,17 +146,16 @@ int64_t liveDaemonCount(Thread& self) {
 std::vector<InternalThread> internalThreads(Thread& self) {
   ThreadListLock lock(self);
   std::vector<InternalThread> found;
-  for (Thread* thread : threads::all()) {
+  for (Thread* thread : ThreadList::instance().threads) {
     if (!thread->internalName.empty()) found.push_back({std::string(thread->internalName), cpuNanos(*thread, true)});
   }
   return found;
 }
 
 void resetWaitTimes(Thread& self) {
-  StopTheWorld stopped(self);
-  for (Thread* thread : threads::all()) {
-    for (WaitCount* times : {&ThreadRecord::of(*thread).blocked, &ThreadRecord::of(*thread).waited})
-      *times = {times->count};
+  StopTheWorld world(self);
+  for (Thread* thread : threads::all(world)) {
+    for (WaitCount* times : {&thread->blocking.blocked, &thread->blocking.waited}) *times = {times->count};
   }
 }
 

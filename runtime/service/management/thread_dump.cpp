@@ -83,12 +83,13 @@ std::string describeThread(const ThreadSnapshot& snapshot) {
   return text + "\n";
 }
 
-std::string describeDeadlocks(Thread& self, RootScope& roots) {
+std::string describeDeadlocks(Thread& self, const WorldStopped& world, RootScope& roots) {
   std::string text;
-  std::vector<std::vector<Thread*>> cycles = management::findDeadlocks(true);
+  std::vector<std::vector<Thread*>> cycles = management::findDeadlocks(world, true);
   for (const std::vector<Thread*>& cycle : cycles) {
     text += "Found one Java-level deadlock:\n=============================\n";
-    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, cycle, {.maxDepth = 0}, roots)) {
+    for (const ThreadSnapshot& snapshot :
+         management::snapshotStoppedThreads(self, world, cycle, {.maxDepth = 0}, roots)) {
       text += fmt::format("\"{}\":\n  waiting {} {},\n  which is held by \"{}\"\n\n", nameOf(snapshot.thread),
                           snapshot.status == ThreadStatus::Blocked ? "to lock" : "for ownable synchronizer",
                           describeLock(snapshot.awaited), nameOf(snapshot.awaitedOwner));
@@ -106,13 +107,13 @@ void printThreadDump(Thread& self) {
                                  properties["java.vm.version"], properties["java.vm.info"]);
   {
     RootScope roots;
-    StopTheWorld stopped(self);
+    StopTheWorld world(self);
     management::SnapshotRequest request{.monitors = true, .synchronizers = flags::PrintConcurrentLocks};
     std::vector<Thread*> threads = ThreadList::instance().liveJavaThreads();
-    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, threads, request, roots)) {
+    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, world, threads, request, roots)) {
       text += describeThread(snapshot);
     }
-    text += describeDeadlocks(self, roots);
+    text += describeDeadlocks(self, world, roots);
   }
   SafeScope safe(self);
   host::print(stdout, text);

@@ -39,7 +39,7 @@ Wish wishOf(Thread& thread) {
     Object* blocker = heap::load(thread.javaThread, requiredOffset(classes.Thread, "parkBlocker"));
     return {blocker, blocker != nullptr ? ownerOfSynchronizer(blocker) : nullptr};
   }
-  Monitor* monitor = ThreadRecord::of(thread).awaitedMonitor;
+  Monitor* monitor = thread.blocking.awaitedMonitor;
   if (monitor == nullptr) return {};
   Thread* holder = monitor->holder();
   return {monitor->object(), holder != nullptr ? holder->javaThread : nullptr};
@@ -47,7 +47,7 @@ Wish wishOf(Thread& thread) {
 
 // Only a search of every lock stack finds the holder of an unclaimed monitor.
 bool awaitsUnknownHolder(Thread* thread) {
-  Monitor* monitor = thread != nullptr ? ThreadRecord::of(*thread).awaitedMonitor : nullptr;
+  Monitor* monitor = thread != nullptr ? thread->blocking.awaitedMonitor : nullptr;
   return monitor != nullptr && monitor->isUnclaimed() && monitor->holder() == nullptr;
 }
 
@@ -55,12 +55,12 @@ bool awaitsUnknownHolder(Thread* thread) {
 template <typename Visit>
 void forEachFrameWithLocks(Thread& thread, Visit visit) {
   std::vector<Object*> locks;
-  auto frameLock = thread.frameLocks.rbegin();
+  auto frameLock = thread.stack.frameLocks.rbegin();
   for (Frame frame = Frame::top(thread); !frame.atEnd(); frame = frame.caller()) {
     if (frame.kind() == Frame::Kind::Interpreted && frame.interpreted().method != nullptr) {
       Method& method = *frame.interpreted().method;
       locks.clear();
-      for (; frameLock != thread.frameLocks.rend() && frameLock->frame == frame.rbp(); ++frameLock) {
+      for (; frameLock != thread.stack.frameLocks.rend() && frameLock->frame == frame.rbp(); ++frameLock) {
         locks.push_back(frameLock->object);
       }
       if (method.isNative() && method.isSynchronized()) {
@@ -102,24 +102,24 @@ void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapsh
   }
 }
 
-void findSynchronizers(Thread& self, std::vector<ThreadSnapshot>& snapshots, RootScope& roots) {
+void findSynchronizers(Thread& self, const WorldStopped& world, std::vector<ThreadSnapshot>& snapshots,
+                       RootScope& roots) {
   if (synchronizerClass() == nullptr) return;
   std::unordered_map<Object*, std::vector<Handle>> byOwner;
-  for (Object* synchronizer : collector->instancesOf(self, synchronizerClass())) {
+  for (Object* synchronizer : collector->instancesOf(self, world, synchronizerClass())) {
     if (Object* owner = ownerOfSynchronizer(synchronizer)) byOwner[owner].push_back(roots.keep(synchronizer));
   }
   for (ThreadSnapshot& snapshot : snapshots) snapshot.synchronizers = byOwner[snapshot.thread.get()];
 }
 
 ThreadSnapshot snapshotWithoutLocks(Thread& self, Thread& thread, int32_t maxDepth, RootScope& roots) {
-  ThreadRecord& record = ThreadRecord::of(thread);
   ThreadSnapshot snapshot;
   snapshot.thread = roots.keep(thread.javaThread);
   snapshot.status = statusOf(thread);
-  snapshot.isSuspended = record.isSuspended;
-  snapshot.osId = record.osId;
-  snapshot.blocked = record.blocked;
-  snapshot.waited = record.waited;
+  snapshot.isSuspended = thread.requests.isSuspended;
+  snapshot.osId = thread.os.id;
+  snapshot.blocked = thread.blocking.blocked;
+  snapshot.waited = thread.blocking.waited;
   snapshot.blocked.end();
   snapshot.waited.end();
   JavaFrames frames(thread);
@@ -156,37 +156,38 @@ Thread* blockerOf(Thread& thread, bool withSynchronizers) {
 
 }  // namespace
 
-std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread*>& threads, SnapshotRequest request,
-                                          RootScope& roots) {
+std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& threads,
+                                          SnapshotRequest request, RootScope& roots) {
   if (!request.monitors && !request.synchronizers) {
-    StopThreads stopped(self, threads);
+    StopThreads stopped(self, lock, threads);
     if (std::ranges::none_of(threads, awaitsUnknownHolder))
       return snapshotsWithoutLocks(self, threads, request.maxDepth, roots);
   }
-  StopTheWorld stopped(self);
-  return snapshotStoppedThreads(self, threads, request, roots);
+  StopTheWorld world(self);
+  return snapshotStoppedThreads(self, world, threads, request, roots);
 }
 
-std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const std::vector<Thread*>& threads,
-                                                   SnapshotRequest request, RootScope& roots) {
-  if (std::ranges::any_of(threads, awaitsUnknownHolder)) monitors::noteHolders();
+std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStopped& world,
+                                                   const std::vector<Thread*>& threads, SnapshotRequest request,
+                                                   RootScope& roots) {
+  if (std::ranges::any_of(threads, awaitsUnknownHolder)) monitors::noteHolders(world);
   std::vector<ThreadSnapshot> snapshots = snapshotsWithoutLocks(self, threads, request.maxDepth, roots);
   if (request.monitors) {
-    auto held = monitors::heldByEachThread();
+    auto held = monitors::heldByEachThread(world);
     for (size_t i = 0; i < threads.size(); i++) {
       if (auto own = held.find(threads[i]); own != held.end())
         findMonitors(*threads[i], own->second, snapshots[i], roots);
     }
   }
-  if (request.synchronizers) findSynchronizers(self, snapshots, roots);
+  if (request.synchronizers) findSynchronizers(self, world, snapshots, roots);
   return snapshots;
 }
 
 // A thread waits for at most one other, so a walk from each one finds every cycle.
-std::vector<std::vector<Thread*>> findDeadlocks(bool withSynchronizers) {
+std::vector<std::vector<Thread*>> findDeadlocks(const WorldStopped& world, bool withSynchronizers) {
   std::vector<std::vector<Thread*>> cycles;
   std::unordered_set<Thread*> seen;
-  monitors::noteHolders();
+  monitors::noteHolders(world);
   for (Thread* thread : ThreadList::instance().liveJavaThreads()) {
     std::vector<Thread*> path;
     for (; thread != nullptr && seen.insert(thread).second; thread = blockerOf(*thread, withSynchronizers)) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/library/stack_traces.h"
-#include "runtime/thread/thread_record.h"
+#include "runtime/thread/thread_list.h"
 
 namespace moka::library::management {
 
@@ -34,15 +34,16 @@ struct SnapshotRequest {
   bool synchronizers = false;  // Costs a full collection.
 };
 
-// The caller has held a ThreadListLock since it found the threads, of which any may be null. This stops only those
-// threads where that is enough. The snapshots' handles and methods last as long as `roots`.
-std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const std::vector<Thread*>& threads, SnapshotRequest request,
-                                          RootScope& roots);
-// The same, while the world is stopped.
-std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const std::vector<Thread*>& threads,
-                                                   SnapshotRequest request, RootScope& roots);
+// Stops the threads, of which any may be null, and describes them. It stops the whole world only if it needs to know
+// who holds a lock. The snapshots' handles and methods last as long as `roots`.
+std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& threads,
+                                          SnapshotRequest request, RootScope& roots);
+// The same, for a caller that has stopped the world already.
+std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStopped& world,
+                                                   const std::vector<Thread*>& threads, SnapshotRequest request,
+                                                   RootScope& roots);
 
-// While the world is stopped. In a cycle, each thread wants a lock that the next one holds.
-std::vector<std::vector<Thread*>> findDeadlocks(bool withSynchronizers);
+// The cycles of threads in which each wants a lock that the next one holds.
+std::vector<std::vector<Thread*>> findDeadlocks(const WorldStopped& world, bool withSynchronizers);
 
 }  // namespace moka::library::management

@@ -16,9 +16,9 @@ namespace moka::jit::workbench {
 
 struct Finished;
 
-namespace events {
+namespace event_log {
 
-inline bool areWanted() { return !flags::EventLog.empty() || !flags::Report.empty(); }
+inline bool isWanted() { return !flags::EventLog.empty() || !flags::Report.empty(); }
 
 // Returns why the log cannot be written, or nothing.
 std::string open();
@@ -30,5 +30,5 @@ void noteDeoptimization(const CompiledMethod& code, const Scope& innermost);
 void noteRetirement(const CompiledMethod& code);
 void noteCollection(const CollectionReport& collection);
 
-}  // namespace events
+}  // namespace event_log
 }  // namespace moka::jit::workbench

@@ -1,9 +1,8 @@
-#include "jit/workbench/events.h"
+#include "jit/workbench/event_log.h"
 
 #include <unistd.h>
 
 #include <cstring>
-#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "jit/base/output.h"
@@ -12,16 +11,17 @@
 #include "jit/workbench/workbench.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
+#include "runtime/base/mutex.h"
 #include "runtime/object/heap_history.h"
 
-namespace moka::jit::workbench::events {
+namespace moka::jit::workbench::event_log {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 constexpr int kVersion = 1;
 
-std::mutex fileMutex;
+Mutex fileMutex{LockRank::Leaf};
 std::FILE* file = nullptr;
 
 double milliseconds(int64_t nanos) {
@@ -161,4 +161,4 @@ void noteCollection(const CollectionReport& collection) {
   publish(event, nullptr);
 }
 
-}  // namespace moka::jit::workbench::events
+}  // namespace moka::jit::workbench::event_log

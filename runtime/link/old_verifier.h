@@ -1,0 +1,13 @@
+// Verifies a class file that is older than stack maps, by running the JDK's libverify on it. That library asks about
+// the class through the functions of runtime/library/bytecode_verifier.cpp.
+#pragma once
+
+#include "runtime/base/result.h"
+#include "runtime/object/class.h"
+
+namespace moka {
+
+// May load classes. Throws VerifyError or ClassFormatError.
+Result<void> runLibverify(Thread& self, Class* klass);
+
+}  // namespace moka

@@ -1,0 +1,37 @@
+// The part of a Thread that says what it is blocked on or waiting for.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace moka {
+
+class Monitor;
+class Thread;
+
+// How often a thread has been blocked, or has waited, and for how long while that was being timed.
+struct WaitCount {
+  int64_t count = 0;
+  int64_t nanos = 0;
+  int64_t sinceNanos = 0;  // When the present wait began, or zero if no timed one is under way.
+
+  void begin();
+  void end();
+  int64_t totalNanos() const;
+
+  static inline std::atomic<bool> isTimed = false;  // As ThreadMXBean.isThreadContentionMonitoringEnabled().
+};
+
+struct Blocking {
+  // The thread's place in a monitor's queue of waiters. That monitor guards them.
+  Thread* previousWaiter = nullptr;
+  Thread* nextWaiter = nullptr;
+  std::atomic<bool> isNotified = false;
+
+  Monitor* awaitedMonitor = nullptr;  // The one that it is blocked or waiting on.
+  int ownedMonitors = 0;
+  WaitCount blocked;
+  WaitCount waited;
+};
+
+}  // namespace moka

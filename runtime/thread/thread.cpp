@@ -1,0 +1,22 @@
+#include "runtime/thread/thread.h"
+
+#include <memory>
+
+namespace moka {
+namespace {
+
+// Assignment will not do for a part that holds atomics, or points into itself.
+template <typename... Parts>
+void reconstruct(Parts&... parts) {
+  ((std::destroy_at(&parts), std::construct_at(&parts)), ...);
+}
+
+}  // namespace
+
+void Thread::resetForReuse() {
+  reconstruct(stackLimit, tlab, pendingException, javaThread, stack, pollsUntilStressDeopt, handles, jni, blocking,
+              requests, listing, transferBuffer, hashCount, isDaemon, isQuiet, raiseDepth, internalName);
+  os = {.faultMemory = os.faultMemory};
+}
+
+}  // namespace moka
