@@ -10,22 +10,13 @@
 #include "gc/object_slots.h"
 #include "gc/root_scan.h"
 #include "runtime/base/patience.h"
+#include "runtime/base/x86/instructions.h"
 
 namespace moka::gc {
 namespace {
 
 constexpr size_t kBlocksPerRegion = kRegionBytes / kBlockBytes;
 static_assert(kRegionBytes / Object::kAlignment <= UINT16_MAX, "a block's offset counts the words of its region");
-
-// The first x86-64 processors lack the instruction, so the build cannot assume it.
-template <typename Action>
-[[gnu::target("popcnt"), gnu::flatten]] void runWithPopcnt(Action action) {
-  action();
-}
-template <typename Action>
-void runCountingBits(Action action) {
-  __builtin_cpu_supports("popcnt") ? runWithPopcnt(action) : action();
-}
 
 struct Region {
   char* start;
@@ -60,7 +51,8 @@ class Compaction {
     Claims tasks;
     workers_.run([&](int /*worker*/) {
       Progress progress;
-      tasks.forEachClaimed(regions_.size(), [&](size_t index) { runCountingBits([&] { slide(index, progress); }); });
+      tasks.forEachClaimed(regions_.size(),
+                           [&](size_t index) { cpu::runCountingBits([&] { slide(index, progress); }); });
     });
     old_.finishCompaction(newTop);
   }
@@ -92,7 +84,7 @@ class Compaction {
     Claims tasks;
     workers_.run([&](int /*worker*/) {
       tasks.forEachClaimed(regions_.size(),
-                           [&](size_t index) { runCountingBits([&] { summarize(regions_[index]); }); });
+                           [&](size_t index) { cpu::runCountingBits([&] { summarize(regions_[index]); }); });
     });
     char* next = old_.bottom;
     for (const Region& region : regions_) {

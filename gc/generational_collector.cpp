@@ -9,7 +9,7 @@
 #include "gc/marking.h"
 #include "gc/reference_processor.h"
 #include "runtime/base/flags.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/safepoint.h"
 
 namespace moka::gc {
@@ -191,7 +191,7 @@ void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& co
   wasFull_ = false;
   log_.beginPause(report.isFull, cause);
   for (Thread* thread : threads::all(world)) EdenAllocator::retireForCollection(thread->tlab);
-  monitors::deflateIdle(world);
+  locking::deflateIdle(world);
   if (flags::VerifyHeap) verifyHeap(world, spaces_, "before a collection");
   const Space old = *old_, young[] = {spaces_.eden, spaces_.from, spaces_.to};
   report.before = pools();

@@ -16,7 +16,7 @@
 #include "runtime/link/site.h"
 #include "runtime/object/profile.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 
 namespace moka::interp {
 namespace {
@@ -35,13 +35,13 @@ Handle methodLock(InterpreterFrame& frame) {
 }
 
 void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
-  monitors::enter(self, object);
-  self.stack.frameLocks.push_back({frame.rbp(), object.get()});
+  locking::enter(self, object);
+  self.stack.frameLocks.push_back({frame.framePointer(), object.get()});
 }
 
 // The number of locks that the top frame holds. They are the last entries of the thread's list.
 int lockCountOf(Thread& self, InterpreterFrame& frame) {
-  auto isOlder = [&](FrameLock lock) { return lock.frame != frame.rbp(); };
+  auto isOlder = [&](FrameLock lock) { return lock.frame != frame.framePointer(); };
   auto youngest = self.stack.frameLocks.rbegin();
   return static_cast<int>(std::find_if(youngest, self.stack.frameLocks.rend(), isOlder) - youngest);
 }
@@ -85,7 +85,7 @@ Result<uint64_t> runNativeMethod(Thread& self) {
     MOKA_TRY(async::pollAndThrow(self));
   }
   if (!method.isSynchronized()) return method.nativeInvoker(self, method, &frame.local(0));
-  monitors::Lock lock(self, methodLock(frame));
+  locking::Lock lock(self, methodLock(frame));
   return method.nativeInvoker(self, method, &frame.local(0));
 }
 
@@ -143,10 +143,10 @@ Result<void> exitMonitor(Thread& self) {
   Object* object = frame.sp->ref;
   if (object == nullptr) return throwNullPointer(self);
   for (auto lock = self.stack.frameLocks.end();
-       lock != self.stack.frameLocks.begin() && (--lock)->frame == frame.rbp();) {
+       lock != self.stack.frameLocks.begin() && (--lock)->frame == frame.framePointer();) {
     if (lock->object != object) continue;
     self.stack.frameLocks.erase(lock);
-    if (!monitors::exit(self, object)) break;
+    if (!locking::exit(self, object)) break;
     complete(frame, 1);
     return {};
   }

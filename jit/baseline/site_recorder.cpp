@@ -71,7 +71,7 @@ size_t SiteRecorder::recordSafepoint(const MachineInstruction& instruction, uint
   }
   const Node* node = instruction.node;
   return addSite(node->state, returnOffset,
-                 node->onException == OnException::Deoptimize ? CodeSite::kDeoptimize : CodeSite::kNoHandler,
+                 node->onException == OnException::Deoptimize ? ReturnPoint::kDeoptimize : ReturnPoint::kNoHandler,
                  firstRoot);
 }
 
@@ -82,7 +82,7 @@ void SiteRecorder::recordTrap(const MachineInstruction& instruction, const Node*
   forEachValue(guard->state, [&](const Node* value) {
     if (value->type == Type::Ref && value->block != nullptr) addRoot(locationOf(value));
   });
-  addSite(guard->state, returnOffset, CodeSite::kDeoptimize, firstRoot);
+  addSite(guard->state, returnOffset, ReturnPoint::kDeoptimize, firstRoot);
   addTrapSite(image_, guard->trap, returnOffset);
 }
 

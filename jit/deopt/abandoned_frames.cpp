@@ -6,7 +6,7 @@
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/link/errors.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 
 namespace moka::jit {
 namespace {
@@ -31,7 +31,7 @@ void releaseLocks(Thread& self, const Frame& frame, const Scope& scope) {
   const Location* locks = frame.code().image.values.data() + scope.firstValue + scope.localCount + scope.stackCount;
   for (int i = scope.lockCount; i-- > 0;) {
     bool isElided = i < std::numeric_limits<decltype(scope.elidedLocks)>::digits && (scope.elidedLocks >> i & 1) != 0;
-    if (!isElided) static_cast<void>(monitors::exit(self, frame.read(locks[i]).ref));
+    if (!isElided) static_cast<void>(locking::exit(self, frame.read(locks[i]).ref));
   }
 }
 

@@ -19,7 +19,7 @@
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/object_stack.h"
 #include "runtime/link/site.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit {
@@ -65,7 +65,7 @@ class FrameBuilder {
       Object* object = objects_.read(*value++).ref;
       self_.stack.frameLocks.push_back({framePointer, object});
       // This cannot block, as no other thread has seen the object.
-      if ((elided & 1) != 0) monitors::enter(self_, Handle(&object));
+      if ((elided & 1) != 0) locking::enter(self_, Handle(&object));
     }
     finish(framePointer, continuation);
   }
@@ -94,7 +94,7 @@ class FrameBuilder {
     push(framePointer);
   }
 
-  Slot* top() const { return reinterpret_cast<Slot*>(frame_.rbp()) - words_.size(); }
+  Slot* top() const { return reinterpret_cast<Slot*>(frame_.framePointer()) - words_.size(); }
   void push(const void* pointer) { words_.push_back({.bits = reinterpret_cast<uint64_t>(pointer)}); }
 
   Thread& self_;
@@ -107,7 +107,7 @@ class FrameBuilder {
 
 FrameWords rebuildFrames(Thread& self) {
   Frame frame = Frame::top(self);
-  const CodeSite& site = frame.site();
+  const ReturnPoint& site = frame.site();
   MOKA_CHECK(site.scope != Scope::kNone && (site.resume != Resume::Never || self.hasException()));
   const Scope& scope = frame.code().image.scopes[site.scope];
   deoptimizations++;

@@ -12,7 +12,7 @@
 #include "jit/opt/vm_layout.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/bytecode/slot_liveness.h"
-#include "runtime/code/calling_convention.h"
+#include "runtime/code/x86/calling_convention.h"
 #include "runtime/link/site.h"
 #include "runtime/thread/thread.h"
 

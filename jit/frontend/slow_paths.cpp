@@ -5,8 +5,8 @@
 #include "runtime/exec/runtime_calls.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/object/heap.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/monitor.h"
-#include "runtime/thread/monitors.h"
 
 namespace moka::jit {
 namespace {
@@ -30,7 +30,7 @@ Result<Handle> providingStack(Thread& self, Arguments... arguments) {
 }
 
 void exitSlowly(Thread* self, Object* object) {
-  if (!Monitor::tryExit(*self, object)) monitors::exit(*self, object);
+  if (!Monitor::tryExit(*self, object)) locking::exit(*self, object);
 }
 
 // Tries to take an inflated lock. As a leaf it is cheaper than the stub, which saves every register.
@@ -46,7 +46,7 @@ const void* VmOracle::addressOf(SlowPath path) {
     case SlowPath::NewInstanceWantingStack: return runtimeStub<providingStack<newInstanceSlowly, Class*>>();
     case SlowPath::NewArray: return runtimeStub<newArraySlowly>();
     case SlowPath::NewArrayWantingStack: return runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>();
-    case SlowPath::EnterMonitor: return runtimeStub<monitors::enter>();
+    case SlowPath::EnterMonitor: return runtimeStub<locking::enter>();
     case SlowPath::TryEnterInflatedMonitor: return leaf(tryEnterInflated);
     case SlowPath::ExitMonitor: return leaf(exitSlowly);
   }

@@ -10,8 +10,8 @@
 #include "jit/ir/scopes.h"
 #include "jit/llvm/translator.h"
 #include "jit/llvm/x86/machine.h"
-#include "runtime/code/calling_convention.h"
 #include "runtime/code/code_image.h"
+#include "runtime/code/x86/calling_convention.h"
 
 namespace moka::jit::top_tier {
 namespace {
@@ -102,9 +102,9 @@ class ImageBuilder {
     }
 
     uint32_t returnOffset = image_.entryOffset + record.getInstructionOffset();
-    int32_t handler = CodeSite::kNoHandler;
+    int32_t handler = ReturnPoint::kNoHandler;
     if (isTrap || node->onException == OnException::Deoptimize) {
-      handler = CodeSite::kDeoptimize;
+      handler = ReturnPoint::kDeoptimize;
     } else if (node->onException == OnException::Catch) {
       auto row = padsByEnd_.lower_bound(record.getInstructionOffset());
       if (row != padsByEnd_.end() && row->second != 0) {

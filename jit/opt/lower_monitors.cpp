@@ -1,4 +1,4 @@
-// Lowers MonitorEnter and MonitorExit to the fast paths that runtime/thread/monitors.h describes.
+// Lowers MonitorEnter and MonitorExit to the fast paths that runtime/thread/locking.h describes.
 //
 // An uncontended lock sets a bit in the object's mark word, and pushes the object on the thread's lock stack. Locking
 // the object on top of that stack again only pushes an entry that is marked as recursive. All other cases call the VM.

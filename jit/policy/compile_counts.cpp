@@ -7,7 +7,7 @@
 namespace moka::jit {
 namespace {
 
-void noteLast(const Task& task, const counters::Text& method, const counters::Number& kind) {
+void noteLast(const CompileTask& task, const counters::Text& method, const counters::Number& kind) {
   constexpr int kWholeMethod = 1, kFromLoop = 2;  // As in sun.management.MethodInfo.
   method.set(fmt::format("{} {}", task.method->holder->name, task.method->name));
   kind.set(task.isOsr() ? kFromLoop : kWholeMethod);
@@ -15,7 +15,7 @@ void noteLast(const Task& task, const counters::Text& method, const counters::Nu
 
 }  // namespace
 
-void countInstalled(const Task& task, const CodeImage& image) {
+void countInstalled(const CompileTask& task, const CodeImage& image) {
   auto codeBytes = static_cast<int64_t>(image.size);
   counters::compilations.add(1);
   counters::compiledCodeBytes.add(codeBytes);
@@ -24,12 +24,12 @@ void countInstalled(const Task& task, const CodeImage& image) {
   noteLast(task, counters::lastCompiledMethod, counters::lastCompiledKind);
 }
 
-void countRefused(const Task& task) {
+void countRefused(const CompileTask& task) {
   counters::refusedCompilations.add(1);
   noteLast(task, counters::lastRefusedMethod, counters::lastRefusedKind);
 }
 
-void countDiscarded(const Task& task) {
+void countDiscarded(const CompileTask& task) {
   counters::discardedCompilations.add(1);
   noteLast(task, counters::lastDiscardedMethod, counters::lastDiscardedKind);
 }

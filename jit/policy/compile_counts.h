@@ -5,8 +5,8 @@
 
 namespace moka::jit {
 
-void countInstalled(const Task& task, const CodeImage& image);
-void countRefused(const Task& task);
-void countDiscarded(const Task& task);  // The code was out of date before it could be installed.
+void countInstalled(const CompileTask& task, const CodeImage& image);
+void countRefused(const CompileTask& task);
+void countDiscarded(const CompileTask& task);  // The code was out of date before it could be installed.
 
 }  // namespace moka::jit

@@ -31,7 +31,7 @@ bool printsAssembly(const Method& method) {
   return (flags::PrintAssembly && matchesPrintFilter(method)) || compile_commands::printsAssembly(method);
 }
 
-void logCompilation(const Task& task, int id, std::string_view remark) {
+void logCompilation(const CompileTask& task, int id, std::string_view remark) {
   printLine(*task.method, id, task.level, task.osrBci, !flags::BackgroundCompilation, remark);
 }
 

@@ -11,7 +11,7 @@ namespace moka::jit {
 bool printsInlining(const Method& method);
 bool printsAssembly(const Method& method);
 
-void logCompilation(const Task& task, int id, std::string_view remark);
+void logCompilation(const CompileTask& task, int id, std::string_view remark);
 void logInlining(const Graph& graph);
 void logRetirement(const CompiledMethod& code);
 void logTrap(const CompiledMethod& code, const TrapSite& trap);

@@ -24,15 +24,15 @@ constexpr int64_t kStaleLoopNanos = 50'000'000;
 constexpr std::chrono::milliseconds kRestWhenBusy{20};
 
 // Where the program's threads leave the compiler little CPU, they do better to wait for it than to go on interpreting.
-bool hasLostPatience(const Task& task) {
+bool hasLostPatience(const CompileTask& task) {
   uint8_t& patience = task.method->tierState->patience;
   if (patience == 0 || tierAt(task.level).usesLlvm() || task.method->compiled != nullptr) return false;
   if (patience > 1) patience--;
   return patience == 1;
 }
 
-Task* findPending(const Task& like) {
-  for (Task* task : like.method->tierState->tasks) {
+CompileTask* findPending(const CompileTask& like) {
+  for (CompileTask* task : like.method->tierState->tasks) {
     if (task->level == like.level && task->osrBci == like.osrBci && task->trialFailure == like.trialFailure)
       return task;
   }
@@ -41,16 +41,16 @@ Task* findPending(const Task& like) {
 
 }  // namespace
 
-void CompileQueue::request(Thread& self, const Task& task) {
+void CompileQueue::request(Thread& self, const CompileTask& task) {
   bool needsThread;
   bool waits = task.isTrial() || !flags::BackgroundCompilation;
   {
     std::lock_guard lock(policyMutex);
     TierState& state = *task.method->tierState;
     if (!task.isTrial() && (state.refusedLevels >> task.level & 1) != 0) return;
-    Task* pending = findPending(task);
+    CompileTask* pending = findPending(task);
     if (pending == nullptr) {
-      pending = new Task(task);
+      pending = new CompileTask(task);
       pending->arrival = arrivals_++;
       waiting_.insert(pending);
       state.tasks.push_back(pending);
@@ -77,11 +77,11 @@ void CompileQueue::request(Thread& self, const Task& task) {
 
 bool CompileQueue::hasForeseenTasks() const {
   std::lock_guard lock(policyMutex);
-  return std::ranges::any_of(waiting_, [](const Task* task) { return task->method->tierState->patience != 0; });
+  return std::ranges::any_of(waiting_, [](const CompileTask* task) { return task->method->tierState->patience != 0; });
 }
 
 void CompileQueue::dropUnloadingTasks() {
-  std::erase_if(waiting_, [](Task* task) {
+  std::erase_if(waiting_, [](CompileTask* task) {
     if (task->method->holder->group->isReached) return false;
     delete task;
     return true;
@@ -104,7 +104,7 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
 }
 
 // The task may be waiting, or being compiled.
-void CompileQueue::addHeat(Task* task, float heat) {
+void CompileQueue::addHeat(CompileTask* task, float heat) {
   Tasks::node_type node = waiting_.extract(task);
   task->heat += heat;
   waiting_.insert(std::move(node));
@@ -124,15 +124,15 @@ void CompileQueue::cool() {
 
 // Null if a collection has dropped the last task meanwhile. No safepoint may come before the compilation keeps the
 // task's class loaded.
-Task* CompileQueue::takeHottest() {
+CompileTask* CompileQueue::takeHottest() {
   std::lock_guard lock(policyMutex);
   if (waiting_.empty()) return nullptr;
-  Task* task = waiting_.extract(waiting_.begin()).value();
+  CompileTask* task = waiting_.extract(waiting_.begin()).value();
   cool();
   return task;
 }
 
-void CompileQueue::finish(Task* task) {
+void CompileQueue::finish(CompileTask* task) {
   std::lock_guard lock(policyMutex);
   std::erase(task->method->tierState->tasks, task);
   task->method->tierState->patience = 0;
@@ -148,7 +148,7 @@ void CompileQueue::dropTasksForWantOfThread() {
     tasks.swap(waiting_);
     hasThread_ = false;
   }
-  for (Task* task : tasks) {
+  for (CompileTask* task : tasks) {
     logCompilation(*task, 0, "COMPILE POSTPONED: the compiler's thread cannot be started");
     finish(task);
   }
@@ -162,7 +162,7 @@ void CompileQueue::serve(Thread& self) {
   ProcessorDemand demand(machine::processorShare(), ProcessorDemand::Clocks::now());
   while (true) {
     awaitWorthwhileTask(self, demand);
-    Task* task = takeHottest();
+    CompileTask* task = takeHottest();
     if (task == nullptr) continue;
     bool isStale =
         task->isOsr() && flags::BackgroundCompilation && log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;

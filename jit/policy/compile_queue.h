@@ -11,7 +11,7 @@
 
 namespace moka::jit {
 
-struct Task {
+struct CompileTask {
   Method* method;
   int level;
   int osrBci = CompiledMethod::kNotOsr;
@@ -34,7 +34,7 @@ class CompileQueue {
       : threadName_(threadName), newBackEnd_(newBackEnd), heatWhenBusy_(heatWhenBusy) {}
 
   // Adds the task, or heats the same one. Without -XX:+BackgroundCompilation, waits until it is done.
-  void request(Thread& self, const Task& task);
+  void request(Thread& self, const CompileTask& task);
 
   // Whether a method that a loaded profile knows to be hot still waits for its first code.
   bool hasForeseenTasks() const;
@@ -44,18 +44,18 @@ class CompileQueue {
 
  private:
   struct HotterOrOlder {
-    bool operator()(const Task* first, const Task* second) const {
+    bool operator()(const CompileTask* first, const CompileTask* second) const {
       return first->heat != second->heat ? first->heat > second->heat : first->arrival < second->arrival;
     }
   };
-  using Tasks = std::set<Task*, HotterOrOlder>;
+  using Tasks = std::set<CompileTask*, HotterOrOlder>;
 
-  void addHeat(Task* task, float heat);
+  void addHeat(CompileTask* task, float heat);
   void cool();
   [[noreturn]] void serve(Thread& self);
   void awaitWorthwhileTask(Thread& self, ProcessorDemand& demand);
-  Task* takeHottest();
-  void finish(Task* task);
+  CompileTask* takeHottest();
+  void finish(CompileTask* task);
   void dropTasksForWantOfThread();
 
   const char* threadName_;

@@ -19,7 +19,7 @@ class Watch {
 
 // A compilation whose graph is still empty. A listener may give the graph a trace, and add a Watch.
 struct NewCompilation {
-  const Task& task;
+  const CompileTask& task;
   int id;
   Graph& graph;
   const std::string& failure;  // Will say why a compiler gave up, if one does.

@@ -66,14 +66,14 @@ VmConfig currentTarget() {
   return target;
 }
 
-bool isSuperseded(const Task& task) {
+bool isSuperseded(const CompileTask& task) {
   std::lock_guard lock(policyMutex);
   CompiledMethod* present =
       task.isOsr() ? task.method->tierState->osrCodeAt(task.osrBci) : task.method->compiled.load();
   return present != nullptr && present->level >= task.level;
 }
 
-void refuse(const Task& task, int id, const std::string& reason) {
+void refuse(const CompileTask& task, int id, const std::string& reason) {
   logCompilation(task, id, "COMPILE SKIPPED: " + reason);
   countRefused(task);
   if (flags::AbortOnBailout) {
@@ -124,7 +124,7 @@ int topLevel() {
   return kLevel;
 }
 
-void compile(Thread& self, const Task& task, BackEnd* backEnd) {
+void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   static std::atomic<int> lastId = 0;
   if ((!task.isTrial() && isSuperseded(task)) || !metaspace::hasRoomToRun()) return;
   Method& method = *task.method;

@@ -6,7 +6,7 @@
 namespace moka::jit {
 
 // On a compiler thread, which is Running. Without a back end, the task is refused.
-void compile(Thread& self, const Task& task, BackEnd* backEnd);
+void compile(Thread& self, const CompileTask& task, BackEnd* backEnd);
 
 // The highest level that the flags and the installed back ends allow.
 int topLevel();

@@ -27,7 +27,7 @@ CompiledMethod* enterLoop(Method& method, int bci) {
 bool awaitsOtherLoop(Method& method, int bci) {
   std::lock_guard lock(policyMutex);
   TierState& state = *method.tierState;
-  for (Task* task : state.tasks) {
+  for (CompileTask* task : state.tasks) {
     if (task->isOsr() && !tierAt(task->level).usesLlvm()) return task->osrBci != bci;
   }
   if (state.osrCode.empty() || ++state.osrMisses > kMaxOsrMisses) {

@@ -144,7 +144,7 @@ const Subscription kOnExit(events::exiting, finishPrinting);
 std::string compileOnTrial(Thread& self, Method& method) {
   ensureState(method);
   std::string failure = "there is no room for its metadata, or no thread for the compiler";
-  Task task{.method = &method, .level = topLevel(), .trialFailure = &failure};
+  CompileTask task{.method = &method, .level = topLevel(), .trialFailure = &failure};
   request(self, task);
   return failure;
 }

@@ -34,7 +34,7 @@ Queues& queues() {
 
 }  // namespace
 
-void request(Thread& self, const Task& task) {
+void request(Thread& self, const CompileTask& task) {
   if (!tierAt(task.level).usesLlvm()) return queues().baseline.request(self, task);
   // A loaded profile brings the cheap compilations all at once, and they gain more. The method will ask again.
   if (!task.isTrial() && !flags::LoadProfile.empty() && queues().baseline.hasForeseenTasks()) return;

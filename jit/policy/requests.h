@@ -6,7 +6,7 @@
 namespace moka::jit {
 
 // Adds the task to its queue, or heats the same one there. Waits for it if it is a trial, or under -Xbatch.
-void request(Thread& self, const Task& task);
+void request(Thread& self, const CompileTask& task);
 
 // With policyMutex: drops the tasks of classes that a full collection did not reach.
 void dropUnloadingTasks();

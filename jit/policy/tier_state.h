@@ -14,7 +14,7 @@ namespace moka {
 namespace jit {
 
 struct CodeRecord;
-struct Task;
+struct CompileTask;
 
 // In low memory. Compiled code counts `remaining` down, and reports to the policy when it is used up.
 struct Counter {
@@ -53,7 +53,7 @@ inline constinit Mutex policyMutex{LockRank::Policy};
 }  // namespace jit
 
 struct TierState {
-  std::vector<jit::Task*> tasks;  // Waiting or being compiled.
+  std::vector<jit::CompileTask*> tasks;  // Waiting or being compiled.
   std::vector<CompiledMethod*> osrCode;
   jit::CodeEstimate optimized;
   uint16_t recompilations = 0;

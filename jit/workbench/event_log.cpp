@@ -122,7 +122,7 @@ std::string open() {
 }
 
 void noteCompilation(const Finished& compilation) {
-  const Task& task = compilation.task;
+  const CompileTask& task = compilation.task;
   bool isRefused = !compilation.failure.empty();
   Json event = newEvent("compilation", compilation.startNanos);
   addMethod(event, compilation.id, *task.method, task.level);

@@ -1,12 +1,12 @@
 #include "jit/workbench/sampler.h"
 
 #include <sys/time.h>
-#include <ucontext.h>
 
 #include <atomic>
 #include <csignal>
 #include <span>
 
+#include "runtime/base/x86/signal_context.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/compiled_method.h"
 
@@ -44,7 +44,7 @@ void count(uint64_t key) {
 
 // Code that a thread is executing cannot be freed.
 void takeSample(int /*signal*/, siginfo_t* /*info*/, void* context) {
-  const auto* pc = reinterpret_cast<const uint8_t*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+  const uint8_t* pc = SignalContext(context).pc();
   if (const CompiledMethod* code = CompiledMethod::containing(pc)) {
     count(static_cast<uint64_t>(code->id) << 32 | static_cast<uint32_t>(pc - code->image.start));
   } else {

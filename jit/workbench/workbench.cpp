@@ -43,7 +43,7 @@ void writeFiles(Thread& /*self*/) {
 }
 
 // Which methods will be the hottest is not known yet, so without a filter all optimised code is a candidate.
-bool wantsDumps(const Task& task) {
+bool wantsDumps(const CompileTask& task) {
   if (flags::Report.empty()) return false;
   return flags::PrintFilter.empty() ? task.level >= std::min(topLevel(), kOptimizingLevel)
                                     : matchesPrintFilter(*task.method);
@@ -52,7 +52,7 @@ bool wantsDumps(const Task& task) {
 // Gives the graph a trace, and reports the compilation when it ends.
 class TracingWatch final : public Watch {
  public:
-  TracingWatch(const Task& task, int id, Graph& graph, const std::string& failure)
+  TracingWatch(const CompileTask& task, int id, Graph& graph, const std::string& failure)
       : task_(task), id_(id), failure_(failure) {
     sampler::markCompilerThread();
     graph.trace = &trace_;
@@ -73,7 +73,7 @@ class TracingWatch final : public Watch {
   void onInstalled(const CompiledMethod& code) override { code_ = &code; }
 
  private:
-  const Task& task_;
+  const CompileTask& task_;
   int id_;
   const std::string& failure_;
   int64_t startNanos_ = log::uptimeNanos();

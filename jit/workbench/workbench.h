@@ -15,7 +15,7 @@ std::string start();
 
 // A compilation that is over. Its thread is Running, and its methods are still loaded.
 struct Finished {
-  const Task& task;
+  const CompileTask& task;
   int id;
   int64_t startNanos;
   const Trace& trace;

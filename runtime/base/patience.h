@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "runtime/base/x86/spin_hint.h"
+#include "runtime/base/x86/instructions.h"
 
 namespace moka {
 

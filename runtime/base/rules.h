@@ -14,7 +14,7 @@ namespace moka {
 [[noreturn]] void ruleBroken(std::string_view how);
 
 // Declares that no safepoint may come while it lives. Use it around a pointer into an object, an object that is half
-// made, or a list of classes that nothing keeps loaded. A plain Object* needs none: `tools/dev lint` follows
+// made, or a list of classes that nothing keeps loaded. A plain Object* needs none: `tools/dev raw-pointers` follows
 // those through the source.
 class NoSafepointScope {
  public:

@@ -97,7 +97,7 @@ enum class Resume : uint8_t {
 };
 
 // A call that may safepoint or throw.
-struct CodeSite {
+struct ReturnPoint {
   static constexpr int32_t kNoHandler = -1;   // An exception pops the frame, which holds no lock.
   static constexpr int32_t kDeoptimize = -2;  // An exception is handled by the interpreter.
 
@@ -116,7 +116,7 @@ struct NullCheck {
   uint32_t handlerOffset;
 };
 
-// The call to the trap stub at a CodeSite, and the speculation whose failure leads there.
+// The call to the trap stub at a ReturnPoint, and the speculation whose failure leads there.
 struct TrapSite {
   uint32_t returnOffset;
   uint16_t bci;
@@ -130,7 +130,7 @@ struct CodeImage {
   uint32_t entryOffset = 0;
   uint32_t objectStackBytes = 0;  // What each frame has taken of the thread's object stack, at every site.
 
-  std::vector<CodeSite> sites;  // In any order.
+  std::vector<ReturnPoint> sites;  // In any order.
   std::vector<Scope> scopes;
   std::vector<Location> values;
   std::vector<ObjectRecipe> recipes;

@@ -35,9 +35,9 @@ void pointEntriesAt(CompiledMethod& code) {
 
 }  // namespace
 
-CodeSite& CompiledMethod::siteAt(CodeAddress returnAddress) {
+ReturnPoint& CompiledMethod::siteAt(CodeAddress returnAddress) {
   auto offset = static_cast<uint32_t>(returnAddress - image.start);
-  auto site = std::ranges::lower_bound(image.sites, offset, {}, &CodeSite::returnOffset);
+  auto site = std::ranges::lower_bound(image.sites, offset, {}, &ReturnPoint::returnOffset);
   MOKA_CHECK(site != image.sites.end() && site->returnOffset == offset);
   return *site;
 }
@@ -54,7 +54,7 @@ CompiledMethod* CompiledMethod::containing(const void* pc) {
 
 bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) {
   CodeImage& image = code->image;
-  std::ranges::sort(image.sites, {}, &CodeSite::returnOffset);
+  std::ranges::sort(image.sites, {}, &ReturnPoint::returnOffset);
   std::ranges::sort(image.nullChecks, {}, &NullCheck::faultOffset);
   std::lock_guard lock(hierarchyMutex);
   if (!recordAssumptions(code, assumptions)) return false;

@@ -38,7 +38,7 @@ class CompiledMethod {
   CodeAddress entry() const { return image.start + image.entryOffset; }
   bool isOsr() const { return osrBci != kNotOsr; }
 
-  CodeSite& siteAt(CodeAddress returnAddress);
+  ReturnPoint& siteAt(CodeAddress returnAddress);
   CodeAddress nullHandlerAt(CodeAddress pc) const;  // Null if the instruction is no null check.
 
   // The code that holds this address, or null. Safe in a signal handler.

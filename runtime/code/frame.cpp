@@ -5,10 +5,10 @@
 
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/bytecode/slot_liveness.h"
-#include "runtime/code/calling_convention.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/stubs.h"
+#include "runtime/code/x86/calling_convention.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/thread.h"
 
@@ -42,7 +42,7 @@ void visitCompiled(const Frame& frame, RootVisitor& visitor) {
     Slot* base;
     int64_t offset;
   };
-  const CodeSite& site = frame.site();
+  const ReturnPoint& site = frame.site();
   std::byte roomForUsualFrame[1024];
   std::pmr::monotonic_buffer_resource memory(roomForUsualFrame, sizeof roomForUsualFrame);
   std::pmr::vector<Slot*> bases(&memory);
@@ -81,16 +81,16 @@ Frame::Frame(Thread& thread, FrameLink* calleeLink) : thread_(&thread), calleeLi
 Frame Frame::top(Thread& thread) { return {thread, thread.stack.lastFrame}; }
 
 Frame Frame::caller() const {
-  if (kind_ != Kind::Entry) return {*thread_, rbp()};
-  return {*thread_, *reinterpret_cast<FrameLink**>(reinterpret_cast<char*>(rbp()) + kEntryFrameAnchorOffset)};
+  if (kind_ != Kind::Entry) return {*thread_, framePointer()};
+  return {*thread_, *reinterpret_cast<FrameLink**>(reinterpret_cast<char*>(framePointer()) + kEntryFrameAnchorOffset)};
 }
 
-CodeSite& Frame::site() const { return code_->siteAt(pc_); }
+ReturnPoint& Frame::site() const { return code_->siteAt(pc_); }
 
 Slot* Frame::addressOf(Location location) const {
   int32_t payload = location.payload();
   if (location.kind() == Location::Kind::Stack)
-    return reinterpret_cast<Slot*>(reinterpret_cast<char*>(rbp()) + payload);
+    return reinterpret_cast<Slot*>(reinterpret_cast<char*>(framePointer()) + payload);
   if (location.kind() != Location::Kind::Register) return nullptr;
   SavedRegisters& saved = SavedRegisters::at(calleeLink_);
   return reinterpret_cast<Slot*>(payload < kFirstFloatRegister ? &saved.general[payload]

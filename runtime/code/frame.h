@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/code/code_image.h"
+#include "runtime/code/x86/saved_registers.h"
 #include "runtime/object/method.h"
 
 namespace moka {
@@ -22,22 +23,14 @@ struct InterpreterFrame {
   const uint8_t* bcp;    // In Method::quickCode. Null before the method has begun.
   Method* method;        // Null once the frame only passes a call on to compiled code.
 
-  static InterpreterFrame& at(FrameLink* rbp) { return reinterpret_cast<InterpreterFrame*>(rbp)[-1]; }
+  static InterpreterFrame& at(FrameLink* link) { return reinterpret_cast<InterpreterFrame*>(link)[-1]; }
 
-  FrameLink* rbp() { return reinterpret_cast<FrameLink*>(this + 1); }
+  FrameLink* framePointer() { return reinterpret_cast<FrameLink*>(this + 1); }
   Slot& local(int index) { return reinterpret_cast<Slot*>(this)[-1 - index]; }
   Slot& operand(int index) { return local(method->maxLocals + index); }
   Slot* emptyStack() { return &operand(-1); }
   int stackDepth() { return static_cast<int>(emptyStack() - sp); }
   int bci() const { return bcp == nullptr ? 0 : static_cast<int>(bcp - method->quickCode.get()); }
-};
-
-// What a runtime stub saves, just below its link.
-struct SavedRegisters {
-  uint64_t floats[16][4];
-  uint64_t general[16];
-
-  static SavedRegisters& at(FrameLink* link) { return reinterpret_cast<SavedRegisters*>(link)[-1]; }
 };
 
 // A physical frame, known by the link that its callee pushed.
@@ -54,13 +47,13 @@ class Frame {
   Frame caller() const;  // Past an Entry frame, which a call from C++ pushed, this is the Java frame before that.
 
   FrameLink* calleeLink() const { return calleeLink_; }
-  FrameLink* rbp() const { return calleeLink_->callerFrame; }
+  FrameLink* framePointer() const { return calleeLink_->callerFrame; }
   CodeAddress pc() const { return pc_; }  // The real one, also when the return is diverted.
 
-  InterpreterFrame& interpreted() const { return InterpreterFrame::at(rbp()); }
+  InterpreterFrame& interpreted() const { return InterpreterFrame::at(framePointer()); }
 
   CompiledMethod& code() const { return *code_; }
-  CodeSite& site() const;
+  ReturnPoint& site() const;
   Slot read(Location location) const;
   Slot* addressOf(Location location) const;  // Of a Stack or Register location.
 

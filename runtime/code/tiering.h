@@ -27,7 +27,7 @@ class Tiering {
   // The code is about to be deleted.
   virtual void onFreed(const WorldStopped& world, CompiledMethod& code) = 0;
 
-  // An exception reached a site whose handler is CodeSite::kDeoptimize. kExceptionSeen is already recorded.
+  // An exception reached a site whose handler is ReturnPoint::kDeoptimize. kExceptionSeen is already recorded.
   virtual void onUnexpectedException(Thread& self, CompiledMethod& code) = 0;
 };
 

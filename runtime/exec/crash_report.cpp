@@ -54,15 +54,10 @@ void section(std::string_view title, Print print) {
   }
 }
 
-void printRegisters(const greg_t* r) {
-  auto row = [&](std::string_view names, int a, int b, int c, int d) {
-    say("  {:<16} {:016x} {:016x} {:016x} {:016x}", names, uint64_t(r[a]), uint64_t(r[b]), uint64_t(r[c]),
-        uint64_t(r[d]));
-  };
-  row("rax rcx rdx rbx", REG_RAX, REG_RCX, REG_RDX, REG_RBX);
-  row("rsp rbp rsi rdi", REG_RSP, REG_RBP, REG_RSI, REG_RDI);
-  row("r8 r9 r10 r11", REG_R8, REG_R9, REG_R10, REG_R11);
-  row("r12 r13 r14 r15", REG_R12, REG_R13, REG_R14, REG_R15);
+void printRegisters(SignalContext context) {
+  for (auto [names, values] : context.rows()) {
+    say("  {:<16} {:016x} {:016x} {:016x} {:016x}", names, values[0], values[1], values[2], values[3]);
+  }
 }
 
 void printJavaFrame(const Method& method, int level, std::string_view unit, int64_t position) {
@@ -70,14 +65,14 @@ void printJavaFrame(const Method& method, int level, std::string_view unit, int6
   say("  {:<11} {}.{}{} {}{}", kTiers[level], method.holder->name, method.name, method.descriptor, unit, position);
 }
 
-void printJavaStack(Thread& thread, const greg_t* registers) {
-  auto pc = reinterpret_cast<CodeAddress>(registers[REG_RIP]);
-  auto* rbp = reinterpret_cast<FrameLink*>(registers[REG_RBP]);
-  FrameLink interrupted{rbp, pc};
+void printJavaStack(Thread& thread, SignalContext context) {
+  CodeAddress pc = context.pc();
+  auto* framePointer = static_cast<FrameLink*>(context.framePointer());
+  FrameLink interrupted{framePointer, pc};
   FrameLink* link = code_cache::contains(pc) ? &interrupted : thread.stack.lastFrame;
   if (const CompiledMethod* code = CompiledMethod::containing(pc)) {
     printJavaFrame(*code->method, code->level, "at code offset ", pc - code->image.start);
-    link = rbp;
+    link = framePointer;
   }
   if (link == nullptr) return;
   int count = 0;
@@ -97,16 +92,16 @@ void printText(std::string_view text) {
   say("");
 }
 
-void printReport(int number, const siginfo_t& info, const greg_t* registers) {
-  say("\nMoka crashed: SIG{} at pc {:#x}, address {}, in thread {}", sigabbrev_np(number), uint64_t(registers[REG_RIP]),
-      number == SIGABRT ? nullptr : info.si_addr, gettid());
+void printReport(int number, const siginfo_t& info, SignalContext context) {
+  say("\nMoka crashed: SIG{} at pc {:#x}, address {}, in thread {}", sigabbrev_np(number),
+      reinterpret_cast<uintptr_t>(context.pc()), number == SIGABRT ? nullptr : info.si_addr, gettid());
   if (destination != STDERR_FILENO) {  // There, fatal() has printed its message, and the user knows the command.
     if (!crashContext.fatalError.empty()) section("Fatal error", [] { printText(crashContext.fatalError); });
     section("Command line", [] { printText(commandLine); });
   }
   if (crashContext.compiledMethod != nullptr) section("Compilation", [] { printCompilation(crashContext); });
-  section("Registers", [&] { printRegisters(registers); });
-  if (Thread* thread = Thread::current()) section("Java stack", [&] { printJavaStack(*thread, registers); });
+  section("Registers", [&] { printRegisters(context); });
+  if (Thread* thread = Thread::current()) section("Java stack", [&] { printJavaStack(*thread, context); });
   section("Native stack", [] {
     void* frames[kMaxReportedFrames];
     backtrace_symbols_fd(frames, backtrace(frames, kMaxReportedFrames), destination);
@@ -145,18 +140,18 @@ void prepareCrashReport(std::string_view command) {
 }
 
 // The file comes first, since nobody may be reading the standard error.
-void reportCrash(int number, const siginfo_t& info, const greg_t* registers) {
+void reportCrash(int number, const siginfo_t& info, SignalContext context) {
   const std::string* savedAs = nullptr;
   for (const std::string* path : {&reportPath, &spareReportPath}) {
     destination = openReport(*path);
     if (destination < 0) continue;
-    printReport(number, info, registers);
+    printReport(number, info, context);
     close(destination);
     savedAs = path;
     break;
   }
   destination = STDERR_FILENO;
-  printReport(number, info, registers);
+  printReport(number, info, context);
   if (savedAs != &reportPath) say("\nThis report cannot be saved as {}", reportPath);
   if (savedAs != nullptr) say("\nThis report is saved as {}", *savedAs);
   if (!errorCommand.empty()) runErrorCommand();

@@ -2,10 +2,10 @@
 // and the native stack.
 #pragma once
 
-#include <ucontext.h>
-
 #include <csignal>
 #include <string_view>
+
+#include "runtime/base/x86/signal_context.h"
 
 namespace moka {
 
@@ -14,7 +14,7 @@ void prepareCrashReport(std::string_view commandLine);
 
 // Writes the report to -XX:ErrorFile and the standard error, and runs -XX:OnError. For the handler of that signal, on
 // one thread only.
-void reportCrash(int number, const siginfo_t& info, const greg_t* registers);
+void reportCrash(int number, const siginfo_t& info, SignalContext context);
 
 // For the handler of a fault. If the report itself caused it, this does not return, and the report goes on.
 void skipSectionIfReporting();

@@ -33,12 +33,12 @@ struct sigaction previousActions[NSIG];
 // If the JDK's libjsig is preloaded, it keeps the handlers that native code installs after ours, and this finds them.
 struct sigaction* (*findChainedAction)(int number) = nullptr;
 
-bool resumeAtNullHandler(const siginfo_t& info, greg_t& rip) {
+bool resumeAtNullHandler(const siginfo_t& info, SignalContext context) {
   if (info.si_code != SEGV_MAPERR || reinterpret_cast<uintptr_t>(info.si_addr) >= kNullPageBytes) return false;
-  auto pc = reinterpret_cast<CodeAddress>(rip);
+  CodeAddress pc = context.pc();
   const CompiledMethod* code = CompiledMethod::containing(pc);
   CodeAddress handler = code == nullptr ? nullptr : code->nullHandlerAt(pc);
-  if (handler != nullptr) rip = reinterpret_cast<greg_t>(handler);
+  if (handler != nullptr) context.resumeAt(handler);
   return handler != nullptr;
 }
 
@@ -49,9 +49,9 @@ bool mapOnDemand(void* address) {
 }
 
 // Only Unsafe and direct buffers give compiled code, or a leaf of ours that it calls, an address outside the heap.
-bool resumeAfterBusError(greg_t& rip) {
+bool resumeAfterBusError(SignalContext context) {
   if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
-  auto pc = reinterpret_cast<CodeAddress>(rip);
+  CodeAddress pc = context.pc();
   bool isOurs = CompiledMethod::containing(pc) != nullptr || (pc >= __ehdr_start && pc < _etext);
   if (!isOurs || Thread::current() == nullptr) return false;
   RedirectedAccess*& access = Thread::current()->os.faultMemory.redirectedAccess;
@@ -61,7 +61,7 @@ bool resumeAfterBusError(greg_t& rip) {
     access = static_cast<RedirectedAccess*>(page);
   }
   if (!access->copyFrom(pc)) return false;
-  rip = reinterpret_cast<greg_t>(access->code);
+  context.resumeAt(access->code);
   async::noteFailedAccess(*Thread::current());
   return true;
 }
@@ -80,11 +80,11 @@ bool passOn(int number, siginfo_t* info, void* context) {
 }
 
 void onFault(int number, siginfo_t* info, void* context) {
-  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  SignalContext registers(context);
   skipSectionIfReporting();
-  if (number == SIGSEGV && resumeAtNullHandler(*info, registers[REG_RIP])) return;
+  if (number == SIGSEGV && resumeAtNullHandler(*info, registers)) return;
   if (number == SIGSEGV && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
-  if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers[REG_RIP])) return;
+  if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers)) return;
   if (passOn(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
   flags::VerifyRules = false;  // The report is written with whatever locks the thread holds.

@@ -2,7 +2,7 @@
 //
 // Compiled code calls a stub in the code cache with up to four integer or reference arguments in rdi, rsi, rdx and
 // rcx, and rsp 16-aligned. The stub preserves every general register and ymm0-15, except rax if there is a result.
-// The return address needs a CodeSite, which may place values in registers. If the function leaves an exception
+// The return address needs a ReturnPoint, which may place values in registers. If the function leaves an exception
 // pending, the stub unwinds from that site; a landing pad there also finds the registers preserved.
 #pragma once
 

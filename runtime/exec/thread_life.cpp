@@ -18,7 +18,7 @@
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
@@ -138,11 +138,11 @@ void endJavaThread(Thread& self) {
     }
   }
   if (!callMethod(self, requiredMethod(classes.Thread, "exit", "()V"), {javaThread})) self.takeException();
-  monitors::exitAll(self);
+  locking::exitAll(self);
 
-  monitors::Lock lock(self, javaThread);
+  locking::Lock lock(self, javaThread);
   setIdentity(javaThread.get(), nullptr, ThreadStatus::Terminated);
-  static_cast<void>(monitors::notify(self, javaThread, true));
+  static_cast<void>(locking::notify(self, javaThread, true));
 }
 
 struct Launch {

@@ -7,7 +7,7 @@
 #include "runtime/link/errors.h"
 #include "runtime/link/resolution.h"
 #include "runtime/object/profile.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/safepoint.h"
 
 namespace moka {
@@ -62,7 +62,7 @@ bool catchInInterpreter(Thread& self, const Frame& physical, bool isTop) {
 
 bool catchInCompiledCode(Thread& self, const Frame& frame) {
   CompiledMethod& code = frame.code();
-  CodeSite& site = frame.site();
+  ReturnPoint& site = frame.site();
   if (!site.exceptionRecorded) {
     for (int32_t index = site.scope; index != Scope::kNone; index = code.image.scopes[index].caller) {
       const Scope& scope = code.image.scopes[index];
@@ -70,12 +70,12 @@ bool catchInCompiledCode(Thread& self, const Frame& frame) {
     }
     site.exceptionRecorded = true;
   }
-  if (site.handler == CodeSite::kNoHandler) {
+  if (site.handler == ReturnPoint::kNoHandler) {
     frame.forgetDiversion();
     self.stack.objectStack.top -= code.image.objectStackBytes;
     return false;
   }
-  if (site.handler == CodeSite::kDeoptimize) {
+  if (site.handler == ReturnPoint::kDeoptimize) {
     frame.deoptimizeOnReturn();
     tiering->onUnexpectedException(self, code);
   } else if (!frame.willDeoptimize()) {
@@ -100,9 +100,9 @@ FrameLink* unwind(Thread& self) {
 bool releaseFrameLocks(Thread& self, InterpreterFrame& frame) {
   int released = 0;
   bool wereHeld = true;
-  for (; !self.stack.frameLocks.empty() && self.stack.frameLocks.back().frame == frame.rbp();
+  for (; !self.stack.frameLocks.empty() && self.stack.frameLocks.back().frame == frame.framePointer();
        self.stack.frameLocks.pop_back()) {
-    wereHeld &= monitors::exit(self, self.stack.frameLocks.back().object);
+    wereHeld &= locking::exit(self, self.stack.frameLocks.back().object);
     released++;
   }
   return wereHeld && released == (frame.method->isSynchronized() ? 1 : 0);

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "runtime/base/x86/instructions.h"
+
 namespace moka::library {
 namespace {
 
@@ -50,7 +52,7 @@ void fillUntorn(char* start, size_t bytes, uint8_t value) {
   storeToAlign<uint16_t>(at, end, pattern);
   storeToAlign<uint32_t>(at, end, pattern);
   if (size_t words = (end - at) / sizeof(uint64_t); words >= kMinStringStoreWords) {
-    asm volatile("rep stosq" : "+D"(at), "+c"(words) : "a"(pattern) : "memory");
+    at = cpu::storeWords(at, words, pattern);
   }
   while (end - at >= 8) storeUnit<uint64_t>(at, pattern);
   if (end - at >= 4) storeUnit<uint32_t>(at, pattern);

@@ -3,7 +3,7 @@
 #include "runtime/library/support.h"
 #include "runtime/link/finalizable.h"
 #include "runtime/thread/identity_hash.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 
 namespace moka::library {
 namespace {
@@ -22,7 +22,7 @@ Result<Handle> clone(Thread& self, Handle object) {
 
 template <bool All>
 Result<void> notify(Thread& self, Handle object) {
-  return monitors::notify(self, object, All);
+  return locking::notify(self, object, All);
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ void bindObject() {
   bindNative<hashCode>(kObject, "hashCode");
   bindNative<hashCode>("java/lang/System", "identityHashCode");
   bindNative<clone>(kObject, "clone");
-  bindNative<monitors::wait>(kObject, "wait", "(J)V");
+  bindNative<locking::wait>(kObject, "wait", "(J)V");
   bindNative<notify<false>>(kObject, "notify");
   bindNative<notify<true>>(kObject, "notifyAll");
 }

@@ -8,7 +8,7 @@
 #include "runtime/library/support.h"
 #include "runtime/link/loader.h"
 #include "runtime/thread/async.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
 
@@ -31,7 +31,7 @@ Result<void> sleep(Thread& self, Unused /*threadClass*/, int64_t millis) {
 
 Result<bool> holdsLock(Thread& self, Unused /*threadClass*/, Handle object) {
   if (!object) return raise(self, Error::NullPointer);
-  return monitors::holds(self, object.get());
+  return locking::holds(self, object.get());
 }
 
 void setNativeName(Thread& self, Handle thread, Handle name) {

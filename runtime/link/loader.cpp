@@ -15,7 +15,7 @@
 #include "runtime/link/modules.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 
 namespace moka {
 namespace {
@@ -39,7 +39,7 @@ Result<Class*> loadFromImage(Thread& self, std::string_view name) {
 
 Result<Class*> loadThroughJava(Thread& self, Loader& loader, std::string_view name) {
   HandleScope scope(self);
-  std::optional<monitors::Lock> lock;
+  std::optional<locking::Lock> lock;
   if (heap::load(loader.object().get(), offsets.ClassLoader_parallelLockMap) == nullptr) {
     lock.emplace(self, loader.object());
     if (Class* klass = loader.findLoaded(name)) return klass;

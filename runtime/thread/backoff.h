@@ -1,6 +1,8 @@
 // Spinning for a lock. Each look takes the lock's cache line from its owner, so the looks grow rarer.
 #pragma once
 
+#include "runtime/base/x86/instructions.h"
+
 namespace moka {
 
 class Backoff {
@@ -8,7 +10,7 @@ class Backoff {
   bool mayRetry() const { return pauses_ <= kMostPauses; }
 
   void wait() {
-    for (int i = 0; i < pauses_; i++) __builtin_ia32_pause();
+    for (int i = 0; i < pauses_; i++) cpu::hintSpinning();
     pauses_ *= 2;
   }
 

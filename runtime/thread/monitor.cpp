@@ -82,10 +82,7 @@ void Monitor::release(Thread& self) {
 }
 
 void Monitor::enter(Thread& self) {
-  if (isOwnedBy(self)) {
-    entries_++;
-    return;
-  }
+  if (isOwnedBy(self)) return reenter();
   acquire(self);
   claim(self, 1);
 }
@@ -98,7 +95,7 @@ void Monitor::exit(Thread& self) {
   if ((object->mark.load() & mark::kLockMask) != mark::kInflated) return false;
   Monitor& monitor = MonitorTable::find(object);
   if (monitor.isOwnedBy(*self)) {
-    monitor.entries_++;
+    monitor.reenter();
     return true;
   }
   int32_t expected = kFree;

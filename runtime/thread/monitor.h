@@ -28,6 +28,7 @@ class Monitor {
   void enter(Thread& self);
 
   // These are for the owner.
+  void reenter() { entries_++; }
   void exit(Thread& self);
   bool wait(Thread& self, int64_t millis);  // Zero is no timeout. True if it was notified.
   void notify(bool all);

@@ -5,7 +5,7 @@
 
 #include "runtime/base/mutex.h"
 #include "runtime/bytecode/descriptor.h"
-#include "runtime/code/calling_convention.h"
+#include "runtime/code/x86/calling_convention.h"
 #include "runtime/x86/stub_assembler.h"
 
 namespace moka {

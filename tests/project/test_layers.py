@@ -46,6 +46,14 @@ def test_includes_point_one_way():
     assert wrong == []
 
 
+def test_x86_code_is_only_in_x86_folders():
+    marks = re.compile(r"\basm\b|__builtin_ia32|__builtin_cpu|intrin\.h|asmjit/x86|\bREG_R|gnu::target")
+    files = [file for part in BELOW for file in (ROOT / part).rglob("*") if file.suffix in (".h", ".cpp")]
+    found = {file for file in files if marks.search(file.read_text(encoding="utf-8"))}
+    assert found
+    assert [str(file) for file in found if "x86" not in file.relative_to(ROOT).parts] == []
+
+
 def test_the_table_has_no_cycle():
     earlier = set()
     for part, below in BELOW.items():

@@ -7,8 +7,8 @@
 #include "jit/ir/trace.h"
 #include "runtime/base/basic_type.h"
 #include "runtime/base/flags.h"
-#include "runtime/code/calling_convention.h"
 #include "runtime/code/code_cache.h"
+#include "runtime/code/x86/calling_convention.h"
 
 namespace moka::jit::baseline {
 namespace {

@@ -4,7 +4,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "jit/llvm/x86/machine.h"
-#include "runtime/code/calling_convention.h"
+#include "runtime/code/x86/calling_convention.h"
 
 namespace moka::jit::top_tier {
 namespace {

@@ -6,7 +6,7 @@
 #include <llvm/TargetParser/Host.h>
 
 #include "jit/llvm/messages.h"
-#include "runtime/code/calling_convention.h"
+#include "runtime/code/x86/calling_convention.h"
 
 namespace moka::jit::top_tier {
 namespace {

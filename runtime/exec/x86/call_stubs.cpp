@@ -1,9 +1,9 @@
 #include "runtime/exec/x86/call_stubs.h"
 
 #include "runtime/base/flags.h"
-#include "runtime/code/calling_convention.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/stubs.h"
+#include "runtime/code/x86/calling_convention.h"
 #include "runtime/exec/runtime_calls.h"
 #include "runtime/exec/unwinder.h"
 #include "runtime/object/heap.h"

@@ -4,7 +4,7 @@
 #include "runtime/base/host.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 
 namespace moka::jni {
 namespace {
@@ -48,12 +48,12 @@ jint monitorEnter(Thread& self, Handle object) {
     raise(self, Error::NullPointer);
     return JNI_ERR;
   }
-  monitors::enter(self, object);
+  locking::enter(self, object);
   return JNI_OK;
 }
 
 jint monitorExit(Thread& self, Handle object) {
-  if (object && monitors::exit(self, object.get())) return JNI_OK;
+  if (object && locking::exit(self, object.get())) return JNI_OK;
   raise(self, object ? Error::IllegalMonitorState : Error::NullPointer);
   return JNI_ERR;
 }

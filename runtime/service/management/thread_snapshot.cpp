@@ -5,8 +5,8 @@
 
 #include "runtime/code/compiled_method.h"
 #include "runtime/library/support.h"
+#include "runtime/thread/locking.h"
 #include "runtime/thread/monitor.h"
-#include "runtime/thread/monitors.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library::management {
@@ -60,7 +60,7 @@ void forEachFrameWithLocks(Thread& thread, Visit visit) {
     if (frame.kind() == Frame::Kind::Interpreted && frame.interpreted().method != nullptr) {
       Method& method = *frame.interpreted().method;
       locks.clear();
-      for (; frameLock != thread.stack.frameLocks.rend() && frameLock->frame == frame.rbp(); ++frameLock) {
+      for (; frameLock != thread.stack.frameLocks.rend() && frameLock->frame == frame.framePointer(); ++frameLock) {
         locks.push_back(frameLock->object);
       }
       if (method.isNative() && method.isSynchronized()) {
@@ -170,10 +170,10 @@ std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const ThreadListLock& lo
 std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStopped& world,
                                                    const std::vector<Thread*>& threads, SnapshotRequest request,
                                                    RootScope& roots) {
-  if (std::ranges::any_of(threads, awaitsUnknownHolder)) monitors::noteHolders(world);
+  if (std::ranges::any_of(threads, awaitsUnknownHolder)) locking::noteHolders(world);
   std::vector<ThreadSnapshot> snapshots = snapshotsWithoutLocks(self, threads, request.maxDepth, roots);
   if (request.monitors) {
-    auto held = monitors::heldByEachThread(world);
+    auto held = locking::heldByEachThread(world);
     for (size_t i = 0; i < threads.size(); i++) {
       if (auto own = held.find(threads[i]); own != held.end())
         findMonitors(*threads[i], own->second, snapshots[i], roots);
@@ -187,7 +187,7 @@ std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStop
 std::vector<std::vector<Thread*>> findDeadlocks(const WorldStopped& world, bool withSynchronizers) {
   std::vector<std::vector<Thread*>> cycles;
   std::unordered_set<Thread*> seen;
-  monitors::noteHolders(world);
+  locking::noteHolders(world);
   for (Thread* thread : ThreadList::instance().liveJavaThreads()) {
     std::vector<Thread*> path;
     for (; thread != nullptr && seen.insert(thread).second; thread = blockerOf(*thread, withSynchronizers)) {

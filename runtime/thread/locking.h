@@ -8,7 +8,7 @@
 
 #include "runtime/thread/thread.h"
 
-namespace moka::monitors {
+namespace moka::locking {
 
 void enter(Thread& self, Handle object);
 
@@ -44,4 +44,4 @@ class Lock {
   Handle object_;
 };
 
-}  // namespace moka::monitors
+}  // namespace moka::locking

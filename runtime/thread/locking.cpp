@@ -2,7 +2,7 @@
 //
 // Locks may nest to any depth, and only the youngest entries are ever searched. When those do not settle a question,
 // the whole stack is emptied into monitors, which need no search. That befalls an entry at most once.
-#include "runtime/thread/monitors.h"
+#include "runtime/thread/locking.h"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@
 #include "runtime/thread/raise.h"
 #include "runtime/thread/threads.h"
 
-namespace moka::monitors {
+namespace moka::locking {
 namespace {
 
 constexpr ptrdiff_t kSearchedEntries = 64;
@@ -34,7 +34,11 @@ void inflateAll(Thread& self) {
   LockStack& stack = self.stack.lockStack;
   for (uintptr_t entry : stack.entries()) {
     Monitor& monitor = Monitor::inflate(self, LockStack::objectOf(entry));
-    LockStack::isRecursive(entry) ? monitor.enter(self) : monitor.claim(self, 1);
+    if (LockStack::isRecursive(entry)) {
+      monitor.reenter();
+    } else {
+      monitor.claim(self, 1);
+    }
   }
   stack.top = stack.bottom();
 }
@@ -153,4 +157,4 @@ void exitAll(Thread& self) {
 
 void deflateIdle(const WorldStopped& world) { MonitorTable::deflateIdle(world); }
 
-}  // namespace moka::monitors
+}  // namespace moka::locking

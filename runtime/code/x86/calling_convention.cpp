@@ -1,4 +1,4 @@
-#include "runtime/code/calling_convention.h"
+#include "runtime/code/x86/calling_convention.h"
 
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/object/method.h"
