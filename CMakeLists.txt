@@ -39,7 +39,7 @@ include(cmake/Asmjit.cmake)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
-find_library(ZYDIS Zydis REQUIRED)
+find_library(ZYDIS libZydis.so.4.0 REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${MOKA_JDK}/include ${MOKA_JDK}/include/linux)

@@ -8,8 +8,10 @@ install(DIRECTORY tools/compare/moka_compare DESTINATION ${home}/lib FILES_MATCH
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bench/suite DESTINATION ${home}/bench)
 install(FILES ${PROJECT_BINARY_DIR}/bench/programs.txt DESTINATION ${home}/bench)
 
-# Few systems have this version of fmt, and Debian has no static one.
+# Few systems have these versions of fmt and Zydis, and Debian has no static ones.
 install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt DESTINATION ${home}/lib)
+file(REAL_PATH ${ZYDIS} zydis_file)
+install(FILES ${ZYDIS} ${zydis_file} DESTINATION ${home}/lib)
 set_target_properties(libjvm PROPERTIES INSTALL_RPATH $ORIGIN)
 set_target_properties(moka-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 # Link with the installed search path at once. Otherwise CMake pads the built file's path with empty entries, to rewrite
@@ -23,7 +25,7 @@ install(FILES docs/moka.1 DESTINATION share/man/man1)
 # The notices of the libraries that are part of the binaries, where Debian keeps them.
 execute_process(COMMAND ${LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
 string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
-foreach(package llvm-${llvm_major}-dev libasmjit-dev libfmt-dev nlohmann-json3-dev)
+foreach(package llvm-${llvm_major}-dev libasmjit-dev libfmt-dev libzydis-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/moka/notices RENAME ${package} OPTIONAL)
 endforeach()
 

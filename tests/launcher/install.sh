@@ -38,7 +38,7 @@ test_libraries_come_from_no_working_directory() {
     readelf -d "$file" 2>/dev/null | sed -n 's/.*(R\(UN\)\?PATH).*\[\(.*\)\]/\2/p' | tr : '\n' || true
   done >entries
   [[ $(sort -u entries) == $'$ORIGIN\n$ORIGIN/../lib' ]]
-  touch libfmt.so.9 libstdc++.so.6 libz.so.1 libzstd.so.1
+  touch libZydis.so.4.0 libfmt.so.9 libstdc++.so.6 libz.so.1 libzstd.so.1
   for bin in "$built/bin" 'my moka/bin'; do
     expect 0 'define' "$bin/moka" -Xbatch -XX:CompileThresholdScaling=0.1 -XX:+PrintLLVM EscapeFates
     expect 0 'escape' "$bin/moka-opt" --list
