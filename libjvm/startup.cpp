@@ -44,11 +44,11 @@ std::string commandLine() {
 // Makes the compilation policy and the collector, and checks the files that options name. All of these can still reject
 // the options. The heap comes last, because its reservation is never undone.
 Checked<> makeCompilersAndHeap() {
-  std::string failure;
-  std::unique_ptr<Tiering> policy(flags::mode != flags::Mode::Interpreted ? jit::newPolicy(failure) : nullptr);
-  if (failure.empty()) failure = jit::workbench::checkFiles();
-  if (!failure.empty()) return Problem{failure};
+  std::unique_ptr<Tiering> policy;
+  if (flags::mode != flags::Mode::Interpreted) policy = MOKA_TRY(jit::newPolicy());
+  MOKA_TRY(jit::workbench::checkFiles());
   MOKA_TRY(log::openFiles());
+  std::string failure;
   collector = gc::newCollector(failure);
   if (!failure.empty()) return Problem{failure};
   tiering = policy.release();
@@ -63,7 +63,7 @@ Checked<> initializeRuntime() {
   installFaultHandlers();
   interp::initialize();
   jit::initializeDeoptimizer();
-  if (std::string failure = jit::workbench::start(); !failure.empty()) return Problem{failure};
+  MOKA_TRY(jit::workbench::start());
   return library::install();
 }
 

@@ -47,7 +47,6 @@ struct Compilation {
   int osrLockCount = 0;
   VmOracle oracle;
   Graph graph;
-  std::string failure;  // For the driver and its observer: why the compilation was given up, if it was.
 
   const Tier& tier() const { return tierAt(level); }
   bool usesProfile() const { return tier().optimizes && oracle.speculates; }

@@ -24,16 +24,16 @@ constexpr int64_t kStaleLoopNanos = 50'000'000;
 constexpr std::chrono::milliseconds kRestWhenBusy{20};
 
 // Where the program's threads leave the compiler little CPU, they do better to wait for it than to go on interpreting.
-bool hasLostPatience(const CompileTask& task) {
-  uint8_t& patience = task.method->tierState->patience;
-  if (patience == 0 || tierAt(task.level).usesLlvm() || task.method->compiled != nullptr) return false;
-  if (patience > 1) patience--;
-  return patience == 1;
+bool callerShouldWait(const CompileTask& task) {
+  uint8_t& requestsUntilWaiting = TierState::of(*task.method).requestsUntilWaiting;
+  if (requestsUntilWaiting == 0 || tierAt(task.level).usesLlvm() || task.method->compiled != nullptr) return false;
+  if (requestsUntilWaiting > 1) requestsUntilWaiting--;
+  return requestsUntilWaiting == 1;
 }
 
 CompileTask* findPending(const CompileTask& like) {
-  for (CompileTask* task : like.method->tierState->tasks) {
-    if (task->level == like.level && task->osrBci == like.osrBci && task->trialFailure == like.trialFailure)
+  for (CompileTask* task : TierState::of(*like.method).tasks) {
+    if (task->level == like.level && task->osrBci == like.osrBci && task->trialOutcome == like.trialOutcome)
       return task;
   }
   return nullptr;
@@ -46,7 +46,7 @@ void CompileQueue::request(Thread& self, const CompileTask& task) {
   bool waits = task.isTrial() || !flags::BackgroundCompilation;
   {
     std::lock_guard lock(policyMutex);
-    TierState& state = *task.method->tierState;
+    TierState& state = TierState::of(*task.method);
     if (!task.isTrial() && (state.refusedLevels >> task.level & 1) != 0) return;
     CompileTask* pending = findPending(task);
     if (pending == nullptr) {
@@ -58,7 +58,7 @@ void CompileQueue::request(Thread& self, const CompileTask& task) {
     } else {
       addHeat(pending, task.heat);
     }
-    if (hasLostPatience(task)) {
+    if (callerShouldWait(task)) {
       waits = true;
       addHeat(pending, kHeatOfWaiting);
     }
@@ -67,7 +67,7 @@ void CompileQueue::request(Thread& self, const CompileTask& task) {
   }
   if (needsThread) {
     auto body = [](Thread& compiler, void* queue) { static_cast<CompileQueue*>(queue)->serve(compiler); };
-    if (!threads::startInternal(threadName_, kCompilerStackSize, body, this)) dropTasksForWantOfThread();
+    if (!threads::startInternal(threadName_, kCompilerStackSize, body, this)) dropAllTasks();
   }
   if (!waits) return;
   SafeScope safe(self);
@@ -75,9 +75,10 @@ void CompileQueue::request(Thread& self, const CompileTask& task) {
   hasFinished_.wait(lock, [&] { return findPending(task) == nullptr; });
 }
 
-bool CompileQueue::hasForeseenTasks() const {
+bool CompileQueue::hasTasksFromLoadedProfile() const {
   std::lock_guard lock(policyMutex);
-  return std::ranges::any_of(waiting_, [](const CompileTask* task) { return task->method->tierState->patience != 0; });
+  return std::ranges::any_of(
+      waiting_, [](const CompileTask* task) { return TierState::of(*task->method).requestsUntilWaiting != 0; });
 }
 
 void CompileQueue::dropUnloadingTasks() {
@@ -134,14 +135,14 @@ CompileTask* CompileQueue::takeHottest() {
 
 void CompileQueue::finish(CompileTask* task) {
   std::lock_guard lock(policyMutex);
-  std::erase(task->method->tierState->tasks, task);
-  task->method->tierState->patience = 0;
+  std::erase(TierState::of(*task->method).tasks, task);
+  TierState::of(*task->method).requestsUntilWaiting = 0;
   delete task;
   hasFinished_.notify_all();
 }
 
 // Their methods will ask again, when a thread may have ended.
-void CompileQueue::dropTasksForWantOfThread() {
+void CompileQueue::dropAllTasks() {
   Tasks tasks;
   {
     std::lock_guard lock(policyMutex);

@@ -3,11 +3,11 @@
 
 #include <condition_variable>
 #include <set>
-#include <string>
 
 #include "jit/ir/back_end.h"
 #include "jit/policy/processor_demand.h"
 #include "jit/policy/tier_state.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit {
 
@@ -20,10 +20,10 @@ struct CompileTask {
   int64_t lastAskedNanos = 0;
   uint64_t arrival = 0;  // Its place among the tasks that the queue has received.
   // Set for a trial, whose code is thrown away, and for which the asker waits. Receives why it failed, or nothing.
-  std::string* trialFailure = nullptr;
+  Checked<>* trialOutcome = nullptr;
 
   bool isOsr() const { return osrBci != CompiledMethod::kNotOsr; }
-  bool isTrial() const { return trialFailure != nullptr; }
+  bool isTrial() const { return trialOutcome != nullptr; }
 };
 
 class CompileQueue {
@@ -37,7 +37,7 @@ class CompileQueue {
   void request(Thread& self, const CompileTask& task);
 
   // Whether a method that a loaded profile knows to be hot still waits for its first code.
-  bool hasForeseenTasks() const;
+  bool hasTasksFromLoadedProfile() const;
 
   // With policyMutex: drops the tasks of classes that a full collection did not reach.
   void dropUnloadingTasks();
@@ -56,7 +56,7 @@ class CompileQueue {
   void awaitWorthwhileTask(Thread& self, ProcessorDemand& demand);
   CompileTask* takeHottest();
   void finish(CompileTask* task);
-  void dropTasksForWantOfThread();
+  void dropAllTasks();
 
   const char* threadName_;
   BackEnd* (*newBackEnd_)();

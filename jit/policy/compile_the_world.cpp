@@ -35,40 +35,41 @@ struct World {
 
 // The method may be inherited, and takes no argument or the one given.
 template <typename... Argument>
-Result<Handle> ask(Thread& self, Handle receiver, std::string_view name, std::string_view descriptor,
-                   Argument... argument) {
+Result<Handle> callByName(Thread& self, Handle receiver, std::string_view name, std::string_view descriptor,
+                          Argument... argument) {
   const Value arguments[] = {receiver, argument...};
   Method* method = lookupMethod(receiver->klass(), name, descriptor);
   if (method == nullptr) return raiseMessage(self, Error::NoSuchMethod, name);
   return MOKA_TRY(callVirtual(self, method, arguments)).asHandle();
 }
 
-Result<Handle> askClass(Thread& self, std::string_view className, std::string_view name, std::string_view descriptor) {
+Result<Handle> callStaticByName(Thread& self, std::string_view className, std::string_view name,
+                                std::string_view descriptor) {
   return MOKA_TRY(callStatic(self, MOKA_TRY(library::bootClass(self, className)), name, descriptor)).asHandle();
 }
 
 // What `nameOf` says of each element of a stream.
 Result<std::vector<std::string>> namesIn(Thread& self, Handle stream, std::string_view nameOf) {
-  Handle items = MOKA_TRY(ask(self, stream, "toArray", "()[Ljava/lang/Object;"));
+  Handle items = MOKA_TRY(callByName(self, stream, "toArray", "()[Ljava/lang/Object;"));
   std::vector<std::string> names;
   for (int32_t i = 0; i < items->length(); i++) {
     HandleScope scope(self);
     Handle item = library::getElement(self, items, i);
-    names.push_back(library::textOf(MOKA_TRY(ask(self, item, nameOf, "()Ljava/lang/String;"))));
+    names.push_back(library::textOf(MOKA_TRY(callByName(self, item, nameOf, "()Ljava/lang/String;"))));
   }
   return names;
 }
 
 Result<World> openModule(Thread& self, Handle name) {
   constexpr std::string_view kFinder = "(Ljava/lang/String;)Ljava/util/Optional;";
-  Handle layer = MOKA_TRY(askClass(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;"));
-  Handle loader = MOKA_TRY(ask(self, layer, "findLoader", "(Ljava/lang/String;)Ljava/lang/ClassLoader;", name));
-  Handle modules = MOKA_TRY(ask(self, layer, "configuration", "()Ljava/lang/module/Configuration;"));
-  Handle found = MOKA_TRY(ask(self, modules, "findModule", kFinder, name));
-  Handle module = MOKA_TRY(ask(self, found, "get", "()Ljava/lang/Object;"));
-  Handle reference = MOKA_TRY(ask(self, module, "reference", "()Ljava/lang/module/ModuleReference;"));
-  Handle reader = MOKA_TRY(ask(self, reference, "open", "()Ljava/lang/module/ModuleReader;"));
-  Handle files = MOKA_TRY(ask(self, reader, "list", "()Ljava/util/stream/Stream;"));
+  Handle layer = MOKA_TRY(callStaticByName(self, "java/lang/ModuleLayer", "boot", "()Ljava/lang/ModuleLayer;"));
+  Handle loader = MOKA_TRY(callByName(self, layer, "findLoader", "(Ljava/lang/String;)Ljava/lang/ClassLoader;", name));
+  Handle modules = MOKA_TRY(callByName(self, layer, "configuration", "()Ljava/lang/module/Configuration;"));
+  Handle found = MOKA_TRY(callByName(self, modules, "findModule", kFinder, name));
+  Handle module = MOKA_TRY(callByName(self, found, "get", "()Ljava/lang/Object;"));
+  Handle reference = MOKA_TRY(callByName(self, module, "reference", "()Ljava/lang/module/ModuleReference;"));
+  Handle reader = MOKA_TRY(callByName(self, reference, "open", "()Ljava/lang/module/ModuleReader;"));
+  Handle files = MOKA_TRY(callByName(self, reader, "list", "()Ljava/util/stream/Stream;"));
   std::vector<std::string> names = MOKA_TRY(namesIn(self, files, "toString"));
   return World{&Loader::of(loader.get()), std::move(names)};
 }
@@ -78,14 +79,15 @@ Result<World> openJar(Thread& self, Handle path) {
   constexpr int32_t kOpenToRead = 1;
   Handle file =
       MOKA_TRY(construct(self, MOKA_TRY(library::bootClass(self, "java/io/File")), "(Ljava/lang/String;)V", {path}));
-  Handle version = MOKA_TRY(askClass(self, "java/util/jar/JarFile", "runtimeVersion", "()Ljava/lang/Runtime$Version;"));
+  Handle version =
+      MOKA_TRY(callStaticByName(self, "java/util/jar/JarFile", "runtimeVersion", "()Ljava/lang/Runtime$Version;"));
   Handle jar =
       MOKA_TRY(construct(self, MOKA_TRY(library::bootClass(self, "java/util/jar/JarFile")),
                          "(Ljava/io/File;ZILjava/lang/Runtime$Version;)V", {file, false, kOpenToRead, version}));
-  Handle entries = MOKA_TRY(ask(self, jar, "versionedStream", "()Ljava/util/stream/Stream;"));
+  Handle entries = MOKA_TRY(callByName(self, jar, "versionedStream", "()Ljava/util/stream/Stream;"));
   std::vector<std::string> names = MOKA_TRY(namesIn(self, entries, "getName"));
-  Handle loader =
-      MOKA_TRY(askClass(self, "jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;"));
+  Handle loader = MOKA_TRY(
+      callStaticByName(self, "jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;"));
   MOKA_TRY(callVirtual(self, "appendToClassPathForInstrumentation", "(Ljava/lang/String;)V", {loader, path}));
   return World{&Loader::of(loader.get()), std::move(names)};
 }
@@ -114,7 +116,7 @@ std::string takeFailure(Thread& self) {
 }
 
 // A class that is missing leaves its sites unlinked, and they are compiled as calls to the linker.
-void linkWhatItNames(Thread& self, Class* klass) {
+void linkReferencedClasses(Thread& self, Class* klass) {
   for (int index = 1; index < klass->pool->size(); index++) {
     if (klass->pool->tag(index) != PoolTag::Class) continue;
     HandleScope scope(self);
@@ -124,7 +126,7 @@ void linkWhatItNames(Thread& self, Class* klass) {
   }
 }
 
-void say(std::string_view text) { printText(fmt::format("CompileTheWorld: {}\n", text)); }
+void printMessage(std::string_view text) { printText(fmt::format("CompileTheWorld: {}\n", text)); }
 
 class Run {
  public:
@@ -140,20 +142,21 @@ class Run {
         add(klass.value());
       } else {
         unlinked_++;
-        say(fmt::format("cannot link {}: {}", dottedName(name), takeFailure(self_)));
+        printMessage(fmt::format("cannot link {}: {}", dottedName(name), takeFailure(self_)));
       }
-      if (isProgressDue()) say(fmt::format("linked {} classes", classes_));
+      if (isProgressDue()) printMessage(fmt::format("linked {} classes", classes_));
     }
   }
 
   void compile() {
-    say(fmt::format("compiling {} methods of {} classes at level {}", methods_.size(), classes_, topLevel()));
+    printMessage(fmt::format("compiling {} methods of {} classes at level {}", methods_.size(), classes_, topLevel()));
     size_t done = 0;
     for (Method* method : methods_) {
-      if (isProgressDue()) say(fmt::format("{} of {} methods, at {}", done, methods_.size(), method->shortName()));
-      if (std::string failure = compileOnTrial(self_, *method); !failure.empty()) {
+      if (isProgressDue())
+        printMessage(fmt::format("{} of {} methods, at {}", done, methods_.size(), method->shortName()));
+      if (Checked<> compiled = compileOnTrial(self_, *method); !compiled) {
         failed_++;
-        say(fmt::format("gave up on {}: {}", method->externalName(), failure));
+        printMessage(fmt::format("gave up on {}: {}", method->externalName(), compiled.error().message));
       }
       done++;
     }
@@ -163,7 +166,7 @@ class Run {
     std::string text = fmt::format("compiled {} of {} methods", methods_.size() - failed_, methods_.size());
     if (unlinked_ != 0) text += fmt::format("; {} of {} classes cannot be linked", unlinked_, unlinked_ + classes_);
     if (excluded_ != 0) text += fmt::format("; CompileCommand left out {} more", excluded_);
-    say(text);
+    printMessage(text);
     return failed_ == 0 && unlinked_ == 0 ? 0 : 1;
   }
 
@@ -179,7 +182,7 @@ class Run {
         methods_.push_back(&method);
       }
     }
-    if (methods_.size() != before) linkWhatItNames(self_, klass);
+    if (methods_.size() != before) linkReferencedClasses(self_, klass);
   }
 
   bool isProgressDue() {

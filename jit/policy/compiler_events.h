@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "jit/policy/compile_queue.h"
@@ -22,7 +21,7 @@ struct NewCompilation {
   const CompileTask& task;
   int id;
   Graph& graph;
-  const std::string& failure;  // Will say why a compiler gave up, if one does.
+  const Checked<>& outcome;  // Will say why a compiler gave up, if one does.
   std::vector<std::unique_ptr<Watch>> watches{};
 };
 

@@ -42,7 +42,10 @@ class CodeFeedback final : public Feedback {
   CodeAddress linkStub() override { return callbacks::linkSite(); }
   CodeAddress constantStub() override { return callbacks::resolveConstant(); }
   CodeEstimate estimateOf(Method& method) override {
-    return method.tierState != nullptr ? method.tierState->optimized : CodeEstimate();
+    TierState* state = TierState::find(method);
+    if (state == nullptr) return {};
+    std::lock_guard lock(policyMutex);
+    return state->optimized;
   }
 
  private:
@@ -69,19 +72,19 @@ VmConfig currentTarget() {
 bool isSuperseded(const CompileTask& task) {
   std::lock_guard lock(policyMutex);
   CompiledMethod* present =
-      task.isOsr() ? task.method->tierState->osrCodeAt(task.osrBci) : task.method->compiled.load();
+      task.isOsr() ? TierState::of(*task.method).osrCodeAt(task.osrBci) : task.method->compiled.load();
   return present != nullptr && present->level >= task.level;
 }
 
-void refuse(const CompileTask& task, int id, const std::string& reason) {
-  logCompilation(task, id, "COMPILE SKIPPED: " + reason);
+void refuse(const CompileTask& task, int id, const Problem& reason) {
+  logCompilation(task, id, "COMPILE SKIPPED: " + reason.message);
   countRefused(task);
   if (flags::AbortOnBailout) {
-    fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason));
+    fatal(fmt::format("level {} gave up on {}: {}", task.level, task.method->externalName(), reason.message));
   }
-  if (task.isTrial()) *task.trialFailure = reason;
+  if (task.isTrial()) *task.trialOutcome = reason;
   std::lock_guard lock(policyMutex);
-  task.method->tierState->refusedLevels |= 1 << task.level;
+  TierState::of(*task.method).refusedLevels |= 1 << task.level;
 }
 
 // Runs the frontend, the passes and the back end, which fills the image.
@@ -106,14 +109,14 @@ Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer
 void publish(CompiledMethod* code) {
   announceToPerf(*code);
   std::lock_guard lock(policyMutex);
-  TierState& state = *code->method->tierState;
+  TierState& state = TierState::of(*code->method);
   if (code->isOsr()) {
     std::erase(state.osrCode, state.osrCodeAt(code->osrBci));
     state.osrCode.push_back(code);
     code->method->backEdgeBudget = 0;
   } else if (tierAt(code->level).optimizes) {
     state.optimized = CodeRecord::of(*code).estimate;
-    state.hasRipeProfile = true;
+    state.hasMatureProfile = true;
   }
 }
 
@@ -135,7 +138,7 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   int id = ++lastId;
   CompilationInCrashContext named(method, task.level);
   logCompilation(task, id, "");
-  if (backEnd == nullptr) return refuse(task, id, "its back end could not be loaded");
+  if (backEnd == nullptr) return refuse(task, id, Problem{"its back end could not be loaded"});
 
   PhaseTimer timer(task.level, method.codeLength);
   auto record = std::make_unique<CodeRecord>();
@@ -143,25 +146,25 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   Compilation compilation(self, feedback, method, task.level);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
-  NewCompilation announced{task, id, compilation.graph, compilation.failure};
+  Checked<> outcome;  // The watches read this as they are destroyed, so it is declared before them.
+  NewCompilation announced{task, id, compilation.graph, outcome};
   compiler_events::compilationBegins.announce(announced);
-  compilation.oracle.prunes = method.tierState->recompilations < thresholds::kRecompilationsToStopPruning;
-  compilation.oracle.speculates = method.tierState->recompilations < thresholds::kRecompilationsToStopSpeculating;
+  compilation.oracle.prunes = TierState::of(method).recompilations < thresholds::kRecompilationsToStopPruning;
+  compilation.oracle.speculates = TierState::of(method).recompilations < thresholds::kRecompilationsToStopSpeculating;
   if (task.isTrial()) {
     compilation.oracle.prunes = false;
     compilation.oracle.expectsExceptions = true;
   }
   try {
     limits::Budget budget;
-    Checked<> generated = generate(compilation, *backEnd, timer, code->image);
-    if (!generated) compilation.failure = generated.error().message;
+    outcome = generate(compilation, *backEnd, timer, code->image);
   } catch (const limits::Exceeded& exceeded) {
-    compilation.failure = exceeded.reason;
+    outcome = Problem{exceeded.reason};
   }
   if (code_cache::takeRefusal() && evictCode(self) && !task.isTrial()) return;  // The method will ask again.
-  if (!compilation.failure.empty()) return refuse(task, id, compilation.failure);
+  if (!outcome) return refuse(task, id, outcome.error());
   if (task.isTrial()) {
-    task.trialFailure->clear();
+    *task.trialOutcome = Checked<>();
     timer.countCode(code->image.size);
     return code_cache::release(code->image.start, code->image.size);
   }

@@ -63,7 +63,7 @@ void onHotLoop(Thread& self, Counter& counter) {
   if (!canReplace) return;
   auto hasBetterCode = [&] {
     std::lock_guard lock(policyMutex);
-    return levelOf(method.tierState->osrCodeAt(counter.bci)) >= next;
+    return levelOf(TierState::of(method).osrCodeAt(counter.bci)) >= next;
   };
   if (!hasBetterCode() && counter.overflowsInOneCall >= kOverflowsToReplaceLoop[code.level]) {
     request(self, {&method, next, counter.bci, counter.lockCount, heatOf(counter)});

@@ -17,7 +17,7 @@ using namespace thresholds;
 void onLateLink(Thread& self) {
   Frame frame = Frame::top(self);
   CompiledMethod& code = frame.code();
-  uint32_t limit = kLateLinksToRecompile << std::min<int>(code.method->tierState->recompilations / 2, 16);
+  uint32_t limit = kLateLinksToRecompile << std::min<int>(TierState::of(*code.method).recompilations / 2, 16);
   if (++CodeRecord::of(code).lateLinks < limit) return;
   retire(code);
   frame.deoptimizeOnReturn();

@@ -13,6 +13,7 @@
 #include "runtime/base/crash_context.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
+#include "runtime/base/problem.h"
 #include "runtime/code/code_cache.h"
 
 namespace moka::jit {
@@ -53,14 +54,15 @@ DisassembleFunction* llvmDisassembler() { return functionOfModule<DisassembleFun
 
 bool hasLlvmModule() { return ::access(modulePath().c_str(), R_OK) == 0; }
 
-std::string checkLlvmPipeline() {
+Checked<> checkLlvmPipeline() {
   if (flags::LLVMPipeline.empty()) return {};
   auto* check = functionOfModule<CheckPipelineFunction>("mokaCheckPipeline");
-  if (check == nullptr) return fmt::format("-XX:LLVMPipeline needs the LLVM back end: {}", dlerror());
+  if (check == nullptr) return problem("-XX:LLVMPipeline needs the LLVM back end: {}", dlerror());
   Checked<> valid;
   BackEndHost services = backEndHost();
   check(&services, valid);
-  return valid ? "" : "-XX:LLVMPipeline is not valid: " + valid.error().message;
+  if (!valid) return problem("-XX:LLVMPipeline is not valid: {}", valid.error().message);
+  return {};
 }
 
 BackEnd* newLlvmBackEnd() {

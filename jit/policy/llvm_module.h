@@ -2,13 +2,14 @@
 #pragma once
 
 #include "jit/ir/back_end.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit {
 
 bool hasLlvmModule();
 
 // What is wrong with -XX:LLVMPipeline, or nothing.
-std::string checkLlvmPipeline();
+Checked<> checkLlvmPipeline();
 
 // Null, after a warning, if the module cannot be loaded.
 BackEnd* newLlvmBackEnd();

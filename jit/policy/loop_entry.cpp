@@ -13,7 +13,7 @@ constexpr int kMaxOsrMisses = 100;
 // Returns the loop's code, if it has any, and counts the entry.
 CompiledMethod* enterLoop(Method& method, int bci) {
   std::lock_guard lock(policyMutex);
-  TierState& state = *method.tierState;
+  TierState& state = TierState::of(method);
   std::erase_if(state.osrCode, [](CompiledMethod* code) { return code->isInvalid.load(); });
   CompiledMethod* code = state.osrCodeAt(bci);
   if (code == nullptr) return nullptr;
@@ -26,7 +26,7 @@ CompiledMethod* enterLoop(Method& method, int bci) {
 // others too, if its header comes by soon enough.
 bool awaitsOtherLoop(Method& method, int bci) {
   std::lock_guard lock(policyMutex);
-  TierState& state = *method.tierState;
+  TierState& state = TierState::of(method);
   for (CompileTask* task : state.tasks) {
     if (task->isOsr() && !tierAt(task->level).usesLlvm()) return task->osrBci != bci;
   }

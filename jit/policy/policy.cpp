@@ -50,18 +50,18 @@ bool staysInterpreted(const Method& method) {
 
 // Gives the method a TierState if it has none, and returns whether it did.
 bool ensureState(Method& method) {
-  if (method.tierState != nullptr) return false;
+  if (TierState::find(method) != nullptr) return false;
   std::lock_guard lock(policyMutex);
-  if (method.tierState != nullptr) return false;
+  if (TierState::find(method) != nullptr) return false;
   method.backEdgeBudget = turnsToCompile();
-  __atomic_store_n(&method.tierState, new TierState, __ATOMIC_RELEASE);
+  TierState::create(method);
   return true;
 }
 
 int levelAfterInterpreter(const Method& method) {
   if (!flags::TieredCompilation) return topLevel();
   if (topLevel() == kSimpleLevel || isTrivial(method)) return kSimpleLevel;
-  return method.tierState->hasRipeProfile ? kOptimizingLevel : kProfilingLevel;
+  return TierState::of(method).hasMatureProfile ? kOptimizingLevel : kProfilingLevel;
 }
 
 class Policy final : public Tiering {
@@ -99,16 +99,16 @@ class Policy final : public Tiering {
     return canReplace ? codeForLoop(self, method, bci, lockCount) : nullptr;
   }
 
-  void onInvalidated(const WorldStopped& /*world*/, CompiledMethod& code) override { forget(code); }
+  void onInvalidated(const WorldStopped& /*world*/, CompiledMethod& code) override { recordRetirement(code); }
 
   bool offersLoop(const WorldStopped& /*world*/, const CompiledMethod& code) override {
     std::lock_guard lock(policyMutex);
-    return code.method->tierState->osrCodeAt(code.osrBci) == &code;
+    return TierState::of(*code.method).osrCodeAt(code.osrBci) == &code;
   }
 
   void onFreed(const WorldStopped& /*world*/, CompiledMethod& code) override {
     std::lock_guard lock(policyMutex);
-    std::erase(code.method->tierState->osrCode, &code);
+    std::erase(TierState::of(*code.method).osrCode, &code);
     if (code.method->compiled == nullptr) {
       code.method->invocationBudget = flags::mode == flags::Mode::Compiled ? 0 : callsToCompile();
     }
@@ -117,7 +117,7 @@ class Policy final : public Tiering {
 
   void onUnexpectedException(Thread& /*self*/, CompiledMethod& code) override {
     // Beyond this, only what no compilation handles is left, such as running out of memory.
-    if (code.method->tierState->recompilations <= kRecompilationsToStopSpeculating) retire(code);
+    if (TierState::of(*code.method).recompilations <= kRecompilationsToStopSpeculating) retire(code);
   }
 };
 
@@ -126,7 +126,7 @@ void forgetUnloadingMethods(const WorldStopped& /*world*/, std::span<Class* cons
   std::lock_guard lock(policyMutex);
   dropUnloadingTasks();
   for (Class* klass : unloading) {
-    for (Method& method : klass->methods) delete method.tierState;
+    for (Method& method : klass->methods) delete TierState::find(method);
   }
 }
 
@@ -141,18 +141,19 @@ const Subscription kOnExit(events::exiting, finishPrinting);
 
 }  // namespace
 
-std::string compileOnTrial(Thread& self, Method& method) {
+Checked<> compileOnTrial(Thread& self, Method& method) {
   ensureState(method);
-  std::string failure = "there is no room for its metadata, or no thread for the compiler";
-  CompileTask task{.method = &method, .level = topLevel(), .trialFailure = &failure};
+  // This stays the outcome only if the task is dropped before a compiler starts on it.
+  Checked<> outcome = Problem{"there is no room for its metadata, or no thread for the compiler"};
+  CompileTask task{.method = &method, .level = topLevel(), .trialOutcome = &outcome};
   request(self, task);
-  return failure;
+  return outcome;
 }
 
-Tiering* newPolicy(std::string& failure) {
-  Checked<> configured = configurePipelines();
-  failure = configured ? checkLlvmPipeline() : configured.error().message;
-  return failure.empty() ? new Policy : nullptr;
+Checked<std::unique_ptr<Tiering>> newPolicy() {
+  MOKA_TRY(configurePipelines());
+  MOKA_TRY(checkLlvmPipeline());
+  return {std::make_unique<Policy>()};
 }
 
 }  // namespace moka::jit

@@ -1,17 +1,18 @@
 // Decides what is compiled, when and at which level. docs/compilers.md has the thresholds.
 #pragma once
 
-#include <string>
+#include <memory>
 
+#include "runtime/base/result.h"
 #include "runtime/code/tiering.h"
 
 namespace moka::jit {
 
 // Starts no thread until the first compilation. Null, with the reason in `failure`, if a list of passes is not valid.
-Tiering* newPolicy(std::string& failure);
+Checked<std::unique_ptr<Tiering>> newPolicy();
 
 // Compiles all paths of a linked method at the top level, and throws the code away. Returns why that failed, or
 // nothing.
-std::string compileOnTrial(Thread& self, Method& method);
+Checked<> compileOnTrial(Thread& self, Method& method);
 
 }  // namespace moka::jit

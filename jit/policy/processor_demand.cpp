@@ -9,7 +9,7 @@
 namespace moka::jit {
 namespace {
 
-constexpr double kMemoryNanos = 250e6;
+constexpr double kAveragingNanos = 250e6;
 constexpr double kSpareShare = 2.0 / 3;
 
 }  // namespace
@@ -31,8 +31,8 @@ void ProcessorDemand::record(Clocks now, int64_t waitedNanos) {
   auto elapsed = static_cast<double>(now.elapsedNanos - last_.elapsedNanos);
   if (elapsed <= 0) return;
   int64_t othersNanos = now.processNanos - last_.processNanos - (now.threadNanos - last_.threadNanos);
-  demand_ =
-      std::lerp(static_cast<double>(othersNanos + waitedNanos) / elapsed, demand_, std::exp(-elapsed / kMemoryNanos));
+  demand_ = std::lerp(static_cast<double>(othersNanos + waitedNanos) / elapsed, demand_,
+                      std::exp(-elapsed / kAveragingNanos));
   last_ = now;
 }
 

@@ -37,7 +37,7 @@ Queues& queues() {
 void request(Thread& self, const CompileTask& task) {
   if (!tierAt(task.level).usesLlvm()) return queues().baseline.request(self, task);
   // A loaded profile brings the cheap compilations all at once, and they gain more. The method will ask again.
-  if (!task.isTrial() && !flags::LoadProfile.empty() && queues().baseline.hasForeseenTasks()) return;
+  if (!task.isTrial() && !flags::LoadProfile.empty() && queues().baseline.hasTasksFromLoadedProfile()) return;
   queues().llvm.request(self, task);
 }
 

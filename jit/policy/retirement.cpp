@@ -8,14 +8,14 @@ namespace moka::jit {
 
 using namespace thresholds;
 
-bool forget(CompiledMethod& code) {
+bool recordRetirement(CompiledMethod& code) {
   if (CodeRecord::of(code).isRetired.exchange(true)) return false;
   logRetirement(code);
   Method& method = *code.method;
   std::lock_guard lock(policyMutex);
-  TierState& state = *method.tierState;
+  TierState& state = TierState::of(method);
   std::erase(state.osrCode, &code);
-  state.recompilations += state.recompilations < UINT16_MAX;
+  if (state.recompilations < UINT16_MAX) state.recompilations++;
   bool waitsForProfile = flags::mode != flags::Mode::Compiled && tierAt(code.level).optimizes;
   method.invocationBudget = waitsForProfile ? scaled(kCallsToProfileAgain) : 0;
   method.backEdgeBudget = turnsToCompile();
@@ -23,7 +23,7 @@ bool forget(CompiledMethod& code) {
 }
 
 void retire(CompiledMethod& code) {
-  if (forget(code) && !code.isOsr()) retireCode(code);
+  if (recordRetirement(code) && !code.isOsr()) retireCode(code);
 }
 
 }  // namespace moka::jit

@@ -9,6 +9,6 @@ namespace moka::jit {
 void retire(CompiledMethod& code);
 
 // The policy's part of that, for code that the runtime has already taken out of use. False if it was done before.
-bool forget(CompiledMethod& code);
+bool recordRetirement(CompiledMethod& code);
 
 }  // namespace moka::jit

@@ -110,9 +110,9 @@ size_t usedBytes(const PoolUsages& pools) {
 
 }  // namespace
 
-std::string open() {
+Checked<> open() {
   file = std::fopen(std::string(flags::EventLog).c_str(), "we");
-  if (file == nullptr) return std::strerror(errno);
+  if (file == nullptr) return Problem{std::strerror(errno)};
   Json event = newEvent("start");
   event["format"] = "moka-events";
   event["version"] = kVersion;
@@ -123,14 +123,14 @@ std::string open() {
 
 void noteCompilation(const Finished& compilation) {
   const CompileTask& task = compilation.task;
-  bool isRefused = !compilation.failure.empty();
+  bool isRefused = !compilation.outcome;
   Json event = newEvent("compilation", compilation.startNanos);
   addMethod(event, compilation.id, *task.method, task.level);
   event["descriptor"] = standardText(task.method->descriptor);
   event["loop_bci"] = task.isOsr() ? Json(task.osrBci) : Json();
   event["duration_ms"] = milliseconds(log::uptimeNanos() - compilation.startNanos);
   event["outcome"] = compilation.code != nullptr ? "installed" : isRefused ? "refused" : "discarded";
-  event["reason"] = isRefused ? Json(standardText(compilation.failure)) : Json();
+  event["reason"] = isRefused ? Json(standardText(compilation.outcome.error().message)) : Json();
   event["bytecode_bytes"] = task.method->codeLength;
   event["code_bytes"] = compilation.code != nullptr ? compilation.code->image.size : 0;
   publish(event, task.method, isLogged(task.method) ? decisionsOf(compilation) : "");

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/result.h"
 #include "runtime/code/compiled_method.h"
 
 namespace moka {
@@ -21,7 +22,7 @@ namespace event_log {
 inline bool isWanted() { return !flags::EventLog.empty() || !flags::Report.empty(); }
 
 // Returns why the log cannot be written, or nothing.
-std::string open();
+Checked<> open();
 
 // These are for when events are wanted.
 void noteCompilation(const Finished& compilation);

@@ -34,43 +34,45 @@ fs::path temporaryFor(const fs::path& target) {
 }
 
 // A regular file must be new, so that nothing is written through a link, and is on the disk afterwards.
-std::string writeFile(const fs::path& path, std::string_view content, bool isRegular) {
+Checked<> writeFile(const fs::path& path, std::string_view content, bool isRegular) {
   std::FILE* file = std::fopen(path.c_str(), isRegular ? "wxe" : "we");
-  if (file == nullptr) return std::strerror(errno);
+  if (file == nullptr) return Problem{std::strerror(errno)};
   int error = host::write(file, content);
   if (error == 0 && isRegular && !content.empty() && fsync(fileno(file)) != 0) error = errno;
   std::fclose(file);
-  return error != 0 ? host::describeWriteError(error) : "";
+  if (error != 0) return Problem{host::describeWriteError(error)};
+  return {};
 }
 
 }  // namespace
 
-std::string checkCanReplace(std::string_view path) {
+Checked<> checkCanReplace(std::string_view path) {
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) return std::strerror(EISDIR);
+  if (fs::is_directory(path, ignored)) return Problem{std::strerror(EISDIR)};
   if (isSpecial(path)) return {};
   fs::path temporary = temporaryFor(targetOf(path));
-  std::string fault = writeFile(temporary, "", true);
+  Checked<> written = writeFile(temporary, "", true);
   fs::remove(temporary, ignored);
-  return fault;
+  return written;
 }
 
-std::string checkCanWrite(std::string_view path) {
+Checked<> checkCanWrite(std::string_view path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return checkCanReplace(path);
-  return access(std::string(path).c_str(), W_OK) == 0 ? "" : std::strerror(errno);
+  if (access(std::string(path).c_str(), W_OK) != 0) return Problem{std::strerror(errno)};
+  return {};
 }
 
-std::string replaceFile(std::string_view path, std::string_view content) {
+Checked<> replaceFile(std::string_view path, std::string_view content) {
   if (isSpecial(path)) return writeFile(path, content, false);
   fs::path target = targetOf(path);
   fs::path temporary = temporaryFor(target);
-  std::string fault = writeFile(temporary, content, true);
+  Checked<> written = writeFile(temporary, content, true);
   std::error_code ignored;
   if (fs::exists(target, ignored)) fs::permissions(temporary, fs::status(target, ignored).permissions(), ignored);
-  if (fault.empty() && std::rename(temporary.c_str(), target.c_str()) != 0) fault = std::strerror(errno);
-  if (!fault.empty()) std::remove(temporary.c_str());
-  return fault;
+  if (written && std::rename(temporary.c_str(), target.c_str()) != 0) written = Problem{std::strerror(errno)};
+  if (!written) std::remove(temporary.c_str());
+  return written;
 }
 
 void warn(std::string_view message) { host::print(stderr, fmt::format("Warning: {}\n", message)); }

@@ -7,6 +7,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "runtime/base/problem.h"
+
 namespace moka::jit::workbench {
 namespace {
 
@@ -87,26 +89,29 @@ std::string readLine(std::istream& file, int& lineNumber) {
 }
 
 // Returns what is wrong, or nothing.
-std::string readLines(std::istream& file, ProfileFile& profile) {
+ProfileFile readLines(std::istream& file) {
   int number = 0;
   Json header = Json::parse(readLine(file, number), nullptr, false);
-  if (!header.is_object() || header["format"] != kFormat || !header["version"].is_number())
-    return "it is not a profile";
-  profile.isOfOtherVersion = header["version"] != kVersion;
-  if (profile.isOfOtherVersion) {
-    return fmt::format("it has version {}, and this Moka reads version {}", header["version"].dump(), kVersion);
+  if (!header.is_object() || header["format"] != kFormat || !header["version"].is_number()) {
+    return {Problem{"it is not a profile"}};
   }
+  if (header["version"] != kVersion) {
+    return {.classes = problem("it has version {}, and this Moka reads version {}", header["version"].dump(), kVersion),
+            .isOfOtherVersion = true};
+  }
+  std::vector<SavedClass> classes;
   Checksum checksum;
   for (std::string line; !(line = readLine(file, number)).empty();) {
     checksum.add(line);
     try {
-      profile.classes.push_back(classIn(Json::parse(line)));
+      classes.push_back(classIn(Json::parse(line)));
     } catch (const Json::exception&) {
-      return fmt::format("line {} is damaged", number);
+      return {problem("line {} is damaged", number)};
     }
   }
   bool isIntact = !header.contains("checksum") || header["checksum"] == checksum.text();
-  return isIntact ? "" : "it is damaged or incomplete: its checksum does not match";
+  if (!isIntact) return {Problem{"it is damaged or incomplete: its checksum does not match"}};
+  return {std::move(classes)};
 }
 
 }  // namespace
@@ -133,18 +138,13 @@ std::string profileText(const std::vector<SavedClass>& classes) {
 }
 
 ProfileFile readProfileFile(const std::string& path) {
-  ProfileFile profile;
   std::error_code error;
   uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) {
-    profile.fault = error == std::errc::not_supported ? "it is not a regular file" : error.message();
-  } else if (size >> 20 >= kMaxMegabytes) {
-    profile.fault = fmt::format("it is not smaller than {} MB", kMaxMegabytes);
-  } else {
-    std::ifstream file(path);
-    profile.fault = file ? readLines(file, profile) : std::strerror(errno);
-  }
-  return profile;
+  if (error) return {Problem{error == std::errc::not_supported ? "it is not a regular file" : error.message()}};
+  if (size >> 20 >= kMaxMegabytes) return {problem("it is not smaller than {} MB", kMaxMegabytes)};
+  std::ifstream file(path);
+  if (!file) return {Problem{std::strerror(errno)}};
+  return readLines(file);
 }
 
 }  // namespace moka::jit::workbench

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/result.h"
+
 namespace moka::jit::workbench {
 
 // Nothing here has been checked against a class.
@@ -55,9 +57,8 @@ class Checksum {
 std::string profileText(const std::vector<SavedClass>& classes);
 
 struct ProfileFile {
-  std::vector<SavedClass> classes;
-  std::string fault;  // Empty if the file is good.
-  bool isOfOtherVersion = false;
+  Checked<std::vector<SavedClass>> classes;  // Or why the file cannot be used.
+  bool isOfOtherVersion = false;             // The file is a profile, but in another version of the format.
 };
 
 ProfileFile readProfileFile(const std::string& path);

@@ -30,7 +30,7 @@ constexpr int32_t kCallsIfOptimized = 10;
 constexpr int32_t kCallsIfCompiled = 20;
 // Code that was used less is not worth a place among the first compilations, and takes the usual way through level 2.
 constexpr uint32_t kUsesToSkipProfiling = 5'000;
-constexpr uint8_t kPatience = 5;
+constexpr uint8_t kRequestsUntilWaiting = 5;
 constexpr uint32_t kMaxCount = 1 << 30;  // Leaves room to count on.
 constexpr auto kUnresolved = static_cast<uint8_t>(TrapReason::Unresolved);
 // A program can see this one, as it takes the message from an exception. So no file brings it.
@@ -129,13 +129,13 @@ uint32_t usesOf(const CompiledMethod& code) {
 
 void saveTierState(SavedMethod& saved, const Method& method) {
   std::lock_guard lock(policyMutex);
-  if (method.tierState == nullptr) return;
+  if (TierState::find(method) == nullptr) return;
   const CompiledMethod* code = method.compiled;
-  saved.level = std::max(code != nullptr ? code->level : 0, method.tierState->hasRipeProfile ? 3 : 0);
+  saved.level = std::max(code != nullptr ? code->level : 0, TierState::of(method).hasMatureProfile ? 3 : 0);
   if (saved.level >= kOptimizingLevel)
     saved.uses = code != nullptr && tierAt(code->level).optimizes ? usesOf(*code) : kMaxCount;
-  saved.size = static_cast<uint32_t>(method.tierState->optimized.size);
-  saved.work = static_cast<uint32_t>(std::min<float>(method.tierState->optimized.workPerCall, kMaxCount));
+  saved.size = static_cast<uint32_t>(TierState::of(method).optimized.size);
+  saved.work = static_cast<uint32_t>(std::min<float>(TierState::of(method).optimized.workPerCall, kMaxCount));
 }
 
 // The profiles that wait for their classes.
@@ -174,7 +174,7 @@ class Replay {
     }
   }
 
-  void hasten(Method& method) {
+  void compileEarly(Method& method) {
     auto entry = compiledBefore_.extract(&method);
     if (entry.empty()) return;
     const SavedMethod& saved = *entry.mapped();
@@ -183,11 +183,11 @@ class Replay {
     method.invocationBudget =
         std::min(method.invocationBudget, thresholds::scaled(skipsProfiling ? kCallsIfOptimized : kCallsIfCompiled));
     std::lock_guard lock(policyMutex);
-    method.tierState->patience = kPatience;
+    TierState::of(method).requestsUntilWaiting = kRequestsUntilWaiting;
     if (!skipsProfiling) return;
-    method.tierState->hasRipeProfile = true;
-    method.tierState->optimized = {.size = static_cast<float>(saved.size),
-                                   .workPerCall = static_cast<float>(saved.work)};
+    TierState::of(method).hasMatureProfile = true;
+    TierState::of(method).optimized = {.size = static_cast<float>(saved.size),
+                                       .workPerCall = static_cast<float>(saved.work)};
   }
 
   void forgetUnloading() {
@@ -229,7 +229,11 @@ class Replay {
       Row row{holder, &site, std::clamp(count, 1U, kMaxCount)};
       site.others += row.count;
       Receiver& receiver = receivers_[name];
-      receiver.klass != nullptr ? fill(row, *receiver.klass) : receiver.waiting.push_back(row);
+      if (receiver.klass != nullptr) {
+        fill(row, *receiver.klass);
+      } else {
+        receiver.waiting.push_back(row);
+      }
     }
   }
 
@@ -297,16 +301,17 @@ std::vector<SavedClass> currentProfiles() {
 
 void loadProfiles() {
   ProfileFile file = readProfileFile(std::string(flags::LoadProfile));
-  if (!file.fault.empty())
-    return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, file.fault));
-  replay = new Replay(std::move(file.classes));
+  if (!file.classes) {
+    return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, file.classes.error().message));
+  }
+  replay = new Replay(std::move(file.classes).take());
   events::classLinked.listen([](Class& klass) {
     std::lock_guard lock(replay->mutex);
     replay->noteLinked(klass);
   });
   compiler_events::firstCall.listen([](Method& method) {
     std::lock_guard lock(replay->mutex);
-    replay->hasten(method);
+    replay->compileEarly(method);
   });
   events::classesUnloading.listen([](const WorldStopped& /*world*/, std::span<Class* const> unloading) {
     if (!unloading.empty()) replay->forgetUnloading();

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "jit/workbench/files.h"
+#include "runtime/base/problem.h"
 
 namespace moka::jit::workbench {
 namespace {
@@ -51,27 +52,27 @@ void addEarlierClasses(std::vector<SavedClass>& fresh, std::vector<SavedClass> e
 }
 
 // The file may be the user's edit of a profile, or something else that was named by mistake.
-std::string setAside(const std::string& path, const std::string& fault) {
+Checked<> backUp(const std::string& path, const std::string& fault) {
   std::error_code error;
   std::string copy = path + ".old";
   for (int number = 2; fs::exists(fs::symlink_status(copy, error)); number++)
     copy = fmt::format("{}.old{}", path, number);
-  if (!fs::copy_file(path, copy, error)) return fmt::format("{}, and it cannot be copied: {}", fault, error.message());
+  if (!fs::copy_file(path, copy, error)) return problem("{}, and it cannot be copied: {}", fault, error.message());
   warn(fmt::format("-XX:SaveProfile keeps the former {} as {}: {}", path, copy, fault));
   return {};
 }
 
 }  // namespace
 
-std::string updateProfileFile(const std::string& path, std::vector<SavedClass> fresh, bool beganFromProfile) {
+Checked<> updateProfileFile(const std::string& path, std::vector<SavedClass> fresh, bool beganFromProfile) {
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored)) {
     ProfileFile earlier = readProfileFile(path);
-    if (earlier.isOfOtherVersion) return earlier.fault;
-    if (earlier.fault.empty()) {
-      addEarlierClasses(fresh, std::move(earlier.classes), beganFromProfile);
-    } else if (std::string fault = setAside(path, earlier.fault); !fault.empty()) {
-      return fault;
+    if (earlier.isOfOtherVersion) return earlier.classes.error();
+    if (earlier.classes) {
+      addEarlierClasses(fresh, std::move(earlier.classes).take(), beganFromProfile);
+    } else {
+      MOKA_TRY(backUp(path, earlier.classes.error().message));
     }
   }
   return replaceFile(path, profileText(fresh));

@@ -8,6 +8,6 @@ namespace moka::jit::workbench {
 // A method of `fresh` replaces the file's entry for it. If the run began from a loaded profile, its counts include the
 // earlier ones, and a method also keeps the level that it had reached. Returns why the file was not written, or
 // nothing.
-std::string updateProfileFile(const std::string& path, std::vector<SavedClass> fresh, bool beganFromProfile);
+Checked<> updateProfileFile(const std::string& path, std::vector<SavedClass> fresh, bool beganFromProfile);
 
 }  // namespace moka::jit::workbench

@@ -37,7 +37,13 @@ Json rows(const Items& items, ToJson toJson) {
 // In JSON a `<` can stand only within a string. Escaped, it cannot end the element or open a comment.
 void addElement(std::string& page, std::string_view id, std::string_view json) {
   page += fmt::format("<script type=\"application/json\" id=\"{}\">", id);
-  for (char c : json) c == '<' ? page += "\\u003c" : page += c;
+  for (char c : json) {
+    if (c == '<') {
+      page += "\\u003c";
+    } else {
+      page += c;
+    }
+  }
   page += "</script>\n";
 }
 

@@ -47,8 +47,12 @@ void takeSample(int /*signal*/, siginfo_t* /*info*/, void* context) {
   const uint8_t* pc = SignalContext(context).pc();
   if (const CompiledMethod* code = CompiledMethod::containing(pc)) {
     count(static_cast<uint64_t>(code->id) << 32 | static_cast<uint32_t>(pc - code->image.start));
+  } else if (isCompilerThread) {
+    inCompilers++;
+  } else if (code_cache::contains(pc)) {
+    inInterpreter++;
   } else {
-    (isCompilerThread ? inCompilers : code_cache::contains(pc) ? inInterpreter : inRuntime)++;
+    inRuntime++;
   }
 }
 

@@ -16,6 +16,7 @@
 #include "jit/workbench/sampler.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/problem.h"
 #include "runtime/code/tiering.h"
 #include "runtime/object/events.h"
 #include "runtime/object/heap_history.h"
@@ -23,22 +24,24 @@
 namespace moka::jit::workbench {
 namespace {
 
-std::string cannotWrite(std::string_view flag, std::string_view path, const std::string& fault) {
-  return fault.empty() ? "" : fmt::format("-XX:{} cannot write {}: {}", flag, path, fault);
+// Passes on the outcome of writing a file, and adds the option and the path to the message of a failure.
+Checked<> namingOption(std::string_view flag, std::string_view path, const Checked<>& written) {
+  if (written) return {};
+  return problem("-XX:{} cannot write {}: {}", flag, path, written.error().message);
 }
 
 // A second thread that wants to exit waits until the first has written all. Neither reaches a safepoint meanwhile.
 void writeFiles(Thread& /*self*/) {
-  auto check = [](std::string_view flag, std::string_view path, const std::string& fault) {
-    if (!fault.empty()) warn(cannotWrite(flag, path, fault));
+  auto warnIfFailed = [](std::string_view flag, std::string_view path, const Checked<>& written) {
+    if (Checked<> named = namingOption(flag, path, written); !named) warn(named.error().message);
   };
   static std::once_flag once;
   std::call_once(once, [&] {
     if (!flags::SaveProfile.empty() && tiering != nullptr) {
       std::string path(flags::SaveProfile);
-      check("SaveProfile", path, updateProfileFile(path, currentProfiles(), !flags::LoadProfile.empty()));
+      warnIfFailed("SaveProfile", path, updateProfileFile(path, currentProfiles(), !flags::LoadProfile.empty()));
     }
-    if (!flags::Report.empty()) check("Report", flags::Report, replaceFile(flags::Report, report::finish()));
+    if (!flags::Report.empty()) warnIfFailed("Report", flags::Report, replaceFile(flags::Report, report::finish()));
   });
 }
 
@@ -52,8 +55,8 @@ bool wantsDumps(const CompileTask& task) {
 // Gives the graph a trace, and reports the compilation when it ends.
 class TracingWatch final : public Watch {
  public:
-  TracingWatch(const CompileTask& task, int id, Graph& graph, const std::string& failure)
-      : task_(task), id_(id), failure_(failure) {
+  TracingWatch(const CompileTask& task, int id, Graph& graph, const Checked<>& outcome)
+      : task_(task), id_(id), outcome_(outcome) {
     sampler::markCompilerThread();
     graph.trace = &trace_;
     trace_.keepsLlvm = wantsDumps(task);
@@ -64,7 +67,7 @@ class TracingWatch final : public Watch {
   }
 
   ~TracingWatch() override {
-    Finished finished{task_, id_, startNanos_, trace_, code_, failure_};
+    Finished finished{task_, id_, startNanos_, trace_, code_, outcome_};
     if (code_ != nullptr && printsAssembly(*task_.method)) printAssembly(*code_, trace_);
     if (event_log::isWanted()) event_log::noteCompilation(finished);
     if (!flags::Report.empty()) report::addCompilation(finished, std::move(history_));
@@ -75,7 +78,7 @@ class TracingWatch final : public Watch {
  private:
   const CompileTask& task_;
   int id_;
-  const std::string& failure_;
+  const Checked<>& outcome_;
   int64_t startNanos_ = log::uptimeNanos();
   const CompiledMethod* code_ = nullptr;
   Trace trace_;
@@ -83,9 +86,9 @@ class TracingWatch final : public Watch {
 };
 
 void watchIfWanted(NewCompilation& compilation) {
-  const auto& [task, id, graph, failure, watches] = compilation;
+  const auto& [task, id, graph, outcome, watches] = compilation;
   if (printsInlining(*task.method) || printsAssembly(*task.method) || event_log::isWanted()) {
-    compilation.watches.push_back(std::make_unique<TracingWatch>(task, id, graph, failure));
+    compilation.watches.push_back(std::make_unique<TracingWatch>(task, id, graph, outcome));
   }
 }
 
@@ -99,20 +102,18 @@ void logEvents() {
 
 }  // namespace
 
-std::string checkFiles() {
+Checked<> checkFiles() {
   for (auto [flag, path] : {std::pair("SaveProfile", flags::SaveProfile), std::pair("Report", flags::Report)}) {
-    if (path.empty()) continue;
-    if (std::string fault = checkCanReplace(path); !fault.empty()) return cannotWrite(flag, path, fault);
+    if (!path.empty()) MOKA_TRY(namingOption(flag, path, checkCanReplace(path)));
   }
-  return flags::EventLog.empty() ? "" : cannotWrite("EventLog", flags::EventLog, checkCanWrite(flags::EventLog));
+  if (flags::EventLog.empty()) return {};
+  return namingOption("EventLog", flags::EventLog, checkCanWrite(flags::EventLog));
 }
 
-std::string start() {
+Checked<> start() {
   compiler_events::compilationBegins.listen(watchIfWanted);
   if (!flags::SaveProfile.empty() || !flags::Report.empty()) events::exiting.listen(writeFiles);
-  if (!flags::EventLog.empty()) {
-    if (std::string fault = event_log::open(); !fault.empty()) return cannotWrite("EventLog", flags::EventLog, fault);
-  }
+  if (!flags::EventLog.empty()) MOKA_TRY(namingOption("EventLog", flags::EventLog, event_log::open()));
   if (event_log::isWanted()) logEvents();
   if (!flags::Report.empty()) sampler::start();
   if (!flags::SaveProfile.empty() && tiering == nullptr) warn("-XX:SaveProfile writes nothing when no compiler is on");

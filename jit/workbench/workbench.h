@@ -5,13 +5,14 @@
 
 #include "jit/ir/trace.h"
 #include "jit/policy/compile_queue.h"
+#include "runtime/base/result.h"
 
 namespace moka::jit::workbench {
 
 // Both return why a file cannot be written, or nothing. The first changes nothing, and the second comes before the
 // first class is loaded.
-std::string checkFiles();
-std::string start();
+Checked<> checkFiles();
+Checked<> start();
 
 // A compilation that is over. Its thread is Running, and its methods are still loaded.
 struct Finished {
@@ -20,7 +21,7 @@ struct Finished {
   int64_t startNanos;
   const Trace& trace;
   const CompiledMethod* code;  // Null unless it was installed.
-  std::string_view failure;    // Why a compiler gave up, if it did.
+  const Checked<>& outcome;    // Why a compiler gave up, if it did.
 };
 
 }  // namespace moka::jit::workbench

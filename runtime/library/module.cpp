@@ -31,8 +31,8 @@ Result<void> defineModule(Thread& self, Handle object, bool isOpen, Handle versi
                    module.loader->nameAndId(), dottedName(name));
     }
   }
-  std::string conflict = modules::define(object.get(), std::move(module), names);
-  if (!conflict.empty()) return raiseMessage(self, Error::IllegalState, conflict);
+  Checked<> defined = modules::define(object.get(), std::move(module), names);
+  if (!defined) return raiseMessage(self, Error::IllegalState, defined.error().message);
   return {};
 }
 

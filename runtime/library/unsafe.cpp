@@ -37,7 +37,7 @@ Result<void> guarded(Thread& self, bool isInHeap, Access access) {
 }
 
 // On x86-64 a plain load is also a volatile one, and a volatile store only adds a fence.
-template <typename T>
+template <typename T, bool IsVolatile>
 Result<T> get(Thread& self, Handle, Handle base, int64_t offset) {
   if constexpr (std::is_same_v<T, Handle>) {
     return self.handle(heap::load(base.get(), offset));
@@ -45,6 +45,7 @@ Result<T> get(Thread& self, Handle, Handle base, int64_t offset) {
     using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
     T value{};
     MOKA_TRY(guarded(self, !!base, [&] { value = *addressOf<volatile Stored>(base, offset); }));
+    if (IsVolatile) std::atomic_thread_fence(std::memory_order_acquire);
     return value;
   }
 }
@@ -54,6 +55,7 @@ Result<void> put(Thread& self, Handle, Handle base, int64_t offset, T value) {
   if constexpr (std::is_same_v<T, Handle>) {
     heap::store(base.get(), offset, value.get());
   } else {
+    if (IsVolatile) std::atomic_thread_fence(std::memory_order_release);
     MOKA_TRY(guarded(self, !!base, [&] { *addressOf<volatile T>(base, offset) = value; }));
   }
   if (IsVolatile) std::atomic_thread_fence(std::memory_order_seq_cst);
@@ -76,7 +78,10 @@ Result<bool> compareAndSet(Thread& self, Handle unsafe, Handle base, int64_t off
   return MOKA_TRY(compareAndExchange(self, unsafe, base, offset, expected, value)) == expected;
 }
 
-void fullFence(Thread& /*self*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+template <std::memory_order Order>
+void fence(Thread& /*self*/) {
+  std::atomic_thread_fence(Order);
+}
 
 void* allocateMemory(Thread& /*self*/, Handle, int64_t bytes) { return std::malloc(bytes); }
 void freeMemory(Thread& /*self*/, Handle, int64_t address) { std::free(addressOf({}, address)); }
@@ -204,10 +209,10 @@ bool closeScope(Thread& self) {
 }  // namespace
 
 void bindUnsafe() {
-#define ACCESSORS(Name, T)                             \
-  bindNative<get<T>>(kUnsafe, "get" #Name);            \
-  bindNative<get<T>>(kUnsafe, "get" #Name "Volatile"); \
-  bindNative<put<T, false>>(kUnsafe, "put" #Name);     \
+#define ACCESSORS(Name, T)                                   \
+  bindNative<get<T, false>>(kUnsafe, "get" #Name);           \
+  bindNative<get<T, true>>(kUnsafe, "get" #Name "Volatile"); \
+  bindNative<put<T, false>>(kUnsafe, "put" #Name);           \
   bindNative<put<T, true>>(kUnsafe, "put" #Name "Volatile")
   ACCESSORS(Boolean, bool);
   ACCESSORS(Byte, int8_t);
@@ -225,9 +230,9 @@ void bindUnsafe() {
   bindNative<compareAndExchange<int32_t>>(kUnsafe, "compareAndExchangeInt");
   bindNative<compareAndExchange<int64_t>>(kUnsafe, "compareAndExchangeLong");
   bindNative<compareAndExchange<Handle>>(kUnsafe, "compareAndExchangeReference");
-  bindNative<doNothing>(kUnsafe, "loadFence");  // The processor keeps these two orders by itself.
-  bindNative<doNothing>(kUnsafe, "storeFence");
-  bindNative<fullFence>(kUnsafe, "fullFence");
+  bindNative<fence<std::memory_order_acquire>>(kUnsafe, "loadFence");
+  bindNative<fence<std::memory_order_release>>(kUnsafe, "storeFence");
+  bindNative<fence<std::memory_order_seq_cst>>(kUnsafe, "fullFence");
 
   bindNative<allocateMemory>(kUnsafe, "allocateMemory0");
   bindNative<reallocateMemory>(kUnsafe, "reallocateMemory0");

@@ -42,8 +42,9 @@ Result<void> checkClassAccess(Thread& self, Class* from, Class* klass) {
                  from->externalName(), describeModules(klass, from));
   }
   if (from->package->module == klass->package->module) return {};
-  std::string reason = modules::whyInaccessible(from, klass);
-  return reason.empty() ? Result<void>() : raiseMessage(self, Error::IllegalAccess, reason);
+  Checked<> allowed = modules::checkAccess(from, klass);
+  if (allowed) return {};
+  return raiseMessage(self, Error::IllegalAccess, allowed.error().message);
 }
 
 Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype) {
@@ -54,10 +55,10 @@ Result<void> checkSupertypeAccess(Thread& self, Class* klass, Class* supertype) 
                  supertype->isAbstract() && !supertype->isInterface() ? "abstract " : "", role,
                  supertype->externalName(), describeModules(klass, supertype));
   }
-  std::string reason = modules::whyInaccessible(klass, supertype);
-  if (reason.empty()) return {};
+  Checked<> allowed = modules::checkAccess(klass, supertype);
+  if (allowed) return {};
   return raise(self, Error::IllegalAccess, "{} check failed: {}", supertype->isInterface() ? role : "superclass access",
-               reason);
+               allowed.error().message);
 }
 
 bool isPermittedSubtype(const Class* klass, const Class* supertype) {

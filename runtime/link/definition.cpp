@@ -35,7 +35,7 @@ Thrown raiseDuplicate(Thread& self, Loader& loader, Class* klass, Class* earlier
 
 // An arena gives nothing back. So a loader that fails again and again first tries each class in a group of its own,
 // which the next full collection frees.
-Result<void> rehearse(Thread& self, Loader& loader, ClassDefinition& definition) {
+Result<void> tryInOwnGroup(Thread& self, Loader& loader, ClassDefinition& definition) {
   Class* klass = MOKA_TRY(derive(self, loader, definition, true));
   Class* earlier = loader.findLoaded(klass->name);
   return earlier == nullptr ? Result<void>() : raiseDuplicate(self, loader, klass, earlier);
@@ -59,7 +59,7 @@ Result<Class*> defineClass(Thread& self, Loader& loader, const ClassDefinition& 
     kept.bytes = saved;
     MOKA_TRY(room.takeForClassFile(self, saved.size()));
   }
-  if (!kept.isWeak && loader.refusedBytes > kMaxRefusedBytes) MOKA_TRY(rehearse(self, loader, kept));
+  if (!kept.isWeak && loader.refusedBytes > kMaxRefusedBytes) MOKA_TRY(tryInOwnGroup(self, loader, kept));
   Result<Class*> defined = deriveAndRecord(self, loader, kept);
   if (!defined && !kept.isWeak) loader.refusedBytes += kept.bytes.size();
   Class* klass = MOKA_TRY(defined);

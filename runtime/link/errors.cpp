@@ -25,7 +25,7 @@ constexpr std::string_view kErrorNames[] = {
 std::atomic<Class*> errorClasses[std::size(kErrorNames)];
 
 // Thrown when there is no room even for an error. It has no stack trace.
-Object** reserveOutOfMemory = nullptr;
+std::atomic<Object**> reserveOutOfMemory = nullptr;
 
 std::string_view nameOf(Error error) { return kErrorNames[static_cast<int>(error)]; }
 
@@ -113,7 +113,7 @@ Thrown raiseOutOfMemory(Thread& self, std::string_view message) {
   if (self.isQuiet) return {};
   if (reserveOutOfMemory == nullptr) failToStart(message);
   reportOutOfMemory(message);
-  if (self.raiseDepth > 0) return raise(self, Handle(reserveOutOfMemory));
+  if (self.raiseDepth > 0) return raise(self, Handle(reserveOutOfMemory.load()));
   HandleScope scope(self);
   self.raiseDepth++;
   Result<Handle> error = makeWithoutConstructor(self, Error::OutOfMemory, message, true);

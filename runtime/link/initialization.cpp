@@ -36,7 +36,7 @@ Mutex stateMutex{LockRank::Leaf};
 std::multimap<Class*, std::condition_variable_any*> waiters;
 
 // Waits for any other initialising thread, and returns the state then. Linked means that the class is now ours.
-ClassState claim(Thread& self, Class* klass) {
+ClassState claimInitialization(Thread& self, Class* klass) {
   SafeScope safe(self);
   std::unique_lock lock(stateMutex);
   while (klass->state == ClassState::Initializing && klass->initializer != &self) {
@@ -47,15 +47,15 @@ ClassState claim(Thread& self, Class* klass) {
   }
   ClassState state = klass->state;
   if (state == ClassState::Linked) {
-    klass->initializer = &self;
+    std::atomic_ref(klass->initializer).store(&self, std::memory_order_relaxed);
     klass->state = ClassState::Initializing;
   }
   return state;
 }
 
-void finish(Class* klass, ClassState state) {
+void endInitialization(Class* klass, ClassState state) {
   std::lock_guard lock(stateMutex);
-  klass->initializer = nullptr;
+  std::atomic_ref(klass->initializer).store(nullptr, std::memory_order_relaxed);
   klass->state = state;
   for (auto [waiter, end] = waiters.equal_range(klass); waiter != end; ++waiter) waiter->second->notify_one();
 }
@@ -136,12 +136,13 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
 }
 
 Result<void> initializeSlowly(Thread& self, Class* klass) {
-  if (klass->initializer == &self) return {};
+  // No lock is needed here, because only this thread ever stores its own address in the field, or removes it.
+  if (std::atomic_ref(klass->initializer).load(std::memory_order_relaxed) == &self) return {};
   if (self.isQuiet) return Thrown{};
   MOKA_TRY(checkStackRoom(self));
   MOKA_TRY(ensureLinked(self, klass));
   HandleScope scope(self);
-  ClassState state = claim(self, klass);
+  ClassState state = claimInitialization(self, klass);
   if (state == ClassState::Failed) {
     return raiseMessage(self, Error::NoClassDefFound, "Could not initialize class " + klass->externalName(),
                         Handle(klass->initializationError));
@@ -150,12 +151,12 @@ Result<void> initializeSlowly(Thread& self, Class* klass) {
 
   bool prepared = setConstantFields(self, klass) && initializeSupertypes(self, klass);
   if (prepared && runInitializer(self, klass)) {
-    finish(klass, ClassState::Initialized);
+    endInitialization(klass, ClassState::Initialized);
     return {};
   }
   Handle exception = self.takeException();
   rememberFailure(self, klass, exception);
-  finish(klass, ClassState::Failed);
+  endInitialization(klass, ClassState::Failed);
   if (!prepared || exception->klass()->isSubtypeOf(classes.Error)) return raise(self, exception);
   return raiseWrapping(self, Error::ExceptionInInitializer, exception);
 }

@@ -27,7 +27,7 @@ constexpr std::pair<std::string_view, MethodKind> kPrimitives[] = {
     {"linkToInterface", MethodKind::LinkToInterface},
 };
 
-std::string erase(std::string_view descriptor) {
+std::string eraseDescriptor(std::string_view descriptor) {
   auto erased = [](std::string_view type) {
     BasicType basic = stackType(basicTypeOf(type[0]));
     return basic == BasicType::Reference ? "Ljava/lang/Object;" : std::string(1, descriptorChar(basic));
@@ -149,7 +149,7 @@ Method* invokePrimitive(std::string_view name, std::string_view descriptor) {
   static std::unordered_map<std::string, Method*> made;
   for (auto [primitiveName, kind] : kPrimitives) {
     if (name != primitiveName) continue;
-    std::string erased = erase(descriptor);
+    std::string erased = eraseDescriptor(descriptor);
     std::lock_guard lock(mutex);
     Method*& method = made[std::string(name) + erased];
     if (method == nullptr) method = makePrimitive(primitiveName, kind, erased);

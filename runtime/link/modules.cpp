@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/base/mutex.h"
+#include "runtime/base/problem.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/object/events.h"
 #include "runtime/object/heap.h"
@@ -36,9 +37,16 @@ Module& javaBase() {
 
 bool isJavaBaseDefined() { return javaBase().objectSlot != nullptr; }
 
-void tie(Module& module, Object* moduleObject) {
+// The hidden field of a java.lang.Module that points to its Module. It is atomic because of() reads it without the
+// lock.
+std::atomic<Module*>& vmModuleOf(Object* moduleObject) {
+  return moduleObject->at<std::atomic<Module*>>(offsets.Module_vmModule);
+}
+
+// Makes a Module and its java.lang.Module point to each other.
+void attachModuleObject(Module& module, Object* moduleObject) {
   module.objectSlot = module.loader->roots.addAnywhere(moduleObject);
-  moduleObject->at<Module*>(offsets.Module_vmModule) = &module;
+  vmModuleOf(moduleObject).store(&module, std::memory_order_release);
 }
 
 Module& unnamedModuleOf(Loader& loader) {
@@ -46,7 +54,7 @@ Module& unnamedModuleOf(Loader& loader) {
     loader.unnamedModule = addModule(loader, "");
     if (!loader.isBoot()) {
       if (Object* object = heap::load(loader.object().get(), offsets.ClassLoader_unnamedModule)) {
-        tie(*loader.unnamedModule, object);
+        attachModuleObject(*loader.unnamedModule, object);
       }
     }
   }
@@ -126,10 +134,10 @@ Object* moduleObjectOf(const Class* klass) {
   return Handle(klass->package->module->objectSlot).get();
 }
 
-std::string whyInaccessible(const Class* from, const Class* to) {
+Checked<> checkAccess(const Class* from, const Class* to) {
   const Module& source = *from->package->module;
   const Module& target = *to->package->module;
-  if (&source == &target) return "";
+  if (&source == &target) return {};
 
   std::lock_guard lock(mutex);
   std::string reason;
@@ -139,35 +147,34 @@ std::string whyInaccessible(const Class* from, const Class* to) {
     reason =
         fmt::format("{} does not export {} to {}", describe(target), dottedName(to->package->name), describe(source));
   } else {
-    return "";
+    return {};
   }
-  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}", from->externalName(),
-                     describe(source), to->externalName(), describe(target), reason);
+  return problem("class {} (in {}) cannot access class {} (in {}) because {}", from->externalName(), describe(source),
+                 to->externalName(), describe(target), reason);
 }
 
 Module* of(Object* moduleObject) {
-  if (Module* module = moduleObject->at<Module*>(offsets.Module_vmModule)) return module;
+  if (Module* module = vmModuleOf(moduleObject).load(std::memory_order_acquire)) return module;
   if (heap::load(moduleObject, requiredOffset(classes.Module, "name")) != nullptr) return nullptr;
   Loader& loader = Loader::of(heap::load(moduleObject, requiredOffset(classes.Module, "loader")));
   std::lock_guard lock(mutex);
   return &unnamedModuleOf(loader);
 }
 
-std::string define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames) {
+Checked<> define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames) {
   Loader& loader = *description.loader;
   bool isBase = description.name == javaBase().name;
   {
     std::lock_guard lock(mutex);
-    if (isBase && isJavaBaseDefined()) return "Module java.base is already defined";
+    if (isBase && isJavaBaseDefined()) return Problem{"Module java.base is already defined"};
     for (const std::string& name : packageNames) {
       Package* package = isBase ? nullptr : findPackage(loader, name);
       if (package == nullptr) continue;
-      if (package->module->name == description.name)
-        return fmt::format("Module {} is already defined", description.name);
+      if (package->module->name == description.name) return problem("Module {} is already defined", description.name);
       std::string owner =
           package->module->isNamed() ? "another module, " + package->module->name + "," : "the unnamed module";
-      return fmt::format("Package {} for module {} is already in {} defined to the class loader", dottedName(name),
-                         description.name, owner);
+      return problem("Package {} for module {} is already in {} defined to the class loader", dottedName(name),
+                     description.name, owner);
     }
 
     Module& module = isBase ? javaBase() : *addModule(loader, description.name);
@@ -177,18 +184,18 @@ std::string define(Object* moduleObject, Module description, const std::vector<s
     for (const std::string& name : packageNames) {
       if (findPackage(loader, name) == nullptr) addPackage(module, name);
     }
-    tie(module, moduleObject);
+    attachModuleObject(module, moduleObject);
   }
   if (isBase) {
     for (NoSafepointScope still; Class * klass : ClassGroup::allClasses(still))
       heap::store(klass->mirror().get(), offsets.Class_module, moduleObject);
   }
-  return "";
+  return {};
 }
 
 void setBootUnnamedModule(Object* moduleObject) {
   std::lock_guard lock(mutex);
-  tie(unnamedModuleOf(Loader::boot()), moduleObject);
+  attachModuleObject(unnamedModuleOf(Loader::boot()), moduleObject);
 }
 
 void addRead(Module& from, Module* to) {

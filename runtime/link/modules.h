@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "runtime/base/result.h"
 #include "runtime/link/loader.h"
 
 namespace moka {
@@ -46,13 +47,13 @@ std::string_view bootModuleOf(std::string_view packageName);
 Object* moduleObjectOf(const Class* klass);
 
 // Why the module system denies `from` access to the public class `to`, or empty if it allows it.
-std::string whyInaccessible(const Class* from, const Class* to);
+Checked<> checkAccess(const Class* from, const Class* to);
 
 // The counterpart of a java.lang.Module, or null for a named one that is not defined.
 Module* of(Object* moduleObject);
 
 // Returns why the module cannot be defined, or empty. Package names have slashes.
-std::string define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames);
+Checked<> define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames);
 void setBootUnnamedModule(Object* moduleObject);
 
 // A null `to` stands for all unnamed modules. addExport and exportToAll fail if `from` has no such package.

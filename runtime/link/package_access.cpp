@@ -9,10 +9,10 @@ namespace moka {
 namespace {
 
 // A security manager's own code resolves classes while it answers, and asking it about those would never end.
-thread_local bool isAsking = false;
+thread_local bool isInsideCheck = false;
 
-bool isGuarded(const Loader& loader) {
-  if (loader.isBoot() || isAsking) return false;
+bool needsCheck(const Loader& loader) {
+  if (loader.isBoot() || isInsideCheck) return false;
   static const int32_t kManagerOffset = requiredOffset(classes.System, "security");
   return heap::load(classes.System->mirror().get(), kManagerOffset) != nullptr;
 }
@@ -21,17 +21,17 @@ bool isGuarded(const Loader& loader) {
 
 Result<void> checkPackageAccess(Thread& self, Loader& loader, Handle domain, Class* klass) {
   while (klass->isArray()) klass = klass->element;
-  if (!domain || klass->isPrimitive() || !isGuarded(loader)) return {};
+  if (!domain || klass->isPrimitive() || !needsCheck(loader)) return {};
   Method* check =
       requiredMethod(classes.ClassLoader, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
-  isAsking = true;
+  isInsideCheck = true;
   Result<Value> answer = callMethod(self, check, {loader.object(), klass->mirror(), domain});
-  isAsking = false;
+  isInsideCheck = false;
   return answer ? Result<void>() : Thrown{};
 }
 
 Result<void> checkPackageAccess(Thread& self, Loader& loader, Class* from, Class* klass) {
-  if (from == nullptr || !isGuarded(loader)) return {};
+  if (from == nullptr || !needsCheck(loader)) return {};
   HandleScope scope(self);
   Handle domain = self.handle(heap::load(from->mirror().get(), offsets.Class_protectionDomain));
   return checkPackageAccess(self, loader, domain, klass);

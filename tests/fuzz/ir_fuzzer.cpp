@@ -31,8 +31,9 @@ bool readProfile(std::string_view text, std::vector<workbench::SavedClass>& clas
   static int file = memfd_create("profile", 0);
   MOKA_CHECK(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
   workbench::ProfileFile profile = workbench::readProfileFile(fmt::format("/proc/self/fd/{}", file));
-  classes = std::move(profile.classes);
-  return profile.fault.empty();
+  if (!profile.classes) return false;
+  classes = std::move(profile.classes).take();
+  return true;
 }
 
 void checkProfile(std::string_view text) {

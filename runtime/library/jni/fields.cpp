@@ -31,10 +31,13 @@ Result<Field*> getFieldId(Thread& self, Class* klass, std::string_view name, std
 }
 
 Value get(Thread& self, Handle object, Field* field) {
-  return loadValue(self, object.get(), field->offset, field->type);
+  Value value = loadValue(self, object.get(), field->offset, field->type);
+  if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_acquire);
+  return value;
 }
 
 void set(Thread& /*self*/, Handle object, Field* field, Value value) {
+  if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_release);
   storeValue(object.get(), field->offset, field->type, value);
   if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_seq_cst);
 }

@@ -18,7 +18,7 @@ struct StatusWords {
   ThreadStatus status;
   std::string_view activity;
   std::string_view state;
-  std::string_view wish;
+  std::string_view waitingPhrase;
 };
 
 constexpr StatusWords kStatusWords[] = {
@@ -72,7 +72,8 @@ std::string describeThread(const ThreadSnapshot& snapshot) {
   };
   for (int32_t depth = 0; depth < std::ssize(snapshot.trace); depth++) {
     text += describeFrame(snapshot.trace[depth]);
-    if (depth == 0 && snapshot.awaited) text += fmt::format("\t- {} {}\n", words->wish, describeLock(snapshot.awaited));
+    if (depth == 0 && snapshot.awaited)
+      text += fmt::format("\t- {} {}\n", words->waitingPhrase, describeLock(snapshot.awaited));
     addLocks(depth);
   }
   addLocks(-1);

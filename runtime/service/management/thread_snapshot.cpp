@@ -29,12 +29,12 @@ Object* ownerOfSynchronizer(Object* object) {
   return heap::load(object, requiredOffset(klass, "exclusiveOwnerThread"));
 }
 
-struct Wish {
+struct AwaitedLock {
   Object* lock = nullptr;
   Object* owner = nullptr;
 };
 
-Wish wishOf(Thread& thread) {
+AwaitedLock awaitedLockOf(Thread& thread) {
   if (isParked(thread)) {
     Object* blocker = heap::load(thread.javaThread, requiredOffset(classes.Thread, "parkBlocker"));
     return {blocker, blocker != nullptr ? ownerOfSynchronizer(blocker) : nullptr};
@@ -125,12 +125,12 @@ ThreadSnapshot snapshotWithoutLocks(Thread& self, Thread& thread, int32_t maxDep
   JavaFrames frames(thread);
   snapshot.isInNative =
       &thread != &self && snapshot.status == ThreadStatus::Runnable && (frames.atEnd() || frames.method()->isNative());
-  Wish wish = wishOf(thread);
-  if (snapshot.status == ThreadStatus::Blocked && wish.owner == nullptr) {
+  AwaitedLock awaited = awaitedLockOf(thread);
+  if (snapshot.status == ThreadStatus::Blocked && awaited.owner == nullptr) {
     snapshot.status = ThreadStatus::Runnable;  // Its monitor has become free, so it waits only for a processor.
   } else {
-    snapshot.awaited = roots.keep(wish.lock);
-    snapshot.awaitedOwner = roots.keep(wish.owner);
+    snapshot.awaited = roots.keep(awaited.lock);
+    snapshot.awaitedOwner = roots.keep(awaited.owner);
   }
   if (maxDepth != 0) snapshot.trace = captureFramesOf(thread, std::max(maxDepth, 0), roots);
   return snapshot;
@@ -150,7 +150,7 @@ std::vector<ThreadSnapshot> snapshotsWithoutLocks(Thread& self, const std::vecto
 // The thread that this one cannot go on without, or null.
 Thread* blockerOf(Thread& thread, bool withSynchronizers) {
   if (statusOf(thread) != ThreadStatus::Blocked && !(withSynchronizers && isParked(thread))) return nullptr;
-  Object* owner = wishOf(thread).owner;
+  Object* owner = awaitedLockOf(thread).owner;
   return owner != nullptr ? threads::of(owner) : nullptr;
 }
 
