@@ -1,4 +1,4 @@
-// The order in which the parts of the VM are started.
+// Starts the parts of the VM, in the order in which they depend on each other.
 #include "libjvm/startup.h"
 
 #include <memory>
@@ -55,7 +55,7 @@ Checked<> makeCompilersAndHeap() {
   return {};
 }
 
-// Sets up all that must exist before the first class is loaded.
+// Sets up everything that must exist before the first class is loaded.
 Checked<> initializeRuntime() {
   machine::fitMallocToAddressSpace();
   if (!code_cache::initialize()) return Problem{"Could not reserve the code cache below 2 GB"};

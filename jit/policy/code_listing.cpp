@@ -17,7 +17,7 @@ std::string titleOf(const CompiledMethod& code) {
                      code.level);
 }
 
-// The source line, and those of the calls through which it was inlined.
+// Describes a position as its method and source line, followed by each call through which it was inlined.
 std::string sourceOf(const Trace& trace, PositionId id) {
   std::string text;
   for (; id != kNoPosition; id = trace.positions[id].caller) {

@@ -8,7 +8,7 @@ namespace moka::jit {
 namespace {
 
 void noteLast(const CompileTask& task, const counters::Text& method, const counters::Number& kind) {
-  constexpr int kWholeMethod = 1, kFromLoop = 2;  // As in sun.management.MethodInfo.
+  constexpr int kWholeMethod = 1, kFromLoop = 2;  // The values that sun.management.MethodInfo uses.
   method.set(fmt::format("{} {}", task.method->holder->name, task.method->name));
   kind.set(task.isOsr() ? kFromLoop : kWholeMethod);
 }

@@ -1,4 +1,5 @@
-// What -XX:+PrintCompilation, -XX:+PrintInlining and -XX:+PrintDeoptimization print.
+// Prints the lines of -XX:+PrintCompilation, -XX:+PrintInlining and -XX:+PrintDeoptimization. Each function checks its
+// own flag. Those for retirements, traps and deoptimisations also announce the event to compiler_events.h.
 #pragma once
 
 #include <string_view>
@@ -7,7 +8,7 @@
 
 namespace moka::jit {
 
-// Whether a flag or a CompileCommand asks for this of the method's compilations.
+// Whether a flag or a CompileCommand asks to print the method's inlining decisions, or its assembly.
 bool printsInlining(const Method& method);
 bool printsAssembly(const Method& method);
 

@@ -19,11 +19,14 @@ namespace {
 constexpr size_t kCompilerStackSize = size_t{16} << 20;
 constexpr float kCooling = 0.9F;
 constexpr float kHeatOfWaiting = 1000;
-// A loop that has not asked for its code for this long has ended.
+// A task for on-stack replacement is skipped if it has not been requested for this long, since its loop has probably
+// ended.
 constexpr int64_t kStaleLoopNanos = 50'000'000;
 constexpr std::chrono::milliseconds kRestWhenBusy{20};
 
-// Where the program's threads leave the compiler little CPU, they do better to wait for it than to go on interpreting.
+// Counts one more request for a method that a loaded profile knows to be hot, and returns whether the caller should now
+// block until it is compiled. Repeated requests mean that the program's threads leave the compiler little CPU time, and
+// then they do better to wait for it than to go on interpreting.
 bool callerShouldWait(const CompileTask& task) {
   uint8_t& requestsUntilWaiting = TierState::of(*task.method).requestsUntilWaiting;
   if (requestsUntilWaiting == 0 || tierAt(task.level).usesLlvm() || task.method->compiled != nullptr) return false;
@@ -31,6 +34,7 @@ bool callerShouldWait(const CompileTask& task) {
   return requestsUntilWaiting == 1;
 }
 
+// Returns the waiting or running task that does the same job as `like`, or null.
 CompileTask* findPending(const CompileTask& like) {
   for (CompileTask* task : TierState::of(*like.method).tasks) {
     if (task->level == like.level && task->osrBci == like.osrBci && task->trialOutcome == like.trialOutcome)
@@ -89,6 +93,7 @@ void CompileQueue::dropUnloadingTasks() {
   });
 }
 
+// Blocks until there is a task to compile now: one with at least heatWhenBusy_, or any if a processor is spare.
 void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   SafeScope safe(self);
   if (heatWhenBusy_ != 0) demand.afterWork(ProcessorDemand::Clocks::now());
@@ -97,22 +102,24 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
     hasWork_.wait(lock, [this] { return !waiting_.empty(); });
     if (heatWhenBusy_ == 0) return;
     bool hasHotTask = (*waiting_.begin())->heat >= heatWhenBusy_;
-    lock.unlock();  // The process's clock takes long to read where there are many threads.
+    lock.unlock();  // Reading the process's CPU clock is slow when there are many threads.
     demand.afterRest(ProcessorDemand::Clocks::now());
     if (hasHotTask || demand.leavesSpareProcessor()) return;
     std::this_thread::sleep_for(kRestWhenBusy);
   }
 }
 
-// The task may be waiting, or being compiled.
+// Raises a task's heat, and moves it to its new place in the queue. A task that is being compiled is not in the queue,
+// and stays out of it.
 void CompileQueue::addHeat(CompileTask* task, float heat) {
   Tasks::node_type node = waiting_.extract(task);
   task->heat += heat;
   waiting_.insert(std::move(node));
 }
 
-// No task cools below the heat of one request. So a task takes part only a few times for each request, however long
-// the queue is.
+// Lets the heat of the waiting tasks decay, so that recent requests count more than old ones. Heat never falls below
+// that of one request, and tasks at that floor are not visited. So the cost is a few steps for each request, however
+// long the queue is.
 void CompileQueue::cool() {
   Tasks cooled;
   while (!waiting_.empty() && (*waiting_.begin())->heat > 1) {
@@ -123,8 +130,8 @@ void CompileQueue::cool() {
   waiting_.merge(cooled);
 }
 
-// Null if a collection has dropped the last task meanwhile. No safepoint may come before the compilation keeps the
-// task's class loaded.
+// Removes the hottest task from the queue and returns it, or null if class unloading has emptied the queue meanwhile.
+// Nothing keeps the task's class loaded until compile() does, so the caller must reach no safepoint before that.
 CompileTask* CompileQueue::takeHottest() {
   std::lock_guard lock(policyMutex);
   if (waiting_.empty()) return nullptr;
@@ -133,6 +140,7 @@ CompileTask* CompileQueue::takeHottest() {
   return task;
 }
 
+// Frees a task that has left the queue, and wakes the threads that wait for it.
 void CompileQueue::finish(CompileTask* task) {
   std::lock_guard lock(policyMutex);
   std::erase(TierState::of(*task->method).tasks, task);
@@ -141,7 +149,8 @@ void CompileQueue::finish(CompileTask* task) {
   hasFinished_.notify_all();
 }
 
-// Their methods will ask again, when a thread may have ended.
+// Empties the queue, because the compiler's thread could not be started. Nothing is lost: the methods will be requested
+// again while they stay hot, and by then the system may have room for another thread.
 void CompileQueue::dropAllTasks() {
   Tasks tasks;
   {
@@ -155,6 +164,7 @@ void CompileQueue::dropAllTasks() {
   }
 }
 
+// The body of the compiler thread.
 void CompileQueue::serve(Thread& self) {
   BackEnd* backEnd = [&] {
     SafeScope safe(self);

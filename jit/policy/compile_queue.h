@@ -1,4 +1,4 @@
-// The methods that wait for a compiler, and the thread that compiles them, hottest first.
+// A queue of compilation tasks, with the thread that works through it. The hottest task is compiled first.
 #pragma once
 
 #include <condition_variable>
@@ -11,15 +11,17 @@
 
 namespace moka::jit {
 
+// A request to compile a method at one level: the whole method, or for on-stack replacement from the loop at `osrBci`.
 struct CompileTask {
   Method* method;
   int level;
   int osrBci = CompiledMethod::kNotOsr;
   int osrLockCount = 0;
-  float heat = 1;  // The sum over all requests for it, of which older ones count less.
+  float heat = 1;  // Its priority. Each request adds to it, and it decays whenever another task is taken.
   int64_t lastAskedNanos = 0;
-  uint64_t arrival = 0;  // Its place among the tasks that the queue has received.
-  // Set for a trial, whose code is thrown away, and for which the asker waits. Receives why it failed, or nothing.
+  uint64_t arrival = 0;  // Its sequence number in the queue, which orders tasks of equal heat.
+  // Non-null for a trial compilation, whose code is thrown away: see compileOnTrial(). The requesting thread waits, and
+  // the compiler stores the outcome here.
   Checked<>* trialOutcome = nullptr;
 
   bool isOsr() const { return osrBci != CompiledMethod::kNotOsr; }
@@ -28,18 +30,19 @@ struct CompileTask {
 
 class CompileQueue {
  public:
-  // `newBackEnd` runs on the compiler thread. If it returns null, every task is refused.
-  // While no processor is spare, a task waits until it has `heatWhenBusy`.
+  // `newBackEnd` creates the back end, and is called on the compiler thread. If it returns null, every task is refused.
+  // While the program keeps all processors busy, only tasks with at least `heatWhenBusy` are compiled.
   CompileQueue(const char* threadName, BackEnd* (*newBackEnd)(), float heatWhenBusy = 0)
       : threadName_(threadName), newBackEnd_(newBackEnd), heatWhenBusy_(heatWhenBusy) {}
 
-  // Adds the task, or heats the same one. Without -XX:+BackgroundCompilation, waits until it is done.
+  // Queues the task, or adds its heat to an equal task that is already pending. Waits until the task is done if it is a
+  // trial, if background compilation is off, or if TierState::requestsUntilWaiting has run out.
   void request(Thread& self, const CompileTask& task);
 
-  // Whether a method that a loaded profile knows to be hot still waits for its first code.
+  // Whether the queue holds a method that a loaded profile knows to be hot, and that still waits for its first code.
   bool hasTasksFromLoadedProfile() const;
 
-  // With policyMutex: drops the tasks of classes that a full collection did not reach.
+  // Drops the waiting tasks of classes that are being unloaded. The caller holds policyMutex.
   void dropUnloadingTasks();
 
  private:

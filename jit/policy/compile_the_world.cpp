@@ -1,5 +1,6 @@
-// Nothing has run, so all classes are first loaded and linked, with those that they name. Calls are then direct or
-// inlined, as in a warm program, but behind a check that their class is initialised.
+// Implements -XX:CompileTheWorld. None of the code has run, so it first loads and links all the classes, and the
+// classes that they refer to. Calls can then be direct or inlined, as in a warm program, though each is behind a check
+// that its class is initialised.
 #include "jit/policy/compile_the_world.h"
 
 #include <fmt/core.h>
@@ -28,12 +29,13 @@ namespace {
 constexpr int64_t kNanosBetweenProgressLines = 2'000'000'000;
 constexpr std::string_view kClassSuffix = ".class";
 
+// The files of the module or jar, and the loader of its classes.
 struct World {
   Loader* loader = nullptr;
   std::vector<std::string> files;
 };
 
-// The method may be inherited, and takes no argument or the one given.
+// Calls a Java method by name, and returns the object that it returns. The method may be inherited.
 template <typename... Argument>
 Result<Handle> callByName(Thread& self, Handle receiver, std::string_view name, std::string_view descriptor,
                           Argument... argument) {
@@ -48,7 +50,7 @@ Result<Handle> callStaticByName(Thread& self, std::string_view className, std::s
   return MOKA_TRY(callStatic(self, MOKA_TRY(library::bootClass(self, className)), name, descriptor)).asHandle();
 }
 
-// What `nameOf` says of each element of a stream.
+// Calls the Java method `nameOf` on each element of a stream, and collects the strings that it returns.
 Result<std::vector<std::string>> namesIn(Thread& self, Handle stream, std::string_view nameOf) {
   Handle items = MOKA_TRY(callByName(self, stream, "toArray", "()[Ljava/lang/Object;"));
   std::vector<std::string> names;
@@ -74,7 +76,8 @@ Result<World> openModule(Thread& self, Handle name) {
   return World{&Loader::of(loader.get()), std::move(names)};
 }
 
-// Of a multi-release jar, the entries that the class path would use.
+// Lists the entries of a jar, and adds it to the class path. For a multi-release jar, it lists the versions that the
+// class path would use.
 Result<World> openJar(Thread& self, Handle path) {
   constexpr int32_t kOpenToRead = 1;
   Handle file =
@@ -98,7 +101,7 @@ Result<World> openWorld(Thread& self) {
   return namesJar(flags::CompileTheWorld) ? openJar(self, name) : openModule(self, name);
 }
 
-// On one line, with its cause, and without stack traces.
+// Clears the pending exception, and describes it and its causes on one line, without stack traces.
 std::string takeFailure(Thread& self) {
   constexpr int kMaxCauses = 4;
   std::string text;
@@ -115,7 +118,8 @@ std::string takeFailure(Thread& self) {
   return text;
 }
 
-// A class that is missing leaves its sites unlinked, and they are compiled as calls to the linker.
+// Loads and links each class that the constant pool names. Errors are ignored: the sites that name a missing class stay
+// unlinked, and are compiled as calls to the linker.
 void linkReferencedClasses(Thread& self, Class* klass) {
   for (int index = 1; index < klass->pool->size(); index++) {
     if (klass->pool->tag(index) != PoolTag::Class) continue;
@@ -192,7 +196,7 @@ class Run {
   }
 
   Thread& self_;
-  std::vector<Method*> methods_;  // Of built-in loaders, which never unload.
+  std::vector<Method*> methods_;  // All belong to built-in loaders, so they are never unloaded.
   size_t classes_ = 0;
   size_t unlinked_ = 0;
   size_t excluded_ = 0;

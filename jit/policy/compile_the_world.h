@@ -9,10 +9,10 @@ class Thread;
 
 namespace moka::jit {
 
-// Otherwise it names a module.
+// Whether the value of -XX:CompileTheWorld is the path of a jar, rather than the name of a module.
 inline bool namesJar(std::string_view world) { return world.ends_with(".jar") || world.find('/') != world.npos; }
 
-// Once the JDK has started. Returns the exit status.
+// Compiles every method of the module or jar, and returns the process's exit status. The JDK must have started.
 int compileTheWorld(Thread& self);
 
 }  // namespace moka::jit

@@ -1,4 +1,4 @@
-// -XX:+CITime: the CPU time that each level spends in each phase.
+// Measures the CPU time that each level spends in each phase of compilation, for -XX:+CITime.
 #pragma once
 
 #include <cstddef>
@@ -8,12 +8,14 @@ namespace moka::jit {
 
 enum class Phase : uint8_t { Frontend, Passes, BackEnd };
 
+// Times one compilation, and adds it to the totals of its level.
 class PhaseTimer {
  public:
   PhaseTimer(int level, size_t bytecodeSize);
 
-  // Charges the time since the last call to this phase.
+  // Adds the time since the previous call, or since construction, to this phase's total.
   void finish(Phase phase);
+  // Adds the size of the generated code to the level's total.
   void countCode(size_t bytes) const;
 
  private:

@@ -1,4 +1,5 @@
-// What the compilers announce to whoever listens. The workbench is built on these.
+// The events that the compilers announce. Any number of listeners may subscribe to each, and the workbench is built on
+// them.
 #pragma once
 
 #include <memory>
@@ -9,19 +10,20 @@
 
 namespace moka::jit {
 
-// Follows one compilation. It is destroyed when that ends, whatever the outcome.
+// A listener's object for following one compilation. It is destroyed when the compilation ends, whatever the outcome.
 class Watch {
  public:
   virtual ~Watch() = default;
   virtual void onInstalled(const CompiledMethod& code) = 0;
 };
 
-// A compilation whose graph is still empty. A listener may give the graph a trace, and add a Watch.
+// Describes a compilation that is about to start, so its graph is still empty. A listener may attach a Trace to the
+// graph, and may add a Watch to learn how the compilation ends.
 struct NewCompilation {
   const CompileTask& task;
   int id;
   Graph& graph;
-  const Checked<>& outcome;  // Will say why a compiler gave up, if one does.
+  const Checked<>& outcome;  // Becomes a failure if the compiler gives up. Read it when the Watch is destroyed.
   std::vector<std::unique_ptr<Watch>> watches{};
 };
 
@@ -35,10 +37,10 @@ inline constinit Event<NewCompilation&> compilationBegins;
 // A speculation of the code has failed.
 inline constinit Event<const CompiledMethod&, const TrapSite&> trapped;
 
-// A frame of the code goes on in the interpreter. The scope is that of its innermost inlined method.
+// A compiled frame is being deoptimised. The scope is that of its innermost inlined method.
 inline constinit Event<const CompiledMethod&, const Scope&> deoptimized;
 
-// No new call will enter the code.
+// The code has been taken out of use: no new call will enter it.
 inline constinit Event<const CompiledMethod&> retired;
 
 }  // namespace compiler_events

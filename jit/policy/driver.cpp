@@ -27,6 +27,7 @@
 namespace moka::jit {
 namespace {
 
+// Supplies the frontend with the counters and stubs through which one piece of code reports back to the policy.
 class CodeFeedback final : public Feedback {
  public:
   CodeFeedback(CodeRecord& record, int level) : record_(record), level_(level) {}
@@ -69,6 +70,7 @@ VmConfig currentTarget() {
   return target;
 }
 
+// Whether the method, or the task's loop, already has code of the task's level or a higher one.
 bool isSuperseded(const CompileTask& task) {
   std::lock_guard lock(policyMutex);
   CompiledMethod* present =
@@ -76,6 +78,7 @@ bool isSuperseded(const CompileTask& task) {
   return present != nullptr && present->level >= task.level;
 }
 
+// Reports that the compilation has failed, and marks the method so that it is not queued at this level again.
 void refuse(const CompileTask& task, int id, const Problem& reason) {
   logCompilation(task, id, "COMPILE SKIPPED: " + reason.message);
   countRefused(task);
@@ -106,6 +109,8 @@ Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer
   return compiled;
 }
 
+// Records newly installed code in its method's TierState. For a loop's code it also clears the back-edge budget, so
+// that the interpreter looks for the code at its next back edge.
 void publish(CompiledMethod* code) {
   announceToPerf(*code);
   std::lock_guard lock(policyMutex);
@@ -161,7 +166,8 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   } catch (const limits::Exceeded& exceeded) {
     outcome = Problem{exceeded.reason};
   }
-  if (code_cache::takeRefusal() && evictCode(self) && !task.isTrial()) return;  // The method will ask again.
+  // Room has been made in the code cache. The method will be requested again.
+  if (code_cache::takeRefusal() && evictCode(self) && !task.isTrial()) return;
   if (!outcome) return refuse(task, id, outcome.error());
   if (task.isTrial()) {
     *task.trialOutcome = Checked<>();

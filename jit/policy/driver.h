@@ -5,7 +5,8 @@
 
 namespace moka::jit {
 
-// On a compiler thread, which is Running. Without a back end, the task is refused.
+// Compiles the task and installs the code, or records that its level has given up on the method. Runs on a compiler
+// thread in the Running state. If `backEnd` is null, the task is refused.
 void compile(Thread& self, const CompileTask& task, BackEnd* backEnd);
 
 // The highest level that the flags and the installed back ends allow.

@@ -1,6 +1,8 @@
-// Code of levels 2 and 3 counts its calls and the turns of its loops. When a counter is used up, it asks for the next
-// level. A running loop moves up through the interpreter: it is deoptimised at its header, and enters the better code
-// at its next back edge.
+// Moves hot compiled code up to the next level.
+//
+// Code of levels 2 and 3 counts its calls and its loop iterations. When a counter runs out, the code calls onCounter(),
+// which requests the next level. A loop that is still running moves up by way of the interpreter: its frame is
+// deoptimised at the loop header, and enters the better code at the next back edge.
 #include "jit/frontend/compilation.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/requests.h"
@@ -13,23 +15,25 @@ namespace {
 
 using namespace thresholds;
 
-// How often one call must use up a loop's counter before the loop gets code of its own. By the present level.
+// How many times a loop's counter must run out within a single call before the loop is compiled for on-stack
+// replacement. Indexed by the level of the running code.
 constexpr uint32_t kOverflowsToReplaceLoop[] = {0, 0, 1, 8};
 
-// How often the code has been entered.
+// Returns how many times the code has been entered.
 uint64_t entriesTo(const CodeRecord& record) {
   const Counter* counter = record.entryCounter;
   if (counter == nullptr) return record.osrEntries;
   return uint64_t{counter->overflows + 1} * callsToLeave(record.code->level) - counter->remaining;
 }
 
-// What code of level 3 has executed to use up the counter once, in nodes.
+// Estimates how many IR nodes level 3 code executes each time this counter runs out.
 float workOf(const Counter& counter) {
   auto counts = static_cast<float>(counter.bci == Counter::kEntry ? kCallsToTopLevel : kTurnsToTopLevel);
   return counts * counter.owner->estimate.workPerCount;
 }
 
-// For LLVM's queue: that work, over the time that compiling the code will take.
+// The heat that one overflow of the counter adds to a request. For LLVM's queue it is the work done, divided by the
+// cost of compiling the code, so that the code which repays compilation soonest comes first.
 float heatOf(const Counter& counter) {
   constexpr float kFixedCostInNodes = 80;
   const CodeRecord& record = *counter.owner;
@@ -37,7 +41,8 @@ float heatOf(const Counter& counter) {
   return workOf(counter) / (kFixedCostInNodes + record.estimate.size);
 }
 
-// LLVM's time grows faster than a graph's size, and it cannot be interrupted. So large code must first prove its worth.
+// Whether the code has run long enough to justify the time that LLVM would need for it. That time grows faster than the
+// graph's size, and LLVM cannot be interrupted, so large code must first show that it matters.
 bool hasEarnedNextLevel(const CodeRecord& record) {
   float secondsRun = record.nodesRun * kSecondsPerNodeRun;
   return record.estimate.secondsInLlvm <= kFreeSecondsInLlvm + kSecondsInLlvmPerSecondRun * secondsRun;
@@ -45,6 +50,8 @@ bool hasEarnedNextLevel(const CodeRecord& record) {
 
 int levelOf(const CompiledMethod* code) { return code != nullptr ? code->level : 0; }
 
+// Handles a loop counter that has run out: requests better code, and leaves the running code if the loop already has
+// some.
 void onHotLoop(Thread& self, Counter& counter) {
   CodeRecord& record = *counter.owner;
   CompiledMethod& code = *record.code;
@@ -54,7 +61,8 @@ void onHotLoop(Thread& self, Counter& counter) {
   bool isSameCall = std::exchange(counter.entriesAtLastOverflow, entries) == entries;
   counter.overflowsInOneCall = isSameCall ? counter.overflowsInOneCall + 1 : 0;
 
-  // A method that is called again and again soon runs its better code from the start.
+  // If the method is called repeatedly, recompile the whole of it, since the next call will use that code. Compiling
+  // the loop alone is for a call that runs long.
   bool canReplace = counter.bci != Feedback::kInlinedLoop && flags::UseOnStackReplacement;
   if (method.compiled == &code && (entries > 1 || !canReplace)) {
     request(self, {.method = &method, .level = next, .heat = heatOf(counter)});
@@ -73,6 +81,7 @@ void onHotLoop(Thread& self, Counter& counter) {
   Frame::top(self).deoptimizeOnReturn();
 }
 
+// Called by compiled code when one of its counters has run out. Refills the counter, and requests the next level.
 void onCounter(Thread& self, Counter* usedUp) {
   Counter& counter = *usedUp;
   CodeRecord& record = *counter.owner;

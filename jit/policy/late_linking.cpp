@@ -1,4 +1,5 @@
-// Compiled code calls these for the sites and constants that could not be linked when it was compiled.
+// Links, at run time, the sites and constants that were still unlinked when their method was compiled. Compiled code
+// calls these functions each time it reaches one.
 #include "jit/policy/callbacks.h"
 #include "jit/policy/retirement.h"
 #include "jit/policy/thresholds.h"
@@ -13,7 +14,8 @@ namespace {
 
 using namespace thresholds;
 
-// Code that keeps asking for sites to be linked is compiled again, now that they are.
+// Counts one such call. When the code has made too many, retires it, so that it is compiled again with the sites that
+// are linked by now. The limit grows with the method's recompilations.
 void onLateLink(Thread& self) {
   Frame frame = Frame::top(self);
   CompiledMethod& code = frame.code();

@@ -19,7 +19,7 @@
 namespace moka::jit {
 namespace {
 
-// Empty if this library cannot be found.
+// Returns the path of libmoka-llvm.so, which lies beside libjvm.so. Empty if the path of libjvm.so cannot be found.
 std::string modulePath() {
   Dl_info library;
   char resolved[PATH_MAX];

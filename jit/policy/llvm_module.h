@@ -6,15 +6,16 @@
 
 namespace moka::jit {
 
+// Whether the module is installed. This does not load it.
 bool hasLlvmModule();
 
-// What is wrong with -XX:LLVMPipeline, or nothing.
+// Checks the value of -XX:LLVMPipeline, by having LLVM parse it. Loads the module only if the flag is set.
 Checked<> checkLlvmPipeline();
 
-// Null, after a warning, if the module cannot be loaded.
+// Loads the module and creates its back end. Warns and returns null if the module cannot be loaded.
 BackEnd* newLlvmBackEnd();
 
-// Gives the text of the first instruction, and returns its length: 0 if there is none.
+// Disassembles the first instruction of `code` into `text`. Returns its length, or 0 if the bytes are no instruction.
 using DisassembleFunction = size_t(const uint8_t* code, size_t size, uint64_t address, std::string& text);
 DisassembleFunction* llvmDisassembler();  // Null if the module cannot be loaded.
 

@@ -22,8 +22,8 @@ CompiledMethod* enterLoop(Method& method, int bci) {
   return code;
 }
 
-// Whether to wait for the header of another loop, which has code or soon will. Code for one loop of a nest serves the
-// others too, if its header comes by soon enough.
+// Whether to keep interpreting until the header of another loop, which has code or soon will, instead of compiling this
+// one. In a nest of loops the code for one serves them all, provided that its header is reached soon enough.
 bool awaitsOtherLoop(Method& method, int bci) {
   std::lock_guard lock(policyMutex);
   TierState& state = TierState::of(method);

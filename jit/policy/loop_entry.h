@@ -1,11 +1,12 @@
-// On-stack replacement: finds or asks for the code with which an interpreted loop goes on.
+// On-stack replacement: finds or requests the compiled code in which a hot interpreted loop can continue.
 #pragma once
 
 #include "runtime/code/compiled_method.h"
 
 namespace moka::jit {
 
-// For a hot loop whose header is at `bci`. Null while it must stay in the interpreter.
+// Returns the code for the loop whose header is at `bci`, and requests it if there is none. Null means that the loop
+// stays in the interpreter for now. `lockCount` is the number of locks that the frame holds there.
 CompiledMethod* codeForLoop(Thread& self, Method& method, int bci, int lockCount);
 
 }  // namespace moka::jit

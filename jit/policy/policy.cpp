@@ -1,7 +1,8 @@
-// What the policy does when the interpreter or the runtime calls on it.
+// The tiering policy's answers to the calls of the interpreter and the runtime: see the Tiering interface.
 //
-// A method moves from the interpreter to level 2, which counts and profiles, then to 3, which only counts, then to 4.
-// A trap sends it back to the interpreter, which adds to the profile, and from there it goes to level 3 again.
+// A method moves from the interpreter to level 2, which counts and profiles, then to level 3, which only counts, and
+// then to level 4. A trap sends it back to the interpreter, which adds to the profile, and from there it goes to level
+// 3 again.
 #include "jit/policy/policy.h"
 
 #include "jit/base/output.h"
@@ -28,7 +29,8 @@ using namespace thresholds;
 
 constexpr int kMaxTrivialSize = 24;
 
-// Straight-line code without calls, casts or new arrays: no profile and no optimiser would improve it.
+// Whether the method is short, straight-line code without calls, casts or new arrays. Neither a profile nor the
+// optimiser would improve such a method, so it is compiled once, at level 1.
 bool isTrivial(const Method& method) {
   using enum Bytecode;
   constexpr Bytecode kImprovable[] = {checkcast, instanceof, aastore, newarray, anewarray};
@@ -48,7 +50,7 @@ bool staysInterpreted(const Method& method) {
   return topLevel() == kInterpreterLevel || compile_commands::isExcluded(method);
 }
 
-// Gives the method a TierState if it has none, and returns whether it did.
+// Gives the method a TierState if it has none. Returns true if this call created it.
 bool ensureState(Method& method) {
   if (TierState::find(method) != nullptr) return false;
   std::lock_guard lock(policyMutex);
@@ -58,6 +60,7 @@ bool ensureState(Method& method) {
   return true;
 }
 
+// Chooses the level at which a method that is now interpreted is compiled next.
 int levelAfterInterpreter(const Method& method) {
   if (!flags::TieredCompilation) return topLevel();
   if (topLevel() == kSimpleLevel || isTrivial(method)) return kSimpleLevel;
@@ -116,11 +119,13 @@ class Policy final : public Tiering {
   }
 
   void onUnexpectedException(Thread& /*self*/, CompiledMethod& code) override {
-    // Beyond this, only what no compilation handles is left, such as running out of memory.
+    // Recompile, so that the new code handles the exception. Past this limit the code no longer speculates, so the
+    // exception is one that no compilation handles, such as running out of memory, and recompiling would not help.
     if (TierState::of(*code.method).recompilations <= kRecompilationsToStopSpeculating) retire(code);
   }
 };
 
+// Drops the queued tasks and frees the TierStates of the classes that are being unloaded.
 void forgetUnloadingMethods(const WorldStopped& /*world*/, std::span<Class* const> unloading) {
   if (tiering == nullptr) return;
   std::lock_guard lock(policyMutex);

@@ -8,11 +8,12 @@
 
 namespace moka::jit {
 
-// Starts no thread until the first compilation. Null, with the reason in `failure`, if a list of passes is not valid.
+// Creates the tiering policy. Fails if a flag gives an invalid list of passes. No compiler thread starts until the
+// first compilation.
 Checked<std::unique_ptr<Tiering>> newPolicy();
 
-// Compiles all paths of a linked method at the top level, and throws the code away. Returns why that failed, or
-// nothing.
+// Compiles every path of a linked method at the top level, waits for that, and throws the code away. Fails with the
+// reason if the compiler gives up. -XX:CompileTheWorld uses it.
 Checked<> compileOnTrial(Thread& self, Method& method);
 
 }  // namespace moka::jit

@@ -18,7 +18,8 @@ ProcessorDemand::Clocks ProcessorDemand::Clocks::now() {
   return {log::uptimeNanos(), machine::processCpuNanos(), machine::threadCpuNanos()};
 }
 
-// The thread's own work pushes others aside, and so hides their demand. The time that it had to wait shows that part.
+// While this thread works it displaces other threads, whose CPU time then understates their demand. The time that this
+// thread spent waiting for a processor is added to make up for that.
 void ProcessorDemand::afterWork(Clocks now) {
   record(now, now.elapsedNanos - last_.elapsedNanos - (now.threadNanos - last_.threadNanos));
 }

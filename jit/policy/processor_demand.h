@@ -1,5 +1,6 @@
-// How many processors the other threads of this process have lately wanted. Other processes show only in how long this
-// thread waits for a processor.
+// Estimates how many processors the other threads of this process have recently wanted, so that a compiler thread can
+// tell whether its work would slow the program. Other processes count only through the time that this thread has had to
+// wait for a processor.
 #pragma once
 
 #include <cstdint>
@@ -18,11 +19,12 @@ class ProcessorDemand {
 
   ProcessorDemand(double processors, Clocks start) : processors_(processors), last_(start) {}
 
-  // Each accounts for the time since the last call, in which the thread slept, or wanted to run throughout.
+  // Both update the estimate for the time since the last update. Call afterRest() if the thread slept during that time,
+  // and afterWork() if it wanted to run throughout.
   void afterRest(Clocks now) { record(now, 0); }
   void afterWork(Clocks now);
 
-  // Whether the thread could work at little cost to the others.
+  // Whether enough processor time is free for this thread to work at little cost to the others.
   bool leavesSpareProcessor() const;
 
  private:
@@ -30,7 +32,7 @@ class ProcessorDemand {
 
   double processors_;
   Clocks last_;
-  double demand_ = 0;  // A moving average.
+  double demand_ = 0;  // In processors. An exponential moving average.
 };
 
 }  // namespace moka::jit

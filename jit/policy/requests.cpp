@@ -10,7 +10,8 @@
 namespace moka::jit {
 namespace {
 
-// Level 3 code is nearly as fast, so when every core is busy the program comes first, unless it waits for LLVM.
+// Whether LLVM's thread gives way to the program when all processors are busy. It normally does, because level 3 code
+// is nearly as fast. It does not when the program waits for LLVM, or has no level 3 code to run meanwhile.
 bool yieldsToProgram() {
   return flags::BackgroundCompilation && flags::TieredCompilation && flags::CompileTheWorld.empty();
 }
@@ -26,7 +27,7 @@ struct Queues {
   CompileQueue llvm{"LLVM compiler", newYieldingLlvmBackEnd, yieldsToProgram() ? thresholds::kHeatThatRepaysLlvm : 0};
 };
 
-// Made on first use, when the flags have been read.
+// The queues are created on first use, because their set-up depends on the flags.
 Queues& queues() {
   static Queues both;
   return both;
@@ -36,7 +37,8 @@ Queues& queues() {
 
 void request(Thread& self, const CompileTask& task) {
   if (!tierAt(task.level).usesLlvm()) return queues().baseline.request(self, task);
-  // A loaded profile brings the cheap compilations all at once, and they gain more. The method will ask again.
+  // A loaded profile queues many cheap compilations at once, and these gain more than LLVM's do. So requests for LLVM
+  // are ignored until they are done. The method will be requested again if it stays hot.
   if (!task.isTrial() && !flags::LoadProfile.empty() && queues().baseline.hasTasksFromLoadedProfile()) return;
   queues().llvm.request(self, task);
 }

@@ -1,14 +1,14 @@
-// Sends each request for code to the queue of the back end that makes it.
+// Routes each compilation request to the queue of the right back end: the baseline one or LLVM.
 #pragma once
 
 #include "jit/policy/compile_queue.h"
 
 namespace moka::jit {
 
-// Adds the task to its queue, or heats the same one there. Waits for it if it is a trial, or under -Xbatch.
+// Adds the task to its back end's queue. CompileQueue::request() says when that waits for the compilation.
 void request(Thread& self, const CompileTask& task);
 
-// With policyMutex: drops the tasks of classes that a full collection did not reach.
+// Drops, from both queues, the waiting tasks of classes that are being unloaded. The caller holds policyMutex.
 void dropUnloadingTasks();
 
 }  // namespace moka::jit

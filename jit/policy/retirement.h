@@ -5,10 +5,11 @@
 
 namespace moka::jit {
 
-// New calls no longer enter the code. Frames that are running it go on.
+// Takes the code out of use: new calls no longer enter it, while frames that are already running it continue.
 void retire(CompiledMethod& code);
 
-// The policy's part of that, for code that the runtime has already taken out of use. False if it was done before.
+// Does only the policy's bookkeeping for retired code: logs it, counts the recompilation and resets the method's
+// budgets. It is for code that the runtime has already taken out of use. Returns false if that was done before.
 bool recordRetirement(CompiledMethod& code);
 
 }  // namespace moka::jit

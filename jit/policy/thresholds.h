@@ -1,4 +1,5 @@
-// When code moves up a level. The constants are the defaults, and the functions apply the flags to them.
+// The thresholds at which code moves up a level. The constants are the defaults, and the functions apply the flags to
+// them. A "turn" is one iteration of a loop.
 #pragma once
 
 #include <algorithm>
@@ -9,21 +10,23 @@
 
 namespace moka::jit::thresholds {
 
-// In the interpreter, beyond the flags' counts.
-inline constexpr int32_t kTurnsToReplaceLoop = 8'000;  // More turns, during which the interpreter gathers the profile.
-inline constexpr int32_t kCallsToProfileAgain = 300;   // After a trap.
+// Counts in the interpreter that have no flag of their own.
+inline constexpr int32_t kTurnsToReplaceLoop = 8'000;  // Further turns, in which the interpreter gathers a profile.
+inline constexpr int32_t kCallsToProfileAgain = 300;   // Calls after a trap, before recompiling.
 
-// In code of level 2, and of level 3.
+// The calls and turns after which code leaves level 2 ("ToOptimize") and level 3 ("ToTopLevel").
 inline constexpr int32_t kCallsToOptimize = 1'500;
 inline constexpr int32_t kTurnsToOptimize = 15'000;
 inline constexpr int32_t kCallsToTopLevel = 15'000;
 inline constexpr int32_t kTurnsToTopLevel = 100'000;
 
-// LLVM takes about 100 microseconds for a node that runs in 0.3 ns, and its code saves about a third. So it could have
-// been repaid once each node of the code has run this often, on average.
+// The heat that a task needs for LLVM to compile it while all processors are busy. LLVM takes about 100 microseconds
+// for a node that runs in 0.3 ns, and its code saves about a third of that. So compiling pays for itself once the
+// average node has run this many times.
 inline constexpr float kHeatThatRepaysLlvm = 1e6;
 
-// Large code takes LLVM far longer. It may have a second, and beyond that a multiple of the time that the code has run.
+// The time that LLVM is allowed for one method, which matters for large code: one second, plus a multiple of the time
+// for which the code has already run.
 inline constexpr float kFreeSecondsInLlvm = 1;
 inline constexpr float kSecondsInLlvmPerSecondRun = 4;
 inline constexpr float kSecondsPerNodeRun = 0.3e-9F;
@@ -31,35 +34,44 @@ inline constexpr float kSecondsPerNodeRun = 0.3e-9F;
 // Code is compiled again once its unlinked sites have cost this many runtime calls.
 inline constexpr uint32_t kLateLinksToRecompile = 300;
 
-// After this many recompilations a method's rare paths are all compiled, and after that many it speculates on nothing.
+// After the first number of recompilations, the compiler stops pruning a method's rare paths. After the second, it
+// stops speculating altogether.
 inline constexpr int kRecompilationsToStopPruning = 12;
 inline constexpr int kRecompilationsToStopSpeculating = 60;
 
+// Applies -XX:CompileThresholdScaling. The result is at least 1.
 inline int32_t scaled(double threshold) {
   return static_cast<int32_t>(std::clamp(threshold * flags::CompileThresholdScaling, 1.0, double{INT32_MAX}));
 }
 
-// A flag gives the sum of two stages, which keep their proportion. This is the part of one, given both defaults.
+// Returns the threshold for one of two stages, when a flag gives only their sum. The sum is split in the proportion of
+// the defaults, `stage` and `otherStage`.
 inline int32_t shareOf(flags::Int sum, int32_t stage, int32_t otherStage) {
   return scaled(static_cast<double>(sum) * stage / (stage + otherStage));
 }
 
+// The interpreted calls after which a method is first compiled.
 inline int32_t callsToCompile() { return scaled(static_cast<double>(flags::Tier3InvocationThreshold)); }
-// Without tiers, the interpreter gathers the profile after callsToCompile().
+// Without tiered compilation: the calls, after the first callsToCompile(), in which the interpreter gathers the
+// profile.
 inline int32_t callsToProfileWithoutTiers() {
   return scaled(static_cast<double>(flags::CompileThreshold - flags::Tier3InvocationThreshold));
 }
 
+// The interpreted turns after which a method is first compiled.
 inline int32_t turnsToCompile() { return scaled(static_cast<double>(flags::Tier3BackEdgeThreshold)); }
-// A lower first threshold shortens this one too.
+// The turns for which the interpreter profiles a hot loop before it is compiled. Lowering Tier3BackEdgeThreshold lowers
+// this too.
 inline int32_t turnsToReplaceLoop() {
   return scaled(std::min<double>(kTurnsToReplaceLoop, 4 * static_cast<double>(flags::Tier3BackEdgeThreshold)));
 }
 
+// The calls after which code of level 2 or 3 requests the next level.
 inline int32_t callsToLeave(int level) {
   return level == kProfilingLevel ? shareOf(flags::Tier4InvocationThreshold, kCallsToOptimize, kCallsToTopLevel)
                                   : shareOf(flags::Tier4InvocationThreshold, kCallsToTopLevel, kCallsToOptimize);
 }
+// The turns of one loop after which code of level 2 or 3 requests the next level.
 inline int32_t turnsToLeave(int level) {
   return level == kProfilingLevel ? shareOf(flags::Tier4BackEdgeThreshold, kTurnsToOptimize, kTurnsToTopLevel)
                                   : shareOf(flags::Tier4BackEdgeThreshold, kTurnsToTopLevel, kTurnsToOptimize);

@@ -1,3 +1,4 @@
+// Allocates the counters of compiled code. An arena frees nothing singly, so the counters of freed code are reused.
 #include "jit/policy/tier_state.h"
 
 namespace moka::jit {

@@ -1,4 +1,5 @@
-// A failed speculation is remembered, its code is retired, and its frame goes on in the interpreter.
+// Handles a trap, which is the failure of a speculation in compiled code. It records the failure, so that the next
+// compilation does not speculate there, retires the code, and lets the frame continue in the interpreter.
 #include <algorithm>
 
 #include "jit/ir/trap.h"
@@ -12,7 +13,7 @@
 namespace moka::jit {
 namespace {
 
-// Several guards may share one call of the trap stub. `index` then says which of them has failed.
+// Called by the trap stub. Several guards may share one call of the stub, and `index` then says which of them failed.
 void onTrap(Thread& self, int32_t index) {
   Frame frame = Frame::top(self);
   CompiledMethod& code = frame.code();

@@ -10,7 +10,8 @@
 namespace moka::jit::workbench {
 namespace {
 
-// Without its package, for which a listing has no room. An array's name is a descriptor, and stays whole.
+// Returns a class name without its package, to keep the listing narrow. An array's name is a descriptor, and stays
+// whole.
 std::string_view shortNameOf(std::string_view name) {
   return name.starts_with('[') ? name : name.substr(name.rfind('/') + 1);
 }

@@ -1,4 +1,4 @@
-// A method's bytecode as text.
+// Lists a method's bytecode as text, one line for each instruction, for the report.
 #pragma once
 
 #include <string>

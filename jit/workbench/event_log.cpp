@@ -53,7 +53,8 @@ bool isLogged(const Method* method) {
   return !flags::EventLog.empty() && (method == nullptr || matchesPrintFilter(*method));
 }
 
-// Each write is whole lines, so the log of a process that is killed can still be read.
+// Appends to the log, and closes it with a warning if that fails. Each write consists of whole lines, so the log of a
+// process that is killed can still be read.
 void write(const std::string& lines) {
   std::lock_guard lock(fileMutex);
   if (file == nullptr) return;
@@ -63,12 +64,14 @@ void write(const std::string& lines) {
   std::fclose(std::exchange(file, nullptr));
 }
 
+// Sends an event to the log and to the report. `details` are further lines, which only the log gets.
 void publish(const Json& event, const Method* method, const std::string& details = "") {
   std::string line = event.dump();
   if (isLogged(method)) write(line + "\n" + details);
   if (!flags::Report.empty()) report::addEvent(line);
 }
 
+// Returns a line for each inlining decision and each allocation of the compilation.
 std::string decisionsOf(const Finished& compilation) {
   std::string lines;
   auto newDecision = [&](const char* kind, PositionId at) {

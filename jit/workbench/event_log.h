@@ -1,4 +1,5 @@
-// The lines of -XX:EventLog, from which -XX:Report also draws its timeline. docs/workbench.md has the schema.
+// Turns compilations, traps and collections into lines of JSON. They are written to -XX:EventLog, and -XX:Report draws
+// its timeline from them. docs/workbench.md has the schema.
 //
 // Any thread may note an event, also while the world is stopped.
 #pragma once
@@ -21,10 +22,10 @@ namespace event_log {
 
 inline bool isWanted() { return !flags::EventLog.empty() || !flags::Report.empty(); }
 
-// Returns why the log cannot be written, or nothing.
+// Creates the file of -XX:EventLog, and writes its first line.
 Checked<> open();
 
-// These are for when events are wanted.
+// Each of these records one event. Call them only if isWanted().
 void noteCompilation(const Finished& compilation);
 void noteTrap(const CompiledMethod& code, const TrapSite& trap);
 void noteDeoptimization(const CompiledMethod& code, const Scope& innermost);

@@ -14,26 +14,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A device or a pipe is written to, and never replaced.
+// Whether the path is a device, a pipe or the like. Such a file is written in place, and never replaced.
 bool isSpecial(const fs::path& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);
 }
 
-// A link stays, and its target is replaced.
+// Follows symbolic links, so that a link stays and its target is what gets replaced.
 fs::path targetOf(const fs::path& path) {
   std::error_code error;
   fs::path target = fs::canonical(path, error);
   return error ? path : target;
 }
 
-// Others may write to the folder, so they must not be able to foresee the name.
+// Returns a name for a temporary file beside the target. It is random because others may be able to write to the
+// folder, and must not be able to predict it.
 fs::path temporaryFor(const fs::path& target) {
   std::random_device random;
   return fmt::format("{}.{:08x}{:08x}.tmp", target.string(), random(), random());
 }
 
-// A regular file must be new, so that nothing is written through a link, and is on the disk afterwards.
+// Writes a whole file. A regular file must not exist yet, so that nothing is written through a planted link, and it is
+// synced to the disk.
 Checked<> writeFile(const fs::path& path, std::string_view content, bool isRegular) {
   std::FILE* file = std::fopen(path.c_str(), isRegular ? "wxe" : "we");
   if (file == nullptr) return Problem{std::strerror(errno)};

@@ -1,4 +1,4 @@
-// The files that the workbench writes.
+// Writes the workbench's output files safely, and checks at start-up that they can be written.
 #pragma once
 
 #include <string>
@@ -8,13 +8,14 @@
 
 namespace moka::jit::workbench {
 
-// These three return why they could not, or nothing. The checks change no file.
+// These check that the file could be opened for writing, or replaced by replaceFile(). They change no file.
 Checked<> checkCanWrite(std::string_view path);
 Checked<> checkCanReplace(std::string_view path);
-// A reader finds the old file or the whole new one, whenever the process ends.
+// Replaces the file's content atomically, by writing a temporary file and renaming it. Whenever the process ends, a
+// reader finds either the old file or the whole new one. A device or a pipe is simply written to.
 Checked<> replaceFile(std::string_view path, std::string_view content);
 
-// On the standard error, which leaves the program's own output alone.
+// Prints a warning on standard error, so that it does not mix with the program's output.
 void warn(std::string_view message);
 
 }  // namespace moka::jit::workbench

@@ -7,7 +7,7 @@
 namespace moka::jit::workbench {
 namespace {
 
-// Of all that a node's line depends on.
+// Hashes everything that a node's printed line depends on, so that an unchanged node need not be printed again.
 size_t fingerprintOf(const Node& node) {
   size_t hash = std::hash<std::string_view>()({reinterpret_cast<const char*>(&node), sizeof node});
   auto mix = [&](uint64_t value) { hash = std::rotl(hash ^ value, 29) * 0x9E3779B97F4A7C15; };

@@ -1,5 +1,5 @@
-// A graph's text after each pass. A pass changes few nodes, so a node is printed again only when it has changed, and
-// the listings share their lines.
+// Records a graph's text after each pass, for the report. A pass changes few nodes, so a node is printed again only
+// when it has changed, and the listings share their lines.
 #pragma once
 
 #include <string>
@@ -21,14 +21,15 @@ class PassHistory {
   };
   struct Listing {
     std::string_view pass;
-    std::vector<uint32_t> lines;  // Empty if the pass changed nothing.
+    std::vector<uint32_t> lines;  // Indices into PassHistory::lines. Empty if the pass changed nothing.
   };
 
   std::vector<Line> lines;
   std::vector<Listing> listings;
 
+  // Records the graph as it is after this pass.
   void add(const Graph& graph, std::string_view pass);
-  // Frees what only add() needs, and returns roughly the bytes that remain.
+  // Ends the recording: frees what only add() needs, and returns roughly how many bytes the history still takes.
   size_t close();
 
  private:

@@ -12,7 +12,8 @@
 namespace moka::jit::workbench {
 namespace {
 
-// The ordered kind copies values by recursion as it parses, which a deeply nested file would make fatal.
+// Not ordered_json, which copies values recursively as it parses, so that a deeply nested file would overflow the
+// stack.
 using Json = nlohmann::json;
 
 constexpr const char* kFormat = "moka-profile";
@@ -37,7 +38,7 @@ Json toJson(const SavedMethod& method) {
   return json;
 }
 
-// The functions that read throw Json::exception at whatever has another shape.
+// This and the functions below read the parts of a line. They throw Json::exception if a value has the wrong shape.
 uint32_t countIn(const Json& json) { return static_cast<uint32_t>(json.get_ref<const Json::number_unsigned_t&>()); }
 
 const Json::array_t& listIn(const Json& object, const char* key) {
@@ -76,7 +77,8 @@ SavedClass classIn(const Json& json) {
   return saved;
 }
 
-// The next line that is not blank, without the white space around it. Empty at the end of the file.
+// Returns the next line that is not blank, without the white space around it, or an empty string at the end of the
+// file.
 std::string readLine(std::istream& file, int& lineNumber) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr const char* kSpace = " \t\r";
@@ -88,7 +90,7 @@ std::string readLine(std::istream& file, int& lineNumber) {
   return {};
 }
 
-// Returns what is wrong, or nothing.
+// Parses the header line, and then one line for each class.
 ProfileFile readLines(std::istream& file) {
   int number = 0;
   Json header = Json::parse(readLine(file, number), nullptr, false);

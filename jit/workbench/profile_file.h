@@ -1,4 +1,4 @@
-// The file of -XX:SaveProfile and -XX:LoadProfile. docs/workbench.md has the format.
+// Reads and writes the file of -XX:SaveProfile and -XX:LoadProfile. docs/workbench.md has the format.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace moka::jit::workbench {
 
-// Nothing here has been checked against a class.
+// One method's entry, as the file has it. The file may be old or edited, so check each bci and name before using it.
 struct SavedMethod {
   struct Counts {
     uint32_t bci;
@@ -25,8 +25,8 @@ struct SavedMethod {
 
   std::string name;  // With its descriptor.
   uint32_t level = 0;
-  uint32_t uses = 0;  // Of its optimised code, in calls.
-  uint32_t size = 0;  // And `work`: of its CodeEstimate.
+  uint32_t uses = 0;  // How much its optimised code was used, counted in calls.
+  uint32_t size = 0;  // This and `work` are the size and workPerCall of its CodeEstimate.
   uint32_t work = 0;
   uint32_t invocations = 0;
   bool hasProfile = false;
@@ -42,7 +42,7 @@ struct SavedClass {
   std::vector<SavedMethod> methods;
 };
 
-// FNV-1a, which is part of the format.
+// A 64-bit FNV-1a hash. The file format depends on this exact function.
 class Checksum {
  public:
   void add(std::string_view bytes) {
@@ -54,8 +54,10 @@ class Checksum {
   uint64_t hash_ = 0xcbf29ce484222325;
 };
 
+// Returns the whole text of a profile file that holds these classes.
 std::string profileText(const std::vector<SavedClass>& classes);
 
+// The result of reading a profile file.
 struct ProfileFile {
   Checked<std::vector<SavedClass>> classes;  // Or why the file cannot be used.
   bool isOfOtherVersion = false;             // The file is a profile, but in another version of the format.

@@ -25,29 +25,34 @@
 namespace moka::jit::workbench {
 namespace {
 
-// The calls that a method still makes in the interpreter, which link its sites and load its classes.
+// How many calls a method makes in the interpreter before it is compiled early. These calls link its sites and load the
+// classes that it needs.
 constexpr int32_t kCallsIfOptimized = 10;
 constexpr int32_t kCallsIfCompiled = 20;
-// Code that was used less is not worth a place among the first compilations, and takes the usual way through level 2.
+// A method goes straight to level 3 only if its optimised code was used this much. The others are not worth a place
+// among the first compilations, and take the usual way through level 2.
 constexpr uint32_t kUsesToSkipProfiling = 5'000;
 constexpr uint8_t kRequestsUntilWaiting = 5;
-constexpr uint32_t kMaxCount = 1 << 30;  // Leaves room to count on.
+constexpr uint32_t kMaxCount = 1 << 30;  // Loaded counts are capped at this, so that they can grow without overflowing.
 constexpr auto kUnresolved = static_cast<uint8_t>(TrapReason::Unresolved);
-// A program can see this one, as it takes the message from an exception. So no file brings it.
+// Failures of this kind are neither saved nor loaded. They make compiled code throw exceptions without a message, which
+// a program can see, and a profile must not change what a program sees.
 constexpr auto kRareThrow = static_cast<uint8_t>(TrapReason::RareThrow);
 
 std::string_view asText(const uint8_t* begin, const uint8_t* end) {
   return {reinterpret_cast<const char*>(begin), static_cast<size_t>(end - begin)};
 }
 
-// A class is read in place, and its file ends with its attributes.
+// Returns the bytes of the class file, from its constant pool on. A class is parsed in place and keeps no length, so
+// the end is found by skipping its attributes, which come last.
 std::string_view fileOf(const Class& klass) {
   const uint8_t* end = klass.attributes.table.get() + 2;
   for (int count = readU2(end - 2); count > 0; count--) end += 6 + readU4(end + 2);
   return asText(klass.pool->entries[1].get(), end);
 }
 
-// A hidden class's name, which its file repeats, has numbers that depend on the order of events.
+// Returns a checksum of the class file, by which a later run recognises the same class. A hidden class's name contains
+// numbers that differ between runs, so only its bytecode and the strings without that name count.
 std::string fingerprintOf(const Class& klass) {
   Checksum checksum;
   if (!klass.isHidden) {
@@ -65,7 +70,7 @@ std::string fingerprintOf(const Class& klass) {
   return checksum.text();
 }
 
-// The same in every run.
+// Returns a name for the class that is the same in every run. For a hidden class, the fingerprint replaces the numbers.
 std::string stableNameOf(const Class& klass) {
   if (!klass.isHidden) return standardText(klass.name);
   std::string_view name = klass.name.substr(0, klass.name.rfind('+'));
@@ -83,8 +88,9 @@ bool isResolved(Method& method, const Instruction& instruction) {
   return siteAt(method, instruction.bci()).state != SiteState::Unlinked;
 }
 
-// An array class is never linked, so nothing would tell when to put it into its row. A site that saw only arrays will
-// see them again.
+// Saves the classes that one site has seen. Array classes are left out, because a class is put back into a profile when
+// it is linked, and an array class never is. They count among the site's "others", unless it saw only arrays, which it
+// will soon see again.
 void saveTypes(SavedMethod& saved, uint32_t bci, TypeProfile types) {
   SavedMethod::Types site{bci, types.others, types.nulls, {}};
   uint32_t arrays = 0;
@@ -114,8 +120,8 @@ void saveProfile(SavedMethod& saved, Method& method) {
   }
 }
 
-// The calls of level 3 code, with loop turns weighed as the thresholds weigh them. Code that does not count is at the
-// top.
+// Estimates how much optimised code has been used, in calls. Loop iterations are converted to calls in the ratio of
+// their thresholds. Code without counters is at the top level, and gets the maximum.
 uint32_t usesOf(const CompiledMethod& code) {
   const CodeRecord& record = CodeRecord::of(code);
   if (record.entryCounter == nullptr) return kMaxCount;
@@ -138,7 +144,7 @@ void saveTierState(SavedMethod& saved, const Method& method) {
   saved.work = static_cast<uint32_t>(std::min<float>(TierState::of(method).optimized.workPerCall, kMaxCount));
 }
 
-// The profiles that wait for their classes.
+// Holds a loaded profile, and applies each class's part of it when that class is linked.
 class Replay {
  public:
   Mutex mutex{LockRank::Workbench};
@@ -154,6 +160,7 @@ class Replay {
     }
   }
 
+  // Enters a newly linked class into the type profiles that wait for it, and applies its own methods' profiles.
   void noteLinked(Class& klass) {
     std::string name = stableNameOf(klass);
     if (auto named = receivers_.find(name); named != receivers_.end() && !klass.isAbstract()) {
@@ -174,6 +181,7 @@ class Replay {
     }
   }
 
+  // Called at a method's first call. If the earlier run compiled it, shortens its time in the interpreter.
   void compileEarly(Method& method) {
     auto entry = compiledBefore_.extract(&method);
     if (entry.empty()) return;
@@ -200,7 +208,8 @@ class Replay {
   }
 
  private:
-  // Until its class is linked, a row counts among the site's others, so that the site does not look simpler than it is.
+  // One class's saved count at one type-profile site. Until that class is linked, the count is kept among the site's
+  // "others", so that the site does not seem to have fewer receivers than it has.
   struct Row {
     Class* holder;
     TypeProfile* site;
@@ -237,7 +246,7 @@ class Replay {
     }
   }
 
-  // An entry that does not fit its bytecode is left out.
+  // Copies a saved method's counts and failures into the method. An entry that does not fit the bytecode is skipped.
   void apply(const SavedMethod& saved, Method& method) {
     if (saved.level != 0) compiledBefore_[&method] = &saved;
     for (const auto& [bci, name] : saved.failures) {
@@ -259,15 +268,17 @@ class Replay {
       auto bci = static_cast<int>(site.bci);
       if (hasCell(bci) && profilesTypes({method.code(), bci})) applyTypes(site, profile.typesAt(bci), method.holder);
     }
-    // Early code may come before these are linked again. It then links them as it runs, instead of trapping at each.
+    // An early compilation may come before these sites are linked in this run. Recording a failure at each makes the
+    // code link them as it runs, instead of trapping.
     for (uint32_t bci : saved.linked) {
       if (bci < method.codeLength) recordFailure(method, static_cast<int>(bci), kUnresolved);
     }
   }
 
-  std::unordered_multimap<std::string, SavedClass> saved_;  // Loaders may have different classes of one name.
+  // By name. Several loaders may each have a class of that name.
+  std::unordered_multimap<std::string, SavedClass> saved_;
   std::unordered_map<std::string, Receiver> receivers_;
-  std::unordered_map<Method*, const SavedMethod*> compiledBefore_;  // Until their first call.
+  std::unordered_map<Method*, const SavedMethod*> compiledBefore_;  // Each entry is removed at the method's first call.
 };
 
 Replay* replay = nullptr;

@@ -11,11 +11,11 @@
 
 namespace moka::jit::workbench {
 
-// Those of the classes that are loaded now. The thread is Running.
+// Collects the profiles of all loaded classes, for saving. The calling thread must be Running.
 std::vector<SavedClass> currentProfiles();
 
-// Reads -XX:LoadProfile, or warns. Each class takes its part when it is linked, and a method that was compiled
-// before is compiled early.
+// Reads the file of -XX:LoadProfile, or warns if it cannot. From then on each class gets its saved profile when it is
+// linked, and a method that was compiled in the earlier run is compiled early.
 void loadProfiles();
 
 }  // namespace moka::jit::workbench

@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A short run loads a method's counts, but may never call it often enough to compile it again.
+// Keeps the higher level and use count of the two entries. A short run loads a method's counts, but may never call it
+// often enough to compile it again.
 void keepProgress(SavedMethod& method, const SavedMethod& earlier) {
   if (method.level < earlier.level) {
     method.level = earlier.level;
@@ -37,7 +38,8 @@ void addEarlierMethods(SavedClass& fresh, const SavedClass& earlier, bool keepsP
   }
 }
 
-// An earlier class is dropped only if this run had another class file of its name.
+// Merges the file's classes into this run's. An earlier class is dropped only if this run had a different class file of
+// the same name.
 void addEarlierClasses(std::vector<SavedClass>& fresh, std::vector<SavedClass> earlier, bool keepsProgress) {
   std::map<std::string, std::map<std::string, size_t>> indexByNameAndFingerprint;
   for (size_t i = 0; i < fresh.size(); i++) indexByNameAndFingerprint[fresh[i].name].emplace(fresh[i].fingerprint, i);
@@ -51,7 +53,8 @@ void addEarlierClasses(std::vector<SavedClass>& fresh, std::vector<SavedClass> e
   }
 }
 
-// The file may be the user's edit of a profile, or something else that was named by mistake.
+// Copies a file that is no valid profile to a new name ending in .old, before it is overwritten. It may be the user's
+// edit of a profile, or some other file that was named by mistake. `fault` says what is wrong with it.
 Checked<> backUp(const std::string& path, const std::string& fault) {
   std::error_code error;
   std::string copy = path + ".old";

@@ -5,9 +5,9 @@
 
 namespace moka::jit::workbench {
 
-// A method of `fresh` replaces the file's entry for it. If the run began from a loaded profile, its counts include the
-// earlier ones, and a method also keeps the level that it had reached. Returns why the file was not written, or
-// nothing.
+// Merges this run's profiles, `fresh`, into the file. A method in `fresh` replaces the file's entry for it. If the run
+// began from a loaded profile, its counts already include the earlier ones, and each method also keeps the highest
+// level that it has reached.
 Checked<> updateProfileFile(const std::string& path, std::vector<SavedClass> fresh, bool beganFromProfile);
 
 }  // namespace moka::jit::workbench

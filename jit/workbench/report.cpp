@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kMaxEventBytes = size_t{32} << 20;
 constexpr size_t kMaxDumpBytes = size_t{192} << 20;
-// Without a filter, this many methods keep the dumps of that many compilations each.
+// Without -XX:PrintFilter, only the hottest methods keep their dumps, and each only for a few compilations.
 constexpr size_t kHottestMethods = 20;
 constexpr int kDumpsOfOneMethod = 3;
 
@@ -58,7 +58,8 @@ class Gatherer {
   }
 
  private:
-  // An address alone may come to belong to another method, and a name alone to several.
+  // Returns the method's index in the report, and adds it if it is new. The key is both its address and its name: after
+  // unloading an address may be reused, and several loaders may have methods of one name.
   MethodId idOf(const Method& method) {
     if (auto known = ids_.find(&method); known != ids_.end()) return known->second;
     std::string name = method.shortName();
@@ -88,7 +89,7 @@ class Gatherer {
     return dump;
   }
 
-  // The compilations that have dumps: the most sampled first, then the most optimised, then the latest.
+  // Returns the compilations that have dumps: the most sampled first, then the most optimised, then the latest.
   std::vector<CompilationData*> byHeat(const sampler::Samples& samples) {
     std::vector<CompilationData*> order;
     for (CompilationData& compilation : data_.compilations) {
@@ -106,7 +107,8 @@ class Gatherer {
     }
   }
 
-  // A hot method keeps its best code too, though that may have come too late to be sampled.
+  // Drops all dumps but those of the hottest methods. Each of these keeps its most sampled compilations, and also its
+  // most optimised one, which may have come too late to be sampled.
   void keepHottestDumps(const sampler::Samples& samples) {
     std::map<MethodId, uint32_t> heat;
     std::map<MethodId, std::pair<int, int>> best;
@@ -129,10 +131,10 @@ class Gatherer {
   Data data_;
   size_t dumpBytes_ = 0;
   std::unordered_map<std::string, MethodId> idsByKey_;
-  std::unordered_map<const Method*, MethodId> ids_;  // Within one compilation.
+  std::unordered_map<const Method*, MethodId> ids_;  // A cache for idOf(), valid during one addCompilation().
 };
 
-// Never destroyed: compiler threads outlive the exit.
+// The one Gatherer. It is never destroyed, because compiler threads still run while the process exits.
 Gatherer& gatherer() {
   static Gatherer instance;
   return instance;

@@ -11,11 +11,12 @@ struct Finished;
 
 namespace report {
 
-// A line of the event log.
+// Adds one line of the event log to the report.
 void addEvent(const std::string& json);
-// With a history, the compilation may get full dumps.
+// Adds a finished compilation. If `history` is not null, the report may also show its IR and machine code.
 void addCompilation(const Finished& compilation, std::unique_ptr<PassHistory> history);
 
+// Stops the sampler, and returns the whole HTML page.
 std::string finish();
 
 }  // namespace report

@@ -1,4 +1,5 @@
-// What a report holds. It names no metadata, since classes may be unloaded before the page is written.
+// The data that a report is made from. It holds no pointer to a Class or Method, since classes may be unloaded before
+// the page is written.
 #pragma once
 
 #include <memory>
@@ -17,7 +18,7 @@ struct MethodData {
   std::string name;
   std::string descriptor;
   int bytecodeBytes;
-  std::vector<BytecodeLine> bytecode;  // Only if a dump needs it.
+  std::vector<BytecodeLine> bytecode;  // Filled in only if a dump needs it.
 };
 
 struct Place {
@@ -70,7 +71,7 @@ struct Data {
   size_t lostEvents = 0;
 };
 
-// Defined in report_page.cpp.
+// Returns the HTML page for the data. It is defined in report_page.cpp.
 std::string pageFor(const Data& data, const sampler::Samples& samples);
 
 }  // namespace moka::jit::workbench::report

@@ -1,5 +1,5 @@
-// Puts a report's data into the page of page/, as JSON. Each dump has an element of its own, which the page parses
-// only when it is opened.
+// Makes the report's HTML, by embedding its data as JSON in the page from the folder page/. Each dump has an element of
+// its own, which the page parses only when the user opens it.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -34,7 +34,8 @@ Json rows(const Items& items, ToJson toJson) {
   return array;
 }
 
-// In JSON a `<` can stand only within a string. Escaped, it cannot end the element or open a comment.
+// Appends a script element that holds JSON. Each `<` is escaped, so that no text can end the element or open a comment.
+// That is always valid, because JSON has `<` only within strings.
 void addElement(std::string& page, std::string_view id, std::string_view json) {
   page += fmt::format("<script type=\"application/json\" id=\"{}\">", id);
   for (char c : json) {

@@ -18,7 +18,8 @@ constexpr int kTableBits = 18;
 constexpr size_t kTableSize = size_t{1} << kTableBits;
 constexpr size_t kMaxProbes = 64;
 
-// Open hashing without locks, as a signal handler adds to it. No compilation has the id 0, so no key is 0.
+// A row of the hash table that counts samples. The table uses open addressing and no locks, because a signal handler
+// adds to it. A key of 0 marks a free row, which works because no compilation has the id 0.
 struct Row {
   std::atomic<uint64_t> key;
   std::atomic<uint32_t> count;
@@ -30,7 +31,7 @@ std::atomic<uint32_t> inCompilers;
 std::atomic<uint32_t> inRuntime;
 thread_local bool isCompilerThread = false;
 
-// Where the table is crowded, the sample is lost.
+// Adds one sample to the key's row. If no row is found within kMaxProbes, the sample is lost.
 void count(uint64_t key) {
   size_t home = key * 0x9E3779B97F4A7C15 >> (64 - kTableBits);
   for (size_t probe = 0; probe < kMaxProbes; probe++) {
@@ -42,7 +43,7 @@ void count(uint64_t key) {
   }
 }
 
-// Code that a thread is executing cannot be freed.
+// The signal handler. It may read the CompiledMethod without a lock, because code that is being executed is not freed.
 void takeSample(int /*signal*/, siginfo_t* /*info*/, void* context) {
   const uint8_t* pc = SignalContext(context).pc();
   if (const CompiledMethod* code = CompiledMethod::containing(pc)) {

@@ -30,7 +30,8 @@ Checked<> namingOption(std::string_view flag, std::string_view path, const Check
   return problem("-XX:{} cannot write {}: {}", flag, path, written.error().message);
 }
 
-// A second thread that wants to exit waits until the first has written all. Neither reaches a safepoint meanwhile.
+// Writes the profile and the report when the VM exits. If a second thread wants to exit meanwhile, it waits until the
+// first has written everything. Neither reaches a safepoint in that time.
 void writeFiles(Thread& /*self*/) {
   auto warnIfFailed = [](std::string_view flag, std::string_view path, const Checked<>& written) {
     if (Checked<> named = namingOption(flag, path, written); !named) warn(named.error().message);
@@ -45,7 +46,8 @@ void writeFiles(Thread& /*self*/) {
   });
 }
 
-// Which methods will be the hottest is not known yet, so without a filter all optimised code is a candidate.
+// Whether to record the IR and machine code of this compilation for the report. It is not yet known which methods will
+// be the hottest, so without a filter all optimised code is recorded.
 bool wantsDumps(const CompileTask& task) {
   if (flags::Report.empty()) return false;
   return flags::PrintFilter.empty() ? task.level >= std::min(topLevel(), kOptimizingLevel)

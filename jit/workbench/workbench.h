@@ -1,4 +1,5 @@
-// Starts what the flags of docs/workbench.md ask for, and watches each compilation for them.
+// The workbench's entry points. It starts the tools that the flags of docs/workbench.md ask for, and follows each
+// compilation on their behalf.
 #pragma once
 
 #include <string>
@@ -9,19 +10,20 @@
 
 namespace moka::jit::workbench {
 
-// Both return why a file cannot be written, or nothing. The first changes nothing, and the second comes before the
-// first class is loaded.
+// Checks that the files which the flags name can be written, without changing any.
 Checked<> checkFiles();
+// Subscribes the tools to the VM's events, opens the event log and loads the profile. Call it before the first class is
+// loaded. Fails if the event log cannot be created.
 Checked<> start();
 
-// A compilation that is over. Its thread is Running, and its methods are still loaded.
+// Describes a compilation that has just ended. Its thread is Running, and its methods are still loaded.
 struct Finished {
   const CompileTask& task;
   int id;
   int64_t startNanos;
   const Trace& trace;
   const CompiledMethod* code;  // Null unless it was installed.
-  const Checked<>& outcome;    // Why a compiler gave up, if it did.
+  const Checked<>& outcome;    // A failure if the compiler gave up.
 };
 
 }  // namespace moka::jit::workbench

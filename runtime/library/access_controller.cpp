@@ -1,4 +1,4 @@
-// java.security.AccessController.
+// The native methods of java.security.AccessController, which find the protection domains on the stack.
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
 #include "runtime/library/support.h"
@@ -11,7 +11,8 @@ bool isPrivilegedCall(const Method& method) {
   return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
 }
 
-// A local of the youngest privileged call in a physical frame. The JDK keeps them alive across the action.
+// Reads a local variable of the youngest executePrivileged call in a physical frame, where it may have been inlined.
+// The JDK keeps these locals alive while the action runs.
 Object* privilegedLocal(const Frame& frame, int index) {
   if (frame.kind() == Frame::Kind::Interpreted) return frame.interpreted().local(index).ref;
   const CodeImage& image = frame.code().image;
@@ -23,10 +24,11 @@ Object* privilegedLocal(const Frame& frame, int index) {
 
 Object* domainOf(Class* klass) { return heap::load(klass->mirror().get(), offsets.Class_protectionDomain); }
 
-// The protection domains on the stack, down to the caller of the first doPrivileged.
+// Returns an AccessControlContext with the protection domains on the stack, down to the caller of the nearest
+// doPrivileged. Returns null if that is all privileged system code.
 Result<Handle> getStackContext(Thread& self) {
   constexpr int kContextLocal = 1, kCallerLocal = 2;
-  std::vector<Class*> domains;  // A class of each, which its frame keeps loaded.
+  std::vector<Class*> domains;  // Each domain is held through a class, which its frame keeps loaded.
   Handle privilegedContext;
   bool isPrivileged = false;
   for (JavaFrames frames(self); !frames.atEnd() && !isPrivileged; frames.next()) {

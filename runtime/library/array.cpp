@@ -51,7 +51,7 @@ Result<void> set(Thread& self, Handle array, int32_t index, Handle element) {
   return {};
 }
 
-// libjava names a primitive type as the newarray bytecode does.
+// `typeCode` is the type to return. libjava numbers the primitive types as the newarray bytecode does.
 Result<jvalue> getPrimitive(Thread& self, Handle array, int32_t index, jint typeCode) {
   int64_t offset = MOKA_TRY(offsetOf(self, array, index, true));
   BasicType type = elementTypeOf(array);
@@ -67,7 +67,8 @@ Result<void> setPrimitive(Thread& self, Handle array, int32_t index, jvalue elem
   return {};
 }
 
-// The type of an array of these lengths. Of several faults, the first in this order is thrown.
+// Checks the arguments of Array.newInstance, and returns the class of the array to make. The order of the checks
+// decides which exception is thrown when several apply.
 Result<Class*> arrayTypeOf(Thread& self, Handle elementMirror, std::span<const int32_t> lengths) {
   if (!elementMirror) return raise(self, Error::NullPointer);
   if (lengths.empty() || lengths.size() > kMaxArrayDimensions) return raise(self, Error::IllegalArgument);

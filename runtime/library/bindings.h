@@ -1,5 +1,7 @@
-// The native methods that skip JNI, because they are hot or because no library of the JDK defines them.
-// All others reach the VM through libjava and the JVM_* exports.
+// Functions that the library's files provide for its start-up in boot.cpp.
+//
+// Each bind function registers the native methods of one JDK class that skip JNI, because they are hot or because no
+// library of the JDK defines them. All other native methods reach the VM through libjava and the JVM_* exports.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -27,7 +29,7 @@ Result<void> startSignalDispatcher(Thread& self);
 // Starts a thread of the system group that runs `body`.
 Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&));
 
-// On standard output.
+// Prints the stack and locks of every Java thread on standard output, as SIGQUIT asks.
 void printThreadDump(Thread& self);
 
 }  // namespace moka::library

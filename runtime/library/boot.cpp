@@ -54,7 +54,7 @@ Result<void> constructThreadObject(Thread& self, const char* name, Handle group)
                                        name != nullptr ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
                                                        : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
   MOKA_TRY(callMethod(self, constructor, {thread, group, nameString}));
-  thread->at<bool>(offsets.Thread_daemon) = self.isDaemon;  // The constructor clears it.
+  thread->at<bool>(offsets.Thread_daemon) = self.isDaemon;  // The constructor has reset it.
   return {};
 }
 
@@ -149,7 +149,7 @@ Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Threa
       MOKA_TRY(construct(self, classes.Thread, "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;Ljava/lang/String;JZ)V",
                          {systemThreadGroup, Handle(), nameString, int64_t{0}, false}));
   thread->at<bool>(offsets.Thread_daemon) = true;
-  setField(thread, "contextClassLoader", Handle());  // An inherited loader could never be unloaded.
+  setField(thread, "contextClassLoader", Handle());  // An inherited loader would be kept from unloading for ever.
   MOKA_TRY(callVirtual(self, "add", "(Ljava/lang/Thread;)V", {systemThreadGroup, thread}));
   return threads::start(self, thread, body);
 }

@@ -7,15 +7,17 @@
 namespace moka::library {
 namespace {
 
-constexpr size_t kMinStringStoreWords = 32;  // A string instruction is slow to start.
+constexpr size_t kMinStringStoreWords = 32;  // Below this, cpu::storeWords() is slower than a loop.
 
-// Stores are volatile, or the compiler would be free to call memset, which promises no more than bytes.
+// Stores one unit of the pattern, and advances `at`. The store is volatile, or else the C++ compiler could turn the
+// loop into memset, which may write byte by byte.
 template <typename Unit>
 void storeUnit(char*& at, uint64_t pattern) {
   *reinterpret_cast<volatile Unit*>(at) = static_cast<Unit>(pattern);
   at += sizeof(Unit);
 }
 
+// Stores one unit if that brings `at` to the next larger alignment, and there is room for it.
 template <typename Unit>
 void storeToAlign(char*& at, const char* end, uint64_t pattern) {
   bool isMisaligned = (reinterpret_cast<uintptr_t>(at) & sizeof(Unit)) != 0;

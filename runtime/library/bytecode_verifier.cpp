@@ -39,7 +39,7 @@ void poolTags(Thread& self, Class* klass, uint8_t* tags) {
     tags[index] = static_cast<uint8_t>(klass->pool->tag(index));
 }
 
-// Of the member that `holder` itself declares for this pool entry, or -1.
+// Returns the modifiers of the member that a pool entry of `klass` names, if `holder` itself declares it, or else -1.
 jint referencedFieldModifiers(Thread&, Class* klass, jint index, Class* holder) {
   Field* field = holder->findField(klass->pool->memberName(index), klass->pool->memberDescriptor(index));
   return field != nullptr ? field->flags & kFieldModifiers : -1;
@@ -112,7 +112,7 @@ MOKA_EXPORT(JVM_GetMethodIxSignatureUTF, methodText<&Method::descriptor>);
 MOKA_EXPORT(JVM_IsConstructorIx, isConstructor);
 MOKA_EXPORT(JVM_IsSameClassPackage, isSamePackage);
 
-// A class lists only the methods of its class file.
+// Always false, because Moka adds no methods of its own to a class.
 MOKA_C_EXPORT jboolean JVM_IsVMGeneratedMethodIx(JNIEnv*, jclass, jint) { return JNI_FALSE; }
 MOKA_C_EXPORT void JVM_ReleaseUTF(char* text) { std::free(text); }
 

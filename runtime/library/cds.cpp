@@ -1,4 +1,5 @@
-// jdk.internal.misc.CDS. There is no class archive: the JDK is told so, and then calls none of the others.
+// jdk.internal.misc.CDS. Moka has no class data archive. It tells the JDK so, which then never calls the unsupported
+// functions below.
 #include "runtime/library/support.h"
 
 namespace moka::library {
@@ -7,7 +8,7 @@ MOKA_C_EXPORT jboolean JVM_IsSharingEnabled(JNIEnv*) { return JNI_FALSE; }
 MOKA_C_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv*) { return JNI_FALSE; }
 MOKA_C_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv*) { return JNI_FALSE; }
 MOKA_C_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
-// Leaving the class's archived fields null makes it compute them.
+// Does nothing. The class finds its archived fields still null, and computes them itself.
 MOKA_C_EXPORT void JVM_InitializeFromArchive(JNIEnv*, jclass) {}
 
 MOKA_EXPORT_UNSUPPORTED(JVM_DefineArchivedModules)

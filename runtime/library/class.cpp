@@ -17,7 +17,8 @@ Result<bool> refersTo(Thread& self, Class* source, uint16_t index, Class* klass)
   return namesClass(source, index, klass) && MOKA_TRY(resolveClass(self, source, index)) == klass;
 }
 
-// The outer class must list this very class, and not its namesake in another loader: as a member, or else as local.
+// Throws IncompatibleClassChangeError unless the InnerClasses attribute of `outer` lists `inner`, as a member or as a
+// local class according to `isMember`. A class of the same name in another loader does not count.
 Result<void> requireAgreement(Thread& self, Class* outer, Class* inner, bool isMember) {
   for (const InnerClass& row : innerClassRows(outer, inner->pool->text(inner->pool->thisIndex))) {
     bool isSameNesting = isMember ? MOKA_TRY(refersTo(self, outer, row.outer, outer)) : row.outer == 0;
@@ -96,7 +97,8 @@ Result<Handle> getSimpleBinaryName(Thread& self, Class* klass) {
   return row && row->simpleName != 0 ? internString(self, klass->pool->utf8(row->simpleName)) : Handle();
 }
 
-// {class, method name, method descriptor}, of which the last two are null outside a method.
+// Returns {class, method name, method descriptor} for a local or anonymous class. The last two are null if it is not
+// inside a method.
 Result<Handle> getEnclosingMethodInfo(Thread& self, Class* klass) {
   ByteReader reader(klass->attribute("EnclosingMethod"));
   int classIndex = reader.u2();
@@ -129,7 +131,7 @@ Result<Handle> getConstantPool(Thread& self, Class* klass) {
   return pool;
 }
 
-// The classes that an attribute lists, but for those that cannot be loaded.
+// Resolves the classes that an attribute lists, and leaves out those that cannot be loaded.
 Result<std::vector<Class*>> loadableClasses(Thread& self, Class* klass, Bytes attribute) {
   std::vector<Class*> loaded;
   ByteReader reader(attribute);

@@ -68,7 +68,8 @@ const AssertionSwitch* lastSwitchFor(std::string_view name, bool isPackage) {
   return last;
 }
 
-// The switch for the class counts first, then that of the nearest enclosing package.
+// Whether assertions are enabled for a class. A switch for the class itself wins, then that of the nearest enclosing
+// package, and then the default.
 bool desiredAssertionStatus(Thread& /*self*/, Unused /*classClass*/, Class* klass) {
   if (klass->pool == nullptr) return false;
   if (!settings().assertionSwitches.empty()) {

@@ -1,4 +1,5 @@
-// jdk.internal.reflect.ConstantPool, through which the JDK parses annotations. Its pool object is the class's mirror.
+// jdk.internal.reflect.ConstantPool, through which the JDK parses annotations. Its field constantPoolOop holds the
+// class's mirror, so each function here receives the Class.
 #include "runtime/bytecode/constant_pool.h"
 
 #include "runtime/library/members.h"
@@ -8,7 +9,8 @@
 namespace moka::library {
 namespace {
 
-// The class's pool, if the entry exists and has one of the tags, where any are given.
+// Returns the class's pool, after checking that the index is in range and that its entry has one of the tags. With no
+// tags, any entry will do.
 template <PoolTag... Tags>
 Result<const ConstantPool*> poolWith(Thread& self, Class* klass, int index) {
   const ConstantPool* pool = klass->pool;

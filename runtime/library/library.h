@@ -35,8 +35,8 @@ Settings& settings();
 // Whether a property asks for the JMX agent.
 bool wantsManagementAgent();
 
-// Loads libjava, binds the VM's native methods and sets the runtime's hooks, before any class is loaded or thread
-// attached.
+// Loads libjava, binds the VM's native methods and gives the runtime its JNI entry points. Call it before any class is
+// loaded or thread attached.
 Checked<> install();
 
 // Runs the JDK's start-up on the first thread, up to where a main class can be loaded. If that fails with no
@@ -46,7 +46,7 @@ Result<void> boot(Thread& self);
 // Gives an attached native thread its java.lang.Thread. `name` and `group` may be null.
 Result<void> createThreadObject(Thread& self, const char* name, Handle group);
 
-// Waits for the other threads that are no daemons, and runs the shutdown hooks.
+// Waits for the other threads that are not daemons, and runs the shutdown hooks.
 void shutDown(Thread& self);
 
 // Flushes the C streams and ends the process, without running shutdown hooks or atexit functions.

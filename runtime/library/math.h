@@ -1,4 +1,5 @@
-// The functions behind java.lang.Math. Every tier calls these, so all give the same bits. They are leaves.
+// The functions behind java.lang.Math. Every tier calls these, so all tiers give the same bits. They reach no
+// safepoint, so compiled code calls them directly.
 #pragma once
 
 namespace moka::math {

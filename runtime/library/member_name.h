@@ -1,4 +1,4 @@
-// java.lang.invoke.MemberName, whose injected `vmtarget` holds a Method* or a Field*.
+// Access to java.lang.invoke.MemberName. The VM injects a field `vmtarget` into it, which holds a Method* or a Field*.
 #pragma once
 
 #include "runtime/object/method.h"
@@ -6,8 +6,9 @@
 
 namespace moka::library {
 
-// Resolves the MemberName to a method, which it calls as invokevirtual would only if `dispatches`. `named` is the
-// class in which the search began.
+// Makes the MemberName refer to a method. If `dispatches` is set, a call through it selects by the receiver, as
+// invokevirtual does; otherwise it runs exactly this method. `named` is the class in which the search for the method
+// began.
 void setMemberMethod(Handle memberName, Method& method, Class* named, bool dispatches);
 
 inline Method* methodOfMember(Handle memberName) { return memberName->at<Method*>(offsets.MemberName_vmtarget); }

@@ -10,13 +10,15 @@ namespace moka::library {
 inline constexpr uint16_t kMethodModifiers = 0x1DFF;
 inline constexpr uint16_t kFieldModifiers = 0x50DF;
 
-// A new Method or Constructor, and a new Field. Their `slot` is the member's index in its class.
+// These create the reflection object for a member: a Method or Constructor, or a Field. Its `slot` is the member's
+// index in its class.
 Result<Handle> reflect(Thread& self, Method& method);
 Result<Handle> reflect(Thread& self, Field& field);
+// These return the member that a reflection object stands for.
 Method* methodOf(Thread& self, Handle executable);
 Field* fieldOf(Thread& self, Handle field);
 
-// Neither reflection nor method handles may write such a field.
+// Whether the field is final in the strong sense that neither reflection nor a method handle may write it.
 inline bool isTrustedFinal(const Field& field) {
   return field.isFinal() && (field.isStatic() || field.holder->isHidden || field.holder->isRecord);
 }
@@ -25,7 +27,8 @@ inline bool isAssignable(const Class* from, const Class* to) {
   return from == to || (!from->isPrimitive() && !to->isPrimitive() && from->isSubtypeOf(to));
 }
 
-// An identity or widening primitive conversion (JLS 5.1.2). These throw IllegalArgumentException for any other.
+// These apply an identity or widening primitive conversion (JLS 5.1.2), and throw IllegalArgumentException if the types
+// allow neither.
 Result<Value> widen(Thread& self, Value value, BasicType from, BasicType to);
 Result<Value> unboxAndWiden(Thread& self, Handle box, BasicType to);
 

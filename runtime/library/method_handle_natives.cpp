@@ -13,7 +13,7 @@
 namespace moka::library {
 namespace {
 
-// MemberName.flags, above the modifiers.
+// The bits of MemberName.flags that lie above the member's modifiers.
 constexpr int32_t kIsMethod = 0x10000, kIsConstructor = 0x20000, kIsField = 0x40000, kCallerSensitive = 0x100000,
                   kTrustedFinal = 0x200000;
 constexpr int kKindShift = 24;
@@ -37,7 +37,8 @@ void setMemberField(Handle member, Field& field, bool isSetter) {
   setTarget(member, &field, field.holder, flags, kind);
 }
 
-// A signature-polymorphic method is left unresolved, which tells the JDK to link it by itself.
+// Fills in a MemberName from a reflected field, method or constructor. A signature-polymorphic method is left
+// unresolved, which tells the JDK to link it by itself.
 Result<void> initFromReflection(Thread& self, Handle member, Handle reflected) {
   if (!member || !reflected) return raise(self, Error::NullPointer);
   if (reflected->klass()->name == "java/lang/reflect/Field") {
@@ -50,7 +51,8 @@ Result<void> initFromReflection(Thread& self, Handle member, Handle reflected) {
   return {};
 }
 
-// The JDK parses a type that is given as a descriptor.
+// Fills in the missing name and type of a resolved MemberName. The type is stored as a descriptor, which the JDK
+// parses.
 Result<void> expand(Thread& self, Handle member) {
   if (!member || methodOfMember(member) == nullptr) return raise(self, Error::Internal, "nothing to expand");
   std::string_view name = isField(member) ? fieldOfMember(member)->name : methodOfMember(member)->name;
@@ -63,7 +65,7 @@ Result<void> expand(Thread& self, Handle member) {
   return {};
 }
 
-// MemberName.type is a MethodType, a Class or a descriptor.
+// Returns the descriptor for the value of MemberName.type, which may be a MethodType, a Class or a descriptor string.
 std::string descriptorOf(Object* type) {
   if (type->klass() == classes.Class) return classOfMirror(type)->descriptor();
   if (type->klass() == classes.String) return toUtf8(type);
@@ -82,7 +84,7 @@ struct MemberReference {
   HandleKind kind;
 };
 
-// As the invoke bytecode of the same kind would.
+// Resolves a MemberName to a method, with the checks that the invoke bytecode of the same kind would make.
 Result<void> linkMethod(Thread& self, Handle member, const MemberReference& reference, Class* caller) {
   using enum HandleKind;
   auto& [klass, name, descriptor, kind] = reference;
@@ -111,7 +113,7 @@ Result<void> linkMethod(Thread& self, Handle member, const MemberReference& refe
   return {};
 }
 
-// The JDK checks access to a field by itself.
+// Resolves a MemberName to a field. It makes no access check, because the JDK does that itself.
 Result<void> linkField(Thread& self, Handle member, const MemberReference& reference) {
   Field* field = MOKA_TRY(resolveField(self, nullptr, reference.klass, reference.name, reference.descriptor));
   setMemberField(member, *field, reference.kind == HandleKind::PutField || reference.kind == HandleKind::PutStatic);
@@ -132,13 +134,15 @@ Result<Handle> resolve(Thread& self, Handle member, Handle caller, int32_t looku
     return raiseMessage(self, isField(member) ? Error::NoSuchField : Error::NoSuchMethod, reference.name);
   }
   MOKA_TRY(ensureLinked(self, reference.klass));
-  // The JDK probes for each lambda form among its pregenerated ones, so a miss must not cost an exception.
+  // Return early for a speculative lookup that will fail. The JDK searches for each lambda form among its pregenerated
+  // ones, so misses are common and must not cost an exception.
   if (isSpeculative && !isField(member) && reference.klass != classes.MethodHandle &&
       lookupMethod(reference.klass, reference.name, reference.descriptor) == nullptr) {
     return Handle();
   }
 
-  // A public lookup puts no constraint on its class's loader, and the JDK checks its access by itself.
+  // A public lookup is resolved without a caller: it puts no constraint on its class's loader, and the JDK checks its
+  // access.
   Class* from = caller && lookupMode != kPublicLookupMode ? classOf(caller) : nullptr;
   if (isField(member) ? linkField(self, member, reference) : linkMethod(self, member, reference, from)) return member;
   if (!isSpeculative) return Thrown{};
@@ -156,7 +160,8 @@ Result<Handle> fieldBase(Thread& self, Handle member) {
   return MOKA_TRY(resolvedField(self, member))->holder->mirror();
 }
 
-// {offset or table index, holder or the member}, which only the JDK's assertions read.
+// Returns {offset, holder} for a field, and {table index, the MemberName} for a method. Only the JDK's assertions read
+// it.
 Result<Handle> getMemberVmInfo(Thread& self, Handle member) {
   int64_t index = -1;
   if (isField(member)) {
@@ -177,7 +182,7 @@ void setMemberMethod(Handle memberName, Method& method, Class* named, bool dispa
   Class* holder = method.holder;
   HandleKind kind = method.isStatic() ? HandleKind::InvokeStatic : HandleKind::InvokeSpecial;
   if (dispatches && !method.cannotBeOverridden()) {
-    // An interface's method that is named through a class counts as a virtual method of that class.
+    // An interface's method that is named through a class is treated as a virtual method of that class.
     if (holder->isInterface() && !named->isInterface()) holder = named;
     kind = holder->isInterface() ? HandleKind::InvokeInterface : HandleKind::InvokeVirtual;
   }
@@ -196,7 +201,8 @@ void bindMethodHandleNatives() {
   bindNative<getMemberVmInfo>(kNatives, "getMemberVMInfo");
   bindNative<setCallSiteTarget>(kNatives, "setCallSiteTargetNormal");
   bindNative<setCallSiteTarget>(kNatives, "setCallSiteTargetVolatile");
-  // The VM keeps nothing in a call site's context, and offers the JDK's assertions no constants to compare.
+  // These two have nothing to do: the VM keeps no data in a call site's context, and offers no constants for the JDK's
+  // assertions to compare.
   bindNative<doNothing>(kNatives, "clearCallSiteContext");
   bindNative<doNothing>(kNatives, "getNamedCon");
 }

@@ -65,7 +65,8 @@ Result<void> addExportsToAll(Thread& self, Handle from, Handle package) {
   return {};
 }
 
-// Empty for a package whose classes were generated, such as proxies. The JDK makes no Package of those.
+// Returns where a boot package's classes came from. It is empty if they were generated, as proxies are, and the JDK
+// then makes no Package object.
 std::string locationOf(const Package& package) {
   return package.module->isNamed() ? package.module->location : boot_image::sourceOfAppendedPackage(package.name);
 }

@@ -27,6 +27,7 @@ Value valueOf(BasicType type, jvalue value);
 // A parameter that the function has no use for, such as the class of a static native method.
 using Unused = const void*;
 
+// Converts an argument from its C type to the type that the typed function takes.
 template <typename T, typename C>
 T fromC(C value) {
   if constexpr (std::is_same_v<T, Handle>) {
@@ -54,7 +55,8 @@ inline Object* objectOf(Class* klass) { return klass != nullptr ? klass->mirror(
 template <typename T>
 inline constexpr bool kIsObject = std::is_same_v<T, Object*> || std::is_same_v<T, Handle> || std::is_same_v<T, Class*>;
 
-// Also releases the handles from `mark` on.
+// Converts a function's result to its C type, and releases the handles from `mark` on. An object becomes a local
+// reference.
 template <typename C, typename T>
 C toC(Thread& self, Object** mark, T value) {
   if constexpr (std::is_pointer_v<C> && (kIsObject<T> || std::is_same_v<T, Value>)) {
@@ -98,6 +100,7 @@ struct CType<bool> : CType<jboolean> {};
 template <>
 struct CType<std::string_view> : CType<const char*> {};
 
+// The adapter for a typed function. call() is what C calls, and exported() returns it with the C signature deduced.
 template <auto Function>
 struct Entry;
 
@@ -120,7 +123,7 @@ struct Entry<Function> {
   static Exported* exported() { return call<typename CType<R>::Type, typename CType<Parameters>::Type...>; }
 };
 
-// Fills one slot of a function table, whose C signature it keeps.
+// Stores the adapter of a typed function in one slot of a function table. The slot's type gives the C signature.
 template <auto Function, typename C, typename... Args>
 void fill(C (*&slot)(JNIEnv*, Args...)) {
   slot = Entry<Function>::template call<C, Args...>;
@@ -128,10 +131,11 @@ void fill(C (*&slot)(JNIEnv*, Args...)) {
 
 }  // namespace moka::jni
 
-// For an export that takes no JNIEnv, or never touches an object.
+// Exports a plain C function, without an adapter. Use it for one that takes no JNIEnv, or never touches an object.
 #define MOKA_C_EXPORT extern "C" JNIEXPORT
 
-// Exports the adapter of a typed function. An indirect function is the one way to give a template's instance a C name.
+// Exports the adapter of a typed function under a C name. It uses an ELF indirect function (ifunc), which is the only
+// way to give such a name to an instance of a template.
 #define MOKA_EXPORT(symbol, ...)                                            \
   extern "C" ::moka::jni::Entry<__VA_ARGS__>::Exported* resolve##symbol() { \
     return ::moka::jni::Entry<__VA_ARGS__>::exported();                     \

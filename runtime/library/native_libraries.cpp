@@ -13,7 +13,7 @@ namespace moka::library {
 
 MOKA_C_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throwOnFailure) {
   void* library = dlopen(path, RTLD_LAZY);
-  resetFloatMode();  // A library that was built with -ffast-math changes it as it is loaded.
+  resetFloatMode();  // Loading a library that was built with -ffast-math changes the mode.
   if (library == nullptr && throwOnFailure) {
     std::string reason = dlerror();
     Thread& self = *Thread::current();

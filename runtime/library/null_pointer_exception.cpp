@@ -38,7 +38,7 @@ StackEffect effectOf(const Instruction& instruction, const ConstantPool& pool) {
   return opcode == getstatic || opcode == getfield ? StackEffect{receiver, slots} : StackEffect{receiver + slots, 0};
 }
 
-// For each instruction, where its operands come from.
+// A dataflow analysis that finds, for each instruction, which instruction pushed each slot of the operand stack.
 class OperandSources {
  public:
   static constexpr int kUnknown = -1;
@@ -54,7 +54,8 @@ class OperandSources {
     }
   }
 
-  // The bci that pushed the slot `depth` below the top, or kUnknown if paths disagree.
+  // Returns the bci of the instruction that pushed the slot `depth` below the top at `bci`, or kUnknown if paths
+  // disagree.
   int sourceOf(int bci, int depth) const {
     if (!states_[bci] || depth >= std::ssize(states_[bci]->stack)) return kUnknown;
     return states_[bci]->stack.rbegin()[depth];
@@ -88,7 +89,8 @@ class OperandSources {
     return state;
   }
 
-  // Returns whether it reached earlier code for the first time.
+  // Merges the state after an instruction into its successors. Returns whether that reached an earlier instruction for
+  // the first time, in which case another sweep is needed.
   bool step(const Instruction& instruction) {
     State after = stateAfter(instruction);
     bool reachedEarlierCode = false;
@@ -123,7 +125,8 @@ class NullMessage {
  public:
   explicit NullMessage(const Method& method) : method_(method), pool_(*method.holder->pool), sources_(method) {}
 
-  // Empty if the instruction does not dereference anything, as when the exception was made with `new`.
+  // Returns the message for an exception at `bci`. It is empty if that instruction dereferences nothing, as when the
+  // program made the exception with `new`.
   std::string at(int bci) const {
     Instruction instruction(method_.code(), bci);
     std::string action = actionOf(instruction);
@@ -160,7 +163,7 @@ class NullMessage {
     }
   }
 
-  // The operand as source text, or empty if it cannot be told.
+  // Describes an operand as Java source text, such as `a.b[i]`. Returns an empty string if its origin is unknown.
   std::string expression(int bci, int depth, int nesting) const {
     int source = sources_.sourceOf(bci, depth);
     if (nesting == 0 || source == OperandSources::kUnknown) return "";
@@ -238,7 +241,7 @@ class NullMessage {
   OperandSources sources_;
 };
 
-// Says what was null at the top frame of the exception, or nothing if that cannot be told.
+// Returns the message for the exception's top frame, or an empty string if it cannot be worked out.
 std::string describeNull(Object* exception) {
   NoSafepointScope still;
   std::span<const TraceFrame> trace = backtraceOf(exception, still);

@@ -11,7 +11,7 @@ namespace {
 Handle getClass(Thread& /*self*/, Handle object) { return object->klass()->mirror(); }
 int32_t hashCode(Thread& self, Handle object) { return object ? identityHash(self, object.get()) : 0; }
 
-// A copy of a Reference would be unknown to the collector and to its queue.
+// Object.clone. A Reference is never cloned, because the copy would be unknown to the collector and to its queue.
 Result<Handle> clone(Thread& self, Handle object) {
   Class* klass = object->klass();
   if (!klass->isSubtypeOf(classes.Cloneable) || klass->kind == ClassKind::Reference) {

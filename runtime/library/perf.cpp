@@ -31,7 +31,8 @@ Result<Handle> createLong(Thread& self, Handle /*perf*/, Handle name, int32_t va
   return jni::newDirectByteBuffer(self, place, sizeof(int64_t));
 }
 
-// A constant needs no room beyond its value. The last byte is always zero.
+// Creates a string counter. A constant one gets just the room for its value, and a variable one `maxLength` bytes. Both
+// have a terminating zero after that.
 Result<Handle> createByteArray(Thread& self, Handle /*perf*/, Handle name, int32_t variabilityNumber, int32_t units,
                                Handle value, int32_t maxLength) {
   Variability variability{variabilityNumber};
@@ -48,7 +49,7 @@ Result<Handle> createByteArray(Thread& self, Handle /*perf*/, Handle name, int32
   return jni::newDirectByteBuffer(self, bytes, int64_t{length} + 1);
 }
 
-// Process 0 stands for this one.
+// Returns a buffer over this process's counters. A process id of 0 also means this process.
 Result<Handle> attach(Thread& self, Handle /*perf*/, Handle /*user*/, int32_t process, int32_t /*mode*/) {
   if (process != 0 && process != getpid()) {
     return raise(self, Error::IllegalArgument, "Moka cannot read the counters of another process: {}", process);

@@ -96,7 +96,7 @@ Handle latestUserDefinedLoader(Thread& self) {
   return {};
 }
 
-// The flags of the class file, which an array class does not have.
+// Returns the access flags as the class file has them. An array class has no class file, and gets 0.
 int32_t getClassAccessFlags(Thread& /*self*/, Handle mirror) {
   return classOf(mirror)->isArray() ? 0 : classOf(mirror)->flags;
 }

@@ -32,14 +32,15 @@ MOKA_C_EXPORT void JVM_GC() {
   collector->collectFull(self, "System.gc()");
 }
 
-// An upper bound on the milliseconds since every object was last looked at, which is all that RMI asks for.
+// Returns an upper bound on the milliseconds since the collector last examined every object. The uptime is such a
+// bound, and RMI, the only caller, needs no better one.
 MOKA_C_EXPORT jlong JVM_MaxObjectInspectionAge() { return log::uptimeNanos() / 1'000'000; }
 
 MOKA_C_EXPORT jint JVM_ActiveProcessorCount() { return machine::processorCount(); }
 MOKA_C_EXPORT jboolean JVM_IsUseContainerSupport() { return flags::UseContainerSupport; }
 MOKA_C_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 
-// This comes before the shutdown hooks, which still need the whole VM.
+// Does nothing, because it is called before the shutdown hooks, which still need the whole VM.
 MOKA_C_EXPORT void JVM_BeforeHalt() {}
 
 MOKA_C_EXPORT void JVM_Halt(jint status) {
@@ -50,7 +51,7 @@ MOKA_C_EXPORT void JVM_Halt(jint status) {
     SafeScope safe(*Thread::current());
     host::exitHook(status);
   }
-  StopTheWorld forEver(*Thread::current());  // No Java code may call a library whose atexit functions have run.
+  StopTheWorld forEver(*Thread::current());  // Keeps Java code from calling a library whose atexit functions have run.
   std::exit(status);
 }
 

@@ -1,4 +1,5 @@
-// jdk.internal.misc.Signal. A handler only counts its signal; a daemon thread runs the Java code for it.
+// jdk.internal.misc.Signal. The C signal handler only counts the signal, and a daemon thread then runs the Java
+// handler.
 #include <semaphore.h>
 
 #include <algorithm>
@@ -16,7 +17,8 @@
 namespace moka::library {
 namespace {
 
-// How Java code names a handler, besides SIG_DFL and SIG_IGN.
+// The JDK's codes for "run the Java handler" and "this signal cannot be handled". They share a range with SIG_DFL and
+// SIG_IGN.
 constexpr intptr_t kJavaHandler = 2;
 constexpr intptr_t kRefused = -1;
 
@@ -73,7 +75,7 @@ sighandler_t handlerOf(int signal) {
   return action.sa_handler;
 }
 
-// A shutdown signal that the parent process ignores, as nohup does, stays ignored.
+// Whether this is a shutdown signal that the process ignores, as it does under nohup. Such a signal stays ignored.
 bool staysIgnored(int signal) { return isShutdownSignal(signal) && handlerOf(signal) == SIG_IGN; }
 
 // Lets the process outlive a SIGUSR2 that nobody handles, as it does on HotSpot, which keeps that signal for itself.
@@ -88,7 +90,7 @@ Result<void> startSignalDispatcher(Thread& self) {
   surviveStrayUserSignal();
   if (!flags::ReduceSignalUsage) {
     std::signal(SIGQUIT, postSignal);
-    // The parent process may have blocked them, as HotSpot does SIGQUIT.
+    // Unblock the signals that the VM handles. The parent process may have blocked them, as HotSpot does with SIGQUIT.
     sigset_t handled;
     sigemptyset(&handled);
     for (int signal : {SIGQUIT, SIGHUP, SIGINT, SIGTERM}) sigaddset(&handled, signal);

@@ -10,7 +10,8 @@
 
 namespace moka::library {
 
-// The frames of a stopped thread. It may leave those methods later, so `roots` keeps them loaded.
+// Returns up to `limit` frames of a stopped thread, or all for 0. The thread may leave those methods once it runs
+// again, so their classes are kept loaded through `roots`.
 std::vector<TraceFrame> captureFramesOf(Thread& thread, size_t limit, RootScope& roots);
 
 Result<void> fillStackTraceElement(Thread& self, Handle element, Method& method, int bci);

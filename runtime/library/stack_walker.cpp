@@ -1,4 +1,5 @@
-// java.lang.StackWalker. A walk is a JavaFrames on the stack of callStackWalk, whose address Java code calls an anchor.
+// java.lang.StackWalker. The position of a walk is a JavaFrames object in the C++ frame of callStackWalk(). Java code
+// holds its address, as the "anchor", and passes it back to fetch more frames.
 #include <algorithm>
 
 #include "runtime/library/member_name.h"
@@ -16,7 +17,7 @@ bool isPartOfWalker(const Class* klass) {
          (klass->super != nullptr && klass->super->name == kWalkerBase);
 }
 
-// Returns the index after the last one filled.
+// Stores up to `count` more frames in `batch`, from index `start` on. Returns the index after the last one stored.
 Result<int32_t> fillBatch(Thread& self, JavaFrames& frames, int64_t mode, int32_t count, int32_t start, Handle batch) {
   if (!batch) return raise(self, Error::NullPointer, "frames_array is NULL");
   if (start < 0 || count > batch->length() - start)

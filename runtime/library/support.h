@@ -1,4 +1,4 @@
-// What nearly every native method needs.
+// Helpers that most of the VM's native methods use, for classes, fields, arrays and strings.
 #pragma once
 
 #include <string>
@@ -23,15 +23,18 @@ inline Class* classOf(Handle mirror) { return classOfMirror(mirror.get()); }
 
 // Loads and initialises a class of the JDK.
 Result<Class*> bootClass(Thread& self, std::string_view name);
-// An instance of it, on which no constructor has run.
+// Allocates an instance of a JDK class, without running a constructor.
 Result<Handle> newBootInstance(Thread& self, std::string_view className);
-// The same for any class, with the InstantiationException of reflection.
+// Allocates an instance of any class, without running a constructor. Throws InstantiationException, as reflection does,
+// if the class cannot have instances.
 Result<Handle> allocateInstance(Thread& self, Class* klass);
 
-// Fields of the JDK's classes by name, for paths that are not hot. A mirror stands for the statics of `holder`.
+// These read and write a field of a JDK class by name, which is too slow for hot paths. For a static field, pass the
+// mirror of `holder` as the object.
 Value getField(Thread& self, Handle object, Class* holder, std::string_view name);
 void setField(Handle object, Class* holder, std::string_view name, Value value);
-// For an object whose class is not a user's subclass, which could have a field of the same name.
+// These look the field up from the object's own class. Do not use them if that may be a user's subclass, which could
+// have a field of the same name.
 inline Value getField(Thread& self, Handle object, std::string_view name) {
   return getField(self, object, object->klass(), name);
 }
@@ -50,24 +53,24 @@ Result<Handle> newArrayFrom(Thread& self, Class* element, const std::vector<Hand
 Result<Handle> newClassArray(Thread& self, const std::vector<Class*>& items);
 Result<Handle> newStringArray(Thread& self, const std::vector<std::string>& items);
 
-// Null for an attribute that is absent.
+// Copies an attribute into a byte array. Returns null if the attribute is absent.
 Result<Handle> attributeBytes(Thread& self, Bytes attribute);
-// The text that an attribute such as Signature or SourceFile points to, or null.
+// Returns the string that an attribute such as Signature or SourceFile points to, or null if it is absent.
 Result<Handle> attributeText(Thread& self, Class* klass, Bytes attribute);
 
-// Empty for null.
+// Returns a Java string's text, or an empty string for null.
 std::string textOf(Handle string);
-// The same, with dots turned into slashes.
+// Like textOf(), but turns dots into slashes, as in the VM's class names.
 std::string internalNameOf(Handle string);
 
 Thrown raiseUnsupported(Thread& self, std::string_view feature);
 
-// For a native method that the VM has nothing to do in, whatever its arguments.
+// Bind this to a native method that needs no action in Moka. It fits any list of arguments.
 inline void doNothing(Thread& /*self*/) {}
 
 }  // namespace moka::library
 
-// An export that throws UnsupportedOperationException with its own name.
+// Defines an export that throws UnsupportedOperationException, with its own name in the message.
 #define MOKA_EXPORT_UNSUPPORTED(symbol)                                              \
   MOKA_C_EXPORT void* symbol(JNIEnv* env) {                                          \
     ::moka::jni::Entry<::moka::library::raiseUnsupported>::call<void>(env, #symbol); \

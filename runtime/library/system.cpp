@@ -20,7 +20,7 @@ int64_t nanosOf(timespec time) { return time.tv_sec * kNanosPerSecond + time.tv_
 int64_t nanoTime(Thread& /*self*/) { return nanosOf(now(CLOCK_MONOTONIC)); }
 int64_t currentTimeMillis(Thread& /*self*/) { return nanosOf(now(CLOCK_REALTIME)) / 1'000'000; }
 
-// The nanoseconds since a given second, or -1 if that is 2^32 seconds away or more.
+// Returns the nanoseconds from a given second of the epoch until now, or -1 if it is 2^32 seconds away or more.
 int64_t nanosSince(int64_t second) {
   constexpr int64_t kRange = int64_t{1} << 32;
   timespec time = now(CLOCK_REALTIME);
@@ -54,7 +54,7 @@ Thrown raiseCopyOutOfBounds(Thread& self, Handle from, int32_t fromIndex, Handle
   return outOfBounds("last destination", int64_t{toIndex} + count, to);
 }
 
-// The elements before the first that does not fit are copied.
+// Copies references one by one, with a type check for each. If one fails, the elements before it stay copied.
 Result<void> copyCheckingEach(Thread& self, Object* from, int32_t fromIndex, Object* to, int32_t toIndex,
                               int32_t count) {
   Class* fromElement = from->klass()->element;
@@ -101,7 +101,7 @@ Result<void> exportedArraycopy(Thread& self, Unused /*systemClass*/, Handle from
   return arraycopy(self, from, fromIndex, to, toIndex, count);
 }
 
-// Keys and values alternate.
+// Returns the system properties as one array, in which keys and values alternate.
 Result<Handle> getProperties(Thread& self) {
   std::vector<std::string> flat;
   for (const auto& [key, value] : settings().properties) {
@@ -145,7 +145,7 @@ MOKA_EXPORT(JVM_GetTemporaryDirectory, getTemporaryDirectory);
 MOKA_EXPORT(JVM_GetVmArguments, getVmArguments);
 MOKA_EXPORT(JVM_InitAgentProperties, initAgentProperties);
 
-// libnet reads the clock with no JNIEnv at hand.
+// These ignore their JNIEnv, because libnet calls them without one.
 MOKA_C_EXPORT jlong JVM_NanoTime(JNIEnv*, jclass) { return nanosOf(now(CLOCK_MONOTONIC)); }
 MOKA_C_EXPORT jlong JVM_CurrentTimeMillis(JNIEnv*, jclass) { return nanosOf(now(CLOCK_REALTIME)) / 1'000'000; }
 MOKA_C_EXPORT jlong JVM_GetNanoTimeAdjustment(JNIEnv*, jclass, jlong second) { return nanosSince(second); }

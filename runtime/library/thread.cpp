@@ -19,7 +19,8 @@ Object* currentThread(Thread& self) { return self.javaThread; }
 Result<void> start(Thread& self, Handle thread) { return threads::start(self, thread); }
 void interrupt(Thread& /*self*/, Handle thread) { threads::interrupt(thread.get()); }
 
-// Linux lets no unprivileged process raise a priority again, so priorities are only recorded.
+// Only records the priority. On Linux an unprivileged process that has lowered a thread's priority cannot raise it
+// again.
 void setPriority(Thread& /*self*/, Handle thread, int32_t priority) {
   thread->at<int32_t>(offsets.Thread_priority) = priority;
 }
@@ -44,7 +45,7 @@ void resume(Thread& self, Handle thread) { async::setSuspended(self, thread, fal
 
 Result<Handle> getAllThreads(Thread& self) { return newArrayFrom(self, classes.Thread, threads::javaThreads(self)); }
 
-// A thread that is not alive gets null.
+// Returns a stack trace for each of the threads, or null for one that is not alive.
 Result<Handle> dumpThreads(Thread& self, Unused /*threadClass*/, Handle threadArray) {
   if (!threadArray) return raise(self, Error::NullPointer);
   int32_t count = threadArray->length();

@@ -10,7 +10,8 @@
 namespace moka::library {
 namespace {
 
-// An exception without a trace is better than an OutOfMemoryError in its place.
+// Records the stack in the Throwable. If there is no memory for that, it is left without a trace, which is better than
+// an OutOfMemoryError in its place.
 Handle fillInStackTrace(Thread& self, Handle throwable) {
   if (!recordBacktrace(self, throwable)) self.pendingException = nullptr;
   return throwable;

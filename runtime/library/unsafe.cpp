@@ -24,7 +24,8 @@ T* addressOf(Handle base, int64_t offset) {
   return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get()) + offset);
 }
 
-// An absolute address may lie in a mapped file that has been truncated.
+// Runs a memory access, and survives a bus error if it is outside the heap. Such an address may lie in a mapped file
+// that has been truncated, and the thread then gets an InternalError.
 template <typename Access>
 Result<void> guarded(Thread& self, bool isInHeap, Access access) {
   if (isInHeap) {
@@ -36,7 +37,8 @@ Result<void> guarded(Thread& self, bool isInHeap, Access access) {
   return {};
 }
 
-// On x86-64 a plain load is also a volatile one, and a volatile store only adds a fence.
+// A volatile read is a load followed by an acquire fence. A volatile write, in put(), has a release fence before it and
+// a full fence after it. References need only that full fence, since heap::load() and heap::store() are ordered.
 template <typename T, bool IsVolatile>
 Result<T> get(Thread& self, Handle, Handle base, int64_t offset) {
   if constexpr (std::is_same_v<T, Handle>) {
@@ -178,9 +180,9 @@ bool isInScopedAccess(Thread& thread) {
   return false;
 }
 
-// The scope is already marked as closing, so no new access to it succeeds. It is safe to free its memory once each
-// other thread has been seen outside any access, and its running compiled code, which may have tested the scope ahead
-// of a loop, has been left.
+// Waits until it is safe to free the memory of a scope that is being closed. The JDK has already marked the scope, so
+// no new access to it succeeds. It remains to see each other thread outside any access once, and to deoptimise its top
+// frame, since compiled code may have moved the test of the scope out of a loop.
 bool closeScope(Thread& self) {
   std::unordered_set<Thread*> seenOutside = {&self};
   for (;;) {

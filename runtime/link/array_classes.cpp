@@ -1,4 +1,4 @@
-// Array classes (JVMS 5.3.3), which belong to the group and loader of their element.
+// Creates array classes (JVMS 5.3.3). Each belongs to the group and the loader of its element class.
 #include <algorithm>
 #include <bit>
 #include <vector>
@@ -19,19 +19,20 @@
 namespace moka {
 namespace {
 
-// Each supertype of an array's innermost element needs an array class for each dimension.
+// A limit on the array classes that one array class may bring with it. Arrays are covariant, so each supertype of the
+// innermost element needs an array class for each dimension.
 constexpr size_t kMaxArraysOfSupertypes = 4096;
 
 Mutex arrayMutex{LockRank::Linking};
 
-// The direct supertypes of an array, besides Object.
+// Returns the supertypes of an array of `element`, other than Object, and creates those that are array classes.
 Result<std::vector<Class*>> arraySupertypes(Thread& self, Class* element) {
   std::vector<Class*> types = {classes.Cloneable, classes.Serializable};
   if (element->isPrimitive()) return types;
   std::vector<Class*> elements(element->hashedSupertypes.begin(), element->hashedSupertypes.end());
   std::erase(elements, element);
   if (element->super != nullptr) elements.push_back(element->super);
-  // The most specific come first, since they bring most of the others along.
+  // Put the most specific types first, since creating their arrays also creates most of the others.
   std::ranges::stable_sort(elements, std::greater(), [](Class* type) { return type->hashedSupertypes.size(); });
   for (Class* type : elements) types.push_back(MOKA_TRY(arrayClassOf(self, type)));
   return types;

@@ -21,7 +21,7 @@ void captureFrames(JavaFrames frames, size_t limit, std::vector<TraceFrame>& tra
 
 Result<void> recordBacktrace(Thread& self, Handle throwable) {
   if (!flags::StackTraceInThrowable) return {};
-  // The trace begins where the Throwable was made, not in its own methods.
+  // Skip the Throwable's own fillInStackTrace and constructors, so that the trace begins where it was created.
   Class* klass = throwable->klass();
   JavaFrames frames(self);
   for (std::string_view name : {std::string_view("fillInStackTrace"), std::string_view("<init>")}) {

@@ -1,4 +1,4 @@
-// The boxes that valueOf() of Character, Short, Integer and Long shares.
+// Reads the caches from which valueOf() of Character, Short, Integer and Long returns shared boxes.
 #pragma once
 
 #include "runtime/object/class.h"
@@ -6,11 +6,12 @@
 namespace moka {
 
 struct BoxCache {
-  Object* boxes = nullptr;  // An array. Null until the library has filled it.
+  Object* boxes = nullptr;  // The cache's array. Null until the JDK has filled it.
   int32_t lowest = 0;
 
-  static BoxCache of(const Class* box);  // Never safepoints.
+  static BoxCache of(const Class* box);  // Returns the cache of a box class. Never reaches a safepoint.
 
+  // Returns the shared box for a value, or null if the value is outside the cache. `boxes` must not be null.
   Object* find(int64_t value) const;
 };
 

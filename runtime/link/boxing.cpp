@@ -23,7 +23,7 @@ Result<Handle> box(Thread& self, BasicType type, Value value) {
   Class* klass = boxClass(type);
   MOKA_TRY(ensureInitialized(self, klass));
   Handle boxed = MOKA_TRY(newInstance(self, klass));
-  storeValue(boxed.get(), Object::kHeaderSize, type, value);  // Its only field.
+  storeValue(boxed.get(), Object::kHeaderSize, type, value);  // The value is a box's only field.
   return boxed;
 }
 

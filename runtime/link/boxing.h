@@ -1,4 +1,4 @@
-// Primitive values as objects, for reflection and method handles.
+// Boxes primitive values, for reflection and method handles.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -6,9 +6,9 @@
 
 namespace moka {
 
-// A new box, outside the caches of valueOf(). A reference stays as it is.
+// Returns a new box for a primitive value, never one from the caches of valueOf(). A reference is returned as it is.
 Result<Handle> box(Thread& self, BasicType type, Value value);
-// The primitive type that instances of a class box, or Reference if it is no box.
+// Returns the primitive type that instances of the class hold, or Reference if it is not a box class.
 BasicType boxedType(const Class* klass);
 
 }  // namespace moka

@@ -1,4 +1,5 @@
-// The loadable constants (JVMS 4.4): what ldc pushes, and what bootstrap methods and static fields are given.
+// Resolves loadable constants (JVMS 4.4): the operands of ldc, the arguments of bootstrap methods, and the initial
+// values of static fields.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -6,7 +7,8 @@
 
 namespace moka {
 
-// What ldc and its wide forms push. An object is kept in a root slot, which the Value's handle points to.
+// Returns the value of the constant at `index` in the pool of `from`. An object is made only once, and is kept in a
+// root slot, to which the Value's handle points.
 Result<Value> resolveConstant(Thread& self, Class* from, int index);
 
 }  // namespace moka

@@ -14,7 +14,8 @@ namespace {
 
 constexpr size_t kMaxRefusedBytes = size_t{64} << 10;
 
-// Leaves `definition.bytes` pointing at the class's copy of them.
+// Copies the class file into an arena, and derives the class from the copy. With `inOwnGroup` the arena is that of a
+// new group, which can be unloaded by itself. Afterwards `definition.bytes` points at the copy.
 Result<Class*> derive(Thread& self, Loader& loader, ClassDefinition& definition, bool inOwnGroup) {
   ClassGroup& group = inOwnGroup ? *new ClassGroup(true) : loader;
   std::span<uint8_t> bytes = group.arena.array<uint8_t>(definition.bytes.size());
@@ -33,8 +34,9 @@ Thrown raiseDuplicate(Thread& self, Loader& loader, Class* klass, Class* earlier
                kind, klass->externalName(), describeModule(earlier));
 }
 
-// An arena gives nothing back. So a loader that fails again and again first tries each class in a group of its own,
-// which the next full collection frees.
+// Checks that a definition would succeed, by deriving the class in a throwaway group that the next full collection
+// frees. It is used for a loader whose definitions keep failing, because each failure would otherwise leave its bytes
+// in the loader's arena, which frees nothing singly.
 Result<void> tryInOwnGroup(Thread& self, Loader& loader, ClassDefinition& definition) {
   Class* klass = MOKA_TRY(derive(self, loader, definition, true));
   Class* earlier = loader.findLoaded(klass->name);

@@ -5,19 +5,21 @@
 
 namespace moka {
 
-// The bytes already lie in the group's arena. Loads the supertypes and makes the mirror, but records no name.
+// Makes a Class from a class file whose bytes already lie in the group's arena. It loads the supertypes and makes the
+// mirror, but does not record the class in its loader.
 Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition);
 
-// Followed by room for a vtable of that length.
+// Allocates a nearly empty Class in the group's arena, followed by room for a vtable of the given length.
 Class* allocateClass(Loader& loader, ClassGroup& group, std::string_view name, Class* super, uint32_t vtableLength);
 
-// Also lays out the static fields, which live there.
+// Makes the class's java.lang.Class object, and lays out the static fields, which are stored in it.
 Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain = {}, Handle classData = {});
 
-// Classes get their mirror as they are made, but for those that come before java.lang.Class itself.
+// Makes the mirrors of the classes that were loaded before java.lang.Class. Later classes get theirs as they are made.
 Result<void> makeEarlyMirrors(Thread& self);
 
-// Lists a class for ClassGroup::allClasses(), once it is sure to be the one of its name.
+// Logs that the class was loaded, and adds it to its group's list of classes. Call it only once the class has won any
+// race to define its name.
 void announceClass(Class* klass, std::string_view source);
 
 inline std::string_view packageNameOf(std::string_view className) {

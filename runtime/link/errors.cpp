@@ -1,3 +1,5 @@
+// Creates and throws Java exceptions. This also defines the functions of runtime/thread/raise.h, which lower layers
+// call.
 #include "runtime/link/errors.h"
 
 #include <cstdlib>
@@ -24,12 +26,13 @@ constexpr std::string_view kErrorNames[] = {
 };
 std::atomic<Class*> errorClasses[std::size(kErrorNames)];
 
-// Thrown when there is no room even for an error. It has no stack trace.
+// An OutOfMemoryError made in advance, which is thrown when there is no room to make a new one. It has no stack trace.
 std::atomic<Object**> reserveOutOfMemory = nullptr;
 
 std::string_view nameOf(Error error) { return kErrorNames[static_cast<int>(error)]; }
 
-// Clears the way for making an exception. Returns false if none is to be made.
+// Prepares to create an exception, by clearing the pending one. Returns false in a QuietScope, where none may be
+// created.
 bool beginRaise(Thread& self, std::string_view className, std::string_view message) {
   if (self.isQuiet) return false;
   if (classes.ObjectArray == nullptr) fatal(fmt::format("{} while loading the first classes: {}", className, message));
@@ -37,7 +40,7 @@ bool beginRaise(Thread& self, std::string_view className, std::string_view messa
   return true;
 }
 
-// The JDK is not yet far enough to throw.
+// Ends the process for lack of memory during start-up, when the JDK cannot yet throw an OutOfMemoryError.
 [[noreturn]] void failToStart(std::string_view lack) {
   host::print(stderr,
               fmt::format("Error occurred during initialization of VM\njava.lang.OutOfMemoryError: {}\n", lack));
@@ -56,6 +59,7 @@ Result<Handle> constructWithMessage(Thread& self, Class* klass, std::string_view
   return exception;
 }
 
+// Creates an error without running Java code, for when the heap or the stack is exhausted.
 Result<Handle> makeWithoutConstructor(Thread& self, Error error, std::string_view message, bool withTrace) {
   Class* klass = MOKA_TRY(errorClass(self, error));
   Handle exception = MOKA_TRY(newInstance(self, klass));

@@ -30,7 +30,7 @@ Result<Handle> copyWithoutForeignFrames(Thread& self, Handle error, Class* keepe
 
   Handle cause = self.handle(heap::load(error.get(), offsets.Throwable_cause));
   if (!cause) return copy;
-  bool isLast = cause == error || causesLeft == 0;  // A Throwable without a cause names itself.
+  bool isLast = cause == error || causesLeft == 0;  // A Throwable without a cause has itself as its cause.
   cause = isLast ? copy : MOKA_TRY(copyWithoutForeignFrames(self, cause, keeper, causesLeft - 1));
   heap::store(copy.get(), offsets.Throwable_cause, cause.get());
   return copy;
@@ -48,7 +48,7 @@ Handle errorToRemember(Thread& self, Handle error, Class* keeper) {
 Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell) {
   Handle first = from->group->failureAt(cell);
   if (!first) return {};
-  // A new error shows the stack of this attempt.
+  // Throw a new error of the same class and message where possible, so that its stack trace shows this attempt.
   Object* message = heap::load(first.get(), offsets.Throwable_detailMessage);
   if (message == nullptr || !first->klass()->loader->isBoot()) return raise(self, first);
   Object* cause = heap::load(first.get(), offsets.Throwable_cause);

@@ -1,5 +1,5 @@
-// A reference resolves once (JVMS 5.4.3): the first attempt to end, with a result or a LinkageError, decides for all
-// threads and for ever.
+// Makes sure that a symbolic reference resolves only once (JVMS 5.4.3). The first attempt that ends, with a result or
+// with a LinkageError, decides the outcome for all threads and all later attempts.
 #pragma once
 
 #include "runtime/base/mutex.h"
@@ -9,17 +9,21 @@
 
 namespace moka {
 
-// A copy of the error for `keeper` to remember, without the frames that would keep its callers' classes loaded. If
-// there is no room for one, the error itself. Leaves any pending exception as it is.
+// Returns a copy of the error that the class `keeper` can store for good. The copy's stack trace lacks the frames that
+// would keep other loaders' classes from unloading. If there is no memory for a copy, returns the error itself. Any
+// pending exception is left as it is.
 Handle errorToRemember(Thread& self, Handle error, Class* keeper);
 
-// `cell` is the address that would have held the result.
+// Throws the error again if resolving this reference has failed before. A reference is identified by `cell`, the
+// address that would have held its result.
 Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell);
 
-// Held to decide an outcome.
+// Held while a thread records the outcome of a resolution.
 inline constinit Mutex resolutionMutex{LockRank::Resolution};
 
-// On success the reference is resolved, by `publish` or by another thread.
+// Calls `resolve`, and records its outcome unless another thread has been faster. A result is stored by `publish`, and
+// a LinkageError is remembered under `cell`. `isResolved` says whether a result has been stored. On success the
+// reference is resolved, by this thread or by another.
 template <typename IsResolved, typename Resolve, typename Publish>
 Result<void> resolveOnce(Thread& self, Class* from, const void* cell, IsResolved isResolved, Resolve resolve,
                          Publish publish) {

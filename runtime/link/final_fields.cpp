@@ -9,13 +9,13 @@
 namespace moka {
 namespace {
 
-// By pool index: the fields that a method writes although it is not their initialiser.
+// Returns, for each pool index, whether it names a field that some method other than its initialiser writes.
 std::vector<bool> findLateWrites(const Class* klass) {
   std::vector<bool> isWritten(klass->pool->size());
   for (const Method& method : klass->methods) {
     for (int bci = 0; bci < method.codeLength;) {
       Instruction instruction(method.code(), bci);
-      if (!instruction.isWellFormed()) break;  // In a class that was not verified.
+      if (!instruction.isWellFormed()) break;  // Possible only in a class that was not verified.
       Bytecode opcode = instruction.opcode();
       if ((opcode == Bytecode::putstatic || opcode == Bytecode::putfield) &&
           !isInitializerOf(method, opcode == Bytecode::putstatic) &&
@@ -34,7 +34,7 @@ bool isInitializerOf(const Method& method, bool staticFields) {
   return staticFields ? method.isClassInitializer() : method.isConstructor();
 }
 
-// A write may name the field through a subclass, so only its name and descriptor are compared.
+// A write may name the field through a subclass, so fields are matched by name and descriptor alone.
 void findRewrittenFinalFields(Class* klass) {
   if (klass->majorVersion >= kFirstVersionWithStrictFinals || std::ranges::none_of(klass->fields, &Field::isFinal)) {
     return;

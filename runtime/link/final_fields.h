@@ -1,14 +1,16 @@
-// Before version 53 of the class file, any method of a class may write the class's final fields (JVMS 6.5, putfield).
+// Finds final fields that are not really constant. In a class file older than version 53, any method of a class may
+// write the class's final fields (JVMS 6.5, putfield).
 #pragma once
 
 #include "runtime/object/class.h"
 
 namespace moka {
 
-// Sets Field::isRewritten, which keeps the compilers from taking such a field for a constant.
+// Sets Field::isRewritten on each final field that is written outside its initialisers, so that the compilers do not
+// treat it as a constant.
 void findRewrittenFinalFields(Class* klass);
 
-// Whether the method may write the final fields of that kind in a class of any version.
+// Whether the method is the initialiser for that kind of field: <clinit> for static fields, or else a constructor.
 bool isInitializerOf(const Method& method, bool staticFields);
 
 inline constexpr int kFirstVersionWithStrictFinals = 53;

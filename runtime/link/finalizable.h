@@ -8,10 +8,11 @@ namespace moka {
 
 class Thread;
 
-// The body of Object.<init>: only an object that gets so far, or a clone, is ever finalized (JLS 12.6.1).
+// Registers the object with java.lang.ref.Finalizer if its class has a finalizer. This is the body of Object.<init>,
+// because only an object whose construction gets that far, or a clone, is finalized (JLS 12.6.1).
 Result<void> registerIfFinalizable(Thread& self, Handle object);
 
-// A shallow copy, whether or not the class is Cloneable.
+// Makes a shallow copy, and registers it for finalization if needed. It does not check that the class is Cloneable.
 Result<Handle> cloneObject(Thread& self, Handle original);
 
 }  // namespace moka

@@ -30,12 +30,14 @@
 namespace moka {
 namespace {
 
-// Guards each change of a linked class's state, and its initializer.
+// Guards each change to the `state` and `initializer` of a linked class.
 Mutex stateMutex{LockRank::Leaf};
-// An initialiser may start any number of others, whose ends must not wake all who wait for it.
+// The threads that wait for each class to be initialised. Each has its own condition variable, so that it is not woken
+// by the many other classes that finish meanwhile.
 std::multimap<Class*, std::condition_variable_any*> waiters;
 
-// Waits for any other initialising thread, and returns the state then. Linked means that the class is now ours.
+// Waits while another thread is initialising the class, and returns the state that it then finds. If that is Linked,
+// the calling thread has become the initialiser, and must call endInitialization().
 ClassState claimInitialization(Thread& self, Class* klass) {
   SafeScope safe(self);
   std::unique_lock lock(stateMutex);
@@ -60,7 +62,8 @@ void endInitialization(Class* klass, ClassState state) {
   for (auto [waiter, end] = waiters.equal_range(klass); waiter != end; ++waiter) waiter->second->notify_one();
 }
 
-// Several threads may link one class at once. The first to come here does the work.
+// Fills the class's dispatch tables, and adds it to the tree of classes. Several threads may link one class at once,
+// and only the first to get here does this work.
 void enterHierarchy(Class* klass) {
   std::lock_guard lock(hierarchyMutex);
   if (klass->isInHierarchy) return;
@@ -98,7 +101,8 @@ Result<void> runInitializer(Thread& self, Class* klass) {
   return {};
 }
 
-// The cause of later NoClassDefFoundErrors. It is optional, as there may be no memory or stack to make it.
+// Records why a class's initialisation failed, as the cause for the NoClassDefFoundErrors of later attempts. If there
+// is no memory or stack to make the record, those errors have no cause.
 void rememberFailure(Thread& self, Class* klass, Handle exception) {
   std::string message = "Exception " + exception->klass()->externalName();
   if (Object* detail = heap::load(exception.get(), offsets.Throwable_detailMessage)) message += ": " + toUtf8(detail);

@@ -6,12 +6,14 @@
 
 namespace moka {
 
-// Verifies the class, makes its methods callable, and fills the dispatch tables.
+// Links the class and its supertypes, unless that is done: verifies the bytecode, and fills the dispatch tables.
 Result<void> ensureLinked(Thread& self, Class* klass);
 
+// The slow path of ensureInitialized().
 Result<void> initializeSlowly(Thread& self, Class* klass);
 
-// Also succeeds while the calling thread is itself initialising the class.
+// Links and initialises the class, unless that is done, or waits for the thread that is doing so. It succeeds at once
+// if the calling thread is itself in the middle of initialising the class.
 inline Result<void> ensureInitialized(Thread& self, Class* klass) {
   return klass->isInitialized() ? Result<void>() : initializeSlowly(self, klass);
 }

@@ -16,7 +16,7 @@ namespace moka {
 Result<Value> callMethod(Thread& self, Method* method, std::span<const Value> arguments) {
   if (self.isQuiet) return Thrown{};
   possibleSafepoint();
-  self.pendingException = nullptr;  // Native code often calls with one pending, to ask it for its message.
+  self.pendingException = nullptr;  // Native code often calls a method of the pending exception, such as getMessage.
   auto* slots = static_cast<Slot*>(alloca((method->argumentSlots + 1) * sizeof(Slot)));
   Slot* first = slots + method->argumentSlots;
   int used = 0;

@@ -20,7 +20,8 @@
 namespace moka {
 namespace {
 
-// Racing threads may each derive the class; all use the one that is recorded first.
+// Loads a class of the boot loader, or returns null if there is none. Racing threads may each derive the class, and all
+// then use the one that was recorded first.
 Result<Class*> loadFromImage(Thread& self, std::string_view name) {
   Loader& boot = Loader::boot();
   std::string_view module = modules::bootModuleOf(packageNameOf(name));
@@ -37,6 +38,8 @@ Result<Class*> loadFromImage(Thread& self, std::string_view name) {
   return klass;
 }
 
+// Calls the loader's loadClass method, and records the result. A loader that is not parallel capable is locked
+// meanwhile.
 Result<Class*> loadThroughJava(Thread& self, Loader& loader, std::string_view name) {
   HandleScope scope(self);
   std::optional<locking::Lock> lock;
@@ -123,7 +126,8 @@ Result<Class*> Loader::record(Thread& self, Class* klass) {
 Result<Class*> findClass(Thread& self, Loader& loader, std::string_view name) {
   if (name.starts_with('[')) return findArrayClass(self, loader, name);
   if (Class* klass = loader.findLoaded(name)) return klass;
-  // The built-in loaders send every package of java.base to the boot loader, and no program can watch them do so.
+  // Ask the boot loader directly, without running Java code. The built-in loaders delegate every package of java.base
+  // to it, and no program can observe the difference.
   if (loader.isBuiltIn() && !loader.isBoot() && modules::bootModuleOf(packageNameOf(name)) == "java.base") {
     Class* klass = MOKA_TRY(findClass(self, Loader::boot(), name));
     if (klass != nullptr) return loader.record(self, klass);

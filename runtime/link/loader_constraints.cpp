@@ -14,13 +14,13 @@
 namespace moka {
 namespace {
 
-// Loaders that must agree on one name.
+// A set of loaders that must all mean the same class by one name.
 struct Constraint {
   std::vector<Loader*> loaders;
   Class* klass = nullptr;  // Null until one of them has loaded it.
 };
 
-// Any number of loaders may each have a class of the same name.
+// The constraints on one name. There may be several, since unrelated loaders may each have a class of that name.
 using ConstraintsByLoader = std::unordered_map<Loader*, std::shared_ptr<Constraint>>;
 std::map<std::string, ConstraintsByLoader, std::less<>> constraints;
 
@@ -31,6 +31,7 @@ std::shared_ptr<Constraint> constraintOn(ConstraintsByLoader& named, Loader& loa
   return constraint;
 }
 
+// Requires two loaders to agree on a name, by merging their constraints. Returns false if they already disagree.
 bool constrain(Loader& first, Loader& second, std::string_view name) {
   std::lock_guard lock(loaderConstraintMutex);
   Class* firstClass = first.findLoaded(name);
@@ -52,7 +53,8 @@ bool constrain(Loader& first, Loader& second, std::string_view name) {
   return true;
 }
 
-// Only the JDK can define a class in java.*, so all loaders agree on those.
+// Constrains the class in a field descriptor. Returns its name if the loaders disagree on it, or else an empty name.
+// Classes in java.* need no constraint, because only the JDK can define them.
 std::string_view constrainType(Loader& first, Loader& second, std::string_view descriptor) {
   descriptor.remove_prefix(descriptor.find_first_not_of('['));
   if (descriptor[0] != 'L' || descriptor.starts_with("Ljava/")) return {};
@@ -60,7 +62,8 @@ std::string_view constrainType(Loader& first, Loader& second, std::string_view d
   return constrain(first, second, name) ? std::string_view() : name;
 }
 
-// Returns the first name that the loaders disagree on, or an empty one.
+// Constrains every class in a field or method descriptor. Returns the first name that the loaders disagree on, or an
+// empty one.
 std::string_view constrainLoaders(Loader& first, Loader& second, std::string_view descriptor) {
   if (&first == &second) return {};
   if (descriptor[0] != '(') return constrainType(first, second, descriptor);
@@ -70,7 +73,9 @@ std::string_view constrainLoaders(Loader& first, Loader& second, std::string_vie
   return constrainType(first, second, MethodDescriptor(descriptor).returnDescriptor());
 }
 
-// Reflection's generated accessors see the classes of their loader's parent.
+// Constrains the loaders of two classes on a descriptor, and throws LinkageError if they disagree. `action` supplies
+// words for the message. Reflection's generated accessors are exempt, since they see the classes of their loader's
+// parent.
 template <typename DescribeAction>
 Result<void> constrainClasses(Thread& self, Class* first, Class* second, std::string_view descriptor,
                               DescribeAction action) {

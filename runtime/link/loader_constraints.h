@@ -8,17 +8,21 @@
 
 namespace moka {
 
-// Each throws LinkageError if the loaders already disagree.
+// These add the constraints for a use of the member by `from`, and throw LinkageError if the two loaders already
+// disagree.
 Result<void> constrainAccess(Thread& self, Class* from, const Field& field);
 Result<void> constrainCall(Thread& self, Class* from, const Method& method);
-// For each method that overrides or implements one of another loader's in this class, whose tables are filled.
+// Adds the constraints for each method of the class that overrides or implements a method from another loader. The
+// class's dispatch tables must be filled.
 Result<void> constrainOverrides(Thread& self, Class* klass);
 
-// Held while a name gets its class in a loader.
+// Guards the constraints. It is also held while a loader records a class, so that the check and the record are one
+// step.
 inline constinit Mutex loaderConstraintMutex{LockRank::LoaderConstraints};
 
-// With that mutex: notes that the loader is about to record the class. Returns null, or the other class that a
-// constraint demands for the name.
+// Checks the constraints before the loader records a class. Returns null if it may, and the class then becomes the one
+// that the constraint demands. Otherwise returns the other class that is demanded. The caller holds
+// loaderConstraintMutex.
 Class* admitClass(Loader& loader, Class* klass);
 
 }  // namespace moka

@@ -10,8 +10,8 @@
 namespace moka::metaspace {
 namespace {
 
-// What must stay free in one piece. A program that is refused a class can thus still run, and still fill the holes
-// that unloading leaves.
+// The memory that must stay free in one piece after each kind of operation. The margins shrink in steps, so a program
+// that has been refused a new class can still define one in a hole that unloading has left, and can still run.
 constexpr size_t kMarginAfterDefining = size_t{64} << 20;
 constexpr size_t kMarginAfterFillingHole = size_t{48} << 20;
 constexpr size_t kMarginAfterRunning = size_t{32} << 20;
@@ -23,7 +23,8 @@ size_t claimedBytes = 0;
 
 size_t usualMetadataOf(size_t fileBytes) { return 4 * fileBytes; }
 
-// A file of nothing but empty members needs most for its size, and has at most 65,535 fields and as many methods.
+// Returns an upper bound on the metadata for a class file. The worst case is a file of nothing but empty members, of
+// which it can have at most 65,535 fields and as many methods.
 size_t mostMetadataOf(size_t fileBytes) {
   return usualMetadataOf(fileBytes) + std::min(32 * fileBytes, size_t{16} << 20);
 }
@@ -60,7 +61,8 @@ bool Claim::tryTakeWithinLimits(size_t fileBytes) {
   return tryTake(most, kMarginAfterDefining) || (Arena::hasHole(fileBytes) && tryTake(most, kMarginAfterFillingHole));
 }
 
-// Classes that never unload do not count towards a collection, so a plain application has none for its metadata.
+// Only unloadable classes count towards the threshold for a collection, so an ordinary application never collects for
+// its metadata.
 bool Claim::tryTakeForClassFile(size_t fileBytes) {
   return Arena::reclaimableBytes() <= std::max(flags::MetaspaceSize, 2 * reclaimableAfterUnloading) &&
          tryTakeWithinLimits(fileBytes);

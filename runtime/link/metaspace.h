@@ -1,7 +1,8 @@
-// How much metadata there may be, and when classes are collected to make room for more.
+// Limits the memory for metadata, and runs a collection to unload classes when it is short.
 //
-// An arena cannot refuse, so every step that a program can repeat asks here first, and throws OutOfMemoryError unless
-// a margin is free in one piece. The small steps draw on that margin, and a step of any size takes a Claim beside it.
+// An allocation from an arena cannot fail gracefully. So every operation that a program can repeat asks here first, and
+// throws OutOfMemoryError unless a margin of memory is free in one piece. Small operations simply draw on that margin.
+// One that may be large takes a Claim, which reserves its size on top of the margin.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,7 @@ class Thread;
 
 namespace metaspace {
 
-// Room for one step, on which no other claim counts while this one lives.
+// A reservation of metadata memory for one operation. While it lives, other claims cannot count on that memory.
 class Claim {
  public:
   Claim() = default;
@@ -22,9 +23,11 @@ class Claim {
   Claim(const Claim&) = delete;
   Claim& operator=(const Claim&) = delete;
 
-  // For a class that a program defines. It is held to -XX:MaxMetaspaceSize. False if a collection must come first.
+  // Reserves room for a class that a program defines, within -XX:MaxMetaspaceSize. Returns false if a collection must
+  // come first.
   bool tryTakeForClassFile(size_t fileBytes);
-  // These may collect, and throw if that does not help.
+  // These reserve room for a class file, or for dispatch tables. They run a full collection if they must, and throw
+  // OutOfMemoryError if that does not help.
   Result<void> takeForClassFile(Thread& self, size_t fileBytes);
   Result<void> takeForTables(Thread& self, size_t bytes);
 
@@ -35,11 +38,13 @@ class Claim {
   size_t bytes_ = 0;
 };
 
-// For the small steps of running code: the JDK's own classes, arrays, sites, constants, profiles and stubs.
+// Whether there is room for the small allocations that running code causes: the JDK's own classes, array classes,
+// sites, constants, profiles and stubs.
 bool hasRoomToRun();
-// May collect.
+// Throws OutOfMemoryError unless hasRoomToRun(), after trying a full collection.
 Result<void> checkRoomToRun(Thread& self);
 
+// Notes how much unloadable metadata a full collection has left, which sets the threshold for the next one.
 void afterUnloading();
 
 }  // namespace metaspace

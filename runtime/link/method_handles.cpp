@@ -27,6 +27,7 @@ constexpr std::pair<std::string_view, MethodKind> kPrimitives[] = {
     {"linkToInterface", MethodKind::LinkToInterface},
 };
 
+// Reduces each type in a descriptor to Object, int, long, float, double or void, so that calls can share a primitive.
 std::string eraseDescriptor(std::string_view descriptor) {
   auto erased = [](std::string_view type) {
     BasicType basic = stackType(basicTypeOf(type[0]));
@@ -56,7 +57,7 @@ Method* makePrimitive(std::string_view name, MethodKind kind, std::string_view d
   return method;
 }
 
-// What describes a dynamic constant or call site to its bootstrap method.
+// A bootstrap method, with the arguments that describe a dynamic constant or call site to it.
 struct Bootstrap {
   Handle method;
   Handle name;
@@ -75,7 +76,8 @@ Result<Handle> boxedConstant(Thread& self, Class* from, int index) {
   return box(self, isDynamic ? basicTypeOf(from->pool->memberDescriptor(index)[0]) : value.type(), value);
 }
 
-// The entries vary in length, so the first call notes where each begins. Racing threads note the same.
+// Returns the bytes of the BootstrapMethods attribute from entry `number` on. The entries vary in length, so the first
+// call builds a table of their offsets. Racing threads build equal tables, and either may be kept.
 Bytes bootstrapEntry(Class* from, int number) {
   Bytes attribute = from->attribute("BootstrapMethods");
   if (from->bootstrapOffsets == nullptr) {
@@ -92,7 +94,7 @@ Bytes bootstrapEntry(Class* from, int number) {
 }
 
 Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
-  // A dynamic constant can be its own argument.
+  // A dynamic constant can be its own argument, so this recursion must end in a StackOverflowError.
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.os.realStackLimit) return raiseStackOverflow(self);
   const ConstantPool& pool = *from->pool;
   ByteReader in(bootstrapEntry(from, pool.first(index)));
@@ -109,8 +111,8 @@ Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
   return bootstrap;
 }
 
-// The member comes first, as a bytecode would resolve it (JVMS 5.4.3.5). As in HotSpot, a field's type may be one that
-// `from` cannot access.
+// Resolves the member of a method handle constant as a bytecode would (JVMS 5.4.3.5), and then returns its type: a
+// Class or a MethodType. As in HotSpot, a field's type may be one that `from` cannot access.
 Result<Handle> resolveMemberAndType(Thread& self, Class* from, int member, HandleKind kind) {
   std::string_view descriptor = from->pool->memberDescriptor(member);
   if (from->pool->tag(member) == PoolTag::FieldRef) {

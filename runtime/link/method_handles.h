@@ -1,4 +1,5 @@
-// Linking through the JDK's java.lang.invoke, which does all but the five primitives itself.
+// Links method handles, invokedynamic and dynamic constants, by calling the JDK's java.lang.invoke. The JDK does nearly
+// all the work. The VM supplies only five primitives: invokeBasic and the four linkTo methods.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -6,27 +7,30 @@
 
 namespace moka {
 
-// The declaration that stands for every descriptor, or null.
+// Returns the signature-polymorphic method of this name in MethodHandle or VarHandle, or null. Its one declaration
+// matches every descriptor.
 Method* findSignaturePolymorphic(Class* klass, std::string_view name);
 
-// invokeBasic or a linkTo method for this descriptor. Null for any other name.
+// Returns the Method for invokeBasic or a linkTo primitive with this descriptor, and creates it the first time. Returns
+// null for any other name.
 Method* invokePrimitive(std::string_view name, std::string_view descriptor);
 
-// A static method that takes the call's arguments, and then the appendix if there is one.
+// What the JDK links a call to: a static method that takes the call's arguments, followed by the appendix if there is
+// one.
 struct Invoker {
   Method* method = nullptr;
   Handle appendix;
 };
 
-// For the InvokeDynamic entry at `index`.
+// Runs the bootstrap method of the InvokeDynamic entry at `index`, and returns what the call site is to call.
 Result<Invoker> linkCallSite(Thread& self, Class* from, int index);
-// For the MethodRef at `index`, which names MethodHandle.invoke, invokeExact or an access method of VarHandle.
+// Links the MethodRef at `index`, which names MethodHandle.invoke, invokeExact or an access method of VarHandle.
 Result<Invoker> linkPolymorphicCall(Thread& self, Class* from, int index);
 
-// A java.lang.invoke.MethodType, all of whose classes `from` must be able to access.
+// Returns the java.lang.invoke.MethodType for a descriptor. `from` must be able to access every class in it.
 Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descriptor);
 
-// These make a new object each time.
+// These resolve a MethodHandle or Dynamic entry of the pool. They remember nothing, so each call resolves it anew.
 Result<Handle> makeMethodHandleConstant(Thread& self, Class* from, int index);
 Result<Handle> makeDynamicConstant(Thread& self, Class* from, int index);  // A primitive is boxed.
 

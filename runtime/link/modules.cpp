@@ -19,7 +19,8 @@ namespace {
 // Guards every Module and Package, and each loader's table of them.
 Mutex mutex{LockRank::Linking};
 
-// Only a named module reads others, or exports to them.
+// Kept for unloading, which must remove dead modules from these: only a named module lists those that it reads or
+// exports to.
 std::vector<Module*> namedModules;
 
 Module* addModule(Loader& loader, std::string name) {

@@ -1,4 +1,4 @@
-// Modules and packages, as the JDK defines them, and what they mean for access.
+// The modules and packages that the JDK has defined, and the access checks that follow from them.
 #pragma once
 
 #include <string>
@@ -15,7 +15,7 @@ struct Module {
   std::string version;
   std::string location;
   Loader* loader = nullptr;
-  Object** objectSlot = nullptr;  // Null while the JDK has not yet defined it.
+  Object** objectSlot = nullptr;  // The root of its java.lang.Module. Null until the JDK has defined it.
   bool isOpen = false;
   bool readsAllUnnamed = false;
   std::unordered_set<const Module*> reads;
@@ -33,30 +33,34 @@ struct Package {
   std::unordered_set<const Module*> exportedTo;
 };
 
-// None of these safepoints.
+// None of these functions reaches a safepoint.
 namespace modules {
 
-// The package of a class that is being defined. One that no module of the loader has goes to its unnamed module, or,
-// in the boot loader before the JDK has defined java.base, to java.base.
+// Returns the package for a class that is being defined, and creates it if needed. A package that is in none of the
+// loader's modules goes to its unnamed module. Before the JDK has defined java.base, the boot loader's go to java.base.
 Package* packageFor(Loader& loader, std::string_view name);
 
-// The module in which the boot loader should look for a class of this package, or empty if it has none.
+// Returns the module in which the boot loader should look for a class of this package, or an empty name if there is
+// none.
 std::string_view bootModuleOf(std::string_view packageName);
 
-// The java.lang.Module for a new mirror. Null early in the boot; such mirrors get theirs when java.base is defined.
+// Returns the java.lang.Module to store in a class's new mirror. It is null early in the boot, and those mirrors get
+// theirs when java.base is defined.
 Object* moduleObjectOf(const Class* klass);
 
-// Why the module system denies `from` access to the public class `to`, or empty if it allows it.
+// Checks that the module of `from` reads that of the public class `to`, and that the package of `to` is exported to it.
 Checked<> checkAccess(const Class* from, const Class* to);
 
-// The counterpart of a java.lang.Module, or null for a named one that is not defined.
+// Returns the Module for a java.lang.Module, or null for a named one that has not been defined.
 Module* of(Object* moduleObject);
 
-// Returns why the module cannot be defined, or empty. Package names have slashes.
+// Defines a module with its packages, whose names have slashes. Fails if the loader already has the module or one of
+// the packages.
 Checked<> define(Object* moduleObject, Module description, const std::vector<std::string>& packageNames);
 void setBootUnnamedModule(Object* moduleObject);
 
-// A null `to` stands for all unnamed modules. addExport and exportToAll fail if `from` has no such package.
+// These let `from` read a module, or export one of its packages. A null `to` stands for all unnamed modules. The
+// exports return false if `from` has no such package.
 void addRead(Module& from, Module* to);
 bool addExport(Module& from, std::string_view packageName, Module* to);
 bool exportToAll(Module& from, std::string_view packageName);

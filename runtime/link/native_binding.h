@@ -14,16 +14,17 @@
 
 namespace moka {
 
-// Binds the methods of a boot class that have this name and, unless it is empty, this descriptor. With a descriptor,
-// it also replaces a method that has bytecode. All binding is done before the first class is loaded.
+// Registers the invoker for the native methods of a boot class that have this name and, unless it is empty, this
+// descriptor. With a descriptor, it also replaces a method that has bytecode. All binding is done before the first
+// class is loaded.
 void bindNativeInvoker(std::string_view className, std::string_view name, std::string_view descriptor,
                        NativeInvoker invoker);
 
 // Gives each native method of a new class its invoker.
 void attachNatives(Class* klass);
 
-// The invoker of every method that is not bound here. It finds the JNI function at the first call, unless
-// Method::jniFunction is set. The library sets this.
+// The invoker for every native method that is not bound here, which calls it through JNI. library::install() sets it,
+// since JNI lies in a higher layer.
 inline NativeInvoker jniInvoker;
 
 namespace typed_call {
@@ -37,6 +38,7 @@ T fromSlot(Slot* slot) {
   }
 }
 
+// Calls a typed function with its arguments read from the interpreter's slots, of which a long or double takes two.
 template <auto Function, typename R, typename... Args, size_t... I>
 uint64_t invokeOnSlots(Thread& self, [[maybe_unused]] Slot* arguments, R (* /*deduced*/)(Thread&, Args...),
                        std::index_sequence<I...> /*deduced*/) {
@@ -55,6 +57,7 @@ constexpr auto indicesOf(R (* /*deduced*/)(Thread&, Args...)) {
 
 }  // namespace typed_call
 
+// Binds a typed C++ function, as bindNativeInvoker() does an invoker.
 template <auto Function>
 void bindNative(std::string_view className, std::string_view name, std::string_view descriptor = {}) {
   bindNativeInvoker(className, name, descriptor, [](Thread& self, Method& /*method*/, Slot* arguments) {

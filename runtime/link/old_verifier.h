@@ -7,7 +7,7 @@
 
 namespace moka {
 
-// May load classes. Throws VerifyError or ClassFormatError.
+// Verifies the class with libverify, which may load other classes. Throws VerifyError or ClassFormatError.
 Result<void> runLibverify(Thread& self, Class* klass);
 
 }  // namespace moka

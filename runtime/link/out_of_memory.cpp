@@ -22,7 +22,8 @@ void reportOutOfMemory(std::string_view message) {
   Thread& self = *Thread::current();
   if (wasReported.exchange(true)) {
     if (!endsProcess) return;
-    // The program must not see this error and exit in its own way, while the first thread is still writing files.
+    // Another thread is already ending the process, so block for ever. Otherwise the program could catch this error and
+    // exit in its own way, while that thread is still writing files.
     SafeScope safe(self);
     for (;;) pause();
   }

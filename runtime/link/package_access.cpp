@@ -8,7 +8,8 @@
 namespace moka {
 namespace {
 
-// A security manager's own code resolves classes while it answers, and asking it about those would never end.
+// Set while this thread is calling the security manager. Its code resolves classes too, and checking those would
+// recurse for ever.
 thread_local bool isInsideCheck = false;
 
 bool needsCheck(const Loader& loader) {

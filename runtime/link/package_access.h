@@ -1,4 +1,4 @@
-// A security manager may keep code from naming the classes of a package, such as sun.misc.
+// The check by which a security manager keeps code from naming the classes of certain packages, such as sun.misc.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -6,9 +6,10 @@
 
 namespace moka {
 
-// Throws SecurityException if code of the protection domain may not have `klass` from `loader`.
+// Throws SecurityException if code of this protection domain may not use `klass` through `loader`. Does nothing if
+// there is no security manager.
 Result<void> checkPackageAccess(Thread& self, Loader& loader, Handle domain, Class* klass);
-// The same for the domain of `from`, which may be null.
+// The same check for the protection domain of `from`. Does nothing if `from` is null.
 Result<void> checkPackageAccess(Thread& self, Loader& loader, Class* from, Class* klass);
 
 }  // namespace moka

@@ -45,7 +45,8 @@ Result<Class*> resolveType(Thread& self, Class* from, std::string_view descripto
   return requireAccess(self, from, MOKA_TRY(loadType(self, *from->loader, descriptor)));
 }
 
-// Depth first, the interfaces before the superclass. Exponentially many paths may lead to one interface.
+// Searches depth first, and a class's interfaces before its superclass. Each interface is searched only once, because
+// exponentially many paths may lead to it.
 Field* lookupField(Class* klass, std::string_view name, std::string_view descriptor) {
   std::vector<Class*> pending;
   std::unordered_set<Class*> searched;

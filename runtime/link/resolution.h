@@ -6,25 +6,27 @@
 
 namespace moka {
 
-// By an index into the pool of `from`. A failure is remembered, and thrown again.
+// These resolve the entry at `index` in the pool of `from`, and remember the result there. A class that fails to
+// resolve is remembered too, and throws the same error again.
 Result<Class*> resolveClass(Thread& self, Class* from, int index);
 Result<Field*> resolveField(Thread& self, Class* from, int index);
 Result<Method*> resolveMethod(Thread& self, Class* from, int index);
 
-// The class of a field descriptor, or of V, which `from` must be able to access.
+// Loads the class for a field descriptor or "V", and checks that `from` may access it.
 Result<Class*> resolveType(Thread& self, Class* from, std::string_view descriptor);
 
-// By name, with the errors of resolution. A null `from` skips the access checks. For invokeBasic and linkTo*, the
-// result is the primitive for that descriptor.
+// These resolve a member of `klass` by name, and throw the errors of resolution. A null `from` skips the access checks.
+// For invokeBasic and the linkTo methods, the result is the primitive for that descriptor.
 Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string_view name,
                             std::string_view descriptor);
 Result<Method*> resolveMethod(Thread& self, Class* from, Class* klass, std::string_view name,
                               std::string_view descriptor);
 
-// What invokespecial in `from` runs, or a handle of that kind, when it names `klass` and has resolved to `method`.
+// Returns the method that an invokespecial in `from` runs, given that it names `klass` and has resolved to `method`. A
+// method handle of that kind selects likewise.
 Result<Method*> resolveSpecial(Thread& self, Class* from, Class* klass, Method* method);
 
-// The searches alone, through superclasses and interfaces. They return null if nothing is found.
+// These only search a class, its superclasses and its interfaces, with no checks. They return null if nothing is found.
 Field* lookupField(Class* klass, std::string_view name, std::string_view descriptor);
 Method* lookupMethod(Class* klass, std::string_view name, std::string_view descriptor);
 

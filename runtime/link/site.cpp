@@ -132,6 +132,7 @@ Result<Resolved> linkType(Thread& self, Class* from, Instruction instruction) {
   return target;
 }
 
+// Copies what linking found into the site, and marks it Linked. If another thread was faster, its result stays.
 void publish(Class* from, Instruction instruction, const Resolved& target, Site& site) {
   std::lock_guard lock(publicationMutex);
   if (site.state != SiteState::Unlinked) return;
@@ -149,7 +150,7 @@ void publish(Class* from, Instruction instruction, const Resolved& target, Site&
     site.checksReceiver = target.checksReceiver;
     site.isInterfaceCall = instruction.opcode() == Bytecode::invokeinterface;
     site.argumentSlots = method->argumentSlots - (target.appendix ? 1 : 0);
-    from->group->dependOn(method->holder);  // An invoker is in a hidden class.
+    from->group->dependOn(method->holder);  // The JDK's invokers are in hidden classes, which could be unloaded.
     if (target.appendix) site.root = from->group->roots.add(target.appendix.get());
     if (target.dispatch == Dispatch::Virtual) site.offset = Class::vtableOffset(method->tableIndex);
     if (target.dispatch == Dispatch::Interface) site.offset = method->tableIndex * sizeof(Low<Method>);

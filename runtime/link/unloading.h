@@ -1,8 +1,8 @@
-// Unloading classes (JLS 12.7), which only a full collection does. A young one takes all their roots as strong.
+// Unloads classes (JLS 12.7). Only a full collection does so, and a young one treats all classes' roots as strong.
 //
-// A group of classes lives while one of these does: its loader, a mirror, an instance, a Throwable with one of its
-// methods in the backtrace, a frame, or a compilation. So C++ that holds a Class* or Method* across a safepoint with
-// none of these needs keepLoaded().
+// A group of classes stays loaded while any of these refers to it: its loader, a mirror, an instance, a Throwable with
+// one of its methods in the backtrace, a frame, or a compilation. C++ that holds a Class* or Method* across a safepoint
+// without one of these must call keepLoaded().
 #pragma once
 
 #include <vector>
@@ -13,21 +13,25 @@ namespace moka {
 
 class CodeReferences;
 
-// The classes' part in one marking of the whole heap.
+// Finds the live classes during the marking of a full collection. The collector reports objects to it, and marks from
+// the roots of each group that it reaches.
 class ClassTracer {
  public:
   using IsMarked = bool (*)(const void* marks, const Object* object);
 
   explicit ClassTracer(const WorldStopped& world);
 
-  // For each marked object whose class has `leadsToClasses`. True if other instances of its class can add nothing.
+  // Marks the groups that an object keeps loaded. The collector calls it for each marked object whose class has
+  // `leadsToClasses`. Returns true if other instances of that class need not be reported, as they would reach nothing
+  // new.
   bool trace(Object* object);
 
-  // The collector goes on marking from these until there are none.
+  // Whether groups have been reached whose roots are not yet visited. The collector marks from them until none is left.
   bool hasNewRoots() const { return !newGroups_.empty() || !newSlots_.empty(); }
   void visitNewRoots(RootVisitor& visitor);
 
-  // After marking, and before anything moves. Frees the classes that were not reached, and the code that has to go.
+  // Frees the classes that were not reached, and the compiled code that is obsolete or refers to something dead. Call
+  // it after marking, and before any object moves.
   void finish(IsMarked isMarked, const void* marks);
 
  private:
@@ -39,7 +43,7 @@ class ClassTracer {
   std::vector<Object**> newSlots_;
 };
 
-// Of classes with a class file.
+// The number of classes unloaded so far, not counting array classes.
 size_t unloadedClassCount();
 
 }  // namespace moka

@@ -12,9 +12,11 @@
 namespace moka {
 namespace {
 
-// A class of exactly this version that fails the type checker gets a second try by inference.
+// Older class files are verified by type inference, in libverify. So is a file of exactly this version that fails the
+// type checker.
 constexpr int kFirstVersionWithStackMaps = 50;
 
+// Answers the verifier's questions about other classes, by loading them.
 class LoadedClasses final : public ClassQuestions {
  public:
   LoadedClasses(Thread& self, Class* klass) : self_(self), klass_(klass), ownName_(nameForVerifiers(klass)) {}
@@ -45,7 +47,8 @@ class LoadedClasses final : public ClassQuestions {
   }
 
  private:
-  // No loader knows a hidden class by its name.
+  // Loads a class for the verifier. The class being verified is recognised first, since no loader can find a hidden
+  // class by name.
   Result<Class*> load(std::string_view name) {
     return name == ownName_ ? klass_ : loadClass(self_, *klass_->loader, name);
   }
@@ -63,7 +66,8 @@ Verdict checkTypes(Thread& self, Class* klass) {
   return verifyClass(input, questions);
 }
 
-// Subroutines may be nested too deeply for the collector's analysis, which must not fail later.
+// Verifies with libverify, and then rejects subroutines that are nested too deeply for the liveness analysis. The
+// collector runs that analysis later, when it can no longer fail.
 Result<void> verifyByInference(Thread& self, Class* klass) {
   MOKA_TRY(runLibverify(self, klass));
   for (Method& method : klass->methods) {
@@ -74,8 +78,9 @@ Result<void> verifyByInference(Thread& self, Class* klass) {
   return {};
 }
 
-// The collector's analysis of a method has a row of bits for each instruction, and merges it into each handler that
-// covers the instruction. It runs in a pause, where nothing can be thrown.
+// Rejects a method for which the liveness analysis would take too long. The analysis has a row of bits for each
+// instruction, and merges it into each handler that covers the instruction. It runs in a collection's pause, where
+// nothing can be thrown, so the limit is checked here.
 Result<void> checkSizesForLiveness(Thread& self, Class* klass) {
   constexpr uint64_t kMaxSlotVisits = uint64_t{1} << 30;
   constexpr uint64_t kOverheadInSlots = 32;

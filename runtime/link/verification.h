@@ -9,11 +9,12 @@ namespace moka {
 // Whether the flags ask for this loader's classes to be checked.
 bool verifiesClassesOf(const Loader& loader);
 
-// What the verifiers call the class. That of a hidden class has a dot, so no class file can spell it: only the pool's
-// this_class stands for it, while the same text elsewhere names the loader's ordinary class.
+// Returns the name by which the verifiers know the class. A hidden class's has a dot in it, which no class file can
+// spell. So only the pool's this_class stands for the hidden class, and its name elsewhere means the loader's ordinary
+// class.
 std::string nameForVerifiers(const Class* klass);
 
-// May load classes. Throws VerifyError or ClassFormatError.
+// Verifies the class if the flags ask for that, which may load other classes. Throws VerifyError or ClassFormatError.
 Result<void> verify(Thread& self, Class* klass);
 
 }  // namespace moka

@@ -1,4 +1,5 @@
-// The listings side by side. Choosing a line marks what comes from the same bytecode in all of them.
+// Shows a compilation's bytecode, IR, LLVM IR and assembly side by side. Clicking a line highlights, in every listing,
+// the lines that come from the same bytecode.
 
 class CodeView {
   static ROW_HEIGHT = 17;
@@ -50,7 +51,7 @@ class CodeView {
     this.showPass(byId('pass').selectedIndex);
   }
 
-  // Opens at the hottest instruction, after the last pass.
+  // Loads a compilation's listings, and selects the last pass and the most sampled position.
   load(compilation) {
     Object.assign(this, {compilation, dump: new Dump(compilation)});
     for (const pane of ['bytecode', 'llvm', 'assembly']) this.lists[pane].show(this.dump[pane]);
@@ -75,7 +76,7 @@ class CodeView {
     this.choose(this.position);
   }
 
-  // Shows a change that the pass made: one at the chosen position, or else the first.
+  // Shows the IR after a pass, and scrolls to a change that it made: one at the chosen position, or else the first.
   stepTo(index) {
     this.showPass(index);
     const rows = this.lists.ir.items;
@@ -95,7 +96,7 @@ class CodeView {
     for (const {shape, arrows} of this.blocks.filter(isChosen)) for (const part of [shape, ...arrows]) part.classList.add('chosen');
   }
 
-  // The pane in which it was chosen stays where it is.
+  // Highlights a position in every listing, and scrolls each to it, except for `source`, the pane that was clicked.
   choose(position, source) {
     this.position = position;
     const chain = [];

@@ -1,4 +1,4 @@
-// The tables of what a compilation decided, and of how its code was left.
+// The tables of a compilation's inlining decisions and allocations, and of a method's deoptimisations.
 
 const FATES = {
   scalar: ['good', 'replaced by its fields'],
@@ -7,7 +7,7 @@ const FATES = {
   heap: ['bad', 'made in the heap'],
 };
 
-// A row is its cells, and optionally the id of the position that it leads to.
+// Builds a table. Each row has its cells, and may have the id of a position, which a click passes to `open`.
 function table(headings, rows, whenEmpty, open) {
   if (rows.length === 0) return element('p', 'note', whenEmpty);
   const body = element('tbody');
@@ -39,7 +39,7 @@ function allocationTable(compilation, open) {
   return table(['Class', 'Allocated in', 'Fate', 'Reason'], rows, whenEmpty, open);
 }
 
-// Of all the method's code, with equal ones counted together.
+// Builds the table of deoptimisations over all of a method's compilations. Equal ones share a row, with a count.
 function exitTable(method) {
   const rows = new Map();
   for (const exit of method.compilations.flatMap((compilation) => compilation.exits)) {

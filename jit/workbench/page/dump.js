@@ -1,4 +1,5 @@
-// One compilation's listings, as rows that each have a position: a bytecode, with the calls that it was inlined through.
+// Reads one compilation's listings into rows. Each row has a position, which is a bytecode together with the chain of
+// calls through which it was inlined.
 
 const SUCCESSORS = / ->((?: b\d+(?:=\S+)?)+)$/;
 
@@ -22,7 +23,8 @@ class Dump {
     for (const frame of this.rootFrames.values()) this.listFrame(frame, 0);
   }
 
-  // The frontend may come by one bytecode several times, and these become one position.
+  // Builds the tree of positions and inlined frames. The frontend may parse one bytecode several times, and those
+  // positions are merged into one.
   linkPositions() {
     this.rootFrames = new Map();
     this.positions = [null];
@@ -48,7 +50,8 @@ class Dump {
     }
   }
 
-  // The later lines, marked where they are new or changed, with the removed ones after the node that they followed.
+  // Compares two listings of the IR. Returns the later one with its added and changed lines marked, and with each
+  // removed line inserted after the node that it used to follow.
   static compare(before, after) {
     const nodesOf = (lines) => new Map(lines.filter(({node}) => node >= 0).map((line) => [line.node, line]));
     const [old, present] = [nodesOf(before), nodesOf(after)];
@@ -60,7 +63,7 @@ class Dump {
       else removedAfter.set(survivor, [line]);
     }
     const removed = (key) => (removedAfter.get(key) ?? []).map((line) => ({...line, style: 'removed'}));
-    const meaning = ({text}) => text.replace(SUCCESSORS, ''); // Blocks are renumbered all the time.
+    const meaning = ({text}) => text.replace(SUCCESSORS, '');  // Ignores successors, since passes renumber the blocks.
     return after.flatMap((line, index) => {
       if (line.node < 0) return index === 0 ? [line, ...removed(null)] : [line];
       const earlier = old.get(line.node);

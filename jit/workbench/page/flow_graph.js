@@ -1,4 +1,5 @@
-// Draws a listing's blocks in layers, each below all that lead forward to it.
+// Draws a listing's control-flow graph. Blocks are placed in layers, each below all its predecessors except those that
+// reach it by a back edge.
 
 const BLOCK = {width: 104, height: 34, columnGap: 22, layerGap: 30, margin: 70};
 
@@ -9,7 +10,8 @@ function svgElement(tag, attributes, ...children) {
   return node;
 }
 
-// Blocks are listed in reverse postorder, so an edge to an earlier one closes a loop.
+// Splits a listing into blocks, and gives each its edges and its layer. Blocks are listed in reverse postorder, so an
+// edge to an earlier block is a back edge.
 function blocksOf(lines) {
   const blocks = [];
   for (const line of lines) {
@@ -29,7 +31,7 @@ function blocksOf(lines) {
   return blocks;
 }
 
-// Each block goes as near as it can to below its sources.
+// Gives each block its coordinates, as nearly below its predecessors as there is room for. Returns the picture's size.
 function layOut(blocks) {
   const pitch = BLOCK.width + BLOCK.columnGap;
   const layers = [];
@@ -54,7 +56,7 @@ function drawEdge(from, {to, share}) {
   let path = `M${from.x},${bottom} C${from.x},${bottom + 16} ${to.x},${to.y - 16} ${to.x},${to.y}`;
   const kind = to.id <= from.id ? 'back' : to.layer > from.layer + 1 ? 'long' : '';
   if (kind) {
-    // Around the blocks between: back edges on the right, and the others on the left.
+    // Route the edge around the blocks in between: back edges on the right, and the others on the left.
     const sign = kind === 'back' ? 1 : -1;
     const outside = sign * (Math.max(sign * from.x, sign * to.x) + side + BLOCK.margin);
     path = `M${from.x + sign * side},${from.y + middle + 5} C${outside},${from.y + middle} ${outside},${to.y + middle} ` +

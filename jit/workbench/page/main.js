@@ -1,4 +1,4 @@
-// The list of methods, and what is shown of the chosen one.
+// The page's entry point: the searchable list of methods, and the views of the chosen compilation.
 
 const chosen = {compilation: null, view: 'code'};
 const codeView = new CodeView();

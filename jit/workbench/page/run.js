@@ -1,4 +1,4 @@
-// The run as a whole: its methods, their compilations, and where the CPU time went.
+// Reads the data of the whole run into methods and compilations, and shows the overview of where the CPU time went.
 
 const run = readJson('run');
 const events = readJson('events');
@@ -22,7 +22,8 @@ for (const details of run.compilations.sort((a, b) => a.id - b.id)) {
 }
 for (const [id, compilation] of compilations) if (!compilation.exits) compilations.delete(id);
 
-// A trap is followed by the deoptimisation that it causes, and the two are shown as one.
+// The times that a frame left compiled code. A trap is followed by the deoptimisation that it causes, and the two count
+// as one exit.
 const exits = [];
 for (const event of events) {
   const compilation = compilations.get(event.id);

@@ -1,4 +1,4 @@
-// Compilations by level, deoptimisations and pauses over time.
+// Draws the timeline: one lane of compilations for each level, one of deoptimisations and one of pauses.
 
 class Timeline {
   static LABEL_WIDTH = 110;

@@ -1,4 +1,4 @@
-// Elements and lists. Names reach the page only as text nodes, never as markup.
+// Small helpers for building the page. The program's names reach the page only as text nodes, never as markup.
 
 const byId = (id) => document.getElementById(id);
 const readJson = (id) => JSON.parse(byId(id).textContent);
@@ -20,7 +20,7 @@ function dot(color) {
   return node;
 }
 
-// Only the rows in view exist, so a list of any length is quick.
+// A scrolling list that creates elements only for the rows in view, so that it is quick at any length.
 class List {
   constructor(id, rowHeight, makeRow) {
     Object.assign(this, {box: byId(id), rowHeight, makeRow, items: []});

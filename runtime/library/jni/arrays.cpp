@@ -1,4 +1,4 @@
-// Arrays and direct buffers from C.
+// The JNI functions for arrays and direct buffers.
 #include <cstdlib>
 #include <cstring>
 
@@ -56,7 +56,7 @@ Result<void> setRegion(Thread& self, Handle array, jsize start, jsize count, con
   return {};
 }
 
-// Converts to a pointer to any type of element.
+// The result of Get<Type>ArrayElements. It converts to a pointer of any element type, so one function serves all types.
 struct ElementsCopy {
   void* start = nullptr;
 
@@ -80,7 +80,8 @@ void releaseElements(Thread& /*self*/, Handle array, void* copy, jint mode) {
   if (mode != JNI_COMMIT) std::free(copy);
 }
 
-// A thread stays Running throughout a critical region, so no collection can begin and move the array.
+// Returns a pointer to the array's own elements. The thread stays Running until the critical region ends, so no
+// collection can begin and move the array.
 void* getCritical(JNIEnv* env, jarray array, jboolean* isCopy) {
   Thread& self = threadOf(env);
   if (self.jni.criticalRegions == 0) becomeRunning(self);

@@ -1,4 +1,4 @@
-// Calls from C into Java.
+// The JNI functions that call Java methods and constructors.
 #include <alloca.h>
 
 #include <cstdarg>
@@ -24,7 +24,7 @@ Result<Method*> getMethodId(Thread& self, Class* klass, std::string_view name, s
   return method;
 }
 
-// The arguments that C passes after the method: an array of jvalue, or a va_list.
+// Reads the arguments that C passes after the method id, from an array of jvalue or a va_list, and makes the call.
 class ArgumentReader {
  public:
   ArgumentReader(const jvalue* array) : array_(array) {}
@@ -83,7 +83,8 @@ struct VariadicList {
   ~VariadicList() { va_end(list); }
 };
 
-// Fills the three forms of a call, whose parameters before the method are `Leading`.
+// Generates the three forms that JNI has of each call: variadic, with a va_list, and with an array. `Leading` are the
+// types of the parameters before the method id.
 template <auto Function, typename... Leading>
 struct CallForms {
   template <typename C>

@@ -1,4 +1,4 @@
-// Classes, reflection and the registration of native methods from C.
+// The JNI functions for classes, reflection and the registration of native methods.
 #include "runtime/code/frame.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/members.h"
@@ -6,7 +6,8 @@
 namespace moka::jni {
 namespace {
 
-// That of the calling native method; in JNI_OnLoad, that of the class which loads the library.
+// Returns the loader that FindClass searches: that of the calling native method's class, or in JNI_OnLoad that of the
+// class which is loading the library. With no Java frame, it is the system class loader.
 Result<Loader*> contextLoader(Thread& self) {
   JavaFrames frames(self);
   if (frames.atEnd()) {

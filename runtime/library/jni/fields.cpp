@@ -1,4 +1,4 @@
-// Field access from C.
+// The JNI functions that find, read and write fields.
 #include "runtime/heap/values.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/link/resolution.h"
@@ -6,7 +6,8 @@
 namespace moka::jni {
 namespace {
 
-// Unlike resolution, this passes over a field of the other kind.
+// Searches a class and its supertypes for a static field, or for an instance field. Unlike resolution, it skips a field
+// of the other kind and searches on.
 Field* lookupOfKind(Class* klass, std::string_view name, std::string_view descriptor, bool isStatic) {
   for (; klass != nullptr; klass = klass->super) {
     Field* own = klass->findField(name, descriptor);

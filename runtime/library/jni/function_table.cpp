@@ -27,7 +27,8 @@ jint throwNew(Thread& self, Class* klass, const char* message) {
 Object* exceptionOccurred(Thread& self) { return self.pendingException; }
 void exceptionClear(Thread& self) { self.pendingException = nullptr; }
 
-// A collection may change the pointer meanwhile, but never to or from null.
+// Needs no change of thread state. A collection may move the exception meanwhile, but never changes whether there is
+// one.
 jboolean exceptionCheck(JNIEnv* env) { return threadOf(env).hasException(); }
 
 void exceptionDescribe(Thread& self) {

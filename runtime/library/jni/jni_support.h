@@ -7,7 +7,7 @@ namespace moka::jni {
 
 const JNINativeInterface_* functionTable();
 
-// Each fills in its part of the table.
+// Each of these fills in its file's part of the JNI function table.
 void addArrayFunctions(JNINativeInterface_& table);
 void addCallFunctions(JNINativeInterface_& table);
 void addClassFunctions(JNINativeInterface_& table);
@@ -15,7 +15,9 @@ void addFieldFunctions(JNINativeInterface_& table);
 void addReferenceFunctions(JNINativeInterface_& table);
 void addStringFunctions(JNINativeInterface_& table);
 
+// Loads the JDK's libjava, in which the boot classes' native methods are looked up first.
 Checked<> loadLibjava(const std::string& path);
+// Calls a native method's C function through JNI, and looks the function up at the first call.
 uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments);
 
 bool isSupportedVersion(jint version);

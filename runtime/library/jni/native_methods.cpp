@@ -11,6 +11,7 @@ namespace {
 
 void* libjava;
 
+// Escapes a name for use in a C symbol, as the JNI specification prescribes.
 std::string mangle(std::string_view text) {
   std::string mangled;
   for (char16_t c : decodeUtf8(text)) {
@@ -29,7 +30,7 @@ std::string mangle(std::string_view text) {
   return mangled;
 }
 
-// Among the libraries that Java code has loaded for this class loader.
+// Looks a symbol up in the libraries that Java code has loaded for this class loader. Returns null if none has it.
 Result<void*> findLoadedSymbol(Thread& self, Loader& loader, const std::string& symbol) {
   Handle name = MOKA_TRY(newString(self, symbol));
   Value address = MOKA_TRY(callStatic(self, classes.ClassLoader, "findNative",
@@ -42,7 +43,7 @@ Result<void*> findFunction(Thread& self, Method& method) {
   std::string shortName = "Java_" + mangle(method.holder->name) + "_" + mangle(method.name);
   std::string longName = shortName + "__" + mangle(method.descriptor.substr(1, method.descriptor.find(')') - 1));
   if (loader.isBoot()) {
-    SafeScope safe(self);  // dlsym waits for any thread that is loading a library.
+    SafeScope safe(self);  // dlsym blocks while another thread is loading a library.
     for (const std::string* symbol : {&shortName, &longName}) {
       if (void* function = dlsym(libjava, symbol->c_str())) return function;
     }
@@ -53,6 +54,7 @@ Result<void*> findFunction(Thread& self, Method& method) {
   return raise(self, Error::UnsatisfiedLink, "'{}'", method.externalName());
 }
 
+// Finds the method's C function, unless RegisterNatives has set one, and the stub that calls it.
 Result<void> bind(Thread& self, Method& method) {
   if (method.jniFunction == nullptr) method.jniFunction = MOKA_TRY(findFunction(self, method));
   if (!method.holder->loader->isBoot()) moveFencesToStops(self);
@@ -83,8 +85,8 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
   {
     SafeScope safe(self);
     result = stub(&self.jni, first, arguments, function);
-    // The ABI forbids a C function to leave the mode changed, but some do, if only by loading a library that was built
-    // with -ffast-math.
+    // Restore the floating-point mode. The ABI forbids a C function to leave it changed, but some do, if only by
+    // loading a library that was built with -ffast-math.
     resetFloatMode();
   }
   self.jni.localFrames.resize(outerFrames);

@@ -1,4 +1,5 @@
-// Local, global and weak references. Each is the address of a root.
+// The JNI functions for local, global and weak references. A jobject is the address of a root slot that holds the
+// object.
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/object/roots.h"
 
@@ -32,7 +33,8 @@ void deleteGlobal(Thread& /*self*/, Handle reference) {
 
 Handle newLocal(Thread& /*self*/, Handle object) { return object; }
 
-// An argument of the native method is no handle, and stays until the method returns.
+// Frees a local reference's handle. The arguments of a native method are stack slots rather than handles, so deleting
+// one does nothing.
 void deleteLocal(JNIEnv* env, jobject reference) {
   Thread& self = threadOf(env);
   Object** slot = handleOf(reference).slot();
@@ -41,7 +43,7 @@ void deleteLocal(JNIEnv* env, jobject reference) {
   self.handles.clear(slot, frameStart(self));
 }
 
-// The handles grow as they are needed.
+// Reserves nothing, because the area for handles grows on demand.
 jint ensureCapacity(Thread& /*self*/, jint capacity) { return capacity >= 0 ? JNI_OK : JNI_ERR; }
 
 jint pushFrame(Thread& self, jint capacity) {
@@ -74,7 +76,8 @@ jobjectRefType referenceType(Thread& self, Handle reference) {
 
 jobject newLocalReference(Thread& self, Object* object) {
   if (object == nullptr) return nullptr;
-  // A loop that deletes its references in any order leaves gaps; filling them bounds the frame.
+  // Reuse a deleted reference's slot if there is one, so that a loop which deletes its references in any order does not
+  // grow the frame.
   Object** gap = self.handles.takeCleared(frameStart(self));
   if (gap == nullptr) return reinterpret_cast<jobject>(self.handle(object).slot());
   *gap = object;

@@ -1,4 +1,4 @@
-// Strings from C, which always gets a copy of their characters.
+// The JNI functions for strings. C always gets a copy of the characters.
 #include <algorithm>
 
 #include "runtime/library/jni/jni_support.h"
@@ -14,7 +14,8 @@ Result<Handle> newFromUtf(Thread& self, const char* text) { return text != nullp
 
 jsize getLength(Thread& /*self*/, Handle string) { return stringLength(string.get()); }
 
-// Passes the string's characters, as Latin-1 bytes or as UTF-16. `use` must not reach a safepoint.
+// Calls `use` with a span of the string's characters, as Latin-1 bytes or as UTF-16. The span points into the heap, so
+// `use` must not reach a safepoint.
 template <typename Use>
 auto withChars(Handle string, Use use) {
   NoSafepointScope charsStay;
@@ -25,7 +26,7 @@ auto withChars(Handle string, Use use) {
                   : use(std::span(value->elements<char16_t>(), length));
 }
 
-// In pieces, so that a long string needs no memory in proportion.
+// Encodes the string as modified UTF-8, and passes it to `use` in pieces, so that a long string needs no large buffer.
 template <typename Use>
 void forEachUtfPiece(Handle string, Use use) {
   constexpr size_t kPieceLength = 4096;
@@ -49,7 +50,7 @@ jsize getUtfLength(Thread& /*self*/, Handle string) {
   return static_cast<jsize>(std::min<size_t>(utfLengthOf(string), INT32_MAX));
 }
 
-// With a zero after the last character.
+// Allocates room for `length` characters and a terminating zero.
 template <typename Char>
 Result<Char*> allocateCopy(Thread& self, size_t length, jboolean* isCopy) {
   auto* copy = new (std::nothrow) Char[length + 1];
@@ -92,7 +93,7 @@ Result<void> getRegion(Thread& self, Handle string, jsize start, jsize count, jc
   return {};
 }
 
-// The JDK relies on the terminating zero, which the specification does not promise.
+// Also writes a terminating zero. The specification does not promise one, but the JDK relies on it.
 Result<void> getUtfRegion(Thread& self, Handle string, jsize start, jsize count, char* buffer) {
   std::string region = encodeUtf8(MOKA_TRY(regionOf(self, string, start, count)));
   if (buffer != nullptr) *std::copy(region.begin(), region.end(), buffer) = 0;

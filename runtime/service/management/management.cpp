@@ -1,5 +1,5 @@
-// JVM_GetManagement, and the counters and switches that the JDK reads by number. A function that is not written
-// throws UnsupportedOperationException with its name, and a counter that is not kept reads as -1.
+// JVM_GetManagement, and the counters and switches that the JDK reads by number. A function that Moka does not
+// implement throws UnsupportedOperationException with its name, and a counter that it does not keep reads as -1.
 #include "runtime/service/management/management.h"
 
 #include <unistd.h>
@@ -57,7 +57,7 @@ enum class Switch : jint {
   ThreadAllocatedMemory = 25
 };
 
-// Both are always measured; the JDK hides the figures while they are switched off.
+// CPU time and allocated memory are always measured. These switches only tell the JDK whether to show the figures.
 std::atomic<bool> showsCpuTime = true;
 std::atomic<bool> showsAllocatedMemory = true;
 
@@ -83,7 +83,7 @@ int64_t compilerNanos(Thread& self) {
   return nanos;
 }
 
-// Fills as much of the two arrays as there are threads for, and returns how much that is.
+// Stores the name and CPU time of each internal thread, as far as the arrays have room. Returns how many it stored.
 Result<jint> getInternalThreadTimes(Thread& self, Handle names, Handle times) {
   if (!names || !times) return raise(self, Error::NullPointer);
   jint count = 0;

@@ -1,4 +1,4 @@
-// What the parts of java.lang.management share.
+// What the files that implement java.lang.management share: chiefly the table of functions that the JDK calls.
 #pragma once
 
 #include <array>
@@ -39,11 +39,13 @@ struct FunctionTable {
   }
 };
 
+// Each of these fills in its file's part of the table.
 void addFlagFunctions(FunctionTable& table);
 void addMemoryFunctions(FunctionTable& table);
 void addThreadFunctions(FunctionTable& table);
 
-// For a GarbageCollectorMXBean; for null, the sum over all of them.
+// Returns the number and time of the collections of a GarbageCollectorMXBean, or their sum over all collectors for
+// null.
 CollectionCount collectionsOf(Thread& self, Handle bean);
 
 void resetPeakUsage(Thread& self, Handle pool);
@@ -52,9 +54,10 @@ struct InternalThread {
   std::string name;
   int64_t cpuNanos;
 };
-std::vector<InternalThread> internalThreads(Thread& self);  // Those of the compilers.
+std::vector<InternalThread> internalThreads(Thread& self);  // The compiler threads.
 
 int64_t liveDaemonCount(Thread& self);
+// Zeroes every thread's time spent blocked and waiting, and keeps the counts.
 void resetWaitTimes(Thread& self);
 
 }  // namespace moka::library::management

@@ -1,4 +1,5 @@
-// A bean is made once, since it holds listeners and thresholds, and is known by its name.
+// The beans for memory pools and memory managers. Each bean is created only once, since it holds listeners and
+// thresholds. The VM tells which pool or manager a bean stands for by its name.
 #include "runtime/service/management/memory_beans.h"
 
 #include <algorithm>
@@ -46,7 +47,7 @@ Result<Value> newPool(Thread& self, int pool) {
   Class* factory = MOKA_TRY(bootClass(self, kFactory));
   Handle name = MOKA_TRY(newString(self, poolName(pool)));
   bool isHeap = pool < kHeapPoolCount;
-  // A threshold of zero is switched off, and one below zero is not offered.
+  // The last two arguments are the usage and collection thresholds: 0 means switched off, and -1 not supported.
   return callStatic(self, factory, "createMemoryPool", "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;",
                     {name, isHeap, pool >= kOldPool ? 0 : kUndefined, isHeap ? 0 : kUndefined});
 }
@@ -58,7 +59,7 @@ Result<Value> newManager(Thread& self, int manager) {
     return callStatic(self, factory, "createMemoryManager",
                       "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;", {name});
   }
-  // The richer bean exists only if the module jdk.management does.
+  // Use the extended bean if it exists, which it does only with the module jdk.management.
   Class* richer = MOKA_TRY(findClass(self, Loader::boot(), "com/sun/management/internal/GarbageCollectorExtImpl"));
   return callStatic(self, richer != nullptr ? richer : factory, "createGarbageCollector",
                     "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;",
@@ -73,7 +74,7 @@ Result<Handle> beanAt(Thread& self, std::atomic<Object**>* beans, int index, Res
   return Handle(beans[index].load());
 }
 
-// Those of one manager, or for null all.
+// Returns the beans of the pools that a manager manages, or of all pools for null.
 Result<Handle> getPools(Thread& self, Handle manager) {
   std::vector<Handle> pools;
   for (int pool = 0; pool < kPoolCount; pool++) {
@@ -83,7 +84,7 @@ Result<Handle> getPools(Thread& self, Handle manager) {
   return newArrayFrom(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryPoolMXBean")), pools);
 }
 
-// Those of one pool, or for null all.
+// Returns the beans of a pool's managers, or of all managers for null.
 Result<Handle> getManagers(Thread& self, Handle pool) {
   std::vector<Handle> managers;
   for (int manager = 0; manager < kManagerCount; manager++) {
@@ -112,7 +113,7 @@ Result<Handle> getPeakUsage(Thread& self, Handle bean) {
   return newUsage(self, usage);
 }
 
-// Null for a pool that no collector manages.
+// Returns a pool's usage after the last collection of it, or null for a pool that no collector manages.
 Result<Handle> getPoolCollectionUsage(Thread& self, Handle bean) {
   int pool = poolOf(self, bean);
   if (pool >= kHeapPoolCount) return Handle();
@@ -122,7 +123,7 @@ Result<Handle> getPoolCollectionUsage(Thread& self, Handle bean) {
   return newUsage(self, last.number != 0 ? last.after[pool] : HeapUsage{0, 0, 0, usageOf(pool).max});
 }
 
-// These two are laid out as in libmanagement_ext.
+// The layout of these two structs is that which the JDK's libmanagement_ext expects.
 struct ExtraAttribute {
   const char* name;
   char type;
@@ -164,7 +165,7 @@ int poolOf(Thread& self, Handle bean) { return indexOf(self, bean, kPoolCount, p
 
 bool isFullCollector(Thread& self, Handle bean) { return managerOf(self, bean) == kFullCollector; }
 
-// Pages of low memory are committed as they are first used.
+// Outside the heap, the committed size is the used size, because pages of low memory are committed on first use.
 HeapUsage usageOf(int pool) {
   if (pool < kHeapPoolCount) return collector->pools()[pool];
   size_t used = pool == kCodePool ? code_cache::usedBytes() : Arena::totalBytes();
@@ -173,7 +174,7 @@ HeapUsage usageOf(int pool) {
   return {0, used, used, max != 0 ? std::max(max, used) : SIZE_MAX};
 }
 
-// SIZE_MAX becomes -1, which means undefined.
+// A maximum of SIZE_MAX becomes -1, which Java reads as undefined.
 Result<Handle> newUsage(Thread& self, HeapUsage usage) {
   return construct(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryUsage")), "(JJJJ)V",
                    {static_cast<int64_t>(usage.initial), static_cast<int64_t>(usage.used),

@@ -1,4 +1,4 @@
-// The memory pools and collectors, as their beans and their notifications see them.
+// What the memory beans and their notifications share about the memory pools and the collectors.
 #pragma once
 
 #include "runtime/object/heap_history.h"
@@ -6,14 +6,17 @@
 
 namespace moka::library::management {
 
-// After those of the heap.
+// The pools outside the heap. They are numbered after the heap's pools.
 enum OtherPool : uint8_t { kCodePool = kHeapPoolCount, kMetadataPool, kPoolCount };
 
+// Returns the number of the pool that a MemoryPoolMXBean stands for.
 int poolOf(Thread& self, Handle bean);
 HeapUsage usageOf(int pool);
+// Creates a java.lang.management.MemoryUsage.
 Result<Handle> newUsage(Thread& self, HeapUsage usage);
 
-// Fills an array that has an element for each pool.
+// Stores a MemoryUsage for each pool in the array. The heap's pools take the given figures, and the others their
+// current ones.
 Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages);
 
 bool isFullCollector(Thread& self, Handle bean);

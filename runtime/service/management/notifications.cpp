@@ -1,5 +1,5 @@
-// Notifications of collections and of pools that pass a threshold. The collector queues its reports for a daemon
-// thread, which starts when a program first asks for either, and runs the listeners.
+// Sends the notifications for collections, and for pools that pass a threshold. The collector queues its reports, and a
+// daemon thread runs the listeners. That thread starts when a program first asks for either kind.
 #include <condition_variable>
 #include <deque>
 
@@ -15,24 +15,24 @@
 namespace moka::library::management {
 namespace {
 
-constexpr size_t kMaxQueuedReports = 1024;  // Past that a listener is stuck, and reports are dropped.
+constexpr size_t kMaxQueuedReports = 1024;  // A longer queue means a stuck listener, so further reports are dropped.
 
 enum class Threshold : jint { UsageHigh = 901, UsageLow, CollectionHigh, CollectionLow };
 
 struct Sensor {
   std::atomic<Object**> object;   // A sun.management.Sensor.
-  std::atomic<size_t> threshold;  // Zero is off.
+  std::atomic<size_t> threshold;  // In bytes. Zero means switched off.
   bool isOn;
 };
 Sensor usageSensors[kPoolCount];
 Sensor collectionSensors[kPoolCount];
-std::atomic<Object**> collectorBeans[2];  // Young and full, once they have had a listener.
+std::atomic<Object**> collectorBeans[2];  // The young and the full collector's, once they have had a listener.
 std::atomic<bool> hasListeners[2];
 
 struct Inbox {
   Mutex mutex{LockRank::Leaf};
   std::condition_variable_any isFilled;
-  std::deque<CollectionReport> reports;  // One numbered 0 only asks for a look at the thresholds.
+  std::deque<CollectionReport> reports;  // A report numbered 0 is no collection, and only asks to check the thresholds.
 };
 Inbox inbox;
 
@@ -51,7 +51,8 @@ CollectionReport awaitReport(Thread& self) {
   return report;
 }
 
-// A usage sensor fires when its threshold is crossed, and a collection sensor after each collection above it.
+// Triggers or clears a sensor according to a pool's usage. A usage sensor fires only when its threshold is crossed. A
+// collection sensor, which `repeats`, fires after each collection that ends above it.
 Result<void> update(Thread& self, Sensor& sensor, HeapUsage usage, bool repeats) {
   Handle object(sensor.object.load());
   size_t threshold = sensor.threshold;
@@ -110,7 +111,7 @@ Result<void> announceCollection(Thread& self, const CollectionReport& report) {
   return {};
 }
 
-// What a listener throws ends only its own notification.
+// The body of the notification thread. An exception from a listener is dropped, and ends only that notification.
 void serveNotifications(Thread& self) {
   for (;;) {
     CollectionReport report = awaitReport(self);
@@ -141,7 +142,8 @@ Result<void> setSensor(Thread& self, Handle pool, Threshold kind, Handle sensor)
   return startServing(self);
 }
 
-// The JDK always sets the high and the low threshold alike. Returns the previous one.
+// Sets a pool's threshold, and returns the previous one. The JDK always gives the high and low thresholds the same
+// value, so only one is kept.
 jlong setThreshold(Thread& self, Handle pool, Threshold kind, jlong bytes) {
   size_t previous = sensorOf(self, pool, kind).threshold.exchange(bytes);
   post({});

@@ -1,4 +1,4 @@
-// The thread bean. A thread is named by Thread.getId(), and 0 is the caller.
+// The functions behind ThreadMXBean. The JDK names a thread by its Thread.getId(), and 0 means the calling thread.
 #include <algorithm>
 #include <ctime>
 
@@ -10,7 +10,7 @@
 namespace moka::library::management {
 namespace {
 
-// -1 for a thread that is not alive.
+// Applies `measure` to the thread with this id. Returns -1 if no such thread is alive.
 template <typename Measure>
 jlong measureThread(Thread& self, jlong id, Measure measure) {
   if (id == 0) return measure(self);
@@ -24,7 +24,7 @@ jlong getAllocatedBytes(Thread& self, jlong id) {
 }
 
 jlong cpuNanos(Thread& thread, bool withSystemTime) {
-  // Linux derives the id of a thread's clock from that of the thread.
+  // Linux encodes the id of a thread's CPU clock from the thread's id and these bits.
   constexpr int kOfThread = 4, kUserTime = 1, kAllTime = 2;
   int osId = thread.os.id;
   timespec time{};
@@ -36,7 +36,7 @@ jlong getCpuTime(Thread& self, jlong id, bool withSystemTime) {
   return measureThread(self, id, [&](Thread& thread) { return cpuNanos(thread, withSystemTime); });
 }
 
-// The JDK has checked that the arrays are equally long.
+// Measures each thread in `ids`, and stores the figures in `results`. The JDK has checked that they are equally long.
 template <typename Measure>
 void measureEach(Handle ids, Handle results, Measure measure) {
   for (int32_t i = 0; i < ids->length(); i++) {
@@ -60,7 +60,7 @@ jlong getTotalAllocatedBytes(Thread& self) {
   return static_cast<jlong>(total);
 }
 
-// Null `ids` means all threads.
+// Takes snapshots of the threads with these ids, or of all threads if `ids` is null.
 std::vector<ThreadSnapshot> snapshotsOf(Thread& self, Handle ids, SnapshotRequest request, RootScope& roots) {
   ThreadListLock lock(self);
   ThreadList& list = ThreadList::instance();
@@ -110,7 +110,7 @@ Result<jint> getThreadInfo(Thread& self, Handle ids, jint maxDepth, Handle resul
 }
 
 Result<Handle> dumpThreads(Thread& self, Handle ids, bool monitors, bool synchronizers, jint maxDepth) {
-  // One of the JDK's ways here leaves the ids unchecked.
+  // Check the ids, because one of the JDK's callers does not.
   for (int32_t i = 0; ids && i < ids->length(); i++) {
     if (ids->elements<jlong>()[i] <= 0) return raise(self, Error::IllegalArgument, "Invalid thread ID entry");
   }
@@ -122,7 +122,7 @@ Result<Handle> dumpThreads(Thread& self, Handle ids, bool monitors, bool synchro
   return infos;
 }
 
-// Null if there are none.
+// Returns the threads that are deadlocked, or null if there are none.
 Result<Handle> getDeadlocked(Thread& self, bool onlyMonitors) {
   std::vector<Handle> deadlocked;
   {

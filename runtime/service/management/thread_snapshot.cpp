@@ -22,13 +22,15 @@ Class* synchronizerClass() {
   return Loader::boot().findLoaded("java/util/concurrent/locks/AbstractOwnableSynchronizer");
 }
 
-// A java.lang.Thread, or null.
+// Returns the java.lang.Thread that owns a java.util.concurrent lock. Null if it is free, or the object is no such
+// lock.
 Object* ownerOfSynchronizer(Object* object) {
   Class* klass = synchronizerClass();
   if (klass == nullptr || !object->klass()->isSubtypeOf(klass)) return nullptr;
   return heap::load(object, requiredOffset(klass, "exclusiveOwnerThread"));
 }
 
+// The lock that a thread is waiting for, and the java.lang.Thread that holds it. Either may be null.
 struct AwaitedLock {
   Object* lock = nullptr;
   Object* owner = nullptr;
@@ -45,7 +47,8 @@ AwaitedLock awaitedLockOf(Thread& thread) {
   return {monitor->object(), holder != nullptr ? holder->javaThread : nullptr};
 }
 
-// Only a search of every lock stack finds the holder of an unclaimed monitor.
+// Whether the thread waits for a monitor whose holder is not recorded in it. Finding that holder means searching every
+// thread's lock stack, which needs the world stopped.
 bool awaitsUnknownHolder(Thread* thread) {
   Monitor* monitor = thread != nullptr ? thread->blocking.awaitedMonitor : nullptr;
   return monitor != nullptr && monitor->isUnclaimed() && monitor->holder() == nullptr;
@@ -80,6 +83,7 @@ void forEachFrameWithLocks(Thread& thread, Visit visit) {
   }
 }
 
+// Adds the monitors in `held` to the snapshot, each with the depth of the frame that locked it.
 void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapshot& snapshot, RootScope& roots) {
   std::unordered_map<Object*, bool> isSettled;
   for (Object* lock : held) isSettled[lock] = false;
@@ -92,7 +96,7 @@ void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapsh
         snapshot.monitors.push_back({roots.keep(lock), depth});
         found->second = true;
       } else if ((lock->mark & mark::kLockMask) != mark::kInflated) {
-        found->second = true;  // Below a shortened trace, only a lock that another thread may want is listed.
+        found->second = true;  // Below the end of a shortened trace, only inflated locks are listed.
       }
     }
     if (!isHiddenFrame(method)) depth++;
@@ -140,14 +144,14 @@ std::vector<ThreadSnapshot> snapshotsWithoutLocks(Thread& self, const std::vecto
                                                   RootScope& roots) {
   std::vector<ThreadSnapshot> snapshots(threads.size());
   for (size_t i = 0; i < threads.size(); i++) {
-    // It may have ended before it stopped.
+    // The thread may have ended before it could be stopped.
     if (threads[i] == nullptr || statusOf(*threads[i]) == ThreadStatus::Terminated) continue;
     snapshots[i] = snapshotWithoutLocks(self, *threads[i], maxDepth, roots);
   }
   return snapshots;
 }
 
-// The thread that this one cannot go on without, or null.
+// Returns the thread that holds the lock which this one is blocked on, or null.
 Thread* blockerOf(Thread& thread, bool withSynchronizers) {
   if (statusOf(thread) != ThreadStatus::Blocked && !(withSynchronizers && isParked(thread))) return nullptr;
   Object* owner = awaitedLockOf(thread).owner;
@@ -183,7 +187,7 @@ std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStop
   return snapshots;
 }
 
-// A thread waits for at most one other, so a walk from each one finds every cycle.
+// A thread waits for at most one other, so following that chain from each thread finds every cycle.
 std::vector<std::vector<Thread*>> findDeadlocks(const WorldStopped& world, bool withSynchronizers) {
   std::vector<std::vector<Thread*>> cycles;
   std::unordered_set<Thread*> seen;

@@ -1,4 +1,5 @@
-// What threads are doing, which locks they hold and which they want: for the thread bean and the thread dump.
+// Takes snapshots of what threads are doing, which locks they hold and which they wait for. The thread bean and the
+// thread dump use them.
 #pragma once
 
 #include <vector>
@@ -14,28 +15,28 @@ struct HeldMonitor {
 };
 
 struct ThreadSnapshot {
-  Handle thread;  // Null if it is not alive.
+  Handle thread;  // Null if the thread is not alive.
   ThreadStatus status = ThreadStatus::New;
   bool isSuspended = false;
   bool isInNative = false;
   int osId = 0;
-  Handle awaited;  // A monitor's object, or the blocker of LockSupport.park.
+  Handle awaited;  // What it waits for: a monitor's object, or the blocker of LockSupport.park.
   Handle awaitedOwner;
   WaitCount blocked;
   WaitCount waited;
   std::vector<TraceFrame> trace;
-  std::vector<HeldMonitor> monitors;  // By depth, and those of no frame last.
+  std::vector<HeldMonitor> monitors;  // Sorted by depth, with those that belong to no frame last.
   std::vector<Handle> synchronizers;
 };
 
 struct SnapshotRequest {
-  int32_t maxDepth = -1;  // All frames.
+  int32_t maxDepth = -1;  // A negative depth means all frames.
   bool monitors = false;
-  bool synchronizers = false;  // Costs a full collection.
+  bool synchronizers = false;  // Finding these costs a full collection.
 };
 
-// Stops the threads, of which any may be null, and describes them. It stops the whole world only if it needs to know
-// who holds a lock. The snapshots' handles and methods last as long as `roots`.
+// Stops the threads, and returns a snapshot of each. An entry of `threads` may be null. It stops the whole world only
+// if it needs to know who holds a lock. The snapshots' handles and methods stay valid as long as `roots` lives.
 std::vector<ThreadSnapshot> takeSnapshots(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& threads,
                                           SnapshotRequest request, RootScope& roots);
 // The same, for a caller that has stopped the world already.
