@@ -1,4 +1,4 @@
-// How many objects of each class there are, in the table that HotSpot's tools print.
+// Counts the objects and bytes of each class, and prints them in the table format that HotSpot's tools use.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace moka::gc {
 class ClassHistogram {
  public:
   void add(Object* object);
-  // The class with the most bytes comes first.
+  // Formats the table. The class with the most bytes comes first.
   std::string text() const;
 
  private:

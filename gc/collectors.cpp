@@ -1,10 +1,9 @@
 #include "gc/collectors.h"
 
-#include <fmt/core.h>
-
 #include "gc/generational_collector.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/machine.h"
+#include "runtime/base/problem.h"
 
 namespace moka::gc {
 
@@ -32,13 +31,12 @@ constexpr Choice kChoices[] = {MOKA_COLLECTORS(X)};
 
 }  // namespace
 
-Collector* newCollector(std::string& failure) {
+Checked<Collector*> newCollector() {
   const Choice* chosen = nullptr;
   for (const Choice& choice : kChoices) {
     if (!*choice.isChosen) continue;
     if (chosen != nullptr) {
-      failure = fmt::format("Multiple garbage collectors selected: -XX:+{} and -XX:+{}", chosen->flag, choice.flag);
-      return nullptr;
+      return problem("Multiple garbage collectors selected: -XX:+{} and -XX:+{}", chosen->flag, choice.flag);
     }
     chosen = &choice;
   }
@@ -47,12 +45,12 @@ Collector* newCollector(std::string& failure) {
 
   std::unique_ptr<GenerationalCollector> made = chosen->make();
   if (made->reserve()) return made.release();
-  failure = fmt::format("Could not reserve enough space for {}KB object heap", flags::MaxHeapSize >> 10);
+  Problem failure = problem("Could not reserve enough space for {}KB object heap", flags::MaxHeapSize >> 10);
   if (uint64_t limit = machine::addressSpaceBytes(); limit != machine::kNoLimit) {
-    failure +=
+    failure.message +=
         fmt::format(": the process may map only {}KB (ulimit -v or -d). Raise that limit, or lower -Xmx", limit >> 10);
   }
-  return nullptr;
+  return failure;
 }
 
 }  // namespace moka::gc

@@ -1,8 +1,10 @@
-// An object's new address is its region's destination plus the marked words before it in the region. That needs
-// nothing from the object, so one visit to a region both updates and moves, and no header is overwritten.
+// The heap is compacted region by region. An object's new address is its region's destination plus the marked words
+// before it in the region. That can be computed from the bitmap alone, so no forwarding pointers are stored, and a
+// single visit to a region both updates its references and moves its objects.
 //
-// A region's task is the objects that start in it. Updating them depends on no other task. Moving them waits for the
-// tasks whose objects lie where they go. Those are all earlier, and tasks are claimed in order, so no wait is circular.
+// A region is responsible for the objects that start in it. Workers can update the references of different regions
+// independently. Before a worker moves a region's objects, it waits until the objects that lie at their destination
+// have been moved away. Those belong to earlier regions, and regions are claimed in order, so this cannot deadlock.
 #include "gc/compaction.h"
 
 #include <cstring>
@@ -48,21 +50,24 @@ class Compaction {
   void run() {
     char* newTop = computeDestinations();
     updateAllRoots();
-    Claims tasks;
+    Claims claims;
     workers_.run([&](int /*worker*/) {
       Progress progress;
-      tasks.forEachClaimed(regions_.size(),
-                           [&](size_t index) { cpu::runCountingBits([&] { slide(index, progress); }); });
+      claims.forEachClaimed(regions_.size(),
+                            [&](size_t index) { cpu::runCountingBits([&] { slide(index, progress); }); });
     });
     old_.finishCompaction(newTop);
   }
 
  private:
+  // What one worker remembers from one region to the next.
   struct Progress {
-    size_t vacated = 0;                 // All regions before this one are.
-    std::vector<std::span<char>> runs;  // Of adjacent objects that have yet to move.
+    size_t vacated = 0;  // All regions before this index are known to have been vacated.
+    // The current region's runs of adjacent live objects, still to be moved.
+    std::vector<std::span<char>> runs;
   };
 
+  // Objects below the first gap in the old space stay where they are.
   bool moves(const void* object) const { return object >= firstGap_; }
 
   Object* destination(const void* object) const {
@@ -70,6 +75,7 @@ class Compaction {
     return reinterpret_cast<Object*>(regionDestinations_[bitmap_.regionOf(object)] + words * Object::kAlignment);
   }
 
+  // Counts the region's live bytes, and records for each of its blocks how many marked words come before it.
   void summarize(Region& region) {
     if (region.start + kRegionBytes <= firstGap_) return;
     size_t words = 0;
@@ -80,11 +86,12 @@ class Compaction {
     region.liveBytes = words * Object::kAlignment;
   }
 
+  // Decides where the objects of each region go, and returns the new top of the old space.
   char* computeDestinations() {
-    Claims tasks;
+    Claims claims;
     workers_.run([&](int /*worker*/) {
-      tasks.forEachClaimed(regions_.size(),
-                           [&](size_t index) { cpu::runCountingBits([&] { summarize(regions_[index]); }); });
+      claims.forEachClaimed(regions_.size(),
+                            [&](size_t index) { cpu::runCountingBits([&] { summarize(regions_[index]); }); });
     });
     char* next = old_.bottom;
     for (const Region& region : regions_) {
@@ -104,7 +111,8 @@ class Compaction {
     });
   }
 
-  // Updates the objects that start in the range, which go to `target`. Returns the end of the last.
+  // Updates the references in a run of adjacent live objects, which will be moved to `target`. Returns the end of the
+  // last object, which may lie beyond `end`.
   char* updateRun(char* at, const char* end, char* target) {
     const bool isYoung = at >= old_.end;
     while (at < end) {
@@ -124,6 +132,7 @@ class Compaction {
     return at;
   }
 
+  // Updates and then moves the objects that start in one region.
   void slide(size_t index, Progress& progress) {
     Region& region = regions_[index];
     char* at = bitmap_.skipOverhang(region.start);
@@ -145,7 +154,7 @@ class Compaction {
     std::atomic_ref(region.isVacated).store(true, std::memory_order_release);
   }
 
-  // Until no object of a task before `index` lies below `address`.
+  // Waits until every region before `index` that starts below `address` has moved its objects away.
   void awaitVacated(const char* address, size_t index, Progress& progress) {
     for (size_t& next = progress.vacated; next < index && regions_[next].start < address; next++) {
       std::atomic_ref isVacated(regions_[next].isVacated);
@@ -164,7 +173,7 @@ class Compaction {
   OldSpace& old_;
   const MarkBitmap& bitmap_;
   Workers& workers_;
-  uint16_t* const blockOffsets_;  // The marked words of the block's region before the block.
+  uint16_t* const blockOffsets_;  // For each block, the number of marked words before it in its region.
   char** const regionDestinations_;
   const char* const firstGap_;
   std::vector<Region> regions_;  // In the order in which their objects end up.

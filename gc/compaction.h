@@ -1,4 +1,4 @@
-// The second half of a full collection that moves objects.
+// Compaction: the phase of a full collection that follows marking, and moves the live objects together.
 #pragma once
 
 #include "gc/mark_bitmap.h"
@@ -6,7 +6,8 @@
 
 namespace moka::gc {
 
-// Slides every marked object, in order, to the bottom of the old space. Leaves the other spaces empty.
+// Slides every marked object, in order, to the bottom of the old space, and updates all references to it. Leaves the
+// other spaces empty.
 void compact(const WorldStopped& world, Spaces& spaces, const MarkBitmap& bitmap, Workers& workers);
 
 }  // namespace moka::gc

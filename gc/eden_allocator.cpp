@@ -8,7 +8,8 @@ namespace {
 constexpr size_t kDefaultTlab = size_t{4} << 10;
 constexpr size_t kMaxTlab = kMegabyte;
 constexpr size_t kTlabsPerEden = 16;
-constexpr size_t kTlabWasteShare = 32;  // A buffer is kept while more than one part in this many is free.
+// A buffer with more than 1/32 of its size free is kept, and an object that does not fit is allocated outside it.
+constexpr size_t kTlabWasteShare = 32;
 
 size_t alignedDown(size_t bytes) { return bytes & ~size_t{Object::kAlignment - 1}; }
 
@@ -16,7 +17,8 @@ size_t alignedDown(size_t bytes) { return bytes & ~size_t{Object::kAlignment - 1
 
 void EdenAllocator::open(size_t capacity, size_t usable) {
   limit_ = eden_.bottom + usable;
-  // Compiled code puts any object that fits a buffer there, so none may hold one that is to be pretenured.
+  // No buffer may be larger than -XX:PretenureSizeThreshold, because compiled code allocates any object that fits in
+  // the buffer without checking that threshold.
   size_t ceiling = flags::PretenureSizeThreshold != 0 ? flags::PretenureSizeThreshold : SIZE_MAX;
   ceiling = alignedDown(std::max(std::min(ceiling, capacity / 2), flags::kMinTlabSize));
   smallestBuffer_ = std::min(flags::TLABSize != 0 ? alignedDown(flags::TLABSize) : kDefaultTlab, ceiling);

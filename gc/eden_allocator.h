@@ -1,4 +1,5 @@
-// Hands out eden, mostly in buffers that a thread then fills without synchronising.
+// Allocates in eden. Most memory is handed out as thread-local allocation buffers (TLABs), which a thread then fills
+// without synchronising.
 #pragma once
 
 #include "gc/old_space.h"
@@ -10,14 +11,17 @@ class EdenAllocator {
  public:
   explicit EdenAllocator(Space& eden) : eden_(eden) {}
 
-  // Eden is empty and has that capacity. It counts as full after `usable` bytes.
+  // Starts allocating in an empty eden of the given capacity, and chooses the buffer sizes for it. Eden counts as full
+  // after `usable` bytes, which is less than its capacity only under -XX:StressGC.
   void open(size_t capacity, size_t usable);
 
-  // Null if eden is full.
+  // Allocates from the thread's buffer, from a new buffer, or directly from eden. Returns null if eden is full.
   void* allocate(Tlab& tlab, size_t bytes);
 
+  // Gives up the rest of a buffer, and adds its used part to the thread's count of allocated bytes.
   static void retire(Tlab& tlab);
-  // Also halves the next buffer, so that a thread which has gone quiet holds little of eden.
+  // Retires the buffer and halves the size of the next one, so that a thread that has stopped allocating holds little
+  // of eden.
   static void retireForCollection(Tlab& tlab);
 
  private:

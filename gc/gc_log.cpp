@@ -13,7 +13,7 @@ using log::Tag;
 
 std::string_view kindOf(bool isFull) { return isFull ? "Full" : "Young"; }
 
-// Eden and one survivor space.
+// The usage of the young generation, which counts eden and one survivor space.
 HeapUsage youngOf(const PoolUsages& pools) {
   const HeapUsage& eden = pools[kEdenPool];
   const HeapUsage& survivor = pools[kSurvivorPool];

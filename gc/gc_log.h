@@ -1,4 +1,4 @@
-// The collectors' messages. They have the shape of HotSpot's, so that its log viewers read them.
+// Writes the -Xlog:gc messages. They have the same format as HotSpot's, so that existing log viewers can read them.
 #pragma once
 
 #include "gc/heap_sizing.h"
@@ -10,9 +10,9 @@ namespace moka::gc {
 // What a collector and its parts are called.
 struct CollectorNames {
   std::string_view collector;
-  std::string_view youngGeneration;  // In logs, as is the next.
+  std::string_view youngGeneration;  // The generations' names appear in logs.
   std::string_view oldGeneration;
-  std::string_view youngManager;  // In the management beans, as is the rest.
+  std::string_view youngManager;  // This and the remaining names appear in the management beans.
   std::string_view fullManager;
   std::array<std::string_view, kHeapPoolCount> pools;
 };
@@ -21,18 +21,21 @@ class GcLog {
  public:
   explicit GcLog(const CollectorNames& names) : names_(names) {}
 
+  // These log the collector's settings at start-up, and the state of the heap at exit.
   void start(int workerCount) const;
   void exit(const PoolUsages& pools) const;
 
   void beginPause(bool isFull, std::string_view cause);
   void endPause(const CollectionReport& report, size_t committed);
 
-  // The rest belong between those two.
+  // Logs a line that starts with the pause's number. Call this and the functions below only between beginPause() and
+  // endPause().
   template <typename... Args>
   void note(log::Tag tag, fmt::format_string<Args...> format, Args&&... args) const {
     if (log::enabled(tag)) log::info(tag, "GC({}) {}", pauseId_, fmt::format(format, std::forward<Args>(args)...));
   }
 
+  // Runs `action`, and logs how long it took.
   template <typename Action>
   void phase(std::string_view name, Action action) const {
     int64_t start = log::uptimeNanos();
@@ -40,6 +43,7 @@ class GcLog {
     note(log::Tag::GcPhases, "{} {:.3f}ms", name, static_cast<double>(log::uptimeNanos() - start) / 1e6);
   }
 
+  // Logs the tenuring threshold and the surviving bytes of each age.
   void ages(const BytesByAge& survivors, const HeapSizing& sizing) const;
   void histogram(std::string_view lines) const;
 

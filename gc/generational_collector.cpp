@@ -22,7 +22,7 @@ constexpr size_t kStressSurvivorBytes = 4096;
 constexpr std::string_view kAllocationFailure = "Allocation Failure";
 constexpr std::string_view kHeapInspection = "Heap Inspection Initiated GC";
 
-// Overwrites what a space has lost since `before`.
+// Fills the memory that a collection has freed in a space with a pattern, so that a stale pointer soon fails.
 void poisonFreed(const Space& before, char* top) {
   if (top < before.top) std::memset(top, kPoison, before.top - top);
 }
@@ -68,18 +68,19 @@ bool GenerationalCollector::reserve() {
 
 void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
   if (void* memory = tryAllocate(self, bytes)) return memory;
-  if (self.jni.criticalRegions > 0) return allocateOldWithin(self, bytes, sizing_.maxHeap());  // Nothing may move.
+  // Inside a JNI critical region no object may move, so the old space is used instead of collecting.
+  if (self.jni.criticalRegions > 0) return allocateOldWithin(self, bytes, sizing_.maxHeap());
   StopTheWorld world(self);
   if (void* memory = tryAllocate(self, bytes)) return memory;  // Another thread has just collected.
   void* memory = collectAndAllocate(world, self, bytes);
-  wasFull_ = memory == nullptr;
+  heapWasFull_ = memory == nullptr;
   pending_references::announce();
   return memory;
 }
 
 char* GenerationalCollector::allocateOverdrawing(Thread& self, size_t bytes, Overdraft overdraft, WhenSpent whenSpent) {
   void* memory = tryAllocate(self, bytes);
-  if (memory == nullptr && wasFull_) {
+  if (memory == nullptr && heapWasFull_) {
     memory = overdraw(self, bytes, overdraft);
     if (whenSpent == WhenSpent::Refuse) return static_cast<char*>(memory);
   }
@@ -90,7 +91,8 @@ char* GenerationalCollector::allocateOverdrawing(Thread& self, size_t bytes, Ove
 
 void GenerationalCollector::retireTlab(Thread& thread) { EdenAllocator::retire(thread.tlab); }
 
-// Its cards start dirty, because compiled code takes a new object to be young and may omit the marks.
+// The new object's cards are marked dirty, because compiled code assumes that a new object is young and may omit the
+// write barrier when it initialises one.
 void* GenerationalCollector::allocateOld(Thread& self, size_t bytes, size_t maxExtent) {
   char* memory = old_->take(bytes, bytes, maxExtent).data();
   if (memory == nullptr) return nullptr;
@@ -105,7 +107,9 @@ void* GenerationalCollector::allocateOldWithin(Thread& self, size_t bytes, size_
   return allocateOld(self, bytes, heapLimit - std::min(spaces_.from.extent() + sizing_.eden(), heapLimit));
 }
 
-// What the object stacks take does not count against the other uses. They come only while the world is stopped.
+// Allocates in the old space past the heap's limit, by as much as `overdraft` allows. Memory taken for object stacks is
+// counted separately, so that it does not use up the other allowances. That count needs no lock, since object stacks
+// are moved only while the world is stopped.
 void* GenerationalCollector::overdraw(Thread& self, size_t bytes, Overdraft overdraft) {
   bool isForStacks = overdraft == Overdraft::ObjectStacks;
   size_t allowance = static_cast<size_t>(overdraft) + (isForStacks ? 0 : overdrawnByStacks_);
@@ -122,7 +126,8 @@ void* GenerationalCollector::tryAllocate(Thread& self, size_t bytes) {
                      sizing_.maxHeap() - std::min(spaces_.from.extent() + sizing_.eden(), sizing_.maxHeap()));
 }
 
-// Not if it is likely to fill the old space, as a full collection would then follow.
+// A young collection is skipped if its promotions are likely to fill the old space, since a full collection would
+// follow at once.
 bool GenerationalCollector::isYoungCollectionWorthwhile() const {
   auto expectedPromotion = static_cast<size_t>(promotedShare_ * static_cast<double>(spaces_.youngUsed()));
   return old_->used() + expectedPromotion <= sizing_.oldLimit();
@@ -142,7 +147,7 @@ void* GenerationalCollector::collectAndAllocate(const WorldStopped& world, Threa
 
   runFull(world, kAllocationFailure, softIdleMillis(), spaces_.hasFailedPromotion, request);
   if (void* memory = allocateAfterFull(self, bytes)) return memory;
-  if (spaces_.used() + bytes <= sizing_.maxHeap()) {  // The room is there, but in pieces.
+  if (spaces_.used() + bytes <= sizing_.maxHeap()) {  // There is enough free memory, but it is fragmented.
     runFull(world, kAllocationFailure, softIdleMillis(), true, request);
     if (void* memory = allocateAfterFull(self, bytes)) return memory;
   }
@@ -159,7 +164,7 @@ void* GenerationalCollector::allocateAfterFull(Thread& self, size_t bytes) {
   return memory;
 }
 
-// Eden is empty.
+// Chooses the size of the empty eden, frees any pages that it no longer needs, and starts allocating in it.
 void GenerationalCollector::openEden(size_t request) {
   char* formerEnd = spaces_.eden.bottom + sizing_.eden();
   sizing_.fitEden(old_->extent() + spaces_.from.extent(), request);
@@ -182,13 +187,14 @@ int64_t GenerationalCollector::softIdleMillis() const {
   return __builtin_mul_overflow(freeMegabytes, flags::SoftRefLRUPolicyMSPerMB, &millis) ? INT64_MAX : millis;
 }
 
-// All that surrounds either kind of collection.
+// Runs `collect` with the steps that young and full collections share: retiring buffers, verifying, counting and
+// logging.
 template <typename Collect>
 void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& count, std::string_view cause,
                                   Collect collect) {
   CollectionReport report{&count == &full_, count.collections + 1, cause, log::uptimeNanos()};
   pauseStart_ = report.startNanos;
-  wasFull_ = false;
+  heapWasFull_ = false;
   log_.beginPause(report.isFull, cause);
   for (Thread* thread : threads::all(world)) EdenAllocator::retireForCollection(thread->tlab);
   locking::deflateIdle(world);
@@ -284,7 +290,8 @@ std::string GenerationalCollector::histogramOfOldSpace(const WorldStopped& /*wor
 }
 
 HeapUsage GenerationalCollector::usage() {
-  size_t used = std::min(spaces_.used(), sizing_.maxHeap());  // The JDK refuses figures that show an overdraft.
+  // Capped, because the JDK's MemoryUsage rejects a usage above the maximum, as an overdraft would give.
+  size_t used = std::min(spaces_.used(), sizing_.maxHeap());
   size_t spanned = std::min(old_->extent() + sizing_.eden(), sizing_.maxHeap());
   return {flags::InitialHeapSize, used, std::max({used, spanned, sizing_.committed()}), sizing_.maxHeap()};
 }

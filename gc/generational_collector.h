@@ -18,7 +18,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
  public:
   GenerationalCollector(const CollectorNames& names, std::unique_ptr<OldSpace> old, std::unique_ptr<Workers> workers);
 
-  // False if there is not enough address space.
+  // Reserves the heap and the collector's tables. Returns false if there is not enough address space.
   bool reserve();
 
   void* allocate(Thread& self, size_t bytes) override;
@@ -37,11 +37,11 @@ class GenerationalCollector : public Collector, public HeapReserve {
   void logAtExit() override { log_.exit(pools()); }
 
  protected:
-  // Leaves only live objects, and all of them in the old space; with mustCompact, also no gaps between them. Unless a
-  // collector knows better, it marks and compacts.
+  // Performs a full collection. Afterwards the heap holds only live objects, all of them in the old space. With
+  // `mustCompact` there must also be no gaps between them. The default implementation marks and compacts.
   virtual void collectWholeHeap(const WorldStopped& world, int64_t softIdleMillis, bool mustCompact);
 
-  // The steps of that, which log their times.
+  // The two phases of the default full collection, for use by subclasses too. Each logs its time.
   void markPhase(const WorldStopped& world, MarkBitmap& bitmap, int64_t softIdleMillis);
   void compactPhase(const WorldStopped& world, const MarkBitmap& bitmap);
 
@@ -53,16 +53,22 @@ class GenerationalCollector : public Collector, public HeapReserve {
   GcLog log_;
 
  private:
+  // These allocate in the old space without collecting, and return null if that would grow the old space past
+  // `maxExtent`, or the whole heap past `heapLimit`.
   void* allocateOld(Thread& self, size_t bytes, size_t maxExtent);
   void* allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit);
   void* overdraw(Thread& self, size_t bytes, Overdraft overdraft);
+  // Allocates without collecting. Returns null if a collection is due.
   void* tryAllocate(Thread& self, size_t bytes);
+  // Runs ever more thorough collections until the allocation succeeds. Returns null if even the last one fails.
   void* collectAndAllocate(const WorldStopped& world, Thread& self, size_t bytes);
   void* allocateAfterFull(Thread& self, size_t bytes);
   void openEden(size_t request);
 
   bool isYoungCollectionWorthwhile() const;
+  // How long a soft reference may go unused before it is cleared. The time is proportional to the free memory.
   int64_t softIdleMillis() const;
+  // These each run one pause. `request` is the size of the allocation that eden should have room for afterwards.
   void runYoung(const WorldStopped& world, const YoungPlan& plan, size_t request);
   void runFull(const WorldStopped& world, std::string_view cause, int64_t softIdleMillis, bool mustCompact,
                size_t request);
@@ -74,9 +80,12 @@ class GenerationalCollector : public Collector, public HeapReserve {
   Mutex oldAllocationMutex_{LockRank::OldAllocation};
   PoolUsages initialPools_{};
   size_t liveAfterFull_ = 0;
-  size_t overdrawnByStacks_ = 0;  // Since the heap was last within its limit.
-  bool wasFull_ = false;          // The last collection did not make room for its allocation.
-  double promotedShare_ = 0;      // Of the young generation: what the last collection promoted, or would have if young.
+  // What object stacks have taken past the heap's limit since it was last within it.
+  size_t overdrawnByStacks_ = 0;
+  bool heapWasFull_ = false;  // The last collection did not make room for the allocation that caused it.
+  // The share of the young generation that the last collection promoted. A full collection sets it to what a young one
+  // would have promoted.
+  double promotedShare_ = 0;
   int64_t pauseStart_ = 0;
   int64_t lastPauseEnd_ = 0;
   CollectionCount young_;

@@ -10,12 +10,14 @@ namespace {
 
 constexpr size_t kFirstEden = 8 * kMegabyte;
 constexpr size_t kMinYoung = kMegabyte / 4;
-// Few objects outlive so much allocation and then die, so beyond it the young generation grows at half the pace.
+// Beyond this much live data, the young generation grows at half the rate. A larger one gains little, because few
+// objects survive that much allocation and then die.
 constexpr size_t kAmpleYoung = 128 * kMegabyte;
-// Doubling a large eden takes more memory, and so must save more: pauses may cost this share for each first eden in it.
+// Eden doubles when pauses take more than a share of the time. That share is kPauseShare for each kFirstEden of its
+// size, up to kMaxPauseShare: doubling a large eden costs more memory, so it must save more time.
 constexpr double kPauseShare = 0.01;
 constexpr double kMaxPauseShare = 0.06;
-constexpr double kDecay = 0.75;  // What is left of a pause's weight after the next.
+constexpr double kDecay = 0.75;  // Each pause multiplies the weight of the earlier ones by this.
 
 size_t largestYoungAskedFor() {
   size_t given = std::max(flags::NewSize, flags::MaxNewSize);
@@ -41,7 +43,7 @@ HeapSizing::HeapSizing()
   fitEden(0, 0);
 }
 
-// Leaves room for the two survivor spaces.
+// The size of eden in a young generation of the given size, which also holds two survivor spaces.
 size_t HeapSizing::edenWithin(size_t young) const {
   size_t survivor = (young + survivorRatio_ + 1) / (survivorRatio_ + 2);
   return (young - std::min(2 * survivor, young)) & ~size_t{Object::kAlignment - 1};
@@ -65,7 +67,7 @@ size_t HeapSizing::oldLimitFor(size_t live) const {
 
 size_t HeapSizing::committed() const { return std::clamp(oldLimit_ + youngFor(eden_), initialHeap_, maxHeap_); }
 
-// The oldest survivors leave once they and the younger ones take more than is desired.
+// Chooses the lowest age at which the survivors of that age and younger take more than desiredSurvivorBytes().
 void HeapSizing::chooseTenuringAge(const BytesByAge& survivors) {
   size_t total = 0;
   for (tenuringAge_ = 0; tenuringAge_ < flags::MaxTenuringThreshold; tenuringAge_++) {

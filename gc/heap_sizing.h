@@ -1,5 +1,6 @@
-// How large each generation is. Unless a flag fixes it, eden starts small enough to stay in the cache, and grows while
-// collecting it is expensive. The old space is collected whenever it has doubled.
+// Decides how large each generation is. Unless a flag fixes its size, eden starts small enough to stay in the
+// processor's cache, and grows while young collections take too much of the time. The old space is collected whenever
+// it has doubled since the last full collection.
 #pragma once
 
 #include <cstdint>
@@ -10,17 +11,20 @@ namespace moka::gc {
 
 class HeapSizing {
  public:
-  // Reads the flags.
+  // Takes the limits and the initial sizes from the flags.
   HeapSizing();
 
+  // The limits for the whole run, for which address space is reserved.
   size_t maxHeap() const { return maxHeap_; }
   size_t maxEden() const { return maxEden_; }
   size_t maxSurvivor() const { return survivorFor(maxEden_); }
 
   size_t maxYoung() const { return youngFor(maxEden_); }
+  // The sizes that the young spaces may grow to before the next full collection.
   size_t edenCeiling() const { return edenCeiling_; }
   size_t survivorCeiling() const { return survivorFor(edenCeiling_); }
 
+  // The current sizes. A full collection is due when the old space passes oldLimit().
   size_t eden() const { return eden_; }
   size_t survivor() const { return survivorFor(eden_); }
   size_t oldLimit() const { return oldLimit_; }
@@ -28,21 +32,23 @@ class HeapSizing {
   uint32_t tenuringAge() const { return tenuringAge_; }
   size_t desiredSurvivorBytes() const { return survivor() / 2; }
 
-  // Promotion fails rather than grow the old space past this, so that even a pause stays within the maximum heap size.
-  // It is no less than oldLimit(), so a full collection was due in any case.
+  // The extent beyond which promotion fails. It keeps the heap within its maximum size even during a pause. It is never
+  // less than oldLimit(), so a failed promotion causes only a full collection that was due anyway.
   size_t promotionLimit() const { return std::max(oldLimit_, maxHeap_ - youngFor(eden_)); }
 
-  // What the young generation may take, and what the old space may fill, beside so much live data.
+  // The size allowed for the young generation, and the old space's limit, when there are `live` bytes of live data.
   size_t youngAllowance(size_t live) const;
   size_t oldLimitFor(size_t live) const;
 
-  // Such an object goes straight to the old space.
+  // Whether an object of this size is allocated directly in the old space.
   bool isLarge(size_t bytes) const { return bytes > std::min(edenCeiling_ / 2, pretenureThreshold_); }
 
+  // These adapt the tenuring age and the sizes to the collection that has just ended.
   void chooseTenuringAge(const BytesByAge& survivors);
   void afterYoung(int64_t pauseNanos, int64_t mutatorNanos);
   void afterFull(size_t live);
-  // Sizes an empty eden, given the bytes in the other spaces and a request that it should hold if it can.
+  // Sets the size of the empty eden. `occupied` is the number of bytes in the other spaces, and `request` is the size
+  // of an allocation that eden should have room for if possible.
   void fitEden(size_t occupied, size_t request);
 
  private:
@@ -61,12 +67,12 @@ class HeapSizing {
   const YoungRule rule_;
   const size_t minYoung_;
   const size_t maxEden_;
-  size_t edenCeiling_ = 0;  // Follows the amount of live data.
+  size_t edenCeiling_ = 0;  // Recomputed from the live data after each full collection.
   size_t wantedEden_;
   size_t eden_ = 0;
   size_t oldLimit_ = 0;
   uint32_t tenuringAge_;
-  double recentPauseNanos_ = 0;  // Since eden last grew.
+  double recentPauseNanos_ = 0;  // A decaying sum of the pauses since eden last grew.
   double recentMutatorNanos_ = 0;
 };
 

@@ -17,7 +17,8 @@ bool hasHeader(const Object* object) {
          object->classWord % alignof(Class) == 0 && object->klass()->kind < ClassKind::Primitive;
 }
 
-// Its bitmap has only the first word of each object.
+// Traces the heap from the roots and checks what it finds. Unlike a collection, it marks only the first word of each
+// object, so a mark means that an object starts there.
 class Verifier {
  public:
   Verifier(Spaces& spaces, std::string_view when) : spaces_(spaces), old_(spaces.old), when_(when), bitmap_(spaces) {}
@@ -81,7 +82,8 @@ class Verifier {
     pending_.push_back(object);
   }
 
-  // Also marks each dead object and filler, so that a card's start can be looked up.
+  // Walks the old space, and checks its headers and cards. It marks the starts of dead objects and fillers too, so that
+  // checkCard() can test whether a card's recorded start is really an object.
   void checkOldSpace() {
     size_t reached = 0;
     char* card = old_.bottom;

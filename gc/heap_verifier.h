@@ -11,7 +11,7 @@
 
 namespace moka::gc {
 
-// Ends the process with a message if a check fails.
+// Runs those checks, and ends the process with a message if one fails. `when` goes into the message.
 void verifyHeap(const WorldStopped& world, Spaces& spaces, std::string_view when);
 
 }  // namespace moka::gc

@@ -1,4 +1,6 @@
-// The marks of a full collection: a bit for each word of each reached object. No header is touched.
+// The mark bitmap of a full collection. It has one bit for each word of the heap, and marking an object sets the bits
+// of all its words. Object headers are not changed. A block is the part of the heap that one 64-bit word of the bitmap
+// covers.
 #pragma once
 
 #include <bit>
@@ -9,14 +11,15 @@ namespace moka::gc {
 
 class MarkBitmap {
  public:
-  // The bitmap is clear before and after.
+  // Uses the tables that `spaces` has reserved. They are zero to begin with, and the destructor clears them again.
   explicit MarkBitmap(const Spaces& spaces)
       : spaces_(spaces),
         words_(spaces.markBits.start<uint64_t>()),
         overhangs_(spaces.overhangs.start<char*>()),
         heapStart_(spaces.start()) {
     size_t oldBitmapBytes = spaces.old.extent() / kBlockBytes * sizeof(uint64_t);
-    spaces.markBits.preferHugePages(oldBitmapBytes / kHugePage * kHugePage);  // Only pages that will be full.
+    // Only for the part that will be fully used.
+    spaces.markBits.preferHugePages(oldBitmapBytes / kHugePage * kHugePage);
   }
   ~MarkBitmap() {
     spaces_.markBits.clear();
@@ -29,7 +32,8 @@ class MarkBitmap {
   size_t regionOf(const void* address) const { return bitOf(address) / (kRegionBytes / Object::kAlignment); }
   bool isMarked(const void* address) const { return (wordAt(blockOf(address)) >> bitOf(address) % 64 & 1) != 0; }
 
-  // False if the object was marked. With kIsShared, one of the workers that mark an object at once gets true.
+  // Marks the object, and returns false if it was marked already. With kIsShared, several workers may try at once, and
+  // exactly one of them gets true.
   template <bool kIsShared>
   [[gnu::always_inline]] bool mark(Object* object, size_t bytes) {
     size_t first = bitOf(object);
@@ -47,22 +51,23 @@ class MarkBitmap {
     return true;
   }
 
-  // The first word of the region that is not part of a marked object which starts before it. It may lie further on.
+  // Skips any marked object that starts before the region and extends into it, and returns the address after it. That
+  // address may lie beyond the region.
   char* skipOverhang(char* regionStart) const { return std::max(regionStart, overhangs_[regionOf(regionStart)]); }
 
   size_t markedWordsIn(size_t block) const { return std::popcount(words_[block]); }
-  // The space starts at a block, and shares none with another.
+  // Counts the marked bytes of a space. It relies on every space starting at a block boundary.
   size_t markedBytesIn(const Space& space) const {
     size_t words = 0;
     for (char* at = space.bottom; at < space.top; at += kBlockBytes) words += markedWordsIn(blockOf(at));
     return words * Object::kAlignment;
   }
-  // Within the address's block.
+  // Counts the marked words that come before the address in its block.
   size_t markedWordsBefore(const void* address) const {
     return std::popcount(words_[blockOf(address)] & ~(UINT64_MAX << bitOf(address) % 64));
   }
 
-  // The first such word from `from` on, or else `end`.
+  // These return the first marked, or unmarked, word at or after `from`, or `end` if there is none before it.
   char* nextMarked(char* from, char* end) const { return next(from, end, 0); }
   char* nextUnmarked(char* from, char* end) const { return next(from, end, UINT64_MAX); }
 

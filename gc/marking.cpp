@@ -1,5 +1,6 @@
-// The stack holds objects that were unmarked when they were seen. Each passes through a short queue, which gives its
-// prefetch time to arrive, and is marked as a whole once its size can be read.
+// Marking is a depth-first trace. The work stack holds objects that were unmarked when a reference to them was found. A
+// popped object is prefetched, and then waits in a short queue so that its header has time to arrive in the cache. Only
+// then is it marked, since marking all its words needs its size.
 #include "gc/marking.h"
 
 #include <array>
@@ -60,9 +61,10 @@ class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
     return object;
   }
 
-  void visit(Object** slot) override { stack_[pushed_++] = reinterpret_cast<Task>(*slot); }
+  void visit(Object** slot) override { stack_[pushed_++] = reinterpret_cast<WorkItem>(*slot); }
 
-  // Whoever adds to the classes' roots looks for them before it rests, so none is left over.
+  // Traces everything on the stack, including the roots of any classes that this reaches. A worker that causes new
+  // class roots always looks for them again before it stops, so none is left untraced.
   void drainWithClasses() {
     do {
       drain(stack_ + std::exchange(pushed_, 0));
@@ -72,36 +74,37 @@ class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
     } while (pushed_ != 0);
   }
 
+  // Keeps alive the unloadable classes that the object refers to, such as its own.
   void traceClasses(Object* object, const Class* klass) {
-    const Class*& known = settledClasses_[lowAddress(klass) / kCacheLine % settledClasses_.size()];
+    const Class*& known = tracedClasses_[lowAddress(klass) / kCacheLine % tracedClasses_.size()];
     if (known == klass) return;
     std::lock_guard lock(marking_.classMutex);
     if (marking_.classes.trace(object)) known = klass;
     mayHaveClassRoots_ |= marking_.classes.hasNewRoots();
   }
 
-  void drain(Task* top) {
-    Task* bottom = stack_;
+  void drain(WorkItem* top) {
+    WorkItem* bottom = stack_;
     MarkBitmap& bitmap = bitmap_;
     auto push = [&](Slot * slot) __attribute__((always_inline)) {
       Object* target = Encoding::load(slot);
-      if (target != nullptr && !bitmap.isMarked(target)) *top++ = reinterpret_cast<Task>(target);
+      if (target != nullptr && !bitmap.isMarked(target)) *top++ = reinterpret_cast<WorkItem>(target);
     };
     Object* queue[kQueueLength];
     for (unsigned taken = 0, queued = 0;;) {
       while (top != bottom && queued - taken < kQueueLength) {
-        Task task = *--top;
-        if ((task & kSliceTag) != 0) [[unlikely]] {
-          pushSlice<Slot>(task, push);
+        WorkItem item = *--top;
+        if ((item & kSliceTag) != 0) [[unlikely]] {
+          pushSlice<Slot>(item, push);
           continue;
         }
-        Object* next = queue[queued++ % kQueueLength] = reinterpret_cast<Object*>(task);
+        Object* next = queue[queued++ % kQueueLength] = reinterpret_cast<Object*>(item);
         __builtin_prefetch(next);
         __builtin_prefetch(next->address(kTypicalObjectBytes - 1));
       }
       if (taken == queued) return;
       Object* object = queue[taken++ % kQueueLength];
-      if (kIsShared && taken % Workers::kTasksPerOffer == 0) bottom = marking_.workers.share(worker_, bottom, top);
+      if (kIsShared && taken % Workers::kItemsPerOffer == 0) bottom = marking_.workers.share(worker_, bottom, top);
 
       const Class* klass = object->klass();
       if (!bitmap.mark<kIsShared>(object, objectSize(object, klass))) continue;
@@ -118,10 +121,11 @@ class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
   Marking& marking_;
   MarkBitmap& bitmap_;
   const int worker_;
-  Task* const stack_;
-  size_t pushed_ = 0;  // Outside drain().
+  WorkItem* const stack_;
+  size_t pushed_ = 0;  // The number of items on the stack while drain() is not running.
   bool mayHaveClassRoots_ = true;
-  std::array<const Class*, 509> settledClasses_{};  // A cache of those whose instances can lead to no more classes.
+  // A cache of the classes whose instances need no further call of ClassTracer::trace(), which takes a lock.
+  std::array<const Class*, 509> tracedClasses_{};
 };
 
 template <typename Marker>

@@ -1,4 +1,4 @@
-// The first half of a full collection.
+// Marking: the phase of a full collection that finds the live objects.
 #pragma once
 
 #include "gc/mark_bitmap.h"
@@ -6,7 +6,7 @@
 
 namespace moka::gc {
 
-// Marks all that survives, processes references and weak roots, and unloads classes. Moves nothing.
+// Marks every live object in the bitmap, processes references and weak roots, and unloads dead classes. Moves nothing.
 void markLiveObjects(const WorldStopped& world, MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis);
 
 }  // namespace moka::gc

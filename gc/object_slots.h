@@ -1,5 +1,5 @@
-// Where an object's references are. The collectors are templates over one of these encodings, chosen once per
-// collection.
+// Iterates over the references in an object. The collectors are templates over the encoding of references, so they test
+// for compression once in each collection rather than at each slot.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 
 namespace moka::gc {
 
+// How a reference is stored in the heap: as its address shifted right by kShift, in a Word.
 template <typename Word, int kShift>
 struct Encoding {
   using Slot = Word;
@@ -22,14 +23,22 @@ struct Encoding {
 template <typename Action>
 void withEncoding(Action action) {
   if (!heap::geometry.compressed) return action(Encoding<uint64_t, 0>{});
-  heap::geometry.shift == 0 ? action(Encoding<uint32_t, 0>{}) : action(Encoding<uint32_t, 3>{});
+  if (heap::geometry.shift == 0) {
+    action(Encoding<uint32_t, 0>{});
+  } else {
+    action(Encoding<uint32_t, 3>{});
+  }
 }
 
 // Calls action with the heap's encoding, and with a std::bool_constant of whether several workers share the heap.
 template <typename Action>
 void withEncodingAndSharing(const Workers& workers, Action action) {
   withEncoding([&](auto encoding) {
-    workers.count() > 1 ? action(encoding, std::true_type{}) : action(encoding, std::false_type{});
+    if (workers.count() > 1) {
+      action(encoding, std::true_type{});
+    } else {
+      action(encoding, std::false_type{});
+    }
   });
 }
 
@@ -52,22 +61,29 @@ template <typename Slot, typename Visit>
   }
 }
 
-// A long run of references waits on a work stack in slices, which keeps the stack short and lets workers share it.
+// A long run of references, such as a large array, is pushed on the work stack as slices of this many slots. That keeps
+// the stack short, and lets several workers share the array.
 inline constexpr std::ptrdiff_t kSliceSlots = 256;
-inline constexpr Task kSliceTag = 1;  // The rest of such a task is the address of its first slot.
+// Marks a work item as a slice. The other bits are the address of its first slot.
+inline constexpr WorkItem kSliceTag = 1;
 
-// These two go backwards, so that what `push` puts on the stack comes off in field order.
+// Calls `push` for each strong reference of the object, except that the slices of a long run go straight on the stack.
+// It works backwards, so that the slots are popped in field order.
 template <typename Slot, typename Push>
-[[gnu::always_inline]] inline void pushStrongSlots(Object* object, const Class* klass, Task*& top, Push push) {
+[[gnu::always_inline]] inline void pushStrongSlots(Object* object, const Class* klass, WorkItem*& top, Push push) {
   forEachRun<Slot>(
       object, klass, [&](Slot * first, Slot * end) __attribute__((always_inline)) {
-        while (end - first > kSliceSlots) [[unlikely]]* top++ = reinterpret_cast<Task>(end -= kSliceSlots) | kSliceTag;
+        while (end - first > kSliceSlots) [[unlikely]] {
+            end -= kSliceSlots;
+            *top++ = reinterpret_cast<WorkItem>(end) | kSliceTag;
+          }
         while (end != first) push(--end);
       });
 }
 
+// Calls `push` for each slot of a slice, also backwards.
 template <typename Slot, typename Push>
-[[gnu::always_inline]] inline void pushSlice(Task slice, Push push) {
+[[gnu::always_inline]] inline void pushSlice(WorkItem slice, Push push) {
   auto* first = reinterpret_cast<Slot*>(slice - kSliceTag);
   for (Slot* end = first + kSliceSlots; end != first;) push(--end);
 }
@@ -77,7 +93,7 @@ Slot* referentSlot(Object* reference) {
   return &reference->at<Slot>(offsets.Reference_referent);
 }
 
-// With the referent.
+// Calls visit(slot) for every reference in the object, including the referent of a Reference.
 template <typename Slot, typename Visit>
 void forEachSlot(Object* object, const Class* klass, Visit visit) {
   forEachRun<Slot>(object, klass, [&](Slot* first, Slot* end) {

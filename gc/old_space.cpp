@@ -21,7 +21,8 @@ bool OldSpace::reserveTables() {
   return starts_.reserve(((end - bottom) / kCardBytes + 1) * sizeof(uint32_t));
 }
 
-// The cards are cleaned under the lock, since whoever takes the memory after this may dirty the last of them.
+// The new memory's cards are cleaned while the lock is held. The last card may be shared with the next caller's memory,
+// and cleaning it later could erase that caller's mark.
 std::span<char> OldSpace::take(size_t least, size_t most, size_t maxExtent) {
   std::lock_guard lock(mutex_);
   if (std::span<char> hole = takeHole(least, most); !hole.empty()) return hole;
@@ -53,7 +54,8 @@ void OldSpace::fill(std::span<char> memory) {
   if (!isWord) {
     filler->at<uint32_t>(Object::kLengthOffset) = (memory.size() - Object::kElementsOffset) / sizeof(uint64_t);
   }
-  // The starts of the filler's last card, and of the next, may be those of objects that it has replaced.
+  // Record new starts for the filler's last card and for the card after it. Their old starts may point at objects that
+  // the filler has overwritten.
   const char* after = memory.data() + memory.size();
   const char* nextCard = nextCardStart(after);
   recordStart(after, nextCard);

@@ -1,8 +1,9 @@
-// The old generation, with the two tables that let a young collection read only the parts that changed: the cards,
-// and for each card the start of an object from which a walk reaches it.
+// The old generation, and the two tables that let a young collection scan only the parts that have changed. The card
+// table says which cards are dirty. The table of starts gives, for each card, an object that starts at or before it,
+// from which a scan can walk forward into the card.
 //
-// Invariant: objects and fillers tile the space from bottom to top, apart from memory that is taken and not yet used.
-// A card that lies wholly within a filler is clean, and only such a card may lack a start.
+// Invariant: objects and fillers cover the space from bottom to top without gaps, apart from memory that has been taken
+// and not yet used. A card that lies wholly within a filler is clean, and only such a card may lack a valid start.
 #pragma once
 
 #include <algorithm>
@@ -25,19 +26,20 @@ inline uint8_t* cardOf(const void* address) {
 inline char* startOfCard(const uint8_t* card) {
   return reinterpret_cast<char*>(static_cast<uintptr_t>(card - heap::geometry.cardBase) << heap::kCardShift);
 }
-// Those that begin in the range.
+// Cleans the cards that begin in the range.
 void cleanCards(const char* from, const char* to);
 
-// Objects lie below top.
+// A contiguous part of the heap. Its objects lie between bottom and top.
 struct Space {
   char* bottom = nullptr;
   char* top = nullptr;
-  char* end = nullptr;  // Of its addresses.
+  char* end = nullptr;  // The end of the addresses that are reserved for it.
 
   size_t extent() const { return top - bottom; }
   bool holds(const void* address) const { return address >= bottom && address < top; }
 
-  // At least `least` and at most `most` bytes, or none. Any thread may call it.
+  // Takes between `least` and `most` bytes by raising the top, but not past `limit`. Returns an empty span if they do
+  // not fit. Several threads may call it at once.
   std::span<char> takeBelow(char* limit, size_t least, size_t most) {
     std::atomic_ref sharedTop(top);
     for (char* start = sharedTop.load(); start + least <= limit;) {
@@ -48,34 +50,37 @@ struct Space {
   }
 };
 
-// By itself it only grows at the top. A subclass may reuse the holes below.
+// This class allocates only at the top. A subclass may also reuse the holes below it.
 class OldSpace : public Space {
  public:
   virtual ~OldSpace() = default;
 
+  // Reserves the table of starts, and makes the fillers' classes. Returns false if the system refuses.
   bool reserveTables();
 
   size_t used() const { return extent() - holeBytes_; }
 
-  // At least `least` and at most `most` bytes, without growing the extent past `maxExtent`. Empty if there are none.
-  // Any thread may call these two.
+  // Takes between `least` and `most` bytes, without growing the extent past `maxExtent`. Returns an empty span if there
+  // is no room. Several threads may call this and giveBack() at once.
   std::span<char> take(size_t least, size_t most, size_t maxExtent);
+  // Returns the unused end of memory that take() gave.
   void giveBack(std::span<char> unused);
 
-  // For each object that is put here.
+  // Updates the table of starts. Call it for every object that is placed in this space.
   void recordObject(const char* object, size_t bytes) {
-    // Without a test of whether the object reaches that card: if it does not, its start is merely an early one.
+    // Record the object for the next card without testing that it reaches that card. If it does not, the start is
+    // merely earlier than necessary, and a later object will usually replace it.
     recordStart(object, nextCardStart(object));
     if (bytes > kCardBytes) [[unlikely]]
       recordLongObject(object, bytes);
   }
 
-  // An object that starts no later than the card does.
+  // Returns an object that starts at or before the card, from which to scan it.
   Object* objectBefore(char* cardStart) {
     return reinterpret_cast<Object*>(cardStart - size_t{wordsBack(cardStart)} * Object::kAlignment);
   }
 
-  // What a walk of the card will read, which begins a little before it.
+  // Prefetches what a scan of the card will read, which begins a little before the card.
   void prefetchCard(char* cardStart) {
     __builtin_prefetch(&wordsBack(cardStart));
     for (char* line = cardStart - kCacheLine; line < cardStart + kCardBytes; line += kCacheLine)
@@ -88,7 +93,7 @@ class OldSpace : public Space {
     return object->klass() == fillerWord_ || object->klass() == fillerArray_;
   }
 
-  // With the fillers.
+  // Calls visit(object) for every object in the space, including fillers.
   template <typename Visit>
   void forEachObject(Visit visit) {
     for (char* next = bottom; next < top;) {
@@ -98,12 +103,13 @@ class OldSpace : public Space {
     }
   }
 
-  // The objects now lie without gaps up to newTop, and none refers to a young one.
+  // Resets the space after a compaction: the objects lie without gaps up to `newTop`, and all cards are clean.
   void finishCompaction(char* newTop);
-  // Gives the system the pages that are neither in use nor within so many bytes of the bottom.
+  // Returns to the system the pages that are neither in use nor within `bytes` of the bottom.
   void releaseBeyond(size_t bytes);
 
  protected:
+  // A subclass that reuses holes overrides these three.
   virtual std::span<char> takeHole(size_t /*least*/, size_t /*most*/) { return {}; }
   virtual void addHole(std::span<char> memory) { fill(memory); }
   virtual void forgetHoles() {}
@@ -114,6 +120,7 @@ class OldSpace : public Space {
   static const char* nextCardStart(const char* address) {
     return reinterpret_cast<const char*>(alignUp(reinterpret_cast<uintptr_t>(address), kCardBytes));
   }
+  // A card's entry in the table of starts: the distance in words from the object's start to the card's.
   uint32_t& wordsBack(const char* cardStart) {
     return starts_.start<uint32_t>()[static_cast<size_t>(cardStart - bottom) / kCardBytes];
   }

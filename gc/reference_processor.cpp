@@ -47,7 +47,8 @@ void ReferenceProcessor::clearDead(const WorldStopped& world, std::vector<Object
   }
 }
 
-// All verdicts come before any revival, so that objects which hold each other are finalized together.
+// Queues the dead referents of final references for finalization, and keeps them alive until then. It finds all the
+// dead ones before it revives any, so that objects that refer to each other are finalized together.
 void ReferenceProcessor::finalizeDead(const WorldStopped& world, Tracer& tracer) {
   std::vector<Object*> references = std::exchange(final_, {});
   for (Object* reference : references) {
@@ -70,7 +71,7 @@ void ReferenceProcessor::process(const WorldStopped& world, Tracer& tracer, Exte
 }
 
 void ReferenceProcessor::advanceSoftClock() {
-  // A tiny heap is collected before the class is loaded.
+  // With a tiny heap, a collection can happen before SoftReference is loaded.
   if (offsets.SoftReference_clock != 0 && classes.SoftReference->mirror()) softClock() = log::uptimeNanos() / 1'000'000;
 }
 

@@ -1,4 +1,5 @@
-// Soft, weak, final and phantom references, and weak roots: what a trace leaves until all that is strong is found.
+// Processes soft, weak, final and phantom references, and weak roots. A trace only lists the references that it finds.
+// Once it has reached all strongly reachable objects, this decides which referents have died.
 #pragma once
 
 #include <vector>
@@ -13,7 +14,7 @@ class Tracer {
  public:
   // The object's address after the trace, or null if the trace has not reached it.
   virtual Object* survivorOf(Object* object) = 0;
-  // Reaches the object and all that it leads to, and returns its address.
+  // Traces the object and everything that it refers to, and returns the object's address after the trace.
   virtual Object* keepAlive(Object* object) = 0;
 
  protected:
@@ -25,10 +26,12 @@ class ReferenceProcessor {
   static constexpr int64_t kKeepSoft = INT64_MAX;
   static constexpr int64_t kClearSoft = -1;
 
-  // A soft reference that has been idle for longer than this holds its referent weakly.
+  // A soft reference that has been unused for longer than `softIdleMillis` is treated as a weak one. The constants
+  // above mean never and always.
   explicit ReferenceProcessor(int64_t softIdleMillis) : softIdleMillis_(softIdleMillis) {}
 
-  // For a reached Reference whose referent is not null. False if the trace must follow the referent itself.
+  // Lists a reachable Reference, whose referent is not null, for process(). Returns false if the referent is to be
+  // treated as strong instead, in which case the caller must trace it.
   bool discover(Object* reference);
 
   // Takes over what another worker of the same trace has discovered.
@@ -37,7 +40,7 @@ class ReferenceProcessor {
   // Updates or clears each referent and weak root, and hands the cleared references to the JDK.
   void process(const WorldStopped& world, Tracer& tracer, Extent extent);
 
-  // After each collection.
+  // Sets SoftReference.clock, from which the JDK stamps each use of a soft reference. Call it after each collection.
   static void advanceSoftClock();
 
  private:
@@ -45,7 +48,7 @@ class ReferenceProcessor {
   void finalizeDead(const WorldStopped& world, Tracer& tracer);
 
   int64_t softIdleMillis_;
-  std::vector<Object*> weak_;  // And soft.
+  std::vector<Object*> weak_;  // Weak references, and the soft ones that are treated as weak.
   std::vector<Object*> final_;
   std::vector<Object*> phantom_;
 };

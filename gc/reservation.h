@@ -1,4 +1,4 @@
-// Address space whose pages cost nothing until they are touched.
+// Reserves ranges of address space, whose pages use no memory until they are touched.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +17,8 @@ class Reservation {
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
 
-  // Zeroed and aligned to a huge page, at exactly `address` unless that is 0. False if the system refuses.
+  // Reserves zeroed memory that is aligned to a huge page, at exactly `address` unless that is 0. Returns false if the
+  // system refuses.
   bool reserve(size_t bytes, uintptr_t address = 0);
 
   template <typename T = char>
@@ -25,11 +26,11 @@ class Reservation {
     return reinterpret_cast<T*>(start_);
   }
 
-  // For so many bytes from the start, and never for the rest.
+  // Asks for transparent huge pages for the first `bytes`, and for ordinary pages for the rest.
   void preferHugePages(size_t bytes) const;
   // Gives back the pages from this offset on, unless the program has locked its memory, as with mlockall.
   void discardFrom(size_t offset) const;
-  // Makes all of it zero, locked or not.
+  // Zeroes the whole reservation. It gives the pages back if it can, and overwrites them if they are locked.
   void clear() const;
 
  private:
@@ -44,7 +45,7 @@ bool mapAt(char* address, size_t bytes);
 // Gives back the whole pages between the two, unless -XX:+AlwaysPreTouch.
 void discard(char* from, char* to);
 
-// Has the system supply the pages now. They must not be in use.
+// Writes to each page, so that the system supplies it now. The pages must not hold data.
 void touch(char* from, size_t bytes);
 
 }  // namespace moka::gc

@@ -1,4 +1,4 @@
-// The roots of a collection.
+// Visits and updates the roots of a collection: the root sets and the threads' stacks.
 #pragma once
 
 #include "gc/workers.h"
@@ -10,8 +10,8 @@ namespace moka::gc {
 
 enum class Extent : uint8_t { Young, WholeHeap };
 
-// Replaces each root that is not null with update(root). Workers that pass the same claims divide the roots: one takes
-// the root sets, and each thread's stack goes to one.
+// Replaces each root that is not null with update(root). Workers that pass the same `claims` divide the work: one of
+// them takes all the root sets, and each thread's stack goes to one of them.
 template <typename Update>
 void updateRoots(const WorldStopped& world, Strength strength, Extent extent, Claims& claims, Update update) {
   struct Visitor final : RootVisitor {
@@ -25,9 +25,9 @@ void updateRoots(const WorldStopped& world, Strength strength, Extent extent, Cl
   std::span<Thread* const> stacks = strength == Strength::Strong ? threads::all(world) : std::span<Thread* const>();
   claims.forEachClaimed(1 + stacks.size(), [&](size_t part) {
     if (part == 0) {
-      RootSet::visitAll(strength, extent == Extent::Young, visitor);
+      RootSet::visitAll(world, strength, extent == Extent::Young, visitor);
     } else {
-      object_stack::visitRoots(*stacks[part - 1], visitor);
+      object_stack::visitRoots(world, *stacks[part - 1], visitor);
     }
   });
 }

@@ -12,7 +12,7 @@ namespace moka::gc {
 
 inline constexpr int kPoison = 0xbb;  // What -XX:StressGC writes over free memory: neither a header nor an address.
 
-// A full collection keeps a word of marks for each block, and hands out its work by regions.
+// A block is the memory that one word of the mark bitmap covers. A region is the unit of work of a compaction.
 inline constexpr size_t kBlockBytes = size_t{64} * Object::kAlignment;
 inline constexpr size_t kRegionBytes = size_t{256} << 10;
 
@@ -20,7 +20,7 @@ class Spaces {
  public:
   explicit Spaces(OldSpace& oldSpace) : old(oldSpace) {}
 
-  // Sets heap::geometry. False if there is not enough address space.
+  // Reserves the heap and its tables, and sets heap::geometry. Returns false if there is not enough address space.
   bool reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool preferCompressed);
 
   OldSpace& old;
@@ -28,7 +28,8 @@ class Spaces {
   Space from;  // The survivors of the last young collection.
   Space to;    // Empty between collections, unless promotion has failed.
 
-  // Live objects are then in all three young spaces, some with mark::kPromotionFailed. Only a compaction may follow.
+  // Whether the last young collection failed to promote an object. Live objects are then in all three young spaces,
+  // some with mark::kPromotionFailed, and the next collection must be a compaction.
   bool hasFailedPromotion = false;
 
   size_t youngUsed() const { return eden.extent() + from.extent() + to.extent(); }

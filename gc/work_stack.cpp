@@ -26,7 +26,7 @@ size_t bytesPerStack = 0;
 WorkStack::~WorkStack() {
   if (grownBytes_ == 0) return;
   munmap(start_, grownBytes_);
-  growingStacks.clear();  // The others end with it.
+  growingStacks.clear();  // All workers' stacks are destroyed together.
 }
 
 bool WorkStack::reserve(int worker, size_t bytes) {
@@ -50,7 +50,8 @@ void WorkStack::trim() {
   grownBytes_ = kResidentBytes;
 }
 
-// Runs in the signal handler of the stack's own worker.
+// If the faulting address lies in a growing stack, maps that stack up to the address and returns true. It runs in the
+// signal handler, on the thread that owns the stack.
 bool WorkStack::growToHold(void* address) {
   uintptr_t offset = reinterpret_cast<uintptr_t>(address) - kGrowingStacksStart;
   if (offset / bytesPerStack >= growingStacks.size()) return false;

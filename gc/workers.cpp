@@ -10,7 +10,7 @@ constexpr size_t kLargestStack = size_t{256} << 30;  // So that those of all wor
 }  // namespace
 
 bool Workers::reserveStacks(size_t heapBytes) {
-  size_t bytes = std::min(heapBytes / sizeof(uint32_t) * sizeof(Task), kLargestStack);
+  size_t bytes = std::min(heapBytes / sizeof(uint32_t) * sizeof(WorkItem), kLargestStack);
   for (int worker = 0; worker < count(); worker++) {
     if (!stacks_[worker].reserve(worker, bytes)) return false;
   }

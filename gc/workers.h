@@ -1,7 +1,8 @@
-// Who does the work of a pause. By itself this is only the thread that stopped the world, which is worker 0.
+// The threads that do the work of a pause. The base class has only worker 0, which is the thread that stopped the
+// world. gc/parallel adds more.
 //
-// A job may be joined by any of the other workers, late, twice or not at all. So it never assigns work: workers claim
-// it, or steal it.
+// Any other worker may join a job late, twice or not at all. So a job must not assign work to particular workers: they
+// claim it or steal it.
 #pragma once
 
 #include <atomic>
@@ -12,13 +13,13 @@
 
 namespace moka::gc {
 
-// An entry of a work stack, which is an address.
-using Task = uintptr_t;
+// An entry of a work stack: the address of an object, of a slot, or of a slice of slots.
+using WorkItem = uintptr_t;
 
 class Workers {
  public:
-  // A worker calls share() once in so many tasks.
-  static constexpr int kTasksPerOffer = 128;
+  // A worker calls share() each time that it has processed this many items.
+  static constexpr int kItemsPerOffer = 128;
 
   explicit Workers(int count = 1) : stacks_(count) {}
   virtual ~Workers() = default;
@@ -26,15 +27,18 @@ class Workers {
   int count() const { return static_cast<int>(stacks_.size()); }
 
   bool reserveStacks(size_t heapBytes);
-  Task* stack(int worker) const { return reinterpret_cast<Task*>(stacks_[worker].start()); }
+  WorkItem* stack(int worker) const { return reinterpret_cast<WorkItem*>(stacks_[worker].start()); }
   void trimStacks();
 
-  // Returns once every worker that joined has left. A job that calls share() must end by steal() giving nothing.
+  // Runs the job on the workers, and returns once every worker that joined has left. A job that calls share() must go
+  // on until steal() returns zero.
   virtual void run(const std::function<void(int worker)>& job) { job(0); }
 
-  // May hand the oldest tasks of the caller's stack to others, but not all. Returns the stack's new bottom.
-  virtual Task* share(int /*worker*/, Task* bottom, Task* /*top*/) { return bottom; }
-  // Waits for tasks, puts them on the caller's empty stack, and counts them. Zero once no worker has any.
+  // Offers some of the oldest items of the caller's stack to idle workers, always leaving at least one. Returns the
+  // stack's new bottom.
+  virtual WorkItem* share(int /*worker*/, WorkItem* bottom, WorkItem* /*top*/) { return bottom; }
+  // Waits for another worker to offer items, puts them on the caller's empty stack, and returns their number. Returns
+  // zero once no worker has any left.
   virtual size_t steal(int /*worker*/) { return 0; }
 
  private:

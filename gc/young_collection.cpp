@@ -1,8 +1,9 @@
-// Copying is depth first, which leaves an object next to its first child. The stack holds slots whose target is
-// still to be evacuated.
+// Copying is depth first, which places an object next to its first child. The work stack holds the slots whose targets
+// have yet to be evacuated.
 //
-// Workers race for an object by swapping its header. The winner copies it afterwards, which is safe since a loser only
-// wants the address, and the copy's slots become tasks only once they are written.
+// Workers race for an object with a compare-and-swap of its header, and the winner copies it afterwards. The swap can
+// be relaxed, because a loser uses only the new address and never reads the copy. The copy's slots are pushed after it
+// is written, and reach another worker only through the lock in Workers::share().
 #include "gc/young_collection.h"
 
 #include <cstring>
@@ -22,13 +23,17 @@ constexpr size_t kCardsPerBatch = 16;
 
 std::atomic_ref<uint64_t> headerOf(Object* object) { return std::atomic_ref(object->at<uint64_t>(0)); }
 
-// True once the object is forwarded, or has failed to be promoted.
-bool isSettled(uint64_t header) { return (header & (mark::kLockMask | mark::kPromotionFailed)) >= mark::kForwarded; }
-Object* settledAddress(Object* object, uint64_t header) {
+// Whether the header shows that the object's final address is decided: it has been forwarded, or stays where it is
+// because promotion failed.
+bool hasFinalAddress(uint64_t header) {
+  return (header & (mark::kLockMask | mark::kPromotionFailed)) >= mark::kForwarded;
+}
+Object* finalAddress(Object* object, uint64_t header) {
   return (header & mark::kPromotionFailed) != 0 ? object : reinterpret_cast<Object*>(header - mark::kForwarded);
 }
 
-// Two overlapping moves serve a range of sizes without a loop. The caller writes the header.
+// Copies an object. A small one is copied as two fixed-size moves that may overlap, which needs no loop. The caller
+// writes the copy's header afterwards.
 [[gnu::always_inline]] inline void copyObject(char* to, const char* from, size_t bytes) {
   auto copyEnds = [&](size_t width) __attribute__((always_inline)) {
     std::memcpy(to, from, width);
@@ -91,7 +96,8 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
         worker_(worker),
         stack_(evacuation.workers.stack(worker)) {}
 
-  // Promotion goes on in the last card and may dirty it, so that one is cleaned before any worker starts.
+  // Cleans the old space's last, partly filled card and pushes its slots. This must happen before any worker starts,
+  // because promotion continues in that card and may dirty it again.
   void takeLastCard() {
     uint8_t* last = cardOf(evacuation_.oldTop);
     if (startOfCard(last) == evacuation_.oldTop || *last != heap::kDirtyCard) return;
@@ -108,32 +114,34 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
   }
 
   void retireBuffers() {
-    for (Buffer* buffer : {&survivors_, &single_, &promoted_}) retire(*buffer);
+    for (Buffer* buffer : {&survivors_, &oneObject_, &promoted_}) retire(*buffer);
   }
 
   BytesByAge ages{};
   ReferenceProcessor references{ReferenceProcessor::kKeepSoft};
 
  private:
-  bool isEvacuated(const Object* object) const {
+  // Whether the object lies in eden or in the survivor space that is being emptied.
+  bool isInCollectedSpace(const Object* object) const {
     return reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(evacuatedStart_) < evacuatedBytes_;
   }
   bool isYoung(const void* address) const { return address >= youngStart_; }
 
   Object* survivorOf(Object* object) override {
-    if (!isEvacuated(object)) return object;
+    if (!isInCollectedSpace(object)) return object;
     uint64_t header = headerOf(object).load(std::memory_order_relaxed);
-    return isSettled(header) ? settledAddress(object, header) : nullptr;
+    return hasFinalAddress(header) ? finalAddress(object, header) : nullptr;
   }
 
   Object* keepAlive(Object* object) override {
-    if (!isEvacuated(object)) return object;
-    Task* top = stack_;
+    if (!isInCollectedSpace(object)) return object;
+    WorkItem* top = stack_;
     object = evacuate(object, top);
     drain(top);
     return object;
   }
 
+  // Gives the unused rest of a buffer back to its space, if possible.
   void retire(Buffer& buffer) {
     std::span<char> rest = buffer.release();
     if (!isYoung(rest.data())) return old_.giveBack(rest);
@@ -141,17 +149,19 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
     std::atomic_ref(evacuation_.spaces.to.top).compare_exchange_strong(end, rest.data());
   }
 
-  // A lone worker's next buffer continues its last, so it wastes nothing. Among several, an object that does not fit
-  // gets memory of its own, unless the buffer is nearly used up.
+  // Gets new memory from `take` for an object that does not fit the `usual` buffer, and returns the buffer to copy it
+  // to, or null. With one worker, the new buffer continues the old one, so nothing is wasted. With several, replacing
+  // the buffer would waste its rest, so the object gets memory of its own unless that rest is small.
   template <typename Take>
   Buffer* refill(Buffer& usual, size_t bytes, size_t usualBytes, Take take) {
-    bool isSingle = kIsShared && usual.room() > kMaxBufferWaste;
-    Buffer& buffer = isSingle ? single_ : usual;
+    bool needsOwnMemory = kIsShared && usual.room() > kMaxBufferWaste;
+    Buffer& buffer = needsOwnMemory ? oneObject_ : usual;
     retire(buffer);
-    return buffer.refill(take(isSingle ? bytes : std::max(bytes, usualBytes))) ? &buffer : nullptr;
+    return buffer.refill(take(needsOwnMemory ? bytes : std::max(bytes, usualBytes))) ? &buffer : nullptr;
   }
 
-  // Null if the object must stay where it is.
+  // The slow path of evacuate(): returns a buffer with room for the object, in the survivor space if it should stay
+  // young and fits, or else in the old space. Returns null if promotion fails.
   [[gnu::noinline]] Buffer* findRoom(size_t bytes, bool staysYoung) {
     const YoungPlan& plan = evacuation_.plan;
     if (staysYoung) {
@@ -171,22 +181,24 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
     return buffer;
   }
 
-  // On failure, `header` is what the winner wrote.
-  static bool trySettle(Object* object, uint64_t& header, uint64_t settled) {
-    return headerOf(object).compare_exchange_strong(header, settled, std::memory_order_relaxed);
+  // Tries to replace the object's header. If another worker was first, returns false and sets `header` to what that
+  // worker wrote.
+  static bool tryReplaceHeader(Object* object, uint64_t& header, uint64_t replacement) {
+    return headerOf(object).compare_exchange_strong(header, replacement, std::memory_order_relaxed);
   }
 
-  [[gnu::always_inline]] void push(Slot* slot, Task*& top) const {
+  [[gnu::always_inline]] void push(Slot* slot, WorkItem*& top) const {
     Object* target = Encoding::load(slot);
-    if (!isEvacuated(target)) return;
+    if (!isInCollectedSpace(target)) return;
     __builtin_prefetch(target, 1);
-    *top++ = reinterpret_cast<Task>(slot);
+    *top++ = reinterpret_cast<WorkItem>(slot);
   }
 
-  // Returns the object's new address. Whoever settles that pushes its slots.
-  [[gnu::always_inline]] Object* evacuate(Object* object, Task*& top) {
+  // Copies the object unless that has been done, and returns its new address. The worker that decides that address also
+  // pushes the object's slots.
+  [[gnu::always_inline]] Object* evacuate(Object* object, WorkItem*& top) {
     uint64_t header = headerOf(object).load(std::memory_order_relaxed);
-    if (isSettled(header)) return settledAddress(object, header);
+    if (hasFinalAddress(header)) return finalAddress(object, header);
     const auto* klass = reinterpret_cast<const Class*>(header >> 32);
     size_t bytes = objectSize(object, klass);
     uint32_t age = header >> mark::kAgeShift & mark::kMaxAge;
@@ -197,7 +209,7 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
     if (buffer != nullptr) [[likely]] {
       char* target = buffer->top;
       uint64_t forwarded = reinterpret_cast<uintptr_t>(target) + mark::kForwarded;
-      if (kIsShared && !trySettle(object, header, forwarded)) return settledAddress(object, header);
+      if (kIsShared && !tryReplaceHeader(object, header, forwarded)) return finalAddress(object, header);
       buffer->top = target + bytes;
       if (isYoung(target)) {
         uint32_t step = age < mark::kMaxAge ? 1 : 0;
@@ -207,53 +219,59 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
         old_.recordObject(target, bytes);
       }
       copyObject(target, object->address(0), bytes);
-      // A lone worker forwards last, as the copy's wide load would stall on this narrower store.
+      // With one worker, the forwarding address is stored after the copy. Stored before, it would stall the copy's
+      // wider load of the same bytes.
       if (!kIsShared) headerOf(object).store(forwarded, std::memory_order_relaxed);
       __builtin_prefetch(target + 512, 1);
       object = reinterpret_cast<Object*>(target);
       object->at<uint64_t>(0) = header;
-    } else if (!trySettle(object, header, header | mark::kPromotionFailed)) {
-      return settledAddress(object, header);
+    } else if (!tryReplaceHeader(object, header, header | mark::kPromotionFailed)) {
+      return finalAddress(object, header);
     }
 
     pushStrongSlots<Slot>(
         object, klass, top, [&](Slot * slot) __attribute__((always_inline)) { push(slot, top); });
     if (klass->kind == ClassKind::Reference) [[unlikely]] {
       Slot* referent = referentSlot<Slot>(object);
-      if (isEvacuated(Encoding::load(referent)) && !references.discover(object)) push(referent, top);
+      if (isInCollectedSpace(Encoding::load(referent)) && !references.discover(object)) push(referent, top);
     }
     return object;
   }
 
-  void drain(Task* top) {
-    for (Task* bottom = stack_; top != bottom;) {
-      if (kIsShared && ++tasksDone_ % Workers::kTasksPerOffer == 0) {
+  void drain(WorkItem* top) {
+    for (WorkItem* bottom = stack_; top != bottom;) {
+      if (kIsShared && ++itemsDone_ % Workers::kItemsPerOffer == 0) {
         bottom = evacuation_.workers.share(worker_, bottom, top);
       }
-      Task task = *--top;
-      if ((task & kSliceTag) != 0) [[unlikely]] {
+      WorkItem item = *--top;
+      if ((item & kSliceTag) != 0) [[unlikely]] {
         pushSlice<Slot>(
-            task, [&](Slot * slot) __attribute__((always_inline)) { push(slot, top); });
+            item, [&](Slot * slot) __attribute__((always_inline)) { push(slot, top); });
         continue;
       }
-      auto* slot = reinterpret_cast<Slot*>(task);
+      auto* slot = reinterpret_cast<Slot*>(item);
       Object* object = evacuate(Encoding::load(slot), top);
       Encoding::store(slot, object);
       if (!isYoung(slot) && isYoung(object)) heap::markCard(slot);
     }
   }
 
-  // For a range whose cards were just cleaned. An old Reference holds a young referent strongly,
-  // until both are old.
-  Task* pushOldSlots(char* start, char* end, Task* top) {
-    // An old space with holes promotes among the objects that are being scanned, and has only one worker.
+  // Pushes the slots that refer to young objects, in a range of the old space whose cards have just been cleaned. The
+  // referent of an old Reference is treated as strong, so it can be cleared only by a full collection.
+  WorkItem* pushOldSlots(char* start, char* end, WorkItem* top) {
+    // If the old space has holes, the promotion buffer may lie inside the range. Make its unused part a filler, so that
+    // the walk can cross it. Such a space has only one worker, so no other buffer can be in the way.
     if (promoted_.room() != 0 && promoted_.top < evacuation_.oldTop) old_.fill({promoted_.top, promoted_.end});
     auto pushRun = [&](Slot* first, Slot* last) {
       last = std::min(last, reinterpret_cast<Slot*>(end));
       for (Slot* slot = std::max(first, reinterpret_cast<Slot*>(start)); slot < last; slot++) {
         Object* target = Encoding::load(slot);
         if (!isYoung(target)) continue;
-        isEvacuated(target) ? push(slot, top) : heap::markCard(slot);
+        if (isInCollectedSpace(target)) {
+          push(slot, top);
+        } else {
+          heap::markCard(slot);
+        }
         // What the target refers to was mostly allocated just before or after it.
         __builtin_prefetch(target->address(0) - kCacheLine, 1);
         __builtin_prefetch(target->address(0) + kCacheLine, 1);
@@ -268,8 +286,9 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
     return top;
   }
 
-  // Only its stripe's worker cleans a card, and does so before any of the card's slots is a task that may dirty it.
-  // Cards go in batches, so that their cache misses overlap, and then those of their targets.
+  // Cleans and scans the dirty cards of a stripe. No mark is lost, because only the stripe's worker cleans a card, and
+  // it does so before it pushes any of the card's slots, whose processing may dirty the card again. Cards are handled
+  // in batches, so that their cache misses overlap, and then those of their targets.
   void scanCards(uint8_t* card, uint8_t* end) {
     while (card != end) {
       std::array<std::span<char>, kCardsPerBatch> ranges;
@@ -280,7 +299,7 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
         ranges[rangeCount++] = {start, startOfCard(card)};
         old_.prefetchCard(start);
       }
-      Task* top = stack_;
+      WorkItem* top = stack_;
       for (std::span<char> range : std::span(ranges).first(rangeCount)) {
         top = pushOldSlots(range.data(), range.data() + range.size(), top);
       }
@@ -305,12 +324,13 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
   const size_t evacuatedBytes_;
   uint32_t tenuringAge_;  // Zero once the survivor space is full.
   const int worker_;
-  Task* const stack_;
-  size_t pushed_ = 0;  // Before work().
-  unsigned tasksDone_ = 0;
+  WorkItem* const stack_;
+  size_t pushed_ = 0;  // The number of items that takeLastCard() has pushed.
+  unsigned itemsDone_ = 0;
   Buffer survivors_;
   Buffer promoted_;
-  Buffer single_;
+  // Memory for one object that did not fit its usual buffer.
+  Buffer oneObject_;
 };
 
 template <typename Evacuator>

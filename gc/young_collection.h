@@ -1,4 +1,5 @@
-// The young collection: copies what the roots and the dirty cards reach in eden and the survivor space.
+// The young collection: copies the live objects out of eden and the survivor space. It finds them from the roots and
+// from the dirty cards of the old space.
 #pragma once
 
 #include <array>
@@ -10,15 +11,17 @@ namespace moka::gc {
 
 using BytesByAge = std::array<size_t, mark::kMaxAge + 1>;
 
-// Objects that have reached tenuringAge, and those beyond survivorCapacity, are promoted.
+// The limits for one young collection. An object is promoted if it has reached `tenuringAge`, or if the survivors
+// already take `survivorCapacity` bytes. Promotion fails rather than grow the old space past `maxOldExtent`.
 struct YoungPlan {
   size_t survivorCapacity;
   uint32_t tenuringAge;
   size_t maxOldExtent;
 };
 
-// Leaves eden empty and the survivors in spaces.from, and returns their ages. But an object for which the old space has
-// no room stays where it is: then every reference is still right, and spaces.hasFailedPromotion is set.
+// Runs a young collection, and returns the surviving bytes of each age. Normally that leaves eden empty and the
+// survivors in spaces.from. If the old space has no room for an object, the object stays where it is and
+// spaces.hasFailedPromotion is set. All references are valid even then.
 BytesByAge collectYoung(const WorldStopped& world, Spaces& spaces, Workers& workers, const YoungPlan& plan);
 
 }  // namespace moka::gc

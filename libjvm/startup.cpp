@@ -48,9 +48,7 @@ Checked<> makeCompilersAndHeap() {
   if (flags::mode != flags::Mode::Interpreted) policy = MOKA_TRY(jit::newPolicy());
   MOKA_TRY(jit::workbench::checkFiles());
   MOKA_TRY(log::openFiles());
-  std::string failure;
-  collector = gc::newCollector(failure);
-  if (!failure.empty()) return Problem{failure};
+  collector = MOKA_TRY(gc::newCollector());
   tiering = policy.release();
   return {};
 }

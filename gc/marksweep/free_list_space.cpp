@@ -7,7 +7,7 @@
 
 namespace moka::gc {
 
-// Laid over a filler array.
+// A hole on a free list. It is a filler array whose first element is the link.
 struct FreeListSpace::Hole {
   Object header;
   uint64_t lengthWord;
@@ -48,7 +48,8 @@ void FreeListSpace::forgetHoles() {
   holeBytes_ = crumbBytes_ = 0;
 }
 
-// Nearly the best fit: a hole of the size's own list, or else the first of the next list that has any.
+// Finds a hole of at least this size, and removes it from its list. It tries a few holes of the list for that size, and
+// then takes the first of the next larger list that has any. That is close to the best fit.
 FreeListSpace::Hole* FreeListSpace::unlinkFit(size_t bytes) {
   int list = listFor(bytes);
   Hole** link = &lists_[list];
@@ -77,7 +78,8 @@ std::span<char> FreeListSpace::takeHole(size_t least, size_t most) {
   return memory.first(most);
 }
 
-// Each list comes out in address order, so that the bottom of the space fills first and the top can fall.
+// The lists are built in address order, so that allocation fills the bottom of the space first and a later sweep can
+// lower the top.
 void FreeListSpace::sweep(const MarkBitmap& bitmap) {
   forgetHoles();
   std::array<Hole**, kListCount> tails{};

@@ -1,5 +1,5 @@
-// An old space that reuses the holes between its objects. Each hole is a filler, and is on the list for its size unless
-// it is too small for a link. Only a sweep joins neighbouring holes.
+// An old space that allocates in the holes between its objects, using free lists by size. Each hole is formatted as a
+// filler object. A hole that is too small for a link is on no list. Only a sweep merges neighbouring holes.
 #pragma once
 
 #include <array>
@@ -10,11 +10,12 @@ namespace moka::gc {
 
 class FreeListSpace final : public OldSpace {
  public:
-  // Makes holes of all that is unmarked, and lowers the top to the last marked object. Reads only the bitmap.
+  // Rebuilds the free lists from all unmarked memory, and lowers the top to the end of the last marked object. It reads
+  // only the bitmap, never a dead object.
   void sweep(const MarkBitmap& bitmap);
 
   size_t holeBytes() const { return holeBytes_; }
-  // Of the last sweep, in holes that few objects fit.
+  // The bytes that the last sweep found in crumbs: holes so small that few objects fit them.
   size_t crumbBytes() const { return crumbBytes_; }
 
  private:
@@ -25,7 +26,7 @@ class FreeListSpace final : public OldSpace {
   void addHole(std::span<char> memory) override;
   void forgetHoles() override;
 
-  // Null if the memory is too small to list.
+  // Formats the memory as a hole, which the caller must link into its list. Returns null if it is too small for a link.
   Hole* makeHole(std::span<char> memory);
   Hole* unlinkFit(size_t bytes);
 

@@ -1,5 +1,5 @@
 // -XX:+UseMarkSweepGC: a full collection leaves the old objects where they are, and promotes the young ones into the
-// holes between them. It compacts only when those holes do more harm than that costs.
+// holes between them. It compacts only if the old space has become too fragmented.
 #include "gc/generational_collector.h"
 #include "gc/marksweep/free_list_space.h"
 
@@ -31,7 +31,8 @@ class MarkSweepCollector final : public GenerationalCollector {
     if (mustCompact || spaces_.hasFailedPromotion) GenerationalCollector::collectWholeHeap(world, softIdleMillis, true);
   }
 
-  // A sweep writes only over dead objects, so the marks still serve a compaction.
+  // Marks and sweeps, and then compacts if the result is too fragmented. The sweep overwrites only dead objects, so the
+  // compaction can use the same marks.
   void markAndSweep(const WorldStopped& world, int64_t softIdleMillis) {
     MarkBitmap bitmap(spaces_);
     markPhase(world, bitmap, softIdleMillis);

@@ -1,4 +1,5 @@
-// -XX:+UseParallelGC: the shared copying and compaction, with threads that steal work.
+// -XX:+UseParallelGC: the standard young collection and compaction, run by several threads that steal work from each
+// other.
 #include "gc/generational_collector.h"
 #include "gc/parallel/worker_threads.h"
 #include "runtime/base/flags.h"
@@ -18,7 +19,8 @@ constexpr CollectorNames kNames{
 
 constexpr int64_t kMaxWorkers = 256;
 
-// A large machine runs out of memory bandwidth before it runs out of processors.
+// One worker for each processor up to 8, and fewer beyond that, because a large machine runs out of memory bandwidth
+// before it runs out of processors.
 int64_t defaultWorkerCount() {
   constexpr int kFullyUsed = 8;
   int processors = machine::processorCount();

@@ -13,11 +13,12 @@ namespace moka::gc {
 namespace {
 
 constexpr int32_t kOpen = 1 << 30;
-constexpr std::ptrdiff_t kShelfTasks = 4096;
+constexpr std::ptrdiff_t kShelfItems = 4096;
 
 }  // namespace
 
-// Only at the first pause, which a short program never has. If the system refuses a thread, the others do its share.
+// The threads are started at the first pause, so that a short program never pays for them. If the system refuses a
+// thread, the others do its share.
 void WorkerThreads::startThreads() {
   for (int i = 1; i < count(); i++) {
     auto body = [](void* self) -> void* {
@@ -49,7 +50,8 @@ bool WorkerThreads::tryJoin() {
   return false;
 }
 
-// Nobody waits for a thread that has not joined by the time the work is done.
+// Opens the job to the workers, takes part as worker 0, and then waits for those that joined. A thread that has not
+// woken up by then is not waited for.
 void WorkerThreads::run(const std::function<void(int worker)>& job) {
   if (!std::exchange(areStarted_, true)) startThreads();
   job_ = &job;
@@ -62,22 +64,22 @@ void WorkerThreads::run(const std::function<void(int worker)>& job) {
   for (Patience patience; gate_ != 0;) patience.wait();
 }
 
-Task* WorkerThreads::share(int worker, Task* bottom, Task* top) {
+WorkItem* WorkerThreads::share(int worker, WorkItem* bottom, WorkItem* top) {
   Shelf& shelf = shelves_[worker];
-  if (idle_.load(std::memory_order_relaxed) == 0 || top - bottom < 2 || shelf.hasTasks) return bottom;
-  Task* kept = bottom + std::min((top - bottom) / 2, kShelfTasks);
+  if (idle_.load(std::memory_order_relaxed) == 0 || top - bottom < 2 || shelf.hasItems) return bottom;
+  WorkItem* kept = bottom + std::min((top - bottom) / 2, kShelfItems);
   std::lock_guard lock(shelf.mutex);
-  shelf.tasks.assign(bottom, kept);
-  shelf.hasTasks = true;
+  shelf.items.assign(bottom, kept);
+  shelf.hasItems = true;
   return kept;
 }
 
 size_t WorkerThreads::takeFrom(Shelf& shelf, int worker) {
   std::lock_guard lock(shelf.mutex);
-  if (!shelf.hasTasks) return 0;
-  std::ranges::copy(shelf.tasks, stack(worker));
-  shelf.hasTasks = false;
-  return shelf.tasks.size();
+  if (!shelf.hasItems) return 0;
+  std::ranges::copy(shelf.items, stack(worker));
+  shelf.hasItems = false;
+  return shelf.items.size();
 }
 
 size_t WorkerThreads::steal(int worker) {
@@ -88,8 +90,10 @@ size_t WorkerThreads::steal(int worker) {
   for (Patience patience; busy_ != 0; patience.wait()) {
     for (int i = 1; taken == 0 && i < count(); i++) {
       Shelf& shelf = shelves_[(worker + i) % count()];
-      if (!shelf.hasTasks) continue;
-      busy_++;  // First, or the owner could find its shelf empty and declare the job done.
+      if (!shelf.hasItems) continue;
+      // Count as busy before taking the items. Otherwise their owner could find its shelf empty and conclude that the
+      // job is done.
+      busy_++;
       taken = takeFrom(shelf, worker);
       if (taken == 0) busy_--;
     }

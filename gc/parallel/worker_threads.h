@@ -1,10 +1,11 @@
-// Threads that help with a pause, and steal each other's tasks.
+// The parallel collector's worker threads, which balance their load by work stealing.
 //
-// A worker's stack is private, so pushing and popping need no fence. While some worker is idle, a busy one moves its
-// oldest tasks, which tend to lead to the most work, to its shelf. Any worker may empty any shelf.
+// A worker's stack is private, so pushing and popping need no synchronisation. When some worker is idle, a busy one
+// moves its oldest items, which tend to lead to the most work, to its shelf. A shelf is a small locked buffer that any
+// worker may empty.
 //
-// Invariant: a worker counts as busy while it has a task, on its stack or its shelf, or may still claim a part of the
-// job. So the job is done once none is busy.
+// Invariant: a worker counts as busy while it has an item on its stack or its shelf, or may still claim a part of the
+// job. So the job is done once no worker is busy.
 #pragma once
 
 #include "gc/workers.h"
@@ -17,17 +18,18 @@ class WorkerThreads final : public Workers {
   explicit WorkerThreads(int count) : Workers(count), shelves_(count) {}
 
   void run(const std::function<void(int worker)>& job) override;
-  Task* share(int worker, Task* bottom, Task* top) override;
+  WorkItem* share(int worker, WorkItem* bottom, WorkItem* top) override;
   size_t steal(int worker) override;
 
  private:
   struct alignas(kCacheLine) Shelf {
-    std::atomic<bool> hasTasks = false;
+    std::atomic<bool> hasItems = false;
     Mutex mutex{LockRank::Leaf};
-    std::vector<Task> tasks;
+    std::vector<WorkItem> items;
   };
 
   void startThreads();
+  // The main loop of a worker thread: joins each job that is still open, and sleeps between jobs.
   void serve();
   bool tryJoin();
   size_t takeFrom(Shelf& shelf, int worker);

@@ -1,4 +1,4 @@
-// -XX:+UseSerialGC: the shared copying and compaction, done by the one thread that stopped the world.
+// -XX:+UseSerialGC: the standard young collection and compaction, run by the one thread that stopped the world.
 #include "gc/generational_collector.h"
 
 namespace moka::gc {

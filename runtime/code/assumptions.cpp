@@ -1,5 +1,7 @@
-// Code is listed under the very fact that it rests on. So linking a class costs one step for each fact about its
-// supertypes, and setting a call site's target one for each user of that site, however much other code there is.
+// Compiled code is listed under each fact that it assumes. So linking a class takes one step for each fact about its
+// supertypes, and setting a call site's target takes one for each user of that site, however much other code there is.
+// Code stays listed until it has been invalidated, so that every thread that breaks the same assumption finds it and
+// waits for the invalidation.
 #include "runtime/code/assumptions.h"
 
 #include <algorithm>
@@ -20,14 +22,15 @@ namespace {
 // Code stays listed until it is invalid, so that each thread which breaks its assumption waits for that.
 using Dependents = std::unordered_set<CompiledMethod*>;
 
-// What all concrete subtypes of a class have in common: the Method that they select for a call, or their Class.
-// Linking keeps it up to date, so the subtypes are walked only for the first query.
+// What all concrete subtypes of a class have in common: either the Method that they all select for a call, or the Class
+// itself if there is only one. Linking keeps it up to date, so only the first query walks the subtypes.
 struct Fact {
   void* common = nullptr;  // Null while there is no concrete subtype, and once they differ.
   bool isMixed = false;
   Dependents dependents;
 
-  void admit(Class* concrete, Method* method) {
+  // Updates the fact for one more concrete subtype.
+  void addSubtype(Class* concrete, Method* method) {
     void* own = concrete;
     if (method != nullptr) own = concrete->isSubtypeOf(method->holder) ? selectMethod(concrete, method) : nullptr;
     isMixed |= own == nullptr || (common != nullptr && own != common);
@@ -35,27 +38,30 @@ struct Fact {
   }
 };
 
-// The users of the call sites that have one identity hash.
+// The code that depends on a call site's target. Call sites move, so they are keyed by identity hash, and several may
+// share one entry.
 struct CallSiteUsers {
   Dependents dependents;
   bool mayBeBroken = false;
 };
 
-// Both are guarded by hierarchyMutex. The facts are by context, and then by method, or null for the class.
+// Both maps are guarded by hierarchyMutex. A fact is keyed by its context class, and then by the method that is called,
+// or by null if it is about the unique concrete subtype.
 std::unordered_map<Class*, std::unordered_map<Method*, Fact>> facts;
 std::unordered_map<uint32_t, CallSiteUsers> callSiteUsers;
 
-// Zero while the call site has no identity hash, and thus no users.
+// A call site's key in callSiteUsers. It is zero if the site has no identity hash yet, in which case it has no users.
 uint32_t keyOf(Object* callSite) { return callSite->mark.load() >> mark::kHashShift; }
 
-// Null if the subtypes differ or are not known. The mutex is held.
+// Returns the Method or Class that all concrete subtypes of `context` have in common, or null if they differ or are not
+// known. The caller holds hierarchyMutex.
 void* commonAnswer(Class* context, Method* method) {
   Class* root = context->isInterface() ? context->implementor.get() : context;
   if (root == nullptr || root->isInterface() || !root->isInHierarchy) return nullptr;
   auto [entry, isNew] = facts[context].try_emplace(method);
   Fact& fact = entry->second;
   for (Class* klass = root; isNew && klass != nullptr && !fact.isMixed; klass = nextInClassTree(root, klass)) {
-    if (!klass->isAbstract()) fact.admit(klass, method);
+    if (!klass->isAbstract()) fact.addSubtype(klass, method);
   }
   return fact.common;
 }
@@ -78,11 +84,12 @@ void dropInvalid(Dependents& dependents) {
   std::erase_if(dependents, [](CompiledMethod* code) { return code->isInvalid.load(); });
 }
 
-void admitSubtype(Class* context, Class* concrete, std::vector<CompiledMethod*>& broken) {
+// Updates the facts about `context` for a new concrete subtype, and adds the code that this contradicts to `broken`.
+void updateFacts(Class* context, Class* concrete, std::vector<CompiledMethod*>& broken) {
   auto known = facts.find(context);
   if (known == facts.end()) return;
   for (auto& [method, fact] : known->second) {
-    fact.admit(concrete, method);
+    fact.addSubtype(concrete, method);
     if (!fact.isMixed) continue;
     dropInvalid(fact.dependents);
     broken.insert(broken.end(), fact.dependents.begin(), fact.dependents.end());
@@ -101,7 +108,8 @@ void forget(CompiledMethod* code, const Assumption& assumption) {
   }
 }
 
-// Only a fact that code rests on is sure to name no unloaded class, as that code keeps them or is freed with them.
+// Drops the facts that might name an unloaded class, which are those that no code depends on. The others are safe: code
+// either keeps its classes loaded, or has been freed along with them.
 void dropFactsThatUnloadingOutdates(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
   for (auto& [context, byMethod] : facts) {
     std::erase_if(byMethod, [](const auto& entry) { return entry.second.dependents.empty(); });
@@ -127,16 +135,17 @@ Class* uniqueConcreteSubtype(Class* context) {
   return subtype;
 }
 
-// Threads that race to link the class each invalidate what is left, so none makes an instance too early.
+// If several threads link the class at once, each of them invalidates whatever is still valid. So none can go on to
+// make an instance while contradicted code may still run.
 void invalidateCodeContradictedBy(Thread& self, Class* klass) {
   if (klass->isAbstract()) return;
   std::vector<CompiledMethod*> broken;
   {
     std::lock_guard lock(hierarchyMutex);
     for (Class* ancestor = klass->super; ancestor != nullptr; ancestor = ancestor->super)
-      admitSubtype(ancestor, klass, broken);
+      updateFacts(ancestor, klass, broken);
     for (Class* type : klass->hashedSupertypes) {
-      if (type->isInterface()) admitSubtype(type, klass, broken);
+      if (type->isInterface()) updateFacts(type, klass, broken);
     }
   }
   invalidateCode(self, broken);

@@ -1,5 +1,5 @@
-// Facts about the linked classes that compiled code may rest on. Linking a class that breaks one invalidates the
-// code, before the class can have an instance.
+// Tracks the assumptions that compiled code makes about the class hierarchy and about call sites' targets, and
+// invalidates the code when one is broken. Linking a class does that before the class can have an instance.
 #pragma once
 
 #include <span>
@@ -26,7 +26,8 @@ struct Assumption {
   uint32_t callSiteKey = 0;  // Set by recordAssumptions().
 };
 
-// Both queries need a Running thread, and keep their answer loaded for its compilation.
+// Class hierarchy analysis. Both queries need a Running thread, and keep their answer loaded for the current
+// compilation.
 //
 // The one method that a call of `method` selects for all concrete subtypes of `context`, or null. If `context` is an
 // interface, the receiver still has to be checked against it.
@@ -38,10 +39,11 @@ Class* uniqueConcreteSubtype(Class* context);
 // Invalidates the code that assumes that no such class exists. The class has just been added to the class tree.
 void invalidateCodeContradictedBy(Thread& self, Class* klass);
 
-// Sets the target of a mutable or volatile call site.
+// Sets the target of a mutable or volatile call site, and invalidates the code that assumed the old target.
 void setCallSiteTarget(Thread& self, Handle callSite, Handle target);
 
-// Running, and with hierarchyMutex held: registers the code, unless an assumption is already broken.
+// Registers the code as depending on the assumptions. Returns false, and registers nothing, if one of them no longer
+// holds. The caller is Running and holds hierarchyMutex.
 bool recordAssumptions(CompiledMethod* code, std::span<const Assumption> assumptions);
 
 // Removes code that is being freed from the lists of dependents.

@@ -37,7 +37,8 @@ void addToClassTree(Class* klass) {
   if (klass->isInterface() || klass->super == nullptr) return;
   klass->nextSibling = klass->super->firstSubclass;
   klass->super->firstSubclass = klass;
-  // An interface names the one class that introduces it, or itself once there are several.
+  // Record this class as the implementor of each interface that its superclass lacks. An interface that gets a second
+  // such class points to itself, which means that there are several.
   for (Class* type : klass->hashedSupertypes) {
     if (type->isInterface() && !klass->super->isSubtypeOf(type))
       type->implementor = type->implementor == nullptr ? klass : type;

@@ -65,7 +65,8 @@ uint8_t* allocate(size_t bytes) {
 
 void release(uint8_t* start, size_t bytes) {
   std::lock_guard lock(mutex);
-  (flags::PerfMap ? retiredMemory : freeMemory).give(reinterpret_cast<uintptr_t>(start), alignUp(bytes, kAlignment));
+  RangeAllocator& destination = flags::PerfMap ? retiredMemory : freeMemory;
+  destination.give(reinterpret_cast<uintptr_t>(start), alignUp(bytes, kAlignment));
 }
 
 bool takeRefusal() { return std::exchange(wasRefused, false); }
@@ -79,7 +80,12 @@ uint8_t* place(asmjit::CodeHolder& code) {
   if (memory == nullptr) return nullptr;
   code.relocateToBase(reinterpret_cast<uint64_t>(memory));
   code.copyFlattenedData(memory, size);
+  flushInstructionCache(memory, size);
   return memory;
+}
+
+void flushInstructionCache(uint8_t* start, size_t bytes) {
+  __builtin___clear_cache(reinterpret_cast<char*>(start), reinterpret_cast<char*>(start + bytes));
 }
 
 void announce(const uint8_t* start, size_t bytes, std::string_view name) {

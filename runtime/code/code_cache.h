@@ -1,4 +1,4 @@
-// The executable memory, below 2 GB, that holds all generated code.
+// The code cache: the executable memory, below 2 GB, that holds generated code.
 #pragma once
 
 #include <cstddef>
@@ -15,18 +15,23 @@ namespace moka::code_cache {
 
 inline constexpr size_t kAlignment = 64;
 
-// Returns false if the memory cannot be reserved.
+// Reserves the cache. Returns false if the system refuses.
 bool initialize();
 
-// For a compiled method. Returns null when the cache is full, but for a reserve that only stubs may use.
+// Allocates memory for a compiled method. Returns null if the cache is full, apart from a small reserve that only stubs
+// may use.
 uint8_t* allocate(size_t bytes);
 void release(uint8_t* start, size_t bytes);
-// Whether allocate() has refused this thread since it last asked.
+// Whether allocate() has failed on this thread since the thread last called this function.
 bool takeRefusal();
 
-// For a stub: allocates, relocates and copies. A call cannot go on without its stub, so when the cache is full the
-// stub goes among the metadata. Null if the system refuses that.
+// Allocates memory for a stub, relocates the stub and copies it there. The VM cannot go on without its stubs, so if the
+// cache is full this uses metadata memory instead. Returns null if the system refuses to make that executable.
 uint8_t* place(asmjit::CodeHolder& code);
+
+// Makes newly written code visible to instruction fetch. Call it before the code's address is published. It does
+// nothing on a processor that keeps its instruction cache coherent.
+void flushInstructionCache(uint8_t* start, size_t bytes);
 
 // Names the code for `perf`, under -XX:+PerfMap.
 void announce(const uint8_t* start, size_t bytes, std::string_view name);

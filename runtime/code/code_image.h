@@ -1,7 +1,10 @@
 // What a back end produces: machine code, and all that the runtime needs to know about its frames. The collector,
 // the unwinder, stack traces and the deoptimiser read only this. Plain data, so that the LLVM module can fill it.
 //
-// Invariant: at a site, rbp is the frame's link to its caller, and rsp is fixed for the whole method.
+// A site is a call at which a frame can be stopped: see ReturnPoint.
+//
+// Invariant: at every site, the frame pointer points to the frame's link to its caller, and the stack pointer has the
+// same value throughout the method.
 #pragma once
 
 #include <cstdint>
@@ -13,12 +16,13 @@ struct Class;
 struct Method;
 struct Object;
 
-// Where a value is while its frame is stopped at a site. Eight bytes are read, of which a narrow value uses the first.
+// Where a value is while its frame is stopped at a site. Eight bytes are always read, and a narrower value is in the
+// first of them.
 class Location {
  public:
   enum class Kind : uint8_t {
     Dead,
-    Stack,     // At rbp + payload.
+    Stack,     // At the frame pointer plus the payload.
     Register,  // Numbered as in calling_convention.h. Only at a runtime call.
     Small,     // The payload itself, sign-extended. Null is Small 0.
     Constant,  // CodeImage::constants[payload]: bits, or for a reference the address of its root slot.
@@ -40,17 +44,21 @@ class Location {
   uint32_t bits_ = 0;
 };
 
-// A live pointer into an object. For a plain reference the two are the same. Repeats are allowed.
+// A live pointer that the collector must update. `derived` points into the object that `base` refers to, and for a
+// plain reference the two are the same. A site may list a location more than once.
 struct RootLocation {
   Location base;
   Location derived;
 };
 
-// The bci of a method that has its arguments, but has not begun, nor locked if it is synchronized.
+// The bci of a method that has received its arguments, but has not run a bytecode or taken its lock if it is
+// synchronized.
 inline constexpr int32_t kMethodEntryBci = -1;
 
-// One Java frame of a frame state. Its values are its locals, operand stack and locks (oldest first, a synchronized
-// method's own among them), one Location for each slot. A caller is at its invoke, without the arguments.
+// The state of one Java frame at a site. A site has a chain of scopes, one for each inlined method. A scope's values
+// are in CodeImage::values from `firstValue`, with one Location for each slot: its locals, its operand stack, and then
+// its locks, oldest first and including a synchronized method's own. A calling scope is at its invoke bytecode, with
+// the arguments already popped.
 struct Scope {
   static constexpr int32_t kNone = -1;
 
@@ -58,21 +66,25 @@ struct Scope {
   int32_t bci;
   int32_t caller;  // An index into CodeImage::scopes, or kNone.
   uint32_t firstValue;
-  uint16_t localCount;  // Those past it are dead.
+  uint16_t localCount;  // The locals from this index on are dead.
   uint16_t stackCount;
   uint16_t lockCount;
   uint16_t elidedLocks;  // Bit i: lock i is not really held, and deoptimisation takes it.
-  int32_t firstRecipe;   // Or kNone. An innermost scope has the recipes of its callers too.
+  // An index into CodeImage::recipes, or kNone. An innermost scope lists the recipes of its callers too.
+  int32_t firstRecipe;
 };
 
-// What a variable holds whose object escape analysis has removed. That may depend on the path taken.
+// What a variable really holds where escape analysis may have removed its object: null, the removed object, or an
+// object that exists. This can depend on the path that was taken, so it is a run-time value.
 enum class Presence : uint8_t { Null, Virtual, Existing };
 
+// The values of ObjectRecipe::length for an object that is not an array.
 inline constexpr int32_t kInstanceLength = -1;
-inline constexpr int32_t kBoxLength = -2;  // An instance as valueOf() would give it.
+inline constexpr int32_t kBoxLength = -2;  // A box, which must be rebuilt as valueOf() would give it.
 
-// An object that deoptimisation must build. Its values follow those of its scope, or of the recipe before it: a
-// Presence, the reference to use unless that is Virtual, and one for each field. All else in it is zero.
+// Describes an object that escape analysis removed, and that deoptimisation must build. Its values in CodeImage::values
+// follow those of its scope, or of the previous recipe. They are a Presence, the reference to use unless the Presence
+// is Virtual, and then one value for each listed field. All other fields are zero.
 struct ObjectRecipe {
   static constexpr int kFirstField = 2;
 
@@ -81,7 +93,7 @@ struct ObjectRecipe {
   int32_t length;
   uint32_t firstField;  // An index into CodeImage::recipeFields.
   uint16_t fieldCount;
-  bool isLast;  // Of its scope.
+  bool isLast;  // This is the last recipe of its scope.
 };
 
 struct RecipeField {
@@ -92,7 +104,7 @@ struct RecipeField {
 // How the innermost scope goes on in the interpreter. With an exception pending, it throws that at its bci instead.
 enum class Resume : uint8_t {
   Reexecute,
-  AfterCall,  // The bytecode is an invoke, whose arguments are popped and whose result is in rax or xmm0.
+  AfterCall,  // The bytecode is an invoke. Its arguments are popped, and its result is in the result register.
   Never,      // The call always throws, or the frame is not to be deoptimised here. The scope serves stack traces.
 };
 
@@ -107,10 +119,10 @@ struct ReturnPoint {
   uint32_t firstRoot;
   uint16_t rootCount;  // Every reference that the code or the scopes use later must be among the roots.
   Resume resume;
-  bool exceptionRecorded = false;  // The runtime's.
+  bool exceptionRecorded = false;  // Set by the unwinder once it has noted an exception here in the profile.
 };
 
-// An instruction that faults on null, and where to go then.
+// An implicit null check: an instruction that faults if its reference is null, and the code to continue at then.
 struct NullCheck {
   uint32_t faultOffset;
   uint32_t handlerOffset;
@@ -128,7 +140,8 @@ struct CodeImage {
   uint8_t* start = nullptr;  // From code_cache::allocate. Offsets count from here.
   uint32_t size = 0;
   uint32_t entryOffset = 0;
-  uint32_t objectStackBytes = 0;  // What each frame has taken of the thread's object stack, at every site.
+  // How much of the thread's object stack a frame holds. It is the same at every site.
+  uint32_t objectStackBytes = 0;
 
   std::vector<ReturnPoint> sites;  // In any order.
   std::vector<Scope> scopes;

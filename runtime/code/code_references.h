@@ -19,7 +19,8 @@ class CodeReferences {
   std::vector<ClassGroup*> groups;
 };
 
-// While it lives, what this thread keeps goes into `references`. All of these need a Running thread.
+// Marks a compilation in progress on this thread. While it lives, the objects and classes passed to keep() are added to
+// `references` and stay alive. All of its functions need a Running thread.
 class CompilationScope {
  public:
   explicit CompilationScope(CodeReferences& references);
@@ -27,13 +28,16 @@ class CompilationScope {
   CompilationScope(const CompilationScope&) = delete;
   CompilationScope& operator=(const CompilationScope&) = delete;
 
-  // For a class that the compiled method's own class does not keep alive: one that a profile, the class hierarchy or
-  // an object named. Does nothing outside a compilation.
+  // Keeps a class loaded for the code. Use it for a class that the compiled method's own class does not keep alive: one
+  // that came from a profile, the class hierarchy or an object. It does nothing outside a compilation.
   static void keep(Class* klass);
-  // Returns a new root slot, and keeps the classes that can be read from the object.
+  // Keeps an object alive for the code, and returns a new root slot for it. It also keeps the object's class loaded, or
+  // for a mirror the class that it represents.
   static Object** keep(Object* object);
+  // Releases a slot that keep() returned.
   static void drop(Object** slot);
 
+  // The references of all compilations that are now running, on any thread.
   static std::vector<CodeReferences*> inProgress();
 };
 

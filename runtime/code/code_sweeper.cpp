@@ -1,5 +1,6 @@
-// Top-level code has no counters, so coldness is found by a trial: when the cache is three quarters full, all code is
-// put to sleep, and a call wakes it. What still sleeps when the cache is seven eighths full is evicted first.
+// Code of the highest level has no counters, so cold code is found by a trial. When the cache is three quarters full,
+// all code is put to sleep: its next call goes through the interpreter's entry, which wakes it. Code that is still
+// asleep when the cache is seven eighths full is evicted first.
 #include "runtime/code/code_sweeper.h"
 
 #include <algorithm>
@@ -24,6 +25,7 @@ size_t bytesAfterEviction() { return eighths(5); }
 size_t bytesToBeginTrial() { return eighths(6); }
 size_t bytesToEvict() { return eighths(7); }
 
+// The usage at which the next sweep is due: when the cache has grown by half, or has reached the next threshold.
 size_t bytesToSweep() {
   size_t last = bytesAfterSweep;
   size_t mark = last < bytesToBeginTrial() ? bytesToBeginTrial() : bytesToEvict();

@@ -1,15 +1,17 @@
-// Frees compiled code that has no frame: once it is replaced or invalid, when a class or object of it dies, and when
-// the cache fills up. No thread can be between an entry cell and a frame at a safepoint, so one pause is enough.
+// Frees compiled code that has no frame on any stack: when it has been replaced or invalidated, when a class or object
+// that it refers to dies, and when the cache fills up. One pause is enough to decide this, because a thread cannot stop
+// between reading an entry cell and building the callee's frame.
 #pragma once
 
 #include "runtime/code/compiled_method.h"
 
 namespace moka {
 
-// For a compiler thread, before each compilation. Now and then it stops the world and sweeps.
+// Stops the world and sweeps if the cache has grown enough since the last sweep. A compiler thread calls it before each
+// compilation.
 void maintainCodeCache(Thread& self);
 
-// After the cache refused an allocation. Returns whether anything could be freed.
+// Sweeps, and evicts cold code, after an allocation in the cache has failed. Returns whether it freed anything.
 bool evictCode(Thread& self);
 
 // Walks all stacks, and sets CompiledMethod::hasFrames.

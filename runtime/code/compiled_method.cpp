@@ -14,14 +14,15 @@
 namespace moka {
 namespace {
 
-// For each aligned piece of the code cache, its code. Untouched pages cost nothing.
+// Maps each code_cache::kAlignment bytes of the code cache to the code that occupies them. The table is large, but its
+// untouched pages use no memory.
 CompiledMethod** owners = nullptr;
 
 size_t pieceOf(const void* pc) {
   return (static_cast<const uint8_t*>(pc) - code_cache::start()) / code_cache::kAlignment;
 }
 
-// Guarded by hierarchyMutex.
+// All installed code. It is changed under hierarchyMutex, or while the world is stopped.
 std::unordered_set<CompiledMethod*> installed;
 
 void setOwner(const CodeImage& image, CompiledMethod* owner) {
@@ -56,10 +57,13 @@ bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) 
   CodeImage& image = code->image;
   std::ranges::sort(image.sites, {}, &ReturnPoint::returnOffset);
   std::ranges::sort(image.nullChecks, {}, &NullCheck::faultOffset);
+  code_cache::flushInstructionCache(image.start, image.size);
+
   std::lock_guard lock(hierarchyMutex);
   if (!recordAssumptions(code, assumptions)) return false;
   if (owners == nullptr) {
     owners = static_cast<CompiledMethod**>(std::calloc(code_cache::capacity() / code_cache::kAlignment, sizeof(void*)));
+    if (owners == nullptr) fatal("there is no memory for the index of the code cache");
   }
   setOwner(image, code);
   installed.insert(code);

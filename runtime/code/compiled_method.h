@@ -1,5 +1,5 @@
-// Compiled code, from its installation until it is freed. A pointer to code that has no frame is valid only until the
-// next safepoint.
+// A piece of compiled code, and the functions that install, invalidate and free it. A pointer to code that has no frame
+// is valid only until the next safepoint, at which the code may be freed.
 #pragma once
 
 #include <atomic>
@@ -31,22 +31,24 @@ class CompiledMethod {
   CodeReferences references;
   std::vector<Assumption> assumptions;
   jit::CodeRecord* record = nullptr;    // Belongs to the compilers.
-  std::atomic<bool> isInvalid = false;  // An assumption is broken: no frame of it may go on.
+  std::atomic<bool> isInvalid = false;  // An assumption is broken, so none of its frames may continue.
   std::atomic<bool> isAsleep = false;   // Not called since putToSleep().
   bool hasFrames = false;               // As findRunningCode() last saw it.
 
   CodeAddress entry() const { return image.start + image.entryOffset; }
   bool isOsr() const { return osrBci != kNotOsr; }
 
+  // Finds the site that has this return address, which must exist.
   ReturnPoint& siteAt(CodeAddress returnAddress);
-  CodeAddress nullHandlerAt(CodeAddress pc) const;  // Null if the instruction is no null check.
+  // The handler of the implicit null check at `pc`, or null if there is none.
+  CodeAddress nullHandlerAt(CodeAddress pc) const;
 
   // The code that holds this address, or null. Safe in a signal handler.
   static CompiledMethod* containing(const void* pc);
 };
 
-// Takes over the code and, unless it is for OSR, points the method's entry cells at it. Returns false, and takes
-// nothing, if an assumption no longer holds. The thread is Running.
+// Takes ownership of the code and, unless it is for on-stack replacement, points the method's entry cells at it.
+// Returns false, leaving the code with the caller, if an assumption no longer holds. The caller is Running.
 bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions);
 
 // Sends new calls to the interpreter, if they went to this code. Its frames run on.
@@ -55,7 +57,7 @@ void retireCode(CompiledMethod& code);
 // Retires the code, and has all its frames deoptimise when control returns to them. Stops the world.
 void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes);
 
-// If the method's code is asleep, points the entry cells at it again.
+// If the method's code is asleep, points the entry cells at it again and returns true.
 bool wakeCode(Method& method);
 
 // All code that has been installed and not yet freed.

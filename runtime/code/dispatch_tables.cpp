@@ -10,6 +10,7 @@ namespace {
 
 bool isPackagePrivate(const Method& method) { return (method.flags & (access::kPublic | access::kProtected)) == 0; }
 
+// Makes a method with the signature of `original` that throws when it is called. It lives as long as `user`.
 template <typename StandIn>
 StandIn* makeStandIn(Class* user, const Method& original, MethodKind kind) {
   auto* method = user->group->arena.make<StandIn>();
@@ -42,7 +43,8 @@ void fillVtable(Class* klass) {
     Method* own = klass->findMethod(inherited->signature());
     bool overrides = own != nullptr && overridesEntry(*own, index);
     klass->vtable()[index] = overrides ? own : inherited;
-    // An entry serves calls of both methods only if whatever overrides the one overrides the other.
+    // The method takes the inherited entry as its own only if whatever overrides it also overrides the inherited
+    // method. A package-private method that overrides a more visible one needs a new entry.
     if (overrides && (!isPackagePrivate(*own) || isPackagePrivate(*inherited))) own->tableIndex = index;
   }
   for (Method& method : klass->methods) {
@@ -53,7 +55,8 @@ void fillVtable(Class* klass) {
   klass->vtableLength = length;
 }
 
-// The maximally specific methods that have a body, or if none has, one that is abstract.
+// Returns the maximally specific methods of the superinterfaces that have a body. If none has, returns one that is
+// abstract, if there is any.
 std::vector<Method*> candidatesInInterfaces(Class* klass, const Signature& signature) {
   std::vector<Method*> candidates;
   for (Class* interface : klass->hashedSupertypes) {
@@ -70,7 +73,8 @@ std::vector<Method*> candidatesInInterfaces(Class* klass, const Signature& signa
   return candidates;
 }
 
-// There is a candidate. If there are several, the result is a stand-in that throws, and lives as long as `user`.
+// Selects the method that the class inherits from its interfaces, of which there must be at least one. If several
+// default methods conflict, returns a stand-in that throws, which lives as long as `user`.
 Method* selectInInterfaces(Class* user, Class* klass, const Signature& signature) {
   std::vector<Method*> candidates = candidatesInInterfaces(klass, signature);
   if (candidates.size() == 1) return candidates.front();

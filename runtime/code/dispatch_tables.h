@@ -12,32 +12,36 @@ inline bool isVirtual(const Method& method) {
   return !method.isStatic() && !method.isPrivate() && method.name[0] != '<';
 }
 
-// An interface's table holds this in place of a method that is not public. An interface call of that method fails,
-// while a virtual call runs it.
+// Stands in an interface table for a selected method that is not public. An interface call must then throw
+// IllegalAccessError, while a virtual call that uses the same table runs `original`.
 struct NotPublicStandIn : Method {
   Low<Method> original;
 };
 
-// For two methods of the same signature, where the first's class is a subclass of the second's.
+// Whether `method` overrides `inherited` (JVMS 5.4.5). They must have the same signature, and the first one's class
+// must be a subclass of the second one's.
 bool canOverride(const Method& method, const Method& inherited);
 
-// Among the maximally specific methods of the class's superinterfaces (JVMS 5.4.3.3): one with a body, else an
-// abstract one, else null.
+// Looks a method up in the class's superinterfaces (JVMS 5.4.3.3). Of the maximally specific methods, it returns one
+// that has a body, or else an abstract one. Returns null if there is none.
 Method* findInInterfaces(Class* klass, const Signature& signature);
 
-// The most metadata that fillDispatchTables() can take.
+// An upper bound on the bytes of metadata that fillDispatchTables() allocates for the class.
 size_t boundOnDispatchTables(const Class* klass);
-// The supertypes have theirs.
+// Fills the class's vtable and, if it is concrete, a table for each of its interfaces. For an interface, it only
+// numbers the methods. The tables of all supertypes must have been filled already.
 void fillDispatchTables(Class* klass);
 
-// What a virtual or interface call of `method` runs for a receiver of a linked, concrete class. Null if the class
-// does not implement the method's interface. Calling the result may throw a linkage error: see MethodKind.
+// Returns the method that a virtual or interface call of `method` runs, for a receiver of a linked, concrete class.
+// Returns null if the class does not implement the method's interface. The result may be a stand-in that throws a
+// linkage error when it is called: see MethodKind.
 Method* selectMethod(Class* receiver, Method* method);
 
-// The same for a call that is known to be virtual, also if `method` is an interface's.
+// Like selectMethod(), but for invokevirtual, which may run a method that is not public even if `method` belongs to an
+// interface.
 Method* selectVirtual(Class* receiver, Method* method);
 
-// What invokespecial in `from` runs, when it names `klass` and resolves to `method`.
+// Returns the method that invokespecial runs in class `from`, when it names `klass` and resolves to `method`.
 Method* selectSpecial(Class* from, Class* klass, Method* method);
 
 }  // namespace moka

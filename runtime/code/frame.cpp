@@ -35,7 +35,8 @@ void visitInterpreted(InterpreterFrame& frame, RootVisitor& visitor) {
   });
 }
 
-// Each slot is visited once, as a sliding collector cannot tell a new address from an old one.
+// Visits the references of a compiled frame, and adjusts the pointers that are derived from them. Each slot must be
+// visited only once, because a compaction cannot tell an updated address from an old one.
 void visitCompiled(const Frame& frame, RootVisitor& visitor) {
   struct Derived {
     Slot* slot;
@@ -129,12 +130,12 @@ void visitFrameRoots(Thread& thread, RootVisitor& visitor) {
 void JavaFrames::next() {
   if (callerScope_ != Scope::kNone) return enterScope(callerScope_);
   frame_ = frame_.caller();
-  settle();
+  skipToJavaFrame();
 }
 
 int JavaFrames::level() const { return frame_.kind() == Frame::Kind::Compiled ? frame_.code().level : 0; }
 
-void JavaFrames::settle() {
+void JavaFrames::skipToJavaFrame() {
   for (; !frame_.atEnd(); frame_ = frame_.caller()) {
     if (frame_.kind() == Frame::Kind::Compiled) {
       if (int32_t scope = frame_.site().scope; scope != Scope::kNone) return enterScope(scope);

@@ -1,4 +1,5 @@
-// The frames of a stopped thread. All tiers share one native stack and one rbp chain.
+// Walks the frames of a thread that is stopped, or is the caller. All tiers share the native stack, and one chain of
+// frame pointers links their frames.
 #pragma once
 
 #include "runtime/code/code_image.h"
@@ -9,14 +10,15 @@ namespace moka {
 
 class RootVisitor;
 
-// What `call` and `push rbp` leave on the stack. rbp points at one.
+// The return address and the saved frame pointer, which a call and the callee's prologue push. A frame pointer points
+// at one of these.
 struct FrameLink {
   FrameLink* callerFrame;
   CodeAddress returnAddress;
 };
 
-// The frame of an interpreted or native method, which ends at its rbp. The locals lie below it, then the operand
-// stack, both growing downwards.
+// The fixed part of the frame of an interpreted or native method, which lies just below its frame pointer. Below it are
+// the locals and then the operand stack, both growing downwards.
 struct InterpreterFrame {
   uint64_t resultTable;  // During a call: the dispatch table for the type of its result.
   Slot* sp;              // The last operand in use; during a call, without the arguments.
@@ -33,7 +35,8 @@ struct InterpreterFrame {
   int bci() const { return bcp == nullptr ? 0 : static_cast<int>(bcp - method->quickCode.get()); }
 };
 
-// A physical frame, known by the link that its callee pushed.
+// A frame on the native stack, which may hold several inlined Java methods. It is identified by the link that its
+// callee pushed, since that has both its frame pointer and its current address.
 class Frame {
  public:
   enum class Kind : uint8_t { Interpreted, Compiled, Entry, End };
@@ -44,22 +47,25 @@ class Frame {
   Thread& thread() const { return *thread_; }
   Kind kind() const { return kind_; }
   bool atEnd() const { return kind_ == Kind::End; }
-  Frame caller() const;  // Past an Entry frame, which a call from C++ pushed, this is the Java frame before that.
+  // An Entry frame is a call from C++ into Java. Its caller is the last Java frame before that C++ code.
+  Frame caller() const;
 
   FrameLink* calleeLink() const { return calleeLink_; }
   FrameLink* framePointer() const { return calleeLink_->callerFrame; }
-  CodeAddress pc() const { return pc_; }  // The real one, also when the return is diverted.
+  CodeAddress pc() const { return pc_; }  // The real return address, even if the return is diverted.
 
   InterpreterFrame& interpreted() const { return InterpreterFrame::at(framePointer()); }
 
   CompiledMethod& code() const { return *code_; }
   ReturnPoint& site() const;
   Slot read(Location location) const;
-  Slot* addressOf(Location location) const;  // Of a Stack or Register location.
+  Slot* addressOf(Location location) const;  // Null unless the location is a Stack or Register one.
 
-  // Makes a compiled frame continue in the interpreter when its callee returns.
+  // Makes a compiled frame continue in the interpreter when its callee returns, by diverting the return address to the
+  // deoptimisation stub.
   void deoptimizeOnReturn() const;
   bool willDeoptimize() const { return pc_ != calleeLink_->returnAddress; }
+  // Undoes deoptimizeOnReturn(), if it was called.
   void forgetDiversion() const;
 
   void visitRoots(RootVisitor& visitor) const;
@@ -81,7 +87,7 @@ void visitFrameRoots(Thread& thread, RootVisitor& visitor);
 class JavaFrames {
  public:
   explicit JavaFrames(Thread& thread) : JavaFrames(Frame::top(thread)) {}
-  explicit JavaFrames(Frame frame) : frame_(frame) { settle(); }
+  explicit JavaFrames(Frame frame) : frame_(frame) { skipToJavaFrame(); }
 
   bool atEnd() const { return frame_.atEnd(); }
   void next();
@@ -92,7 +98,7 @@ class JavaFrames {
   const Frame& physical() const { return frame_; }
 
  private:
-  void settle();
+  void skipToJavaFrame();
   void enterScope(int32_t scope);
 
   Frame frame_;

@@ -14,14 +14,15 @@ struct InterpreterEntries {
   // The adapter that takes an interpreted caller to the method's compiledEntry.
   CodeAddress (*toCompiled)(const Method& method);
 
-  // Places to go on in the frame at rbp, from its bcp and sp.
-  CodeAddress catchException;  // Pushes the pending exception first.
-  CodeAddress beginMethod;     // bcp is null, and a synchronized method has not locked.
+  // Addresses at which execution can resume in the current interpreted frame, using the bcp and sp that are saved in
+  // it.
+  CodeAddress catchException;  // Pushes the pending exception, and runs the handler at bcp.
+  CodeAddress beginMethod;     // Starts the method: bcp is null, and a synchronized method has yet to lock.
   CodeAddress reexecute;
   CodeAddress rethrow;
   CodeAddress afterCall[2];  // After an invoke of three bytes, and of five.
 
-  // For InterpreterFrame::resultTable.
+  // The values for InterpreterFrame::resultTable, by the type of the call's result.
   uint32_t resultTables[kBasicTypeCount];
 
   bool contains(CodeAddress pc) const { return pc >= start && pc < end; }

@@ -15,12 +15,12 @@ namespace {
 
 constexpr size_t kBytesPerThread = size_t{64} << 10;
 constexpr size_t kStackCount = kReservedBytes / kBytesPerThread;
-constexpr uintptr_t kClosedEnd = 1;  // Below every top.
+constexpr uintptr_t kClosedEnd = 1;  // An end that is below every top, so that no allocation fits.
 static_assert(static_cast<size_t>(Overdraft::ObjectStacks) > static_cast<size_t>(Overdraft::Frame) + kReservedBytes);
 
 Mutex mutex{LockRank::Leaf};
 char* memory = nullptr;
-// A Thread is never freed, and the next thread to use it takes over its stack.
+// The Thread that owns each object stack. Threads are reused and never freed, so a stack stays with its Thread.
 const Thread* owners[kStackCount];
 
 template <typename Visit>
@@ -58,7 +58,8 @@ void visitFields(Object* object, RootVisitor& visitor) {
   }
 }
 
-// Moves the objects from `lowest` on, which only the roots that `walk` visits refer to. False if there is no room.
+// Moves the stack objects at or above `lowest` to the heap. `walk` must visit all the roots that can refer to them.
+// Returns false if the heap has no room.
 template <typename Walk>
 bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent whenSpent, Walk walk) {
   auto moves = [lowest](Object* object) { return holds(object) && reinterpret_cast<uintptr_t>(object) >= lowest; };
@@ -72,7 +73,8 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
 
   size_t total = 0;
   for (Object* object : objects) total += objectSize(object, object->klass());
-  // Another thread may stop the world meanwhile and move them itself, which leaves the originals as garbage.
+  // This allocation is a safepoint, at which another thread may move the same objects. The new memory is then only
+  // formatted as empty objects, which are garbage.
   char* next = heapReserve->allocateOverdrawing(self, total, overdraft, whenSpent);
   if (next == nullptr) return false;
   std::vector<Object*> copies;
@@ -87,6 +89,7 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
     heap::markCards(next, bytes);
     copies.push_back(reinterpret_cast<Object*>(std::exchange(next, next + bytes)));
   }
+  heap::fenceBeforePublishing();
   Visitor redirect([&](Object** slot) {
     if (moves(*slot)) *slot = copies[std::ranges::lower_bound(objects, *slot) - objects.begin()];
   });
@@ -110,10 +113,16 @@ void provide(Thread& self) {
   stack.end = start + kBytesPerThread;
 }
 
-void visitRoots(Thread& thread, RootVisitor& visitor) {
+void visitRoots(const WorldStopped& /*world*/, Thread& thread, RootVisitor& visitor) {
   if (thread.stack.objectStack.end == 0) return visitThreadRoots(thread, visitor);
   std::vector<Object*> objects;
-  Visitor filter([&](Object** slot) { holds(*slot) ? objects.push_back(*slot) : visitor.visit(slot); });
+  Visitor filter([&](Object** slot) {
+    if (holds(*slot)) {
+      objects.push_back(*slot);
+    } else {
+      visitor.visit(slot);
+    }
+  });
   visitThreadRoots(thread, filter);
   sortAndDropRepeats(objects);
   for (Object* object : objects) visitFields(object, visitor);

@@ -1,9 +1,10 @@
-// Each thread's stack for the objects that die with a compiled frame. It has cards, like the heap, but the collector
-// never sees its objects: their fields are roots for as long as a root refers to them.
+// The object stack: memory of each thread for objects that escape analysis has shown to die with a compiled frame. The
+// card table covers it, so the write barrier needs no special case. The collector never moves or marks these objects.
+// Instead, their fields count as roots for as long as a root refers to them.
 //
-// Invariant: no object, here or in the heap, refers to an object here, and none here is locked. Only the handles and
-// frames of its own thread do, and no frame older than the one that made it. So it may move to the heap at any
-// safepoint, and a site that finds no room here may use the heap.
+// Invariant: no object, here or in the heap, refers to an object here, and no object here is locked. Only the handles
+// and frames of its own thread refer to it, and no frame older than the one that made it. So such an object can be
+// moved to the heap at any safepoint, and an allocation that finds no room here can use the heap instead.
 //
 // A frame adds CodeImage::objectStackBytes to the top on entry, and whatever ends the frame subtracts it.
 #pragma once
@@ -16,21 +17,25 @@ namespace moka::object_stack {
 
 inline constexpr size_t kReservedBytes = size_t{32} << 20;
 
-// The collector gives that much address space before any thread runs.
+// Sets the address of the kReservedBytes that all object stacks share. The collector calls it before any thread runs.
 void useMemory(char* start);
 
-// Gives the thread a stack if it has none and one is left, or opens the one that moveAllToHeap() has closed.
+// Gives the thread an object stack if it has none and one is left, or reopens the one that moveAllToHeap() has closed.
 void provide(Thread& self);
 
-// Thread::visitRoots(), with each of these objects replaced by its fields.
-void visitRoots(Thread& thread, RootVisitor& visitor);
+// Visits a thread's roots for the collector. It works like visitThreadRoots(), but in place of a reference to an object
+// on the object stack it visits that object's fields.
+void visitRoots(const WorldStopped& world, Thread& thread, RootVisitor& visitor);
 
-// Before the interpreter takes over the top frame, to which a callee has returned `result`. May collect. False if the
-// heap has no room for the frame's objects, which are then lost.
+// Moves the top frame's objects to the heap and pops them, before the frame is deoptimised. `result` is what the
+// frame's callee returned, which may be one of them. May collect. Returns false if the heap has no room, in which case
+// the objects are lost.
 [[nodiscard]] bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent);
-// Before a stopped thread's callees may do more with an argument than their callers were compiled to expect. May
-// collect, and cannot fail: the heap's reserve holds every stack once, and a stack that needed it takes no new object
-// until the heap is within its limit again.
+// Moves all of a thread's stack objects to the heap. This is needed when code is invalidated, because a callee may then
+// let an argument escape that its caller was compiled to keep on the stack.
+//
+// It may collect, and cannot fail: the heap's reserve is large enough for all object stacks together. A stack that
+// needed the reserve is closed to new objects until the heap is within its limit again.
 void moveAllToHeap(Thread& self, const WorldStopped& world, Thread& owner);
 
 }  // namespace moka::object_stack

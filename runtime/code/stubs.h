@@ -1,11 +1,11 @@
-// The generated code that connects Java frames with C++.
+// The addresses of the generated stubs through which C++ calls Java and Java calls C++.
 #pragma once
 
 #include "runtime/object/method.h"
 
 namespace moka {
 
-// rax and xmm0.
+// The two registers in which a Java method may return its result.
 struct JavaResult {
   uint64_t integer;
   double floating;
@@ -20,13 +20,13 @@ struct Stubs {
   // and unwinds if an exception is pending.
   CodeAddress callRuntime;
 
-  // Where a diverted return leads. Set by the deoptimiser.
+  // The stub that a frame returns to after Frame::deoptimizeOnReturn(). The deoptimiser sets it.
   CodeAddress deoptimize;
 };
 
 inline Stubs stubs;
 
-// Where an Entry frame keeps the thread's earlier lastFrame, from its rbp.
+// The offset from an Entry frame's frame pointer at which it saves the thread's previous lastFrame.
 inline constexpr int kEntryFrameAnchorOffset = -48;
 
 }  // namespace moka

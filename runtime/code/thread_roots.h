@@ -6,7 +6,8 @@
 
 namespace moka {
 
-// Its handles, its own fields, its locks and its frames. The thread is stopped, or is the caller.
+// Visits the references in the thread's handles, fields, locks and frames. The thread must be stopped, or be the
+// caller.
 void visitThreadRoots(Thread& thread, RootVisitor& visitor);
 
 }  // namespace moka

@@ -1,4 +1,5 @@
-// What the interpreter and the runtime tell the compilers. Each call is made by a Running thread.
+// The interface through which the interpreter and the runtime notify the compilation policy. Every call is made by a
+// Running thread.
 #pragma once
 
 #include "runtime/object/method.h"
@@ -10,12 +11,14 @@ class Tiering {
  public:
   virtual ~Tiering() = default;
 
-  // The method's invocationBudget has run out, which first happens at its first call. Renews it, and at the first
-  // call sets backEdgeBudget too. May block. If the method has compiled code afterwards, this call runs it.
+  // Called when the method's invocationBudget has run out, which first happens at its first call. It renews the budget,
+  // and at the first call sets backEdgeBudget too. May block. If the method has compiled code afterwards, the
+  // invocation in progress runs that code.
   virtual void onInvocations(Thread& self, Method& method) = 0;
 
-  // The backEdgeBudget has run out on the way to the loop header at `bci`. Renews it. May block. Returns code for
-  // on-stack replacement, or null, as it must when `canReplace` is false.
+  // Called when the backEdgeBudget has run out at a branch to the loop header at `bci`. It renews the budget, and may
+  // block. Returns code for on-stack replacement, or null to go on interpreting. It must return null if `canReplace` is
+  // false.
   virtual CompiledMethod* onBackEdges(Thread& self, Method& method, int bci, int lockCount, bool canReplace) = 0;
 
   // An assumption of the code is broken, and its frames are about to deoptimise.

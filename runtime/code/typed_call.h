@@ -1,4 +1,4 @@
-// Calls a typed C++ function on behalf of generated code, which deals in bits.
+// Calls a typed C++ function on behalf of generated code, which passes every argument and result as 64 raw bits.
 //
 // The function takes a Thread&, then any of bool, integers, enums, float, double, Handle and pointers to metadata.
 // It returns one of these, Object*, Value or void, alone or in a Result.
@@ -51,6 +51,7 @@ uint64_t toBits(Result<T> result) {
 template <typename R>
 inline constexpr bool kHasValue = !std::is_void_v<R> && !std::is_same_v<R, Result<void>> && !std::is_same_v<R, Thrown>;
 
+// Calls the function, and returns the bits of its result, or zero if it has none or has thrown.
 template <auto Function, typename... Args>
 uint64_t invoke(Thread& self, Args... args) {
   if constexpr (kHasValue<decltype(Function(self, args...))>) {

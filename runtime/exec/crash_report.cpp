@@ -34,35 +34,36 @@ std::string spareReportPath;
 std::string errorCommand;
 
 template <typename... Args>
-void say(fmt::format_string<Args...> format, Args&&... args) {
+void printLine(fmt::format_string<Args...> format, Args&&... args) {
   char line[512];
   size_t length = fmt::format_to_n(line, sizeof line - 1, format, std::forward<Args>(args)...).out - line;
   line[length] = '\n';
   [[maybe_unused]] ssize_t written = write(destination, line, length + 1);
 }
 
-// The report reads memory that may be what is broken. A fault then ends only the section.
+// Prints one section of the report. It may read corrupt memory, so a fault ends only this section, not the report.
 template <typename Print>
 void section(std::string_view title, Print print) {
   sigjmp_buf end;
-  say("\n{}:", title);
+  printLine("\n{}:", title);
   sectionEnd = &end;
   if (sigsetjmp(end, 1) == 0) {
     print();
   } else {
-    say("  (unreadable)");
+    printLine("  (unreadable)");
   }
 }
 
 void printRegisters(SignalContext context) {
   for (auto [names, values] : context.rows()) {
-    say("  {:<16} {:016x} {:016x} {:016x} {:016x}", names, values[0], values[1], values[2], values[3]);
+    printLine("  {:<16} {:016x} {:016x} {:016x} {:016x}", names, values[0], values[1], values[2], values[3]);
   }
 }
 
 void printJavaFrame(const Method& method, int level, std::string_view unit, int64_t position) {
   constexpr std::string_view kTiers[] = {"interpreted", "level 1", "level 2", "level 3", "level 4"};
-  say("  {:<11} {}.{}{} {}{}", kTiers[level], method.holder->name, method.name, method.descriptor, unit, position);
+  printLine("  {:<11} {}.{}{} {}{}", kTiers[level], method.holder->name, method.name, method.descriptor, unit,
+            position);
 }
 
 void printJavaStack(Thread& thread, SignalContext context) {
@@ -83,19 +84,21 @@ void printJavaStack(Thread& thread, SignalContext context) {
 
 void printCompilation(const CrashContext& context) {
   const Method& method = *context.compiledMethod;
-  say("  level {} of {}.{}{}", context.level, method.holder->name, method.name, method.descriptor);
-  say("  pass: {}{}{}", context.pass, context.llvmPass.empty() ? "" : ", in or after ", context.llvmPass);
+  printLine("  level {} of {}.{}{}", context.level, method.holder->name, method.name, method.descriptor);
+  printLine("  pass: {}{}{}", context.pass, context.llvmPass.empty() ? "" : ", in or after ", context.llvmPass);
 }
 
 void printText(std::string_view text) {
   [[maybe_unused]] ssize_t written = write(destination, text.data(), text.size());
-  say("");
+  printLine("");
 }
 
 void printReport(int number, const siginfo_t& info, SignalContext context) {
-  say("\nMoka crashed: SIG{} at pc {:#x}, address {}, in thread {}", sigabbrev_np(number),
-      reinterpret_cast<uintptr_t>(context.pc()), number == SIGABRT ? nullptr : info.si_addr, gettid());
-  if (destination != STDERR_FILENO) {  // There, fatal() has printed its message, and the user knows the command.
+  printLine("\nMoka crashed: SIG{} at pc {:#x}, address {}, in thread {}", sigabbrev_np(number),
+            reinterpret_cast<uintptr_t>(context.pc()), number == SIGABRT ? nullptr : info.si_addr, gettid());
+  // These are only for the file. On the standard error, fatal() has printed its message already, and the user knows the
+  // command.
+  if (destination != STDERR_FILENO) {
     if (!crashContext.fatalError.empty()) section("Fatal error", [] { printText(crashContext.fatalError); });
     section("Command line", [] { printText(commandLine); });
   }
@@ -109,15 +112,16 @@ void printReport(int number, const siginfo_t& info, SignalContext context) {
   sectionEnd = nullptr;
 }
 
-// A path such as /dev/stdout is a link, but no other user can have put it there.
+// Opens the report's file. Links are normally refused, since another user may have planted one. A path directly in
+// /dev, such as /dev/stdout, may be a link, but only root can have put it there.
 int openReport(const std::string& path) {
   bool isDevice = path.starts_with("/dev/") && path.find('/', std::strlen("/dev/")) == path.npos;
   return isDevice ? open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC) : openOwnFile(path.c_str());
 }
 
-// Unlike fork(), _Fork() runs no handlers, which would take malloc's locks.
+// Runs the command of -XX:OnError. It uses _Fork() because fork() runs handlers that take malloc's locks.
 void runErrorCommand() {
-  say("Executing /bin/sh -c \"{}\"", errorCommand);
+  printLine("Executing /bin/sh -c \"{}\"", errorCommand);
   pid_t child = _Fork();
   if (child == 0) {
     execl("/bin/sh", "sh", "-c", errorCommand.c_str(), nullptr);
@@ -134,12 +138,12 @@ void prepareCrashReport(std::string_view command) {
   reportPath = withProcessId(flags::ErrorFile.empty() ? "hs_err_pid%p.log" : flags::ErrorFile);
   spareReportPath = withProcessId("/tmp/hs_err_pid%p.log");
   errorCommand = withProcessId(flags::OnError);
-  // The first backtrace() opens the unwinder's library, which takes malloc's lock.
+  // Call backtrace() once now. Its first call loads the unwinder's library, which takes malloc's lock.
   void* frame = nullptr;
   backtrace(&frame, 1);
 }
 
-// The file comes first, since nobody may be reading the standard error.
+// The file is written first, because writing to the standard error can block if nobody reads it.
 void reportCrash(int number, const siginfo_t& info, SignalContext context) {
   const std::string* savedAs = nullptr;
   for (const std::string* path : {&reportPath, &spareReportPath}) {
@@ -152,8 +156,8 @@ void reportCrash(int number, const siginfo_t& info, SignalContext context) {
   }
   destination = STDERR_FILENO;
   printReport(number, info, context);
-  if (savedAs != &reportPath) say("\nThis report cannot be saved as {}", reportPath);
-  if (savedAs != nullptr) say("\nThis report is saved as {}", *savedAs);
+  if (savedAs != &reportPath) printLine("\nThis report cannot be saved as {}", reportPath);
+  if (savedAs != nullptr) printLine("\nThis report is saved as {}", *savedAs);
   if (!errorCommand.empty()) runErrorCommand();
 }
 

@@ -1,5 +1,5 @@
-// What the VM says as it crashes: any compilation in progress, the registers, the Java stack with each frame's tier,
-// and the native stack.
+// The report that the VM writes when it crashes. It shows any compilation in progress, the registers, the Java stack
+// with each frame's tier, and the native stack.
 #pragma once
 
 #include <csignal>
@@ -9,14 +9,15 @@
 
 namespace moka {
 
-// To be called once, before any signal handler may report.
+// Prepares the text and file names that a report needs. Call it once, before any signal handler may report.
 void prepareCrashReport(std::string_view commandLine);
 
-// Writes the report to -XX:ErrorFile and the standard error, and runs -XX:OnError. For the handler of that signal, on
-// one thread only.
+// Writes the report to -XX:ErrorFile and to the standard error, and runs -XX:OnError. Call it from the signal's
+// handler, on one thread only.
 void reportCrash(int number, const siginfo_t& info, SignalContext context);
 
-// For the handler of a fault. If the report itself caused it, this does not return, and the report goes on.
+// Recovers from a fault in the report itself. The fault handler calls it first: if this thread is writing a report, it
+// jumps to the next section and does not return.
 void skipSectionIfReporting();
 
 }  // namespace moka

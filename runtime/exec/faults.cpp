@@ -48,7 +48,9 @@ bool mapOnDemand(void* address) {
   return isMappedNow;
 }
 
-// Only Unsafe and direct buffers give compiled code, or a leaf of ours that it calls, an address outside the heap.
+// Recovers from an access to a truncated mapped file, and arranges for an InternalError at the next poll. A bus error
+// in compiled code or in this library is taken to be one, because only Unsafe and direct buffers give that code an
+// address outside the heap.
 bool resumeAfterBusError(SignalContext context) {
   if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
   CodeAddress pc = context.pc();
@@ -66,8 +68,8 @@ bool resumeAfterBusError(SignalContext context) {
   return true;
 }
 
-// Native code may have its own use for faults.
-bool passOn(int number, siginfo_t* info, void* context) {
+// Passes the signal to the handler that native code has installed for it. Returns false if there is none.
+bool callChainedHandler(int number, siginfo_t* info, void* context) {
   struct sigaction* chained = findChainedAction != nullptr ? findChainedAction(number) : nullptr;
   struct sigaction& kept = chained != nullptr ? *chained : previousActions[number];
   struct sigaction action = kept;
@@ -75,7 +77,11 @@ bool passOn(int number, siginfo_t* info, void* context) {
   if ((action.sa_flags & SA_RESETHAND) != 0) kept.sa_handler = SIG_DFL;
   if ((action.sa_flags & SA_NODEFER) == 0) sigaddset(&action.sa_mask, number);
   pthread_sigmask(SIG_BLOCK, &action.sa_mask, nullptr);  // Until our handler returns.
-  (action.sa_flags & SA_SIGINFO) != 0 ? action.sa_sigaction(number, info, context) : action.sa_handler(number);
+  if ((action.sa_flags & SA_SIGINFO) != 0) {
+    action.sa_sigaction(number, info, context);
+  } else {
+    action.sa_handler(number);
+  }
   return true;
 }
 
@@ -85,7 +91,7 @@ void onFault(int number, siginfo_t* info, void* context) {
   if (number == SIGSEGV && resumeAtNullHandler(*info, registers)) return;
   if (number == SIGSEGV && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
   if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers)) return;
-  if (passOn(number, info, context)) return;
+  if (callChainedHandler(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
   flags::VerifyRules = false;  // The report is written with whatever locks the thread holds.
   reportCrash(number, *info, registers);
@@ -115,7 +121,8 @@ void installFaultHandlers() {
   tellLibjsig("JVM_end_signal_setting");
   handleFaults(kReportedSignals);
 
-  // The failed write becomes an IOException. Unlike SIG_IGN, a handler is not inherited by child processes.
+  // Survive the signals of a failed write, which then becomes an IOException. An empty handler is used because child
+  // processes would inherit SIG_IGN.
   for (int number : {SIGPIPE, SIGXFSZ}) {
     struct sigaction current {};
     sigaction(number, nullptr, &current);
@@ -123,7 +130,7 @@ void installFaultHandlers() {
   }
 }
 
-// The handler blocks no signal, so there is no mask to save.
+// sigsetjmp() need not save the signal mask, because the fault handler blocks no signal.
 bool survivesBusError(void (*function)(void* argument), void* argument) {
   NoSafepointScope noSafepoint;
   sigjmp_buf exit;

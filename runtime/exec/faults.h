@@ -1,6 +1,6 @@
-// Hardware faults. A null check in compiled code resumes at its handler, and an access to a truncated mapped file
-// becomes an InternalError. Any other goes to the handler of native code. If there is none, it is a crash
-// of the VM: see crash_report.h.
+// The handlers of hardware faults. An implicit null check in compiled code resumes at its handler, and an access to a
+// truncated mapped file becomes an InternalError. Any other fault goes to the handler that native code has installed.
+// If there is none, the VM has crashed: see crash_report.h.
 #pragma once
 
 #include <csignal>
@@ -18,7 +18,8 @@ void installFaultHandlers();
 // `isMappedNow`, and the access is then repeated.
 inline constinit Event<void* /*address*/, bool& /*isMappedNow*/> unmappedAccess;
 
-// Runs a function that owns nothing and never safepoints. False if it was cut short by a bus error.
+// Runs a function, and returns false if a bus error cut it short. The function is left by a long jump, so it must need
+// no destructors, and must not reach a safepoint.
 bool survivesBusError(void (*function)(void* argument), void* argument);
 
 template <typename Function>

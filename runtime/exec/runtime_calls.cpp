@@ -20,7 +20,8 @@ void pollInLoop(Thread& self) {
   pollSafepoint(self);
   bool isStressed = flags::StressDeopt != 0 && self.pollsUntilStressDeopt < 0;
   if (isStressed) self.pollsUntilStressDeopt = static_cast<int32_t>(flags::StressDeopt - 1);
-  // A loop's poll cannot throw, but that of the interpreter can.
+  // A compiled loop's poll cannot throw. So if an asynchronous exception is waiting, deoptimise the frame and let the
+  // interpreter's next poll throw it.
   if (!isStressed && !async::hasException(self)) return;
   Frame top = Frame::top(self);
   if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never) top.deoptimizeOnReturn();

@@ -15,6 +15,7 @@ namespace moka {
 
 using RuntimeFunction = uint64_t (*)(Thread& self, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
 
+// Generates a stub with that convention, which calls `function`.
 CodeAddress makeRuntimeStub(RuntimeFunction function, bool hasResult);
 
 namespace typed_call {
@@ -48,7 +49,8 @@ struct RuntimeAdapter<Function, R (*)(Thread&, Args...)> {
 
 }  // namespace typed_call
 
-// The stub for a typed function (see typed_call.h), made on first use. A reference argument is a Handle.
+// Returns the stub for a typed function (see typed_call.h), and generates it on first use. The function receives each
+// reference argument as a Handle.
 template <auto Function>
 CodeAddress runtimeStub() {
   using Adapter = typed_call::RuntimeAdapter<Function>;
@@ -56,15 +58,16 @@ CodeAddress runtimeStub() {
   return kStub;
 }
 
-// The slow path of `cmp rsp, [r15 + stackLimit]`, made once the frame is allocated.
+// The slow path of a method's entry, called when the stack pointer is below Thread::stackLimit after the frame has been
+// allocated. It throws StackOverflowError or an asynchronous exception, or waits at a safepoint.
 Result<void> checkStackAndPoll(Thread& self);
 
 // The slow path of a loop's poll. Never throws.
 //
-// Under -XX:StressDeopt, compiled code makes both calls at every poll at which `--pollsUntilStressDeopt < 0` too.
+// Under -XX:StressDeopt, compiled code also calls these two functions whenever `--pollsUntilStressDeopt < 0` at a poll.
 void pollInLoop(Thread& self);
 
-// athrow, and rethrowing out of a landing pad. The exception is not null.
+// Throws an exception, which is not null. It serves athrow, and rethrowing from a landing pad.
 Thrown throwException(Thread& self, Handle exception);
 
 }  // namespace moka

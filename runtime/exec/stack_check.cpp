@@ -6,8 +6,10 @@
 namespace moka {
 namespace {
 
-// The JDK's locks mark the methods that an overflow would leave half done. These and their callees may pass the limit.
-// The limit itself stays, so each such call comes here, and the first call after the marked method overflows.
+// The JDK annotates the methods of its locks that a stack overflow would leave half done with @ReservedStackAccess.
+// Those methods and their callees may use this many bytes below the stack limit. The limit itself does not move, so
+// each of their calls takes this slow path, and the overflow is thrown by the first call after the annotated method has
+// returned.
 constexpr size_t kReservedBytes = size_t{16} << 10;
 constexpr int kFramesSearched = 64;
 

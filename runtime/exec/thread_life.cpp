@@ -32,7 +32,7 @@ constexpr size_t kLeastStackBelow = OsThread::kStackReserve + kMinStackBytes / 2
 constexpr size_t kGuardBytes = size_t{16} << 10;
 constexpr size_t kMaxOsNameLength = 15;
 
-// All three are guarded by the list's mutex.
+// These three are changed only under the thread list's mutex.
 std::vector<Thread*> spareThreads;
 uint32_t hashSeed = 0;
 std::atomic<int32_t> nonDaemons;
@@ -51,8 +51,9 @@ Thread* spareOrNewThread() {
   return thread;
 }
 
-// A new thread, Safe and on the list, whose mutex the caller holds. Null if there is no memory for it.
-Thread* enlist(bool isDaemon) {
+// Adds a new Thread to the list, in the Safe state. The caller holds the list's mutex. Returns null if there is no
+// memory for it.
+Thread* addThread(bool isDaemon) {
   Thread* unused = spareOrNewThread();
   if (unused == nullptr) return nullptr;
   Thread& thread = *unused;
@@ -67,8 +68,8 @@ Thread* enlist(bool isDaemon) {
   return &thread;
 }
 
-// The caller holds the list's mutex.
-void discharge(Thread& thread) {
+// Removes a Thread from the list, and keeps it for reuse. The caller holds the list's mutex.
+void removeThread(Thread& thread) {
   collector->retireTlab(thread);
   ThreadList::instance().bytesOfEndedThreads += thread.tlab.allocatedBytes();
   ThreadList::instance().remove(thread);
@@ -83,7 +84,8 @@ void* currentSignalStack() {
   return (stack.ss_flags & SS_DISABLE) != 0 ? nullptr : stack.ss_sp;
 }
 
-// Empty if glibc lacks the memory to tell, or for the process's first thread a file descriptor.
+// Returns the calling thread's stack, or an empty span if glibc cannot tell. That happens if it runs out of memory or,
+// for the process's first thread, of file descriptors.
 std::span<char> currentStack() {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
@@ -95,11 +97,13 @@ std::span<char> currentStack() {
 }
 
 // Ties a listed thread to the calling OS thread, and makes it Running.
-void takeOver(Thread& self, std::span<char> stack) {
-  // A report on an overflow in native code needs a stack of its own. An attached thread keeps any that it has.
+void bindToOsThread(Thread& self, std::span<char> stack) {
+  // Install a signal stack, so that a stack overflow in native code can still be reported. An attached thread that
+  // already has one keeps it.
   stack_t signalStack{self.os.faultMemory.signalStack, 0, kSignalStackBytes};
   if (currentSignalStack() == nullptr) sigaltstack(&signalStack, nullptr);
-  // The thread may have inherited any mask, and the kernel ends a process whose fault is blocked.
+  // Unblock the fault signals. The thread may have inherited any mask, and the kernel kills a process that faults while
+  // the signal is blocked.
   sigset_t faults;
   sigemptyset(&faults);
   for (int fault : kFaultSignals) sigaddset(&faults, fault);
@@ -111,9 +115,11 @@ void takeOver(Thread& self, std::span<char> stack) {
   self.os.stackStart = reinterpret_cast<uintptr_t>(stack.data());
   self.os.stackEnd = self.os.stackStart + stack.size();
   self.os.realStackLimit = self.os.stackStart + OsThread::kStackReserve;
-  self.stackLimit.store(Thread::kPollArmed);  // It may already have been stopped or suspended.
+  // Start with the poll armed, since the thread may already have been asked to stop or suspend.
+  self.stackLimit.store(Thread::kPollArmed);
 }
 
+// Links a java.lang.Thread to its Thread, or unlinks it if `thread` is null. Also sets its status and counts it.
 void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
   ThreadList& list = ThreadList::instance();
   int64_t live = list.live += thread != nullptr ? 1 : -1;
@@ -159,9 +165,10 @@ void* runThread(void* pointer) {
   pthread_setname_np(pthread_self(), launch->name.substr(0, kMaxOsNameLength).c_str());
   resetFloatMode();
   std::span<char> stack = currentStack();
-  // The first allocation of a thread can fail where its starter's did not. Its stack then has this much for certain.
+  // currentStack() allocates, which can fail in a new thread even though it succeeded in its parent. In that case,
+  // assume the least stack that spawn() can have given it.
   if (stack.empty()) stack = {static_cast<char*>(__builtin_frame_address(0)) - kLeastStackBelow, kLeastStackBelow};
-  takeOver(self, stack);
+  bindToOsThread(self, stack);
   if (launch->javaBody != nullptr) {
     launch->javaBody(self);
   } else {
@@ -199,9 +206,9 @@ Thread* attach(bool isDaemon) {
   Thread* self = nullptr;
   {
     std::lock_guard lock(ThreadList::instance().mutex);
-    self = enlist(isDaemon);
+    self = addThread(isDaemon);
   }
-  if (self != nullptr) takeOver(*self, stack);
+  if (self != nullptr) bindToOsThread(*self, stack);
   return self;
 }
 
@@ -216,14 +223,14 @@ void detach(Thread& self) {
   if (currentSignalStack() == self.os.faultMemory.signalStack) sigaltstack(&noSignalStack, nullptr);
   ThreadListLock lock(self);
   Thread::current_ = nullptr;
-  discharge(self);
+  removeThread(self);
 }
 
 Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
   Thread* thread = nullptr;
   {
     ThreadListLock lock(self);
-    thread = enlist(javaThread->at<bool>(offsets.Thread_daemon));
+    thread = addThread(javaThread->at<bool>(offsets.Thread_daemon));
     if (thread != nullptr) adopt(*thread, javaThread);
   }
   if (thread != nullptr) {
@@ -233,7 +240,7 @@ Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
       return {};
     ThreadListLock lock(self);
     setIdentity(javaThread.get(), nullptr, ThreadStatus::New);
-    discharge(*thread);
+    removeThread(*thread);
   }
   return raiseMessage(self, Error::OutOfMemory,
                       "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -241,11 +248,11 @@ Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
 
 bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument) {
   auto start = [&] {
-    Thread* thread = enlist(true);
+    Thread* thread = addThread(true);
     if (thread == nullptr) return false;
     thread->internalName = name;
     if (spawn({thread, name, nullptr, body, argument}, stackSize)) return true;
-    discharge(*thread);
+    removeThread(*thread);
     return false;
   };
   if (Thread* self = Thread::current()) {

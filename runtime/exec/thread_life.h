@@ -7,23 +7,27 @@
 
 namespace moka::threads {
 
-inline const void* jniFunctionTable;  // Every new thread gets it.
+inline const void* jniFunctionTable;  // The table of JNI functions, which goes into each new thread's JNIEnv.
 
-// Makes the calling OS thread known to the VM, Running and without a javaThread. Null if resources have run out.
+// Attaches the calling OS thread to the VM. The new Thread is Running, and has no javaThread yet. Returns null if
+// resources have run out.
 Thread* attach(bool isDaemon);
 
 // Ties a java.lang.Thread to the calling thread: sets eetop and the status.
 void adopt(Thread& self, Handle javaThread);
 
-// Ends the java.lang.Thread, if any (uncaught exception, Thread.exit, status, notifyAll), and frees `self` for reuse.
+// Detaches the calling thread, and frees `self` for reuse. If it has a java.lang.Thread, this first dispatches any
+// uncaught exception, calls Thread.exit(), marks it as terminated, and wakes the threads that are joining it.
 void detach(Thread& self);
 
 // Thread.start0: runs `body`, or else the thread's run(), on a new OS thread. Throws OutOfMemoryError if it cannot.
 Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&) = nullptr);
 
-// A daemon without a javaThread, such as a compiler. `body` starts Running. False if the system has no thread to give.
+// Starts a daemon thread that has no javaThread, such as a compiler. `body` is called in the Running state. Returns
+// false if the system refuses a new thread.
 bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument);
 
+// Blocks until every other thread that is not a daemon has ended.
 void awaitOtherNonDaemons(Thread& self);
 
 }  // namespace moka::threads

@@ -13,7 +13,8 @@
 namespace moka {
 namespace {
 
-// If a handler's class cannot be resolved, the search goes on with that error.
+// Returns the bci of the handler for the pending exception, or -1. If a handler's class cannot be resolved, the
+// resolution error replaces the exception and the search goes on.
 int findHandler(Thread& self, Method& method, int bci) {
   for (int i = 0; i < method.handlerCount; i++) {
     ExceptionHandler handler = method.handler(i);
@@ -38,12 +39,15 @@ bool hasUnresolvedHandler(const Method& method, int bci) {
   return false;
 }
 
+// Returns true if execution is to resume in this interpreted frame, and sets its return address accordingly. Otherwise
+// releases the frame's locks.
 bool catchInInterpreter(Thread& self, const Frame& physical, bool isTop) {
   InterpreterFrame& frame = physical.interpreted();
   if (frame.method == nullptr || frame.bcp == nullptr) return false;
   Method& method = *frame.method;
   frame.sp = frame.emptyStack();
-  // A loader needs stack, and the popped frames may have used it up. So they go before the search goes on.
+  // Resolving a handler's class may run a class loader, for which the frames that are being popped may have left no
+  // stack. So really pop them first, by returning to this frame and rethrowing from there.
   if (!isTop && hasUnresolvedHandler(method, frame.bci())) {
     physical.calleeLink()->returnAddress = interpreter.rethrow;
     return true;
@@ -54,12 +58,14 @@ bool catchInInterpreter(Thread& self, const Frame& physical, bool isTop) {
     if (method.hasMonitors && !releaseFrameLocks(self, frame)) raise(self, Error::IllegalMonitorState);
     return false;
   }
-  if (self.pollIsArmed()) pollSafepoint(self);  // A handler can form a loop.
+  // Poll, because handlers can form a loop that has no backward branch.
+  if (self.pollIsArmed()) pollSafepoint(self);
   frame.bcp = method.quickCode + target;
   physical.calleeLink()->returnAddress = interpreter.catchException;
   return true;
 }
 
+// Returns true if execution is to resume in this compiled frame, at a landing pad or by deoptimising.
 bool catchInCompiledCode(Thread& self, const Frame& frame) {
   CompiledMethod& code = frame.code();
   ReturnPoint& site = frame.site();

@@ -9,8 +9,8 @@ namespace moka {
 // exception stays pending.
 FrameLink* unwind(Thread& self);
 
-// Releases all that an ending interpreted frame has locked. Returns false unless that was exactly what it should
-// hold: the lock of a synchronized method, and otherwise none.
+// Releases every lock of an interpreted frame that is ending. Returns whether its locking was balanced: a synchronized
+// method should hold exactly its own lock, and any other method none.
 bool releaseFrameLocks(Thread& self, InterpreterFrame& frame);
 
 }  // namespace moka

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kTooLong = "Requested array size exceeds VM limit";
 
-// Only the header is written. The caller fills the rest before its next safepoint.
+// Allocates an object and writes only its header. The caller must fill in the rest before its next safepoint.
 Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
   possibleSafepoint();
   void* memory = self.tlab.top;
@@ -38,10 +38,16 @@ Result<Object*> allocateZeroed(Thread& self, Class* klass, size_t bytes) {
   return object;
 }
 
+// Returns a handle to a new object that is completely initialised, and may now be shown to other threads.
+Handle finish(Thread& self, Object* object) {
+  heap::fenceBeforePublishing();
+  return self.handle(object);
+}
+
 }  // namespace
 
 Result<Handle> newInstance(Thread& self, Class* klass) {
-  return self.handle(MOKA_TRY(allocateZeroed(self, klass, klass->instanceSize)));
+  return finish(self, MOKA_TRY(allocateZeroed(self, klass, klass->instanceSize)));
 }
 
 Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
@@ -49,7 +55,7 @@ Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
   if (length > Object::kMaxArrayLength) return raiseOutOfMemory(self, kTooLong);
   Object* array = MOKA_TRY(allocateZeroed(self, arrayClass, arraySize(arrayClass, length)));
   array->at<int32_t>(Object::kLengthOffset) = length;
-  return self.handle(array);
+  return finish(self, array);
 }
 
 Result<Handle> newArray(Thread& self, BasicType primitive, int32_t length) {
@@ -79,7 +85,7 @@ Result<Handle> newByteArray(Thread& self, Bytes content) {
 Result<Handle> newMirror(Thread& self, Class* represented) {
   Object* mirror = MOKA_TRY(allocateZeroed(self, classes.Class, represented->mirrorSize));
   mirror->at<Class*>(mirrorClassOffset) = represented;
-  return self.handle(mirror);
+  return finish(self, mirror);
 }
 
 Result<Handle> copyObject(Thread& self, Handle original) {
@@ -89,7 +95,7 @@ Result<Handle> copyObject(Thread& self, Handle original) {
   heap::copyElements(copy->address(Object::kHeaderSize), original->address(Object::kHeaderSize),
                      size - Object::kHeaderSize);
   if (klass->kind != ClassKind::PrimitiveArray) heap::markCards(copy, size);
-  return self.handle(copy);
+  return finish(self, copy);
 }
 
 }  // namespace moka

@@ -18,7 +18,8 @@ namespace {
 constexpr uint8_t kLatin1 = 0;
 constexpr uint8_t kUtf16 = 1;
 
-// A string is in Latin-1 whenever it can be, or with -XX:-CompactStrings never. So equal strings have equal content.
+// The bytes and coder of a string. Equal strings have equal Content, because a string is in Latin-1 whenever it can be,
+// or never with -XX:-CompactStrings.
 struct Content {
   std::string_view bytes;
   uint8_t coder;
@@ -31,10 +32,12 @@ struct Content {
   bool operator==(const Content&) const = default;
 };
 
-// Open addressing over weak roots. Entries whose string has died go when the table is next rebuilt.
+// The table of interned strings, which holds them weakly. It uses open addressing, and drops the entries of dead
+// strings when it is next rebuilt.
 class InternTable {
  public:
-  // Adds `candidate` unless it is null or the content is there.
+  // Returns the interned string with this content. If there is none, it adds `candidate` and returns that, or returns
+  // null if `candidate` is null.
   Object* intern(Content content, Object* candidate) {
     uint32_t hash = content.hash();
     std::lock_guard lock(mutex_);
@@ -87,19 +90,21 @@ bool isAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return static_cast<uint8_t>(c) < 0x80; });
 }
 
-// The bytes lie outside the heap.
+// Makes a string. The content must lie outside the heap, since allocating may move objects.
 Result<Handle> makeString(Thread& self, Content content) {
   Handle value =
       MOKA_TRY(newByteArray(self, {reinterpret_cast<const uint8_t*>(content.bytes.data()), content.bytes.size()}));
   Handle string = MOKA_TRY(newInstance(self, classes.String));
   heap::store(string.get(), offsets.String_value, value.get());
   string->at<uint8_t>(offsets.String_coder) = content.coder;
+  heap::fenceBeforePublishing();
   return string;
 }
 
 }  // namespace
 
-// No library decodes modified UTF-8, with its two-byte zero and lone surrogates. A stray byte stands for itself.
+// This is written out because libraries reject modified UTF-8, with its two-byte zero and its lone surrogates. A byte
+// that is not part of a valid sequence becomes the character with that value.
 std::u16string decodeUtf8(std::string_view text) {
   std::u16string chars;
   chars.reserve(text.size());

@@ -4,17 +4,30 @@
 #include "runtime/thread/thread.h"
 
 namespace moka {
+namespace {
+
+template <typename T>
+T loadAcquire(Object* holder, int64_t offset) {
+  return holder->at<std::atomic<T>>(offset).load(std::memory_order_acquire);
+}
+
+template <typename T>
+void storeRelease(Object* holder, int64_t offset, T value) {
+  holder->at<std::atomic<T>>(offset).store(value, std::memory_order_release);
+}
+
+}  // namespace
 
 Value loadValue(Thread& self, Object* holder, int64_t offset, BasicType type) {
   switch (type) {
-    case BasicType::Boolean: return int32_t{holder->at<volatile uint8_t>(offset)};
-    case BasicType::Byte: return int32_t{holder->at<volatile int8_t>(offset)};
-    case BasicType::Char: return int32_t{holder->at<volatile uint16_t>(offset)};
-    case BasicType::Short: return int32_t{holder->at<volatile int16_t>(offset)};
+    case BasicType::Boolean: return int32_t{loadAcquire<uint8_t>(holder, offset)};
+    case BasicType::Byte: return int32_t{loadAcquire<int8_t>(holder, offset)};
+    case BasicType::Char: return int32_t{loadAcquire<uint16_t>(holder, offset)};
+    case BasicType::Short: return int32_t{loadAcquire<int16_t>(holder, offset)};
     case BasicType::Int:
-    case BasicType::Float: return Value::primitive(type, holder->at<volatile uint32_t>(offset));
+    case BasicType::Float: return Value::primitive(type, loadAcquire<uint32_t>(holder, offset));
     case BasicType::Long:
-    case BasicType::Double: return Value::primitive(type, holder->at<volatile uint64_t>(offset));
+    case BasicType::Double: return Value::primitive(type, loadAcquire<uint64_t>(holder, offset));
     case BasicType::Reference: return self.handle(heap::load(holder, offset));
     case BasicType::Void: break;
   }
@@ -23,14 +36,14 @@ Value loadValue(Thread& self, Object* holder, int64_t offset, BasicType type) {
 
 void storeValue(Object* holder, int64_t offset, BasicType type, Value value) {
   switch (type) {
-    case BasicType::Boolean: holder->at<volatile uint8_t>(offset) = value.asInt() & 1; return;
-    case BasicType::Byte: holder->at<volatile uint8_t>(offset) = value.asInt(); return;
+    case BasicType::Boolean: storeRelease<uint8_t>(holder, offset, value.asInt() & 1); return;
+    case BasicType::Byte: storeRelease<uint8_t>(holder, offset, value.asInt()); return;
     case BasicType::Char:
-    case BasicType::Short: holder->at<volatile uint16_t>(offset) = value.asInt(); return;
+    case BasicType::Short: storeRelease<uint16_t>(holder, offset, value.asInt()); return;
     case BasicType::Int:
-    case BasicType::Float: holder->at<volatile int32_t>(offset) = value.asInt(); return;
+    case BasicType::Float: storeRelease<int32_t>(holder, offset, value.asInt()); return;
     case BasicType::Long:
-    case BasicType::Double: holder->at<volatile int64_t>(offset) = value.asLong(); return;
+    case BasicType::Double: storeRelease<int64_t>(holder, offset, value.asLong()); return;
     case BasicType::Reference: heap::store(holder, offset, value.asHandle().get()); return;
     case BasicType::Void: break;
   }

@@ -1,4 +1,5 @@
-// A Value of any type in the heap: in a field or in an array element.
+// Reads and writes a field or an array element whose type is known only at run time. A load is an acquire and a store
+// is a release. A store to a volatile field also needs a full fence, which is left to the caller.
 #pragma once
 
 #include "runtime/base/result.h"

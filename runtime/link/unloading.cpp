@@ -80,7 +80,7 @@ bool ClassTracer::trace(Object* object) {
 }
 
 void ClassTracer::visitNewRoots(RootVisitor& visitor) {
-  for (ClassGroup* group : std::exchange(newGroups_, {})) group->roots.visit(visitor);
+  for (ClassGroup* group : std::exchange(newGroups_, {})) group->roots.visit(world_, visitor);
   for (Object** slot : std::exchange(newSlots_, {})) visitor.visit(slot);
 }
 

@@ -1,5 +1,5 @@
-// Reads the annotations that steer the VM (JVMS 4.7.16). A class may load although they are malformed, so nothing here
-// relies on their form.
+// Reads the annotations that affect the VM (JVMS 4.7.16). A class with malformed annotations must still load, so this
+// code accepts any bytes.
 #pragma once
 
 #include "runtime/bytecode/constant_pool.h"
@@ -7,6 +7,7 @@
 
 namespace moka {
 
+// Skips `count` element values. With `named`, each is preceded by its name.
 inline void skipAnnotationValues(ByteReader& in, int count, bool named, int depth) {
   constexpr int kMaxAnnotationDepth = 64;
   for (; count > 0 && !in.atEnd() && depth < kMaxAnnotationDepth; count--) {
@@ -17,7 +18,8 @@ inline void skipAnnotationValues(ByteReader& in, int count, bool named, int dept
   }
 }
 
-// Calls visit(descriptor, values) for each. The reader stands at the count of the annotation's name-value pairs.
+// Calls visit(descriptor, values) for each run-time visible annotation. `values` is a reader positioned at the count of
+// the annotation's name-value pairs.
 template <typename Visit>
 void forEachAnnotation(const ConstantPool& pool, Attributes attributes, Visit visit) {
   ByteReader in(attributes.find(pool, "RuntimeVisibleAnnotations"));

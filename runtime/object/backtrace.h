@@ -1,4 +1,5 @@
-// A Throwable's backtrace: a long[] of TraceFrame, youngest first. The Throwable keeps those methods loaded.
+// The format of a Throwable's backtrace: a long[] that holds one TraceFrame in each element, youngest first. The
+// collector keeps those methods' classes loaded while the Throwable is alive.
 #pragma once
 
 #include "runtime/base/rules.h"

@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t kMostFieldsWithoutIndex = 64;
 
-// The parser has not checked an attribute that is newer than its class file.
+// Whether the class file's version knows this attribute. If not, the parser has not checked its content, so it must be
+// ignored.
 bool isKnownIn(const ConstantPool& pool, std::string_view name) {
   int rule = attributeRuleOf(name);
   return rule < 0 || pool.majorVersion >= kAttributeRules[rule].firstVersion;

@@ -1,7 +1,8 @@
-// Classes that are unloaded together: those of one loader, or one weak hidden class with its arrays.
+// A group of classes that are unloaded together: those of one loader, or one weak hidden class with its array classes.
 //
 // Invariant: metadata points only into its own group, into groups that never unload, and into groups that its roots
-// keep alive. Subclass lists, profiles, loader constraints and compiled code are the exceptions, and are purged.
+// keep alive. Subclass lists, profiles, loader constraints and compiled code are the exceptions, so unloading removes
+// the dead classes from them.
 #pragma once
 
 #include <unordered_map>
@@ -24,15 +25,16 @@ class ClassGroup {
 
   void add(Class* klass);
 
-  // The error with which a reference of one of the classes failed to resolve, by the cell that would have held the
-  // result. The first is kept.
+  // These remember the error with which a symbolic reference failed to resolve, so that later attempts fail in the same
+  // way. `cell` is the address that would have held the result. Only the first error is kept.
   Handle failureAt(const void* cell);
   void recordFailure(const void* cell, Object* error);
 
-  // Of classes and interfaces, also those since unloaded.
+  // How many classes and interfaces have ever been added to any group, including those since unloaded.
   static size_t addedClassCount();
 
-  // Every class, with the hidden, array and primitive ones. A safepoint could unload some of them.
+  // Returns every class, including hidden, array and primitive ones. The result is valid only until the next safepoint,
+  // which could unload some of them.
   static std::vector<Class*> allClasses(const NoSafepointScope& still);
 
   static const std::vector<ClassGroup*>& all(const WorldStopped& world);
@@ -41,7 +43,7 @@ class ClassGroup {
 
   const bool mayUnload;
   bool isReached = true;        // False only during a full collection.
-  bool isBeingDefined = false;  // Of a hidden class that has no mirror yet to keep it.
+  bool isBeingDefined = false;  // Keeps the group alive while its hidden class has no mirror yet.
   Arena arena;
   RootSet roots;  // Mirrors and constants.
 

@@ -48,7 +48,9 @@ class Collector {
   // The slow path of allocation, which may collect. Returns memory that is not zeroed, or null when the heap is full
   // and all soft references are cleared. The caller writes the header before its next safepoint.
   virtual void* allocate(Thread& self, size_t bytes) = 0;
+  // Gives up the rest of the thread's allocation buffer, as when the thread ends.
   virtual void retireTlab(Thread& thread) = 0;
+  // Runs a full collection. `cause` is for the log. It does nothing inside a JNI critical region.
   virtual void collectFull(Thread& self, std::string_view cause, bool clearsSoft = false) = 0;
 
   // Collects fully, and lists the live objects of a class and its subclasses.
@@ -68,13 +70,15 @@ class Collector {
 
 inline Collector* collector;
 
-// References that a collection has cleared, chained through Reference.discovered, on their way to the JDK's
-// reference handler thread.
+// The pending list: references that a collection has cleared, which wait for the JDK's reference handler thread. They
+// are linked through Reference.discovered.
 namespace pending_references {
-void push(const WorldStopped& world, Object* reference);  // Takes its final address. Marks its card.
-Object** head();                                          // A slot of globalRoots().
-void announce();                                          // After a collection.
+// Adds a reference to the list, and marks its card. In a young collection, pass its address after copying.
+void push(const WorldStopped& world, Object* reference);
+Object** head();  // The slot of globalRoots() that holds the first reference.
+void announce();  // Wakes the threads in await() if the list is not empty. Call it after a collection.
 bool any();
+// Blocks until the list is not empty.
 void await(Thread& self);
 }  // namespace pending_references
 

@@ -9,7 +9,8 @@
 namespace moka {
 namespace {
 
-// The group that @Contended names, which may be empty. Nothing if the annotation is absent.
+// Returns the name of the group in a @Contended annotation, which may be empty, or nothing if there is no such
+// annotation.
 std::optional<std::string_view> contentionGroup(const ConstantPool& pool, Attributes attributes) {
   std::optional<std::string_view> group;
   forEachAnnotation(pool, attributes, [&](std::string_view type, ByteReader values) {

@@ -13,7 +13,8 @@ struct FieldGroups {
   std::vector<std::vector<Field*>> contended;  // A field whose annotation names no group is alone in its own.
 };
 
-// Obeys -XX:EnableContended and -XX:RestrictContended.
+// Groups the class's instance fields by their @Contended annotations, as far as -XX:EnableContended and
+// -XX:RestrictContended allow.
 FieldGroups groupInstanceFields(const Class* klass);
 
 }  // namespace moka

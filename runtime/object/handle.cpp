@@ -6,7 +6,8 @@
 
 namespace moka {
 
-// No larger than a page, so the header for any readable address can be read.
+// A block of handles. It is aligned to its size and no larger than a page, so contains() can safely read the block
+// header that belongs to any readable address.
 struct HandleArea::Block {
   Block(const HandleArea* area, Block* before) : owner(area), previous(before) {
     number = before != nullptr ? before->number + 1 : 0;

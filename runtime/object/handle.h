@@ -1,5 +1,6 @@
-// Handles cross safepoints; raw Object pointers do not. Any function that takes a Thread& may move objects, so
-// never write `handle->...` or `handle.get()` in one expression with a call of such a function.
+// Handles, through which C++ refers to Java objects. The collector updates a handle when its object moves, so a handle
+// stays valid across a safepoint, which a raw Object pointer does not. Any function that takes a Thread& may move
+// objects, so never write `handle->...` or `handle.get()` in the same expression as a call of such a function.
 #pragma once
 
 #include <bit>
@@ -12,7 +13,7 @@ namespace moka {
 
 class RootVisitor;
 
-// The address of a root. A JNI reference is the same address.
+// A handle is the address of a root slot. A JNI reference is the same address.
 class Handle {
  public:
   Handle() = default;
@@ -46,15 +47,17 @@ class HandleArea {
 
   // The top of an empty area.
   Object** bottom() const;
-  // Whether a slot, which must be readable, is a handle in use here.
+  // Whether the slot is a handle that is in use in this area. The address must be readable.
   bool contains(Object** slot) const;
   void visit(RootVisitor& visitor);
 
-  // Native code clears handles in any order. These two work above `floor`, which is an earlier top.
+  // These two serve JNI, which deletes local references in any order. clear() empties a slot, and lowers the top over
+  // empty slots but not below `floor`, which is an earlier top. takeCleared() returns an emptied slot above `floor` for
+  // reuse.
   void clear(Object** slot, Object** floor);
   Object** takeCleared(Object** floor);  // Null if there is none.
 
-  // Setting it to an earlier value releases the handles made since.
+  // The first free slot. Setting it to an earlier value releases the handles made since.
   Object** top;
 
  private:
@@ -66,7 +69,8 @@ class HandleArea {
   void enterNextBlock();
 
   Block* first_;
-  std::vector<Object**> cleared_;  // The latest last. A slot may have been released or filled since.
+  // The slots that clear() has emptied, oldest first. One may have been released or reused since.
+  std::vector<Object**> cleared_;
 };
 
 // An argument or result of a call between C++ and Java.
@@ -95,7 +99,7 @@ class Value {
   double asDouble() const { return std::bit_cast<double>(bits_); }
   Handle asHandle() const { return Handle(std::bit_cast<Object**>(bits_)); }
 
-  // A reference comes out raw.
+  // Converts to an interpreter slot. A reference becomes a raw pointer, which is valid only until the next safepoint.
   Slot asSlot() const { return type_ == BasicType::Reference ? Slot{.ref = asHandle().get()} : Slot{.bits = bits_}; }
 
  private:

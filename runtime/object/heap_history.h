@@ -19,10 +19,10 @@ struct CollectionReport {
 
 namespace heap_history {
 
-// The collector calls it at the end of each collection, which it announces.
+// Records a collection, and announces events::collectionEnded. The collector calls it at the end of each one.
 void record(const WorldStopped& world, const CollectionReport& report);
 
-// Its number is 0 if there was none.
+// The report of the last young or full collection. Its number is 0 if there has been none.
 const CollectionReport& last(bool isFull);
 
 // The fullest that a collection has found the pool since its peak was reset.

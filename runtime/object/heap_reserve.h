@@ -8,12 +8,14 @@ namespace moka {
 
 class Thread;
 
-// How far each use may take the heap past its limit. Each leaves room for those after it, and what the last has taken
-// does not count against the others.
+// How many bytes each kind of allocation may take the heap past its limit. Each allowance is larger than the one
+// before, so a less important use cannot exhaust a more important one. Memory taken for ObjectStacks does not count
+// against the other two.
 enum class Overdraft : size_t {
   // An OutOfMemoryError and its stack trace.
   Error = size_t{1} << 20,
-  // What escape analysis removed from a frame that now deoptimises. The program made these objects long ago.
+  // The objects that escape analysis removed from a frame that is now deoptimised. For the program these were allocated
+  // long ago, so it does not expect a failure here.
   Frame = size_t{8} << 20,
   // All threads' stack objects, when an assumption breaks. That cannot be refused: see object_stack::moveAllToHeap().
   ObjectStacks = size_t{41} << 20,
@@ -24,7 +26,8 @@ enum class WhenSpent : uint8_t { Collect, Refuse };
 
 class HeapReserve {
  public:
-  // As Collector::allocate(). Once a collection has found the heap full, it overdraws before it collects again.
+  // Allocates like Collector::allocate(), but goes past the heap's limit rather than fail. If the last collection found
+  // the heap full, it uses the overdraft before it tries another collection.
   virtual char* allocateOverdrawing(Thread& self, size_t bytes, Overdraft overdraft, WhenSpent whenSpent) = 0;
   virtual bool isOverdrawn() const = 0;
 

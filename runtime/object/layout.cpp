@@ -33,8 +33,8 @@ const FieldOrder& fieldOrderAfter(const Class* super) {
   return areFirst ? kReferencesFirst : kReferencesLast;
 }
 
-// Where a subclass may start to look for gaps: after the last padding for @Contended. A class that has such padding
-// ends with some, and no other class ends with a whole unused word.
+// Returns the offset from which a subclass may fill gaps, which is the end of the last padding for @Contended. A class
+// with such padding is recognised by ending with at least a whole unused word, which no other class does.
 uint32_t endOfPadding(const Class* klass) {
   for (; klass != nullptr && klass->super != nullptr; klass = klass->super) {
     uint32_t end = klass->super->instanceSize;
@@ -46,7 +46,8 @@ uint32_t endOfPadding(const Class* klass) {
   return Object::kHeaderSize;
 }
 
-// First fit over a map of the bytes in use. Without -XX:+CompactFields, each field goes after all that are placed.
+// Places fields by first fit, using a map of the bytes in use. With -XX:-CompactFields, each field goes after all those
+// already placed.
 class FieldPlacer {
  public:
   explicit FieldPlacer(uint32_t start) : used_(start, 1), floor_(start) {}
@@ -56,7 +57,7 @@ class FieldPlacer {
     std::fill_n(used_.begin() + offset, size, 1);
   }
 
-  // No later field goes before or into the padding.
+  // Appends padding. No later field is placed before it or inside it.
   void pad(uint32_t bytes) {
     if (bytes == 0) return;
     floor_ = size() + bytes;
@@ -103,7 +104,8 @@ class FieldPlacer {
   size_t floor_;
 };
 
-// Tries multipliers, in ever larger tables, until no two of the types collide.
+// Builds the class's collision-free hash table of supertypes. It tries multipliers, in ever larger tables, until no two
+// types collide.
 void hashSupertypes(Class* klass, Arena& arena) {
   constexpr int kTriesPerSize = 32;
   constexpr size_t kMaxSize = size_t{1} << 16;
@@ -174,7 +176,8 @@ void layOutSupertypes(Class* klass, Arena& arena, std::span<Class* const> others
     hashed.assign(super->hashedSupertypes.begin(), super->hashedSupertypes.end());
   }
   for (Class* other : others) {
-    if (std::ranges::find(hashed, other) != hashed.end()) continue;  // Then so are its supertypes.
+    // Already listed, and so are its supertypes.
+    if (std::ranges::find(hashed, other) != hashed.end()) continue;
     for (Class* type : other->hashedSupertypes) {
       if (std::ranges::find(hashed, type) == hashed.end()) hashed.push_back(type);
     }

@@ -1,16 +1,17 @@
-// Where a class's fields and supertypes go.
+// Lays out a class: assigns the offsets of its fields, and builds its tables of supertypes.
 #pragma once
 
 #include "runtime/object/class.h"
 
 namespace moka {
 
-// Primitives widest first, and references together. -XX:FieldsAllocationStyle says which come first, and
-// -XX:+CompactFields lets narrow fields into gaps, also those of a superclass. Fields marked @Contended come last, in
-// groups with padding on both sides.
+// Assigns the offsets of the instance fields. Primitives go widest first, and references stay together.
+// -XX:FieldsAllocationStyle says which of the two come first, and -XX:+CompactFields lets narrow fields into gaps,
+// including those of a superclass. Fields marked @Contended come last, in groups with padding on both sides.
 void layOutInstanceFields(Class* klass, Arena& arena);
 
-// The static fields follow the instance fields of java.lang.Class, which take `start` bytes.
+// Assigns the offsets of the static fields in the mirror. They follow the instance fields of java.lang.Class, which
+// take `start` bytes.
 void layOutStaticFields(Class* klass, Arena& arena, uint32_t start);
 
 // Fills the display and the hashed table from `super`, and from the other direct supertypes that are given.

@@ -19,7 +19,7 @@ bool isAsked(const Class* klass) {
     std::string pattern(takeUntil(patterns, ','));
     std::ranges::replace(pattern, '/', '.');
     std::string name = klass->externalName();
-    std::ranges::replace(name, '/', '.');  // A hidden class has one.
+    std::ranges::replace(name, '/', '.');  // A hidden class's name contains a slash.
     if (matchesWildcards(pattern, name)) return true;
   }
   return false;

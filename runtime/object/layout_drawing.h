@@ -1,4 +1,4 @@
-// -XX:PrintFieldLayout.
+// Prints the layout of classes, for -XX:PrintFieldLayout.
 #pragma once
 
 #include "runtime/object/class.h"

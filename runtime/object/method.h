@@ -61,7 +61,8 @@ struct ExceptionHandler {
 struct Method {
   static constexpr int32_t kNoTableIndex = -1;
 
-  // Both expect the Method in r12.
+  // The entry cells: where interpreted and compiled callers jump to. Both expect the Method in the method register: see
+  // calling_convention.h.
   std::atomic<CodeAddress> interpretedEntry;
   std::atomic<CodeAddress> compiledEntry;
 
@@ -69,20 +70,21 @@ struct Method {
   int32_t invocationBudget;
   int32_t backEdgeBudget;
 
-  // Made by prepareMethod().
+  // The interpreter's own copy of the bytecode, and a Site for each bytecode that needs linking. prepareMethod() makes
+  // both.
   Low<uint8_t> quickCode;
   Low<Site> sites;
   uint16_t siteCount;
   bool hasMonitors;  // Is synchronized, or has a monitorenter or monitorexit.
 
   MethodKind kind;
-  Low<MethodProfile> profile;  // While there is one, the interpreter adds to it.
+  Low<MethodProfile> profile;  // Null until profiling starts. From then on the interpreter adds to it.
   Low<Class> holder;
   int32_t tableIndex;  // In the vtable, or for an interface's method in Supertype::methods.
 
   uint16_t flags;
   uint16_t traits;
-  uint16_t argumentSlots;  // With the receiver.
+  uint16_t argumentSlots;  // Including the receiver.
   uint16_t maxLocals;      // At least argumentSlots.
   uint16_t maxStack;
   uint16_t codeLength;
@@ -124,11 +126,14 @@ struct Method {
     return {readU2(row), readU2(row + 2), readU2(row + 4), readU2(row + 6)};
   }
 
+  // These find an attribute of the method, or of its Code attribute. See Attributes::find().
   Bytes attribute(std::string_view attributeName) const;
   Attributes codeAttributes() const;
   Bytes codeAttribute(std::string_view attributeName) const;
+  // Whether the bytecode contains jsr or jsr_w.
   bool callsSubroutines() const;
-  int lineAt(int bci) const;  // -1 if unknown, and -2 in a native method.
+  int lineAt(int bci) const;  // The source line: -1 if unknown, and -2 in a native method.
+  // Which slots hold live references at each bytecode. It is computed on first use, and malformed code is fatal.
   const SlotLiveness& liveness();
   const SlotLiveness* tryLiveness();  // Null if the code is malformed or too complex.
   std::string externalName() const;   // "int p.C.m(java.lang.String)", as in error messages.

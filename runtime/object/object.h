@@ -10,13 +10,15 @@ namespace moka {
 
 struct Class;
 
-// Outside a collection, every change to a mark word is one atomic instruction. A new object's mark is zero.
+// The bits of the mark word. A new object's mark is zero. Outside a collection, every change to a mark word is a single
+// atomic instruction, because other threads may lock or hash the object at the same time.
 namespace mark {
 inline constexpr uint32_t kLockMask = 3;
 inline constexpr uint32_t kUnlocked = 0;
 inline constexpr uint32_t kFastLocked = 1;  // The owner lists the object on its lock stack.
-inline constexpr uint32_t kInflated = 2;    // The monitor table has the owner.
+inline constexpr uint32_t kInflated = 2;    // The object has a Monitor, which records the owner.
 inline constexpr uint32_t kForwarded = 3;   // Only during a collection: the whole header is the new address.
+// Set by a young collection in an object that it had to leave in place.
 inline constexpr uint32_t kPromotionFailed = 4;
 inline constexpr int kAgeShift = 3;
 inline constexpr uint32_t kMaxAge = 15;
@@ -53,8 +55,8 @@ struct Object {
   }
 };
 
-// A local variable, operand or argument. A long or double is in the first of its two slots. Above a value of 32
-// bits, a slot holds anything.
+// A local variable, operand or argument. A long or double takes two slots, and its value is in the first. When a slot
+// holds a 32-bit value, its upper half is undefined.
 union Slot {
   uint64_t bits;
   int32_t i;

@@ -24,7 +24,7 @@ size_t counterBytes(Instruction instruction) {
   return instruction.info().has(BytecodeInfo::kBranch) ? sizeof(BranchProfile) : 0;
 }
 
-// The rows in use stay in front.
+// Removes the classes that are being unloaded from a type profile, and moves the remaining rows to the front.
 void dropUnloadingClasses(TypeProfile& types) {
   int kept = 0;
   for (int i = 0; i < TypeProfile::kWidth; i++) {

@@ -1,5 +1,5 @@
-// What a method's bytecodes have done so far. The interpreter and level 2 add to it without locks, so counts are
-// approximate. A missing profile means unknown, not never.
+// A method's profile: what its branches, switches and type checks have seen so far. The interpreter and level 2 add to
+// it without locks, so counts are approximate. A method without a profile may still have run.
 #pragma once
 
 #include <vector>
@@ -10,14 +10,14 @@ namespace moka {
 
 class Instruction;
 
-// For a conditional branch.
+// How often a conditional branch has gone each way.
 struct BranchProfile {
   uint32_t taken;
   uint32_t notTaken;
 };
 
-// For the receiver of invokevirtual and invokeinterface, and the operand of checkcast, instanceof and aastore.
-// A class is counted in the row that holds it, or else takes the first empty row, or else counts in `others`.
+// The classes seen as the receiver of invokevirtual and invokeinterface, or as the operand of checkcast, instanceof and
+// aastore. The first kWidth different classes each get a row, and any further ones are counted in `others`.
 struct TypeProfile {
   static constexpr int kWidth = 2;
 
@@ -26,15 +26,16 @@ struct TypeProfile {
   uint32_t others;
   uint32_t nulls;
 
-  // A leaf call for generated code.
+  // Counts one object, which may be null. Generated code calls it as a leaf.
   static void record(TypeProfile* profile, Object* object);
 };
 
+// Whether the instruction has a TypeProfile.
 bool profilesTypes(const Instruction& instruction);
 
 class MethodProfile {
  public:
-  // Makes the profile, in low memory, if there is none. Never safepoints.
+  // Returns the method's profile, and first makes it in low memory if there is none. Never reaches a safepoint.
   static MethodProfile& of(Method& method);
 
   BranchProfile& branchAt(int bci) { return *reinterpret_cast<BranchProfile*>(cellAt(bci)); }
@@ -46,14 +47,15 @@ class MethodProfile {
   std::span<uint32_t> countsAt(const Instruction& instruction);
 
   uint32_t invocations = 0;
-  Low<Low<uint32_t>> cells;  // By bci.
+  Low<Low<uint32_t>> cells;  // For each bci, the address of its counters, or null.
   std::span<TypeProfile> allTypes;
 
  private:
   uint32_t* cellAt(int bci) { return cells[bci]; }
 };
 
-// Failed speculations, remembered by method, bci and reason. The compiler defines the other reasons.
+// The record of failed speculations, by method, bci and reason, which keeps the compilers from repeating them. The
+// compiler defines the reasons other than kExceptionSeen.
 inline constexpr uint8_t kExceptionSeen = 0;  // An exception was thrown at the bytecode, or passed through its call.
 void recordFailure(Method& method, int bci, uint8_t reason);
 bool hasFailed(Method& method, int bci, uint8_t reason);

@@ -1,5 +1,6 @@
-// Keeps objects and classes alive for as long as it lives. It serves where a program decides how many there are: each
-// collection reads all of a thread's handles, but a young one skips these once they are old.
+// Keeps objects and classes alive for as long as it lives. Use it instead of the thread's handles when the Java program
+// decides how many there are. Every collection scans all of a thread's handles, but a young collection skips these
+// roots once their objects are old.
 #pragma once
 
 #include "runtime/object/class_group.h"

@@ -9,11 +9,12 @@
 
 namespace moka {
 
-// Aligned to its size, so that a slot finds its chunk.
+// A block of root slots. It is aligned to its size, so the chunk can be found from the address of a slot.
 struct RootChunk {
   static constexpr size_t kSize = 256;
 
-  std::atomic<bool> mayHoldYoung;  // Then it is on one of the registry's lists, even while no set has it.
+  // If set, the chunk is on one of the registry's `withYoung` lists, even if no set owns it.
+  std::atomic<bool> mayHoldYoung;
   bool isWeak;
   bool isLow;
   RootChunk* nextWithYoung;
@@ -30,9 +31,10 @@ namespace {
 struct Registry {
   Mutex mutex{LockRank::RootRegistry};
   std::vector<RootSet*> sets[3];  // By Strength.
-  // These are by RootChunk::isWeak. A young collection reads only the first, however many sets there are.
+  // The lists of chunks that may refer to young objects, indexed by RootChunk::isWeak. A young collection reads only
+  // these, however many sets there are.
   std::atomic<RootChunk*> withYoung[2] = {};
-  std::vector<RootChunk*> spare[2][2];  // Then by RootChunk::isLow.
+  std::vector<RootChunk*> spare[2][2];  // Unused chunks, by isWeak and then by isLow.
   Arena lowChunks;
   std::pmr::monotonic_buffer_resource otherChunks;
 };
@@ -57,7 +59,8 @@ RootChunk* takeChunk(bool isWeak, bool isLow) {
 
 void noteYoung(RootChunk* chunk) {
   if (chunk->mayHoldYoung.load(std::memory_order_relaxed) || chunk->mayHoldYoung.exchange(true)) return;
-  chunk->nextWithYoung = registry().withYoung[chunk->isWeak].exchange(chunk);  // Read only at a safepoint.
+  // The link can be set late, because the list is read only at a safepoint.
+  chunk->nextWithYoung = registry().withYoung[chunk->isWeak].exchange(chunk);
 }
 
 void visitYoung(bool isWeak, RootVisitor& visitor) {
@@ -132,7 +135,7 @@ void RootSet::store(Object** slot, Object* object) {
   noteYoung(RootChunk::of(slot));
 }
 
-void RootSet::visit(RootVisitor& visitor) {
+void RootSet::visit(const WorldStopped& /*world*/, RootVisitor& visitor) {
   for (RootChunk* chunk : chunks_) {
     for (Object*& slot : chunk->slots) {
       if (slot != nullptr) visitor.visit(&slot);
@@ -140,10 +143,10 @@ void RootSet::visit(RootVisitor& visitor) {
   }
 }
 
-void RootSet::visitAll(Strength strength, bool youngOnly, RootVisitor& visitor) {
+void RootSet::visitAll(const WorldStopped& world, Strength strength, bool youngOnly, RootVisitor& visitor) {
   if (youngOnly) return visitYoung(strength == Strength::Weak, visitor);
   std::lock_guard lock(registry().mutex);
-  for (RootSet* set : registry().sets[static_cast<int>(strength)]) set->visit(visitor);
+  for (RootSet* set : registry().sets[static_cast<int>(strength)]) set->visit(world, visitor);
 }
 
 RootSet& globalRoots() {

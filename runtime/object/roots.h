@@ -1,4 +1,4 @@
-// Roots outside threads: slots that keep their address while the collector updates their content.
+// The roots that belong to no thread. A root is a slot that keeps its address while the collector updates its content.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,7 @@
 
 #include "runtime/base/mutex.h"
 #include "runtime/object/object.h"
+#include "runtime/object/world_stopped.h"
 
 namespace moka {
 
@@ -27,23 +28,28 @@ enum class Strength : uint8_t {
 
 struct RootChunk;
 
-// Only a thread in the VM may change a set, so a collection needs no lock. The collector nulls a dead weak slot.
+// A set of root slots of one strength. Only a Running thread may change a set, so a collection can read it without its
+// lock. The collector sets a weak slot to null when its object dies.
 class RootSet {
  public:
   explicit RootSet(Strength strength);
   ~RootSet();
 
-  // The slot is in low memory, where metadata and code can name it.
+  // Returns a new slot that holds the object. The slot is in low memory, so metadata and code can refer to it in 32
+  // bits.
   Object** add(Object* object);
-  // For what a program can ask for without end. Low memory is too scarce for that.
+  // Like add(), but the slot may be at any address. Use it when a program can cause any number of slots, since low
+  // memory is scarce.
   Object** addAnywhere(Object* object);
   void release(Object** slot);
   bool contains(Object** slot);
+  // Changes the content of a slot. Always use this, because it tells young collections to look at the slot.
   static void store(Object** slot, Object* object);
 
-  void visit(RootVisitor& visitor);
-  // With youngOnly, skips slots that are known to hold no young object, and Strong includes Owned.
-  static void visitAll(Strength strength, bool youngOnly, RootVisitor& visitor);
+  void visit(const WorldStopped& world, RootVisitor& visitor);
+  // Visits all sets of one strength. With `youngOnly`, it skips the slots that are known to hold no young object, and
+  // Strong includes Owned.
+  static void visitAll(const WorldStopped& world, Strength strength, bool youngOnly, RootVisitor& visitor);
 
  private:
   // The slots that the set can hand out, in one kind of memory.
@@ -63,7 +69,7 @@ class RootSet {
   Supply supplies_[2];                                          // By RootChunk::isLow.
 };
 
-// For what belongs to no class loader.
+// The strong and weak sets for roots that belong to no class loader.
 RootSet& globalRoots();
 RootSet& weakRoots();
 

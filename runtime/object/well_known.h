@@ -41,7 +41,7 @@ namespace moka {
   X(CallSite, "java/lang/invoke/CallSite")              \
   X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives")
 
-// A static field's offset is in its class's mirror.
+// The fields whose offsets are in `offsets`. The offset of a static field is within its class's mirror.
 #define MOKA_WELL_KNOWN_FIELDS(X) \
   X(String, value)                \
   X(String, coder)                \
@@ -92,7 +92,7 @@ struct InjectedField {
   std::string_view descriptor;
 };
 
-// A long holds a pointer to the VM's counterpart of the object.
+// The fields that the VM adds to the JDK's classes. Each long holds a pointer to the VM's counterpart of the object.
 inline constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Class", "vmClass", "J"},
     {"java/lang/Class", "protectionDomain", "Ljava/lang/Object;"},
@@ -122,8 +122,8 @@ struct WellKnownOffsets {
 };
 inline WellKnownOffsets offsets;
 
-// Members that the VM cannot run without: a JDK that lacks one ends the process with a message that names it.
-// These search the superclasses too.
+// These find a member that the VM cannot run without, in the class or a superclass. If the JDK lacks it, they end the
+// process with a message that names it.
 const Field& requiredField(Class* klass, std::string_view field);
 inline int32_t requiredOffset(Class* klass, std::string_view field) { return requiredField(klass, field).offset; }
 Method* requiredMethod(Class* klass, std::string_view name, std::string_view descriptor);

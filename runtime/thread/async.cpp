@@ -22,7 +22,7 @@ Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
   if (Thread* thread = threads::of(javaThread.get())) {
     StopThreads stopped(self, lock, {thread});
     thread->requests.stopException = exception.get();
-    javaThread->at<bool>(offsets.Thread_interrupted) = true;
+    javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted).store(true, std::memory_order_release);
     threads::interrupt(javaThread.get());
   } else {
     stillborn(javaThread.get()) = true;

@@ -1,4 +1,5 @@
-// Spinning for a lock. Each look takes the lock's cache line from its owner, so the looks grow rarer.
+// Exponential backoff for a thread that spins on a lock. Each attempt takes the lock's cache line away from its owner,
+// so the pause between attempts doubles until the thread gives up.
 #pragma once
 
 #include "runtime/base/x86/instructions.h"

@@ -23,12 +23,12 @@ struct WaitCount {
 };
 
 struct Blocking {
-  // The thread's place in a monitor's queue of waiters. That monitor guards them.
+  // The thread's links in a monitor's queue of waiters. Only the owner of that monitor may use them.
   Thread* previousWaiter = nullptr;
   Thread* nextWaiter = nullptr;
   std::atomic<bool> isNotified = false;
 
-  Monitor* awaitedMonitor = nullptr;  // The one that it is blocked or waiting on.
+  Monitor* awaitedMonitor = nullptr;  // The monitor that the thread is blocked or waiting on, or null.
   int ownedMonitors = 0;
   WaitCount blocked;
   WaitCount waited;

@@ -1,4 +1,4 @@
-// Blocking on a word. The caller is Safe while it blocks.
+// Blocking and waking through Linux futexes. A VM thread must be Safe while it blocks.
 #pragma once
 
 #include <atomic>
@@ -13,14 +13,15 @@ struct Deadline {
   int64_t nanos = kNever;
   bool isWallClock = false;
 
-  // Durations too long to count mean never.
+  // These make a deadline. One that is too far away to represent becomes kNever.
   static Deadline afterNanos(int64_t nanos);
   static Deadline afterMillis(int64_t millis);
   static Deadline atEpochMillis(int64_t millis);
   bool hasPassed() const;
 };
 
-// Returns at once if the word does not hold `expected`, and may return early for no reason.
+// Blocks until the word is woken or the deadline passes. It returns at once if the word does not hold `expected`, and
+// may also return early for no reason.
 void futexWait(std::atomic<int32_t>& word, int32_t expected, Deadline deadline = {});
 void futexWake(std::atomic<int32_t>& word, int32_t threads);
 
@@ -29,7 +30,7 @@ class Permit {
  public:
   bool tryTake() { return state_.exchange(kAbsent) == kPresent; }
 
-  // Waits for the permit and takes it. May return early without.
+  // Waits for the permit and takes it. It may also return without the permit, at the deadline or for no reason.
   void await(Deadline deadline) {
     if (state_.fetch_sub(1) == kPresent) return;
     futexWait(state_, kAwaited, deadline);

@@ -7,7 +7,8 @@ namespace {
 
 constexpr uint32_t kStoredMask = UINT32_MAX >> mark::kHashShift;
 
-// Permutes the stored bits, so a thread draws every value before it draws one again. Each step can be undone.
+// Turns a counter into 25 bits that look random. Each step is reversible, so this is a permutation, and a thread uses
+// every value before it repeats one.
 uint32_t scramble(uint32_t count) {
   for (uint32_t odd : {0x9e3779b9U, 0x85ebca6bU}) {
     count = count * odd & kStoredMask;

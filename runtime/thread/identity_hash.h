@@ -6,12 +6,12 @@
 
 namespace moka {
 
-// A hash is the mark's 25 bits times this, kept to 31 bits. It is odd, so different bits give different hashes.
-// Programs rely on rare collisions: javac infers a wrong type if an identity hash equals the small hash of a name.
-// It is 1 where -XX:hashCode asks for particular values.
+// The multiplier that turns the mark word's 25 bits into a 31-bit identity hash. It is odd, so different bits give
+// different hashes. Spreading matters because programs rely on collisions being rare: javac infers a wrong type if an
+// identity hash equals the small hash of a name. The multiplier is 1 if -XX:hashCode asks for particular values.
 int32_t hashSpread();
 
-// Never safepoints.
+// Returns the object's identity hash, and assigns one if it has none. Never reaches a safepoint.
 int32_t identityHash(Thread& self, Object* object);
 
 }  // namespace moka

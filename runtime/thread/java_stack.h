@@ -12,7 +12,7 @@ struct FrameLink;
 
 // Where compiled frames keep the objects that die with them: see runtime/code/object_stack.h.
 struct ObjectStack {
-  uintptr_t top = 0;  // May pass the end, and the frames beyond it then use the heap.
+  uintptr_t top = 0;  // May go past `end`, in which case the frames beyond it allocate in the heap.
   uintptr_t end = 0;
 };
 

@@ -11,8 +11,8 @@ struct Object;
 struct JniEnvironment {
   const void* functions = nullptr;  // The table of JNI functions. It comes first, because that is all a JNIEnv is in C.
   Thread* thread = nullptr;
-  // Local references are the thread's handles. These are the tops of its handles when each open frame of local
-  // references began.
+  // For each open frame of local references, the top of the thread's handles when that frame began. Local references
+  // are ordinary handles.
   std::vector<Object**> localFrames;
   int criticalRegions = 0;  // How many Get...Critical calls have not been released.
 };

@@ -1,4 +1,4 @@
-// Holds a class against unloading, for C++ that has only its address: see runtime/link/unloading.h.
+// Prevents a class from being unloaded while C++ code has only a pointer to it: see runtime/link/unloading.h.
 #pragma once
 
 #include "runtime/object/class.h"
@@ -7,7 +7,7 @@
 
 namespace moka {
 
-// Until the current HandleScope ends.
+// Keeps the class loaded until the current HandleScope ends.
 inline void keepLoaded(Thread& self, Class* klass) {
   if (klass->group->mayUnload) self.handle(klass->mirror().get());
 }

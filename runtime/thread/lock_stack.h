@@ -1,4 +1,5 @@
-// The objects that a thread has fast-locked, oldest first. An entry with bit 0 set repeats an earlier one.
+// The lock stack: the objects that a thread has fast-locked, oldest first. An entry with bit 0 set is a recursive lock
+// of an object that an earlier entry holds.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +10,8 @@ namespace moka {
 
 struct Object;
 
-// Compiled code pushes and pops through `top` and `end`. The entry below the first is null, so the top can always be
-// read.
+// Compiled code pushes and pops through `top` and `end`. There is a null entry below the first, so it can read the top
+// entry without testing for an empty stack.
 struct LockStack {
   static constexpr size_t kFirstCapacity = 16;
   static constexpr uintptr_t kRecursive = 1;

@@ -1,7 +1,8 @@
-// The lock stack, and the step from it to a Monitor.
+// Fast locking with the lock stack, and inflating a fast lock to a Monitor.
 //
-// Locks may nest to any depth, and only the youngest entries are ever searched. When those do not settle a question,
-// the whole stack is emptied into monitors, which need no search. That befalls an entry at most once.
+// Locks may nest to any depth, but only the youngest entries of the lock stack are ever searched. If the object is not
+// among them and there are more, all the thread's locks are inflated to monitors, which need no search. That happens to
+// an entry at most once, so locking takes constant time on average.
 #include "runtime/thread/locking.h"
 
 #include <algorithm>
@@ -19,7 +20,8 @@ constexpr ptrdiff_t kSearchedEntries = 64;
 
 uint32_t lockState(Object* object) { return object->mark.load(std::memory_order_acquire) & mark::kLockMask; }
 
-// Fails only if the lock bits are not `from`; the hash may arrive meanwhile.
+// Atomically changes the lock bits, and returns false if they are not `from`. It retries if another thread changes the
+// rest of the mark word by assigning a hash.
 bool changeLockState(Object* object, uint32_t from, uint32_t to) {
   uint32_t word = object->mark.load(std::memory_order_relaxed);
   while ((word & mark::kLockMask) == from) {
@@ -30,6 +32,7 @@ bool changeLockState(Object* object, uint32_t from, uint32_t to) {
 
 bool isTooDeepToSearch(LockStack& stack) { return std::ssize(stack.entries()) > kSearchedEntries; }
 
+// Inflates every lock on the thread's lock stack, which leaves the stack empty.
 void inflateAll(Thread& self) {
   LockStack& stack = self.stack.lockStack;
   for (uintptr_t entry : stack.entries()) {
@@ -43,7 +46,8 @@ void inflateAll(Thread& self) {
   stack.top = stack.bottom();
 }
 
-// If it returns null, the lock stack does not list the object, which may have been inflated to make it so.
+// Returns the youngest entry for the object on the lock stack, or null if it has none. If the stack is too deep to
+// search, this may inflate all its locks and return null, so the caller must then check for a monitor.
 uintptr_t* youngestEntry(Thread& self, Object* object) {
   LockStack& stack = self.stack.lockStack;
   bool isTooDeep = isTooDeepToSearch(stack);
@@ -55,7 +59,8 @@ uintptr_t* youngestEntry(Thread& self, Object* object) {
   return nullptr;
 }
 
-// Inflates, and moves what the thread's lock stack says about the object to the monitor.
+// Returns the object's monitor, inflating the lock if necessary. If this thread had fast-locked the object, its entries
+// move from the lock stack to the monitor.
 Monitor& monitorOf(Thread& self, Object* object) {
   Monitor& monitor = Monitor::inflate(self, object);
   if (!monitor.isUnclaimed()) return monitor;

@@ -12,7 +12,8 @@ namespace moka::locking {
 
 void enter(Thread& self, Handle object);
 
-// Returns false if the thread does not hold the lock. Never safepoints, so compiled code calls it as a leaf.
+// Unlocks the object. Returns false if the thread does not hold the lock. It never reaches a safepoint, so compiled
+// code calls it as a leaf.
 bool exit(Thread& self, Object* object);
 
 bool holds(Thread& self, Object* object);
@@ -22,7 +23,8 @@ void noteHolders(const WorldStopped& world);
 // The objects that each thread has locked.
 std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldStopped& world);
 
-// These throw IllegalMonitorStateException. Zero milliseconds means for ever.
+// Object.wait, and Object.notify or notifyAll. They throw IllegalMonitorStateException unless the thread holds the
+// lock. Waiting for zero milliseconds means waiting without a timeout.
 Result<void> wait(Thread& self, Handle object, int64_t millis);
 Result<void> notify(Thread& self, Handle object, bool all);
 
@@ -32,6 +34,7 @@ void exitAll(Thread& self);
 // Frees idle monitors. The collector calls it before it moves anything.
 void deflateIdle(const WorldStopped& world);
 
+// Holds an object's lock for as long as it lives, like a synchronized block.
 class Lock {
  public:
   Lock(Thread& self, Handle object) : self_(self), object_(object) { enter(self, object); }

@@ -24,7 +24,11 @@ void Monitor::releaseAllOf(Thread& self) {
 
 void Monitor::WaiterQueue::push(Thread* waiter) {
   waiter->blocking.previousWaiter = last_;
-  (last_ == nullptr ? first_ : last_->blocking.nextWaiter) = waiter;
+  if (last_ == nullptr) {
+    first_ = waiter;
+  } else {
+    last_->blocking.nextWaiter = waiter;
+  }
   last_ = waiter;
 }
 
@@ -38,8 +42,16 @@ void Monitor::WaiterQueue::remove(Thread* waiter) {
   if (waiter != first_ && waiter->blocking.previousWaiter == nullptr) return;
   Thread* previous = std::exchange(waiter->blocking.previousWaiter, nullptr);
   Thread* next = std::exchange(waiter->blocking.nextWaiter, nullptr);
-  (previous == nullptr ? first_ : previous->blocking.nextWaiter) = next;
-  (next == nullptr ? last_ : next->blocking.previousWaiter) = previous;
+  if (previous == nullptr) {
+    first_ = next;
+  } else {
+    previous->blocking.nextWaiter = next;
+  }
+  if (next == nullptr) {
+    last_ = previous;
+  } else {
+    next->blocking.previousWaiter = previous;
+  }
 }
 
 void Monitor::claim(Thread& self, int64_t entries) {
@@ -62,7 +74,8 @@ void Monitor::acquire(Thread& self) {
   users_++;
   self.blocking.awaitedMonitor = this;
   threads::setStatus(self, ThreadStatus::Blocked);
-  // It takes the lock only while Running, so that a stopped or suspended thread is never seen to hold one by halves.
+  // The lock is taken only while Running, so that a stopped or suspended thread is never seen holding it without being
+  // its owner. A thread that is suspended when it is woken passes the wake-up on to another.
   while (lock_.exchange(kHeldWithSleepers) != kFree) {
     SafeScope safe(self);
     futexWait(lock_, kHeldWithSleepers);
@@ -130,7 +143,11 @@ bool Monitor::wait(Thread& self, int64_t millis) {
   self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
   users_--;
-  (self.blocking.isNotified ? notified_ : waiting_).remove(&self);
+  if (self.blocking.isNotified) {
+    notified_.remove(&self);
+  } else {
+    waiting_.remove(&self);
+  }
   return self.blocking.isNotified;
 }
 

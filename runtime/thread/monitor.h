@@ -1,4 +1,4 @@
-// The lock of an inflated object.
+// A monitor: the inflated form of an object's lock, on which threads can block and wait.
 #pragma once
 
 #include "runtime/thread/thread.h"
@@ -7,27 +7,32 @@ namespace moka {
 
 class Monitor {
  public:
-  // The object's monitor, which is made if need be. If the object was fast-locked, the monitor is unclaimed: held by
-  // nobody in particular until the thread that lists the object on its lock stack calls claim(). Never safepoints.
+  // Returns the object's monitor, and makes one if necessary. If the object was fast-locked, the new monitor is
+  // unclaimed: it is held, but has no owner until the thread that has the object on its lock stack calls claim(). Never
+  // reaches a safepoint.
   static Monitor& inflate(Thread& self, Object* object);
+  // Releases every monitor that the thread owns.
   static void releaseAllOf(Thread& self);
 
-  // The common cases of an inflated object, which need no safepoint. Each returns false if it has done nothing.
+  // The fast paths of locking and unlocking an inflated object, which need no safepoint. Each returns false if it has
+  // done nothing, and the caller must then take the slow path.
   static bool tryEnter(Thread* self, Object* object);
   static bool tryExit(Thread& self, Object* object);
 
   Object* object() const { return *object_; }
   bool isUnclaimed() const { return isUnclaimed_.load(std::memory_order_acquire); }
 
-  // For reports. The holder of an unclaimed monitor is null until noteHolder() has named it.
+  // The thread that holds the monitor, for thread dumps and the like. For an unclaimed monitor it is null until
+  // noteHolder() has been called.
   Thread* holder() const { return isUnclaimed() ? notedHolder_ : owner_.load(std::memory_order_relaxed); }
   void noteHolder(Thread& thread) { notedHolder_ = &thread; }
 
   bool isOwnedBy(const Thread& thread) const { return owner_.load(std::memory_order_relaxed) == &thread; }
+  // Makes the calling thread the owner of a monitor that it holds, with the given recursion count.
   void claim(Thread& self, int64_t entries);
   void enter(Thread& self);
 
-  // These are for the owner.
+  // Only the owner may call these.
   void reenter() { entries_++; }
   void exit(Thread& self);
   bool wait(Thread& self, int64_t millis);  // Zero is no timeout. True if it was notified.
@@ -41,7 +46,7 @@ class Monitor {
    public:
     void push(Thread* waiter);
     Thread* pop();
-    void remove(Thread* waiter);  // It is in this queue or in none.
+    void remove(Thread* waiter);  // The waiter must be in this queue, or in none.
 
    private:
     Thread* first_ = nullptr;
@@ -60,7 +65,7 @@ class Monitor {
   Object** object_ = nullptr;
   int64_t entries_ = 0;
   WaiterQueue waiting_;
-  WaiterQueue notified_;           // Each release wakes one, since only one could get the lock.
+  WaiterQueue notified_;           // Notified threads. Each release wakes only one, since only one can get the lock.
   Thread* notedHolder_ = nullptr;  // Guarded by the thread list's mutex.
 };
 

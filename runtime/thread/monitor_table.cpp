@@ -38,7 +38,11 @@ Monitor& MonitorTable::findOrAdd(Object* object) {
   monitor->object_ = globalRoots().addAnywhere(object);
   monitor->hash_ = word >> mark::kHashShift;
   Slots* slots = slots_;
-  slots != nullptr && 2 * monitors.size() <= slots->size() ? insert(*slots, monitor) : rebuild();
+  if (slots != nullptr && 2 * monitors.size() <= slots->size()) {
+    insert(*slots, monitor);
+  } else {
+    rebuild();
+  }
   do {
     bool isLocked = (word & mark::kLockMask) == mark::kFastLocked;
     monitor->lock_.store(isLocked ? Monitor::kHeld : Monitor::kFree, std::memory_order_relaxed);

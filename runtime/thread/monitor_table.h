@@ -11,7 +11,7 @@ namespace moka {
 
 class MonitorTable {
  public:
-  // The object is inflated.
+  // Returns the monitor of an object, which must be inflated.
   static Monitor& find(Object* object) {
     uint32_t hash = object->mark.load() >> mark::kHashShift;
     Slots& slots = *slots_.load(std::memory_order_acquire);
@@ -21,10 +21,11 @@ class MonitorTable {
     }
   }
 
-  // The object has a hash.
+  // Returns the object's monitor, and inflates the object if it has none. It must already have an identity hash.
   static Monitor& findOrAdd(Object* object);
-  // Every monitor. A safepoint could free the idle ones.
+  // Returns every monitor. The result is valid only until the next safepoint, which could free the idle ones.
   static std::vector<Monitor*> all(const NoSafepointScope& still);
+  // Frees the monitors that no thread holds or waits for, and marks their objects as unlocked.
   static void deflateIdle(const WorldStopped& world);
 
  private:

@@ -14,7 +14,8 @@ std::atomic<bool>& interruptFlag(Thread& self) {
   return self.javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted);
 }
 
-// Thread.stop interrupts too, and its exception comes first.
+// Clears the thread's interrupt flag, and returns whether it was set. Thread.stop also sets the flag, and in that case
+// this throws the stop's exception instead.
 Result<bool> takeInterrupt(Thread& self) {
   if (!threads::isInterrupted(self) || !interruptFlag(self).exchange(false)) return false;
   MOKA_TRY(async::pollAndThrow(self));

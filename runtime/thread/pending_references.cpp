@@ -1,3 +1,4 @@
+// The list of cleared references that wait for the JDK's reference handler, as declared in runtime/object/collector.h.
 #include "runtime/object/collector.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"

@@ -56,12 +56,13 @@ enum class Error : uint8_t {
 #undef X
 };
 
-// Each replaces any pending exception. If making the exception fails, that failure is pending instead.
+// Each of these makes an exception pending, in place of any that already is. If making the exception fails, that
+// failure is pending instead.
 Thrown raise(Thread& self, Handle exception);
 Thrown raise(Thread& self, Error error);
 Thrown raiseMessage(Thread& self, Error error, std::string_view message, Handle cause = {});
 Thrown raiseMessage(Thread& self, Class* exceptionClass, std::string_view message, Handle cause = {});
-Thrown raiseWrapping(Thread& self, Error error, Handle cause);  // By the constructor that takes a Throwable.
+Thrown raiseWrapping(Thread& self, Error error, Handle cause);  // Uses the constructor that takes a Throwable.
 
 template <typename... Args>
 Thrown raise(Thread& self, Error error, fmt::format_string<Args...> format, Args&&... args) {

@@ -18,8 +18,9 @@ std::atomic<Thread*> stopper;
 int stopDepth = 0;
 int64_t stopStartNanos = 0;
 
-// A thread in a JNI critical region holds raw pointers, so it runs on until it has left the region. It changes the
-// count only while Running, hence the two looks at its state.
+// Whether the thread has stopped: it is Safe and outside any JNI critical region. Inside one it holds raw pointers, so
+// it must run on until it leaves. The state is read again after the count, because the thread may have become Running
+// in between in order to change the count.
 bool isStopped(Thread& thread) {
   return thread.state.load() == ThreadState::Safe && std::atomic_ref(thread.jni.criticalRegions).load() == 0 &&
          thread.state.load() == ThreadState::Safe;
@@ -27,7 +28,7 @@ bool isStopped(Thread& thread) {
 
 bool mustWait(Thread& self) { return listLockDepth == 0 && (stopper.load() != nullptr || self.requests.isSuspended); }
 
-// A poll stays armed for what async.h describes.
+// Disarms the thread's poll, unless an asynchronous request (see async.h) is still waiting.
 void disarmIfIdle(Thread& thread) {
   thread.stackLimit.store(thread.requests.isSuspended || thread.requests.hasException() ? Thread::kPollArmed
                                                                                         : thread.os.realStackLimit);
@@ -35,6 +36,8 @@ void disarmIfIdle(Thread& thread) {
 
 bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
+// Takes the thread list's mutex, which may be nested. The thread is Safe while it waits, since the holder may be
+// stopping the world.
 void lockList(Thread& self) {
   possibleSafepoint();
   if (listLockDepth++ > 0) return;

@@ -1,4 +1,5 @@
-// Stopping all threads where their roots are known.
+// Safepoints: stopping threads at places where all their references are known, and the changes between the Running and
+// Safe states.
 #pragma once
 
 #include "runtime/base/rules.h"
@@ -8,20 +9,25 @@
 
 namespace moka {
 
-// If the thread's poll is armed, waits until the world runs again.
+// If another thread has asked this one to stop or suspend, waits until it may run again. It does not wait inside a JNI
+// critical region.
 void pollSafepoint(Thread& self);
 
 inline void becomeSafe(Thread& self) { self.state.store(ThreadState::Safe, std::memory_order_release); }
 
-// A thread's change of state must be visible before it looks at its poll. Either it fences, or each stop of the world
-// has the kernel fence every thread. The latter suits a program that uses JNI much, but takes milliseconds to set up.
+// A thread that becomes Running must make that visible before it reads its poll, or a stop could miss it. Normally it
+// uses a full fence. Once this flag is set it omits the fence, and instead each stop has the kernel fence all threads.
+// That is faster for a program that makes many JNI calls, but takes milliseconds to set up.
 inline std::atomic<bool> stopsFenceAllThreads;
+// Sets stopsFenceAllThreads, if the kernel supports membarrier. Only the first call does anything.
 void moveFencesToStops(Thread& self);
 
 inline void becomeRunning(Thread& self) {
-  if (stopsFenceAllThreads.load(std::memory_order_relaxed)) {
+  if (stopsFenceAllThreads.load(std::memory_order_acquire)) {
     self.state.store(ThreadState::Running, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);
+    // A stopping thread that sees a later change to jni.criticalRegions must see this state too.
+    std::atomic_thread_fence(std::memory_order_release);
   } else {
     self.state.store(ThreadState::Running);
   }
@@ -29,7 +35,8 @@ inline void becomeRunning(Thread& self) {
     pollSafepoint(self);
 }
 
-// Around native code and anything that blocks. Objects may move meanwhile.
+// Makes the thread Safe for as long as it lives. Use it around native code and anything that blocks. Objects may move
+// meanwhile.
 class SafeScope {
  public:
   explicit SafeScope(Thread& self) : self_(self) {
@@ -44,7 +51,8 @@ class SafeScope {
   Thread& self_;
 };
 
-// The way in from native code, or from a compiler. A thread that is Running already stays so.
+// Makes the thread Running for as long as it lives, so that native code or a compiler can touch objects. It does
+// nothing if the thread is Running already.
 class RunningScope {
  public:
   explicit RunningScope(Thread& self)
@@ -72,8 +80,8 @@ class StopTheWorld : public WorldStopped {
   StopTheWorld& operator=(const StopTheWorld&) = delete;
 };
 
-// Stops only the given threads, and so costs nothing for the others. Nulls are ignored. The caller found them under the
-// lock that it passes, so none has ended.
+// Stops only the given threads for as long as it lives, and lets the others run. Null entries are ignored. The caller
+// must have found the threads under the lock that it passes, so that none has ended.
 class StopThreads {
  public:
   StopThreads(Thread& self, const ThreadListLock& lock, std::vector<Thread*> threads);
@@ -82,7 +90,8 @@ class StopThreads {
   StopThreads& operator=(const StopThreads&) = delete;
 
  private:
-  NoSafepointScope noCollection_;  // A second stop would restart these threads when it ends.
+  // No other stop may nest inside this one, since its end would restart these threads.
+  NoSafepointScope noCollection_;
   std::vector<Thread*> threads_;
 };
 

@@ -5,7 +5,8 @@
 namespace moka {
 namespace {
 
-// Assignment will not do for a part that holds atomics, or points into itself.
+// Resets each part by destroying and constructing it. Assignment would not work for a part that holds atomics, or
+// points into itself.
 template <typename... Parts>
 void reconstruct(Parts&... parts) {
   ((std::destroy_at(&parts), std::construct_at(&parts)), ...);

@@ -40,7 +40,8 @@ enum class ThreadStatus : int32_t {
   Terminated = 0x2,
 };
 
-// What other threads have asked of this one: see async.h. They change it only while this one is stopped.
+// The asynchronous requests that wait for this thread: see async.h. Other threads change them only while this one is
+// stopped.
 struct AsyncRequests {
   Object* stopException = nullptr;
   std::atomic<bool> isSuspended = false;
@@ -61,7 +62,8 @@ class Thread {
   static constexpr uintptr_t kPollArmed = ~uintptr_t{0};
 
   // Generated code reaches these through the thread register. They come first, so that their offsets are short.
-  uintptr_t scratch = 0;                // Written to keep an object alive up to there, and never read.
+  // Compiled code stores a reference here to keep its object alive up to that point. It is never read.
+  uintptr_t scratch = 0;
   std::atomic<uintptr_t> stackLimit{};  // os.realStackLimit, or kPollArmed while the thread is asked to poll.
   Tlab tlab;
   Object* pendingException = nullptr;
@@ -76,8 +78,9 @@ class Thread {
   Blocking blocking;
   AsyncRequests requests;
   ThreadListing listing;
-  std::vector<Slot> transferBuffer;  // Frame contents on their way between tiers. No safepoint falls meanwhile.
-  uint32_t hashCount = 0;            // Its place in the sequence of identity hashes.
+  // Holds a frame's contents while it changes tier. The collector does not see it, so no safepoint may come meanwhile.
+  std::vector<Slot> transferBuffer;
+  uint32_t hashCount = 0;  // Its place in the sequence of identity hashes.
   bool isDaemon = false;
   bool isQuiet = false;      // See QuietScope.
   int raiseDepth = 0;        // Above zero while it makes an OutOfMemoryError.
@@ -85,9 +88,9 @@ class Thread {
 
   // Any thread may grant these at any time, even after this one has ended.
   Permit parkPermit;
-  Permit wakeUp;  // Ends a sleep or a wait, which then looks for the reason.
+  Permit wakeUp;  // Ends a sleep or a wait. The woken thread then checks why it was woken.
 
-  // Clears all that an ended thread has left here, but for the permits and os.faultMemory.
+  // Resets the Thread of a thread that has ended, except for the permits and os.faultMemory.
   void resetForReuse();
 
   static Thread* current() { return current_; }
@@ -109,7 +112,7 @@ class HandleScope {
   HandleScope(const HandleScope&) = delete;
   HandleScope& operator=(const HandleScope&) = delete;
 
-  // Releases the others now, and keeps this one for the enclosing scope.
+  // Releases the scope's handles now, and returns a copy of `handle` that belongs to the enclosing scope.
   Handle escape(Handle handle) {
     Object* object = handle.get();
     area_.top = top_;

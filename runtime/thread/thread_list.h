@@ -9,20 +9,21 @@
 
 namespace moka {
 
-// All but the counts need the mutex.
+// The caller must hold `mutex` to use any member other than the atomic counts.
 class ThreadList {
  public:
   void add(Thread& thread);
   void remove(Thread& thread);
 
-  // Those whose java.lang.Thread is alive, oldest first.
+  // Returns the threads whose java.lang.Thread is alive, oldest first.
   std::vector<Thread*> liveJavaThreads() const;
-  // The one of them that has this Thread.getId(), or null. The caller is Running.
+  // Returns the live Java thread that has this Thread.getId(), or null. The caller is Running.
   Thread* findById(int64_t id);
 
-  Mutex mutex{LockRank::ThreadList};  // Whoever stops threads holds it throughout, so it is taken only while Safe.
-  std::vector<Thread*> threads;       // In no order.
-  uint64_t bytesOfEndedThreads = 0;   // What they allocated.
+  // A thread that stops others holds this mutex throughout. So a thread must be Safe while it waits for it.
+  Mutex mutex{LockRank::ThreadList};
+  std::vector<Thread*> threads;      // In no order.
+  uint64_t bytesOfEndedThreads = 0;  // The bytes that ended threads have allocated.
 
   // Counts of the threads that have a java.lang.Thread.
   std::atomic<int64_t> started = 0;
@@ -37,7 +38,8 @@ class ThreadList {
   std::unordered_set<Thread*> withoutId_;  // A thread that attaches gets its id only after it is listed.
 };
 
-// Holds the list's mutex for a Running thread, which no safepoint can then interrupt. The constructor is a safepoint.
+// Holds the list's mutex for a Running thread. No other thread can stop the world meanwhile. The constructor is a
+// safepoint.
 class ThreadListLock {
  public:
   explicit ThreadListLock(Thread& self);

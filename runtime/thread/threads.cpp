@@ -22,8 +22,11 @@ void setStatus(Thread& self, ThreadStatus status) {
   if (current.load(std::memory_order_relaxed) == status) return;
   self.blocking.blocked.end();
   self.blocking.waited.end();
-  if (status != ThreadStatus::Runnable)
-    (status == ThreadStatus::Blocked ? self.blocking.blocked : self.blocking.waited).begin();
+  if (status == ThreadStatus::Blocked) {
+    self.blocking.blocked.begin();
+  } else if (status != ThreadStatus::Runnable) {
+    self.blocking.waited.begin();
+  }
   current.store(status, std::memory_order_release);
 }
 

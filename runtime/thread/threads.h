@@ -7,7 +7,7 @@
 
 namespace moka::threads {
 
-// In no order.
+// Returns all threads, in no particular order.
 std::span<Thread* const> all(const WorldStopped& world);
 // The Thread of a live java.lang.Thread, or null. For another thread, valid only under a ThreadListLock.
 Thread* of(Object* javaThread);
@@ -15,12 +15,13 @@ Thread* of(Object* javaThread);
 // The java.lang.Thread of each live Java thread.
 std::vector<Handle> javaThreads(Thread& self);
 
+// Sets the status that Thread.getState() reports, and updates the thread's counts of blocking and waiting.
 void setStatus(Thread& self, ThreadStatus status);
 
 // Wakes the thread from wait, sleep and park. Java code has already set its `interrupted` field.
 void interrupt(Object* javaThread);
 bool isInterrupted(Thread& self);
-// These two throw InterruptedException.
+// If the thread is interrupted, these two clear its flag and throw InterruptedException.
 Result<void> sleep(Thread& self, int64_t millis);
 Result<void> checkInterrupt(Thread& self);
 

@@ -1,7 +1,8 @@
-// Lets compiled code go on after an access that the kernel refused, until its next poll throws.
+// Lets compiled code continue after a bus error in an access to a mapped file, until its next poll throws
+// InternalError.
 //
-// Skipping the instruction would leave a register outside the range that the compiler proved for it. So the instruction
-// runs again from a copy, whose memory operand points at zeroes.
+// Simply skipping the instruction could leave its result register outside the range that the compiler has proved for
+// it. So a copy of the instruction is run instead, whose memory operand points at zeroes.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +13,8 @@ struct alignas(64) RedirectedAccess {
   uint8_t code[64];
   uint8_t operand[64];
 
-  // Makes `code` the instruction at `pc`, followed by a jump to its successor. False if the instruction has no explicit
-  // memory operand, as a string move has not.
+  // Copies the instruction at `pc` into `code`, redirected to `operand` and followed by a jump to the next instruction.
+  // Returns false if it has no explicit memory operand, as with a string move.
   bool copyFrom(const uint8_t* pc);
 };
 

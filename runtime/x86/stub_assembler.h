@@ -26,9 +26,10 @@ class StubAssembler : public x86::Assembler, private asmjit::ErrorHandler {
     return start_;
   }
 
-  // After finish().
+  // The final address of a label. Call it only after finish().
   const uint8_t* addressOf(asmjit::Label label) const { return start_ + holder_.labelOffset(label); }
 
+  // Makes a label and binds it to the current position.
   asmjit::Label here() {
     asmjit::Label label = newLabel();
     bind(label);

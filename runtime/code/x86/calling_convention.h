@@ -18,7 +18,8 @@ inline constexpr int kFirstFloatRegister = 16;
 inline constexpr int kIntegerArgumentRegisters[] = {7, 6, 2, 1, 8, 9};
 inline constexpr int kFloatArgumentCount = 8;
 
-// A compiled frame must fit the stack's reserve, as it is allocated before it is checked.
+// The limit on a compiled frame's size. A frame is allocated before the stack check, so it must fit in the reserve
+// below the stack limit.
 inline constexpr int kMaxCompiledFrameSize = 32 * 1024;
 
 struct ArgumentLocation {
@@ -27,7 +28,7 @@ struct ArgumentLocation {
   int index;  // The register, or the 8-byte slot above the caller's rsp.
 };
 
-// One for each argument, the receiver first.
+// Returns where each of the method's arguments is passed, starting with the receiver.
 std::vector<ArgumentLocation> argumentLocations(const Method& method);
 
 }  // namespace moka

@@ -32,7 +32,7 @@ void pushLink(StubAssembler& a) {
   a.mov(rbp, rsp);
 }
 
-// rax is the link of the frame that goes on.
+// Returns into the frame that the unwinder has chosen, whose callee's link is in rax.
 void resumeAtLink(StubAssembler& a) {
   a.mov(rsp, rax);
   a.pop(rbp);
@@ -87,10 +87,17 @@ void restoreAvxRegisters(StubAssembler& a) {
   a.bind(done);
 }
 
+// Emits the part that all runtime stubs share: it saves the registers, calls the function in r11, and restores them.
 void emitPreservingTail(StubAssembler& a, bool hasResult) {
   bool hasAvx = __builtin_cpu_supports("avx") && flags::UseAVX > 0;
   for (int reg : kSavedRegisters) a.mov(savedGeneral(reg), gpq(reg));
-  for (int i = 0; i < 16; i++) hasAvx ? a.vmovups(savedFloat(i), ymm(i)) : a.movups(savedFloat(i), xmm(i));
+  for (int i = 0; i < 16; i++) {
+    if (hasAvx) {
+      a.vmovups(savedFloat(i), ymm(i));
+    } else {
+      a.movups(savedFloat(i), xmm(i));
+    }
+  }
   if (hasAvx) a.vzeroupper();
   a.mov(a.lastFrame(), rbp);
   a.mov(r8, rcx);

@@ -10,7 +10,7 @@
 namespace moka::heap {
 namespace {
 
-// Volatile, or the compiler would be free to call memmove.
+// One vector load or store. It is volatile, or the compiler would be free to call memmove instead.
 template <size_t kWidth>
 struct Chunk {
   using Value [[gnu::vector_size(kWidth), gnu::aligned(1), gnu::may_alias]] = char;
