@@ -25,6 +25,11 @@ Class* keepsParameter(Thread& self, Object* object, bool blocks) {
   return object->klass();
 }
 
+int keepsReference(Thread& self, Object& array) {
+  block(self);  // Fault.
+  return array.length();
+}
+
 void keepsElements(Thread& self, Handle array) {
   int* second = array->elements<int>() + 1;
   block(self);  // Fault.

@@ -14,7 +14,7 @@ def test_reports_exactly_the_faulty_lines():
                            cwd=ROOT, capture_output=True, text=True)
     lines = (ROOT / CASES).read_text().splitlines()
     faulty = {number for number, line in enumerate(lines, 1) if line.endswith("// Fault.")}
-    assert len(faulty) == 6
+    assert len(faulty) == 7
     assert {int(number) for number in re.findall(rf"(?m)^{CASES}:(\d+): ", check.stdout)} == faulty, check.stderr
     assert "`object` points into the heap" in check.stdout
     assert re.search(r"blockIndirectly.*\n.*block.*\n.*SafeScope.*\n.*Safepoint", check.stdout)

@@ -42,4 +42,25 @@ TEST_CASE("a redirected access goes on at the next instruction", "[faults]") {
   }
 }
 
+TEST_CASE("a gather or a scatter is skipped", "[faults]") {
+  using namespace asmjit::x86;  // NOLINT: registers and operands.
+  asmjit::CodeHolder code;
+  code.init(asmjit::Environment::host());
+  Assembler a(&code);
+  size_t start = 0;
+  auto check = [&](asmjit::Error error) {
+    REQUIRE(error == asmjit::kErrorOk);
+    RedirectedAccess access{};
+    REQUIRE(access.copyFrom(a.bufferData() + start));
+    const uint8_t* successor = a.bufferPtr();
+    constexpr int kJumpBytes = 6;
+    CHECK(std::memcmp(access.code + kJumpBytes, &successor, sizeof successor) == 0);
+    start = a.offset();
+  };
+  check(a.vpgatherdd(ymm1, ptr(rax, ymm2, 2), ymm3));
+  check(a.vgatherqpd(ymm1, ptr(rax, ymm2, 3, 64), ymm3));
+  check(a.k(k1).vpgatherqq(zmm1, ptr(r8, zmm20)));
+  check(a.k(k2).vpscatterdd(ptr(rax, zmm2, 2, 4096), zmm3));
+}
+
 }  // namespace moka

@@ -2,7 +2,7 @@
 
 A call may reach a safepoint if it leads to possibleSafepoint() or pollSafepoint() through the given sources, or if its
 target is unknown and it passes a Thread. The pointers that are followed are the parameters, local variables and
-temporaries of type Object*, and the addresses that are computed from them. One that is kept in a struct, a container
+temporaries of type Object* or Object&, and the addresses that are computed from them. One that is kept in a struct, a container
 or a lambda's capture is not followed: a NoSafepointScope must guard that.
 """
 import argparse
@@ -21,7 +21,7 @@ from gimple import Block, Function, Statement, read_functions
 
 SAFEPOINTS = {"_ZN4moka17possibleSafepointEv", "_ZN4moka13pollSafepointERNS_6ThreadE"}
 UNKNOWN_WITH_THREAD = "an unknown function that takes a Thread"
-OBJECT_POINTER = re.compile(r"(const )?struct Object \*( const)?")
+OBJECT_POINTER = re.compile(r"(const )?struct Object [*&]( const)?")
 THREAD = re.compile(r"struct Thread [*&]( const)?")
 # Object::address(), Object::at() and Object::elements() give an address inside the object.
 INTERIOR_ADDRESS = re.compile(r"_ZNK?4moka6Object(7address|2at|8elements)")

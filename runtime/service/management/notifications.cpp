@@ -122,14 +122,12 @@ void serveNotifications(Thread& self) {
 }
 
 Result<void> startServing(Thread& self) {
+  static const Subscription kOnCollection(
+      events::collectionEnded, [](const WorldStopped& /*world*/, const CollectionReport& report) { post(report); });
   static std::atomic<bool> isServing = false;
   if (isServing.exchange(true)) return {};
   Result<void> started = startDaemon(self, "Notification Thread", serveNotifications);
-  if (started) {
-    events::collectionEnded.listen([](const WorldStopped& /*world*/, const CollectionReport& report) { post(report); });
-  } else {
-    isServing = false;
-  }
+  if (!started) isServing = false;
   return started;
 }
 
