@@ -44,12 +44,13 @@ void* EdenAllocator::allocate(Tlab& tlab, size_t bytes) {
   return tlab.start;
 }
 
-void EdenAllocator::retire(Tlab& tlab) {
+void EdenAllocator::retire(Tlab& tlab) const {
+  fillRest(tlab);
   tlab.retiredBytes = tlab.allocatedBytes();
   tlab.start = tlab.top = tlab.end = nullptr;
 }
 
-void EdenAllocator::retireForCollection(Tlab& tlab) {
+void EdenAllocator::retireForCollection(Tlab& tlab) const {
   retire(tlab);
   tlab.nextSize = alignedDown(tlab.nextSize / 2);
 }

@@ -8,7 +8,9 @@
 #include "gc/heap_verifier.h"
 #include "gc/marking.h"
 #include "gc/reference_processor.h"
+#include "runtime/base/counters.h"
 #include "runtime/base/flags.h"
+#include "runtime/object/events.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/safepoint.h"
 
@@ -40,7 +42,7 @@ GenerationalCollector::GenerationalCollector(const CollectorNames& names, std::u
       workers_(std::move(workers)),
       spaces_(*old_),
       log_(names),
-      eden_(spaces_.eden),
+      eden_(spaces_.eden, *old_),
       young_{names.youngManager, 0, 0},
       full_{names.fullManager, 0, 0} {}
 
@@ -89,7 +91,7 @@ char* GenerationalCollector::allocateOverdrawing(Thread& self, size_t bytes, Ove
   return static_cast<char*>(memory);
 }
 
-void GenerationalCollector::retireTlab(Thread& thread) { EdenAllocator::retire(thread.tlab); }
+void GenerationalCollector::retireTlab(Thread& thread) { eden_.retire(thread.tlab); }
 
 // The new object's cards are marked dirty, because compiled code assumes that a new object is young and may omit the
 // write barrier when it initialises one.
@@ -196,7 +198,8 @@ void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& co
   pauseStart_ = report.startNanos;
   heapWasFull_ = false;
   log_.beginPause(report.isFull, cause);
-  for (Thread* thread : threads::all(world)) EdenAllocator::retireForCollection(thread->tlab);
+  counters::collectionCause.set(cause);
+  for (Thread* thread : threads::all(world)) eden_.retireForCollection(thread->tlab);
   locking::deflateIdle(world);
   if (flags::VerifyHeap) verifyHeap(world, spaces_, "before a collection");
   const Space old = *old_, young[] = {spaces_.eden, spaces_.from, spaces_.to};
@@ -217,6 +220,8 @@ void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& co
   count.collections++;
   count.nanoseconds += report.endNanos - report.startNanos;
   log_.endPause(report, usage().committed);
+  counters::lastCollectionCause.set(cause);
+  counters::collectionCause.set(counters::kNoCollection);
   heap_history::record(world, report);
 }
 
@@ -236,6 +241,7 @@ void GenerationalCollector::runYoung(const WorldStopped& world, const YoungPlan&
 
 void GenerationalCollector::runFull(const WorldStopped& world, std::string_view cause, int64_t softIdleMillis,
                                     bool mustCompact, size_t request) {
+  events::fullCollectionDue.announce(world);
   pause(world, full_, cause, [&] {
     collectWholeHeap(world, softIdleMillis, mustCompact);
     liveAfterFull_ = old_->used();
@@ -245,7 +251,7 @@ void GenerationalCollector::runFull(const WorldStopped& world, std::string_view 
     for (const Space* space : {&spaces_.from, &spaces_.to}) {
       discard(space->bottom + alignUp(sizing_.survivor(), kHugePage), space->end);
     }
-    if (log::enabled(log::Tag::GcHistogram)) log_.histogram(histogramOfOldSpace(world));
+    if (log::enabled(log::Tag::GcHistogram)) log_.histogram(histogram(world));
   });
 }
 
@@ -275,18 +281,21 @@ std::vector<Object*> GenerationalCollector::instancesOf(Thread& self, const Worl
   return found;
 }
 
-std::string GenerationalCollector::classHistogram(Thread& self) {
+std::string GenerationalCollector::classHistogram(Thread& self, bool liveOnly) {
   StopTheWorld world(self);
-  collectFull(self, kHeapInspection, false);
-  return histogramOfOldSpace(world);
+  if (liveOnly) collectFull(self, kHeapInspection, false);
+  return histogram(world);
 }
 
-std::string GenerationalCollector::histogramOfOldSpace(const WorldStopped& /*world*/) {
+std::string GenerationalCollector::histogram(const WorldStopped& world) {
   ClassHistogram histogram;
-  old_->forEachObject([&](Object* object) {
-    if (!old_->isFiller(object)) histogram.add(object);
-  });
+  forEachObject(world, [&](Object* object) { histogram.add(object); });
   return histogram.text();
+}
+
+void GenerationalCollector::forEachObject(const WorldStopped& world, const std::function<void(Object*)>& visit) {
+  for (Thread* thread : threads::all(world)) eden_.fillRest(thread->tlab);
+  spaces_.forEachObject(visit);
 }
 
 HeapUsage GenerationalCollector::usage() {

@@ -27,13 +27,15 @@ class GenerationalCollector : public Collector, public HeapReserve {
   void retireTlab(Thread& thread) override;
   void collectFull(Thread& self, std::string_view cause, bool clearsSoft) override;
   std::vector<Object*> instancesOf(Thread& self, const WorldStopped& world, Class* klass) override;
-  std::string classHistogram(Thread& self) override;
+  std::string classHistogram(Thread& self, bool liveOnly) override;
+  void forEachObject(const WorldStopped& world, const std::function<void(Object*)>& visit) override;
 
   HeapUsage usage() override;
   PoolUsages pools() override;
   std::vector<CollectionCount> counts() override { return {young_, full_}; }
   std::string_view poolName(HeapPool pool) const override { return names_.pools[pool]; }
   int32_t threadCount() const override { return workers_->count(); }
+  TenuringPolicy tenuringPolicy() const override { return {sizing_.tenuringAge(), sizing_.desiredSurvivorBytes()}; }
   void logAtExit() override { log_.exit(pools()); }
 
  protected:
@@ -74,7 +76,7 @@ class GenerationalCollector : public Collector, public HeapReserve {
                size_t request);
   template <typename Collect>
   void pause(const WorldStopped& world, CollectionCount& count, std::string_view cause, Collect collect);
-  std::string histogramOfOldSpace(const WorldStopped& world);
+  std::string histogram(const WorldStopped& world);
 
   EdenAllocator eden_;
   Mutex oldAllocationMutex_{LockRank::OldAllocation};

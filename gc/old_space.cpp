@@ -47,13 +47,18 @@ void OldSpace::recordLongObject(const char* object, size_t bytes) {
   for (const char* card = nextCardStart(object); card < object + bytes; card += kCardBytes) recordStart(object, card);
 }
 
-void OldSpace::fill(std::span<char> memory) {
+void OldSpace::writeFiller(std::span<char> memory) const {
+  if (memory.empty()) return;
   auto* filler = reinterpret_cast<Object*>(memory.data());
   bool isWord = memory.size() == Object::kHeaderSize;
   filler->at<uint64_t>(0) = uint64_t{lowAddress(isWord ? fillerWord_ : fillerArray_)} << 32;
   if (!isWord) {
     filler->at<uint32_t>(Object::kLengthOffset) = (memory.size() - Object::kElementsOffset) / sizeof(uint64_t);
   }
+}
+
+void OldSpace::fill(std::span<char> memory) {
+  writeFiller(memory);
   // Record new starts for the filler's last card and for the card after it. Their old starts may point at objects that
   // the filler has overwritten.
   const char* after = memory.data() + memory.size();

@@ -89,6 +89,8 @@ class OldSpace : public Space {
 
   // Makes free memory look like an object without references.
   void fill(std::span<char> memory);
+  // The same for memory in a young space, which has no tables to keep. The memory may be empty.
+  void writeFiller(std::span<char> memory) const;
   bool isFiller(const Object* object) const {
     return object->klass() == fillerWord_ || object->klass() == fillerArray_;
   }

@@ -58,4 +58,20 @@ bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool pr
   return true;
 }
 
+void Spaces::forEachObject(const std::function<void(Object*)>& visit) {
+  for (const Space* space : std::initializer_list<const Space*>{&old, &eden, &from, &to}) {
+    // After a failed promotion, only the objects that failed are still alive in the spaces that were being emptied.
+    // The others there have been copied, or are dead and may refer to ones that have been.
+    uint64_t requiredBits = hasFailedPromotion && (space == &eden || space == &from) ? mark::kPromotionFailed : 0;
+    for (char* next = space->bottom; next < space->top;) {
+      auto* object = reinterpret_cast<Object*>(next);
+      auto header = object->at<uint64_t>(0);
+      bool isForwarded = (header & mark::kLockMask) == mark::kForwarded;
+      if (isForwarded) object = reinterpret_cast<Object*>(header - mark::kForwarded);
+      next += objectSize(object, object->klass());
+      if (!isForwarded && (header & requiredBits) == requiredBits && !old.isFiller(object)) visit(object);
+    }
+  }
+}
+
 }  // namespace moka::gc

@@ -5,6 +5,8 @@
 // that. So a compaction always leaves the young generation empty.
 #pragma once
 
+#include <functional>
+
 #include "gc/old_space.h"
 #include "runtime/object/world_stopped.h"
 
@@ -36,6 +38,9 @@ class Spaces {
   size_t used() const { return old.used() + youngUsed(); }
   char* start() const { return old.bottom; }
   size_t reservedBytes() const { return reservedBytes_; }
+
+  // Visits the objects of all spaces, without the fillers. The threads' allocation buffers must end in fillers.
+  void forEachObject(const std::function<void(Object*)>& visit);
 
   // The tables of a full collection, which are zero outside one.
   Reservation markBits;

@@ -141,10 +141,11 @@ class alignas(kCacheLine) Evacuator final : public Tracer {
     return object;
   }
 
-  // Gives the unused rest of a buffer back to its space, if possible.
+  // Gives the unused rest of a buffer back to its space, or else leaves it as a filler.
   void retire(Buffer& buffer) {
     std::span<char> rest = buffer.release();
     if (!isYoung(rest.data())) return old_.giveBack(rest);
+    old_.writeFiller(rest);
     char* end = rest.data() + rest.size();
     std::atomic_ref(evacuation_.spaces.to.top).compare_exchange_strong(end, rest.data());
   }

@@ -19,8 +19,7 @@ constexpr std::string_view kAbsent =
     "UseSHM UseNUMA* UseAdaptiveSizePolicy UseGCOverheadLimit UseCondCardMark ZeroTLAB ScavengeBeforeFullGC "
     "DeferInitialCardMark MetaspaceGuardAllocations "
     // Output
-    "HeapDumpOnOutOfMemoryError HeapDumpBeforeFullGC HeapDumpAfterFullGC LogCompilation LogVMOutput "
-    "CIPrintCompileQueue "
+    "LogCompilation LogVMOutput CIPrintCompileQueue "
     "PrintAdapterHandlers PrintAssemblyOptions Print*Statistics PrintBootstrap PrintCode* PrintCompilation2 "
     "PrintExtendedThreadInfo PrintFlagsRanges PrintHeapAtSIGBREAK PrintInterpreter PrintIntrinsics PrintMethod* "
     "PrintMetaspaceStatisticsAtExit Print*NMethods PrintOptoAssembly PrintShared* PrintSignatureHandlers PrintStubCode "
@@ -30,7 +29,7 @@ constexpr std::string_view kAbsent =
     "ArchiveClassesAtExit DumpLoadedClassList DynamicDumpSharedSpaces RecordDynamicDumpInfo "
     // Checks, stress and tools
     "CheckJNICalls Verify[A-GI-Z]* DiagnoseSyncOnValueBasedClasses Stress* *ALot SafepointTimeout AbortVMOn*Timeout "
-    "InjectGCWorkerCreationFailure RepeatCompilation StartAttachListener EnableJVMCI* BootstrapJVMCI *DTrace* "
+    "InjectGCWorkerCreationFailure RepeatCompilation EnableJVMCI* BootstrapJVMCI *DTrace* "
     "UseOprofile ManagementServer DumpPerfMapAtExit AbortVMOnCompilationFailure AlwaysTenure NeverTenure "
     "PrintFlagsInitial "
     // Other ways to run code
@@ -47,8 +46,8 @@ constexpr std::string_view kIdle =
     "*BiasedLocking* UseOptoBiasInlining RTM* *JVMCI* NUMA* LargePage* PreTouchParallelChunkSize HeapDump* LogFile "
     "SafepointTimeoutDelay AbortVMOnVMOperationTimeoutDelay PauseAtStartupFile FlightRecorder* *Attach* "
     "EnableDynamicAgentLoading AllowRedefinitionToAddDeleteMethods EagerXrunInit ObjectCountCutOffPercent "
-    // The class archive and the shared counters
-    "*Shared* Archive* AllowArchivingWithJavaAgent UsePerfData Perf[A-Z]* "
+    // The class archive, and the tuning of the counters
+    "*Shared* Archive* AllowArchivingWithJavaAgent Perf[A-Z]* "
     // What goes into crash reports and logs
     "Error* ExtensiveErrorReports DumpReplayDataOnError ReplayDataFile InlineDataFile Dump*MappingsInCore LogEvents* "
     "ShowRegistersOnAssert DisplayVMOutputToStdout SerializeVMOutput AsyncLogBufferSize *Stats "

@@ -22,6 +22,7 @@
 #include "runtime/exec/thread_life.h"
 #include "runtime/library/library.h"
 #include "runtime/link/loader.h"
+#include "runtime/service/counters/sampler.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
@@ -92,6 +93,7 @@ Checked<> startVm() {
   if (tiering != nullptr) counters::compilerThreads.set(flags::CICompilerCount);
   if (flags::PrintFlagsFinal || flags::PrintFlagsWithComments) flags::printAll();
   MOKA_TRY(asInitializationError(initializeRuntime()));
+  counters::startSampler();
   return asInitializationError(bootJdk());
 }
 

@@ -22,6 +22,13 @@ MOKA_COUNTERS(X)
 const Text lastCompiledMethod("sun.ci.lastMethod");
 const Text lastRefusedMethod("sun.ci.lastFailedMethod");
 const Text lastDiscardedMethod("sun.ci.lastInvalidatedMethod");
+const Text collectionCause("sun.gc.cause", kNoCollection);
+const Text lastCollectionCause("sun.gc.lastCause", kNoCollection);
+
+Text::Text(std::string_view name, std::string_view initial)
+    : bytes_(perf_data::addText(name, perf_data::Variability::Variable, kBytes)) {
+  initial.copy(bytes_, kBytes - 1);
+}
 
 void Text::set(std::string_view text) const {
   static Mutex mutex(LockRank::Leaf);

@@ -26,7 +26,7 @@ class Number {
 // A counter that holds a text, such as a method's name. A text that is too long is cut short.
 class Text {
  public:
-  explicit Text(std::string_view name) : bytes_(perf_data::addText(name, perf_data::Variability::Variable, kBytes)) {}
+  explicit Text(std::string_view name, std::string_view initial = "");
   void set(std::string_view text) const;
 
  private:
@@ -63,6 +63,9 @@ MOKA_COUNTERS(X)
 extern const Text lastCompiledMethod;
 extern const Text lastRefusedMethod;
 extern const Text lastDiscardedMethod;
+extern const Text collectionCause;  // Of the collection that is under way, or else kNoCollection.
+extern const Text lastCollectionCause;
+inline constexpr std::string_view kNoCollection = "No GC";
 
 // Measures the time from its construction to its destruction, and adds that to the counter `Total`. When timers of one
 // counter nest on a thread, only the outermost counts, so that no time is added twice.

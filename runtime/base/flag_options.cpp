@@ -18,7 +18,7 @@ namespace {
 
 // The first list is indexed by Origin, and the others by the alternatives of Value. Programs parse the names in the
 // output of -XX:+PrintFlagsFinal, so they are HotSpot's.
-constexpr const char* kOriginNames[] = {"default", "command line", "management", "ergonomic"};
+constexpr const char* kOriginNames[] = {"default", "command line", "management", "ergonomic", "attach"};
 constexpr const char* kTypeNames[] = {"bool", "intx", "size_t", "double", "ccstr"};
 constexpr const char* kExpectations[] = {"", "a whole number that is not negative", "a size such as 4096, 64k or 2g",
                                          "a number that is not negative", ""};
@@ -92,6 +92,18 @@ Checked<> set(std::string_view setting) {
   return {};
 }
 
+Checked<Value> parseFor(const Flag& flag, std::string_view text) {
+  if (std::holds_alternative<Bool*>(flag.variable)) {
+    bool isOn = text == "true" || text == "1";
+    if (isOn || text == "false" || text == "0") return Value(isOn);
+    return problem("Invalid {}={}: expected a boolean (1/0 or true/false)", flag.name, text);
+  }
+  std::optional<Value> value =
+      std::visit([&]<typename T>(T* /*variable*/) { return parseValue<T>(text); }, flag.variable);
+  if (!value) return problem("Invalid {}={}: expected {}", flag.name, text, kExpectations[flag.variable.index()]);
+  return *value;
+}
+
 void printSet() {
   std::string line;
   for (const Flag& flag : all()) {
@@ -101,7 +113,9 @@ void printSet() {
   host::print(stdout, line + "\n");
 }
 
-void printAll() {
+void printAll() { host::print(stdout, describeAll()); }
+
+std::string describeAll() {
   std::vector<Flag> sorted(all().begin(), all().end());
   std::ranges::sort(sorted, {}, &Flag::name);
   std::string text = "[Global flags]\n";
@@ -111,7 +125,7 @@ void printAll() {
                         kOriginNames[static_cast<int>(flag.origin())]);
     text += PrintFlagsWithComments ? fmt::format(" {}\n", flag.help) : "\n";
   }
-  host::print(stdout, text);
+  return text;
 }
 
 }  // namespace moka::flags

@@ -34,8 +34,9 @@ struct Range {
 // flags.h explains these.
 enum Trait : uint8_t { kObeyed = 1, kFixed = 2, kRecorded = 4, kManageable = 8 };
 
-// Where a flag's value came from. Ergonomic means that the VM chose a value other than the default.
-enum class Origin : uint8_t { Default, CommandLine, Management, Ergonomic };
+// Where a flag's value came from. Ergonomic means that the VM chose a value other than the default, and
+// Attach that a tool such as jcmd has set it.
+enum class Origin : uint8_t { Default, CommandLine, Management, Ergonomic, Attach };
 
 struct Flag {
   std::string_view name;

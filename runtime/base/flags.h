@@ -248,6 +248,25 @@ inline constexpr Size kMinTlabSize = 2048;
     "Print what PrintFlagsFinal does, with each flag's help") \
   X(Bool, PrintCommandLineFlags, false, kAny, kObeyed, \
     "Print the heap sizes and the flags that were set") \
+  SECTION("Monitoring and heap dumps") \
+  X(Bool, UsePerfData, true, kAny, kObeyed, \
+    "Keep the counters for jps and jstat up to date") \
+  X(Bool, PerfDisableSharedMem, false, kAny, kObeyed, \
+    "Keep those counters from other processes: no file in /tmp/hsperfdata_USER") \
+  X(Bool, DisableAttachMechanism, false, kAny, kObeyed, \
+    "Let no tool attach, such as jcmd or jstack") \
+  X(Bool, StartAttachListener, false, kAny, kObeyed, \
+    "Listen for tools from the start, and not only once one has signalled") \
+  X(Bool, HeapDumpOnOutOfMemoryError, false, kAny, kObeyed | kManageable, \
+    "Dump the heap the first time that it, or the metadata, runs out") \
+  X(Bool, HeapDumpBeforeFullGC, false, kAny, kObeyed | kManageable, \
+    "Dump the heap before each full collection") \
+  X(Bool, HeapDumpAfterFullGC, false, kAny, kObeyed | kManageable, \
+    "Dump the heap after each full collection") \
+  X(String, HeapDumpPath, "", kAny, kObeyed | kManageable, \
+    "The file or folder for those dumps, by default java_pid%p.hprof; %p is the process id") \
+  X(Int, HeapDumpGzipLevel, 0, between(0, 9), kObeyed | kManageable, \
+    "Compress those dumps, from 1 (fastest) to 9 (smallest); 0 does not") \
   SECTION("Experiments on the compilers") \
   X(String, Passes, "", kAny, kObeyed, \
     "Comma-separated passes to run at levels 3 and 4; `default` stands for the usual ones") \
@@ -346,29 +365,13 @@ inline constexpr Size kMinTlabSize = 2048;
     "0: priorities are not passed to the kernel") \
   X(Bool, UseSharedSpaces, false, kAny, kFixed, \
     "Off: there is no class archive") \
-  X(Bool, DisableAttachMechanism, true, kAny, kFixed, \
-    "On: no tool can attach") \
   X(Bool, EnableDynamicAgentLoading, false, kAny, kFixed, \
     "Off: there are no agents") \
   X(Bool, FlightRecorder, false, kAny, kFixed, \
     "Off: there is no Flight Recorder") \
-  X(Bool, UsePerfData, true, kAny, kFixed, \
-    "On: the process can read its own counters") \
-  X(Bool, PerfDisableSharedMem, true, kAny, kFixed, \
-    "On: no other process can read them") \
   X(String, NativeMemoryTracking, "off", kAny, kFixed, \
     "off: native memory is not tracked") \
   SECTION("Flags that are only recorded") \
-  X(Bool, HeapDumpOnOutOfMemoryError, false, kAny, kRecorded | kManageable, \
-    "Only recorded: there are no heap dumps") \
-  X(Bool, HeapDumpBeforeFullGC, false, kAny, kRecorded | kManageable, \
-    "Only recorded") \
-  X(Bool, HeapDumpAfterFullGC, false, kAny, kRecorded | kManageable, \
-    "Only recorded") \
-  X(String, HeapDumpPath, "", kAny, kRecorded | kManageable, \
-    "Only recorded") \
-  X(Int, HeapDumpGzipLevel, 0, kAny, kRecorded | kManageable, \
-    "Only recorded") \
   X(Int, MinHeapFreeRatio, 40, kAny, kRecorded | kManageable, \
     "Only recorded: the heap is sized by its live data") \
   X(Int, MaxHeapFreeRatio, 70, kAny, kRecorded | kManageable, \

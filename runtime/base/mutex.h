@@ -49,6 +49,13 @@ class Mutex {
     mutex_.lock();
   }
 
+  bool try_lock() {
+    if (!mutex_.try_lock()) return false;
+    if (flags::VerifyRules) [[unlikely]]
+      noteLocking();
+    return true;
+  }
+
   void unlock() {
     if (flags::VerifyRules) [[unlikely]]
       noteUnlocking();

@@ -86,4 +86,24 @@ char* addText(std::string_view name, Variability variability, size_t bytes) {
 
 std::span<char> block() { return {reinterpret_cast<char*>(&theBlock().header), kBlockBytes}; }
 
+// Each word is copied whole, and only if it has changed, so that an idle process dirties few pages. The header comes
+// last, because it tells a reader how many entries there are.
+void updateCopy(std::span<char> copy, bool isReady) {
+  Block& all = theBlock();
+  Header header;
+  {
+    std::lock_guard lock(all.mutex);
+    header.usedBytes = all.header.usedBytes.load();
+    header.entryCount = all.header.entryCount;
+  }
+  header.isAccessible = isReady;
+  for (size_t offset = header.usedBytes; offset > 0;) {
+    offset -= sizeof(int64_t);
+    char* source = offset < sizeof(Header) ? reinterpret_cast<char*>(&header) : block().data();
+    int64_t word = std::atomic_ref(*reinterpret_cast<int64_t*>(source + offset)).load(std::memory_order_relaxed);
+    std::atomic_ref copied(*reinterpret_cast<int64_t*>(&copy[offset]));
+    if (copied.load(std::memory_order_relaxed) != word) copied.store(word, std::memory_order_release);
+  }
+}
+
 }  // namespace moka::perf_data

@@ -1,6 +1,6 @@
 // The named counters that the JDK reads through jdk.internal.perf.Perf. They lie in one block of memory, in the layout
-// that sun.management.counter.perf parses, so the JDK reads their present values directly. The block is private memory,
-// which tools in other processes cannot see.
+// that sun.management.counter.perf parses, so the JDK reads their present values directly. The block is private memory.
+// Tools in other processes read a copy of it: see runtime/service/counters.
 #pragma once
 
 #include <cstdint>
@@ -20,5 +20,9 @@ char* addText(std::string_view name, Variability variability, size_t bytes);
 
 // The whole block, which Perf hands to Java as a ByteBuffer.
 std::span<char> block();
+
+// Brings a copy of the block up to date, in such a way that another process may read it meanwhile. The copy must start
+// as zeroes. Its readers wait until it is marked as ready.
+void updateCopy(std::span<char> copy, bool isReady);
 
 }  // namespace moka::perf_data

@@ -128,6 +128,16 @@ void visitRoots(const WorldStopped& /*world*/, Thread& thread, RootVisitor& visi
   for (Object* object : objects) visitFields(object, visitor);
 }
 
+std::vector<Object*> objectsOf(Thread& thread) {
+  std::vector<Object*> objects;
+  Visitor filter([&](Object** slot) {
+    if (holds(*slot)) objects.push_back(*slot);
+  });
+  visitThreadRoots(thread, filter);
+  sortAndDropRepeats(objects);
+  return objects;
+}
+
 bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent) {
   uint32_t bytes = top.code().image.objectStackBytes;
   if (bytes == 0) return true;

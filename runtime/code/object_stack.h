@@ -38,4 +38,7 @@ void visitRoots(const WorldStopped& world, Thread& thread, RootVisitor& visitor)
 // needed the reserve is closed to new objects until the heap is within its limit again.
 void moveAllToHeap(Thread& self, const WorldStopped& world, Thread& owner);
 
+// The objects on a stopped thread's stack that its roots refer to.
+std::vector<Object*> objectsOf(Thread& thread);
+
 }  // namespace moka::object_stack

@@ -12,6 +12,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/rules.h"
+#include "runtime/base/transient_files.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/thread/async.h"
@@ -95,6 +96,7 @@ void onFault(int number, siginfo_t* info, void* context) {
   while (hasCrashed.exchange(true)) pause();
   flags::VerifyRules = false;  // The report is written with whatever locks the thread holds.
   reportCrash(number, *info, registers);
+  transient_files::removeAllAfterCrash();
   signal(SIGABRT, SIG_DFL);
   if (host::abortHook != nullptr) host::abortHook();
   if (!flags::CreateCoredumpOnCrash) _exit(1);

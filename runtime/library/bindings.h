@@ -29,6 +29,9 @@ Result<void> startSignalDispatcher(Thread& self);
 // Starts a thread of the system group that runs `body`.
 Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&));
 
+// Prints the threads, and whatever else a user's SIGQUIT asks for.
+void answerQuitSignal(Thread& self);
+
 // Prints the stack and locks of every Java thread on standard output, as SIGQUIT asks.
 void printThreadDump(Thread& self);
 

@@ -9,6 +9,7 @@
 
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/transient_files.h"
 #include "runtime/exec/thread_life.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/jni/jni_support.h"
@@ -129,6 +130,7 @@ Result<void> boot(Thread& self) {
   MOKA_TRY(callStatic(self, classes.System, "initPhase3", "()V"));
   auto now = std::chrono::system_clock::now().time_since_epoch() - std::chrono::nanoseconds(log::uptimeNanos());
   settings().startMillis = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  readyForTools.announce(self);
   if (wantsManagementAgent()) MOKA_TRY(startManagementAgent(self));
   return {};
 }
@@ -167,6 +169,7 @@ void shutDown(Thread& self) {
 }
 
 void exitProcess(int status) {
+  transient_files::removeAll();
   std::fflush(nullptr);
   _exit(status);
 }

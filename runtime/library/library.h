@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/event.h"
 #include "runtime/base/result.h"
 #include "runtime/thread/thread.h"
 
@@ -42,6 +43,12 @@ Checked<> install();
 // Runs the JDK's start-up on the first thread, up to where a main class can be loaded. If that fails with no
 // exception pending, the JDK has already printed why.
 Result<void> boot(Thread& self);
+
+// boot() has made the system class loader, so a tool may now have Java code run. No agent has run any yet.
+inline constinit Event<Thread&> readyForTools;
+
+// SIGQUIT has come. A listener sets the flag if a tool sent it in order to attach, and no threads are printed then.
+inline constinit Event<Thread&, bool&> quitSignalled;
 
 // Gives an attached native thread its java.lang.Thread. `name` and `group` may be null.
 Result<void> createThreadObject(Thread& self, const char* name, Handle group);

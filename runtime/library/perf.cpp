@@ -1,8 +1,10 @@
-// jdk.internal.perf.Perf. The JDK's counters work, but are not published to other processes.
+// jdk.internal.perf.Perf, through which the JDK adds counters to this process, and jps and jstat read those of others.
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "runtime/base/counter_file.h"
 #include "runtime/base/log.h"
 #include "runtime/base/perf_data.h"
 #include "runtime/library/bindings.h"
@@ -49,12 +51,28 @@ Result<Handle> createByteArray(Thread& self, Handle /*perf*/, Handle name, int32
   return jni::newDirectByteBuffer(self, bytes, int64_t{length} + 1);
 }
 
-// Returns a buffer over this process's counters. A process id of 0 also means this process.
-Result<Handle> attach(Thread& self, Handle /*perf*/, Handle /*user*/, int32_t process, int32_t /*mode*/) {
-  if (process != 0 && process != getpid()) {
-    return raise(self, Error::IllegalArgument, "Moka cannot read the counters of another process: {}", process);
+// Returns a buffer over a process's counters. An id of 0 means this process, and a null user means any.
+Result<Handle> attach(Thread& self, Handle /*perf*/, Handle user, int32_t process, int32_t mode) {
+  constexpr int32_t kReadOnly = 0;
+  if (process == 0 || process == getpid()) {
+    return jni::newDirectByteBuffer(self, perf_data::block().data(), std::ssize(perf_data::block()));
   }
-  return jni::newDirectByteBuffer(self, perf_data::block().data(), std::ssize(perf_data::block()));
+  if (mode != kReadOnly) return raise(self, Error::IllegalArgument, "Unsupported access mode");
+  std::string userName = textOf(user);
+  Checked<std::span<char>> mapped = [&] {
+    SafeScope safe(self);
+    return counter_file::mapOf(process, userName);
+  }();
+  if (!mapped) return raiseMessage(self, Error::IllegalArgument, mapped.error().message);
+  Result<Handle> buffer = jni::newDirectByteBuffer(self, mapped.value().data(), std::ssize(mapped.value()));
+  if (!buffer) munmap(mapped.value().data(), mapped.value().size());
+  return buffer;
+}
+
+// Unmaps a buffer that attach() has returned. The JDK calls this once nothing refers to it.
+void detach(Thread& self, Handle /*perf*/, Handle buffer) {
+  auto* start = reinterpret_cast<char*>(getField(self, buffer, "address").asLong());
+  if (start != perf_data::block().data()) munmap(start, getField(self, buffer, "capacity").asInt());
 }
 
 int64_t highResCounter(Thread& /*self*/) { return log::uptimeNanos(); }
@@ -68,7 +86,7 @@ void bindPerf() {
   bindNative<createLong>(kPerf, "createLong");
   bindNative<createByteArray>(kPerf, "createByteArray");
   bindNative<attach>(kPerf, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;");
-  bindNative<doNothing>(kPerf, "detach");
+  bindNative<detach>(kPerf, "detach");
   bindNative<highResCounter>(kPerf, "highResCounter");
   bindNative<highResFrequency>(kPerf, "highResFrequency");
 }

@@ -11,6 +11,7 @@
 #include "runtime/base/host.h"
 #include "runtime/exec/faults.h"
 #include "runtime/library/bindings.h"
+#include "runtime/library/library.h"
 #include "runtime/library/support.h"
 #include "runtime/thread/threads.h"
 
@@ -50,7 +51,7 @@ int awaitSignal(Thread& self) {
 }
 
 void printClassHistogram(Thread& self) {
-  std::string text = collector->classHistogram(self);
+  std::string text = collector->classHistogram(self, true);
   SafeScope safe(self);
   host::print(stdout, text);
 }
@@ -60,8 +61,9 @@ void dispatchSignals(Thread& self) {
     int32_t signal = awaitSignal(self);
     HandleScope scope(self);
     if (signal == SIGQUIT) {
-      printThreadDump(self);
-      if (flags::PrintClassHistogram) printClassHistogram(self);
+      bool isFromTool = false;
+      quitSignalled.announce(self, isFromTool);
+      if (!isFromTool) answerQuitSignal(self);
     } else if (Result<Class*> klass = bootClass(self, "jdk/internal/misc/Signal")) {
       static_cast<void>(callStatic(self, klass.value(), "dispatch", "(I)V", {signal}));
     }
@@ -85,6 +87,11 @@ void surviveStrayUserSignal() {
 }
 
 }  // namespace
+
+void answerQuitSignal(Thread& self) {
+  printThreadDump(self);
+  if (flags::PrintClassHistogram) printClassHistogram(self);
+}
 
 Result<void> startSignalDispatcher(Thread& self) {
   surviveStrayUserSignal();

@@ -28,6 +28,7 @@ void reportOutOfMemory(std::string_view message) {
     for (;;) pause();
   }
 
+  firstOutOfMemory.announce(self, message);
   if (!flags::OnOutOfMemoryError.empty()) {
     std::string command = withProcessId(flags::OnOutOfMemoryError);
     host::print(stdout,

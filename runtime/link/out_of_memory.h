@@ -3,7 +3,14 @@
 
 #include <string_view>
 
+#include "runtime/base/event.h"
+
 namespace moka {
+
+class Thread;
+
+// Memory has run out for the first time. This comes before any of the flags below is obeyed.
+inline constinit Event<Thread&, std::string_view> firstOutOfMemory;
 
 // Obeys OnOutOfMemoryError, CrashOnOutOfMemoryError and ExitOnOutOfMemoryError, the first time that it is called.
 void reportOutOfMemory(std::string_view message);

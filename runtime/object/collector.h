@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,12 @@ struct CollectionCount {
 enum HeapPool : uint8_t { kEdenPool, kSurvivorPool, kOldPool, kHeapPoolCount };
 using PoolUsages = std::array<HeapUsage, kHeapPoolCount>;
 
+// When the next young collection will promote an object.
+struct TenuringPolicy {
+  uint32_t age;                 // The number of young collections that the object has survived by then.
+  size_t desiredSurvivorBytes;  // The age falls if more than this survives.
+};
+
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -55,14 +62,18 @@ class Collector {
 
   // Collects fully, and lists the live objects of a class and its subclasses.
   virtual std::vector<Object*> instancesOf(Thread& self, const WorldStopped& world, Class* klass) = 0;
-  // Collects fully, and gives a table of the live objects' count and bytes by class.
-  virtual std::string classHistogram(Thread& self) = 0;
+  // Gives a table of the objects' count and bytes by class. With `liveOnly`, it collects fully first.
+  virtual std::string classHistogram(Thread& self, bool liveOnly) = 0;
+  // Visits each object in the heap, dead ones too, but not those on the threads' object stacks. `visit` must not
+  // allocate.
+  virtual void forEachObject(const WorldStopped& world, const std::function<void(Object*)>& visit) = 0;
 
   virtual HeapUsage usage() = 0;
   virtual PoolUsages pools() = 0;
   virtual std::vector<CollectionCount> counts() = 0;  // Young, then full.
   virtual std::string_view poolName(HeapPool pool) const = 0;
   virtual int32_t threadCount() const = 0;
+  virtual TenuringPolicy tenuringPolicy() const = 0;
 
   // The last lines of -Xlog:gc+heap+exit. The caller is Running.
   virtual void logAtExit() = 0;

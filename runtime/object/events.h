@@ -22,6 +22,9 @@ inline constinit Event<Class&> classLinked;
 // class, a method or a loader without keeping it loaded must drop it now. Their compiled code is gone already.
 inline constinit Event<const WorldStopped&, std::span<Class* const>> classesUnloading;
 
+// A full collection is about to begin. A listener must not allocate in the heap.
+inline constinit Event<const WorldStopped&> fullCollectionDue;
+
 // A collection has ended. A listener must not allocate in the heap.
 inline constinit Event<const WorldStopped&, const CollectionReport&> collectionEnded;
 

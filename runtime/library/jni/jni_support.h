@@ -20,6 +20,9 @@ Checked<> loadLibjava(const std::string& path);
 // Calls a native method's C function through JNI, and looks the function up at the first call.
 uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments);
 
+// The roots that NewGlobalRef has made.
+RootSet& globalReferences();
+
 bool isSupportedVersion(jint version);
 Result<Handle> newDirectByteBuffer(Thread& self, void* address, jlong capacity);
 

@@ -74,6 +74,8 @@ jobjectRefType referenceType(Thread& self, Handle reference) {
 
 }  // namespace
 
+RootSet& globalReferences() { return referenceSet<Strength::Strong>(); }
+
 jobject newLocalReference(Thread& self, Object* object) {
   if (object == nullptr) return nullptr;
   // Reuse a deleted reference's slot if there is one, so that a loop which deletes its references in any order does not

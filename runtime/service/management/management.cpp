@@ -64,8 +64,8 @@ std::atomic<bool> showsAllocatedMemory = true;
 jint getVersion(Thread& /*self*/) { return kVersion; }
 
 jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
-  constexpr uint32_t kAllButDiagnosticCommands = 0xff;
-  *features = kAllButDiagnosticCommands;
+  constexpr uint32_t kAllNineFeatures = 0x1ff;
+  *features = kAllNineFeatures;
   return 0;
 }
 
@@ -77,10 +77,9 @@ jlong bytecodeBytes() {
   return bytes;
 }
 
-int64_t compilerNanos(Thread& self) {
-  int64_t nanos = 0;
-  for (const InternalThread& thread : internalThreads(self)) nanos += thread.cpuNanos;
-  return nanos;
+int64_t compilationMillis(Thread& self) {
+  ThreadListLock lock(self);
+  return compilerNanos(ThreadList::instance().threads) / kNanosPerMilli;
 }
 
 // Stores the name and CPU time of each internal thread, as far as the arrays have room. Returns how many it stored.
@@ -104,7 +103,7 @@ jlong getCounter(Thread& self, Handle bean, Counter counter) {
     case Counter::ThreadsPeak: return ThreadList::instance().peak;
     case Counter::ThreadsDaemon: return liveDaemonCount(self);
     case Counter::StartMillis: return settings().startMillis;
-    case Counter::CompilationMillis: return compilerNanos(self) / kNanosPerMilli;
+    case Counter::CompilationMillis: return compilationMillis(self);
     case Counter::CollectorAttributes: return 1;
     case Counter::CollectionMillis: return static_cast<jlong>(collectionsOf(self, bean).nanoseconds / kNanosPerMilli);
     case Counter::Collections: return static_cast<jlong>(collectionsOf(self, bean).collections);
@@ -183,6 +182,7 @@ FunctionTable makeTable() {
   table.set<setSwitch>(Function::SetBoolAttribute);
   table.set<resetStatistic>(Function::ResetStatistic);
   table.set<getInternalThreadTimes>(Function::GetInternalThreadTimes);
+  addCommandFunctions(table);
   addFlagFunctions(table);
   addMemoryFunctions(table);
   addThreadFunctions(table);

@@ -40,6 +40,7 @@ struct FunctionTable {
 };
 
 // Each of these fills in its file's part of the table.
+void addCommandFunctions(FunctionTable& table);
 void addFlagFunctions(FunctionTable& table);
 void addMemoryFunctions(FunctionTable& table);
 void addThreadFunctions(FunctionTable& table);
@@ -55,6 +56,11 @@ struct InternalThread {
   int64_t cpuNanos;
 };
 std::vector<InternalThread> internalThreads(Thread& self);  // The compiler threads.
+
+// The processor time of one thread, and that of the compilers among these. The caller holds the thread list's mutex,
+// unless the one thread is itself.
+int64_t cpuNanos(Thread& thread, bool withSystemTime);
+int64_t compilerNanos(std::span<Thread* const> threads);
 
 int64_t liveDaemonCount(Thread& self);
 // Zeroes every thread's time spent blocked and waiting, and keeps the counts.

@@ -23,15 +23,6 @@ jlong getAllocatedBytes(Thread& self, jlong id) {
   return measureThread(self, id, [](Thread& thread) { return static_cast<jlong>(thread.tlab.allocatedBytes()); });
 }
 
-jlong cpuNanos(Thread& thread, bool withSystemTime) {
-  // Linux encodes the id of a thread's CPU clock from the thread's id and these bits.
-  constexpr int kOfThread = 4, kUserTime = 1, kAllTime = 2;
-  int osId = thread.os.id;
-  timespec time{};
-  if (osId != 0) clock_gettime(~osId * 8 | kOfThread | (withSystemTime ? kAllTime : kUserTime), &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
 jlong getCpuTime(Thread& self, jlong id, bool withSystemTime) {
   return measureThread(self, id, [&](Thread& thread) { return cpuNanos(thread, withSystemTime); });
 }
@@ -137,6 +128,23 @@ Result<Handle> getDeadlocked(Thread& self, bool onlyMonitors) {
 Result<Handle> getDeadlockedOnMonitors(Thread& self) { return getDeadlocked(self, true); }
 
 }  // namespace
+
+int64_t cpuNanos(Thread& thread, bool withSystemTime) {
+  // Linux encodes the id of a thread's CPU clock from the thread's id and these bits.
+  constexpr int kOfThread = 4, kUserTime = 1, kAllTime = 2;
+  int osId = thread.os.id;
+  timespec time{};
+  if (osId != 0) clock_gettime(~osId * 8 | kOfThread | (withSystemTime ? kAllTime : kUserTime), &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+int64_t compilerNanos(std::span<Thread* const> threads) {
+  int64_t nanos = 0;
+  for (Thread* thread : threads) {
+    if (thread->internalName.ends_with(" compiler")) nanos += cpuNanos(*thread, true);
+  }
+  return nanos;
+}
 
 int64_t liveDaemonCount(Thread& self) {
   std::vector<Handle> live = threads::javaThreads(self);

@@ -1,5 +1,7 @@
-// The thread dump of SIGQUIT, laid out as the tools that read HotSpot's expect. It runs no Java code and allocates no
-// object, so it works when the heap is full.
+#include "runtime/service/management/thread_dump.h"
+
+#include <fmt/chrono.h>
+
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/bytecode/constant_pool.h"
@@ -7,7 +9,9 @@
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
 #include "runtime/link/modules.h"
+#include "runtime/service/management/management.h"
 #include "runtime/service/management/thread_snapshot.h"
+#include "runtime/thread/threads.h"
 
 namespace moka::library {
 namespace {
@@ -54,15 +58,21 @@ std::string describeFrame(const TraceFrame& frame) {
   return fmt::format("\tat {}.{}({})\n", holder->externalName(), frame.method->name, place);
 }
 
-std::string describeThread(const ThreadSnapshot& snapshot) {
+// The processor time of a thread and, for an extended dump, what it has allocated.
+std::string describeCosts(Thread& thread, bool isExtended) {
+  std::string text = fmt::format("cpu={:.2f}ms", static_cast<double>(management::cpuNanos(thread, true)) / 1e6);
+  return isExtended ? fmt::format("{} allocated={}B", text, thread.tlab.allocatedBytes()) : text;
+}
+
+std::string describeThread(const ThreadSnapshot& snapshot, ThreadDumpOptions options) {
   const StatusWords* words = kStatusWords;
   while (words->status != snapshot.status && words->status != ThreadStatus::Runnable) words++;
   Handle thread = snapshot.thread;
-  std::string text =
-      fmt::format("\"{}\" #{}{} prio={} os_prio=0 tid={:#018x} nid={:#x} {}\n", nameOf(thread),
-                  thread->at<int64_t>(offsets.Thread_tid), thread->at<bool>(offsets.Thread_daemon) ? " daemon" : "",
-                  thread->at<int32_t>(offsets.Thread_priority), thread->at<uint64_t>(offsets.Thread_eetop),
-                  snapshot.osId, words->activity);
+  std::string text = fmt::format(
+      "\"{}\" #{}{} prio={} os_prio=0 {} tid={:#018x} nid={:#x} {}\n", nameOf(thread),
+      thread->at<int64_t>(offsets.Thread_tid), thread->at<bool>(offsets.Thread_daemon) ? " daemon" : "",
+      thread->at<int32_t>(offsets.Thread_priority), describeCosts(*threads::of(thread.get()), options.isExtended),
+      thread->at<uint64_t>(offsets.Thread_eetop), snapshot.osId, words->activity);
   text += fmt::format("   java.lang.Thread.State: {}\n", words->state);
   auto held = snapshot.monitors.begin();
   auto addLocks = [&](int32_t depth) {
@@ -77,7 +87,7 @@ std::string describeThread(const ThreadSnapshot& snapshot) {
     addLocks(depth);
   }
   addLocks(-1);
-  if (flags::PrintConcurrentLocks) {
+  if (options.withSynchronizers) {
     text += fmt::format("\n   Locked ownable synchronizers:\n{}", snapshot.synchronizers.empty() ? "\t- None\n" : "");
     for (Handle synchronizer : snapshot.synchronizers) text += fmt::format("\t- {}\n", describeLock(synchronizer));
   }
@@ -102,20 +112,24 @@ std::string describeDeadlocks(Thread& self, const WorldStopped& world, RootScope
 
 }  // namespace
 
-void printThreadDump(Thread& self) {
-  auto& properties = settings().properties;
-  std::string text = fmt::format("Full thread dump {} ({} {}):\n\n", properties["java.vm.name"],
-                                 properties["java.vm.version"], properties["java.vm.info"]);
-  {
-    RootScope roots;
-    StopTheWorld world(self);
-    management::SnapshotRequest request{.monitors = true, .synchronizers = flags::PrintConcurrentLocks};
-    std::vector<Thread*> threads = ThreadList::instance().liveJavaThreads();
-    for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, world, threads, request, roots)) {
-      text += describeThread(snapshot);
-    }
-    text += describeDeadlocks(self, world, roots);
+std::string threadDump(Thread& self, ThreadDumpOptions options) {
+  options.withSynchronizers |= flags::PrintConcurrentLocks;
+  const auto& properties = settings().properties;
+  std::string text =
+      fmt::format("{:%F %T}\nFull thread dump {} ({} {}):\n\n", fmt::localtime(std::time(nullptr)),
+                  properties.at("java.vm.name"), properties.at("java.vm.version"), properties.at("java.vm.info"));
+  RootScope roots;
+  StopTheWorld world(self);
+  management::SnapshotRequest request{.monitors = true, .synchronizers = options.withSynchronizers};
+  std::vector<Thread*> threads = ThreadList::instance().liveJavaThreads();
+  for (const ThreadSnapshot& snapshot : management::snapshotStoppedThreads(self, world, threads, request, roots)) {
+    if (snapshot.thread) text += describeThread(snapshot, options);
   }
+  return text + describeDeadlocks(self, world, roots);
+}
+
+void printThreadDump(Thread& self) {
+  std::string text = threadDump(self, {});
   SafeScope safe(self);
   host::print(stdout, text);
 }

@@ -1,11 +1,13 @@
 // The flags, as HotSpotDiagnosticMXBean reads and changes them.
+#include "runtime/service/management/vm_options.h"
+
 #include <algorithm>
 #include <cstring>
 #include <optional>
 
-#include "runtime/base/flag_table.h"
+#include "runtime/base/flag_options.h"
 #include "runtime/base/host.h"
-#include "runtime/base/mutex.h"
+#include "runtime/base/problem.h"
 #include "runtime/service/management/management.h"
 
 namespace moka::library::management {
@@ -14,7 +16,7 @@ namespace {
 // The description of one flag that the JDK's libmanagement_ext asks for. The layout is that library's.
 struct FlagReport {
   enum class Type : jint { Boolean = 1, String, Long, Double };
-  enum class Origin : jint { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6 };
+  enum class Origin : jint { Default = 1, CommandLine = 2, Management = 3, Ergonomic = 6, Attach = 7 };
 
   jobject name;
   jvalue value;
@@ -27,14 +29,13 @@ struct FlagReport {
 
 // In the order of flags::Origin.
 constexpr FlagReport::Origin kOrigins[] = {FlagReport::Origin::Default, FlagReport::Origin::CommandLine,
-                                           FlagReport::Origin::Management, FlagReport::Origin::Ergonomic};
-
-Mutex changeMutex(LockRank::Leaf);  // Guards the values and origins of the manageable flags.
+                                           FlagReport::Origin::Management, FlagReport::Origin::Ergonomic,
+                                           FlagReport::Origin::Attach};
 
 // Describes a flag. The strings must outlive this call, so they are made through JNI, as the caller's local references.
 FlagReport reportOf(JNIEnv* env, const flags::Flag& flag) {
   auto newText = [&](std::string_view text) { return env->NewStringUTF(std::string(text).c_str()); };
-  std::unique_lock lock(changeMutex);
+  std::unique_lock lock(flagsMutex);
   FlagReport report{};
   flags::Value value = flag.value();
   report.origin = kOrigins[static_cast<int>(flag.origin())];
@@ -77,24 +78,29 @@ std::optional<flags::Value> valueFor(const flags::Flag& flag, jvalue given) {
   return std::visit(convert, flag.variable);
 }
 
-// Changes a manageable flag, for HotSpotDiagnosticMXBean.setVMOption. Warns if the VM will not follow the new value.
+// Gives a manageable flag a value, if that is within its range. Warns if the VM will not follow it.
+Checked<> change(Thread& self, flags::Flag& flag, const flags::Value& value, flags::Origin origin) {
+  MOKA_TRY(flag.checkRange(value));
+  std::unique_lock lock(flagsMutex);
+  bool isChanged = flag.value() != value;
+  flag.assign(value);
+  flag.setBy = origin;
+  std::string unheeded = isChanged && flag.isUnheeded() ? flag.asOption() : "";
+  lock.unlock();
+  SafeScope safe(self);
+  if (!unheeded.empty()) host::warn("ignoring " + unheeded);
+  return {};
+}
+
+// HotSpotDiagnosticMXBean.setVMOption.
 Result<void> setFlag(Thread& self, Handle name, jvalue given) {
   flags::Flag* flag = flags::find(textOf(name));
   if (flag == nullptr || !flag->is(flags::kManageable))
     return raise(self, Error::IllegalArgument, "This flag is not writeable.");
   std::optional<flags::Value> value = valueFor(*flag, given);
   if (!value) return raise(self, Error::IllegalArgument, "{} error: the value must not be negative", flag->name);
-  if (Checked<> inRange = flag->checkRange(*value); !inRange) {
-    return raise(self, Error::IllegalArgument, "{}", inRange.error().message);
-  }
-  std::unique_lock lock(changeMutex);
-  bool isChanged = flag->value() != *value;
-  flag->assign(*value);
-  flag->setBy = flags::Origin::Management;
-  std::string unheeded = isChanged && flag->isUnheeded() ? flag->asOption() : "";
-  lock.unlock();
-  SafeScope safe(self);
-  if (!unheeded.empty()) host::warn("ignoring " + unheeded);
+  Checked<> changed = change(self, *flag, *value, flags::Origin::Management);
+  if (!changed) return raiseMessage(self, Error::IllegalArgument, changed.error().message);
   return {};
 }
 
@@ -126,6 +132,13 @@ Result<Handle> getFlagNames(Thread& self) {
 }
 
 }  // namespace
+
+Checked<> changeFlag(Thread& self, std::string_view name, std::string_view text, flags::Origin origin) {
+  flags::Flag* flag = flags::find(name);
+  if (flag == nullptr) return problem("flag {} does not exist", name);
+  if (!flag->is(flags::kManageable)) return problem("flag '{}' cannot be changed: it is not manageable", name);
+  return change(self, *flag, MOKA_TRY(flags::parseFor(*flag, text)), origin);
+}
 
 void addFlagFunctions(FunctionTable& table) {
   table.set<getFlagNames>(Function::GetVMGlobalNames);

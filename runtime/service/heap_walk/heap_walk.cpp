@@ -1,0 +1,121 @@
+#include "runtime/service/heap_walk/heap_walk.h"
+
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/object_stack.h"
+#include "runtime/library/jni/jni_support.h"
+#include "runtime/thread/locking.h"
+#include "runtime/thread/threads.h"
+
+namespace moka::heap_walk {
+namespace {
+
+// Gathers the slots that hold an object.
+struct Slots final : RootVisitor {
+  void visit(Object** slot) override {
+    if (*slot != nullptr) found.push_back(slot);
+  }
+  std::vector<Object**> found;
+};
+
+// Each of these two returns the number of Java frames that the physical one stands for.
+int32_t addInterpretedFrame(const Frame& frame, int32_t depth, std::vector<Root>& roots) {
+  InterpreterFrame& state = frame.interpreted();
+  if (state.method == nullptr) return 0;
+  Slots slots;
+  frame.visitRoots(slots);
+  RootKind kind = state.method->isNative() ? RootKind::JniLocal : RootKind::Frame;
+  for (Object** slot : slots.found) {
+    auto index = static_cast<int32_t>(&state.local(0).ref - slot);
+    roots.push_back({kind, *slot, &frame.thread(), depth, state.method, state.bci(), index});
+  }
+  return 1;
+}
+
+int32_t addCompiledFrame(const Frame& frame, int32_t depth, std::vector<Root>& roots) {
+  const CodeImage& image = frame.code().image;
+  std::unordered_set<Object*> inVariables;
+  Root root{RootKind::Frame, nullptr, &frame.thread(), depth, frame.code().method};
+  int32_t scopes = 0;
+  for (int32_t index = frame.site().scope; index != Scope::kNone; index = image.scopes[index].caller) {
+    const Scope& scope = image.scopes[index];
+    root = {RootKind::Frame, nullptr, &frame.thread(), depth + scopes++, scope.method, std::max(scope.bci, 0)};
+    for (int32_t i = 0; i < scope.localCount + scope.stackCount; i++) {
+      Location location = image.values[scope.firstValue + i];
+      root.object = location.isReference() ? frame.read(location).ref : nullptr;
+      root.slot = i < scope.localCount ? i : scope.method->maxLocals + i - scope.localCount;
+      if (root.object == nullptr) continue;
+      roots.push_back(root);
+      inVariables.insert(root.object);
+    }
+  }
+  // What no variable names is put down to the outermost method, whose code this is.
+  Slots slots;
+  frame.visitRoots(slots);
+  root.slot = -1;
+  for (Object** slot : slots.found) {
+    root.object = *slot;
+    if (inVariables.insert(root.object).second) roots.push_back(root);
+  }
+  return scopes;
+}
+
+void addThread(Thread& thread, std::vector<Root>& roots) {
+  Slots handles;
+  thread.handles.visit(handles);
+  handles.visit(&thread.pendingException);
+  handles.visit(&thread.requests.stopException);
+  if (thread.javaThread == nullptr) {
+    for (Object** slot : handles.found) roots.push_back({RootKind::Other, *slot});
+    return;
+  }
+  roots.push_back({RootKind::Thread, thread.javaThread, &thread});
+  JavaFrames top(thread);
+  for (Object** slot : handles.found) {
+    roots.push_back({RootKind::JniLocal, *slot, &thread, top.atEnd() ? -1 : 0, top.atEnd() ? nullptr : top.method()});
+  }
+  int32_t depth = 0;
+  for (Frame frame = Frame::top(thread); !frame.atEnd(); frame = frame.caller()) {
+    if (frame.kind() == Frame::Kind::Interpreted) depth += addInterpretedFrame(frame, depth, roots);
+    if (frame.kind() == Frame::Kind::Compiled) depth += addCompiledFrame(frame, depth, roots);
+  }
+}
+
+void addRootSets(const WorldStopped& world, std::vector<Root>& roots) {
+  Slots classData;
+  for (ClassGroup* group : ClassGroup::all(world)) {
+    if (!group->mayUnload) group->roots.visit(world, classData);
+  }
+  std::unordered_set<Object**> isClassData(classData.found.begin(), classData.found.end());
+  Slots all;
+  RootSet::visitAll(world, Strength::Strong, false, all);
+  for (Object** slot : all.found) {
+    RootKind kind = jni::globalReferences().contains(slot) ? RootKind::JniGlobal : RootKind::Other;
+    if (isClassData.contains(slot)) {
+      Class* mirrored = (*slot)->klass()->kind == ClassKind::Mirror ? classOfMirror(*slot) : nullptr;
+      bool isBootClass = mirrored != nullptr && mirrored->mirror().slot() == slot && mirrored->loader->isBoot();
+      kind = isBootClass ? RootKind::BootClass : RootKind::ClassData;
+    }
+    roots.push_back({kind, *slot});
+  }
+}
+
+}  // namespace
+
+std::vector<Root> findRoots(const WorldStopped& world) {
+  std::vector<Root> roots;
+  for (Thread* thread : threads::all(world)) addThread(*thread, roots);
+  for (const auto& [thread, locked] : locking::heldByEachThread(world)) {
+    for (Object* object : locked) roots.push_back({RootKind::Monitor, object});
+  }
+  addRootSets(world, roots);
+  return roots;
+}
+
+void forEachObject(const WorldStopped& world, const std::function<void(Object*)>& visit) {
+  collector->forEachObject(world, visit);
+  for (Thread* thread : threads::all(world)) {
+    for (Object* object : object_stack::objectsOf(*thread)) visit(object);
+  }
+}
+
+}  // namespace moka::heap_walk

@@ -1,0 +1,132 @@
+"""The attach listener: who may use it, its operations and commands, and its socket's life."""
+import os
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+
+def test_threads(vm):
+    plain, full = vm.ask("threaddump"), vm.ask("threaddump", "-l -e")
+    assert re.search(r"at Monitored.main\(.*\n\t- locked <0x\w+> \(a Monitored\$Sample\)", plain)
+    assert "ReentrantLock$NonfairSync" not in plain and "allocated=" not in plain
+    assert "ReentrantLock$NonfairSync" in full and "allocated=" in full
+    vm.ask("datadump")
+    vm.read_until("Full thread dump")
+
+
+def test_histogram(start):
+    vm = start("-Xint")
+    vm.do("garbage")
+    assert re.search(r" 50 +400  Monitored\$Garbage", vm.ask("inspectheap", "-all"))
+    vm.ask("inspectheap", "-live", vm.folder / "histogram")
+    live = (vm.folder / "histogram").read_text()
+    assert re.search(r" 100 +\d+  Monitored\$Sample", live) and "Garbage" not in live
+
+
+def test_flags(vm):
+    assert vm.ask("printflag", "MaxHeapSize") == "-XX:MaxHeapSize=67108864\n"
+    assert vm.ask("printflag", "Missing") == "no such flag 'Missing'\n"
+    vm.ask("setflag", "PrintConcurrentLocks", "1")
+    vm.ask("jcmd", "VM.set_flag HeapDumpPath 'a b=c'")
+    assert "-XX:+PrintConcurrentLocks " in vm.ask("jcmd", "VM.flags")
+    assert re.search(r"HeapDumpPath += a b=c +{manageable} {attach}", vm.ask("jcmd", "VM.flags -all"))
+    assert "ReentrantLock$NonfairSync" in vm.ask("threaddump")
+
+
+def test_commands(start):
+    vm = start("-Dgreeting=good day", "-Xbatch", "-XX:+DisableExplicitGC", "-Xlog:gc")
+    vm.do("churn")
+    for command, pattern in {
+        "help": r"\nGC.heap_dump\n",
+        "help GC.heap_dump": r"Syntax : GC.heap_dump \[options\] <filename>\n(.*\n)*\t-all : .*\(BOOLEAN, false\)",
+        "VM.version": r"^Moka .* version 17.*\nJDK 17[.\d]*\n",
+        "VM.uptime -date=TRUE": r"^\d{4}-\d\d-\d\dT[\d:.]+[+-]\d{4}: \d+\.\d{3} s\n",
+        "VM.command_line": r"-Dgreeting=good day .*\njava_command: Monitored hello\n",
+        "VM.system_properties": r"\ngreeting=good day\n",
+        "VM.dynlibs": r"libjvm.so\n",
+        "VM.info": rf"^Process {vm.pid} (.*\n)* tenured generation",
+        "VM.class_hierarchy Monitored$Base -s": r"^java.lang.Object/null\n\|--Monitored\$Base/0x\w+\n\|  \|--Monitored",
+        "VM.class_hierarchy -i java.lang.Thread": r"implements java.lang.Runnable/null \(declared intf\)\n$",
+        "VM.classloader_stats": r" \d+  jdk.internal.loader.ClassLoaders\$AppClassLoader\n",
+        "GC.heap_info": r"eden space \d+K, +\d+% used",
+        "GC.run_finalization\n# A comment\nGC.finalizer_info\nstop\nWrong": r"^No instances waiting",
+        "Compiler.codecache": r"used=[1-9]\d*Kb",
+        "Compiler.codelist": r"\d+ [1-4] [02] Monitored.lambda\$churn\$0\(\)V \[0x",
+        "ManagementAgent.status": r"^Agent: disabled",
+    }.items():
+        assert re.search(pattern, vm.ask("jcmd", command)), command
+    vm.ask("jcmd", "GC.run")
+    assert "Pause Full (Diagnostic Command)" in vm.do("gc")
+
+
+def test_bad_requests_get_an_error(vm):
+    for words, reason in {
+        ("explode",): "Operation explode not recognized",
+        ("inspectheap", "-some"): "expected -live or -all",
+        ("dumpheap",): "its name is no path",
+        ("setflag", "Missing", "1"): "does not exist",
+        ("setflag", "MaxHeapSize", "1"): "cannot be changed",
+        ("setflag", "PrintConcurrentLocks", "7"): "expected a boolean",
+        ("setflag", "HeapDumpGzipLevel", "10"): "it must be 0 to 9",
+        ("jcmd", "Missing"): "IllegalArgumentException: Unknown diagnostic command: Missing",
+        ("jcmd", "Thread.print -x"): "Unknown argument '-x'",
+        ("jcmd", "Thread.print -l -l"): "'-l' is given twice",
+        ("jcmd", "Thread.print -l=perhaps"): "expected true or false",
+        ("jcmd", "GC.heap_dump"): "'filename' is mandatory",
+        ("jcmd", "GC.heap_dump -gz x"): "'-gz' needs a value",
+        ("jcmd", "GC.heap_dump 'x"): "quote is not closed",
+        ("jcmd", "VM.class_hierarchy {}"): "No class named {} is loaded",
+        ("jcmd", "ManagementAgent.start jmxremote.port=none"): "NumberFormatException",
+    }.items():
+        assert reason in vm.refusal(*words)
+    assert vm.send(b"2\0jcmd\0help\0\0\0")[0] == 101
+    assert vm.send(b"1\0jcmd\0help") == (-1, "The request is incomplete\n")
+    assert vm.send(b"1\0" + b"x" * 65535) == (-1, "The request is longer than 64 KB\n")
+    assert "JDK 17" in vm.ask("jcmd", "VM.version")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")
+def test_other_users_are_refused(vm):
+    stranger = 54321
+    trigger = vm.folder / f".attach_pid{vm.pid}"
+    trigger.touch()
+    os.chown(trigger, stranger, stranger)
+    vm.process.send_signal(signal.SIGQUIT)
+    vm.read_until("Full thread dump")
+    assert not vm.socket.exists()
+    trigger.unlink()
+
+    vm.attach()
+    vm.socket.chmod(0o666)
+    client = "import socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1]); print(s.makefile().read())"
+    reply = subprocess.check_output([sys.executable, "-c", client, vm.socket], user=stranger, cwd="/", text=True)
+    assert reply.startswith("-1\nOnly the VM's own user")
+
+
+def test_a_link_is_replaced_and_a_lost_socket_is_made_again(vm):
+    victim = vm.folder / "victim"
+    victim.write_text("precious")
+    vm.socket.symlink_to(victim)
+    for _ in range(2):
+        vm.ask("jcmd", "VM.uptime")
+        assert vm.socket.lstat().st_mode & 0o777 == 0o600
+        vm.socket.unlink()
+    assert victim.read_text() == "precious"
+
+
+@pytest.mark.parametrize("flag", ["-XX:+StartAttachListener", "-Xrs"])
+def test_listening_from_the_start(start, flag):
+    vm = start(flag)
+    assert vm.socket.is_socket()
+    assert "JDK 17" in vm.ask("jcmd", "VM.version")
+    vm.finish()
+
+
+def test_attaching_can_be_disabled(start):
+    vm = start("-XX:+DisableAttachMechanism", "-XX:+StartAttachListener")
+    vm.signal_to_attach()
+    vm.read_until("Full thread dump")
+    assert not vm.socket.exists()
