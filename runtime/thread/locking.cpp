@@ -9,6 +9,7 @@
 
 #include "runtime/base/rules.h"
 #include "runtime/thread/backoff.h"
+#include "runtime/thread/blocking_events.h"
 #include "runtime/thread/monitor_table.h"
 #include "runtime/thread/raise.h"
 #include "runtime/thread/threads.h"
@@ -142,9 +143,12 @@ std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldSt
 Result<void> wait(Thread& self, Handle object, int64_t millis) {
   if (millis < 0) return raiseMessage(self, Error::IllegalArgument, "timeout value is negative");
   if (!holds(self, object.get())) return raiseNotOwner(self);
-  MOKA_TRY(threads::checkInterrupt(self));
+  int64_t startNanos = startNanosFor(events::waitEnded);
+  events::waitBegins.announce(self, object, millis);
+  bool isNotified = !threads::isInterrupted(self) && monitorOf(self, object.get()).wait(self, millis);
+  events::waitEnded.announce(self, {object, startNanos, millis, !isNotified && !threads::isInterrupted(self)});
   // A thread that is both notified and interrupted keeps its flag, so that the notification is not lost.
-  if (monitorOf(self, object.get()).wait(self, millis)) return {};
+  if (isNotified) return {};
   return threads::checkInterrupt(self);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/thread/monitor.h"
 
 #include "runtime/thread/backoff.h"
+#include "runtime/thread/blocking_events.h"
 #include "runtime/thread/identity_hash.h"
 #include "runtime/thread/monitor_table.h"
 #include "runtime/thread/safepoint.h"
@@ -69,9 +70,7 @@ bool Monitor::trySpin() {
   return false;
 }
 
-void Monitor::acquire(Thread& self) {
-  if (trySpin()) return;
-  users_++;
+void Monitor::blockUntilLocked(Thread& self) {
   self.blocking.awaitedMonitor = this;
   threads::setStatus(self, ThreadStatus::Blocked);
   // The lock is taken only while Running, so that a stopped or suspended thread is never seen holding it without being
@@ -83,12 +82,12 @@ void Monitor::acquire(Thread& self) {
   }
   self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
-  users_--;
 }
 
 void Monitor::release(Thread& self) {
   Thread* next = notified_.pop();
   self.blocking.ownedMonitors--;
+  previousOwner_ = &self;
   owner_.store(nullptr, std::memory_order_relaxed);
   if (lock_.exchange(kFree) == kHeldWithSleepers) futexWake(lock_, 1);
   if (next != nullptr) next->wakeUp.grant();
@@ -96,8 +95,14 @@ void Monitor::release(Thread& self) {
 
 void Monitor::enter(Thread& self) {
   if (isOwnedBy(self)) return reenter();
-  acquire(self);
+  if (trySpin()) return claim(self, 1);
+  users_++;
+  int64_t startNanos = startNanosFor(events::monitorEntered);
+  events::monitorContended.announce(self, Handle(object_));
+  blockUntilLocked(self);
+  users_--;
   claim(self, 1);
+  events::monitorEntered.announce(self, {Handle(object_), startNanos, previousOwner_});
 }
 
 void Monitor::exit(Thread& self) {
@@ -138,7 +143,7 @@ bool Monitor::wait(Thread& self, int64_t millis) {
     SafeScope safe(self);
     self.wakeUp.await(deadline);
   }
-  acquire(self);
+  if (!trySpin()) blockUntilLocked(self);
   claim(self, entries);
   self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);

@@ -54,7 +54,7 @@ class Monitor {
   };
 
   bool trySpin();
-  void acquire(Thread& self);
+  void blockUntilLocked(Thread& self);  // The caller counts as one of the users.
   void release(Thread& self);
 
   std::atomic<int32_t> lock_{kFree};
@@ -62,6 +62,7 @@ class Monitor {
   std::atomic<Thread*> owner_{nullptr};
   std::atomic<bool> isUnclaimed_{false};
   uint32_t hash_ = 0;
+  Thread* previousOwner_ = nullptr;
   Object** object_ = nullptr;
   int64_t entries_ = 0;
   WaiterQueue waiting_;

@@ -2,6 +2,7 @@
 #include "runtime/base/log.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
+#include "runtime/thread/blocking_events.h"
 #include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_list.h"
@@ -52,12 +53,14 @@ Result<void> threads::checkInterrupt(Thread& self) {
 
 Result<void> threads::sleep(Thread& self, int64_t millis) {
   Deadline deadline = Deadline::afterMillis(millis);
+  int64_t startNanos = startNanosFor(events::sleepEnded);
   setStatus(self, ThreadStatus::Sleeping);
   while (!isInterrupted(self) && !deadline.hasPassed()) {
     SafeScope safe(self);
     self.wakeUp.await(deadline);
   }
   setStatus(self, ThreadStatus::Runnable);
+  events::sleepEnded.announce(self, {startNanos, millis});
   if (MOKA_TRY(takeInterrupt(self))) return raiseMessage(self, Error::Interrupted, "sleep interrupted");
   return {};
 }
@@ -65,12 +68,14 @@ Result<void> threads::sleep(Thread& self, int64_t millis) {
 void threads::park(Thread& self, bool isAbsolute, int64_t time) {
   Permit& permit = self.parkPermit;
   if (permit.tryTake() || isInterrupted(self) || time < 0 || (isAbsolute && time == 0)) return;
+  int64_t startNanos = startNanosFor(events::parkEnded);
   setStatus(self, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
   {
     SafeScope safe(self);
     permit.await(time == 0 ? Deadline{} : isAbsolute ? Deadline::atEpochMillis(time) : Deadline::afterNanos(time));
   }
   setStatus(self, ThreadStatus::Runnable);
+  events::parkEnded.announce(self, {startNanos, isAbsolute, time});
 }
 
 void threads::unpark(Object* javaThread) {
