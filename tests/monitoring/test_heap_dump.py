@@ -32,6 +32,8 @@ def test_values(start, flag):
     vm.do("arrays")
     dump = dump_of(vm)
     check_samples(dump)
+    status = (vm.folder / "dump.hprof").stat()
+    assert status.st_blocks * 512 < status.st_size + 100_000, "no reserved space is left over"
     arrays = {(found.type, len(found.values)): (address, found.values) for address, found in dump.objects.items()}
     longs, values = arrays["[q", 300_001]
     assert values == tuple(range(0, -300_001, -1))

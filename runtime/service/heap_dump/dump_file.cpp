@@ -1,18 +1,20 @@
 #include "runtime/service/heap_dump/dump_file.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "runtime/base/machine.h"
 #include "runtime/base/problem.h"
-#include "runtime/library/library.h"
 
 namespace moka::heap_dump {
 namespace {
 
-constexpr size_t kRoomForComment = 1024;
+constexpr int kMostCompressingThreads = 8;
+constexpr uint64_t kMostReservedAhead = uint64_t{64} << 20;
+constexpr size_t kBlocksAhead = 3;  // How many may wait for a writer.
 
 }  // namespace
 
@@ -20,60 +22,98 @@ constexpr size_t kRoomForComment = 1024;
 Checked<> DumpFile::create(const std::string& path, bool mayOverwrite, int gzipLevel) {
   if (path.empty() || path.find('\0') != path.npos) return Problem{"Unable to create the dump: its name is no path"};
   path_ = path;
-  gzipLevel_ = gzipLevel;
-  if (gzipLevel > 0) MOKA_TRY(prepareToCompress());
+  if (gzipLevel > 0) gzip_ = MOKA_TRY(Gzip::forBlocks(kBlockBytes, gzipLevel));
   if (struct stat old{}; mayOverwrite && lstat(path.c_str(), &old) == 0) {
     if (!S_ISREG(old.st_mode)) return problem("Unable to replace {}: it is not a regular file", path);
     if (unlink(path.c_str()) != 0) return problem("Unable to replace {}: {}", path, std::strerror(errno));
   }
   file_ = DescriptorOwner(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file_) return problem("Unable to create {}: {}", path, std::strerror(errno));
+  startWriters();
   return {};
 }
 
-// It uses the JDK's library, because linking zlib would slow every start-up.
-Checked<> DumpFile::prepareToCompress() {
-  using Measure = const char*(size_t inputBytes, size_t * outputBytes, size_t * scratchBytes, int level);
-  void* libzip = dlopen((library::settings().javaHome + "/lib/libzip.so").c_str(), RTLD_LAZY);
-  if (libzip == nullptr) return problem("Unable to compress the dump: {}", dlerror());
-  auto* measure = reinterpret_cast<Measure*>(dlsym(libzip, "ZIP_GZip_InitParams"));
-  compress_ = reinterpret_cast<Compress*>(dlsym(libzip, "ZIP_GZip_Fully"));
-  size_t outputBytes = 0;
-  size_t scratchBytes = 0;
-  const char* failure = measure != nullptr && compress_ != nullptr
-                            ? measure(kBlockBytes, &outputBytes, &scratchBytes, gzipLevel_)
-                            : "the JDK's libzip.so lacks gzip";
-  if (failure != nullptr) return problem("Unable to compress the dump: {}", failure);
-  compressed_.resize(outputBytes + kRoomForComment);
-  scratch_.resize(scratchBytes);
-  return {};
-}
-
-// Analysers read the size of the blocks from the first member's comment.
-std::span<const char> DumpFile::compress(std::span<const char> block) {
-  std::string comment = fmt::format("HPROF BLOCKSIZE={}", kBlockBytes);
-  const char* failure = nullptr;
-  size_t bytes = compress_(block.data(), block.size(), compressed_.data(), compressed_.size(), scratch_.data(),
-                           scratch_.size(), gzipLevel_, bytes_ == 0 ? comment.c_str() : nullptr, &failure);
-  if (failure != nullptr) failure_ = failure;
-  return {compressed_.data(), bytes};
-}
-
-void DumpFile::write(std::span<const char> block) {
-  if (gzipLevel_ > 0 && failure_.empty()) block = compress(block);
-  while (!block.empty() && failure_.empty()) {
-    ssize_t written = ::write(file_.get(), block.data(), block.size());
-    if (written < 0 && errno != EINTR) failure_ = std::strerror(errno);
-    if (written <= 0) continue;
-    block = block.subspan(written);
-    bytes_ += written;
+// The kernel takes one write to a file at a time, so only compression is worth several threads.
+void DumpFile::startWriters() {
+  size_t count = gzip_ ? std::min(machine::processorCount(), kMostCompressingThreads) : 1;
+  spare_.resize(count + kBlocksAhead, Buffer(kBlockBytes));
+  try {
+    while (writers_.size() < count) writers_.emplace_back(&DumpFile::keepWriting, this, gzip_);
+  } catch (const std::system_error&) {
+    // A process in trouble may have no thread to give. With no writer at all, write() does the work itself.
   }
 }
 
+void DumpFile::keepWriting(std::optional<Gzip> gzip) {
+  for (std::unique_lock lock(mutex_);;) {
+    hasChanged_.wait(lock, [&] { return !waiting_.empty() || isFinishing_; });
+    if (waiting_.empty()) return;
+    writeOldestBlock(lock, gzip);
+  }
+}
+
+void DumpFile::writeOldestBlock(std::unique_lock<std::mutex>& lock, std::optional<Gzip>& gzip) {
+  Block block = std::move(waiting_.front());
+  waiting_.pop_front();
+  Checked<std::span<const char>> content =
+      std::span<const char>(block.buffer).first(failure_.empty() ? block.bytes : 0);
+  lock.unlock();
+  if (gzip && !content.value().empty()) content = gzip->compress(content.value(), block.number == 0);
+
+  lock.lock();
+  hasChanged_.wait(lock, [&] { return blocksPlaced_ == block.number; });
+  uint64_t offset = std::exchange(bytesPlaced_, bytesPlaced_ + content.value().size());
+  blocksPlaced_++;
+  reserveAhead();
+  if (writers_.size() > 1) hasChanged_.notify_all();
+  lock.unlock();
+  Checked<> written = content ? writeAt(offset, content.value()) : content.error();
+
+  lock.lock();
+  if (!written && failure_.empty()) failure_ = written.error().message;
+  spare_.push_back(std::move(block.buffer));
+  hasChanged_.notify_all();
+}
+
+// Writing to reserved space is about a third faster on ext4. It is only a hint, so a failure does not matter.
+void DumpFile::reserveAhead() {
+  if (bytesPlaced_ <= bytesReserved_) return;
+  uint64_t start = std::exchange(bytesReserved_, bytesPlaced_ + std::min(bytesPlaced_, kMostReservedAhead));
+  fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(start), static_cast<off_t>(bytesReserved_ - start));
+}
+
+Checked<> DumpFile::writeAt(uint64_t offset, std::span<const char> bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    ssize_t written = pwrite(file_.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (written < 0 && errno != EINTR) return Problem{std::strerror(errno)};
+    done += std::max<ssize_t>(written, 0);
+  }
+  return {};
+}
+
+DumpFile::Buffer DumpFile::write(Buffer buffer, size_t bytes) {
+  std::unique_lock lock(mutex_);
+  waiting_.push_back({std::move(buffer), bytes, blocksTaken_++});
+  if (writers_.empty()) writeOldestBlock(lock, gzip_);
+  hasChanged_.notify_all();
+  hasChanged_.wait(lock, [&] { return !spare_.empty(); });
+  Buffer next = std::move(spare_.back());
+  spare_.pop_back();
+  return next;
+}
+
 Checked<uint64_t> DumpFile::finish() {
-  if (close(file_.release()) != 0 && failure_.empty()) failure_ = std::strerror(errno);
+  {
+    std::lock_guard lock(mutex_);
+    isFinishing_ = true;
+  }
+  hasChanged_.notify_all();
+  for (std::thread& writer : writers_) writer.join();
+  // Cutting the file to its own size gives back what was reserved beyond that.
+  bool isClosed = ftruncate(file_.get(), lseek(file_.get(), 0, SEEK_END)) == 0 && close(file_.release()) == 0;
+  if (!isClosed && failure_.empty()) failure_ = std::strerror(errno);
   if (!failure_.empty()) return problem("Dump file {} is incomplete: {}", path_, failure_);
-  return bytes_;
+  return bytesPlaced_;
 }
 
 }  // namespace moka::heap_dump

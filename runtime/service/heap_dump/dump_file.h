@@ -1,46 +1,61 @@
-// The file of a heap dump, which may be compressed.
+// The file of a heap dump. Threads of its own compress and write each block while the dumper fills the next ones.
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <thread>
 
 #include "runtime/base/descriptor_owner.h"
-#include "runtime/base/result.h"
+#include "runtime/service/heap_dump/gzip.h"
 
 namespace moka::heap_dump {
 
 class DumpFile {
  public:
-  // Each block is compressed by itself, which lets an analyser seek in the file.
   static constexpr size_t kBlockBytes = size_t{1} << 20;
+  using Buffer = std::vector<char>;  // Of kBlockBytes.
 
-  // Makes a new file that only its owner may read. It follows no link, and replaces nothing but a regular file.
+  // Makes a new file that only its owner may read. It follows no link, and replaces nothing but a regular file. If this
+  // succeeds, finish() must be called.
   Checked<> create(const std::string& path, bool mayOverwrite, int gzipLevel);
 
-  // Appends at most kBlockBytes. After a failure it does nothing, and finish() reports that.
-  void write(std::span<const char> block);
+  // Appends the first `bytes` of the buffer, and returns another to fill. finish() reports any failure.
+  Buffer write(Buffer buffer, size_t bytes);
 
-  // Closes the file, and returns its size.
+  // Closes the file once all is written, and returns its size.
   Checked<uint64_t> finish();
 
  private:
-  // The function of the JDK's libzip that makes a whole gzip member from a block. It returns the member's size.
-  using Compress = size_t(const char* input, size_t inputBytes, char* output, size_t outputBytes, char* scratch,
-                          size_t scratchBytes, int level, const char* comment, const char** failure);
+  struct Block {
+    Buffer buffer;
+    size_t bytes;
+    uint64_t number;
+  };
 
-  Checked<> prepareToCompress();
-  std::span<const char> compress(std::span<const char> block);
+  void startWriters();
+  void keepWriting(std::optional<Gzip> gzip);
+  void writeOldestBlock(std::unique_lock<std::mutex>& lock, std::optional<Gzip>& gzip);
+  void reserveAhead();
+  Checked<> writeAt(uint64_t offset, std::span<const char> bytes) const;
 
   std::string path_;
   DescriptorOwner file_;
-  uint64_t bytes_ = 0;
-  std::string failure_;
+  std::optional<Gzip> gzip_;
+  std::vector<std::thread> writers_;
 
-  int gzipLevel_ = 0;
-  Compress* compress_ = nullptr;
-  std::vector<char> compressed_;
-  std::vector<char> scratch_;
+  // The writers are unknown to the VM, so the mutex has no rank. It guards all that follows.
+  std::mutex mutex_;
+  std::condition_variable hasChanged_;
+  std::deque<Block> waiting_;
+  std::vector<Buffer> spare_;
+  uint64_t blocksTaken_ = 0;
+  uint64_t blocksPlaced_ = 0;  // Those whose place in the file is known, which depends on the sizes of all before.
+  uint64_t bytesPlaced_ = 0;
+  uint64_t bytesReserved_ = 0;
+  bool isFinishing_ = false;
+  std::string failure_;
 };
 
 }  // namespace moka::heap_dump

@@ -71,22 +71,21 @@ class HprofWriter {
     }
   }
 
-  // Puts bytes that need no conversion. Whole blocks of them go straight to the file.
   void putBytes(std::span<const char> bytes) {
-    while (bytes.size() > room()) {
-      flush();
-      if (bytes.size() <= room()) break;
-      file_.write(bytes.first(DumpFile::kBlockBytes));
-      bytes = bytes.subspan(DumpFile::kBlockBytes);
+    while (!bytes.empty()) {
+      if (room() == 0) flush();
+      size_t fitting = std::min(bytes.size(), room());
+      top_ = std::copy_n(bytes.data(), fitting, top_);
+      bytes = bytes.subspan(fitting);
     }
-    top_ = std::copy(bytes.begin(), bytes.end(), top_);
   }
 
   // Writes the buffer out.
   void flush() {
     endSegment();
-    if (top_ != buffer_.data()) file_.write({buffer_.data(), top_});
+    if (size_t bytes = top_ - buffer_.data(); bytes != 0) buffer_ = file_.write(std::move(buffer_), bytes);
     top_ = buffer_.data();
+    end_ = top_ + buffer_.size();
   }
 
  private:
@@ -113,7 +112,7 @@ class HprofWriter {
   }
 
   DumpFile& file_;
-  std::vector<char> buffer_ = std::vector<char>(DumpFile::kBlockBytes);
+  DumpFile::Buffer buffer_ = DumpFile::Buffer(DumpFile::kBlockBytes);
   char* top_ = buffer_.data();
   char* end_ = top_ + buffer_.size();
   char* segmentStart_ = nullptr;  // Where the records of the open segment begin, or null if none is open.
