@@ -113,13 +113,6 @@ Result<void> checkFinalMethods(Thread& self, Class* klass) {
   return {};
 }
 
-// Whether the loader is one with which reflection defines its generated accessors. Only those skip access checks.
-bool mayDefineAccessors(const Loader& loader) {
-  if (loader.isBoot()) return true;
-  Class* type = loader.object()->klass();
-  return type->loader->isBoot() && type->name == "jdk/internal/reflect/DelegatingClassLoader";
-}
-
 // Works out the properties for which the VM treats a class specially, such as being a Reference or having a finalizer.
 // Most are inherited from the superclass, and start at a JDK class that is known by name.
 void classify(Class* klass) {
@@ -129,7 +122,7 @@ void classify(Class* klass) {
     klass->hasFinalizer = super->hasFinalizer;
     klass->isRecord =
         super->name == "java/lang/Record" && klass->isFinal() && klass->attribute("Record").data() != nullptr;
-    klass->isMagicAccessor = super->isMagicAccessor && mayDefineAccessors(*klass->loader);
+    klass->isMagicAccessor = super->isMagicAccessor && (klass->loader->isBoot() || isAccessorLoader(*klass->loader));
   }
   if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
     klass->hasFinalizer = finalize->codeLength != 1;  // A body of one byte only returns, so it need not run.
@@ -194,6 +187,12 @@ Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const Clas
 }
 
 }  // namespace
+
+bool isAccessorLoader(const Loader& loader) {
+  if (loader.isBoot()) return false;
+  Class* type = loader.object()->klass();
+  return type->loader->isBoot() && type->name == "jdk/internal/reflect/DelegatingClassLoader";
+}
 
 Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition) {
   counters::Timer<counters::classLoadingNanos> timer;

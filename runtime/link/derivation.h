@@ -27,4 +27,7 @@ inline std::string_view packageNameOf(std::string_view className) {
   return className.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
+// Whether the loader is one with which reflection defines its generated accessors. Only those skip access checks.
+bool isAccessorLoader(const Loader& loader);
+
 }  // namespace moka

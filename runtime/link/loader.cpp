@@ -56,6 +56,14 @@ Result<Class*> loadThroughJava(Thread& self, Loader& loader, std::string_view na
   return loader.record(self, klass);
 }
 
+// The loader of one of reflection's accessors stands for its parent, which defined the member's class. That class must
+// be found even if the parent's loadClass would not return it, as some do not for a proxy.
+Result<Class*> findThroughParent(Thread& self, Loader& loader, std::string_view name) {
+  Loader& parent = Loader::of(heap::load(loader.object().get(), offsets.ClassLoader_parent));
+  Class* klass = MOKA_TRY(findClass(self, parent, name));
+  return klass != nullptr ? loader.record(self, klass) : nullptr;
+}
+
 Result<Class*> findArrayClass(Thread& self, Loader& loader, std::string_view name) {
   if (!isValidFieldDescriptor(name)) return nullptr;
   size_t dimensions = name.find_first_not_of('[');
@@ -133,6 +141,7 @@ Result<Class*> findClass(Thread& self, Loader& loader, std::string_view name) {
     if (klass != nullptr) return loader.record(self, klass);
   }
   if (self.isQuiet) return Thrown{};
+  if (isAccessorLoader(loader)) return findThroughParent(self, loader, name);
   return loader.isBoot() ? loadFromImage(self, name) : loadThroughJava(self, loader, name);
 }
 

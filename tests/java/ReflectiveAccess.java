@@ -138,12 +138,28 @@ public class ReflectiveAccess {
                 : StackWalker.getInstance().walk(s -> s.filter(f -> f.getMethodName().equals("framesBelow")).count());
     }
 
+    /** After 15 calls the JDK generates an accessor, which must find the proxy's class without asking its loader. */
+    static void accessorsFindWhatTheLoaderHides() {
+        ClassLoader secretive = new ClassLoader() {
+            @Override
+            public Class<?> loadClass(String name) throws ClassNotFoundException {
+                if (name.contains("$Proxy")) throw new ClassNotFoundException(name);
+                return super.loadClass(name);
+            }
+        };
+        for (int i = 0; i < 40; i++) {
+            Object proxy = Proxy.newProxyInstance(secretive, new Class<?>[] {Runnable.class}, (self, m, a) -> "text");
+            Check.same("text", proxy.toString());
+        }
+    }
+
     public static void main(String[] args) throws Throwable {
         classes();
         nesting();
         arraysHaveNoClassFile();
         firstOfTwoFaults();
         calls();
+        accessorsFindWhatTheLoaderHides();
         packages();
         arrays();
         Check.equal(100, framesBelow(99));
