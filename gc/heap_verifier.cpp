@@ -39,6 +39,7 @@ class Verifier {
       });
     }
     checkOldSpace();
+    checkEveryHeader();
   }
 
  private:
@@ -99,6 +100,14 @@ class Verifier {
     if (reached != reachedOld_) failOldSpace(old_.top, "the walk has missed a reachable object");
   }
 
+  // A heap dump walks the young spaces too, and so needs a header on each of their dead objects.
+  void checkEveryHeader() {
+    spaces_.forEachObject([&](Object* object) {
+      if (!hasHeader(object))
+        fatal(fmt::format("heap check {}: {} has no valid header", when_, static_cast<void*>(object)));
+    });
+  }
+
   void checkCard(char* start, bool isWithinFiller) {
     if (isWithinFiller) {
       if (*cardOf(start) != kCleanCard) failOldSpace(start, "a card within a filler is dirty");
@@ -107,7 +116,7 @@ class Verifier {
     }
   }
 
-  const Spaces& spaces_;
+  Spaces& spaces_;
   OldSpace& old_;
   std::string_view when_;
   MarkBitmap bitmap_;

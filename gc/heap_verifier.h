@@ -3,6 +3,8 @@
 //  - each old slot that refers to a young object is on a dirty card.
 // And for the old space:
 //  - objects and fillers tile it, and each card that a young collection may scan has a start among them.
+// And for the young spaces:
+//  - objects and fillers tile them too.
 #pragma once
 
 #include <string_view>

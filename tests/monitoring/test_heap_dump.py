@@ -108,6 +108,12 @@ def test_around_full_collections(start, tmp_path):
     assert [len(Dump(path).instances("Monitored$Garbage")) for path in (before, after)] == [50, 0]
 
 
+def test_after_a_failed_promotion(start, tmp_path):
+    vm = start("-XX:StressGC=256k", "-XX:+HeapDumpBeforeFullGC", "-Xlog:gc*")  # Every 100th collection fails so.
+    output = vm.finish("churn")
+    check_samples(Dump(tmp_path / re.search(r"Promotion failed.*?Dumping heap to (\S+)", output, re.DOTALL)[1]))
+
+
 def test_compression(vm):
     vm.do("arrays")
     check_samples(dump_of(vm, "-gz=1"))
