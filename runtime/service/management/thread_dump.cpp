@@ -35,7 +35,11 @@ constexpr StatusWords kStatusWords[] = {
     {ThreadStatus::Runnable, "runnable", "RUNNABLE", "waiting to lock"},
 };
 
-std::string nameOf(Handle thread) { return toUtf8(heap::load(thread.get(), offsets.Thread_name)); }
+// A native thread that is just attaching has no name yet.
+std::string nameOf(Handle thread) {
+  Object* name = heap::load(thread.get(), offsets.Thread_name);
+  return name != nullptr ? toUtf8(name) : "<no-name - thread is attaching>";
+}
 
 std::string describeLock(Handle lock) {
   std::string type = lock->klass()->externalName();
