@@ -197,6 +197,7 @@ void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& co
   CollectionReport report{&count == &full_, count.collections + 1, cause, log::uptimeNanos()};
   pauseStart_ = report.startNanos;
   heapWasFull_ = false;
+  events::collectionBegins.announce(world);
   log_.beginPause(report.isFull, cause);
   counters::collectionCause.set(cause);
   for (Thread* thread : threads::all(world)) eden_.retireForCollection(thread->tlab);

@@ -19,9 +19,9 @@ void setOpcode(InterpreterFrame& frame, uint8_t opcode) {
 // Resolves the constant of an ldc, and chooses the quick opcode. That reads a number from the pool's bytes, and an
 // object from the pool's resolved results.
 Result<uint8_t> quickenConstant(Thread& self, InterpreterFrame& frame, Instruction instruction) {
-  Class* from = frame.method->holder;
+  ClassVersion& from = *frame.method->version;
   MOKA_TRY(resolveConstant(self, from, instruction.poolIndex()));
-  PoolTag tag = from->pool->tag(instruction.poolIndex());
+  PoolTag tag = from.pool->tag(instruction.poolIndex());
   bool isWide = instruction.opcode() != Bytecode::ldc;
   uint8_t opcode = isWide ? kLdcWideObject : kLdcObject;
   if (tag == PoolTag::Integer || tag == PoolTag::Float) opcode = isWide ? kLdcWideWord : kLdcWord;

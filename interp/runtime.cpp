@@ -111,7 +111,7 @@ Slot* takeBackEdgeSlowly(Thread& self) {
 
 Result<void> pushOtherConstant(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
-  complete(frame, 0, MOKA_TRY(resolveConstant(self, frame.method->holder, instructionOf(frame).poolIndex())));
+  complete(frame, 0, MOKA_TRY(resolveConstant(self, *frame.method->version, instructionOf(frame).poolIndex())));
   return {};
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/exec/thread_life.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
+#include "runtime/service/jvmti/environment.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
@@ -19,6 +20,9 @@ namespace {
 // NotStarted, and the program may try again.
 enum class Phase { NotStarted, Starting, Running, Ended };
 std::atomic<Phase> phase = Phase::NotStarted;
+
+// Whether threads may attach. Agents start while JNI_CreateJavaVM has not yet returned, and may already attach theirs.
+bool isRunning() { return phase == Phase::Running || (phase == Phase::Starting && jvmti::phase == JVMTI_PHASE_LIVE); }
 
 // The first fields of JDK 1.1's initialisation arguments. The launcher still passes this structure to
 // JNI_GetDefaultJavaVMInitArgs, to ask how large it should make the main thread's stack.
@@ -55,7 +59,7 @@ template <bool IsDaemon>
 jint attachCurrentThread(JavaVM* /*vm*/, void** env, void* attachArguments) {
   if (phase == Phase::Ended) return JNI_ERR;
   if (Thread::current() == nullptr) {
-    if (phase != Phase::Running) return JNI_ERR;
+    if (!isRunning()) return JNI_ERR;
     auto* arguments = static_cast<JavaVMAttachArgs*>(attachArguments);
     JavaVMAttachArgs wanted =
         arguments != nullptr && hasOptionList(arguments->version) ? *arguments : JavaVMAttachArgs{};
@@ -74,7 +78,7 @@ jint attachCurrentThread(JavaVM* /*vm*/, void** env, void* attachArguments) {
 
 jint detachCurrentThread(JavaVM* /*vm*/) {
   Thread* self = Thread::current();
-  if (self == nullptr || phase != Phase::Running) return JNI_OK;
+  if (self == nullptr || !isRunning()) return JNI_OK;
   if (self->stack.lastFrame != nullptr) return JNI_ERR;  // Java methods are on its stack.
   becomeRunning(*self);
   threads::detach(*self);
@@ -83,6 +87,9 @@ jint detachCurrentThread(JavaVM* /*vm*/) {
 
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (jvmti::isJvmtiVersion(version) && (jvmti::phase == JVMTI_PHASE_ONLOAD || Thread::current() != nullptr)) {
+    return jvmti::newEnvironment(version, env);
+  }
   if (Thread::current() == nullptr || phase == Phase::Ended) return JNI_EDETACHED;
   if (!jni::isSupportedVersion(version)) return JNI_EVERSION;
   *env = jni::envOf(*Thread::current());
@@ -165,7 +172,7 @@ JNIEXPORT jint JNICALL JNI_CreateJavaVM(JavaVM** vm, void** env, void* initArgum
 }
 
 JNIEXPORT jint JNICALL JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  bool exists = phase == Phase::Running;
+  bool exists = isRunning();
   if (exists && capacity > 0) *vms = &theVm;
   if (count != nullptr) *count = exists ? 1 : 0;
   return JNI_OK;

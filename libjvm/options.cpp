@@ -22,6 +22,7 @@
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
 #include "runtime/object/compile_commands.h"
+#include "runtime/service/jvmti/agents.h"
 
 namespace moka {
 namespace {
@@ -53,8 +54,9 @@ struct ModuleOption {
   bool repeats;
 };
 
+constexpr ModuleOption kAddModules = {"--add-modules=", "jdk.module.addmods", true};
 constexpr ModuleOption kModuleOptions[] = {
-    {"--add-modules=", "jdk.module.addmods", true},
+    kAddModules,
     {"--add-opens=", "jdk.module.addopens", true},
     {"--add-exports=", "jdk.module.addexports", true},
     {"--add-reads=", "jdk.module.addreads", true},
@@ -106,8 +108,7 @@ constexpr std::string_view kUnheeded[] = {"-verbose:jni", "-verbose:module", "-X
 constexpr std::string_view kUnheededPrefixes[] = {"-Xmaxf", "-Xminf"};
 
 // The starts of options that are refused, since the program might go wrong if they were ignored.
-constexpr std::string_view kUnsupported[] = {"-agentlib:", "-agentpath:",      "-javaagent:",       "-Xrun",
-                                             "-Xshare:",   "-Xbootclasspath:", "-Xbootclasspath/p:"};
+constexpr std::string_view kUnsupported[] = {"-Xshare:", "-Xbootclasspath:", "-Xbootclasspath/p:"};
 
 UnheededOptions unheeded;
 std::string gcLogFile;  // The file that -Xloggc names.
@@ -273,12 +274,30 @@ bool applyPlainOption(std::string_view option) {
   } else if (isUnheeded(option)) {
     unheeded.add(option);
   } else if (auto path = textAfter(option, "-Xbootclasspath/a:")) {
-    std::string& all = settings().properties["jdk.boot.class.path.append"];
-    all += fmt::format("{}{}", all.empty() ? "" : ":", *path);
-    boot_image::appendPath(*path);
+    library::appendBootClassPath(*path);
   } else {
     return false;
   }
+  return true;
+}
+
+// Notes the agent that an option such as -agentlib:NAME=OPTIONS names. Returns false for any other option.
+bool applyAgentOption(std::string_view option) {
+  jvmti::Agent agent;
+  std::optional<std::string_view> rest;
+  if ((rest = textAfter(option, "-javaagent:"))) {
+    agent.library = "instrument";
+  } else if ((rest = textAfter(option, "-Xrun"))) {
+    agent.library = takeUntil(*rest, ':');
+  } else if ((rest = textAfter(option, "-agentlib:")) || (rest = textAfter(option, "-agentpath:"))) {
+    agent.library = takeUntil(*rest, '=');
+    agent.isPath = option.starts_with("-agentpath:");
+  } else {
+    return false;
+  }
+  agent.options = *rest;
+  if (agent.library == "instrument") addModuleProperty(kAddModules, "java.instrument");
+  jvmti::addStartupAgent(agent);
   return true;
 }
 
@@ -321,7 +340,7 @@ Checked<> applyOption(std::string_view option) {
       return {};
     }
   }
-  if (applyPlainOption(option) || applyAssertionOption(option)) return {};
+  if (applyPlainOption(option) || applyAssertionOption(option) || applyAgentOption(option)) return {};
   unrecognized.push_back(problem("Unrecognized option: {}", option));
   return {};
 }
@@ -368,6 +387,7 @@ void forgetOptions() {
   log::reset();
   compile_commands::reset();
   boot_image::forgetPaths();
+  jvmti::forgetStartupAgents();
   settings() = {};
   unheeded = {};
   gcLogFile.clear();

@@ -23,6 +23,7 @@
 #include "runtime/library/library.h"
 #include "runtime/link/loader.h"
 #include "runtime/service/counters/sampler.h"
+#include "runtime/service/jvmti/agents.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
@@ -94,6 +95,7 @@ Checked<> startVm() {
   if (flags::PrintFlagsFinal || flags::PrintFlagsWithComments) flags::printAll();
   MOKA_TRY(asInitializationError(initializeRuntime()));
   counters::startSampler();
+  MOKA_TRY(asInitializationError(jvmti::loadStartupAgents()));
   return asInitializationError(bootJdk());
 }
 

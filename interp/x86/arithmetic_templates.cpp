@@ -42,8 +42,8 @@ void defineQuickLdc(Generator& a, int opcode, int length) {
   a.define(opcode, Top::Empty, [&] {
     if (length == 2) a.movzx(ecx, byte_ptr(r13, 1));
     if (length == 3) loadBigEndian16(a, rcx, 1, false);
-    a.mov(eax, MOKA_FIELD(dword, r12, Method, holder));
-    a.mov(rax, MOKA_FIELD(qword, rax, Class, pool));
+    a.mov(eax, MOKA_FIELD(dword, r12, Method, version));
+    a.mov(rax, MOKA_FIELD(qword, rax, ClassVersion, pool));
     if (opcode == kLdcObject || opcode == kLdcWideObject) {
       a.mov(eax, MOKA_FIELD(dword, rax, ConstantPool, results));
       a.mov(eax, dword_ptr(rax, rcx, 2));

@@ -31,6 +31,7 @@ struct Entries {
   CodeAddress interpretedUncallable;
   CodeAddress nullReceiver;
   CodeAddress lazyAdapter;
+  CodeAddress toCurrentBody[2];  // For interpreted callers, and for compiled ones.
 } entries;
 
 void pushFrame(StubAssembler& a) {
@@ -267,8 +268,13 @@ Label emitThrowingEntry(Generator& a) {
   return entry;
 }
 
-// Points both of the method's entry cells at the interpreter.
+// Points both of the method's entry cells at the interpreter, or if it has been redefined, at its current body.
 void resetEntries(Method& method) {
+  if (method.replacement != nullptr) {
+    method.interpretedEntry = entries.toCurrentBody[false];
+    method.compiledEntry = entries.toCurrentBody[true];
+    return;
+  }
   if (method.kind >= MethodKind::Abstract && method.kind <= MethodKind::NotPublic) {
     method.interpretedEntry = entries.interpretedUncallable;
     method.compiledEntry = entries.uncallable;
@@ -307,6 +313,11 @@ std::function<void()> defineEntries(Generator& a) {
   exports.emplace_back(&entries.nullReceiver, emitThrowingEntry<throwNullPointer>(a));
   exportHere(entries.lazyAdapter);
   emitLazyAdapter(a);
+  for (bool compiled : {false, true}) {
+    exportHere(entries.toCurrentBody[compiled]);
+    a.mov(r12d, MOKA_FIELD(dword, r12, Method, replacement));
+    a.jmp(entryCell(compiled));
+  }
 
   exportHere(interpreter.catchException);
   a.reloadFrame();

@@ -21,7 +21,7 @@ bool mayCatch(const Scope& scope, const Class* exception) {
   for (int i = 0; i < method.handlerCount; i++) {
     ExceptionHandler handler = method.handler(i);
     if (handler.classIndex == 0 || scope.bci < handler.start || scope.bci >= handler.end) continue;
-    auto* caught = method.holder->pool->resolved<Class>(handler.classIndex);
+    auto* caught = method.pool().resolved<Class>(handler.classIndex);
     if (caught == nullptr || exception->isSubtypeOf(caught)) return true;
   }
   return false;

@@ -29,7 +29,7 @@ std::atomic<uint64_t> deoptimizations = 0;
 
 BasicType resultOfCallAt(const Scope& scope) {
   Instruction invoke(scope.method->code(), scope.bci);
-  return MethodDescriptor(scope.method->holder->pool->memberDescriptor(invoke.poolIndex())).returnType();
+  return MethodDescriptor(scope.method->pool().memberDescriptor(invoke.poolIndex())).returnType();
 }
 
 class FrameBuilder {

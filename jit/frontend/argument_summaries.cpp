@@ -9,6 +9,7 @@
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/bytecode/slot_liveness.h"
+#include "runtime/code/code_references.h"
 #include "runtime/code/dispatch_tables.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/site.h"
@@ -114,7 +115,7 @@ class ArgumentSummaries::Flow {
 
   int popsOfField(const Instruction& instruction) const {
     Bytecode opcode = instruction.opcode();
-    int valueSlots = slotCount(basicTypeOf(method_.holder->pool->memberDescriptor(instruction.poolIndex())[0]));
+    int valueSlots = slotCount(basicTypeOf(method_.pool().memberDescriptor(instruction.poolIndex())[0]));
     return (opcode == Bytecode::getfield || opcode == Bytecode::putfield ? 1 : 0) +
            (opcode == Bytecode::putfield || opcode == Bytecode::putstatic ? valueSlots : 0);
   }
@@ -122,15 +123,14 @@ class ArgumentSummaries::Flow {
   SlotSet invoke(const Instruction& instruction, SlotSet slots, int top) {
     Bytecode opcode = instruction.opcode();
     int bottom = top - (opcode == Bytecode::invokestatic || opcode == Bytecode::invokedynamic ? 0 : 1);
-    for (std::string_view parameter :
-         MethodDescriptor(method_.holder->pool->memberDescriptor(instruction.poolIndex()))) {
+    for (std::string_view parameter : MethodDescriptor(method_.pool().memberDescriptor(instruction.poolIndex()))) {
       bottom -= slotCount(basicTypeOf(parameter[0]));
     }
     SlotSet rest = slots & slotsBelow(bottom);
     for (SlotSet passed = slots >> bottom; passed != 0; passed &= passed - 1) {
       int local = std::countr_zero(passed);
       Method* target = targetAt(instruction.bci(), local);
-      ArgumentUse use = target != nullptr ? owner_.summarize(*target, local, klass_) : ArgumentUse::Kept;
+      ArgumentUse use = target != nullptr ? owner_.summarize(target->current(), local, klass_) : ArgumentUse::Kept;
       note(use == ArgumentUse::Kept, use);
       if (use == ArgumentUse::Returned) rest |= SlotSet{1} << bottom;
     }
@@ -175,12 +175,13 @@ ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Class* klass
     known.wasConsulted |= known.isOpen;
     return known.use;
   }
-  if (showsContextToVm(method)) return ArgumentUse::Kept;
+  if (showsContextToVm(method) || method.reasonsToInterpret > 0) return ArgumentUse::Kept;
   bool locksIt = method.isSynchronized() && !method.isStatic() && local == 0;
   if (locksIt || depth_ == kMaxDepth || !method.holder->isLinked() || method.maxLocals + method.maxStack >= kMaxSlots ||
       method.liveness().hasSubroutines()) {
     return ArgumentUse::Kept;
   }
+  CompilationScope::use(method);
   prepareMethod(method);
   size_t index = summaries_.size();
   summaries_.push_back({&method, local, klass, ArgumentUse::Borrowed, true, false});
@@ -209,7 +210,7 @@ ArgumentUse ArgumentSummaries::useOf(Method& callee, size_t argument, Class* kla
   assumptions_ = assumptions;
   size_t knownSummaries = summaries_.size();
   size_t knownAssumptions = assumptions != nullptr ? assumptions->size() : 0;
-  ArgumentUse use = summarize(callee, local, klass);
+  ArgumentUse use = summarize(callee.current(), local, klass);
   if (use == ArgumentUse::Kept) {
     // Kept is always a safe answer, so the assumptions made on the way can be dropped.
     MOKA_CHECK(summaries_.size() <= knownSummaries + 1);

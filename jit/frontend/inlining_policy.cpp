@@ -96,6 +96,7 @@ const char* reasonByProfile(const MethodParser& parser, Method& target, const Ar
 
 const char* reasonNotToInline(const MethodParser& parser, Method& target, const Arguments& arguments) {
   if (target.kind != MethodKind::Bytecode) return "no bytecode";
+  if (target.reasonsToInterpret > 0) return "watched by a debugger";
   if (target.has(Trait::DontInline)) return "annotated";
   if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
   if (!target.holder->isLinked()) return "not linked";

@@ -103,7 +103,7 @@ Node* Intrinsic::orElseCall(Node* value, std::initializer_list<Block*> slowPaths
 }
 
 std::string_view Intrinsic::namedClass() const {
-  const ConstantPool& pool = *parser_.method.holder->pool;
+  const ConstantPool& pool = parser_.method.pool();
   int index = Instruction(parser_.method.code(), parser_.frame.bci()).poolIndex();
   return pool.tag(index) == PoolTag::InvokeDynamic ? "" : pool.text(pool.classIndex(index));
 }

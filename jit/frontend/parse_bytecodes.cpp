@@ -70,9 +70,9 @@ void parseArithmetic(MethodParser& parser, Op op) {
 }
 
 void parseConstant(MethodParser& parser, int index) {
-  Type type = typeOf(constantType(*parser.method.holder->pool, index));
+  Type type = typeOf(constantType(parser.method.pool(), index));
   HandleScope scope(parser.compilation.self);
-  if (Result<Value> constant = resolveConstant(parser.compilation.self, parser.method.holder, index)) {
+  if (Result<Value> constant = resolveConstant(parser.compilation.self, *parser.method.version, index)) {
     Value value = constant.value();
     return parser.frame.push(type == Type::Ref ? parser.oracle.constantIn(parser.graph, value.asHandle().slot())
                                                : parser.graph.constant(type, value.asLong()));
@@ -81,7 +81,7 @@ void parseConstant(MethodParser& parser, int index) {
     return parser.trap(TrapReason::Unresolved);
   Type bitsType = type == Type::F32 ? Type::I32 : type == Type::F64 ? Type::I64 : type;
   Node* bits = callRuntime(parser, parser.compilation.feedback.constantStub(), bitsType,
-                           {parser.graph.address(parser.method.holder), parser.graph.i32(index)});
+                           {parser.graph.address(parser.method.version), parser.graph.i32(index)});
   parser.frame.push(bitsType == type ? bits : parser.b.add(Op::Bitcast, type, {bits}));
 }
 

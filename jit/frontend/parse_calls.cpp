@@ -14,6 +14,7 @@
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/dispatch_tables.h"
+#include "runtime/object/class_group.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/safepoint.h"
 
@@ -63,7 +64,7 @@ Node* invokeUnlinked(MethodParser& parser, const Instruction& instruction, Argum
     callee = callRuntime(parser, stubs::selectTarget(), Type::I64, {site, nullCheck(parser, arguments[0])});
   }
   // Such a call may need an appendix as its last argument. Always pass one, as a callee that takes none ignores it.
-  const ConstantPool& pool = *parser.method.holder->pool;
+  const ConstantPool& pool = parser.method.pool();
   if (opcode == Bytecode::invokedynamic ||
       pool.text(pool.classIndex(instruction.poolIndex())).starts_with("java/lang/invoke/")) {
     arguments.push_back(parser.b.callLeaf(leaf(rootOf), Type::Ref, {site}, kAliasVm));
@@ -137,9 +138,10 @@ std::optional<Node*> tryInline(MethodParser& parser, Method& target, const Argum
   const char* refusal = reasonNotToInline(parser, target, arguments);
   if (refusal == nullptr && target.liveness().hasSubroutines()) refusal = "has subroutines";
   if (parser.graph.trace != nullptr)
-    parser.graph.trace->noteCall(&target, !refusal, refusal != nullptr ? refusal : "inlined");
+    parser.graph.trace->noteCall(&target.identity(), !refusal, refusal != nullptr ? refusal : "inlined");
   if (refusal != nullptr) return std::nullopt;
 
+  CompilationScope::use(target);
   pollSafepoint(parser.compilation.self);
   MethodParser callee(parser.context, target, &parser, 0);
   double frequency = parser.b.block->frequency;
@@ -159,9 +161,16 @@ Node* invokeDirectly(MethodParser& parser, Method& target, Arguments& arguments)
   if (target.kind >= MethodKind::InvokeBasic) {
     if (Method* known = targetOfHandle(parser, target, arguments)) return invokeDirectly(parser, *known, arguments);
   }
-  std::optional<Node*> result = Intrinsic::expand(parser, target, arguments);
+  // An intrinsic stands for the JDK's own code, and not for what an agent has put in its place.
+  Method& body = target.current();
+  std::optional<Node*> result;
+  if (!target.isObsolete() && body.reasonsToInterpret == 0) {
+    GroupPin pin(body.group());
+    result = Intrinsic::expand(parser, target, arguments);
+    if (result) CompilationScope::use(body);
+  }
   if (result && parser.graph.trace != nullptr) parser.graph.trace->noteCall(&target, true, "intrinsic");
-  if (!result) result = tryInline(parser, target, arguments);
+  if (!result) result = tryInline(parser, target.current(), arguments);
   if (!result) return callMethod(parser, parser.graph.address(&target), arguments);
   return parser.resultDescriptor[0] == 'V' ? nullptr : *result;
 }
@@ -214,8 +223,8 @@ Node* invokeByProfile(MethodParser& parser, Site& site, Arguments& arguments) {
   float remaining = 1;
   for (const SeenClass& entry : seen) {
     Method* target = targetFor(entry.klass);
-    if (target == nullptr ||
-        (!isComplete && (entry.share < kLeastShareToTest || reasonNotToInline(parser, *target, arguments) != nullptr)))
+    if (target == nullptr || (!isComplete && (entry.share < kLeastShareToTest ||
+                                              reasonNotToInline(parser, target->current(), arguments) != nullptr)))
       continue;
     Arguments own = arguments;
     Block* isOther = nullptr;
@@ -258,7 +267,7 @@ Node* invokeVirtually(MethodParser& parser, Site& site, Arguments& arguments) {
 
 void parseInvoke(MethodParser& parser, const Instruction& instruction) {
   Bytecode opcode = instruction.opcode();
-  MethodDescriptor descriptor(parser.method.holder->pool->memberDescriptor(instruction.poolIndex()));
+  MethodDescriptor descriptor(parser.method.pool().memberDescriptor(instruction.poolIndex()));
   parser.resultDescriptor = descriptor.returnDescriptor();
   bool hasReceiver = opcode != Bytecode::invokestatic && opcode != Bytecode::invokedynamic;
   Arguments arguments(descriptor.parameterCount() + hasReceiver);

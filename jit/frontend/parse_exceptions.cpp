@@ -106,7 +106,7 @@ void dispatchException(MethodParser& parser, Node* exception) {
     Node* caught = exception;
     Block* isOther = nullptr;
     if (handler.classIndex != 0) {
-      Result<Class*> klass = resolveClass(parser.compilation.self, parser.method.holder, handler.classIndex);
+      Result<Class*> klass = resolveClass(parser.compilation.self, *parser.method.version, handler.classIndex);
       if (!klass) return throwInInterpreter(parser, exception);
       isOther = parser.b.continueIf(
           {Cond::Ne, parser.b.instanceOf(exception, klass.value(), false), parser.graph.i32(0)}, 0.5F);

@@ -55,7 +55,7 @@ void parseField(MethodParser& parser, const Instruction& instruction) {
   bool isStatic = opcode == Bytecode::getstatic || opcode == Bytecode::putstatic;
   Node* value = opcode == Bytecode::putstatic || opcode == Bytecode::putfield ? parser.frame.pop() : nullptr;
   Node* object = isStatic ? nullptr : parser.frame.pop();
-  BasicType type = basicTypeOf(parser.method.holder->pool->memberDescriptor(instruction.poolIndex())[0]);
+  BasicType type = basicTypeOf(parser.method.pool().memberDescriptor(instruction.poolIndex())[0]);
   if (value != nullptr && type == BasicType::Boolean) value = narrow(parser.b, type, value);
 
   Site* site = linkedSite(parser);

@@ -87,7 +87,7 @@ bool CompileQueue::hasTasksFromLoadedProfile() const {
 
 void CompileQueue::dropUnloadingTasks() {
   std::erase_if(waiting_, [](CompileTask* task) {
-    if (task->method->holder->group->isReached) return false;
+    if (task->method->group().isReached) return false;
     delete task;
     return true;
   });

@@ -124,7 +124,7 @@ void linkReferencedClasses(Thread& self, Class* klass) {
   for (int index = 1; index < klass->pool->size(); index++) {
     if (klass->pool->tag(index) != PoolTag::Class) continue;
     HandleScope scope(self);
-    Result<Class*> named = resolveClass(self, klass, index);
+    Result<Class*> named = resolveClass(self, *klass->original, index);
     if (!named || !ensureLinked(self, named.value()) || !nestHostOf(self, named.value()))
       self.pendingException = nullptr;
   }

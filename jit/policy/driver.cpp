@@ -136,9 +136,10 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   static std::atomic<int> lastId = 0;
   if ((!task.isTrial() && isSuperseded(task)) || !metaspace::hasRoomToRun()) return;
   Method& method = *task.method;
+  if (method.reasonsToInterpret > 0 || (!method.isCurrent() && !task.isOsr())) return;
   auto code = std::make_unique<CompiledMethod>();
   CompilationScope keeping(code->references);
-  CompilationScope::keep(method.holder);
+  CompilationScope::use(method);
   maintainCodeCache(self);
   int id = ++lastId;
   CompilationInCrashContext named(method, task.level);

@@ -32,8 +32,8 @@ Result<Site*> linkLate(Thread& self, Method* method, int32_t bci) {
   return site;
 }
 
-Result<Value> resolveLate(Thread& self, Class* from, int32_t index) {
-  Value value = MOKA_TRY(resolveConstant(self, from, index));
+Result<Value> resolveLate(Thread& self, ClassVersion* from, int32_t index) {
+  Value value = MOKA_TRY(resolveConstant(self, *from, index));
   onLateLink(self);
   return value;
 }

@@ -126,12 +126,12 @@ class Policy final : public Tiering {
 };
 
 // Drops the queued tasks and frees the TierStates of the classes that are being unloaded.
-void forgetUnloadingMethods(const WorldStopped& /*world*/, std::span<Class* const> unloading) {
+void forgetUnloadingMethods(const WorldStopped& /*world*/, const Unloading& unloading) {
   if (tiering == nullptr) return;
   std::lock_guard lock(policyMutex);
   dropUnloadingTasks();
-  for (Class* klass : unloading) {
-    for (Method& method : klass->methods) delete TierState::find(method);
+  for (ClassVersion* version : unloading.versions) {
+    for (Method& method : version->methods) delete TierState::find(method);
   }
 }
 

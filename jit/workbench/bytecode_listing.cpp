@@ -61,7 +61,7 @@ std::vector<BytecodeLine> listBytecode(const Method& method) {
   std::vector<BytecodeLine> lines;
   for (int bci = 0; bci < method.codeLength;) {
     Instruction instruction(method.code(), bci);
-    std::string operands = operandsOf(instruction, *method.holder->pool);
+    std::string operands = operandsOf(instruction, method.pool());
     lines.push_back(
         {bci, method.lineAt(bci), std::string(instruction.info().name) + (operands.empty() ? "" : " ") + operands});
     bci = instruction.nextBci();

@@ -83,8 +83,7 @@ std::string nameWithDescriptor(const Method& method) {
 
 bool isResolved(Method& method, const Instruction& instruction) {
   if (!instruction.info().has(BytecodeInfo::kUsesPool) || method.quickCode == nullptr) return false;
-  if (instruction.opcode() <= Bytecode::ldc2_w)
-    return method.holder->pool->resolved<void>(instruction.poolIndex()) != nullptr;
+  if (instruction.opcode() <= Bytecode::ldc2_w) return method.pool().resolved<void>(instruction.poolIndex()) != nullptr;
   return siteAt(method, instruction.bci()).state != SiteState::Unlinked;
 }
 
@@ -316,7 +315,7 @@ void loadProfiles() {
     return warn(fmt::format("running without the profile {}: {}", flags::LoadProfile, file.classes.error().message));
   }
   replay = new Replay(std::move(file.classes).take());
-  events::classLinked.listen([](Class& klass) {
+  events::classLinked.listen([](Thread& /*self*/, Class& klass) {
     std::lock_guard lock(replay->mutex);
     replay->noteLinked(klass);
   });
@@ -324,8 +323,8 @@ void loadProfiles() {
     std::lock_guard lock(replay->mutex);
     replay->compileEarly(method);
   });
-  events::classesUnloading.listen([](const WorldStopped& /*world*/, std::span<Class* const> unloading) {
-    if (!unloading.empty()) replay->forgetUnloading();
+  events::classesUnloading.listen([](const WorldStopped& /*world*/, const Unloading& unloading) {
+    if (!unloading.classes.empty()) replay->forgetUnloading();
   });
 }
 

@@ -39,6 +39,7 @@ constexpr MessageKind kMessageKinds[] = {
     {"class,load"},
     {"class,init"},
     {"class,unload"},
+    {"redefine,class,load"},
     {"codecache"},
     {"safepoint"},
 };

@@ -30,6 +30,7 @@ enum class Tag : uint8_t {
   ClassLoad,
   ClassInit,
   ClassUnload,
+  RedefineClass,
   CodeCache,
   Safepoint,
 };

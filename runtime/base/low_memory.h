@@ -71,6 +71,12 @@ class Arena {
     return result;
   }
 
+  std::span<const uint8_t> copy(std::span<const uint8_t> bytes) {
+    std::span<uint8_t> result = array<uint8_t>(bytes.size());
+    std::copy(bytes.begin(), bytes.end(), result.begin());
+    return result;
+  }
+
   // Copies a text into the arena, with a zero byte after it.
   std::string_view copy(std::string_view text);
 

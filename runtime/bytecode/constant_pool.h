@@ -81,6 +81,7 @@ class ConstantPool {
   std::span<Low<const uint8_t>> entries;  // For each index, the address of the entry's tag in the class file.
   // An array with what each entry has resolved to. Read it through resolved().
   Low<Low<void>> results;
+  Bytes bytes;  // All the entries, as they stand in the class file.
   uint16_t majorVersion = 0;
   uint16_t thisIndex = 0;
 

@@ -114,6 +114,7 @@ class Parser : FormatChecker {
     pool().entries = arena_.array<Low<const uint8_t>>(count);
     pool().results = arena_.array<Low<void>>(count).data();
     if (!isTrusted()) validTexts_.resize(count);
+    const uint8_t* start = in_.position();
     for (int index = 1; index < count; index++) {
       pool().entries[index] = in_.position();
       switch (uint8_t tag = in_.u1(); PoolTag{tag}) {
@@ -140,6 +141,7 @@ class Parser : FormatChecker {
           in_.skip(2);  // Skipped for now, so that module-info is refused for its ACC_MODULE flag and not for this tag.
       }
     }
+    pool().bytes = Bytes(start, in_.position());
     return !in_.truncated();
   }
 

@@ -110,7 +110,7 @@ void forget(CompiledMethod* code, const Assumption& assumption) {
 
 // Drops the facts that might name an unloaded class, which are those that no code depends on. The others are safe: code
 // either keeps its classes loaded, or has been freed along with them.
-void dropFactsThatUnloadingOutdates(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
+void dropFactsThatUnloadingOutdates(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   for (auto& [context, byMethod] : facts) {
     std::erase_if(byMethod, [](const auto& entry) { return entry.second.dependents.empty(); });
   }

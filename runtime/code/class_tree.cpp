@@ -8,9 +8,9 @@
 namespace moka {
 namespace {
 
-void removeUnloadingClasses(const WorldStopped& /*world*/, std::span<Class* const> unloading) {
+void removeUnloadingClasses(const WorldStopped& /*world*/, const Unloading& unloading) {
   std::unordered_set<Class*> parents;
-  for (Class* klass : unloading) {
+  for (Class* klass : unloading.classes) {
     if (!klass->isInHierarchy || klass->isInterface()) continue;
     if (klass->super->group->isReached) parents.insert(klass->super);
     for (Class* type : klass->hashedSupertypes) {

@@ -17,6 +17,11 @@ RootSet& codeRoots() {
   return set;
 }
 
+void keepGroup(ClassGroup* group) {
+  if (current == nullptr || !group->mayUnload) return;
+  if (std::ranges::find(current->groups, group) == current->groups.end()) current->groups.push_back(group);
+}
+
 }  // namespace
 
 CodeReferences::~CodeReferences() {
@@ -33,10 +38,12 @@ CompilationScope::~CompilationScope() {
   std::erase(compilations, std::exchange(current, nullptr));
 }
 
-void CompilationScope::keep(Class* klass) {
-  if (current == nullptr || !klass->group->mayUnload) return;
-  if (std::ranges::find(current->groups, klass->group) == current->groups.end())
-    current->groups.push_back(klass->group);
+void CompilationScope::keep(Class* klass) { keepGroup(klass->group); }
+
+void CompilationScope::use(Method& body) {
+  if (current == nullptr) return;
+  keepGroup(&body.group());
+  current->bodies.emplace_back(&body);
 }
 
 Object** CompilationScope::keep(Object* object) {

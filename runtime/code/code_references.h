@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/object/class.h"
+#include "runtime/object/method.h"
 
 namespace moka {
 
@@ -17,6 +17,7 @@ class CodeReferences {
 
   std::vector<Object**> objects;
   std::vector<ClassGroup*> groups;
+  std::vector<Low<Method>> bodies;  // Those whose bytecode the code was made from, or that it rests on.
 };
 
 // Marks a compilation in progress on this thread. While it lives, the objects and classes passed to keep() are added to
@@ -31,6 +32,9 @@ class CompilationScope {
   // Keeps a class loaded for the code. Use it for a class that the compiled method's own class does not keep alive: one
   // that came from a profile, the class hierarchy or an object. It does nothing outside a compilation.
   static void keep(Class* klass);
+  // Notes that the code does what this body does, or relies on that, and keeps the body loaded. The code is invalidated
+  // if the body is replaced, or has to be interpreted.
+  static void use(Method& body);
   // Keeps an object alive for the code, and returns a new root slot for it. It also keeps the object's class loaded, or
   // for a mirror the class that it represents.
   static Object** keep(Object* object);

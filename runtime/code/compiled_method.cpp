@@ -34,6 +34,14 @@ void pointEntriesAt(CompiledMethod& code) {
   code.method->interpretedEntry = interpreter.toCompiled(*code.method);
 }
 
+// A body may have been replaced, or have got a breakpoint, during the compilation. A loop that still runs in a replaced
+// body may have code all the same, since no new call enters that.
+bool mayUseItsBodies(const CompiledMethod& code) {
+  return std::ranges::all_of(code.references.bodies, [&](const Method* body) {
+    return body->reasonsToInterpret == 0 && (body->isCurrent() || (code.isOsr() && body == code.method));
+  });
+}
+
 }  // namespace
 
 ReturnPoint& CompiledMethod::siteAt(CodeAddress returnAddress) {
@@ -58,9 +66,12 @@ bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) 
   std::ranges::sort(image.sites, {}, &ReturnPoint::returnOffset);
   std::ranges::sort(image.nullChecks, {}, &NullCheck::faultOffset);
   code_cache::flushInstructionCache(image.start, image.size);
+  std::vector<Low<Method>>& bodies = code->references.bodies;
+  std::ranges::sort(bodies, {}, [](Low<Method> body) { return body.get(); });
+  bodies = {bodies.begin(), std::unique(bodies.begin(), bodies.end())};
 
   std::lock_guard lock(hierarchyMutex);
-  if (!recordAssumptions(code, assumptions)) return false;
+  if (!mayUseItsBodies(*code) || !recordAssumptions(code, assumptions)) return false;
   if (owners == nullptr) {
     owners = static_cast<CompiledMethod**>(std::calloc(code_cache::capacity() / code_cache::kAlignment, sizeof(void*)));
     if (owners == nullptr) fatal("there is no memory for the index of the code cache");
@@ -98,6 +109,15 @@ void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
     }
     if (hasLentObjects) object_stack::moveAllToHeap(self, world, *thread);
   }
+}
+
+void invalidateCodeUsing(Thread& self, const WorldStopped& /*world*/, const std::function<bool(const Method&)>& test) {
+  std::vector<CompiledMethod*> users;
+  for (CompiledMethod* code : installed) {
+    if (std::ranges::any_of(code->references.bodies, [&](const Method* body) { return test(*body); }))
+      users.push_back(code);
+  }
+  invalidateCode(self, users);
 }
 
 bool wakeCode(Method& method) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <unordered_set>
 
 #include "runtime/code/assumptions.h"
@@ -56,6 +57,8 @@ void retireCode(CompiledMethod& code);
 
 // Retires the code, and has all its frames deoptimise when control returns to them. Stops the world.
 void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes);
+// Invalidates all code that uses a body for which the test holds: see CompilationScope::use().
+void invalidateCodeUsing(Thread& self, const WorldStopped& world, const std::function<bool(const Method&)>& test);
 
 // If the method's code is asleep, points the entry cells at it again and returns true.
 bool wakeCode(Method& method);

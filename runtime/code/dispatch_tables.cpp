@@ -16,6 +16,7 @@ StandIn* makeStandIn(Class* user, const Method& original, MethodKind kind) {
   auto* method = user->group->arena.make<StandIn>();
   method->kind = kind;
   method->holder = original.holder;
+  method->version = original.version;
   method->tableIndex = original.tableIndex;
   method->flags = access::kPublic | access::kAbstract;
   method->maxLocals = method->argumentSlots = original.argumentSlots;

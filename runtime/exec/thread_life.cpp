@@ -15,6 +15,7 @@
 #include "runtime/heap/strings.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
+#include "runtime/object/events.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
@@ -144,6 +145,7 @@ void endJavaThread(Thread& self) {
     }
   }
   if (!callMethod(self, requiredMethod(classes.Thread, "exit", "()V"), {javaThread})) self.takeException();
+  events::threadEnding.announce(self);
   locking::exitAll(self);
 
   locking::Lock lock(self, javaThread);
@@ -170,6 +172,7 @@ void* runThread(void* pointer) {
   if (stack.empty()) stack = {static_cast<char*>(__builtin_frame_address(0)) - kLeastStackBelow, kLeastStackBelow};
   bindToOsThread(self, stack);
   if (launch->javaBody != nullptr) {
+    events::threadStarted.announce(self);
     launch->javaBody(self);
   } else {
     launch->internalBody(self, launch->argument);
@@ -222,6 +225,7 @@ void detach(Thread& self) {
   stack_t noSignalStack{nullptr, SS_DISABLE, 0};
   if (currentSignalStack() == self.os.faultMemory.signalStack) sigaltstack(&noSignalStack, nullptr);
   ThreadListLock lock(self);
+  events::threadEnded.announce(self);
   Thread::current_ = nullptr;
   removeThread(self);
 }

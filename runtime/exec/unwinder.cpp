@@ -22,7 +22,7 @@ int findHandler(Thread& self, Method& method, int bci) {
     if (handler.classIndex == 0) return handler.target;
     HandleScope scope(self);
     Handle exception = self.takeException();
-    Result<Class*> caught = resolveClass(self, method.holder, handler.classIndex);
+    Result<Class*> caught = resolveClass(self, *method.version, handler.classIndex);
     if (!caught) continue;
     self.pendingException = exception.get();
     if (exception->klass()->isSubtypeOf(caught.value())) return handler.target;
@@ -34,7 +34,7 @@ bool hasUnresolvedHandler(const Method& method, int bci) {
   for (int i = 0; i < method.handlerCount; i++) {
     ExceptionHandler handler = method.handler(i);
     bool needsClass = bci >= handler.start && bci < handler.end && handler.classIndex != 0;
-    if (needsClass && method.holder->pool->resolved<Class>(handler.classIndex) == nullptr) return true;
+    if (needsClass && method.pool().resolved<Class>(handler.classIndex) == nullptr) return true;
   }
   return false;
 }

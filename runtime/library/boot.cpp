@@ -15,6 +15,7 @@
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
+#include "runtime/link/boot_image.h"
 #include "runtime/object/events.h"
 #include "runtime/object/roots.h"
 #include "runtime/thread/threads.h"
@@ -92,6 +93,12 @@ bool wantsManagementAgent() {
                              [](const auto& property) { return property.first.starts_with("com.sun.management"); });
 }
 
+void appendBootClassPath(std::string_view path) {
+  std::string& all = settings().properties["jdk.boot.class.path.append"];
+  all.append(all.empty() ? "" : ":").append(path);
+  boot_image::appendPath(path);
+}
+
 Settings& settings() {
   static Settings instance;
   return instance;
@@ -127,10 +134,12 @@ Result<void> boot(Thread& self) {
       self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
   Value moduleStatus = MOKA_TRY(callStatic(self, classes.System, "initPhase2", "(ZZ)I", {false, false}));
   if (moduleStatus.asInt() != 0) return Thrown{};
+  events::modulesDefined.announce(self);
   MOKA_TRY(callStatic(self, classes.System, "initPhase3", "()V"));
   auto now = std::chrono::system_clock::now().time_since_epoch() - std::chrono::nanoseconds(log::uptimeNanos());
   settings().startMillis = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
   readyForTools.announce(self);
+  events::started.announce(self);
   if (wantsManagementAgent()) MOKA_TRY(startManagementAgent(self));
   return {};
 }
@@ -141,6 +150,7 @@ Result<void> createThreadObject(Thread& self, const char* name, Handle group) {
   MOKA_TRY(constructThreadObject(self, name, group));
   Method* add = requiredMethod(classes.ThreadGroup, "add", "(Ljava/lang/Thread;)V");
   MOKA_TRY(callMethod(self, add, {group, self.threadObject()}));
+  events::threadStarted.announce(self);
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
+#include "runtime/link/old_verifier.h"
 #include "runtime/link/verification.h"
 
 namespace moka::library {
@@ -22,62 +23,71 @@ jint fieldCount(Thread&, Class* klass) {
 jint fieldModifiers(Thread&, Class* klass, jint index) { return klass->fields[index].flags & kFieldModifiers; }
 jint methodCount(Thread&, Class* klass) { return static_cast<jint>(klass->methods.size()); }
 
-jint poolSize(Thread&, Class* klass) { return klass->pool != nullptr ? klass->pool->size() : 0; }
-const char* memberName(Thread&, Class* klass, jint index) { return copyOf(klass->pool->memberName(index)); }
-const char* memberDescriptor(Thread&, Class* klass, jint index) { return copyOf(klass->pool->memberDescriptor(index)); }
+jint poolSize(Thread&, Class* klass) { return klass->pool != nullptr ? versionForLibverify(klass).pool->size() : 0; }
+const char* memberName(Thread&, Class* klass, jint index) {
+  return copyOf(versionForLibverify(klass).pool->memberName(index));
+}
+const char* memberDescriptor(Thread&, Class* klass, jint index) {
+  return copyOf(versionForLibverify(klass).pool->memberDescriptor(index));
+}
 
 const char* poolClassName(Thread& self, Class* klass, jint index) {
-  return index == klass->pool->thisIndex ? className(self, klass) : copyOf(klass->pool->text(index));
+  return index == versionForLibverify(klass).pool->thisIndex ? className(self, klass)
+                                                             : copyOf(versionForLibverify(klass).pool->text(index));
 }
 
 const char* memberClassName(Thread& self, Class* klass, jint index) {
-  return poolClassName(self, klass, klass->pool->classIndex(index));
+  return poolClassName(self, klass, versionForLibverify(klass).pool->classIndex(index));
 }
 
 void poolTags(Thread& self, Class* klass, uint8_t* tags) {
   for (int index = 0; index < poolSize(self, klass); index++)
-    tags[index] = static_cast<uint8_t>(klass->pool->tag(index));
+    tags[index] = static_cast<uint8_t>(versionForLibverify(klass).pool->tag(index));
 }
 
 // Returns the modifiers of the member that a pool entry of `klass` names, if `holder` itself declares it, or else -1.
 jint referencedFieldModifiers(Thread&, Class* klass, jint index, Class* holder) {
-  Field* field = holder->findField(klass->pool->memberName(index), klass->pool->memberDescriptor(index));
+  Field* field = holder->findField(versionForLibverify(klass).pool->memberName(index),
+                                   versionForLibverify(klass).pool->memberDescriptor(index));
   return field != nullptr ? field->flags & kFieldModifiers : -1;
 }
 
 jint referencedMethodModifiers(Thread&, Class* klass, jint index, Class* holder) {
-  Method* method = holder->findMethod(klass->pool->memberName(index), klass->pool->memberDescriptor(index));
+  Method* method = holder->findMethod(versionForLibverify(klass).pool->memberName(index),
+                                      versionForLibverify(klass).pool->memberDescriptor(index));
   return method != nullptr ? method->flags & kMethodModifiers : -1;
 }
 
 template <auto Property>
 jint methodNumber(Thread&, Class* klass, jint index) {
-  return klass->methods[index].*Property;
+  return versionForLibverify(klass).methods[index].*Property;
 }
 
 template <auto Property>
 const char* methodText(Thread&, Class* klass, jint index) {
-  return copyOf(klass->methods[index].*Property);
+  return copyOf(versionForLibverify(klass).methods[index].*Property);
 }
 
-bool isConstructor(Thread&, Class* klass, jint index) { return klass->methods[index].isConstructor(); }
+bool isConstructor(Thread&, Class* klass, jint index) {
+  return versionForLibverify(klass).methods[index].isConstructor();
+}
 
 void methodCode(Thread&, Class* klass, jint index, uint8_t* code) {
-  Bytes original = klass->methods[index].code();
+  Bytes original = versionForLibverify(klass).methods[index].code();
   std::copy(original.begin(), original.end(), code);
 }
 
 jint thrownCount(Thread&, Class* klass, jint index) {
-  return ByteReader(klass->methods[index].attribute("Exceptions")).u2();
+  return ByteReader(versionForLibverify(klass).methods[index].attribute("Exceptions")).u2();
 }
 
 void thrownIndices(Thread&, Class* klass, jint index, uint16_t* indices) {
-  ByteReader reader(klass->methods[index].attribute("Exceptions"));
+  ByteReader reader(versionForLibverify(klass).methods[index].attribute("Exceptions"));
   for (int count = reader.u2(); count > 0; count--) *indices++ = reader.u2();
 }
 
 void handlerEntry(Thread&, Class* klass, jint index, jint entry, std::array<jint, 4>* row) {
-  ExceptionHandler handler = klass->methods[index].handler(entry);
+  ExceptionHandler handler = versionForLibverify(klass).methods[index].handler(entry);
   *row = {handler.start, handler.end, handler.target, handler.classIndex};
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/classfile/inner_classes.h"
+#include "runtime/library/annotations.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
@@ -14,7 +15,7 @@ namespace moka::library {
 namespace {
 
 Result<bool> refersTo(Thread& self, Class* source, uint16_t index, Class* klass) {
-  return namesClass(source, index, klass) && MOKA_TRY(resolveClass(self, source, index)) == klass;
+  return namesClass(source, index, klass) && MOKA_TRY(resolveClass(self, *source->original, index)) == klass;
 }
 
 // Throws IncompatibleClassChangeError unless the InnerClasses attribute of `outer` lists `inner`, as a member or as a
@@ -78,7 +79,7 @@ Result<Class*> getDeclaringClass(Thread& self, Class* klass) {
   bool isMember = row->outer != 0;
   int outerIndex = isMember ? row->outer : ByteReader(klass->attribute("EnclosingMethod")).u2();
   if (outerIndex == 0) return nullptr;
-  Class* outer = MOKA_TRY(resolveClass(self, klass, outerIndex));
+  Class* outer = MOKA_TRY(resolveClass(self, *klass->original, outerIndex));
   MOKA_TRY(requireAgreement(self, outer, klass, isMember));
   return isMember ? outer : nullptr;
 }
@@ -87,7 +88,7 @@ Result<Handle> getDeclaredClasses(Thread& self, Class* klass) {
   std::vector<Class*> members;
   for (const InnerClass& row : innerClassRows(klass)) {
     if (row.inner == 0 || !namesClass(klass, row.outer, klass)) continue;
-    members.push_back(MOKA_TRY(resolveClass(self, klass, row.inner)));
+    members.push_back(MOKA_TRY(resolveClass(self, *klass->original, row.inner)));
   }
   return newClassArray(self, members);
 }
@@ -104,7 +105,7 @@ Result<Handle> getEnclosingMethodInfo(Thread& self, Class* klass) {
   int classIndex = reader.u2();
   int method = reader.u2();
   if (classIndex == 0) return Handle();
-  std::vector<Handle> info = {MOKA_TRY(resolveClass(self, klass, classIndex))->mirror(), {}, {}};
+  std::vector<Handle> info = {MOKA_TRY(resolveClass(self, *klass->original, classIndex))->mirror(), {}, {}};
   if (method != 0) {
     info[1] = MOKA_TRY(internString(self, klass->pool->utf8(klass->pool->first(method))));
     info[2] = MOKA_TRY(internString(self, klass->pool->utf8(klass->pool->second(method))));
@@ -113,15 +114,20 @@ Result<Handle> getEnclosingMethodInfo(Thread& self, Class* klass) {
 }
 
 Result<Handle> getSignature(Thread& self, Class* klass) {
-  return attributeText(self, klass, klass->attribute("Signature"));
+  return klass->current != nullptr ? attributeText(self, *klass->current, klass->current->attribute("Signature"))
+                                   : Handle();
 }
 
 Result<Handle> getAnnotations(Thread& self, Class* klass) {
-  return attributeBytes(self, klass->attribute("RuntimeVisibleAnnotations"));
+  return klass->current != nullptr
+             ? annotationBytes(self, *klass->current, klass->current->attributes, "RuntimeVisibleAnnotations")
+             : Handle();
 }
 
 Result<Handle> getTypeAnnotations(Thread& self, Class* klass) {
-  return attributeBytes(self, klass->attribute("RuntimeVisibleTypeAnnotations"));
+  return klass->current != nullptr
+             ? annotationBytes(self, *klass->current, klass->current->attributes, "RuntimeVisibleTypeAnnotations")
+             : Handle();
 }
 
 Result<Handle> getConstantPool(Thread& self, Class* klass) {
@@ -136,7 +142,7 @@ Result<std::vector<Class*>> loadableClasses(Thread& self, Class* klass, Bytes at
   std::vector<Class*> loaded;
   ByteReader reader(attribute);
   for (int count = reader.u2(); count > 0; count--) {
-    if (Result<Class*> listed = resolveClass(self, klass, reader.u2())) {
+    if (Result<Class*> listed = resolveClass(self, *klass->original, reader.u2())) {
       if (!listed.value()->isArray()) loaded.push_back(listed.value());
     } else if (pendingExceptionIs(self, Error::OutOfMemory) || pendingExceptionIs(self, Error::StackOverflow)) {
       return Thrown{};

@@ -1,7 +1,10 @@
 // jdk.internal.reflect.ConstantPool, through which the JDK parses annotations. Its field constantPoolOop holds the
 // class's mirror, so each function here receives the Class.
+#include <algorithm>
+
 #include "runtime/bytecode/constant_pool.h"
 
+#include "runtime/library/annotations.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
 #include "runtime/link/resolution.h"
@@ -30,8 +33,19 @@ Result<jbyte> getTag(Thread& self, Unused, Class* klass, jint index) {
   return static_cast<jbyte>(MOKA_TRY(poolWith<>(self, klass, index))->tag(index));
 }
 
+// The data of a constant with this tag that only a redefinition has brought: see annotations.h. Otherwise empty.
+std::string laterData(Class* klass, int index, PoolTag tag) {
+  std::string entry = index >= klass->pool->size() ? laterConstant(klass, index) : "";
+  return !entry.empty() && PoolTag(entry[0]) == tag ? entry.substr(1) : "";
+}
+
 template <typename T, PoolTag Tag>
 Result<T> getNumber(Thread& self, Unused, Class* klass, jint index) {
+  if (std::string data = laterData(klass, index, Tag); !data.empty()) {
+    std::array<char, sizeof(T)> littleEndian{};
+    std::reverse_copy(data.begin(), data.end(), littleEndian.begin());
+    return std::bit_cast<T>(littleEndian);
+  }
   const ConstantPool* pool = MOKA_TRY(poolWith<Tag>(self, klass, index));
   if constexpr (sizeof(T) == 4) {
     return std::bit_cast<T>(pool->bits32(index));
@@ -45,13 +59,14 @@ Result<Handle> getString(Thread& self, Unused, Class* klass, jint index) {
 }
 
 Result<Handle> getUtf8(Thread& self, Unused, Class* klass, jint index) {
+  if (std::string data = laterData(klass, index, PoolTag::Utf8); !data.empty()) return newString(self, data.substr(2));
   return newString(self, MOKA_TRY(poolWith<PoolTag::Utf8>(self, klass, index))->utf8(index));
 }
 
 template <bool Loads>
 Result<Class*> getClass(Thread& self, Unused, Class* klass, jint index) {
   const ConstantPool* pool = MOKA_TRY(poolWith<PoolTag::Class>(self, klass, index));
-  if (Loads) return resolveClass(self, klass, index);
+  if (Loads) return resolveClass(self, *klass->original, index);
   if (auto* resolved = pool->resolved<Class>(index)) return resolved;
   return klass->loader->findLoaded(pool->text(index));
 }

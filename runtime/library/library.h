@@ -33,6 +33,9 @@ struct Settings {
 };
 Settings& settings();
 
+// Adds folders and jars to the boot loader's search, as -Xbootclasspath/a does. Call it before the VM starts.
+void appendBootClassPath(std::string_view path);
+
 // Whether a property asks for the JMX agent.
 bool wantsManagementAgent();
 

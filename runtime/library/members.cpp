@@ -4,6 +4,7 @@
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/heap/values.h"
+#include "runtime/library/annotations.h"
 #include "runtime/library/support.h"
 #include "runtime/link/boxing.h"
 #include "runtime/link/resolution.h"
@@ -26,15 +27,15 @@ Result<Handle> exceptionTypes(Thread& self, const Method& method) {
   std::vector<Class*> types;
   ByteReader reader(method.attribute("Exceptions"));
   for (int count = reader.u2(); count > 0; count--)
-    types.push_back(MOKA_TRY(resolveClass(self, method.holder, reader.u2())));
+    types.push_back(MOKA_TRY(resolveClass(self, *method.version, reader.u2())));
   return newClassArray(self, types);
 }
 
 // Sets the fields that all reflected members have.
-Result<void> describeMember(Thread& self, Handle member, Class* holder, Attributes attributes) {
-  setField(member, "clazz", holder->mirror());
-  setField(member, "signature", MOKA_TRY(attributeText(self, holder, attributes.find(*holder->pool, "Signature"))));
-  setField(member, "annotations", MOKA_TRY(attributeBytes(self, attributes.find(*holder->pool, kAnnotations))));
+Result<void> describeMember(Thread& self, Handle member, const ClassVersion& version, Attributes attributes) {
+  setField(member, "clazz", version.holder->mirror());
+  setField(member, "signature", MOKA_TRY(attributeText(self, version, attributes.find(*version.pool, "Signature"))));
+  setField(member, "annotations", MOKA_TRY(annotationBytes(self, version, attributes, kAnnotations)));
   return {};
 }
 
@@ -66,9 +67,10 @@ Result<Handle> getDeclaredConstructors(Thread& self, Class* klass, bool publicOn
                     [](const Method& method) { return method.isConstructor(); });
 }
 
-Result<Handle> readRecordComponent(Thread& self, Class* record, ByteReader& reader) {
-  std::string_view name = record->pool->utf8(reader.u2());
-  std::string_view descriptor = record->pool->utf8(reader.u2());
+Result<Handle> readRecordComponent(Thread& self, const ClassVersion& version, ByteReader& reader) {
+  Class* record = version.holder;
+  std::string_view name = version.pool->utf8(reader.u2());
+  std::string_view descriptor = version.pool->utf8(reader.u2());
   Attributes attributes{reader.position()};
   for (int count = reader.u2(); count > 0; count--) {
     reader.skip(2);
@@ -76,11 +78,10 @@ Result<Handle> readRecordComponent(Thread& self, Class* record, ByteReader& read
   }
 
   Handle component = MOKA_TRY(newBootInstance(self, "java/lang/reflect/RecordComponent"));
-  MOKA_TRY(describeMember(self, component, record, attributes));
+  MOKA_TRY(describeMember(self, component, version, attributes));
   setField(component, "name", MOKA_TRY(internString(self, name)));
   setField(component, "type", MOKA_TRY(loadType(self, *record->loader, descriptor))->mirror());
-  setField(component, "typeAnnotations",
-           MOKA_TRY(attributeBytes(self, attributes.find(*record->pool, kTypeAnnotations))));
+  setField(component, "typeAnnotations", MOKA_TRY(annotationBytes(self, version, attributes, kTypeAnnotations)));
   if (Method* accessor = record->findMethod(name, fmt::format("(){}", descriptor))) {
     setField(component, "accessor", MOKA_TRY(reflect(self, *accessor)));
   }
@@ -90,18 +91,21 @@ Result<Handle> readRecordComponent(Thread& self, Class* record, ByteReader& read
 Result<Handle> getRecordComponents(Thread& self, Class* klass) {
   if (!klass->isRecord) return Handle();
   std::vector<Handle> components;
-  ByteReader reader(klass->attribute("Record"));
+  const ClassVersion& version = *klass->current;
+  GroupPin pin(*version.group);
+  ByteReader reader(version.attribute("Record"));
   for (int count = reader.u2(); count > 0; count--)
-    components.push_back(MOKA_TRY(readRecordComponent(self, klass, reader)));
+    components.push_back(MOKA_TRY(readRecordComponent(self, version, reader)));
   return newArrayFrom(self, MOKA_TRY(bootClass(self, "java/lang/reflect/RecordComponent")), components);
 }
 
 Result<Handle> getMethodParameters(Thread& self, Handle executable) {
-  Method* method = methodOf(self, executable);
+  Method* method = &methodOf(self, executable)->current();
+  GroupPin pin(method->group());
   Bytes attribute = method->attribute("MethodParameters");
   if (attribute.data() == nullptr) return Handle();
 
-  const ConstantPool& pool = *method->holder->pool;
+  const ConstantPool& pool = method->pool();
   Class* parameterClass = MOKA_TRY(bootClass(self, "java/lang/reflect/Parameter"));
   std::vector<Handle> parameters;
   ByteReader reader(attribute);
@@ -120,40 +124,47 @@ Result<Handle> getMethodParameters(Thread& self, Handle executable) {
 }
 
 Result<Handle> getMethodTypeAnnotations(Thread& self, Handle executable) {
-  return attributeBytes(self, methodOf(self, executable)->attribute(kTypeAnnotations));
+  Method& body = methodOf(self, executable)->current();
+  return annotationBytes(self, *body.version, body.attributes, kTypeAnnotations);
 }
 
 Result<Handle> getFieldTypeAnnotations(Thread& self, Handle reflected) {
   Field* field = fieldOf(self, reflected);
-  return attributeBytes(self, field->attributes.find(*field->holder->pool, kTypeAnnotations));
+  const ClassVersion& version = *field->holder->current;
+  return annotationBytes(self, version, version.attributesOf(*field), kTypeAnnotations);
 }
 
 }  // namespace
 
-Result<Handle> reflect(Thread& self, Method& method) {
+Result<Handle> reflect(Thread& self, Method& identity) {
+  Method& method = identity.current();
+  GroupPin pin(method.group());
   Class* holder = method.holder;
   Handle member = MOKA_TRY(
       newBootInstance(self, method.isConstructor() ? "java/lang/reflect/Constructor" : "java/lang/reflect/Method"));
-  MOKA_TRY(describeMember(self, member, holder, method.attributes));
-  setField(member, "slot", static_cast<int32_t>(&method - holder->methods.data()));
+  MOKA_TRY(describeMember(self, member, *method.version, method.attributes));
+  setField(member, "slot", static_cast<int32_t>(&identity - holder->methods.data()));
   setField(member, "modifiers", int32_t{method.flags & kMethodModifiers});
   setField(member, "parameterTypes", MOKA_TRY(parameterTypes(self, method)));
   setField(member, "exceptionTypes", MOKA_TRY(exceptionTypes(self, method)));
   setField(member, "parameterAnnotations",
-           MOKA_TRY(attributeBytes(self, method.attribute("RuntimeVisibleParameterAnnotations"))));
+           MOKA_TRY(annotationBytes(self, *method.version, method.attributes, "RuntimeVisibleParameterAnnotations")));
   if (method.isConstructor()) return member;
 
   Class* returnType = MOKA_TRY(loadType(self, *holder->loader, MethodDescriptor(method.descriptor).returnDescriptor()));
   setField(member, "returnType", returnType->mirror());
   setField(member, "name", MOKA_TRY(internString(self, method.name)));
-  setField(member, "annotationDefault", MOKA_TRY(attributeBytes(self, method.attribute("AnnotationDefault"))));
+  setField(member, "annotationDefault",
+           MOKA_TRY(annotationBytes(self, *method.version, method.attributes, "AnnotationDefault")));
   return member;
 }
 
 Result<Handle> reflect(Thread& self, Field& field) {
   Class* holder = field.holder;
   Handle member = MOKA_TRY(newBootInstance(self, "java/lang/reflect/Field"));
-  MOKA_TRY(describeMember(self, member, holder, field.attributes));
+  const ClassVersion& version = *holder->current;
+  GroupPin pin(*version.group);
+  MOKA_TRY(describeMember(self, member, version, version.attributesOf(field)));
   setField(member, "slot", static_cast<int32_t>(&field - holder->fields.data()));
   setField(member, "modifiers", int32_t{field.flags & kFieldModifiers});
   setField(member, "trustedFinal", isTrustedFinal(field));

@@ -12,7 +12,7 @@ inline constexpr uint16_t kFieldModifiers = 0x50DF;
 
 // These create the reflection object for a member: a Method or Constructor, or a Field. Its `slot` is the member's
 // index in its class.
-Result<Handle> reflect(Thread& self, Method& method);
+Result<Handle> reflect(Thread& self, Method& identity);
 Result<Handle> reflect(Thread& self, Field& field);
 // These return the member that a reflection object stands for.
 Method* methodOf(Thread& self, Handle executable);

@@ -75,7 +75,7 @@ class OperandSources {
     State state = *states_[instruction.bci()];
     const BytecodeInfo& info = instruction.info();
     if (instruction.opcode() == checkcast) return state;
-    auto [pops, pushes] = effectOf(instruction, *method_.holder->pool);
+    auto [pops, pushes] = effectOf(instruction, method_.pool());
     if (pops > std::ssize(state.stack)) return state;  // Malformed code.
 
     std::vector<int> popped(state.stack.end() - pops, state.stack.end());
@@ -123,7 +123,7 @@ class OperandSources {
 
 class NullMessage {
  public:
-  explicit NullMessage(const Method& method) : method_(method), pool_(*method.holder->pool), sources_(method) {}
+  explicit NullMessage(const Method& method) : method_(method), pool_(method.pool()), sources_(method) {}
 
   // Returns the message for an exception at `bci`. It is empty if that instruction dereferences nothing, as when the
   // program made the exception with `new`.

@@ -13,6 +13,7 @@
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
+#include "runtime/object/events.h"
 #include "runtime/thread/threads.h"
 
 namespace moka::library {
@@ -91,6 +92,7 @@ void surviveStrayUserSignal() {
 void answerQuitSignal(Thread& self) {
   printThreadDump(self);
   if (flags::PrintClassHistogram) printClassHistogram(self);
+  events::dumpRequested.announce(self);
 }
 
 Result<void> startSignalDispatcher(Thread& self) {

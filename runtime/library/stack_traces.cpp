@@ -28,7 +28,7 @@ struct ElementLayout {
 std::vector<TraceFrame> captureFramesOf(Thread& thread, size_t limit, RootScope& roots) {
   std::vector<TraceFrame> trace;
   captureFrames(JavaFrames(thread), limit, trace);
-  for (const TraceFrame& frame : trace) roots.keepLoaded(frame.method->holder);
+  for (const TraceFrame& frame : trace) roots.keepLoaded(*frame.method);
   return trace;
 }
 
@@ -45,7 +45,7 @@ Result<void> fillStackTraceElement(Thread& self, Handle element, Method& method,
   set(layout.declaringClassObject, holder->mirror());
   set(layout.declaringClass, className);
   set(layout.methodName, MOKA_TRY(internString(self, method.name)));
-  set(layout.fileName, MOKA_TRY(attributeText(self, holder, holder->attribute("SourceFile"))));
+  set(layout.fileName, MOKA_TRY(attributeText(self, *method.version, method.version->attribute("SourceFile"))));
   element->at<int32_t>(layout.lineNumber) = method.lineAt(bci);
 
   if (Handle loader = holder->loader->object()) {

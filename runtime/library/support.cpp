@@ -65,14 +65,10 @@ Result<Handle> newStringArray(Thread& self, const std::vector<std::string>& item
   return array;
 }
 
-Result<Handle> attributeBytes(Thread& self, Bytes attribute) {
-  return attribute.data() == nullptr ? Handle() : newByteArray(self, attribute);
-}
-
-Result<Handle> attributeText(Thread& self, Class* klass, Bytes attribute) {
+Result<Handle> attributeText(Thread& self, const ClassVersion& version, Bytes attribute) {
   int index = ByteReader(attribute).u2();
-  if (index == 0 || klass->pool->tag(index) != PoolTag::Utf8) return Handle();
-  return internString(self, klass->pool->utf8(index));
+  if (index == 0 || version.pool->tag(index) != PoolTag::Utf8) return Handle();
+  return internString(self, version.pool->utf8(index));
 }
 
 std::string textOf(Handle string) { return string ? toUtf8(string.get()) : std::string(); }

@@ -53,10 +53,8 @@ Result<Handle> newArrayFrom(Thread& self, Class* element, const std::vector<Hand
 Result<Handle> newClassArray(Thread& self, const std::vector<Class*>& items);
 Result<Handle> newStringArray(Thread& self, const std::vector<std::string>& items);
 
-// Copies an attribute into a byte array. Returns null if the attribute is absent.
-Result<Handle> attributeBytes(Thread& self, Bytes attribute);
 // Returns the string that an attribute such as Signature or SourceFile points to, or null if it is absent.
-Result<Handle> attributeText(Thread& self, Class* klass, Bytes attribute);
+Result<Handle> attributeText(Thread& self, const ClassVersion& version, Bytes attribute);
 
 // Returns a Java string's text, or an empty string for null.
 std::string textOf(Handle string);

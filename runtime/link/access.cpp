@@ -97,7 +97,7 @@ Result<Class*> nestHostOf(Thread& self, Class* klass) {
   Class* host = klass;
   int index = ByteReader(klass->attribute("NestHost")).u2();
   if (index != 0 && klass->pool->tag(index) == PoolTag::Class) {
-    Result<Class*> claimed = resolveClass(self, klass, index);
+    Result<Class*> claimed = resolveClass(self, *klass->original, index);
     if (!claimed && (self.isQuiet || pendingExceptionIs(self, Error::VirtualMachine))) return Thrown{};
     self.pendingException = nullptr;
     if (claimed && claimed.value()->package == klass->package &&

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -28,12 +29,13 @@ void* image;
 int64_t (*findResource)(void* image, const char* module, const char* version, const char* name, int64_t* size);
 int64_t (*getResource)(void* image, int64_t location, char* buffer, int64_t size);
 void* (*openJar)(const char* path, char** error);
+void (*closeJar)(void* jar);
 void* (*findInJar)(void* jar, const char* name, int32_t* size, int32_t* nameLength);
 uint8_t (*readFromJar)(void* jar, void* entry, uint8_t* buffer, char* name);
 
 std::string openedHome;
+Mutex mutex(LockRank::Leaf);  // Guards the next two once the VM runs.
 std::vector<PathEntry> pathEntries;
-Mutex appendedPackagesMutex(LockRank::Leaf);
 // For each package that has been loaded from the appended path, the folder or jar that gave its first class.
 std::map<std::string, std::string, std::less<>> appendedPackages;
 
@@ -44,23 +46,35 @@ bool bind(void* library, const char* name, Function*& function) {
   return function != nullptr;
 }
 
+// Opens a jar with the JDK's libzip, which is loaded the first time.
+Checked<void*> jarAt(const std::string& path) {
+  static const Checked<> kLibrary = []() -> Checked<> {
+    void* library = dlopen((openedHome + "/lib/libzip.so").c_str(), RTLD_NOW);
+    bool isBound = bind(library, "ZIP_Open", openJar) && bind(library, "ZIP_Close", closeJar) &&
+                   bind(library, "ZIP_FindEntry", findInJar) && bind(library, "ZIP_ReadEntry", readFromJar);
+    return isBound ? Checked<>() : Problem{dlerror()};
+  }();
+  MOKA_TRY(kLibrary);
+  char* error = nullptr;
+  if (void* jar = openJar(path.c_str(), &error)) return jar;
+  return problem("cannot open the jar {}: {}", path, error != nullptr ? error : "unreadable");
+}
+
 // Opens those entries of the paths that are files, as jars. One that does not exist is skipped, as on any class path.
-Checked<> openJars(const std::string& javaHome) {
-  if (pathEntries.empty()) return {};
-  void* library = dlopen((javaHome + "/lib/libzip.so").c_str(), RTLD_NOW);
-  if (!bind(library, "ZIP_Open", openJar) || !bind(library, "ZIP_FindEntry", findInJar) ||
-      !bind(library, "ZIP_ReadEntry", readFromJar)) {
-    return Problem{dlerror()};
-  }
+Checked<> openJars() {
   for (PathEntry& entry : pathEntries) {
-    if (std::error_code ignored; !std::filesystem::is_regular_file(entry.path, ignored)) continue;
-    char* error = nullptr;
-    entry.jar = openJar(entry.path.c_str(), &error);
-    if (entry.jar == nullptr) {
-      return problem("cannot open the jar {}: {}", entry.path, error != nullptr ? error : "unreadable");
-    }
+    if (std::error_code ignored; std::filesystem::is_regular_file(entry.path, ignored))
+      entry.jar = MOKA_TRY(jarAt(entry.path));
   }
   return {};
+}
+
+std::vector<PathEntry> pathEntriesOf(std::string_view module) {
+  std::lock_guard lock(mutex);
+  std::vector<PathEntry> entries;
+  std::ranges::copy_if(pathEntries, std::back_inserter(entries),
+                       [&](const PathEntry& entry) { return entry.module == module; });
+  return entries;
 }
 
 // Reads a file from a folder or a jar into the arena. The result is empty if it is missing, unreadable or too large.
@@ -105,18 +119,31 @@ Checked<> open(const std::string& javaHome) {
   int32_t error = 0;
   image = openImage(path.c_str(), &error);
   if (image == nullptr) return problem("cannot open the runtime image {}", path);
-  return openJars(javaHome);
+  return openJars();
+}
+
+Checked<> appendJar(const std::string& path) {
+  void* jar = MOKA_TRY(jarAt(path));
+  std::lock_guard lock(mutex);
+  pathEntries.push_back({"", path, jar});
+  return {};
+}
+
+bool isJar(const std::string& path) {
+  Checked<void*> jar = jarAt(path);
+  if (jar) closeJar(jar.value());
+  return !!jar;
 }
 
 void forgetPaths() { pathEntries.clear(); }
 
 ClassFile read(std::string_view module, std::string_view className, Arena& arena) {
   std::string file = std::string(className) + ".class";
-  for (const PathEntry& entry : pathEntries) {
-    Bytes bytes = entry.module == module ? readFrom(entry, file, arena) : Bytes();
+  for (const PathEntry& entry : pathEntriesOf(module)) {
+    Bytes bytes = readFrom(entry, file, arena);
     if (bytes.empty()) continue;
     if (size_t slash = className.rfind('/'); module.empty() && slash != className.npos) {
-      std::lock_guard lock(appendedPackagesMutex);
+      std::lock_guard lock(mutex);
       appendedPackages.emplace(className.substr(0, slash), entry.path);
     }
     return {bytes, entry.path};
@@ -130,7 +157,7 @@ ClassFile read(std::string_view module, std::string_view className, Arena& arena
 }
 
 std::string sourceOfAppendedPackage(std::string_view package) {
-  std::lock_guard lock(appendedPackagesMutex);
+  std::lock_guard lock(mutex);
   auto found = appendedPackages.find(package);
   return found != appendedPackages.end() ? found->second : "";
 }

@@ -19,6 +19,11 @@ void patchModule(std::string_view module, std::string_view path);
 void appendPath(std::string_view path);
 void forgetPaths();
 
+// Adds a jar to the path of -Xbootclasspath/a while the VM runs.
+Checked<> appendJar(const std::string& path);
+// Whether the file can be opened as a jar.
+bool isJar(const std::string& path);
+
 // The JDK whose image is open.
 const std::string& javaHome();
 

@@ -13,29 +13,29 @@
 namespace moka {
 namespace {
 
-Result<Handle> makeObject(Thread& self, Class* from, int index) {
-  const ConstantPool& pool = *from->pool;
+Result<Handle> makeObject(Thread& self, ClassVersion& from, int index) {
+  const ConstantPool& pool = *from.pool;
   MOKA_TRY(metaspace::checkRoomToRun(self));
   if (pool.tag(index) == PoolTag::String) return internString(self, pool.text(index));
   if (self.isQuiet) return Thrown{};
-  if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, from, pool.text(index));
+  if (pool.tag(index) == PoolTag::MethodType) return makeMethodType(self, from.holder, pool.text(index));
   if (pool.tag(index) == PoolTag::MethodHandle) return makeMethodHandleConstant(self, from, index);
   return makeDynamicConstant(self, from, index);
 }
 
-Result<Handle> resolveObject(Thread& self, Class* from, int index) {
-  ConstantPool& pool = *from->pool;
+Result<Handle> resolveObject(Thread& self, ClassVersion& from, int index) {
+  ConstantPool& pool = *from.pool;
   auto isResolved = [&] { return pool.resolved<Object*>(index) != nullptr; };
   auto resolve = [&] { return makeObject(self, from, index); };
-  auto publish = [&](Handle object) { pool.results[index] = from->group->roots.add(object.get()); };
+  auto publish = [&](Handle object) { pool.results[index] = from.group->roots.add(object.get()); };
   if (!isResolved()) MOKA_TRY(resolveOnce(self, from, &pool.results[index], isResolved, resolve, publish));
   return Handle(pool.resolved<Object*>(index));
 }
 
 }  // namespace
 
-Result<Value> resolveConstant(Thread& self, Class* from, int index) {
-  const ConstantPool& pool = *from->pool;
+Result<Value> resolveConstant(Thread& self, ClassVersion& from, int index) {
+  const ConstantPool& pool = *from.pool;
   switch (pool.tag(index)) {
     case PoolTag::Integer: return Value::primitive(BasicType::Int, pool.bits32(index));
     case PoolTag::Float: return Value::primitive(BasicType::Float, pool.bits32(index));

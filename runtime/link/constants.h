@@ -9,6 +9,6 @@ namespace moka {
 
 // Returns the value of the constant at `index` in the pool of `from`. An object is made only once, and is kept in a
 // root slot, to which the Value's handle points.
-Result<Value> resolveConstant(Thread& self, Class* from, int index);
+Result<Value> resolveConstant(Thread& self, ClassVersion& from, int index);
 
 }  // namespace moka

@@ -18,12 +18,9 @@ constexpr size_t kMaxRefusedBytes = size_t{64} << 10;
 // new group, which can be unloaded by itself. Afterwards `definition.bytes` points at the copy.
 Result<Class*> derive(Thread& self, Loader& loader, ClassDefinition& definition, bool inOwnGroup) {
   ClassGroup& group = inOwnGroup ? *new ClassGroup(true) : loader;
-  std::span<uint8_t> bytes = group.arena.array<uint8_t>(definition.bytes.size());
-  std::ranges::copy(definition.bytes, bytes.begin());
-  definition.bytes = bytes;
-  if (inOwnGroup) group.isBeingDefined = true;
+  definition.bytes = group.arena.copy(definition.bytes);
+  GroupPin pin(group);
   Result<Class*> derived = deriveClass(self, loader, group, definition);
-  if (inOwnGroup) group.isBeingDefined = false;
   if (derived) keepLoaded(self, derived.value());
   return derived;
 }

@@ -15,6 +15,7 @@
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/link/access.h"
+#include "runtime/link/class_file_hook.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/metaspace.h"
@@ -23,6 +24,7 @@
 #include "runtime/link/package_access.h"
 #include "runtime/link/stack_room.h"
 #include "runtime/link/verification.h"
+#include "runtime/object/events.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/layout.h"
 #include "runtime/object/well_known.h"
@@ -145,7 +147,7 @@ void classify(Class* klass) {
   }
 }
 
-// Moves what the parser found into the Class, and makes that the holder of its fields and methods.
+// Moves what the parser found into the Class.
 void adoptMembers(Class* klass, const ParsedClass& parsed) {
   klass->flags = parsed.flags;
   klass->majorVersion = parsed.majorVersion;
@@ -156,22 +158,32 @@ void adoptMembers(Class* klass, const ParsedClass& parsed) {
   klass->methods = parsed.methods;
   klass->methodIndex = parsed.methodIndex;
   klass->attributes = parsed.attributes;
-  klass->pool->results[klass->pool->thisIndex] = klass;
   std::optional<InnerClass> nesting = innerClassRow(klass, klass);
   klass->modifiers = (nesting ? nesting->flags : klass->flags) & ~(access::kSuper | access::kModule);
-  for (Field& field : klass->fields) field.holder = klass;
   for (Method& method : klass->methods) {
-    method.holder = klass;
     if (klass->isHidden) method.traits |= static_cast<uint16_t>(Trait::Hidden);
     if (klass->isInterface() && !method.isStatic() && !method.isAbstract()) klass->hasDefaultMethods = true;
   }
-  attachNatives(klass);
-  for (Method& method : klass->methods) interpreter.resetEntries(method);
 }
 
-// Parses the class file with the checks that its loader calls for, and turns a refusal into a Java error.
-Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
-                          bool isPrivileged) {
+// Lets the agents change the file. Returns it as those that cannot retransform have left it.
+Result<Bytes> offerToAgents(Thread& self, Loader& loader, Arena& arena, ClassDefinition& definition,
+                            metaspace::Claim& room) {
+  if (definition.isHidden || !classFileOffered.hasListeners()) return definition.bytes;
+  OfferedClassFile file{loader, definition.expectedName, definition.protectionDomain, nullptr, false, definition.bytes};
+  classFileOffered.announce(self, file);
+  if (!file.isChanged()) return definition.bytes;
+  MOKA_TRY(room.takeForClassFile(self, std::max(file.result().size(), file.base().size())));
+  Bytes base = file.afterFirstAgents.empty() ? file.original : arena.copy(file.base());
+  definition.bytes = file.afterAllAgents.empty() ? base : arena.copy(file.result());
+  definition.source = {};  // So the file is no longer trusted, even if it came from the JDK's image.
+  return base;
+}
+
+}  // namespace
+
+Result<ParsedClass> parseFor(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
+                             bool isPrivileged) {
   ParseOptions options;
   if (!definition.expectedName.empty()) options.name = definition.expectedName;
   options.isBoot = loader.isBoot();
@@ -186,7 +198,21 @@ Result<ParsedClass> parse(Thread& self, Loader& loader, Arena& arena, const Clas
   return raiseMessage(self, kErrors[static_cast<int>(parsed.error().kind)], parsed.error().message);
 }
 
-}  // namespace
+ClassVersion* newVersion(Class* klass, ClassGroup& group, const ParsedClass& parsed, Bytes baseFile) {
+  auto* version = group.arena.make<ClassVersion>();
+  *version = {klass,         parsed.attributes, nullptr, parsed.minorVersion, &group, parsed.pool,
+              parsed.fields, parsed.methods,    baseFile};
+  if (&group != klass->group) group.version = version;
+  parsed.pool->results[parsed.pool->thisIndex] = klass;
+  for (Field& field : parsed.fields) field.holder = klass;
+  for (Method& method : parsed.methods) {
+    method.holder = klass;
+    method.version = version;
+  }
+  attachNatives(*version);
+  for (Method& method : parsed.methods) interpreter.resetEntries(method);
+  return version;
+}
 
 bool isAccessorLoader(const Loader& loader) {
   if (loader.isBoot()) return false;
@@ -194,10 +220,12 @@ bool isAccessorLoader(const Loader& loader) {
   return type->loader->isBoot() && type->name == "jdk/internal/reflect/DelegatingClassLoader";
 }
 
-Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition) {
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, ClassDefinition definition) {
+  metaspace::Claim roomForChanges;
+  Bytes baseFile = MOKA_TRY(offerToAgents(self, loader, group.arena, definition, roomForChanges));
   counters::Timer<counters::classLoadingNanos> timer;
   bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
-  ParsedClass parsed = MOKA_TRY(parse(self, loader, group.arena, definition, isPrivileged));
+  ParsedClass parsed = MOKA_TRY(parseFor(self, loader, group.arena, definition, isPrivileged));
   std::string_view name = parsed.pool->text(parsed.pool->thisIndex);
   if (!definition.expectedName.empty() && definition.expectedName != name) {
     if (!definition.isHidden) {
@@ -229,6 +257,7 @@ Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, cons
   if (definition.nestHost != nullptr) group.dependOn(definition.nestHost);
   klass->interfaces = group.arena.copy(interfaces);
   klass->package = modules::packageFor(loader, packageNameOf(name));
+  klass->current = klass->original = newVersion(klass, group, parsed, baseFile);
   adoptMembers(klass, parsed);
   classify(klass);
 
@@ -279,6 +308,7 @@ void announceClass(Class* klass, std::string_view source) {
     log::info(log::Tag::ClassLoad, "{} source: {}", klass->externalName(), source);
   }
   klass->group->add(klass);
+  events::classLoaded.announce(*Thread::current(), *klass);
 }
 
 }  // namespace moka

@@ -1,13 +1,21 @@
 // Making a Class from a class file (JVMS 5.3.5), and the steps that arrays and primitive types share with that.
 #pragma once
 
+#include "runtime/classfile/parser.h"
 #include "runtime/link/loader.h"
 
 namespace moka {
 
 // Makes a Class from a class file whose bytes already lie in the group's arena. It loads the supertypes and makes the
 // mirror, but does not record the class in its loader.
-Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, const ClassDefinition& definition);
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, ClassDefinition definition);
+
+// Parses the class file with the checks that its loader calls for, and turns a refusal into a Java error.
+Result<ParsedClass> parseFor(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
+                             bool isPrivileged);
+
+// Makes a version of the class in the group, and makes the methods that were parsed ready to be called.
+ClassVersion* newVersion(Class* klass, ClassGroup& group, const ParsedClass& parsed, Bytes baseFile);
 
 // Allocates a nearly empty Class in the group's arena, followed by room for a vtable of the given length.
 Class* allocateClass(Loader& loader, ClassGroup& group, std::string_view name, Class* super, uint32_t vtableLength);

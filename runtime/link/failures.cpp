@@ -45,8 +45,8 @@ Handle errorToRemember(Thread& self, Handle error, Class* keeper) {
   return copy ? copy.value() : error;
 }
 
-Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell) {
-  Handle first = from->group->failureAt(cell);
+Result<void> repeatEarlierFailure(Thread& self, ClassVersion& from, const void* cell) {
+  Handle first = from.group->failureAt(cell);
   if (!first) return {};
   // Throw a new error of the same class and message where possible, so that its stack trace shows this attempt.
   Object* message = heap::load(first.get(), offsets.Throwable_detailMessage);

@@ -6,6 +6,7 @@
 #include "runtime/base/result.h"
 #include "runtime/link/errors.h"
 #include "runtime/object/class_group.h"
+#include "runtime/object/class_version.h"
 
 namespace moka {
 
@@ -16,7 +17,7 @@ Handle errorToRemember(Thread& self, Handle error, Class* keeper);
 
 // Throws the error again if resolving this reference has failed before. A reference is identified by `cell`, the
 // address that would have held its result.
-Result<void> repeatEarlierFailure(Thread& self, Class* from, const void* cell);
+Result<void> repeatEarlierFailure(Thread& self, ClassVersion& from, const void* cell);
 
 // Held while a thread records the outcome of a resolution.
 inline constinit Mutex resolutionMutex{LockRank::Resolution};
@@ -25,19 +26,19 @@ inline constinit Mutex resolutionMutex{LockRank::Resolution};
 // a LinkageError is remembered under `cell`. `isResolved` says whether a result has been stored. On success the
 // reference is resolved, by this thread or by another.
 template <typename IsResolved, typename Resolve, typename Publish>
-Result<void> resolveOnce(Thread& self, Class* from, const void* cell, IsResolved isResolved, Resolve resolve,
+Result<void> resolveOnce(Thread& self, ClassVersion& from, const void* cell, IsResolved isResolved, Resolve resolve,
                          Publish publish) {
   MOKA_TRY(repeatEarlierFailure(self, from, cell));
   HandleScope scope(self);
   auto result = resolve();
   if (!result && !pendingExceptionIs(self, Error::Linkage)) return Thrown{};
-  Handle error = result ? Handle() : errorToRemember(self, self.handle(self.pendingException), from);
-  if (std::lock_guard lock(resolutionMutex); !isResolved() && !from->group->failureAt(cell)) {
+  Handle error = result ? Handle() : errorToRemember(self, self.handle(self.pendingException), from.holder);
+  if (std::lock_guard lock(resolutionMutex); !isResolved() && !from.group->failureAt(cell)) {
     if (result) {
       publish(result.value());
       return {};
     }
-    from->group->recordFailure(cell, error.get());
+    from.group->recordFailure(cell, error.get());
     return Thrown{};
   }
   if (!result) self.pendingException = nullptr;

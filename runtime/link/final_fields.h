@@ -7,8 +7,8 @@
 namespace moka {
 
 // Sets Field::isRewritten on each final field that is written outside its initialisers, so that the compilers do not
-// treat it as a constant.
-void findRewrittenFinalFields(Class* klass);
+// treat it as a constant. Returns whether it found one that was not known.
+bool findRewrittenFinalFields(const ClassVersion& version);
 
 // Whether the method is the initialiser for that kind of field: <clinit> for static fields, or else a constructor.
 bool isInitializerOf(const Method& method, bool staticFields);

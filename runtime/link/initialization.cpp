@@ -72,10 +72,13 @@ void enterHierarchy(Class* klass) {
 }
 
 Result<void> setConstantFields(Thread& self, Class* klass) {
+  if (klass->current == nullptr) return {};
+  ClassVersion& version = *klass->current;
+  GroupPin pin(*version.group);
   for (const Field& field : klass->fields) {
-    Bytes index = field.isStatic() ? field.attributes.find(*klass->pool, "ConstantValue") : Bytes();
+    Bytes index = field.isStatic() ? version.attributesOf(field).find(*version.pool, "ConstantValue") : Bytes();
     if (index.empty()) continue;
-    Value value = MOKA_TRY(resolveConstant(self, klass, readU2(index.data())));
+    Value value = MOKA_TRY(resolveConstant(self, version, readU2(index.data())));
     storeValue(klass->mirror().get(), field.offset, field.type, value);
   }
   return {};
@@ -126,8 +129,8 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
   MOKA_TRY(checkStackRoom(self));
   if (klass->super != nullptr) MOKA_TRY(ensureLinked(self, klass->super));
   for (Class* interface : klass->interfaces) MOKA_TRY(ensureLinked(self, interface));
-  MOKA_TRY(verify(self, klass));
-  findRewrittenFinalFields(klass);
+  MOKA_TRY(verify(self, *klass->original));
+  findRewrittenFinalFields(*klass->original);
   metaspace::Claim room;
   MOKA_TRY(room.takeForTables(self, boundOnDispatchTables(klass)));
   enterHierarchy(klass);
@@ -135,7 +138,7 @@ Result<void> ensureLinked(Thread& self, Class* klass) {
   MOKA_TRY(constrainOverrides(self, klass));
   ClassState loaded = ClassState::Loaded;
   bool isFirst = klass->state.compare_exchange_strong(loaded, ClassState::Linked);
-  if (isFirst) events::classLinked.announce(*klass);
+  if (isFirst) events::classLinked.announce(self, *klass);
   return {};
 }
 

@@ -115,6 +115,13 @@ Class* Loader::findLoaded(std::string_view name) {
   return found != classes_.end() ? found->second : nullptr;
 }
 
+std::vector<Class*> Loader::namedClasses(const NoSafepointScope& /*still*/) {
+  std::lock_guard lock(mutex_);
+  std::vector<Class*> all;
+  for (const auto& [name, klass] : classes_) all.push_back(klass);
+  return all;
+}
+
 Result<Class*> Loader::record(Thread& self, Class* klass) {
   std::unique_lock constraints(loaderConstraintMutex);
   if (Class* known = findLoaded(klass->name)) return known;

@@ -29,6 +29,8 @@ class Loader : public ClassGroup {
 
   // Returns the class of this name that the loader has defined or initiated the loading of, or null.
   Class* findLoaded(std::string_view name);
+  // All the classes that findLoaded() finds.
+  std::vector<Class*> namedClasses(const NoSafepointScope& still);
   // Records the class under its name in this loader. Returns the class that now has the name, which is a different one
   // if another thread was faster. Throws if a loader constraint forbids the class.
   Result<Class*> record(Thread& self, Class* klass);

@@ -96,7 +96,7 @@ Result<void> constrainOverride(Thread& self, Class* klass, const Method& selecte
 }
 
 // Forgets the loaders and classes that a full collection did not reach.
-void forgetUnloadingLoaders(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
+void forgetUnloadingLoaders(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   for (auto& [name, named] : constraints) {
     std::erase_if(named, [](const auto& entry) { return !entry.first->isReached; });
     for (auto& [loader, constraint] : named) constraint->loaders.clear();

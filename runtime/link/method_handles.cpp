@@ -43,6 +43,7 @@ Method* makePrimitive(std::string_view name, MethodKind kind, std::string_view d
   auto* method = arena.make<Method>();
   method->kind = kind;
   method->holder = classes.MethodHandle;
+  method->version = classes.MethodHandle->original;
   method->tableIndex = Method::kNoTableIndex;
   method->flags = access::kNative | access::kFinal | access::kSynthetic;
   if (kind != MethodKind::InvokeBasic) method->flags |= access::kStatic;
@@ -70,38 +71,21 @@ Result<Handle> typeObject(Thread& self, Class* from, std::string_view descriptor
   return MOKA_TRY(resolveType(self, from, descriptor))->mirror();
 }
 
-Result<Handle> boxedConstant(Thread& self, Class* from, int index) {
+Result<Handle> boxedConstant(Thread& self, ClassVersion& from, int index) {
   Value value = MOKA_TRY(resolveConstant(self, from, index));
-  bool isDynamic = from->pool->tag(index) == PoolTag::Dynamic;
-  return box(self, isDynamic ? basicTypeOf(from->pool->memberDescriptor(index)[0]) : value.type(), value);
+  bool isDynamic = from.pool->tag(index) == PoolTag::Dynamic;
+  return box(self, isDynamic ? basicTypeOf(from.pool->memberDescriptor(index)[0]) : value.type(), value);
 }
 
-// Returns the bytes of the BootstrapMethods attribute from entry `number` on. The entries vary in length, so the first
-// call builds a table of their offsets. Racing threads build equal tables, and either may be kept.
-Bytes bootstrapEntry(Class* from, int number) {
-  Bytes attribute = from->attribute("BootstrapMethods");
-  if (from->bootstrapOffsets == nullptr) {
-    ByteReader in(attribute);
-    std::span<uint32_t> starts = from->group->arena.array<uint32_t>(in.u2());
-    for (uint32_t& start : starts) {
-      start = in.position() - attribute.data();
-      in.skip(2);
-      in.skip(size_t{2} * in.u2());
-    }
-    from->bootstrapOffsets = starts.data();
-  }
-  return attribute.subspan(from->bootstrapOffsets.get()[number]);
-}
-
-Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
+Result<Bootstrap> resolveBootstrap(Thread& self, ClassVersion& from, int index) {
   // A dynamic constant can be its own argument, so this recursion must end in a StackOverflowError.
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < self.os.realStackLimit) return raiseStackOverflow(self);
-  const ConstantPool& pool = *from->pool;
+  const ConstantPool& pool = *from.pool;
   ByteReader in(bootstrapEntry(from, pool.first(index)));
   Bootstrap bootstrap;
   bootstrap.method = MOKA_TRY(resolveConstant(self, from, in.u2())).asHandle();
   bootstrap.name = MOKA_TRY(internString(self, pool.memberName(index)));
-  bootstrap.type = MOKA_TRY(typeObject(self, from, pool.memberDescriptor(index)));
+  bootstrap.type = MOKA_TRY(typeObject(self, from.holder, pool.memberDescriptor(index)));
   int count = in.u2();
   if (count > 0) bootstrap.arguments = MOKA_TRY(newArray(self, classes.ObjectArray, count));
   for (int i = 0; i < count; i++) {
@@ -113,11 +97,11 @@ Result<Bootstrap> resolveBootstrap(Thread& self, Class* from, int index) {
 
 // Resolves the member of a method handle constant as a bytecode would (JVMS 5.4.3.5), and then returns its type: a
 // Class or a MethodType. As in HotSpot, a field's type may be one that `from` cannot access.
-Result<Handle> resolveMemberAndType(Thread& self, Class* from, int member, HandleKind kind) {
-  std::string_view descriptor = from->pool->memberDescriptor(member);
-  if (from->pool->tag(member) == PoolTag::FieldRef) {
+Result<Handle> resolveMemberAndType(Thread& self, ClassVersion& from, int member, HandleKind kind) {
+  std::string_view descriptor = from.pool->memberDescriptor(member);
+  if (from.pool->tag(member) == PoolTag::FieldRef) {
     MOKA_TRY(resolveField(self, from, member));
-    return MOKA_TRY(loadType(self, *from->loader, descriptor))->mirror();
+    return MOKA_TRY(loadType(self, *from.holder->loader, descriptor))->mirror();
   }
   Method* method = MOKA_TRY(resolveMethod(self, from, member));
   if (method->isStatic() != (kind == HandleKind::InvokeStatic)) {
@@ -125,10 +109,10 @@ Result<Handle> resolveMemberAndType(Thread& self, Class* from, int member, Handl
                  method->isStatic() ? "instance not static" : "static", method->externalName());
   }
   if (kind == HandleKind::InvokeSpecial) {
-    Class* named = MOKA_TRY(resolveClass(self, from, from->pool->classIndex(member)));
-    MOKA_TRY(resolveSpecial(self, from, named, method));
+    Class* named = MOKA_TRY(resolveClass(self, from, from.pool->classIndex(member)));
+    MOKA_TRY(resolveSpecial(self, from.holder, named, method));
   }
-  return makeMethodType(self, from, descriptor);
+  return makeMethodType(self, from.holder, descriptor);
 }
 
 Invoker invokerOf(Thread& self, Value memberName, Handle appendixBox) {
@@ -137,6 +121,23 @@ Invoker invokerOf(Thread& self, Value memberName, Handle appendixBox) {
 }
 
 }  // namespace
+
+// Returns the bytes of the BootstrapMethods attribute from entry `number` on. The entries vary in length, so the first
+// call builds a table of their offsets. Racing threads build equal tables, and either may be kept.
+Bytes bootstrapEntry(ClassVersion& from, int number) {
+  Bytes attribute = from.attribute("BootstrapMethods");
+  if (from.bootstrapOffsets == nullptr) {
+    ByteReader in(attribute);
+    std::span<uint32_t> starts = from.group->arena.array<uint32_t>(in.u2());
+    for (uint32_t& start : starts) {
+      start = in.position() - attribute.data();
+      in.skip(2);
+      in.skip(size_t{2} * in.u2());
+    }
+    from.bootstrapOffsets = starts.data();
+  }
+  return attribute.subspan(from.bootstrapOffsets.get()[number]);
+}
 
 Method* findSignaturePolymorphic(Class* klass, std::string_view name) {
   if (klass != classes.MethodHandle && klass != classes.VarHandle) return nullptr;
@@ -176,7 +177,7 @@ Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descri
       .asHandle();
 }
 
-Result<Invoker> linkCallSite(Thread& self, Class* from, int index) {
+Result<Invoker> linkCallSite(Thread& self, ClassVersion& from, int index) {
   if (self.isQuiet) return Thrown{};
   Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
   Handle appendix = MOKA_TRY(newArray(self, classes.ObjectArray, 1));
@@ -184,45 +185,45 @@ Result<Invoker> linkCallSite(Thread& self, Class* from, int index) {
       self, classes.MethodHandleNatives, "linkCallSite",
       "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)"
       "Ljava/lang/invoke/MemberName;",
-      {from->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments, appendix}));
+      {from.holder->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments, appendix}));
   return invokerOf(self, memberName, appendix);
 }
 
-Result<Invoker> linkPolymorphicCall(Thread& self, Class* from, int index) {
-  const ConstantPool& pool = *from->pool;
+Result<Invoker> linkPolymorphicCall(Thread& self, ClassVersion& from, int index) {
+  const ConstantPool& pool = *from.pool;
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
-  Handle type = MOKA_TRY(makeMethodType(self, from, pool.memberDescriptor(index)));
+  Handle type = MOKA_TRY(makeMethodType(self, from.holder, pool.memberDescriptor(index)));
   Handle name = MOKA_TRY(internString(self, pool.memberName(index)));
   Handle appendix = MOKA_TRY(newArray(self, classes.ObjectArray, 1));
   Value memberName = MOKA_TRY(callStatic(
       self, classes.MethodHandleNatives, "linkMethod",
       "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
       "Ljava/lang/invoke/MemberName;",
-      {from->mirror(), static_cast<int32_t>(HandleKind::InvokeVirtual), klass->mirror(), name, type, appendix}));
+      {from.holder->mirror(), static_cast<int32_t>(HandleKind::InvokeVirtual), klass->mirror(), name, type, appendix}));
   return invokerOf(self, memberName, appendix);
 }
 
-Result<Handle> makeMethodHandleConstant(Thread& self, Class* from, int index) {
-  const ConstantPool& pool = *from->pool;
+Result<Handle> makeMethodHandleConstant(Thread& self, ClassVersion& from, int index) {
+  const ConstantPool& pool = *from.pool;
   int member = pool.handleMember(index);
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(member)));
   Handle type = MOKA_TRY(resolveMemberAndType(self, from, member, pool.handleKind(index)));
   Handle name = MOKA_TRY(internString(self, pool.memberName(member)));
-  return MOKA_TRY(
-             callStatic(self, classes.MethodHandleNatives, "linkMethodHandleConstant",
-                        "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
-                        "Ljava/lang/invoke/MethodHandle;",
-                        {from->mirror(), static_cast<int32_t>(pool.handleKind(index)), klass->mirror(), name, type}))
+  return MOKA_TRY(callStatic(self, classes.MethodHandleNatives, "linkMethodHandleConstant",
+                             "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)"
+                             "Ljava/lang/invoke/MethodHandle;",
+                             {from.holder->mirror(), static_cast<int32_t>(pool.handleKind(index)), klass->mirror(),
+                              name, type}))
       .asHandle();
 }
 
-Result<Handle> makeDynamicConstant(Thread& self, Class* from, int index) {
+Result<Handle> makeDynamicConstant(Thread& self, ClassVersion& from, int index) {
   Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
-  return MOKA_TRY(
-             callStatic(self, classes.MethodHandleNatives, "linkDynamicConstant",
-                        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                        "Ljava/lang/Object;)Ljava/lang/Object;",
-                        {from->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments}))
+  return MOKA_TRY(callStatic(self, classes.MethodHandleNatives, "linkDynamicConstant",
+                             "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                             "Ljava/lang/Object;)Ljava/lang/Object;",
+                             {from.holder->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type,
+                              bootstrap.arguments}))
       .asHandle();
 }
 

@@ -22,16 +22,19 @@ struct Invoker {
   Handle appendix;
 };
 
+// An entry of the BootstrapMethods attribute, followed by the rest of that attribute.
+Bytes bootstrapEntry(ClassVersion& from, int number);
+
 // Runs the bootstrap method of the InvokeDynamic entry at `index`, and returns what the call site is to call.
-Result<Invoker> linkCallSite(Thread& self, Class* from, int index);
+Result<Invoker> linkCallSite(Thread& self, ClassVersion& from, int index);
 // Links the MethodRef at `index`, which names MethodHandle.invoke, invokeExact or an access method of VarHandle.
-Result<Invoker> linkPolymorphicCall(Thread& self, Class* from, int index);
+Result<Invoker> linkPolymorphicCall(Thread& self, ClassVersion& from, int index);
 
 // Returns the java.lang.invoke.MethodType for a descriptor. `from` must be able to access every class in it.
 Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descriptor);
 
 // These resolve a MethodHandle or Dynamic entry of the pool. They remember nothing, so each call resolves it anew.
-Result<Handle> makeMethodHandleConstant(Thread& self, Class* from, int index);
-Result<Handle> makeDynamicConstant(Thread& self, Class* from, int index);  // A primitive is boxed.
+Result<Handle> makeMethodHandleConstant(Thread& self, ClassVersion& from, int index);
+Result<Handle> makeDynamicConstant(Thread& self, ClassVersion& from, int index);  // A primitive is boxed.
 
 }  // namespace moka

@@ -96,7 +96,7 @@ std::string describe(const Module& module) {
 }
 
 // Forgets the modules of the loaders that a full collection did not reach.
-void forgetUnloadingModules(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
+void forgetUnloadingModules(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   auto isUnloading = [](const Module* module) { return !module->loader->isReached; };
   std::erase_if(namedModules, isUnloading);
   std::unordered_set<Loader*> loaders;
@@ -236,6 +236,30 @@ std::vector<Package*> loadedBootPackages() {
     if (package->hasLoadedClass) loaded.push_back(package);
   }
   return loaded;
+}
+
+Object* namedModuleObjectOf(Loader& loader, std::string_view packageName) {
+  std::lock_guard lock(mutex);
+  Package* package = findPackage(loader, packageName);
+  return package != nullptr && package->module->isNamed() ? Handle(package->module->objectSlot).get() : nullptr;
+}
+
+std::vector<Object*> allObjects(const NoSafepointScope& still) {
+  std::unordered_set<Loader*> loaders;
+  for (Class* klass : ClassGroup::allClasses(still)) loaders.insert(klass->loader);
+  std::lock_guard lock(mutex);
+  std::vector<Module*> all = namedModules;
+  for (Loader* loader : loaders) all.push_back(&unnamedModuleOf(*loader));
+  std::vector<Object*> objects;
+  for (Module* module : all) {
+    if (module->objectSlot != nullptr) objects.push_back(*module->objectSlot);
+  }
+  return objects;
+}
+
+bool noteTransformed(Module& module) {
+  std::lock_guard lock(mutex);
+  return !std::exchange(module.wasTransformed, true);
 }
 
 }  // namespace moka::modules

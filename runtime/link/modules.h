@@ -18,6 +18,7 @@ struct Module {
   Object** objectSlot = nullptr;  // The root of its java.lang.Module. Null until the JDK has defined it.
   bool isOpen = false;
   bool readsAllUnnamed = false;
+  bool wasTransformed = false;  // An agent has changed one of its classes.
   std::unordered_set<const Module*> reads;
 
   bool isNamed() const { return !name.empty(); }
@@ -67,6 +68,15 @@ bool exportToAll(Module& from, std::string_view packageName);
 
 // The boot loader's packages from which a class has been loaded.
 std::vector<Package*> loadedBootPackages();
+
+// The java.lang.Module of the loader's named module that has this package, or null.
+Object* namedModuleObjectOf(Loader& loader, std::string_view packageName);
+
+// The java.lang.Module of each named module, and of the unnamed module of each loader that has defined a class.
+std::vector<Object*> allObjects(const NoSafepointScope& still);
+
+// Notes that an agent has changed a class of the module. Returns true the first time.
+bool noteTransformed(Module& module);
 
 }  // namespace modules
 }  // namespace moka

@@ -22,14 +22,15 @@ void bindNativeInvoker(std::string_view className, std::string_view name, std::s
   bindings[std::string(className)].push_back({std::string(name), std::string(descriptor), invoker});
 }
 
-void attachNatives(Class* klass) {
-  for (Method& method : klass->methods) {
+void attachNatives(ClassVersion& version) {
+  Class* klass = version.holder;
+  for (Method& method : version.methods) {
     if (method.isNative()) method.nativeInvoker = jniInvoker;
   }
   auto found = klass->loader->isBoot() ? bindings.find(std::string(klass->name)) : bindings.end();
   if (found == bindings.end()) return;
   for (const Binding& binding : found->second) {
-    for (Method& method : klass->methods) {
+    for (Method& method : version.methods) {
       if (method.name != binding.name) continue;
       if (binding.descriptor.empty() ? !method.isNative() : method.descriptor != binding.descriptor) continue;
       method.kind = MethodKind::Native;

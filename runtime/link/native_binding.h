@@ -21,7 +21,7 @@ void bindNativeInvoker(std::string_view className, std::string_view name, std::s
                        NativeInvoker invoker);
 
 // Gives each native method of a new class its invoker.
-void attachNatives(Class* klass);
+void attachNatives(ClassVersion& version);
 
 // The invoker for every native method that is not bound here, which calls it through JNI. library::install() sets it,
 // since JNI lies in a higher layer.

@@ -5,13 +5,26 @@
 
 #include <cstring>
 
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/link/boot_image.h"
+#include "runtime/object/class_version.h"
 #include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
 
 namespace moka {
 
-Result<void> runLibverify(Thread& self, Class* klass) {
+namespace {
+
+thread_local const ClassVersion* beingVerified = nullptr;
+
+}  // namespace
+
+const ClassVersion& versionForLibverify(const Class* klass) {
+  return beingVerified != nullptr && beingVerified->holder == klass ? *beingVerified : *klass->original;
+}
+
+Result<void> runLibverify(Thread& self, ClassVersion& version) {
+  Class* klass = version.holder;
   constexpr jboolean kAccepted = 1, kOutOfMemory = 2, kBadFormat = 3;
   using Verify = jboolean (*)(JniEnvironment*, jclass, char* message, jint size, jint majorVersion);
   static const auto kVerify = []() -> Verify {
@@ -25,10 +38,12 @@ Result<void> runLibverify(Thread& self, Class* klass) {
   self.jni.localFrames.push_back(self.handles.top);
   auto* mirror = reinterpret_cast<jclass>(self.handle(klass->mirror().get()).slot());
   std::string message(klass->name.size() + 1024, '\0');
+  const ClassVersion* outer = std::exchange(beingVerified, &version);
   jboolean outcome = [&] {
     SafeScope safe(self);
-    return kVerify(&self.jni, mirror, message.data(), static_cast<jint>(message.size()), klass->majorVersion);
+    return kVerify(&self.jni, mirror, message.data(), static_cast<jint>(message.size()), version.pool->majorVersion);
   }();
+  beingVerified = outer;
   self.jni.localFrames.pop_back();
   if (self.hasException()) return Thrown{};
   if (outcome == kAccepted) return {};

@@ -8,6 +8,9 @@
 namespace moka {
 
 // Verifies the class with libverify, which may load other classes. Throws VerifyError or ClassFormatError.
-Result<void> runLibverify(Thread& self, Class* klass);
+Result<void> runLibverify(Thread& self, ClassVersion& version);
+
+// The version that libverify means when it asks this thread about a class.
+const ClassVersion& versionForLibverify(const Class* klass);
 
 }  // namespace moka

@@ -29,12 +29,12 @@ Result<Class*> requireAccess(Thread& self, Class* from, Class* klass) {
 
 }  // namespace
 
-Result<Class*> resolveClass(Thread& self, Class* from, int index) {
-  ConstantPool& pool = *from->pool;
+Result<Class*> resolveClass(Thread& self, ClassVersion& from, int index) {
+  ConstantPool& pool = *from.pool;
   if (auto* known = pool.resolved<Class>(index)) return known;
   auto isResolved = [&] { return pool.resolved<Class>(index) != nullptr; };
   auto resolve = [&]() -> Result<Class*> {
-    return requireAccess(self, from, MOKA_TRY(loadClass(self, *from->loader, pool.text(index))));
+    return requireAccess(self, from.holder, MOKA_TRY(loadClass(self, *from.holder->loader, pool.text(index))));
   };
   auto publish = [&](Class* klass) { pool.results[index] = klass; };
   MOKA_TRY(resolveOnce(self, from, &pool.results[index], isResolved, resolve, publish));
@@ -111,17 +111,17 @@ Result<Method*> resolveSpecial(Thread& self, Class* from, Class* klass, Method* 
   return selected;
 }
 
-Result<Field*> resolveField(Thread& self, Class* from, int index) {
-  ConstantPool& pool = *from->pool;
+Result<Field*> resolveField(Thread& self, ClassVersion& from, int index) {
+  ConstantPool& pool = *from.pool;
   if (auto* known = pool.resolved<Field>(index)) return known;
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
-  Field* field = MOKA_TRY(resolveField(self, from, klass, pool.memberName(index), pool.memberDescriptor(index)));
+  Field* field = MOKA_TRY(resolveField(self, from.holder, klass, pool.memberName(index), pool.memberDescriptor(index)));
   pool.results[index] = field;
   return field;
 }
 
-Result<Method*> resolveMethod(Thread& self, Class* from, int index) {
-  ConstantPool& pool = *from->pool;
+Result<Method*> resolveMethod(Thread& self, ClassVersion& from, int index) {
+  ConstantPool& pool = *from.pool;
   if (auto* known = pool.resolved<Method>(index)) return known;
   Class* klass = MOKA_TRY(resolveClass(self, from, pool.classIndex(index)));
   if (klass->isInterface() != (pool.tag(index) == PoolTag::InterfaceMethodRef)) {
@@ -129,7 +129,8 @@ Result<Method*> resolveMethod(Thread& self, Class* from, int index) {
                  externalMethodName(klass->externalName(), pool.memberName(index), pool.memberDescriptor(index)),
                  klass->isInterface() ? "InterfaceMethodref" : "Methodref");
   }
-  Method* method = MOKA_TRY(resolveMethod(self, from, klass, pool.memberName(index), pool.memberDescriptor(index)));
+  Method* method =
+      MOKA_TRY(resolveMethod(self, from.holder, klass, pool.memberName(index), pool.memberDescriptor(index)));
   pool.results[index] = method;
   return method;
 }

@@ -8,9 +8,9 @@ namespace moka {
 
 // These resolve the entry at `index` in the pool of `from`, and remember the result there. A class that fails to
 // resolve is remembered too, and throws the same error again.
-Result<Class*> resolveClass(Thread& self, Class* from, int index);
-Result<Field*> resolveField(Thread& self, Class* from, int index);
-Result<Method*> resolveMethod(Thread& self, Class* from, int index);
+Result<Class*> resolveClass(Thread& self, ClassVersion& from, int index);
+Result<Field*> resolveField(Thread& self, ClassVersion& from, int index);
+Result<Method*> resolveMethod(Thread& self, ClassVersion& from, int index);
 
 // Loads the class for a field descriptor or "V", and checks that `from` may access it.
 Result<Class*> resolveType(Thread& self, Class* from, std::string_view descriptor);

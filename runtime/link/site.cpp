@@ -41,7 +41,7 @@ struct Resolved {
 Result<Resolved> linkField(Thread& self, Method& caller, Instruction instruction) {
   Class* from = caller.holder;
   Bytecode opcode = instruction.opcode();
-  Field* field = MOKA_TRY(resolveField(self, from, instruction.poolIndex()));
+  Field* field = MOKA_TRY(resolveField(self, *caller.version, instruction.poolIndex()));
   bool isStatic = opcode == Bytecode::getstatic || opcode == Bytecode::putstatic;
   const char* kind = isStatic ? "static" : "non-static";
   if (field->isStatic() != isStatic) {
@@ -55,7 +55,7 @@ Result<Resolved> linkField(Thread& self, Method& caller, Instruction instruction
           "Update to {} final field {}.{} attempted from a different class ({}) than the field's declaring class", kind,
           field->holder->externalName(), field->name, from->externalName());
     }
-    if (from->majorVersion >= kFirstVersionWithStrictFinals && !isInitializerOf(caller, isStatic)) {
+    if (caller.pool().majorVersion >= kFirstVersionWithStrictFinals && !isInitializerOf(caller, isStatic)) {
       return raise(
           self, Error::IllegalAccess,
           "Update to {} final field {}.{} attempted from a different method ({}) than the initializer method {} ", kind,
@@ -79,10 +79,10 @@ Result<Resolved> linkInvoker(Thread& self, Invoker invoker) {
   return target;
 }
 
-Result<Resolved> linkCall(Thread& self, Class* from, Instruction instruction) {
+Result<Resolved> linkCall(Thread& self, ClassVersion& from, Instruction instruction) {
   Bytecode opcode = instruction.opcode();
   int index = instruction.poolIndex();
-  Class* named = MOKA_TRY(resolveClass(self, from, from->pool->classIndex(index)));
+  Class* named = MOKA_TRY(resolveClass(self, from, from.pool->classIndex(index)));
   bool mustBeInterface = opcode == Bytecode::invokeinterface;
   if ((mustBeInterface || opcode == Bytecode::invokevirtual) && named->isInterface() != mustBeInterface) {
     return raise(self, Error::IncompatibleClassChange, "Found {} {}, but {} was expected",
@@ -105,9 +105,9 @@ Result<Resolved> linkCall(Thread& self, Class* from, Instruction instruction) {
   target.method = method;
   target.klass = method->holder;
   if (opcode == Bytecode::invokespecial) {
-    target.method = MOKA_TRY(resolveSpecial(self, from, named, method));
-    target.checksReceiver = from->isInterface() && !method->isConstructor();
-    if (target.checksReceiver) target.klass = from;
+    target.method = MOKA_TRY(resolveSpecial(self, from.holder, named, method));
+    target.checksReceiver = from.holder->isInterface() && !method->isConstructor();
+    if (target.checksReceiver) target.klass = from.holder;
   } else if (opcode != Bytecode::invokestatic) {
     if (mustBeInterface) target.klass = named;
     if (method->cannotBeOverridden()) {
@@ -122,7 +122,7 @@ Result<Resolved> linkCall(Thread& self, Class* from, Instruction instruction) {
   return target;
 }
 
-Result<Resolved> linkType(Thread& self, Class* from, Instruction instruction) {
+Result<Resolved> linkType(Thread& self, ClassVersion& from, Instruction instruction) {
   Resolved target;
   target.klass = MOKA_TRY(resolveClass(self, from, instruction.poolIndex()));
   if (instruction.opcode() == Bytecode::anewarray) target.klass = MOKA_TRY(arrayClassOf(self, target.klass));
@@ -133,7 +133,7 @@ Result<Resolved> linkType(Thread& self, Class* from, Instruction instruction) {
 }
 
 // Copies what linking found into the site, and marks it Linked. If another thread was faster, its result stays.
-void publish(Class* from, Instruction instruction, const Resolved& target, Site& site) {
+void publish(ClassVersion& from, Instruction instruction, const Resolved& target, Site& site) {
   std::lock_guard lock(publicationMutex);
   if (site.state != SiteState::Unlinked) return;
   site.klass = target.klass;
@@ -145,13 +145,13 @@ void publish(Class* from, Instruction instruction, const Resolved& target, Site&
     if (field->isStatic()) site.root = field->holder->mirrorSlot;
   } else if (Method* method = target.method) {
     site.method = method;
-    site.type = MethodDescriptor(from->pool->memberDescriptor(instruction.poolIndex())).returnType();
+    site.type = MethodDescriptor(from.pool->memberDescriptor(instruction.poolIndex())).returnType();
     site.dispatch = target.dispatch;
     site.checksReceiver = target.checksReceiver;
     site.isInterfaceCall = instruction.opcode() == Bytecode::invokeinterface;
     site.argumentSlots = method->argumentSlots - (target.appendix ? 1 : 0);
-    from->group->dependOn(method->holder);  // The JDK's invokers are in hidden classes, which could be unloaded.
-    if (target.appendix) site.root = from->group->roots.add(target.appendix.get());
+    from.group->dependOn(method->holder);  // The JDK's invokers are in hidden classes, which could be unloaded.
+    if (target.appendix) site.root = from.group->roots.add(target.appendix.get());
     if (target.dispatch == Dispatch::Virtual) site.offset = Class::vtableOffset(method->tableIndex);
     if (target.dispatch == Dispatch::Interface) site.offset = method->tableIndex * sizeof(Low<Method>);
   }
@@ -159,7 +159,7 @@ void publish(Class* from, Instruction instruction, const Resolved& target, Site&
 }
 
 Result<void> link(Thread& self, Method& method, Instruction instruction, Site& site) {
-  Class* from = method.holder;
+  ClassVersion& from = *method.version;
   auto publishTarget = [&](const Resolved& target) { publish(from, instruction, target, site); };
   if (instruction.opcode() == Bytecode::invokedynamic) {
     auto isLinked = [&] { return site.state != SiteState::Unlinked; };
@@ -197,7 +197,7 @@ void prepareMethod(Method& method) {
 
   std::lock_guard lock(publicationMutex);
   if (method.quickCode != nullptr) return;
-  Arena& arena = method.holder->group->arena;
+  Arena& arena = method.group().arena;
   std::span<Site> sites = arena.array<Site>(bcis.size());
   for (size_t i = 0; i < bcis.size(); i++) sites[i].bci = bcis[i];
   method.sites = sites.data();

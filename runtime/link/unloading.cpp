@@ -19,17 +19,33 @@ namespace {
 
 std::atomic<size_t> unloadedClasses = 0;
 
+// Null if it names a field, or is not resolved.
+Method* methodOfMemberName(Object* member) {
+  constexpr int32_t kIsMethodOrConstructor = 0x30000;
+  bool isMethod = (member->at<int32_t>(offsets.MemberName_flags) & kIsMethodOrConstructor) != 0;
+  return isMethod ? member->at<Method*>(offsets.MemberName_vmtarget) : nullptr;
+}
+
 void unload(const WorldStopped& world, std::span<ClassGroup* const> groups) {
   std::vector<Class*> dead;
   for (ClassGroup* group : groups) std::ranges::copy(group->classes(world), std::back_inserter(dead));
-  events::classesUnloading.announce(world, dead);
+  std::vector<ClassVersion*> deadVersions;
+  for (Class* klass : dead) {
+    if (klass->original != nullptr) deadVersions.push_back(klass->original);
+  }
+  for (ClassGroup* group : groups) {
+    if (group->version != nullptr) deadVersions.push_back(group->version);
+  }
+  events::classesUnloading.announce(world, {dead, deadVersions});
   for (Class* klass : dead) {
     if (klass->pool == nullptr) continue;
     if (log::enabled(log::Tag::ClassUnload)) {
       log::info(log::Tag::ClassUnload, "unloading class {} {:#018x}", klass->externalName(), lowAddress(klass));
     }
     unloadedClasses++;
-    for (Method& method : klass->methods) delete method.cachedLiveness.load();
+  }
+  for (ClassVersion* version : deadVersions) {
+    for (Method& method : version->methods) delete method.cachedLiveness.load();
   }
   size_t metadataBytes = Arena::totalBytes();
   ClassGroup::deleteUnreached(world);
@@ -40,9 +56,10 @@ void unload(const WorldStopped& world, std::span<ClassGroup* const> groups) {
 }  // namespace
 
 ClassTracer::ClassTracer(const WorldStopped& world) : world_(world) {
+  for (ClassGroup* group : ClassGroup::all(world)) group->isReached = !group->mayUnload;
   for (ClassGroup* group : ClassGroup::all(world)) {
-    group->isReached = !group->mayUnload;
-    if (group->isBeingDefined) reach(group);
+    if (group->pins > 0) reach(group);
+    if (!group->mayUnload) reachVersionsOf(group);
   }
   findRunningCode(world);
   for (CompiledMethod* code : installedCode(world)) {
@@ -50,12 +67,18 @@ ClassTracer::ClassTracer(const WorldStopped& world) : world_(world) {
   }
   for (CodeReferences* references : CompilationScope::inProgress()) reach(*references);
   for (Thread* thread : threads::all(world)) {
-    for (JavaFrames frames(*thread); !frames.atEnd(); frames.next()) reach(frames.method()->holder->group);
+    for (JavaFrames frames(*thread); !frames.atEnd(); frames.next()) reach(&frames.method()->group());
   }
 }
 
 void ClassTracer::reach(ClassGroup* group) {
-  if (!std::exchange(group->isReached, true)) newGroups_.push_back(group);
+  if (std::exchange(group->isReached, true)) return;
+  newGroups_.push_back(group);
+  reachVersionsOf(group);
+}
+
+void ClassTracer::reachVersionsOf(ClassGroup* group) {
+  for (ClassGroup* current : group->versionGroups) reach(current);
 }
 
 void ClassTracer::reach(const CodeReferences& references) {
@@ -69,8 +92,9 @@ bool ClassTracer::trace(Object* object) {
   if (klass->kind == ClassKind::Mirror) {
     reach(classOfMirror(object)->group);
   } else if (klass->isSubtypeOf(classes.Throwable)) {
-    for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(object, still))
-      reach(frame.method->holder->group);
+    for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(object, still)) reach(&frame.method->group());
+  } else if (klass == classes.MemberName) {
+    if (Method* body = methodOfMemberName(object)) reach(&body->group());
   } else if (klass->isSubtypeOf(classes.ClassLoader)) {
     if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) reach(loader);
   } else {

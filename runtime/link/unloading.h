@@ -36,6 +36,7 @@ class ClassTracer {
 
  private:
   void reach(ClassGroup* group);
+  void reachVersionsOf(ClassGroup* group);
   void reach(const CodeReferences& references);
 
   const WorldStopped& world_;

@@ -58,19 +58,20 @@ class LoadedClasses final : public ClassQuestions {
   std::string ownName_;
 };
 
-Verdict checkTypes(Thread& self, Class* klass) {
+Verdict checkTypes(Thread& self, ClassVersion& version) {
+  Class* klass = version.holder;
   HandleScope scope(self);
   LoadedClasses questions(self, klass);
-  VerifierInput input{questions.ownName(), klass->super->name, {}, *klass->pool, klass->fields, klass->methods};
+  VerifierInput input{questions.ownName(), klass->super->name, {}, *version.pool, klass->fields, version.methods};
   for (Class* interface : klass->interfaces) input.interfaceNames.push_back(interface->name);
   return verifyClass(input, questions);
 }
 
 // Verifies with libverify, and then rejects subroutines that are nested too deeply for the liveness analysis. The
 // collector runs that analysis later, when it can no longer fail.
-Result<void> verifyByInference(Thread& self, Class* klass) {
-  MOKA_TRY(runLibverify(self, klass));
-  for (Method& method : klass->methods) {
+Result<void> verifyByInference(Thread& self, ClassVersion& version) {
+  MOKA_TRY(runLibverify(self, version));
+  for (Method& method : version.methods) {
     if (method.callsSubroutines() && method.tryLiveness() == nullptr) {
       return raise(self, Error::Verify, "The subroutines of '{}' are too complex", method.externalName());
     }
@@ -81,10 +82,10 @@ Result<void> verifyByInference(Thread& self, Class* klass) {
 // Rejects a method for which the liveness analysis would take too long. The analysis has a row of bits for each
 // instruction, and merges it into each handler that covers the instruction. It runs in a collection's pause, where
 // nothing can be thrown, so the limit is checked here.
-Result<void> checkSizesForLiveness(Thread& self, Class* klass) {
+Result<void> checkSizesForLiveness(Thread& self, ClassVersion& version) {
   constexpr uint64_t kMaxSlotVisits = uint64_t{1} << 30;
   constexpr uint64_t kOverheadInSlots = 32;
-  for (const Method& method : klass->methods) {
+  for (const Method& method : version.methods) {
     uint64_t bytes = method.codeLength;
     for (int i = 0; i < method.handlerCount; i++) bytes += method.handler(i).end - method.handler(i).start;
     if (bytes * (method.maxLocals + method.maxStack + kOverheadInSlots) <= kMaxSlotVisits) continue;
@@ -106,15 +107,16 @@ std::string nameForVerifiers(const Class* klass) {
   return name;
 }
 
-Result<void> verify(Thread& self, Class* klass) {
-  if (!klass->loader->isBoot()) MOKA_TRY(checkSizesForLiveness(self, klass));
+Result<void> verify(Thread& self, ClassVersion& version) {
+  Class* klass = version.holder;
+  if (!klass->loader->isBoot()) MOKA_TRY(checkSizesForLiveness(self, version));
   if (klass->super == nullptr || klass->isMagicAccessor || !verifiesClassesOf(*klass->loader)) return {};
   counters::Timer<counters::verificationNanos> timer;
-  if (klass->majorVersion < kFirstVersionWithStackMaps) return verifyByInference(self, klass);
-  Verdict verdict = checkTypes(self, klass);
+  if (version.pool->majorVersion < kFirstVersionWithStackMaps) return verifyByInference(self, version);
+  Verdict verdict = checkTypes(self, version);
   if (verdict) return {};
   if (verdict.error().kind == Rejection::Kind::Unanswered) return Thrown{};
-  if (klass->majorVersion == kFirstVersionWithStackMaps) return verifyByInference(self, klass);
+  if (version.pool->majorVersion == kFirstVersionWithStackMaps) return verifyByInference(self, version);
   return raiseMessage(self, verdict.error().kind == Rejection::Kind::VerifyError ? Error::Verify : Error::ClassFormat,
                       verdict.error().message);
 }

@@ -15,6 +15,6 @@ bool verifiesClassesOf(const Loader& loader);
 std::string nameForVerifiers(const Class* klass);
 
 // Verifies the class if the flags ask for that, which may load other classes. Throws VerifyError or ClassFormatError.
-Result<void> verify(Thread& self, Class* klass);
+Result<void> verify(Thread& self, ClassVersion& version);
 
 }  // namespace moka

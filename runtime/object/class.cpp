@@ -34,6 +34,17 @@ Bytes Attributes::find(const ConstantPool& pool, std::string_view name) const {
   return {};
 }
 
+std::vector<Bytes> Attributes::findAll(const ConstantPool& pool, std::string_view name) const {
+  std::vector<Bytes> found;
+  const uint8_t* at = table;
+  if (at == nullptr) return found;
+  int count = readU2(at);
+  for (at += 2; count > 0; count--, at += 6 + readU4(at + 2)) {
+    if (pool.utf8(readU2(at)) == name) found.emplace_back(at + 6, readU4(at + 2));
+  }
+  return found;
+}
+
 void Class::indexFields(Arena& arena) {
   if (fields.size() <= kMostFieldsWithoutIndex) return;
   fieldsByName = arena.array<uint16_t>(fields.size());

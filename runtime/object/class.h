@@ -16,6 +16,7 @@ class ClassGroup;
 class ConstantPool;
 class Loader;
 class Thread;
+struct ClassVersion;
 struct Method;
 struct Package;
 
@@ -32,6 +33,8 @@ struct Attributes {
 
   // Returns the content of the named attribute. Its data() is null if there is no such attribute.
   Bytes find(const ConstantPool& pool, std::string_view name) const;
+  // The content of each attribute of that name, for those that may occur more than once.
+  std::vector<Bytes> findAll(const ConstantPool& pool, std::string_view name) const;
 };
 
 struct Field {
@@ -120,6 +123,10 @@ struct Class {
   // Owns the class's metadata and roots. It is the loader, except that a weak hidden class has a group of its own.
   ClassGroup* group;
   Package* package;  // An array has that of its innermost element, and a primitive type that of Object.
+  // Its first class file, and the one that is in force, which differ once it has been redefined. Both are null for an
+  // array or a primitive type. `pool`, `fields`, `methods` and `attributes` always belong to the first.
+  Low<ClassVersion> original;
+  Low<ClassVersion> current;
   ConstantPool* pool;
   std::span<Field> fields;           // In the order of the class file, then the injected ones.
   std::span<uint16_t> fieldsByName;  // Sorted indices, or empty if the fields are few: see indexFields().
@@ -131,7 +138,6 @@ struct Class {
   std::span<const ReferenceRun> staticReferences;  // In the mirror.
   uint32_t vtableLength;  // An upper bound until linking. For an interface, the length of its Supertype::methods.
 
-  Low<uint32_t> bootstrapOffsets;       // Of each entry of the BootstrapMethods attribute. Null until one is needed.
   mutable Low<uint16_t> rowsByName[3];  // By ClassList: see class_lists.h.
   Low<Class> nestHost;                  // Null until resolved: ask nestHostOf().
   Thread* initializer;

@@ -42,8 +42,12 @@ class ClassGroup {
   static void deleteUnreached(const WorldStopped& world);
 
   const bool mayUnload;
-  bool isReached = true;        // False only during a full collection.
-  bool isBeingDefined = false;  // Keeps the group alive while its hidden class has no mirror yet.
+  bool isReached = true;      // False only during a full collection.
+  std::atomic<int> pins = 0;  // See GroupPin.
+  // If the group holds a later version of a class, and no classes: that version.
+  ClassVersion* version = nullptr;
+  // The groups of the current versions of its redefined classes, which it keeps alive. Changed only in a stopped world.
+  std::unordered_set<ClassGroup*> versionGroups;
   Arena arena;
   RootSet roots;  // Mirrors and constants.
 
@@ -51,6 +55,19 @@ class ClassGroup {
   std::vector<Class*> classes_;
   std::unordered_set<ClassGroup*> dependencies_;
   std::unordered_map<const void*, Object**> failures_;
+};
+
+// Keeps a group loaded while it lives. It is for a group that no object leads to: that of a hidden class which has no
+// mirror yet, or that of a class's later version. The thread that makes one is Running.
+class GroupPin {
+ public:
+  explicit GroupPin(ClassGroup& group) : group_(group) { group.pins++; }
+  ~GroupPin() { group_.pins--; }
+  GroupPin(const GroupPin&) = delete;
+  GroupPin& operator=(const GroupPin&) = delete;
+
+ private:
+  ClassGroup& group_;
 };
 
 }  // namespace moka

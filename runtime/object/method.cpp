@@ -35,7 +35,7 @@ uint32_t signatureHashOf(std::string_view name, std::string_view descriptor) {
   return hash(name) * 31 + hash(descriptor);
 }
 
-Bytes Method::attribute(std::string_view attributeName) const { return attributes.find(*holder->pool, attributeName); }
+Bytes Method::attribute(std::string_view attributeName) const { return attributes.find(pool(), attributeName); }
 
 Attributes Method::codeAttributes() const {
   return {codeStart != nullptr ? handlerTable().data() + handlerTable().size() : nullptr};
@@ -51,20 +51,16 @@ bool Method::callsSubroutines() const {
 }
 
 Bytes Method::codeAttribute(std::string_view attributeName) const {
-  return codeAttributes().find(*holder->pool, attributeName);
+  return codeAttributes().find(pool(), attributeName);
 }
 
 int Method::lineAt(int bci) const {
   if (isNative()) return -2;
-  const uint8_t* at = codeAttributes().table;
-  if (at == nullptr) return -1;
   int line = -1;
   int closestStart = -1;
   // A method may have several tables, each in any order.
-  int count = readU2(at);
-  for (at += 2; count > 0; count--, at += 6 + readU4(at + 2)) {
-    if (holder->pool->utf8(readU2(at)) != "LineNumberTable") continue;
-    ByteReader table({at + 6, readU4(at + 2)});
+  for (Bytes bytes : codeAttributes().findAll(pool(), "LineNumberTable")) {
+    ByteReader table(bytes);
     for (int rows = table.u2(); rows > 0 && !table.atEnd(); rows--) {
       int start = table.u2();
       int number = table.u2();
@@ -87,7 +83,7 @@ const SlotLiveness& Method::liveness() {
 const SlotLiveness* Method::tryLiveness() {
   const SlotLiveness* known = cachedLiveness.load(std::memory_order_acquire);
   if (known != nullptr) return known;
-  auto computed = SlotLiveness::compute({code(), maxLocals, maxStack, handlerTable(), descriptorAt, holder->pool});
+  auto computed = SlotLiveness::compute({code(), maxLocals, maxStack, handlerTable(), descriptorAt, &pool()});
   if (computed == nullptr) return nullptr;
   return cachedLiveness.compare_exchange_strong(known, computed.get()) ? computed.release() : known;
 }

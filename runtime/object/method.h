@@ -4,7 +4,7 @@
 #include <atomic>
 #include <string>
 
-#include "runtime/object/class.h"
+#include "runtime/object/class_version.h"
 
 namespace moka {
 
@@ -94,6 +94,15 @@ struct Method {
   Low<const uint8_t> codeStart;  // As in the class file, where the exception table and attributes follow.
   Attributes attributes;
 
+  // A Method is one body, from one version of its class: see class_version.h.
+  Low<ClassVersion> version;
+  Low<Method> firstBody;    // In a later version: the method's identity.
+  Low<Method> replacement;  // In an identity whose class has been redefined: the current body.
+  uint16_t generation;      // Equal in bodies whose bytecodes are equivalent.
+  // How many things a debugger wants to see in this body that only the interpreter reports. While there are any, it is
+  // neither compiled nor inlined.
+  uint16_t reasonsToInterpret;
+
   std::string_view name;
   std::string_view descriptor;
 
@@ -117,6 +126,15 @@ struct Method {
   bool cannotBeOverridden() const {
     return isStatic() || isPrivate() || isFinal() || holder->isFinal() || name[0] == '<';
   }
+
+  Method& identity() { return firstBody != nullptr ? *firstBody : *this; }
+  // The body that a new call of the method runs.
+  Method& current() { return identity().replacement != nullptr ? *identity().replacement : identity(); }
+  bool isCurrent() const { return version == holder->current; }
+  // Whether a redefinition has replaced it by a body with other bytecodes.
+  bool isObsolete() { return generation != current().generation; }
+  ConstantPool& pool() const { return *version->pool; }
+  ClassGroup& group() const { return *version->group; }
 
   Signature signature() const { return {name, descriptor, signatureHash}; }
   Bytes code() const { return {codeStart.get(), codeLength}; }

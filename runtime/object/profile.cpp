@@ -37,8 +37,8 @@ void dropUnloadingClasses(TypeProfile& types) {
 }
 
 // Forgets the methods and classes that a full collection did not reach.
-void forgetUnloadingClasses(const WorldStopped& /*world*/, std::span<Class* const> /*unloading*/) {
-  auto isUnloading = [](const Method* method) { return !method->holder->group->isReached; };
+void forgetUnloadingClasses(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
+  auto isUnloading = [](const Method* method) { return !method->group().isReached; };
   std::erase_if(failures, [&](uint64_t key) { return isUnloading(reinterpret_cast<Method*>(key >> 32)); });
   std::erase_if(profiledMethods, isUnloading);
   for (Method* method : profiledMethods) {
@@ -75,7 +75,7 @@ MethodProfile& MethodProfile::of(Method& method) {
   if (MethodProfile* known = method.profile) return *known;
   std::lock_guard lock(mutex);
   if (MethodProfile* known = method.profile) return *known;
-  Arena& arena = method.holder->group->arena;
+  Arena& arena = method.group().arena;
   auto* profile = arena.make<MethodProfile>();
   profile->cells = arena.array<Low<uint32_t>>(method.codeLength).data();
   std::vector<int> typeBcis;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/object/class_group.h"
+#include "runtime/object/method.h"
 
 namespace moka {
 
@@ -11,13 +12,13 @@ class RootScope {
  public:
   Handle keep(Object* object) { return object != nullptr ? Handle(roots_.addAnywhere(object)) : Handle(); }
 
-  void keepLoaded(Class* klass) {
-    if (klass->group->mayUnload && groups_.insert(klass->group).second) keep(klass->mirror().get());
+  void keepLoaded(const Method& body) {
+    if (body.group().mayUnload) pins_.try_emplace(&body.group(), body.group());
   }
 
  private:
   RootSet roots_{Strength::Strong};
-  std::unordered_set<ClassGroup*> groups_;
+  std::unordered_map<ClassGroup*, GroupPin> pins_;
 };
 
 }  // namespace moka

@@ -6,7 +6,7 @@ test_foreign_flags() {
   expect 0 'ignoring -XX:+UseG1GC -XX:+LogCompilation' moka -XX:+UseG1GC -XX:+LogCompilation Probe gc
   [[ -z $(moka -XX:+UseG1GC Probe gc 2>/dev/null) ]]
   reject 'warning' moka -XX:+UseG1GC -XX:-PrintWarnings Probe gc
-  for option in -javaagent:a.jar -agentlib:jdwp -XX:StartFlightRecording=x -Xbootclasspath/p:a -Xshare:on; do
+  for option in -XX:StartFlightRecording=x -Xbootclasspath/p:a -Xshare:on; do
     expect 1 "does not support the option $option" moka "$option" -version
   done
 }
@@ -82,10 +82,10 @@ test_old_gc_log_options_combine() {
   reject 'Pause Full' moka -XX:+PrintGC -XX:-PrintGC Probe gc
 }
 
-test_agent_in_a_jar_is_refused() {
-  printf 'Main-Class: Probe\r\nLauncher-Agent-Class: Probe\r\n' >manifest
-  "$(moka --print-home)/bin/jar" cfm agent.jar manifest -C "$CLASSPATH" Probe.class
-  expect 1 'java agent in agent.jar' moka -jar agent.jar gc
+test_missing_agent_is_named() {
+  expect 1 'Could not find agent library absent on the library path' moka -agentlib:absent=x -version
+  expect 1 'Could not find agent library /absent.so in absolute path' moka -agentpath:/absent.so -version
+  expect 1 'agent library failed to init: instrument' moka -javaagent:absent.jar -version
 }
 
 test_box_cache() {

@@ -72,18 +72,19 @@ jint registerNatives(Thread& self, Class* klass, const JNINativeMethod* natives,
     for (Class* holder = klass; holder != nullptr && method == nullptr; holder = holder->super) {
       method = holder->findMethod(native.name, native.signature);
     }
+    if (method != nullptr) method = withNativePrefixes(method->current());
     if (method == nullptr || !method->isNative()) {
       raise(self, Error::NoSuchMethod, "Method '{}.{}{}' {}", klass->externalName(), native.name, native.signature,
             method == nullptr ? "name or signature does not match" : "is not declared as native");
       return JNI_ERR;
     }
-    method->jniFunction.store(native.fnPtr, std::memory_order_release);
+    setNativeFunction(self, *method, native.fnPtr);
   }
   return JNI_OK;
 }
 
 jint unregisterNatives(Thread& /*self*/, Class* klass) {
-  for (Method& method : klass->methods) method.jniFunction.store(nullptr, std::memory_order_release);
+  for (Method& method : klass->methods) method.current().jniFunction.store(nullptr, std::memory_order_release);
   return JNI_OK;
 }
 

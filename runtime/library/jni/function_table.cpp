@@ -90,8 +90,8 @@ JNINativeInterface_ makeTable() {
 
 }  // namespace
 
-const JNINativeInterface_* functionTable() {
-  static const JNINativeInterface_ table = makeTable();
+JNINativeInterface_* functionTable() {
+  static JNINativeInterface_ table = makeTable();
   return &table;
 }
 

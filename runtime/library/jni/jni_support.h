@@ -1,11 +1,12 @@
 // What the parts of JNI share with each other and with the rest of the library.
 #pragma once
 
+#include "runtime/base/event.h"
 #include "runtime/library/support.h"
 
 namespace moka::jni {
 
-const JNINativeInterface_* functionTable();
+JNINativeInterface_* functionTable();
 
 // Each of these fills in its file's part of the JNI function table.
 void addArrayFunctions(JNINativeInterface_& table);
@@ -22,6 +23,19 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments);
 
 // The roots that NewGlobalRef has made.
 RootSet& globalReferences();
+
+// Binds a native method to a C function, or to whichever function an agent puts in its place.
+void setNativeFunction(Thread& self, Method& method, void* function);
+// If an agent has renamed a native method with a prefix, and put this one in its place, returns the renamed one.
+// Otherwise returns the method itself.
+Method* withNativePrefixes(Method& method);
+
+// No library of the method's loader has the symbol. A listener that has it sets the function. The thread is Safe.
+inline constinit Event<const std::string& /*symbol*/, void*& /*function*/> nativeSymbolWanted;
+// A listener appends the prefixes with which agents rename native methods, in the order in which they apply them.
+inline constinit Event<std::vector<std::string>&> nativePrefixesWanted;
+// A listener may change the function.
+inline constinit Event<Thread&, Method&, void*& /*function*/> nativeMethodIsBeingBound;
 
 bool isSupportedVersion(jint version);
 Result<Handle> newDirectByteBuffer(Thread& self, void* address, jlong capacity);

@@ -38,9 +38,10 @@ Result<void*> findLoadedSymbol(Thread& self, Loader& loader, const std::string& 
   return reinterpret_cast<void*>(address.asLong());
 }
 
-Result<void*> findFunction(Thread& self, Method& method) {
+// Finds the function that the method would have under this name, or null.
+Result<void*> findFunctionNamed(Thread& self, Method& method, std::string_view name) {
   Loader& loader = *method.holder->loader;
-  std::string shortName = "Java_" + mangle(method.holder->name) + "_" + mangle(method.name);
+  std::string shortName = "Java_" + mangle(method.holder->name) + "_" + mangle(name);
   std::string longName = shortName + "__" + mangle(method.descriptor.substr(1, method.descriptor.find(')') - 1));
   if (loader.isBoot()) {
     SafeScope safe(self);  // dlsym blocks while another thread is loading a library.
@@ -51,12 +52,36 @@ Result<void*> findFunction(Thread& self, Method& method) {
   for (const std::string* symbol : {&shortName, &longName}) {
     if (void* function = MOKA_TRY(findLoadedSymbol(self, loader, *symbol))) return function;
   }
+  void* inAgent = nullptr;
+  SafeScope safe(self);
+  for (const std::string* symbol : {&shortName, &longName}) nativeSymbolWanted.announce(*symbol, inAgent);
+  return inAgent;
+}
+
+std::vector<std::string> nativePrefixes() {
+  std::vector<std::string> prefixes;
+  nativePrefixesWanted.announce(prefixes);
+  return prefixes;
+}
+
+Result<void*> findFunction(Thread& self, Method& method) {
+  if (void* function = MOKA_TRY(findFunctionNamed(self, method, method.name))) return function;
+  // A renamed method has the function of the wrapper that has taken its name.
+  std::string_view name = method.name;
+  std::vector<std::string> prefixes = nativePrefixes();
+  for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix) {
+    if (name.starts_with(*prefix)) name.remove_prefix(prefix->size());
+  }
+  Method* wrapper = method.holder->findMethod(name, method.descriptor);
+  if (wrapper != nullptr && !wrapper->isNative()) {
+    if (void* function = MOKA_TRY(findFunctionNamed(self, method, name))) return function;
+  }
   return raise(self, Error::UnsatisfiedLink, "'{}'", method.externalName());
 }
 
 // Finds the method's C function, unless RegisterNatives has set one, and the stub that calls it.
 Result<void> bind(Thread& self, Method& method) {
-  if (method.jniFunction == nullptr) method.jniFunction = MOKA_TRY(findFunction(self, method));
+  if (method.jniFunction == nullptr) setNativeFunction(self, method, MOKA_TRY(findFunction(self, method)));
   if (!method.holder->loader->isBoot()) moveFencesToStops(self);
   MOKA_TRY(metaspace::checkRoomToRun(self));
   method.jniStub = jniStubFor(method);
@@ -64,6 +89,22 @@ Result<void> bind(Thread& self, Method& method) {
 }
 
 }  // namespace
+
+void setNativeFunction(Thread& self, Method& method, void* function) {
+  GroupPin pin(method.group());
+  nativeMethodIsBeingBound.announce(self, method, function);
+  method.jniFunction.store(function, std::memory_order_release);
+}
+
+Method* withNativePrefixes(Method& method) {
+  Method* innermost = &method;
+  for (const std::string& prefix : method.isNative() ? std::vector<std::string>() : nativePrefixes()) {
+    Method* renamed = method.holder->findMethod(prefix + std::string(innermost->name), method.descriptor);
+    if (renamed != nullptr) innermost = &renamed->current();
+    if (innermost->isNative()) return innermost;
+  }
+  return &method;
+}
 
 Checked<> loadLibjava(const std::string& path) {
   libjava = dlopen(path.c_str(), RTLD_NOW);

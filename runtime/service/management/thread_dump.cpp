@@ -52,11 +52,11 @@ std::string describeFrame(const TraceFrame& frame) {
   const Module& module = *holder->package->module;
   std::string place;
   if (module.isNamed()) place = fmt::format("{}{}{}/", module.name, module.version.empty() ? "" : "@", module.version);
-  Bytes source = holder->attribute("SourceFile");
+  Bytes source = frame.method->version->attribute("SourceFile");
   if (frame.method->isNative() || source.empty()) {
     place += frame.method->isNative() ? "Native Method" : "Unknown Source";
   } else {
-    place += holder->pool->utf8(readU2(source.data()));
+    place += frame.method->pool().utf8(readU2(source.data()));
     if (int line = frame.method->lineAt(frame.bci); line >= 0) place += fmt::format(":{}", line);
   }
   return fmt::format("\tat {}.{}({})\n", holder->externalName(), frame.method->name, place);

@@ -1,0 +1,88 @@
+// Making and disposing of environments, and the storage that an agent has in each.
+#include "runtime/service/jvmti/environment.h"
+
+#include "runtime/service/jvmti/function_table.h"
+#include "runtime/service/jvmti/thread_arguments.h"
+
+namespace moka::jvmti {
+namespace {
+
+std::atomic<Environment*> firstEnvironment = nullptr;
+
+int majorOf(jint version) { return (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR; }
+int minorOf(jint version) { return (version & JVMTI_VERSION_MASK_MINOR) >> JVMTI_VERSION_SHIFT_MINOR; }
+
+// The versions are 1.0 to 1.2, and from JDK 9 on the number of a JDK.
+bool isImplemented(jint version) {
+  int major = majorOf(version);
+  return major == 1 ? minorOf(version) <= 2 : major >= 9 && major <= majorOf(JVMTI_VERSION) && minorOf(version) == 0;
+}
+
+Outcome<> dispose(Environment& env) {
+  env.isDisposed = true;
+  env.capabilities = 0;
+  environmentDisposed.announce(env);
+  return {};
+}
+
+Outcome<> getVersion(Environment& /*env*/, jint& version) {
+  version = JVMTI_VERSION;
+  return {};
+}
+
+Outcome<> getPhase(Environment& /*env*/, jvmtiPhase& result) {
+  result = phase;
+  return {};
+}
+
+Outcome<> getStorage(Environment& env, void*& data) {
+  data = const_cast<void*>(env.storage.load());
+  return {};
+}
+
+Outcome<> setStorage(Environment& env, const void* data) {
+  env.storage = data;
+  return {};
+}
+
+Outcome<> getThreadStorage(Call call, Handle javaThread, void*& data) {
+  return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+    std::lock_guard lock(call.env.perThreadMutex);
+    auto found = call.env.perThread.find(&thread);
+    data = found != call.env.perThread.end() ? const_cast<void*>(found->second.storage) : nullptr;
+    return {};
+  });
+}
+
+Outcome<> setThreadStorage(Call call, Handle javaThread, const void* data) {
+  return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+    std::lock_guard lock(call.env.perThreadMutex);
+    call.env.perThread[&thread].storage = data;
+    return {};
+  });
+}
+
+const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
+  fill<dispose, kAnyPhase>(table.DisposeEnvironment);
+  fill<getVersion, kAnyPhase>(table.GetVersionNumber);
+  fill<getPhase, kAnyPhase>(table.GetPhase);
+  fill<getStorage, kAnyPhase>(table.GetEnvironmentLocalStorage);
+  fill<setStorage, kAnyPhase>(table.SetEnvironmentLocalStorage);
+  fill<getThreadStorage, kStartOrLive>(table.GetThreadLocalStorage);
+  fill<setThreadStorage, kStartOrLive>(table.SetThreadLocalStorage);
+});
+
+}  // namespace
+
+Environment* Environment::first() { return firstEnvironment; }
+
+jint newEnvironment(jint version, void** result) {
+  if (!isImplemented(version)) return JNI_EVERSION;
+  auto* env = new Environment{&functionTable(), version};
+  std::atomic<Environment*>* end = &firstEnvironment;
+  for (Environment* found = nullptr; !end->compare_exchange_strong(found, env); found = nullptr) end = &found->next;
+  *result = env;
+  return JNI_OK;
+}
+
+}  // namespace moka::jvmti

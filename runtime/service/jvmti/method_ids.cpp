@@ -1,0 +1,72 @@
+#include "runtime/service/jvmti/method_ids.h"
+
+#include <map>
+#include <unordered_set>
+
+#include "runtime/object/class_group.h"
+#include "runtime/object/events.h"
+#include "runtime/service/jvmti/function_table.h"
+
+namespace moka::jvmti {
+namespace {
+
+constexpr uintptr_t kObsolete = 1;
+
+// An agent cannot tell when a class is unloaded, so it may pass an id that has become stale. These list the valid ones.
+Mutex mutex{LockRank::Linking};
+std::map<const Method*, Class*> classesByFirstMethod;
+std::unordered_set<Method*> obsoleteBodies;
+
+void addClass(Class& klass) {
+  if (!klass.methods.empty()) classesByFirstMethod[klass.methods.data()] = &klass;
+}
+
+// The caller holds the mutex.
+bool isListed(const Method* method) {
+  auto after = classesByFirstMethod.upper_bound(method);
+  if (after == classesByFirstMethod.begin()) return false;
+  std::span<Method> methods = std::prev(after)->second->methods;
+  return method < methods.data() + methods.size();
+}
+
+void forgetUnloading(const WorldStopped& /*world*/, const Unloading& unloading) {
+  for (Class* klass : unloading.classes) classesByFirstMethod.erase(klass->methods.data());
+  std::erase_if(obsoleteBodies, [](Method* body) { return !body->group().isReached; });
+}
+
+const Subscription kListen(tableIsBeingFilled, [](FunctionTable& /*table*/) {
+  events::classesUnloading.listen(forgetUnloading);
+  events::classLoaded.listen([](Thread& /*self*/, Class& klass) {
+    std::lock_guard lock(mutex);
+    addClass(klass);
+  });
+});
+
+}  // namespace
+
+jmethodID idOf(Method& body) {
+  if (!body.isObsolete()) return reinterpret_cast<jmethodID>(&body.identity());
+  std::lock_guard lock(mutex);
+  obsoleteBodies.insert(&body);
+  return reinterpret_cast<jmethodID>(reinterpret_cast<uintptr_t>(&body) | kObsolete);
+}
+
+bool isValid(jmethodID id) {
+  auto bits = reinterpret_cast<uintptr_t>(id);
+  std::lock_guard lock(mutex);
+  if ((bits & kObsolete) != 0) return obsoleteBodies.contains(reinterpret_cast<Method*>(bits - kObsolete));
+  // The classes that were loaded before the first agent came are listed now.
+  static bool hasEarlyClasses = false;
+  if (!std::exchange(hasEarlyClasses, true)) {
+    for (NoSafepointScope still; Class * klass : ClassGroup::allClasses(still)) addClass(*klass);
+  }
+  return isListed(reinterpret_cast<Method*>(id));
+}
+
+Method& bodyOf(jmethodID id) {
+  auto bits = reinterpret_cast<uintptr_t>(id);
+  return (bits & kObsolete) != 0 ? *reinterpret_cast<Method*>(bits - kObsolete)
+                                 : reinterpret_cast<Method*>(id)->current();
+}
+
+}  // namespace moka::jvmti
