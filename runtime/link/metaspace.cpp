@@ -69,6 +69,7 @@ bool Claim::tryTakeForClassFile(size_t fileBytes) {
 }
 
 Result<void> Claim::takeForClassFile(Thread& self, size_t fileBytes) {
+  if (tryTakeForClassFile(fileBytes)) return {};
   return collectUntil(self, [&] { return tryTakeWithinLimits(fileBytes); });
 }
 
