@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -60,6 +61,19 @@ def test_commands(start):
         assert re.search(pattern, vm.ask("jcmd", command)), command
     vm.ask("jcmd", "GC.run")
     assert "Pause Full (Diagnostic Command)" in vm.do("gc")
+
+
+def test_loading_a_java_agent(start, tmp_path):
+    jar = tmp_path / "agent.jar"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", "Agent-Class: Monitored\n")
+    vm = start()
+    assert vm.ask("load", "instrument", "false", f"{jar}=first") == "return code: 0\n"
+    assert vm.ask("jcmd", f"JVMTI.agent_load {jar} key=second") == "return code: 0\n"
+    assert vm.do("gc") == "agent first\nagent key=second\ndone\n"
+    assert vm.ask("load", "instrument", "false", "missing.jar") == "return code: 100\n"
+    assert "missing.so" in vm.refusal("load", tmp_path / "missing.so", "true")
+    assert "forbids" in start("-XX:-EnableDynamicAgentLoading").refusal("load", "instrument", "false", jar)
 
 
 def test_bad_requests_get_an_error(vm):

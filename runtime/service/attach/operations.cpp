@@ -7,6 +7,7 @@
 #include "runtime/base/text.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
+#include "runtime/service/commands/agent_commands.h"
 #include "runtime/service/commands/java_access.h"
 #include "runtime/service/heap_dump/heap_dump.h"
 #include "runtime/service/management/thread_dump.h"
@@ -88,6 +89,13 @@ Checked<> setFlag(Call& call) {
   return library::management::changeFlag(call.self, call.arguments[0], call.arguments[1], flags::Origin::Attach);
 }
 
+// The arguments are a library, whether that is a path, and the agent's options.
+Checked<> loadAgent(Call& call) {
+  const auto& [library, isPath, options] = call.arguments;
+  call.output = MOKA_TRY(commands::loadAgent(call.self, {library, isPath == "true", options}));
+  return {};
+}
+
 // Runs each line of the argument, up to the first that fails or says "stop".
 Checked<> runCommands(Call& call) {
   for (std::string_view lines = call.arguments[0]; !lines.empty();) {
@@ -109,7 +117,7 @@ constexpr Operation kOperations[] = {
     {"datadump", actAsOnQuitSignal}, {"threaddump", sendThreads},
     {"inspectheap", sendHistogram},  {"dumpheap", dumpHeap},
     {"printflag", sendFlag},         {"setflag", setFlag},
-    {"jcmd", runCommands},
+    {"jcmd", runCommands},           {"load", loadAgent},
 };
 
 }  // namespace

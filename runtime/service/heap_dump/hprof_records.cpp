@@ -41,9 +41,9 @@ struct ExtraStatic {
   const void* value;
 };
 
-std::string_view sourceFileOf(const Class& klass) {
-  Bytes source = klass.attribute("SourceFile");
-  return source.empty() ? "Unknown Source" : klass.pool->utf8(readU2(source.data()));
+std::string_view sourceFileOf(const Method& method) {
+  Bytes source = method.version->attribute("SourceFile");
+  return source.empty() ? "Unknown Source" : method.pool().utf8(readU2(source.data()));
 }
 
 class Dumper {
@@ -120,7 +120,7 @@ class Dumper {
     }
     for (const ThreadStack& stack : stacks_) {
       for (auto [method, bci] : stack.frames) {
-        for (std::string_view name : {method->name, method->descriptor, sourceFileOf(*method->holder)}) writeName(name);
+        for (std::string_view name : {method->name, method->descriptor, sourceFileOf(*method)}) writeName(name);
       }
     }
   }
@@ -139,7 +139,7 @@ class Dumper {
     Method& method = *frame.method;
     out_.beginRecord(Tag::Frame, 4 * kId + 4 + 4);
     out_.u8(id);
-    for (std::string_view name : {method.name, method.descriptor, sourceFileOf(*method.holder)}) {
+    for (std::string_view name : {method.name, method.descriptor, sourceFileOf(method)}) {
       out_.u8(nameIds_.at(name));
     }
     out_.u4(classSerials_[method.holder]);
@@ -217,7 +217,7 @@ class Dumper {
     out_.u1(typeCodeOf(type));
   }
 
-  // Shows a group's roots as an Object[], whose id is the group's address.
+  // Shows a group's roots, with those of its classes' later versions, as an Object[] whose id is the group's address.
   void writeConstants(ClassGroup& group) {
     struct Gatherer final : RootVisitor {
       void visit(Object** slot) override { objects.push_back(*slot); }
@@ -225,6 +225,7 @@ class Dumper {
     } roots;
     if (!keeperOfConstants_.contains(&group)) return;
     group.roots.visit(world_, roots);
+    for (ClassGroup* version : group.versionGroups) version->roots.visit(world_, roots);
     objects_.beginReferenceArray(&group, classes.ObjectArray, roots.objects.size());
     for (Object* object : roots.objects) out_.id(object);
   }

@@ -139,6 +139,10 @@ public class Monitored {
         }
     }
 
+    public static void agentmain(String options) {
+        System.out.println("agent " + options);
+    }
+
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < 100; i++) Sample.latest = new Sample(i, Sample.latest);
         VALUES.get(Sample.class);
