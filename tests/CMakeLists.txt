@@ -22,7 +22,8 @@ add_custom_command(
           --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
   COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
   COMMENT "Compiling the Java tests")
-add_library(jniprobe MODULE java/native/jni_probe.cpp java/native/jni_functions.cpp java/native/jni_habits.cpp)
+add_library(jniprobe MODULE java/native/jni_probe.cpp java/native/jni_functions.cpp java/native/jni_habits.cpp
+                            java/native/heap_walks.cpp)
 add_executable(embedder launcher/embedder.cpp)
 set_target_properties(jniprobe embedder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
