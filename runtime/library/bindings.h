@@ -11,6 +11,7 @@ namespace moka::library {
 
 void bindArray();
 void bindClass();
+void bindFlightRecorder();
 void bindMath();
 void bindMethodHandleNatives();
 void bindObject();

@@ -105,8 +105,8 @@ Settings& settings() {
 }
 
 Checked<> install() {
-  for (auto bind : {bindArray, bindClass, bindMath, bindMethodHandleNatives, bindObject, bindPerf, bindReference,
-                    bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
+  for (auto bind : {bindArray, bindClass, bindFlightRecorder, bindMath, bindMethodHandleNatives, bindObject, bindPerf,
+                    bindReference, bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
     bind();
   }
   if (flags::MaxFDLimit) raiseFileLimit();
