@@ -9,7 +9,7 @@ namespace {
 // Each list holds shell patterns, separated by spaces. The first list with a match decides. A flag that Moka obeys is
 // never looked up here, so a pattern may cover such flags too.
 constexpr std::string_view kRefused =
-    "StartFlightRecording SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
+    "SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
     "WhiteBoxAPI PauseAtStartup AbortVMOnException* PreserveAllAnnotations AlwaysLockClassLoader "
     "AllowParallelDefineClass RelaxAccessControlCheck IgnoreEmptyClassPaths PauseAtExit ";
 
@@ -52,7 +52,7 @@ constexpr std::string_view kIdle =
     "Error* ExtensiveErrorReports DumpReplayDataOnError ReplayDataFile InlineDataFile Dump*MappingsInCore LogEvents* "
     "ShowRegistersOnAssert DisplayVMOutputToStdout SerializeVMOutput AsyncLogBufferSize *Stats "
     "EnableThreadSMRStatistics "
-    // What Moka does in any case
+    // What Moka does in any case, or as options.cpp tells it
     "DebugNonSafepoints DebugInlinedCalls PreserveFramePointer RestoreMXCSROnJNICalls AlwaysRestoreFPU "
     // What does nothing in HotSpot on Linux
     "ForceTimeHighResolution UnguardOnExecutionViolation ExecutingUnitTests ";

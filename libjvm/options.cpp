@@ -19,10 +19,12 @@
 #include "runtime/base/log.h"
 #include "runtime/base/problem.h"
 #include "runtime/base/text.h"
+#include "runtime/code/code_positions.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
 #include "runtime/object/compile_commands.h"
 #include "runtime/service/jvmti/agents.h"
+#include "runtime/service/recorder/commands.h"
 
 namespace moka {
 namespace {
@@ -97,6 +99,8 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:+NeverTenure", "-XX:MaxTenuringThreshold=16"},
     {"-XX:+VerifyBeforeGC", "-XX:+VerifyHeap"},
     {"-XX:+VerifyAfterGC", "-XX:+VerifyHeap"},
+    {"-XX:StartFlightRecording", "-XX:StartFlightRecording="},
+    {"-XX:StartFlightRecording:", "-XX:StartFlightRecording="},
     {"-XX:+ErrorFileToStderr", "-XX:ErrorFile=/dev/null"},
 };
 
@@ -150,8 +154,16 @@ Checked<> addCompileOnly(std::string_view list) {
   return addCompileCommands(commands);
 }
 
+Checked<> addRecording(std::string_view options) {
+  Checked<> added = recorder::addStartupRecording(options);
+  if (!added) return problem("Invalid -XX:StartFlightRecording={}: {}", options, added.error().message);
+  return {};
+}
+
 // Applies what follows "-XX:".
 Checked<> applyFlag(std::string_view setting) {
+  if (auto options = textAfter(setting, "StartFlightRecording=")) return addRecording(*options);
+  if (setting == "+DebugNonSafepoints") CodePositions::areWanted = true;
   if (auto list = textAfter(setting, "CompileOnly=")) return addCompileOnly(*list);
   if (auto command = textAfter(setting, "CompileCommand=")) return addCompileCommands(*command);
   if (auto path = textAfter(setting, "CompileCommandFile=")) {
@@ -388,6 +400,7 @@ void forgetOptions() {
   compile_commands::reset();
   boot_image::forgetPaths();
   jvmti::forgetStartupAgents();
+  recorder::forgetStartupRecordings();
   settings() = {};
   unheeded = {};
   gcLogFile.clear();

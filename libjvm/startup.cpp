@@ -24,6 +24,7 @@
 #include "runtime/link/loader.h"
 #include "runtime/service/counters/sampler.h"
 #include "runtime/service/jvmti/agents.h"
+#include "runtime/service/recorder/commands.h"
 #include "runtime/thread/threads.h"
 
 namespace moka {
@@ -73,7 +74,7 @@ Checked<> bootJdk() {
   Thread& self = *Thread::current();
   HandleScope scope(self);
   MOKA_TRY(loadBootClasses(self, library::settings().javaHome));
-  if (library::boot(self)) return {};
+  if (library::boot(self)) return recorder::startStartupRecordings(self);
   if (self.hasException()) return Problem{library::describeThrowable(self.pendingException)};
   return Problem{"The boot layer was not created"};
 }

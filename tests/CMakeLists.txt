@@ -24,10 +24,12 @@ add_custom_command(
   COMMENT "Compiling the Java tests")
 add_library(jniprobe MODULE java/native/jni_probe.cpp java/native/jni_functions.cpp java/native/jni_habits.cpp
                             java/native/heap_walks.cpp)
+add_library(profilingagent MODULE java/native/profiling_agent.cpp)
+set_target_properties(profilingagent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(embedder launcher/embedder.cpp)
 set_target_properties(jniprobe embedder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_target(java_tests ALL DEPENDS classes.stamp jniprobe embedder)
+add_custom_target(java_tests ALL DEPENDS classes.stamp profilingagent jniprobe embedder)
 
 foreach(program ${java_programs})
   get_filename_component(name ${program} NAME_WE)

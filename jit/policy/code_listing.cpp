@@ -7,7 +7,7 @@
 #include "jit/base/output.h"
 #include "jit/policy/llvm_module.h"
 #include "runtime/base/flags.h"
-#include "runtime/code/code_cache.h"
+#include "runtime/base/perf_map.h"
 
 namespace moka::jit {
 namespace {
@@ -65,7 +65,7 @@ std::vector<AssemblyLine> CodeCopy::disassemble() const {
 }
 
 void announceToPerf(const CompiledMethod& code) {
-  if (flags::PerfMap) code_cache::announce(code.image.start, code.image.size, titleOf(code));
+  if (flags::PerfMap) addToPerfMap(lowAddress(code.image.start), code.image.size, titleOf(code));
 }
 
 void printAssembly(const CompiledMethod& code, const Trace& trace) {

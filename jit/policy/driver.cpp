@@ -15,10 +15,12 @@
 #include "jit/policy/compile_times.h"
 #include "jit/policy/compiler_events.h"
 #include "jit/policy/llvm_module.h"
+#include "jit/policy/position_table.h"
 #include "jit/policy/thresholds.h"
 #include "runtime/base/crash_context.h"
 #include "runtime/base/log.h"
 #include "runtime/code/code_cache.h"
+#include "runtime/code/code_events.h"
 #include "runtime/code/code_sweeper.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/object/heap.h"
@@ -149,12 +151,15 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   PhaseTimer timer(task.level, method.codeLength);
   auto record = std::make_unique<CodeRecord>();
   CodeFeedback feedback(*record, task.level);
+  Trace traceForPositions;
   Compilation compilation(self, feedback, method, task.level);
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
   Checked<> outcome;  // The watches read this as they are destroyed, so it is declared before them.
   NewCompilation announced{task, id, compilation.graph, outcome};
   compiler_events::compilationBegins.announce(announced);
+  notePositionsIfWanted(compilation.graph, traceForPositions);
+  CompilationReport report{method, id, task.level, task.isOsr(), log::uptimeNanos(), nullptr};
   compilation.oracle.prunes = TierState::of(method).recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = TierState::of(method).recompilations < thresholds::kRecompilationsToStopSpeculating;
   if (task.isTrial()) {
@@ -169,7 +174,10 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   }
   // Room has been made in the code cache. The method will be requested again.
   if (code_cache::takeRefusal() && evictCode(self) && !task.isTrial()) return;
-  if (!outcome) return refuse(task, id, outcome.error());
+  if (!outcome) {
+    events::compilationEnded.announce(self, report);
+    return refuse(task, id, outcome.error());
+  }
   if (task.isTrial()) {
     *task.trialOutcome = Checked<>();
     timer.countCode(code->image.size);
@@ -183,14 +191,18 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   code->id = id;
   code->level = task.level;
   code->osrBci = task.osrBci;
+  code->positions = positionsOf(compilation.graph);
   code->record = record.get();
   record->code = code.get();
   record->estimate = CodeEstimate::of(compilation.graph);
   if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
     countDiscarded(task);
+    events::compilationEnded.announce(self, report);
     return code_cache::release(code->image.start, code->image.size);
   }
   countInstalled(task, code->image);
+  report.code = code.get();
+  events::compilationEnded.announce(self, report);
   for (const std::unique_ptr<Watch>& watch : announced.watches) watch->onInstalled(*code);
   timer.countCode(code.release()->image.size);
   publish(record.release()->code);

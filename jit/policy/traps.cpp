@@ -6,6 +6,7 @@
 #include "jit/policy/callbacks.h"
 #include "jit/policy/compile_log.h"
 #include "jit/policy/retirement.h"
+#include "runtime/code/code_events.h"
 #include "runtime/code/frame.h"
 #include "runtime/exec/runtime_calls.h"
 #include "runtime/object/profile.h"
@@ -21,6 +22,7 @@ void onTrap(Thread& self, int32_t index) {
   MOKA_CHECK(trap != code.image.traps.end());
   if (trap + 1 != code.image.traps.end() && trap[1].returnOffset == trap->returnOffset) trap += index;
   logTrap(code, *trap);
+  events::speculationFailed.announce(self, code, *trap, nameOf(static_cast<TrapReason>(trap->reason)));
   if (static_cast<TrapReason>(trap->reason) != TrapReason::Unsupported) {
     recordFailure(*trap->method, trap->bci, trap->reason);
     retire(code);

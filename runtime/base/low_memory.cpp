@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "runtime/base/arena_pages.h"
 #include "runtime/base/basic_type.h"
 #include "runtime/base/check.h"
 #include "runtime/base/range_allocator.h"
@@ -29,6 +30,7 @@ uintptr_t nextAddress = kLowMemoryStart;
 
 Mutex regionMutex(LockRank::ArenaRegions);  // Guards freeMemory().
 std::atomic<size_t> largestFreeBytes = 0;
+std::atomic<bool> isArenaPage[kLowMemoryEnd / kPageSize];
 std::atomic<size_t> arenaBytes = 0;
 std::atomic<size_t> reclaimableArenaBytes = 0;
 
@@ -45,6 +47,9 @@ bool growUntilFree(size_t bytes) {
     size_t size = alignUp(bytes - freeMemory().largestFreeBytes(), kRegionSize);
     void* region = reserveLowMemory(size, false);
     if (region == nullptr) return false;
+    for (std::atomic<bool>& page : std::span(isArenaPage).subspan(lowAddress(region) / kPageSize, size / kPageSize)) {
+      page.store(true, std::memory_order_release);
+    }
     freeMemory().give(reinterpret_cast<uintptr_t>(region), size);
     largestFreeBytes = freeMemory().largestFreeBytes();
   }
@@ -52,6 +57,12 @@ bool growUntilFree(size_t bytes) {
 }
 
 }  // namespace
+
+bool liesInArenaPages(const void* start, size_t bytes) {
+  auto first = reinterpret_cast<uintptr_t>(start);
+  return first <= kLowMemoryEnd - bytes && isArenaPage[first / kPageSize] &&
+         isArenaPage[(first + bytes - 1) / kPageSize];
+}
 
 void* reserveLowMemory(size_t bytes, bool executable) {
   bytes = alignUp(bytes, kPageSize);

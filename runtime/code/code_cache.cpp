@@ -9,6 +9,7 @@
 #include "runtime/base/mutex.h"
 #include "runtime/base/perf_map.h"
 #include "runtime/base/range_allocator.h"
+#include "runtime/code/code_events.h"
 
 namespace moka::code_cache {
 namespace {
@@ -20,6 +21,7 @@ uint8_t* base = nullptr;
 RangeAllocator freeMemory;
 // perf cannot choose between two names for one address, so -XX:+PerfMap keeps freed code here until nothing else fits.
 RangeAllocator retiredMemory;
+std::vector<GeneratedStub> generatedStubs;
 thread_local bool wasRefused = false;
 
 size_t freeBytes() { return freeMemory.freeBytes() + retiredMemory.freeBytes(); }
@@ -90,6 +92,12 @@ void flushInstructionCache(uint8_t* start, size_t bytes) {
 
 void announce(const uint8_t* start, size_t bytes, std::string_view name) {
   if (flags::PerfMap) addToPerfMap(lowAddress(start), bytes, name);
+  GeneratedStub stub{std::string(name), start, bytes};
+  {
+    std::lock_guard lock(mutex);
+    generatedStubs.push_back(stub);
+  }
+  events::stubGenerated.announce(stub);
 }
 
 bool contains(const void* address) { return address >= base && address < base + capacity(); }
@@ -102,3 +110,8 @@ size_t usedBytes() {
 }
 
 }  // namespace moka::code_cache
+
+std::vector<moka::GeneratedStub> moka::stubsSoFar() {
+  std::lock_guard lock(code_cache::mutex);
+  return code_cache::generatedStubs;
+}

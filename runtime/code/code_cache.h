@@ -33,7 +33,7 @@ uint8_t* place(asmjit::CodeHolder& code);
 // nothing on a processor that keeps its instruction cache coherent.
 void flushInstructionCache(uint8_t* start, size_t bytes);
 
-// Names the code for `perf`, under -XX:+PerfMap.
+// Names a stub to profilers, and to `perf` under -XX:+PerfMap.
 void announce(const uint8_t* start, size_t bytes, std::string_view name);
 
 bool contains(const void* address);

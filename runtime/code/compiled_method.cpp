@@ -4,6 +4,7 @@
 
 #include "runtime/code/class_tree.h"
 #include "runtime/code/code_cache.h"
+#include "runtime/code/code_events.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/object_stack.h"
@@ -144,6 +145,7 @@ void freeCode(const WorldStopped& world, std::span<CompiledMethod* const> codes)
   forgetAssumptions(world, codes);
   for (CompiledMethod* code : codes) {
     retireCode(*code);
+    events::codeIsBeingFreed.announce(world, *code);
     tiering->onFreed(world, *code);
     installed.erase(code);
     setOwner(code->image, nullptr);

@@ -8,6 +8,7 @@
 
 #include "runtime/code/assumptions.h"
 #include "runtime/code/code_image.h"
+#include "runtime/code/code_positions.h"
 #include "runtime/code/code_references.h"
 #include "runtime/object/method.h"
 
@@ -29,6 +30,7 @@ class CompiledMethod {
   // The operand stack is empty.
   int osrBci = kNotOsr;
   CodeImage image;
+  CodePositions positions;
   CodeReferences references;
   std::vector<Assumption> assumptions;
   jit::CodeRecord* record = nullptr;    // Belongs to the compilers.

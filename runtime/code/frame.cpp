@@ -6,6 +6,7 @@
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/diversions.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/stubs.h"
 #include "runtime/code/x86/calling_convention.h"
@@ -108,12 +109,14 @@ Slot Frame::read(Location location) const {
 
 void Frame::deoptimizeOnReturn() const {
   if (willDeoptimize()) return;
+  ChangingDiversions changing;
   thread_->stack.divertedReturns[calleeLink_] = pc_;
   calleeLink_->returnAddress = stubs.deoptimize;
 }
 
 void Frame::forgetDiversion() const {
   if (!willDeoptimize()) return;
+  ChangingDiversions changing;
   thread_->stack.divertedReturns.erase(calleeLink_);
   calleeLink_->returnAddress = pc_;
 }

@@ -15,6 +15,7 @@
 #include "runtime/heap/strings.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
+#include "runtime/link/out_of_memory.h"
 #include "runtime/object/events.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
@@ -246,8 +247,10 @@ Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
     setIdentity(javaThread.get(), nullptr, ThreadStatus::New);
     removeThread(*thread);
   }
-  return raiseMessage(self, Error::OutOfMemory,
-                      "unable to create native thread: possibly out of memory or process/resource limits reached");
+  constexpr std::string_view kMessage =
+      "unable to create native thread: possibly out of memory or process/resource limits reached";
+  events::resourceExhausted.announce(self, Resource::Threads, kMessage);
+  return raiseMessage(self, Error::OutOfMemory, kMessage);
 }
 
 bool startInternal(std::string name, size_t stackSize, void (*body)(Thread&, void*), void* argument) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/base/rules.h"
+#include "runtime/heap/allocation_sampling.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
@@ -23,10 +24,12 @@ Result<Object*> allocate(Thread& self, Class* klass, size_t bytes) {
   } else {
     HandleScope scope(self);
     keepLoaded(self, klass);
+    allocation_sampling::restoreBuffer(self);
     bool isForError = self.raiseDepth > 0;
     memory = isForError ? heapReserve->allocateOverdrawing(self, bytes, Overdraft::Error, WhenSpent::Refuse)
                         : collector->allocate(self, bytes);
     if (memory == nullptr) return raiseOutOfMemory(self, "Java heap space");
+    allocation_sampling::countAndLowerBuffer(self, bytes);
   }
   *static_cast<uint64_t*>(memory) = uint64_t{lowAddress(klass)} << 32;
   return static_cast<Object*>(memory);
@@ -41,7 +44,10 @@ Result<Object*> allocateZeroed(Thread& self, Class* klass, size_t bytes) {
 // Returns a handle to a new object that is completely initialised, and may now be shown to other threads.
 Handle finish(Thread& self, Object* object) {
   heap::fenceBeforePublishing();
-  return self.handle(object);
+  Handle handle = self.handle(object);
+  if (allocation_sampling::dueSamplers != 0) [[unlikely]]
+    allocation_sampling::report(self, handle);
+  return handle;
 }
 
 }  // namespace

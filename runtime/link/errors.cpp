@@ -118,6 +118,7 @@ Thrown raiseOutOfMemory(Thread& self, std::string_view message) {
   if (reserveOutOfMemory == nullptr) failToStart(message);
   reportOutOfMemory(message);
   if (self.raiseDepth > 0) return raise(self, Handle(reserveOutOfMemory.load()));
+  events::resourceExhausted.announce(self, message == "Java heap space" ? Resource::Heap : Resource::Other, message);
   HandleScope scope(self);
   self.raiseDepth++;
   Result<Handle> error = makeWithoutConstructor(self, Error::OutOfMemory, message, true);

@@ -7,6 +7,7 @@
 #include "runtime/base/counters.h"
 #include "runtime/base/log.h"
 #include "runtime/base/patience.h"
+#include "runtime/thread/list_lock_state.h"
 #include "runtime/thread/thread_list.h"
 
 namespace moka {
@@ -69,6 +70,8 @@ void restart(std::span<Thread* const> threads) {
 }
 
 }  // namespace
+
+bool holdsThreadList() { return listLockDepth > 0; }
 
 ThreadListLock::ThreadListLock(Thread& self) { lockList(self); }
 ThreadListLock::~ThreadListLock() { unlockList(); }

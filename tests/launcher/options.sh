@@ -6,7 +6,7 @@ test_foreign_flags() {
   expect 0 'ignoring -XX:+UseG1GC -XX:+LogCompilation' moka -XX:+UseG1GC -XX:+LogCompilation Probe gc
   [[ -z $(moka -XX:+UseG1GC Probe gc 2>/dev/null) ]]
   reject 'warning' moka -XX:+UseG1GC -XX:-PrintWarnings Probe gc
-  for option in -XX:StartFlightRecording=x -Xbootclasspath/p:a -Xshare:on; do
+  for option in -Xbootclasspath/p:a -Xshare:on; do
     expect 1 "does not support the option $option" moka "$option" -version
   done
 }

@@ -26,6 +26,7 @@ void initializeDeoptimizer() {
   a.mov(a.lastFrame(), rbp);
   a.mov(rdi, r15);
   a.callC(rebuildFrames);
+  a.mov(a.lastFrame(), 0);
   // The words run from rax to rdx. Reload the result of the call, drop the compiled frame, and push them.
   a.mov(rsi, rax);
   a.mov(rax, qword_ptr(rsp, kGeneral));

@@ -16,6 +16,10 @@ class SignalContext {
 
   const uint8_t* pc() const { return reinterpret_cast<const uint8_t*>(registers_[REG_RIP]); }
   void* framePointer() const { return reinterpret_cast<void*>(registers_[REG_RBP]); }
+  void* stackPointer() const { return reinterpret_cast<void*>(registers_[REG_RSP]); }
+  // What the interpreter keeps in registers. They mean something else in any other code.
+  void* interpretedMethod() const { return reinterpret_cast<void*>(registers_[REG_R12]); }
+  const uint8_t* bytecodePointer() const { return reinterpret_cast<const uint8_t*>(registers_[REG_R13]); }
 
   // Makes the thread go on at this address when the handler returns.
   void resumeAt(const uint8_t* pc) { registers_[REG_RIP] = reinterpret_cast<greg_t>(pc); }

@@ -32,8 +32,12 @@ void pushLink(StubAssembler& a) {
   a.mov(rbp, rsp);
 }
 
+// Notes that the thread is about to run Java code. A profiler then knows not to begin its walk at the last frame.
+void clearLastFrame(StubAssembler& a) { a.mov(a.lastFrame(), 0); }
+
 // Returns into the frame that the unwinder has chosen, whose callee's link is in rax.
 void resumeAtLink(StubAssembler& a) {
+  clearLastFrame(a);
   a.mov(rsp, rax);
   a.pop(rbp);
   a.ret();
@@ -44,6 +48,7 @@ void emitCallJava(StubAssembler& a, Label returned) {
   for (const Gp& reg : {rbx, r12, r13, r14, r15}) a.push(reg);
   a.mov(r15, rdi);
   a.push(a.lastFrame());
+  clearLastFrame(a);
   a.mov(r14, reinterpret_cast<uint64_t>(heap::geometry.cardBase));
   a.mov(r12, rsi);
   a.mov(r13, rdx);
@@ -64,6 +69,7 @@ void emitCallRuntime(StubAssembler& a) {
   a.call(r11);
   a.cmp(a.pendingException(), 0);
   a.jne(failed);
+  clearLastFrame(a);
   a.leave();
   a.ret();
   a.bind(failed);
@@ -116,6 +122,7 @@ void emitPreservingTail(StubAssembler& a, bool hasResult) {
   for (int i = 0; i < 16 && !hasAvx; i++) a.movups(xmm(i), savedFloat(i));
   for (int reg : kSavedRegisters) a.mov(gpq(reg), savedGeneral(reg));
   a.mov(r11, savedGeneral(11));
+  clearLastFrame(a);
   a.leave();
   a.ret();
 

@@ -1,0 +1,95 @@
+#include "runtime/service/recorder/spool.h"
+
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "runtime/base/problem.h"
+#include "runtime/library/library.h"
+
+namespace moka::recorder {
+namespace {
+
+constexpr uint64_t kSegmentCount = 8;
+constexpr uint64_t kUsualChunkBytes = uint64_t{1} << 20;
+
+std::string temporaryFolder() {
+  const auto& properties = library::settings().properties;
+  auto folder = properties.find("java.io.tmpdir");
+  return folder != properties.end() ? folder->second : "/tmp";
+}
+
+Problem cannotSpool() { return problem("cannot keep a recording in {}: {}", temporaryFolder(), std::strerror(errno)); }
+Problem cannotWrite(const std::string& path) { return problem("cannot write {}: {}", path, std::strerror(errno)); }
+
+// O_NONBLOCK makes it fail for a pipe that nobody reads, rather than hang.
+int openToWrite(const std::string& path, int flags) {
+  return ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+}
+
+bool copyBytes(int from, uint64_t bytes, int to) {
+  for (off_t offset = 0; static_cast<uint64_t>(offset) < bytes;) {
+    ssize_t count = sendfile(to, from, &offset, bytes - offset);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Spool::~Spool() {
+  for (Segment segment : segments_) close(segment.file);
+}
+
+uint64_t Spool::segmentBytes() const { return maxBytes_ != 0 ? maxBytes_ / kSegmentCount : UINT64_MAX; }
+
+uint64_t Spool::chunkBytes() const { return std::min(kUsualChunkBytes, segmentBytes()); }
+
+Checked<> Spool::open() {
+  std::string path = temporaryFolder() + "/moka-recording-XXXXXX";
+  int file = mkostemp(path.data(), O_CLOEXEC);
+  if (file < 0) return cannotSpool();
+  unlink(path.c_str());
+  segments_.push_back({file, 0});
+  return {};
+}
+
+Checked<> Spool::append(std::string_view chunk) {
+  if (segments_.back().bytes >= segmentBytes()) MOKA_TRY(open());
+  Segment& last = segments_.back();
+  for (size_t done = 0; done < chunk.size();) {
+    ssize_t count = pwrite(last.file, chunk.data() + done, chunk.size() - done, static_cast<off_t>(last.bytes + done));
+    if (count < 0 && errno != EINTR) return cannotSpool();
+    done += std::max<ssize_t>(count, 0);
+  }
+  last.bytes += chunk.size();
+  bytes_ += chunk.size();
+  for (; maxBytes_ != 0 && bytes_ > maxBytes_ && segments_.size() > 1; segments_.pop_front()) {
+    bytes_ -= segments_.front().bytes;
+    close(segments_.front().file);
+  }
+  return {};
+}
+
+Checked<> Spool::copyTo(const std::string& path) const {
+  int file = openToWrite(path, O_TRUNC);
+  if (file < 0) return cannotWrite(path);
+  fcntl(file, F_SETFL, 0);
+  Checked<> outcome;
+  for (Segment segment : segments_) {
+    if (outcome && !copyBytes(segment.file, segment.bytes, file)) outcome = cannotWrite(path);
+  }
+  if (close(file) != 0 && outcome) outcome = cannotWrite(path);
+  return outcome;
+}
+
+Checked<> checkCanWrite(const std::string& path) {
+  int file = openToWrite(path, 0);
+  if (file < 0) return cannotWrite(path);
+  close(file);
+  return {};
+}
+
+}  // namespace moka::recorder

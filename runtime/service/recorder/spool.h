@@ -1,0 +1,48 @@
+// Keeps the finished chunks of one recording on disk, so that a long recording takes no more memory than a short one.
+// Its files have no names, and so vanish with the process however that ends.
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "runtime/base/result.h"
+
+namespace moka::recorder {
+
+class Spool {
+ public:
+  // It drops its oldest chunks so as to hold no more than `maxBytes`, unless that is 0.
+  explicit Spool(uint64_t maxBytes) : maxBytes_(maxBytes) {}
+  ~Spool();
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+
+  // Makes the first file, which tells early whether there can be any.
+  Checked<> open();
+  // If this fails, the chunk is left out and the others stay intact.
+  Checked<> append(std::string_view chunk);
+  // Replaces the content of the file by all the chunks.
+  Checked<> copyTo(const std::string& path) const;
+
+  uint64_t bytes() const { return bytes_; }
+  // The size at which a chunk should be ended. Small chunks let a small limit be kept closely.
+  uint64_t chunkBytes() const;
+
+ private:
+  // A file of consecutive chunks, which are dropped together.
+  struct Segment {
+    int file;
+    uint64_t bytes;
+  };
+
+  uint64_t segmentBytes() const;
+
+  uint64_t maxBytes_;
+  uint64_t bytes_ = 0;
+  std::deque<Segment> segments_;
+};
+
+// Fails unless copyTo() could open the file. It creates a missing file, and leaves the content of any other.
+Checked<> checkCanWrite(const std::string& path);
+
+}  // namespace moka::recorder
