@@ -3,7 +3,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** JVMTI's heap walks report what the specification says. native/heap_walks.cpp logs each callback on a tagged object. */
+/** JVMTI's heap walks report what the specification says. native/heap_walks.cpp logs each callback on a tag. */
 public class HeapWalks {
     static final int LEAVE_OUT_TAGGED = 4, LEAVE_OUT_UNTAGGED = 8;
     static final int NEVER = -1;
@@ -61,7 +61,8 @@ public class HeapWalks {
 
         String all = follow(node, null, NEVER, NEVER);
         for (String line : List.of("field 1>1 @4", "field 1>2 @5", "element 2>3 @1", "element 2>4 @2", "class 1>5",
-                "super 5>6", "static 5>7 @3", "value 1 @2 I=7", "value 5 @6 S=9", "array 3 I[3]=4", "string 4 [5]=8364")) {
+                "super 5>6", "static 5>7 @3", "value 1 @2 I=7", "value 5 @6 S=9", "array 3 I[3]=4",
+                "string 4 [5]=8364")) {
             expectAmong(all, line);
         }
         Check.that(!follow(node, null, 2, NEVER).contains("element"), "an ignored object is not followed");
