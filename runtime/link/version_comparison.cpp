@@ -30,13 +30,15 @@ std::multiset<std::string_view> classesIn(const ConstantPool& pool, Attributes a
   return names;
 }
 
-// The name and the descriptor of each component of a record.
+// The name, the descriptor and the generic signature of each component of a record.
 std::vector<std::string_view> recordComponentsIn(const ConstantPool& pool, Attributes attributes) {
   std::vector<std::string_view> texts;
   ByteReader reader(attributes.find(pool, "Record"));
   for (int components = reader.u2(); components > 0; components--) {
     texts.push_back(pool.utf8(reader.u2()));
     texts.push_back(pool.utf8(reader.u2()));
+    uint16_t signature = ByteReader(Attributes{reader.position()}.find(pool, "Signature")).u2();
+    texts.push_back(pool.tag(signature) == PoolTag::Utf8 ? pool.utf8(signature) : "");
     for (int count = reader.u2(); count > 0; count--) {
       reader.skip(2);
       reader.skip(reader.u4());

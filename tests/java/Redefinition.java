@@ -1,4 +1,6 @@
 // Flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -XX:MaxMetaspaceSize=40m
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.instrument.ClassDefinition;
@@ -10,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -189,6 +192,15 @@ public class Redefinition {
         Check.equal(8_000_000, Subject.number());
     }
 
+    record Box(List<String> items) {}
+
+    static void aRecordKeepsItsComponents() throws Exception {
+        byte[] file = Rewriter.fileOf(Box.class);
+        redefine(Box.class, Rewriter.rewrite(file, next -> next));
+        String text = new String(file, ISO_8859_1).replace("<Ljava/lang/String;>", "<Ljava/lang/Object;>");
+        Check.thrown(UnsupportedOperationException.class, () -> redefine(Box.class, text.getBytes(ISO_8859_1)));
+    }
+
     /** Integer.reverseBytes is an intrinsic, and Object has methods that the VM replaces. */
     static void theJdksOwnClasses() throws Exception {
         for (int i = 0; i < 20_000; i++) Check.equal(i, Integer.reverseBytes(Integer.reverseBytes(i)));
@@ -224,6 +236,7 @@ public class Redefinition {
         oldVersionsAreFreed();
         anArgumentBeginsToEscape();
         aFailureChangesNothing();
+        aRecordKeepsItsComponents();
         theJdksOwnClasses();
     }
 }
