@@ -2,8 +2,8 @@
 
 A call may reach a safepoint if it leads to possibleSafepoint() or pollSafepoint() through the given sources, or if its
 target is unknown and it passes a Thread. The pointers that are followed are the parameters, local variables and
-temporaries of type Object* or Object&, and the addresses that are computed from them. One that is kept in a struct, a container
-or a lambda's capture is not followed: a NoSafepointScope must guard that.
+temporaries of type Object* or Object&, and the addresses that are computed from them. One that is kept in a struct, a
+container or a lambda's capture is not followed: a NoSafepointScope must guard that.
 """
 import argparse
 import os
@@ -59,7 +59,8 @@ def raw_values(function: Function) -> set[str]:
 
 def derives_address(function: Function, statement: Statement, raw: set[str]) -> bool:
     """Whether it makes a pointer from a raw one by a copy, a cast or an offset, rather than by reading memory."""
-    if statement.callee or raw.isdisjoint(statement.operands) or not function.type_of(statement.result).endswith(("*", "&")):
+    makes_pointer = function.type_of(statement.result).endswith(("*", "&"))
+    if statement.callee or raw.isdisjoint(statement.operands) or not makes_pointer:
         return False
     if statement.expression.startswith("&"):
         return "->" in statement.expression
@@ -152,7 +153,8 @@ def main() -> int:
         summaries = list(pool.map(partial(summarize, options.compiler), options.sources))
     ways = ways_to_safepoint(summaries)
     faults = sorted({held for summary in summaries for held in summary.held if held.callee in ways})
-    subprocess.run(["c++filt", "--no-params"], input="".join(describe(fault, ways) for fault in faults), text=True, check=True)
+    report = "".join(describe(fault, ways) for fault in faults)
+    subprocess.run(["c++filt", "--no-params"], input=report, text=True, check=True)
     return 1 if faults else 0
 
 

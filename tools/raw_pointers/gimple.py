@@ -40,7 +40,7 @@ class Function:
 
     def type_of(self, value: str) -> str:
         """Such as "struct Object *", or "" for what is no local value."""
-        return self.types.get(value) or self.types.get(re.sub(r"_\d+$", "", value), "")
+        return self.types.get(value, self.types.get(re.sub(r"_\d+$", "", value), ""))
 
 
 def read_functions(compiler: list[str], source: Path) -> list[Function]:
@@ -79,5 +79,6 @@ def parse_block(text: str) -> Block:
         result = target if equals and VALUE.fullmatch(target) else ""
         call = CALL.match(expression if equals else line)
         callee = UID.sub("", call[1]) if call and call[1] not in ("if", "switch") else ""
-        block.statements.append(Statement(place, result, VALUE.findall(expression if result else line), callee, expression))
+        operands = VALUE.findall(expression if result else line)
+        block.statements.append(Statement(place, result, operands, callee, expression))
     return block
