@@ -1,7 +1,9 @@
 #include "interp/quickening.h"
 
 #include <cstring>
+#include <optional>
 
+#include "interp/debug_hooks.h"
 #include "interp/runtime.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/code/interpreter_entries.h"
@@ -50,6 +52,8 @@ Result<uint8_t> quicken(Thread& self) {
   Instruction instruction(frame.method->code(), frame.bci());
   if (instruction.opcode() <= Bytecode::ldc2_w) return quickenConstant(self, frame, instruction);
 
+  std::optional<HiddenSteps> hidden;
+  if (instruction.info().has(BytecodeInfo::kField | BytecodeInfo::kInvoke)) hidden.emplace(self);
   Site& site = *MOKA_TRY(linkSite(self, *frame.method, frame.bci()));
   auto operand = static_cast<uint16_t>(&site - frame.method->sites.get());
   int type = static_cast<int>(site.type);

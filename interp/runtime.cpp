@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <optional>
 
+#include "interp/debug_hooks.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/debugged_frames.h"
 #include "runtime/code/tiering.h"
+#include "runtime/exec/debugging/interests.h"
 #include "runtime/exec/stack_check.h"
 #include "runtime/exec/unwinder.h"
 #include "runtime/heap/allocation.h"
@@ -46,6 +49,18 @@ int lockCountOf(Thread& self, InterpreterFrame& frame) {
   return static_cast<int>(std::find_if(youngest, self.stack.frameLocks.rend(), isOlder) - youngest);
 }
 
+// Whether a debugger keeps this frame from going over to compiled code. That can change at any safepoint.
+bool mustStayInterpreted(Thread& self, InterpreterFrame& frame) {
+  return self.debug.has(DebugState::kInterpreted) || frame.method->reasonsToInterpret > 0 ||
+         DebuggedFrames::concerns(self, frame.framePointer());
+}
+
+uint64_t invokeNative(Thread& self, InterpreterFrame& frame) {
+  if (debugging::mayReportCalls) [[unlikely]]
+    return invokeAndReport(self, frame);
+  return frame.method->nativeInvoker(self, *frame.method, &frame.local(0));
+}
+
 bool isInterfaceCall(Thread& self) {
   JavaFrames caller(self);
   return !caller.atEnd() && !caller.method()->code().empty() &&
@@ -61,14 +76,14 @@ Result<bool> beginMethodSlowly(Thread& self) {
   MOKA_TRY(async::pollAndThrow(self));
   if (method.quickCode == nullptr) MOKA_TRY(metaspace::checkRoomToRun(self));
   prepareMethod(method);
-  if (method.invocationBudget >= 0) return false;
+  if (method.invocationBudget >= 0 || mustStayInterpreted(self, frame)) return false;
   if (wakeCode(method)) return true;
   if (tiering == nullptr) {
     method.invocationBudget = method.backEdgeBudget = INT32_MAX;
     return false;
   }
   tiering->onInvocations(self, method);
-  return method.compiled.load() != nullptr;
+  return method.compiled.load() != nullptr && !mustStayInterpreted(self, frame);
 }
 
 void lockMethod(Thread& self) { lockInFrame(self, topFrame(self), methodLock(topFrame(self))); }
@@ -84,9 +99,9 @@ Result<uint64_t> runNativeMethod(Thread& self) {
     MOKA_TRY(checkStack(self, &frame));
     MOKA_TRY(async::pollAndThrow(self));
   }
-  if (!method.isSynchronized()) return method.nativeInvoker(self, method, &frame.local(0));
+  if (!method.isSynchronized()) return invokeNative(self, frame);
   locking::Lock lock(self, methodLock(frame));
-  return method.nativeInvoker(self, method, &frame.local(0));
+  return invokeNative(self, frame);
 }
 
 Slot* takeBackEdgeSlowly(Thread& self) {
@@ -97,9 +112,14 @@ Slot* takeBackEdgeSlowly(Thread& self) {
     method.backEdgeBudget = INT32_MAX;
     return nullptr;
   }
+  if (mustStayInterpreted(self, frame)) {
+    constexpr int32_t kTurnsToAskAgain = 1000;
+    method.backEdgeBudget = kTurnsToAskAgain;
+    return nullptr;
+  }
   int locks = lockCountOf(self, frame);
   CompiledMethod* code = tiering->onBackEdges(self, method, frame.bci(), locks, frame.stackDepth() == 0);
-  if (code == nullptr || code->isInvalid) return nullptr;
+  if (code == nullptr || code->isInvalid || mustStayInterpreted(self, frame)) return nullptr;
 
   std::vector<Slot>& buffer = self.transferBuffer;
   buffer.assign(1, {.bits = reinterpret_cast<uint64_t>(code->entry())});

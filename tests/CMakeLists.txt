@@ -30,6 +30,9 @@ add_executable(embedder launcher/embedder.cpp)
 set_target_properties(jniprobe embedder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(java_tests ALL DEPENDS classes.stamp profilingagent jniprobe embedder)
+add_library(debuggingagent MODULE java/native/debugging_agent.cpp)
+set_target_properties(debuggingagent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(java_tests debuggingagent)
 
 foreach(program ${java_programs})
   get_filename_component(name ${program} NAME_WE)

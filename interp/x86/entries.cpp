@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "interp/debug_hooks.h"
 #include "interp/runtime.h"
 #include "interp/x86/generator.h"
 #include "runtime/base/mutex.h"
@@ -52,6 +53,8 @@ void emitNativeBody(Generator& a) {
 void emitBegin(Generator& a, bool locks) {
   if (locks) a.callStub(typed_call::RuntimeAdapter<lockMethod>::call);
   a.mov(r13d, MOKA_FIELD(dword, r12, Method, quickCode));
+  a.testInterests(DebugState::kEntries);
+  a.jnz(a.outOfLine([&a] { a.delegate<reportEntry>(); }));
   a.next(Top::Empty, 0);
 }
 
@@ -109,6 +112,10 @@ Body bodyOf(const Method& method) {
   return method.kind == MethodKind::Native ? kNative : method.isSynchronized() ? kSynchronized : kPlain;
 }
 
+CodeAddress interpretedEntryOf(const Method& method) {
+  return entries.interpreted[bodyOf(method)][std::min<int>(method.argumentSlots, kUnrolledSlots)];
+}
+
 Mem stackArgument(Gp link, int index) { return qword_ptr(link, static_cast<int>(sizeof(FrameLink)) + 8 * index); }
 
 // Emits the adapter by which compiled code calls an interpreted method. It builds the interpreted frame straight from
@@ -132,6 +139,9 @@ void emitFromCompiled(StubAssembler& a, const Method& method) {
 // Emits the adapter by which the interpreter calls compiled code. To make room for stack arguments it moves the return
 // address down, which is safe because the interpreted caller restores its own rsp.
 void emitToCompiled(StubAssembler& a, const Method& method) {
+  Label mustInterpret = a.newLabel();
+  a.test(byte_ptr(r15, offsetof(Thread, debug.interests)), DebugState::kInterpreted);
+  a.jnz(mustInterpret);
   std::vector<ArgumentLocation> arguments = argumentLocations(method);
   auto onStack = std::ranges::count(arguments, true, &ArgumentLocation::onStack);
   if (onStack > 0) {
@@ -153,6 +163,8 @@ void emitToCompiled(StubAssembler& a, const Method& method) {
     }
   }
   a.jmp(entryCell(true));
+  a.bind(mustInterpret);
+  a.jmp(interpretedEntryOf(method));
 }
 
 // Emits invokeBasic or a linkTo method of MethodHandle. It finds the target and jumps to it with the arguments in
@@ -281,11 +293,10 @@ void resetEntries(Method& method) {
     return;
   }
   method.compiledEntry.store(entries.lazyAdapter, std::memory_order_release);
-  method.interpretedEntry.store(
-      method.kind >= MethodKind::InvokeBasic
-          ? adapterFor(Adapter::InterpretedPrimitive, method)
-          : entries.interpreted[bodyOf(method)][std::min<int>(method.argumentSlots, kUnrolledSlots)],
-      std::memory_order_release);
+  method.interpretedEntry.store(method.kind >= MethodKind::InvokeBasic
+                                    ? adapterFor(Adapter::InterpretedPrimitive, method)
+                                    : interpretedEntryOf(method),
+                                std::memory_order_release);
 }
 
 }  // namespace

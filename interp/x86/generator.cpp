@@ -1,6 +1,8 @@
 #include "interp/x86/generator.h"
 
+#include "interp/debug_hooks.h"
 #include "interp/interpreter.h"
+#include "interp/quickening.h"
 #include "interp/runtime.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/stubs.h"
@@ -13,7 +15,7 @@ namespace moka::interp {
 
 Generator::Generator()
     : illegalOpcode(newLabel()),
-      tables_(static_cast<uint64_t*>(reserveLowMemory(sizeof(uint64_t) * 256 * kTopCount, false))),
+      tables_(static_cast<uint64_t*>(reserveLowMemory(2 * sizeof(uint64_t) * 256 * kTopCount, false))),
       entries_(size_t{256} * kTopCount, illegalOpcode) {
   MOKA_CHECK(tables_ != nullptr);
   nullPointer = outOfLine([this] { callRuntime<throwNullPointer>(); });
@@ -46,14 +48,39 @@ void Generator::next(Top out, int length) {
   jumpToOpcode(out);
 }
 
-void Generator::jumpToOpcode(Top state) {
-  Mem entry = qword_ptr(uint64_t{tableOf(state)}, rbx, 3);
+void Generator::jumpToOpcode(Top state) { jumpThrough(tableOf(state)); }
+
+void Generator::jumpToTemplate(Top state) { jumpThrough(tableOf(state) + entries_.size() * sizeof(uint64_t)); }
+
+// A debugger has already heard of this bytecode. But if it has made a request while the thread was linking, that comes
+// first.
+void Generator::runQuickened() {
+  callRuntime<quicken>();
+  movzx(ebx, al);
+  testInterests(DebugState::kRequest);
+  jnz(outOfLine([this] {
+    Label isRequested = newLabel();
+    callRuntime<topFrameHasRequest>();
+    test(al, al);
+    jnz(isRequested);
+    jumpToTemplate(Top::Empty);
+    bind(isRequested);
+    next(Top::Empty, 0);
+  }));
+  jumpToTemplate(Top::Empty);
+}
+
+void Generator::testInterests(uint8_t anyOf) { test(byte_ptr(r15, offsetof(Thread, debug.interests)), anyOf); }
+
+void Generator::jumpThrough(uint32_t table) {
+  Mem entry = qword_ptr(uint64_t{table}, rbx, 3);
   entry.setAddrType(Mem::AddrType::kAbs);
   jmp(entry);
 }
 
 void Generator::fillTables() {
   for (size_t i = 0; i < entries_.size(); i++) tables_[i] = reinterpret_cast<uint64_t>(addressOf(entries_[i]));
+  std::copy_n(tables_, entries_.size(), tables_ + entries_.size());
 }
 
 void Generator::pushTop(Top state) {
@@ -221,6 +248,7 @@ void initialize() {
   defineObjects(a);
   defineInvokes(a);
   std::function<void()> publishEntries = defineEntries(a);
+  std::function<void()> publishDebugChecks = defineDebugChecks(a);
   a.emitOutOfLine();
   Label end = a.here();
   interpreter.start = a.finish("interpreter");
@@ -228,6 +256,7 @@ void initialize() {
   a.fillTables();
   for (int type = 0; type < kBasicTypeCount; type++) interpreter.resultTables[type] = a.tableOf(topOf(BasicType(type)));
   publishEntries();
+  publishDebugChecks();
 }
 
 }  // namespace moka::interp

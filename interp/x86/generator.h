@@ -48,7 +48,10 @@ class Generator : public StubAssembler {
   }
   // Advances by `length` bytes and dispatches the next bytecode, with the top cache in state `out`.
   void next(Top out, int length);
-  void jumpToOpcode(Top state);  // Dispatches the opcode in rbx.
+  void jumpToOpcode(Top state);       // Dispatches the opcode in rbx.
+  void jumpToTemplate(Top state);     // The same, but past any check for a debugger.
+  void runQuickened();                // Links the present bytecode, and runs its quick form.
+  void testInterests(uint8_t anyOf);  // Clears the zero flag if the thread has one of them: see DebugState.
   uint32_t tableOf(Top state) const { return lowAddress(&tables_[256 * static_cast<int>(state)]); }
   void fillTables();  // Fills the dispatch tables. Call it after finish(), when the code has its address.
 
@@ -101,7 +104,9 @@ class Generator : public StubAssembler {
   Label illegalOpcode;
 
  private:
-  uint64_t* tables_;
+  void jumpThrough(uint32_t table);
+
+  uint64_t* tables_;  // The dispatch tables, and then a copy of them that never changes.
   std::vector<Label> entries_;
   std::vector<std::pair<Label, std::function<void()>>> outOfLine_;
 };
@@ -120,5 +125,7 @@ void defineObjects(Generator& a);     // Fields, arrays, allocation, type checks
 void defineInvokes(Generator& a);
 // Emits the entry points of methods. Call the returned function once the code has its address, to publish them.
 std::function<void()> defineEntries(Generator& a);
+// The same for the checks that a debugger needs.
+std::function<void()> defineDebugChecks(Generator& a);
 
 }  // namespace moka::interp

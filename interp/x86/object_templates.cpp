@@ -165,9 +165,7 @@ void defineTypeCheck(Generator& a, Bytecode opcode, int quick) {
   a.define(opcode, Top::Word, [&] {
     skipIfNull();
     a.push(rax);
-    a.callRuntime<quicken>();
-    a.movzx(ebx, al);
-    a.jumpToOpcode(Top::Empty);
+    a.runQuickened();
   });
   a.define(quick, Top::Word, [&] {
     skipIfNull();
@@ -191,11 +189,7 @@ void defineTypeCheck(Generator& a, Bytecode opcode, int quick) {
 void defineObjects(Generator& a) {
   for (Bytecode opcode : {ldc, ldc_w, ldc2_w, getstatic, putstatic, getfield, putfield, invokevirtual, invokespecial,
                           invokestatic, invokeinterface, invokedynamic, new_}) {
-    a.define(opcode, Top::Empty, [&] {
-      a.callRuntime<quicken>();
-      a.movzx(ebx, al);
-      a.jumpToOpcode(Top::Empty);
-    });
+    a.define(opcode, Top::Empty, [&] { a.runQuickened(); });
   }
   for (int type = 0; type <= static_cast<int>(BasicType::Reference); type++) defineFields(a, BasicType(type));
   defineArrays(a);

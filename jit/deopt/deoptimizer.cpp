@@ -8,16 +8,17 @@
 #include "jit/deopt/deoptimizer.h"
 
 #include "jit/deopt/abandoned_frames.h"
-#include "jit/deopt/rebuilt_objects.h"
 #include "jit/deopt/x86/deoptimization_stub.h"
 #include "jit/policy/compile_log.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/debugged_frames.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/object_stack.h"
+#include "runtime/exec/rebuilt_objects.h"
 #include "runtime/link/site.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/thread.h"
@@ -57,15 +58,10 @@ class FrameBuilder {
 
     pushHead(&method, scope.bci == kMethodEntryBci ? nullptr : method.quickCode + scope.bci,
              method.maxLocals + scope.stackCount, resultTable);
-    const Location* value = image.values.data() + scope.firstValue;
-    for (int i = 0; i < method.maxLocals; i++)
-      words_.push_back(i < scope.localCount ? objects_.read(*value++) : Slot{});
-    for (int i = 0; i < scope.stackCount; i++) words_.push_back(objects_.read(*value++));
-    for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
-      Object* object = objects_.read(*value++).ref;
-      self_.stack.frameLocks.push_back({framePointer, object});
-      // This cannot block, as no other thread has seen the object.
-      if ((elided & 1) != 0) locking::enter(self_, Handle(&object));
+    if (SavedFrame* saved = DebuggedFrames::findSaved(frame_)) {
+      pushSavedValues(scope, saved->at(&scope), framePointer);
+    } else {
+      pushValues(scope, framePointer);
     }
     finish(framePointer, continuation);
   }
@@ -78,6 +74,28 @@ class FrameBuilder {
   }
 
  private:
+  // Pushes a scope's locals and operands, and makes its locks those of the new frame.
+  void pushValues(const Scope& scope, Slot* framePointer) {
+    const Location* value = frame_.code().image.values.data() + scope.firstValue;
+    for (int i = 0; i < scope.method->maxLocals; i++)
+      words_.push_back(i < scope.localCount ? objects_.read(*value++) : Slot{});
+    for (int i = 0; i < scope.stackCount; i++) words_.push_back(objects_.read(*value++));
+    for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
+      Object* object = objects_.read(*value++).ref;
+      self_.stack.frameLocks.push_back({framePointer, object});
+      // This cannot block, as no other thread has seen the object.
+      if ((elided & 1) != 0) locking::enter(self_, Handle(&object));
+    }
+  }
+
+  // The same for a frame that a debugger has saved, and may have changed.
+  void pushSavedValues(const Scope& scope, const SavedScope& saved, Slot* framePointer) {
+    for (SavedSlot slot : std::span(saved).first(saved.size() - scope.lockCount)) words_.push_back(slot.value);
+    for (SavedSlot lock : std::span(saved).last(scope.lockCount))
+      self_.stack.frameLocks.push_back({framePointer, lock.value.ref});
+    self_.debug.frames->rename(&saved, framePointer);
+  }
+
   // Pushes the fixed part of a frame, an InterpreterFrame. `slotCount` locals and operands will follow it.
   void pushHead(Method* method, const uint8_t* bcp, int slotCount, uint32_t resultTable) {
     Slot* sp = top() - sizeof(InterpreterFrame) / sizeof(Slot) - slotCount;
@@ -119,13 +137,18 @@ FrameWords rebuildFrames(Thread& self) {
   Handle result = self.handle(resultIsReference ? savedResult->ref : nullptr);
   RebuiltObjects objects(frame);
   WhenSpent whenSpent = effortToSave(self, frame);
-  if (object_stack::vacate(self, frame, result, whenSpent) && objects.make(self, scope, whenSpent)) {
+  // A debugger may save the frame at either of these two safepoints, and the objects are then those that it has made.
+  auto isSaved = [&] { return DebuggedFrames::findSaved(frame) != nullptr; };
+  bool hasObjects =
+      object_stack::vacate(self, frame, result, whenSpent) && (isSaved() || objects.make(self, scope, whenSpent));
+  if (hasObjects || isSaved()) {
     if (resultIsReference) savedResult->ref = result.get();
     FrameBuilder(self, frame, objects).build(scope, site.resume, self.hasException());
   } else {
     abandon(self, frame);
     FrameBuilder(self, frame, objects).buildThrowing();
   }
+  if (isSaved()) self.debug.frames->saved.erase(frame.framePointer());
   frame.forgetDiversion();
   return {self.transferBuffer.data(), self.transferBuffer.data() + self.transferBuffer.size()};
 }

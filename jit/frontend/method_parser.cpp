@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "jit/frontend/parse_bytecodes.h"
 #include "jit/frontend/parse_exceptions.h"
@@ -14,6 +15,7 @@
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/x86/calling_convention.h"
 #include "runtime/link/site.h"
+#include "runtime/object/local_types.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jit {
@@ -113,9 +115,12 @@ void MethodParser::enterLoop() {
     return b.load(vmStateAt(memoryType, index * sizeof(Slot)), values);
   };
   SlotState live = method.liveness().at(compilation.osrBci);
+  std::optional<LocalTypes> keptTypes;
+  if (keepsLocalsForDebugger) keptTypes.emplace(method);
   for (int local = 0; local < method.maxLocals; local++) {
     if (!live.isLive(local)) continue;
     BasicType type = live.isReference(local) ? BasicType::Reference : flow.blocks.typeOfFirstRead(local);
+    if (type == BasicType::Void && keptTypes) type = keptTypes->at(compilation.osrBci, local);
     // A live local that no compiled path reads is needed only by a path that is left to the interpreter. It is loaded
     // as an int.
     frame.slots.values[local] = loadSlot(local, type == BasicType::Void ? BasicType::Int : type);

@@ -173,7 +173,7 @@ void parseInstruction(MethodParser& parser, const Instruction& instruction) {
     case ret: return parseRet(parser, instruction);
     case tableswitch ... lookupswitch: return parseSwitch(parser, instruction);
     case ireturn ... return_: return parseReturn(parser);
-    case athrow: return dispatchException(parser, nullCheck(parser, parser.frame.pop()));
+    case athrow: return throwException(parser, nullCheck(parser, parser.frame.pop()));
 
     case iaload ... saload: return parseArrayLoad(parser, kElementTypes[distance(iaload, opcode)]);
     case iastore ... sastore: return parseArrayStore(parser, kElementTypes[distance(iastore, opcode)]);

@@ -5,6 +5,7 @@
 #include "jit/ir/cfg.h"
 #include "jit/ir/limits.h"
 #include "jit/opt/vm_layout.h"
+#include "runtime/exec/debugging/interests.h"
 #include "runtime/link/resolution.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/thread.h"
@@ -30,7 +31,7 @@ bool needsCleanup(const MethodParser& parser) {
 // Throws the exception with the frame deoptimised, so that the interpreter finds the handler.
 void throwInInterpreter(MethodParser& parser, Node* exception) {
   Node* call = parser.b.add(Op::CallRuntime, Type::Void, {exception});
-  call->set<payload::Callee>(stubs::throwException());
+  call->set<payload::Callee>(stubs::rethrowException());
   call->state = parser.frame.stateForThrow();
   call->onException = OnException::Deoptimize;
   parser.b.terminate(parser.graph.newNode(Op::Unreachable, Type::Void));
@@ -49,7 +50,7 @@ Node* require(MethodParser& parser, Condition condition, TrapReason reason, Code
   bool isFrequent = parser.compilation.tier().optimizes &&
                     moka::hasFailed(parser.method, parser.frame.bci(), static_cast<uint8_t>(TrapReason::RareThrow));
   if (Object** shared = isFrequent ? sharedExceptionOf(raise) : nullptr) {
-    dispatchException(parser, parser.oracle.constantIn(parser.graph, shared));
+    throwException(parser, parser.oracle.constantIn(parser.graph, shared));
   } else {
     callRuntime(parser, raise, Type::Void, arguments);
     parser.b.terminate(parser.graph.newNode(Op::Unreachable, Type::Void));
@@ -96,6 +97,20 @@ Node* addCall(MethodParser& parser, Node* call) {
   return call;
 }
 
+void throwException(MethodParser& parser, Node* exception) {
+  if (debugging::mayReportExceptions && parser.b.isReachable()) {
+    Graph& graph = parser.graph;
+    Node* interests = parser.b.load(vmStateAt(MemoryType::U8, offsetof(Thread, debug.interests)), graph.thread());
+    Node* reports = parser.b.binary(Op::And, interests, DebugState::kThrows | DebugState::kCatches);
+    auto [isUnwatched, isWatched] = parser.b.branch({Cond::Eq, reports, graph.i32(0)}, 1 - kThrowProbability);
+    parser.b.block = isWatched;
+    callRuntime(parser, stubs::throwException(), Type::Void, {exception});
+    parser.b.terminate(graph.newNode(Op::Unreachable, Type::Void));
+    parser.b.block = isUnwatched;
+  }
+  dispatchException(parser, exception);
+}
+
 void dispatchException(MethodParser& parser, Node* exception) {
   if (!parser.b.isReachable()) return;
   limits::checkTime();
@@ -129,7 +144,7 @@ void throwToCaller(MethodParser& parser) {
   Node* exception = parser.b.merge(std::move(parser.exits.throws));
   if (!parser.b.isReachable()) return;
   Node* call = parser.b.add(Op::CallRuntime, Type::Void, {exception});
-  call->set<payload::Callee>(stubs::throwException());
+  call->set<payload::Callee>(stubs::rethrowException());
   call->state = parser.graph.newState(0);
   call->state->method = &parser.method;
   call->state->bci = FrameState::kMethodEntry;

@@ -22,8 +22,10 @@ Node* callRuntime(MethodParser& parser, CodeAddress stub, Type type, std::initia
 // Appends a call, and the path to its handlers if it has been seen to throw.
 Node* addCall(MethodParser& parser, Node* call);
 
-// Throws the exception at the present bytecode: sends the path to each handler that may catch it, and otherwise adds it
-// to the method's exits. The frame's slots stay as they were.
+// Throws an exception at the present bytecode. While a debugger watches exceptions, that goes through the unwinder.
+void throwException(MethodParser& parser, Node* exception);
+// Passes on an exception that has been thrown: sends the path to each handler that may catch it at the present
+// bytecode, and otherwise adds it to the method's exits. The frame's slots stay as they were.
 void dispatchException(MethodParser& parser, Node* exception);
 // For the method being compiled: joins the paths that leave it with an exception, and throws that.
 void throwToCaller(MethodParser& parser);

@@ -48,6 +48,7 @@ CodeAddress stubs::classCast() { return runtimeStub<counted<Error::ClassCast, ra
 CodeAddress stubs::arrayStore() { return runtimeStub<counted<Error::ArrayStore, raiseStoreOf, Handle>>(); }
 CodeAddress stubs::wrongReceiver() { return runtimeStub<raiseWrongReceiverAt>(); }
 CodeAddress stubs::throwException() { return runtimeStub<moka::throwException>(); }
+CodeAddress stubs::rethrowException() { return runtimeStub<moka::rethrowException>(); }
 CodeAddress stubs::initializeClass() { return runtimeStub<initializeSlowly>(); }
 CodeAddress stubs::newInstance() { return runtimeStub<moka::newInstance>(); }
 CodeAddress stubs::newMultiArray() { return runtimeStub<newArrayWithLengths>(); }

@@ -22,6 +22,7 @@ CodeAddress classCast();          // object, Class*
 CodeAddress arrayStore();         // value
 CodeAddress wrongReceiver();      // Site*, receiver
 CodeAddress throwException();     // exception
+CodeAddress rethrowException();   // exception
 
 CodeAddress initializeClass();  // Class*
 CodeAddress newInstance();      // Class*

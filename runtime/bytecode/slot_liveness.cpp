@@ -51,6 +51,7 @@ class LivenessAnalysis {
       execute(node);
     }
     if (malformed_) return nullptr;
+    if (input_.keptType) markKeptLocals();
     findLiveLocals();
     return pack();
   }
@@ -295,6 +296,18 @@ class LivenessAnalysis {
       flow(bci);
     });
     nodes_[node].endEdge = static_cast<int>(edges_.size());
+  }
+
+  // Marks the kept locals as live. The backward pass only adds to that.
+  void markKeptLocals() {
+    for (size_t node = 0; node < nodes_.size(); node++) {
+      uint32_t* row = rowOf(static_cast<int>(node));
+      for (int local = 0; local < input_.maxLocals; local++) {
+        BasicType type = input_.keptType(nodes_[node].bci, local);
+        for (int i = 0; i < slotCount(type); i++) assignBit(row + 1, local + i, true);
+        if (type == BasicType::Reference) assignBit(references(row), local, true);
+      }
+    }
   }
 
   // Adds the live locals of the nodes at the ends of these edges to current_.

@@ -9,10 +9,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "runtime/base/basic_type.h"
 
 namespace moka {
 
@@ -27,6 +30,8 @@ struct LivenessInput {
   // empty text if the index names none of these.
   std::string_view (*descriptorAt)(const void* pool, uint16_t index) = nullptr;
   const void* pool = nullptr;
+  // If it is set, a local is also live wherever this gives it a type, which it must have on every path there.
+  std::function<BasicType(int bci, int local)> keptType{};
 };
 
 // A view of the slots before one instruction. It points into its SlotLiveness, and must not outlive that.

@@ -131,7 +131,8 @@ void visitFrameRoots(Thread& thread, RootVisitor& visitor) {
 }
 
 void JavaFrames::next() {
-  if (callerScope_ != Scope::kNone) return enterScope(callerScope_);
+  if (scope_ != nullptr && scope_->caller != Scope::kNone) return enterScope(scope_->caller);
+  scope_ = nullptr;
   frame_ = frame_.caller();
   skipToJavaFrame();
 }
@@ -154,7 +155,7 @@ void JavaFrames::enterScope(int32_t scope) {
   const Scope& entered = frame_.code().image.scopes[scope];
   method_ = entered.method;
   bci_ = std::max(entered.bci, 0);
-  callerScope_ = entered.caller;
+  scope_ = &entered;
 }
 
 }  // namespace moka

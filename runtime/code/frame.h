@@ -96,6 +96,9 @@ class JavaFrames {
   int bci() const { return bci_; }
   int level() const;  // 0 in the interpreter.
   const Frame& physical() const { return frame_; }
+  const Scope* scope() const { return scope_; }  // Null in the interpreter.
+  // False if the method is native, or has only received its arguments.
+  bool hasBegun() const { return scope_ != nullptr ? scope_->bci >= 0 : frame_.interpreted().bcp != nullptr; }
 
  private:
   void skipToJavaFrame();
@@ -104,7 +107,7 @@ class JavaFrames {
   Frame frame_;
   Method* method_ = nullptr;
   int bci_ = 0;
-  int32_t callerScope_ = Scope::kNone;
+  const Scope* scope_ = nullptr;
 };
 
 }  // namespace moka

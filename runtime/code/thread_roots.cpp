@@ -1,5 +1,6 @@
 #include "runtime/code/thread_roots.h"
 
+#include "runtime/code/debugged_frames.h"
 #include "runtime/code/frame.h"
 #include "runtime/thread/thread_list.h"
 
@@ -16,6 +17,7 @@ void visitThreadRoots(Thread& thread, RootVisitor& visitor) {
     visitor.visit(&object);
     entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kRecursive);
   }
+  if (thread.debug.frames != nullptr) thread.debug.frames->visitRoots(visitor);
   visitFrameRoots(thread, visitor);
 }
 

@@ -29,4 +29,10 @@ void pollInLoop(Thread& self) {
 
 Thrown throwException(Thread& self, Handle exception) { return raise(self, exception); }
 
+Thrown rethrowException(Thread& self, Handle exception) {
+  self.pendingException = exception.get();
+  self.debug.isExceptionReported = true;
+  return {};
+}
+
 }  // namespace moka

@@ -67,7 +67,9 @@ Result<void> checkStackAndPoll(Thread& self);
 // Under -XX:StressDeopt, compiled code also calls these two functions whenever `--pollsUntilStressDeopt < 0` at a poll.
 void pollInLoop(Thread& self);
 
-// Throws an exception, which is not null. It serves athrow, and rethrowing from a landing pad.
+// These throw an exception, which is not null. The second passes on one that compiled code has already thrown, so a
+// debugger does not hear of it.
 Thrown throwException(Thread& self, Handle exception);
+Thrown rethrowException(Thread& self, Handle exception);
 
 }  // namespace moka

@@ -157,7 +157,7 @@ void endJavaThread(Thread& self) {
 struct Launch {
   Thread* thread;
   std::string name;
-  void (*javaBody)(Thread&) = nullptr;
+  std::function<void(Thread&)> javaBody;
   void (*internalBody)(Thread&, void*) = nullptr;
   void* argument = nullptr;
 };
@@ -231,7 +231,7 @@ void detach(Thread& self) {
   removeThread(self);
 }
 
-Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&)) {
+Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body) {
   Thread* thread = nullptr;
   {
     ThreadListLock lock(self);

@@ -1,6 +1,7 @@
 // How threads begin and end: those that Java starts, those that native code attaches, and the VM's own.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "runtime/thread/thread.h"
@@ -21,7 +22,7 @@ void adopt(Thread& self, Handle javaThread);
 void detach(Thread& self);
 
 // Thread.start0: runs `body`, or else the thread's run(), on a new OS thread. Throws OutOfMemoryError if it cannot.
-Result<void> start(Thread& self, Handle javaThread, void (*body)(Thread&) = nullptr);
+Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body = nullptr);
 
 // Starts a daemon thread that has no javaThread, such as a compiler. `body` is called in the Running state. Returns
 // false if the system refuses a new thread.

@@ -33,6 +33,9 @@ Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Threa
 // Prints the threads, and whatever else a user's SIGQUIT asks for.
 void answerQuitSignal(Thread& self);
 
+// The group "system", of which all other thread groups descend.
+Handle topThreadGroup();
+
 // Prints the stack and locks of every Java thread on standard output, as SIGQUIT asks.
 void printThreadDump(Thread& self);
 

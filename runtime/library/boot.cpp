@@ -166,6 +166,8 @@ Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Threa
   return threads::start(self, thread, body);
 }
 
+Handle topThreadGroup() { return systemThreadGroup; }
+
 void shutDown(Thread& self) {
   HandleScope scope(self);
   threads::awaitOtherNonDaemons(self);

@@ -40,6 +40,7 @@ void setNativeName(Thread& self, Handle thread, Handle name) {
   if (thread == self.threadObject()) pthread_setname_np(pthread_self(), textOf(name).substr(0, kMaxNativeName).c_str());
 }
 
+Result<void> stop(Thread& self, Handle thread, Handle exception) { return async::stop(self, thread, exception); }
 void suspend(Thread& self, Handle thread) { async::setSuspended(self, thread, true); }
 void resume(Thread& self, Handle thread) { async::setSuspended(self, thread, false); }
 
@@ -83,7 +84,7 @@ MOKA_EXPORT(JVM_SetNativeThreadName, setNativeName);
 MOKA_EXPORT(JVM_SetThreadPriority, setPriority);
 MOKA_EXPORT(JVM_Sleep, sleep);
 MOKA_EXPORT(JVM_StartThread, start);
-MOKA_EXPORT(JVM_StopThread, async::stop);
+MOKA_EXPORT(JVM_StopThread, stop);
 MOKA_EXPORT(JVM_ResumeThread, resume);
 MOKA_EXPORT(JVM_SuspendThread, suspend);
 

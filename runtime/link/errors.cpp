@@ -86,7 +86,9 @@ bool pendingExceptionIs(Thread& self, Error error) {
 }
 
 Thrown raise(Thread& self, Handle exception) {
-  if (!self.isQuiet) self.pendingException = exception.get();
+  if (self.isQuiet) return {};
+  self.pendingException = exception.get();
+  self.debug.isExceptionReported = false;
   return {};
 }
 

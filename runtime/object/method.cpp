@@ -4,6 +4,7 @@
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/bytecode/slot_liveness.h"
+#include "runtime/object/local_types.h"
 
 namespace moka {
 namespace {
@@ -83,7 +84,13 @@ const SlotLiveness& Method::liveness() {
 const SlotLiveness* Method::tryLiveness() {
   const SlotLiveness* known = cachedLiveness.load(std::memory_order_acquire);
   if (known != nullptr) return known;
-  auto computed = SlotLiveness::compute({code(), maxLocals, maxStack, handlerTable(), descriptorAt, &pool()});
+  LivenessInput input{code(), maxLocals, maxStack, handlerTable(), descriptorAt, &pool()};
+  auto computed = SlotLiveness::compute(input);
+  if (computed != nullptr && keepsLocalsForDebugger) {
+    LocalTypes types(*this);
+    input.keptType = [&](int bci, int local) { return types.visibleAt(bci, local); };
+    computed = SlotLiveness::compute(input);
+  }
   if (computed == nullptr) return nullptr;
   return cachedLiveness.compare_exchange_strong(known, computed.get()) ? computed.release() : known;
 }

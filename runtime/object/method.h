@@ -102,6 +102,7 @@ struct Method {
   // How many things a debugger wants to see in this body that only the interpreter reports. While there are any, it is
   // neither compiled nor inlined.
   uint16_t reasonsToInterpret;
+  Low<uint8_t> stops;  // Null, or for each bci the reasons to stop there: see runtime/exec/debugging/interests.h.
 
   std::string_view name;
   std::string_view descriptor;

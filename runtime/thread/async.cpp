@@ -20,14 +20,18 @@ Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
   if (javaThread == self.threadObject()) return raise(self, exception);
   ThreadListLock lock(self);
   if (Thread* thread = threads::of(javaThread.get())) {
-    StopThreads stopped(self, lock, {thread});
-    thread->requests.stopException = exception.get();
-    javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted).store(true, std::memory_order_release);
-    threads::interrupt(javaThread.get());
+    stop(self, lock, *thread, exception);
   } else {
     stillborn(javaThread.get()) = true;
   }
   return {};
+}
+
+void stop(Thread& self, const ThreadListLock& lock, Thread& thread, Handle exception) {
+  StopThreads stopped(self, lock, {&thread});
+  thread.requests.stopException = exception.get();
+  thread.javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted).store(true, std::memory_order_release);
+  threads::interrupt(thread.javaThread);
 }
 
 bool wasStoppedBeforeStart(Object* javaThread) { return stillborn(javaThread); }
@@ -35,13 +39,17 @@ bool wasStoppedBeforeStart(Object* javaThread) { return stillborn(javaThread); }
 void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
   {
     ThreadListLock lock(self);
-    Thread* thread = threads::of(javaThread.get());
-    StopThreads stopped(self, lock, {thread});
-    // It may have ended before it stopped, and then nothing could resume it.
-    if (threads::of(javaThread.get()) == nullptr || thread == nullptr) return;
-    thread->requests.isSuspended = isSuspended;
+    if (Thread* thread = threads::of(javaThread.get())) setSuspended(self, lock, {thread}, isSuspended);
   }
   pollSafepoint(self);
+}
+
+void setSuspended(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects, bool isSuspended) {
+  StopThreads stopped(self, lock, subjects);
+  for (Thread* thread : subjects) {
+    // It may have ended before it stopped, and then nothing could resume it.
+    if (threads::of(thread->javaThread) != nullptr) thread->requests.isSuspended = isSuspended;
+  }
 }
 
 void noteFailedAccess(Thread& self) {
@@ -57,6 +65,7 @@ Result<void> pollAndThrow(Thread& self) {
   pollSafepoint(self);
   if (self.requests.stopException != nullptr) {
     self.pendingException = std::exchange(self.requests.stopException, nullptr);
+    self.debug.isExceptionReported = false;
     return Thrown{};
   }
   if (!self.requests.hasFailedAccess.exchange(false)) return {};

@@ -98,6 +98,7 @@ void Monitor::enter(Thread& self) {
   if (trySpin()) return claim(self, 1);
   users_++;
   int64_t startNanos = startNanosFor(events::monitorEntered);
+  self.blocking.awaitedMonitor = this;
   events::monitorContended.announce(self, Handle(object_));
   blockUntilLocked(self);
   users_--;

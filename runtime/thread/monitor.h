@@ -27,6 +27,7 @@ class Monitor {
   Thread* holder() const { return isUnclaimed() ? notedHolder_ : owner_.load(std::memory_order_relaxed); }
   void noteHolder(Thread& thread) { notedHolder_ = &thread; }
 
+  int64_t entries() const { return entries_; }  // How often its owner has locked it.
   bool isOwnedBy(const Thread& thread) const { return owner_.load(std::memory_order_relaxed) == &thread; }
   // Makes the calling thread the owner of a monitor that it holds, with the given recursion count.
   void claim(Thread& self, int64_t entries);

@@ -41,10 +41,16 @@ bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 
 // stopping the world.
 void lockList(Thread& self) {
   possibleSafepoint();
-  if (listLockDepth++ > 0) return;
-  becomeSafe(self);
-  ThreadList::instance().mutex.lock();
-  self.state.store(ThreadState::Running);
+  while (listLockDepth == 0) {
+    becomeSafe(self);
+    ThreadList::instance().mutex.lock();
+    self.state.store(ThreadState::Running);
+    if (!self.requests.isSuspended || self.jni.criticalRegions != 0) break;
+    // It was suspended while it waited, and must not go on.
+    ThreadList::instance().mutex.unlock();
+    pollSafepoint(self);
+  }
+  listLockDepth++;
 }
 
 void unlockList() {

@@ -16,7 +16,7 @@ void reconstruct(Parts&... parts) {
 
 void Thread::resetForReuse() {
   reconstruct(stackLimit, tlab, pendingException, javaThread, stack, pollsUntilStressDeopt, handles, jni, blocking,
-              requests, listing, transferBuffer, hashCount, isDaemon, isQuiet, raiseDepth, internalName);
+              requests, debug, listing, transferBuffer, hashCount, isDaemon, isQuiet, raiseDepth, internalName);
   os = {.faultMemory = os.faultMemory};
 }
 

@@ -15,6 +15,7 @@
 #include "runtime/object/collector.h"
 #include "runtime/object/handle.h"
 #include "runtime/thread/blocking.h"
+#include "runtime/thread/debug_state.h"
 #include "runtime/thread/futex.h"
 #include "runtime/thread/java_stack.h"
 #include "runtime/thread/jni_environment.h"
@@ -77,6 +78,7 @@ class Thread {
   OsThread os;
   Blocking blocking;
   AsyncRequests requests;
+  DebugState debug;
   ThreadListing listing;
   // Holds a frame's contents while it changes tier. The collector does not see it, so no safepoint may come meanwhile.
   std::vector<Slot> transferBuffer;

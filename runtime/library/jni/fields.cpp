@@ -1,4 +1,5 @@
 // The JNI functions that find, read and write fields.
+#include "runtime/exec/debugging/events.h"
 #include "runtime/heap/values.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/link/resolution.h"
@@ -31,13 +32,21 @@ Result<Field*> getFieldId(Thread& self, Class* klass, std::string_view name, std
   return field;
 }
 
+// Tells a debugger that watches fields. `written` is Void for a read.
+void report(Thread& self, Handle object, Field* field, Value written) {
+  if (debugging::events::fieldUsed.hasListeners()) [[unlikely]]
+    debugging::events::fieldUsed.announce(self, *field, field->isStatic() ? Handle() : object, written);
+}
+
 Value get(Thread& self, Handle object, Field* field) {
+  report(self, object, field, Value());
   Value value = loadValue(self, object.get(), field->offset, field->type);
   if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_acquire);
   return value;
 }
 
-void set(Thread& /*self*/, Handle object, Field* field, Value value) {
+void set(Thread& self, Handle object, Field* field, Value value) {
+  report(self, object, field, value);
   if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_release);
   storeValue(object.get(), field->offset, field->type, value);
   if (field->isVolatile()) std::atomic_thread_fence(std::memory_order_seq_cst);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "runtime/library/members.h"
+#include "runtime/object/local_types.h"
 #include "runtime/service/jvmti/attributes.h"
 #include "runtime/service/jvmti/function_table.h"
 
@@ -65,23 +66,6 @@ Outcome<> getLineNumbers(Call /*call*/, Method& method, jint& count, jvmtiLineNu
   return lines.empty() ? JVMTI_ERROR_ABSENT_INFORMATION : giveList(lines, count, list);
 }
 
-// A row of a LocalVariableTable or a LocalVariableTypeTable.
-struct Variable {
-  uint16_t start;
-  uint16_t length;
-  uint16_t name;
-  uint16_t type;
-  uint16_t slot;
-};
-
-std::vector<Variable> variablesOf(const Method& method, std::string_view tableName) {
-  std::vector<Variable> variables;
-  forEachRow(method, tableName, [&](ByteReader& row) {
-    variables.push_back({row.u2(), row.u2(), row.u2(), row.u2(), row.u2()});
-  });
-  return variables;
-}
-
 // A class that was compiled with -g has the table even in a method that has no variable.
 bool hasVariableTables(const ClassVersion& version) {
   return std::ranges::any_of(version.methods, [](const Method& method) {
@@ -94,10 +78,10 @@ Outcome<> getLocalVariables(Call /*call*/, Method& method, jint& count, jvmtiLoc
   const ClassVersion& version = *method.version;
   if (!hasVariableTables(version)) return JVMTI_ERROR_ABSENT_INFORMATION;
   std::map<std::pair<int, int>, int> genericTypes;  // By start and slot.
-  for (Variable generic : variablesOf(method, "LocalVariableTypeTable"))
+  for (LocalVariable generic : localVariablesOf(method, "LocalVariableTypeTable"))
     genericTypes[{generic.start, generic.slot}] = generic.type;
   std::vector<jvmtiLocalVariableEntry> entries;
-  for (Variable variable : variablesOf(method, "LocalVariableTable")) {
+  for (LocalVariable variable : localVariablesOf(method)) {
     if (version.pool->tag(variable.name) != PoolTag::Utf8 || version.pool->tag(variable.type) != PoolTag::Utf8)
       continue;
     entries.push_back({variable.start, variable.length, copyOfText(version, variable.name),

@@ -1,5 +1,5 @@
 // All objects of a frame come from one allocation, and are filled once each has its address. So they may form cycles.
-#include "jit/deopt/rebuilt_objects.h"
+#include "runtime/exec/rebuilt_objects.h"
 
 #include <algorithm>
 #include <atomic>
@@ -10,7 +10,7 @@
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 
-namespace moka::jit {
+namespace moka {
 
 bool RebuiltObjects::make(Thread& self, const Scope& innermost, WhenSpent whenSpent) {
   if (innermost.firstRecipe == Scope::kNone) return true;
@@ -87,4 +87,4 @@ void RebuiltObjects::fill(const Entry& entry) const {
   }
 }
 
-}  // namespace moka::jit
+}  // namespace moka

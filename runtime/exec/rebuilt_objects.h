@@ -1,5 +1,5 @@
-// Allocates and fills the objects that escape analysis removed from a compiled frame, because the interpreter needs
-// real ones.
+// Allocates and fills the objects that escape analysis removed from a compiled frame, because the interpreter or a
+// debugger needs real ones.
 #pragma once
 
 #include <vector>
@@ -7,14 +7,14 @@
 #include "runtime/code/frame.h"
 #include "runtime/object/heap_reserve.h"
 
-namespace moka::jit {
+namespace moka {
 
 class RebuiltObjects {
  public:
   explicit RebuiltObjects(const Frame& frame) : frame_(frame) {}
 
   // Makes all the objects of a scope. Returns false if the heap has no room. It may collect first, but the objects are
-  // not roots: no safepoint may follow until they are in interpreted frames.
+  // not roots: no safepoint may follow until they have been stored in some.
   [[nodiscard]] bool make(Thread& self, const Scope& innermost, WhenSpent whenSpent);
 
   // Reads a value of the scope or its callers, like Frame::read(). A virtual object gives its rebuilt one.
@@ -37,4 +37,4 @@ class RebuiltObjects {
   std::vector<Entry> entries_;
 };
 
-}  // namespace moka::jit
+}  // namespace moka

@@ -1,0 +1,103 @@
+// The events of running code: steps, calls, returns and exceptions. It gives each thread the interests that match the
+// events which agents want from it, and passes on what the thread then reports.
+#include "runtime/exec/debugging/events.h"
+#include "runtime/exec/debugging/interests.h"
+#include "runtime/object/events.h"
+#include "runtime/service/jvmti/debugging/still_threads.h"
+#include "runtime/service/jvmti/debugging/values.h"
+#include "runtime/service/jvmti/events.h"
+
+namespace moka::jvmti {
+namespace {
+
+constexpr std::pair<jvmtiEvent, uint8_t> kInterestOfEvent[] = {
+    {JVMTI_EVENT_SINGLE_STEP, DebugState::kSteps},       {JVMTI_EVENT_METHOD_ENTRY, DebugState::kEntries},
+    {JVMTI_EVENT_METHOD_EXIT, DebugState::kExits},       {JVMTI_EVENT_EXCEPTION, DebugState::kThrows},
+    {JVMTI_EVENT_EXCEPTION_CATCH, DebugState::kCatches},
+};
+
+uint8_t interestsFor(Thread& thread) {
+  EventSet wanted = thread.javaThread != nullptr ? eventsWantedFrom(thread) : 0;
+  uint8_t interests = 0;
+  for (auto [event, interest] : kInterestOfEvent) {
+    if ((wanted & bitOf(event)) != 0) interests |= interest;
+  }
+  return interests;
+}
+
+// Brings the interests of one thread up to date, or those of all if it is null.
+void updateInterests(Thread* subject) {
+  Thread* self = Thread::current();
+  if (self == nullptr || phase != JVMTI_PHASE_LIVE) return;
+  ThreadListLock lock(*self);
+  std::optional<StopTheWorld> world;
+  for (Thread* thread : subject != nullptr ? std::vector{subject} : ThreadList::instance().threads) {
+    uint8_t interests = interestsFor(*thread);
+    if (interests == debugging::chosenInterestsOf(*thread)) continue;
+    if (!world && !isStill(*self, *thread)) world.emplace(*self);
+    debugging::setChosenInterests(*self, *thread, interests);
+  }
+}
+
+// Posts an event whose first details are the thread, and the method and location of its top frame.
+template <typename Callback, jvmtiEvent kEvent, typename... Details>
+void postWithLocation(Thread& self, Details... details) {
+  JavaFrames top(self);
+  post<Callback>(self, kEvent, jni::envOf(self), self.threadObject(), top.method(), top.bci(), details...);
+}
+
+void postEntry(Thread& self) {
+  post<jvmtiEventMethodEntry>(self, JVMTI_EVENT_METHOD_ENTRY, jni::envOf(self), self.threadObject(),
+                              JavaFrames(self).method());
+}
+
+void postExit(Thread& self, Value result, bool isByException) {
+  CallbackFrame resultReference(self);
+  post<jvmtiEventMethodExit>(self, JVMTI_EVENT_METHOD_EXIT, jni::envOf(self), self.threadObject(),
+                             JavaFrames(self).method(), isByException, toJvalue(self, result));
+}
+
+void postFramePop(Thread& self, void* watcher, bool isByException) {
+  postTo<jvmtiEventFramePop>(*static_cast<Environment*>(watcher), self, JVMTI_EVENT_FRAME_POP, jni::envOf(self),
+                             self.threadObject(), JavaFrames(self).method(), isByException);
+}
+
+void postException(Thread& self, Handle exception, debugging::Catcher catcher) {
+  postWithLocation<jvmtiEventException, JVMTI_EVENT_EXCEPTION>(self, exception, catcher.method, catcher.bci);
+}
+
+// Only an agent that is loaded at start-up can be the first to have these capabilities.
+void provideForCapabilities() {
+  using enum Capability;
+  if (phase != JVMTI_PHASE_ONLOAD) return;
+  debugging::mayReportExceptions = wasEverAcquired(ExceptionEvents);
+  debugging::mayReportCalls = wasEverAcquired(MethodEntryEvents) || wasEverAcquired(MethodExitEvents);
+}
+
+bool mayHaveInterests() {
+  return debugging::mayReportExceptions || debugging::mayReportCalls || wasEverAcquired(Capability::SingleStepEvents);
+}
+
+const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
+  using enum Capability;
+  table.offerOnLoad(SingleStepEvents, MethodEntryEvents, MethodExitEvents, ExceptionEvents);
+  capabilitiesAcquired.listen(provideForCapabilities);
+  auto update = [](Thread* thread) {
+    if (mayHaveInterests()) updateInterests(thread);
+  };
+  wantedEventsChanged.listen(update);
+  events::started.listen([update](Thread& /*self*/) { update(nullptr); });
+  events::threadStarted.listen([update](Thread& self) { update(&self); });
+
+  namespace reports = debugging::events;
+  reports::stepped.listen(postWithLocation<jvmtiEventSingleStep, JVMTI_EVENT_SINGLE_STEP>);
+  reports::breakpointReached.listen(postWithLocation<jvmtiEventBreakpoint, JVMTI_EVENT_BREAKPOINT>);
+  reports::exceptionCaught.listen(postWithLocation<jvmtiEventExceptionCatch, JVMTI_EVENT_EXCEPTION_CATCH, Handle>);
+  reports::exceptionThrown.listen(postException);
+  reports::methodEntered.listen(postEntry);
+  reports::methodEnding.listen(postExit);
+  reports::watchedFrameEnding.listen(postFramePop);
+});
+
+}  // namespace
+}  // namespace moka::jvmti

@@ -1,0 +1,104 @@
+// What agents can ask about Java's locks, and the events of those.
+#include <algorithm>
+#include <unordered_set>
+
+#include "runtime/service/jvmti/debugging/still_threads.h"
+#include "runtime/service/jvmti/events.h"
+#include "runtime/thread/blocking_events.h"
+#include "runtime/thread/locking.h"
+#include "runtime/thread/monitor_table.h"
+
+namespace moka::jvmti {
+namespace {
+
+// Lists each lock that a thread holds once, with the depth of the youngest frame that took it, or -1 if JNI did.
+Outcome<std::vector<jvmtiMonitorStackDepthInfo>> findOwned(Thread& self, Handle javaThread) {
+  StopTheWorld world(self);
+  ThreadListLock lock(self);
+  Thread& thread = *MOKA_TRY(liveThread(self, lock, javaThread));
+  if (!debugging::takeElidedLocks(self, thread)) return JVMTI_ERROR_OUT_OF_MEMORY;
+  std::vector<Object*> held = locking::heldByEachThread(world)[&thread];
+  std::unordered_set<Object*> unlisted(held.begin(), held.end());
+  std::vector<jvmtiMonitorStackDepthInfo> owned;
+  auto list = [&](const std::vector<Object*>& objects, jint depth) {
+    for (Object* object : objects) {
+      if (unlisted.erase(object) != 0) owned.push_back({localReference(self, object), depth});
+    }
+  };
+  jint depth = 0;
+  for (JavaFrames frames(thread); !frames.atEnd(); frames.next()) list(debugging::locksOf(frames), depth++);
+  list(held, -1);
+  return owned;
+}
+
+Outcome<> getOwnedWithDepths(Call call, Handle javaThread, jint& count, jvmtiMonitorStackDepthInfo*& list) {
+  return giveList(MOKA_TRY(findOwned(call.self, javaThread)), count, list);
+}
+
+Outcome<> getOwned(Call call, Handle javaThread, jint& count, jobject*& list) {
+  std::vector<jobject> objects;
+  for (jvmtiMonitorStackDepthInfo owned : MOKA_TRY(findOwned(call.self, javaThread))) objects.push_back(owned.monitor);
+  return giveList(objects, count, list);
+}
+
+Outcome<> getContended(Call call, Handle javaThread, jobject& result) {
+  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+    Monitor* monitor = thread.blocking.awaitedMonitor;
+    result = monitor != nullptr ? localReference(call.self, monitor->object()) : nullptr;
+    return {};
+  });
+}
+
+// How often the thread has locked the object. `monitor` is null unless the lock is inflated.
+jint entriesOf(Thread& thread, Object* object, const Monitor* monitor) {
+  if (monitor != nullptr && monitor->isOwnedBy(thread)) return static_cast<jint>(monitor->entries());
+  return static_cast<jint>(std::ranges::count(thread.stack.lockStack.entries(), object, LockStack::objectOf));
+}
+
+// As on HotSpot 17, the threads that wait to be notified count among the waiters too.
+Outcome<> getUsage(Call call, Existing object, jvmtiMonitorUsage& usage) {
+  StopTheWorld world(call.self);
+  bool isInflated = (object->mark & mark::kLockMask) == mark::kInflated;
+  Monitor* monitor = isInflated ? &MonitorTable::find(object.get()) : nullptr;
+  usage = {};
+  std::vector<jthread> waiters;
+  std::vector<jthread> unnotified;
+  for (Thread* thread : ThreadList::instance().liveJavaThreads()) {
+    if (jint entries = entriesOf(*thread, object.get(), monitor)) {
+      usage.owner = localReference(call.self, thread->javaThread);
+      usage.entry_count = entries;
+    }
+    if (monitor == nullptr || thread->blocking.awaitedMonitor != monitor) continue;
+    waiters.push_back(localReference(call.self, thread->javaThread));
+    if ((thread->javaThread->at<jint>(offsets.Thread_threadStatus) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
+      unnotified.push_back(localReference(call.self, thread->javaThread));
+  }
+  MOKA_TRY(giveList(waiters, usage.waiter_count, usage.waiters));
+  return giveList(unnotified, usage.notify_waiter_count, usage.notify_waiters);
+}
+
+template <typename Callback, jvmtiEvent kEvent, typename... Details>
+void postAboutLock(Thread& self, Handle object, Details... details) {
+  post<Callback>(self, kEvent, jni::envOf(self), self.threadObject(), object, details...);
+}
+
+const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
+  using enum Capability;
+  table.offer(GetOwnedMonitorInfo, GetOwnedMonitorStackDepthInfo, GetCurrentContendedMonitor, GetMonitorInfo,
+              MonitorEvents);
+  fill<getOwned, kLive, GetOwnedMonitorInfo>(table.GetOwnedMonitorInfo);
+  fill<getOwnedWithDepths, kLive, GetOwnedMonitorStackDepthInfo>(table.GetOwnedMonitorStackDepthInfo);
+  fill<getContended, kLive, GetCurrentContendedMonitor>(table.GetCurrentContendedMonitor);
+  fill<getUsage, kLive, GetMonitorInfo>(table.GetObjectMonitorUsage);
+  events::monitorContended.listen(postAboutLock<jvmtiEventMonitorContendedEnter, JVMTI_EVENT_MONITOR_CONTENDED_ENTER>);
+  events::monitorEntered.listen([](Thread& self, const ContendedEnter& enter) {
+    postAboutLock<jvmtiEventMonitorContendedEntered, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED>(self, enter.object);
+  });
+  events::waitBegins.listen(postAboutLock<jvmtiEventMonitorWait, JVMTI_EVENT_MONITOR_WAIT, int64_t>);
+  events::waitEnded.listen([](Thread& self, const FinishedWait& wait) {
+    postAboutLock<jvmtiEventMonitorWaited, JVMTI_EVENT_MONITOR_WAITED>(self, wait.object, wait.hasTimedOut);
+  });
+});
+
+}  // namespace
+}  // namespace moka::jvmti

@@ -1,0 +1,113 @@
+// What agents can ask about stacks. Unlike a Throwable's trace, these list every frame: those of lambda forms and
+// hidden classes too.
+#include <algorithm>
+#include "runtime/service/jvmti/debugging/still_threads.h"
+#include "runtime/service/jvmti/function_table.h"
+
+namespace moka::jvmti {
+namespace {
+
+jvmtiFrameInfo infoOf(const JavaFrames& frame) {
+  return {idOf(*frame.method()), frame.method()->isNative() ? -1 : frame.bci()};
+}
+
+jint countFrames(Thread& thread) {
+  jint count = 0;
+  for (JavaFrames frames(thread); !frames.atEnd(); frames.next()) count++;
+  return count;
+}
+
+Outcome<> getFrameCount(Call call, Handle javaThread, jint& count) {
+  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+    count = countFrames(thread);
+    return {};
+  });
+}
+
+Outcome<> getFrameLocation(Call call, Handle javaThread, jint depth, jmethodID& method, jlocation& location) {
+  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+    JavaFrames frames(thread);
+    MOKA_TRY(skipFrames(frames, depth));
+    jvmtiFrameInfo info = infoOf(frames);
+    method = info.method;
+    location = info.location;
+    return {};
+  });
+}
+
+// A negative `start` counts from the oldest frame.
+Outcome<> getStackTrace(Call call, Handle javaThread, jint start, jint maxCount, jvmtiFrameInfo& first, jint& count) {
+  if (maxCount < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+    JavaFrames frames(thread);
+    if (start != 0 && !skipFrames(frames, start > 0 ? start : countFrames(thread) + start))
+      return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+    jvmtiFrameInfo* buffer = &first;
+    for (count = 0; count < maxCount && !frames.atEnd(); frames.next()) buffer[count++] = infoOf(frames);
+    return {};
+  });
+}
+
+// Fills in the state and the frames of each entry whose Thread is not null, all at one moment. The result is one block,
+// with the frames after the entries.
+jvmtiStackInfo* traceAll(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects,
+                         std::vector<jvmtiStackInfo> stacks, jint maxCount) {
+  std::vector<jvmtiFrameInfo> allFrames;
+  {
+    StopThreads stopped(self, lock, subjects);
+    for (size_t i = 0; i < subjects.size(); i++) {
+      if (subjects[i] == nullptr) continue;
+      stacks[i].state = stateOf(self, *subjects[i]);
+      for (JavaFrames frames(*subjects[i]); stacks[i].frame_count < maxCount && !frames.atEnd(); frames.next()) {
+        allFrames.push_back(infoOf(frames));
+        stacks[i].frame_count++;
+      }
+    }
+  }
+  auto* block =
+      static_cast<jvmtiStackInfo*>(std::malloc(std::span(stacks).size_bytes() + std::span(allFrames).size_bytes() + 1));
+  MOKA_CHECK(block != nullptr);
+  auto* nextFrame = reinterpret_cast<jvmtiFrameInfo*>(block + stacks.size());
+  std::ranges::copy(allFrames, nextFrame);
+  for (jvmtiStackInfo& stack : stacks) stack.frame_buffer = std::exchange(nextFrame, nextFrame + stack.frame_count);
+  std::ranges::copy(stacks, block);
+  return block;
+}
+
+Outcome<> getAllStackTraces(Call call, jint maxCount, jvmtiStackInfo*& result, jint& count) {
+  if (maxCount < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  ThreadListLock lock(call.self);
+  std::vector<Thread*> subjects = ThreadList::instance().liveJavaThreads();
+  std::vector<jvmtiStackInfo> stacks;
+  stacks.reserve(subjects.size());
+  for (Thread* thread : subjects) stacks.push_back({localReference(call.self, thread->javaThread), 0, nullptr, 0});
+  count = static_cast<jint>(subjects.size());
+  result = traceAll(call.self, lock, subjects, std::move(stacks), maxCount);
+  return {};
+}
+
+Outcome<> getListedStackTraces(Call call, jint count, const jthread& first, jint maxCount, jvmtiStackInfo*& result) {
+  if (count < 0 || maxCount < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  ThreadListLock lock(call.self);
+  std::vector<Thread*> subjects;
+  std::vector<jvmtiStackInfo> stacks;
+  for (jthread reference : std::span(&first, count)) {
+    Handle javaThread = jni::handleOf(reference);
+    if (!isThread(javaThread)) return JVMTI_ERROR_INVALID_THREAD;
+    subjects.push_back(threads::of(javaThread.get()));
+    stacks.push_back({reference, javaThread->at<jint>(offsets.Thread_threadStatus), nullptr, 0});
+  }
+  result = traceAll(call.self, lock, subjects, std::move(stacks), maxCount);
+  return {};
+}
+
+const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
+  fill<getFrameCount>(table.GetFrameCount);
+  fill<getFrameLocation>(table.GetFrameLocation);
+  fill<getStackTrace>(table.GetStackTrace);
+  fill<getAllStackTraces>(table.GetAllStackTraces);
+  fill<getListedStackTraces>(table.GetThreadListStackTraces);
+});
+
+}  // namespace
+}  // namespace moka::jvmti
