@@ -26,6 +26,7 @@ struct Content {
 
   static Content of(Object* string) {
     Object* value = heap::load(string, offsets.String_value);
+    if (value == nullptr) return {{}, kLatin1};  // A debugger can look at a string whose constructor has not yet run.
     return {{value->elements<char>(), static_cast<size_t>(value->length())}, string->at<uint8_t>(offsets.String_coder)};
   }
   uint32_t hash() const { return std::hash<std::string_view>()(bytes); }

@@ -248,6 +248,7 @@ std::vector<Object*> allObjects(const NoSafepointScope& still) {
   std::unordered_set<Loader*> loaders;
   for (Class* klass : ClassGroup::allClasses(still)) loaders.insert(klass->loader);
   std::lock_guard lock(mutex);
+  for (Module* module : namedModules) loaders.insert(module->loader);  // It may have no class yet.
   std::vector<Module*> all = namedModules;
   for (Loader* loader : loaders) all.push_back(&unnamedModuleOf(*loader));
   std::vector<Object*> objects;

@@ -1,8 +1,11 @@
 // The diagnostic commands for JVMTI agents.
 #include "runtime/service/commands/agent_commands.h"
 
+#include <dlfcn.h>
+
 #include "runtime/base/flag_table.h"
 #include "runtime/base/patience.h"
+#include "runtime/library/native_entry.h"
 #include "runtime/object/events.h"
 #include "runtime/service/commands/java_access.h"
 #include "runtime/service/jvmti/environment.h"
@@ -34,6 +37,27 @@ Checked<> askAgentsToDump(Invocation& call) {
   return {};
 }
 
+// Has the JDK's debugging agent start to listen, if its option onjcmd=y has kept it waiting for this.
+Checked<> startDebugging(Invocation& call) {
+  using Start =
+      const char* (*)(JNIEnv*, jobject thread, const char** transport, const char** address, jboolean* isFirst);
+  awaitLivePhase(call.self);
+  jobject thread = jni::newLocalReference(call.self, call.self.javaThread);
+  SafeScope safe(call.self);
+  void* agent = dlopen("libjdwp.so", RTLD_NOW | RTLD_NOLOAD);
+  auto start = reinterpret_cast<Start>(agent != nullptr ? dlsym(agent, "debugInit_startDebuggingViaCommand") : nullptr);
+  if (start == nullptr) return Problem{"The VM was not started with -agentlib:jdwp"};
+  const char* transport = "";
+  const char* address = "";
+  jboolean isFirst = JNI_FALSE;
+  if (const char* refusal = start(jni::envOf(call.self), thread, &transport, &address, &isFirst))
+    return Problem{refusal};
+  call.output =
+      fmt::format("Debugging {}.\nTransport : {}\nAddress : {}\n", isFirst ? "has been started" : "is already active",
+                  transport, address != nullptr ? address : "any free port");
+  return {};
+}
+
 const Subscription kCommands(tableIsBeingFilled, [](Table& table) {
   table.add({.name = "JVMTI.agent_load",
              .description = "Load a native agent, or a Java agent if the name ends in .jar.",
@@ -45,6 +69,11 @@ const Subscription kCommands(tableIsBeingFilled, [](Table& table) {
              .description = "Ask the agents to dump their data.",
              .run = askAgentsToDump,
              .impact = "High: it depends on the agents.",
+             .runsJava = true});
+  table.add({.name = "VM.start_java_debugging",
+             .description = "Let a debugger attach, if the jdwp agent was loaded with onjcmd=y.",
+             .run = startDebugging,
+             .permission = Permission::Control,
              .runsJava = true});
 });
 
