@@ -97,9 +97,9 @@ std::vector<Object*> locksOf(const JavaFrames& frame) {
   std::vector<Object*> locks;
   if (frame.scope() == nullptr) {
     // The frames' locks are in the order of the stack, so those of one frame can be found by bisection.
-    auto own = std::ranges::equal_range(physical.thread().stack.frameLocks, FrameKey{physical.framePointer()},
-                                        std::greater<>(), &FrameLock::frame);
-    for (FrameLock lock : own) locks.push_back(lock.object);
+    const std::vector<FrameLock>& all = physical.thread().stack.frameLocks;
+    auto lock = std::ranges::lower_bound(all, FrameKey{physical.framePointer()}, std::greater<>(), &FrameLock::frame);
+    for (; lock != all.end() && lock->frame == physical.framePointer(); ++lock) locks.push_back(lock->object);
     if (method.isNative() && method.isSynchronized())
       locks.push_back(method.isStatic() ? method.holder->mirror().get() : physical.interpreted().local(0).ref);
   } else if (SavedFrame* saved = DebuggedFrames::findSaved(physical)) {

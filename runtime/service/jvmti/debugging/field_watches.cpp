@@ -19,7 +19,9 @@ namespace {
 struct Watch {
   Field* field;
   bool isForWrites;
-  auto operator<=>(const Watch&) const = default;
+  bool operator<(Watch other) const {
+    return std::pair(field, isForWrites) < std::pair(other.field, other.isForWrites);
+  }
 };
 
 // Each with its agent. It changes only while the world is stopped, so any Running thread may read it.
