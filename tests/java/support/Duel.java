@@ -7,7 +7,8 @@ import java.util.function.Supplier;
  */
 public record Duel<S>(String name, Supplier<S> fresh, Actor<S> first, Actor<S> second, Judge<S> judge) {
     public static final int TURNS = 2000;
-    private static final int WARM_ROUNDS = 10;
+    /** Ten take an actor to level 4. The others are for one that takes a rare branch on the way, and starts again. */
+    private static final int WARM_ROUNDS = 30;
 
     /** Notes in `seen[i]` what it saw at turn i, which runs from 1 to TURNS. */
     public interface Actor<S> { void act(S state, int[] seen); }
