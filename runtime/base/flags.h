@@ -255,6 +255,8 @@ inline constexpr Size kMinTlabSize = 2048;
     "Keep those counters from other processes: no file in /tmp/hsperfdata_USER") \
   X(Bool, DisableAttachMechanism, false, kAny, kObeyed, \
     "Let no tool attach, such as jcmd or jstack") \
+  X(Bool, EnableDynamicAgentLoading, true, kAny, kObeyed, \
+    "Let a tool that has attached load an agent") \
   X(Bool, StartAttachListener, false, kAny, kObeyed, \
     "Listen for tools from the start, and not only once one has signalled") \
   X(Bool, HeapDumpOnOutOfMemoryError, false, kAny, kObeyed | kManageable, \
@@ -365,10 +367,8 @@ inline constexpr Size kMinTlabSize = 2048;
     "0: priorities are not passed to the kernel") \
   X(Bool, UseSharedSpaces, false, kAny, kFixed, \
     "Off: there is no class archive") \
-  X(Bool, EnableDynamicAgentLoading, false, kAny, kFixed, \
-    "Off: there are no agents") \
   X(Bool, FlightRecorder, false, kAny, kFixed, \
-    "Off: there is no Flight Recorder") \
+    "Off: a program cannot record through jdk.jfr, though the VM can") \
   X(String, NativeMemoryTracking, "off", kAny, kFixed, \
     "off: native memory is not tracked") \
   SECTION("Flags that are only recorded") \

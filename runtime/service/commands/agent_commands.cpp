@@ -81,8 +81,7 @@ const Subscription kCommands(tableIsBeingFilled, [](Table& table) {
 
 Checked<std::string> loadAgent(Thread& self, const jvmti::Agent& agent) {
   MOKA_TRY(checkMayRunJava(self));
-  bool isForbidden = flags::wasSet("EnableDynamicAgentLoading") && !flags::EnableDynamicAgentLoading;
-  if (isForbidden) return Problem{"-XX:-EnableDynamicAgentLoading forbids loading an agent"};
+  if (!flags::EnableDynamicAgentLoading) return Problem{"-XX:-EnableDynamicAgentLoading forbids loading an agent"};
   if (agent.library.empty()) return Problem{"The agent has no name"};
   if (agent.library == kJavaAgentLibrary) MOKA_TRY(loadModule(self, "java.instrument"));
   awaitLivePhase(self);
