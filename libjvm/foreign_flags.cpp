@@ -45,7 +45,7 @@ constexpr std::string_view kIdle =
     // Settings of features that are absent. The flag that turns the feature on gives the warning.
     "*BiasedLocking* UseOptoBiasInlining RTM* *JVMCI* NUMA* LargePage* PreTouchParallelChunkSize HeapDump* LogFile "
     "SafepointTimeoutDelay AbortVMOnVMOperationTimeoutDelay PauseAtStartupFile FlightRecorder* *Attach* "
-    "AllowRedefinitionToAddDeleteMethods EagerXrunInit ObjectCountCutOffPercent "
+    "EagerXrunInit ObjectCountCutOffPercent "
     // The class archive, and the tuning of the counters
     "*Shared* Archive* AllowArchivingWithJavaAgent Perf[A-Z]* "
     // What goes into crash reports and logs

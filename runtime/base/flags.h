@@ -257,6 +257,10 @@ inline constexpr Size kMinTlabSize = 2048;
     "Let no tool attach, such as jcmd or jstack") \
   X(Bool, EnableDynamicAgentLoading, true, kAny, kObeyed, \
     "Let a tool that has attached load an agent") \
+  X(Bool, AllowRedefinitionToAddDeleteMethods, false, kAny, kObeyed, \
+    "Let an agent or a debugger add and delete private methods that are static or final") \
+  X(String, NativeMemoryTracking, "off", kAny, kObeyed, \
+    "off, summary or detail; the last two let jcmd VM.native_memory report") \
   X(Bool, StartAttachListener, false, kAny, kObeyed, \
     "Listen for tools from the start, and not only once one has signalled") \
   X(Bool, HeapDumpOnOutOfMemoryError, false, kAny, kObeyed | kManageable, \
@@ -369,8 +373,6 @@ inline constexpr Size kMinTlabSize = 2048;
     "Off: there is no class archive") \
   X(Bool, FlightRecorder, false, kAny, kFixed, \
     "Off: a program cannot record through jdk.jfr, though the VM can") \
-  X(String, NativeMemoryTracking, "off", kAny, kFixed, \
-    "off: native memory is not tracked") \
   SECTION("Flags that are only recorded") \
   X(Int, MinHeapFreeRatio, 40, kAny, kRecorded | kManageable, \
     "Only recorded: the heap is sized by its live data") \

@@ -200,8 +200,8 @@ Result<ParsedClass> parseFor(Thread& self, Loader& loader, Arena& arena, const C
 
 ClassVersion* newVersion(Class* klass, ClassGroup& group, const ParsedClass& parsed, Bytes baseFile) {
   auto* version = group.arena.make<ClassVersion>();
-  *version = {klass,         parsed.attributes, nullptr, parsed.minorVersion, &group, parsed.pool,
-              parsed.fields, parsed.methods,    baseFile};
+  *version = {klass,         parsed.attributes, nullptr,  parsed.minorVersion, &group, parsed.pool,
+              parsed.fields, parsed.methods,    baseFile, parsed.methodIndex,  {}};
   if (&group != klass->group) group.version = version;
   parsed.pool->results[parsed.pool->thisIndex] = klass;
   for (Field& field : parsed.fields) field.holder = klass;

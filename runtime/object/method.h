@@ -30,6 +30,7 @@ enum class MethodKind : uint8_t {
   // Stand-ins in dispatch tables for a selection that fails.
   ConflictingDefaults,
   NotPublic,
+  Deleted,  // The stand-in body of a method that a redefinition has deleted. A call throws NoSuchMethodError.
   // The primitives of java.lang.invoke, one method for each erased signature.
   InvokeBasic,
   LinkToStatic,
@@ -96,7 +97,7 @@ struct Method {
 
   // A Method is one body, from one version of its class: see class_version.h.
   Low<ClassVersion> version;
-  Low<Method> firstBody;    // In a later version: the method's identity.
+  Low<Method> firstBody;    // The method's identity, unless this is it.
   Low<Method> replacement;  // In an identity whose class has been redefined: the current body.
   uint16_t generation;      // Equal in bodies whose bytecodes are equivalent.
   // How many things a debugger wants to see in this body that only the interpreter reports. While there are any, it is
@@ -131,6 +132,7 @@ struct Method {
   Method& identity() { return firstBody != nullptr ? *firstBody : *this; }
   // The body that a new call of the method runs.
   Method& current() { return identity().replacement != nullptr ? *identity().replacement : identity(); }
+  bool isDeleted() { return current().kind == MethodKind::Deleted; }
   bool isCurrent() const { return version == holder->current; }
   // Whether a redefinition has replaced it by a body with other bytecodes.
   bool isObsolete() { return generation != current().generation; }
