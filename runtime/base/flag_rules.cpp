@@ -97,6 +97,9 @@ Checked<> finish() {
   if (InitialHeapSize > MaxHeapSize) {
     return Problem{"Initial heap size set to a larger value than the maximum heap size"};
   }
+  if (NativeMemoryTracking != "off" && NativeMemoryTracking != "summary" && NativeMemoryTracking != "detail") {
+    return Problem{"-XX:NativeMemoryTracking must be off, summary or detail"};
+  }
   if (ThreadStackSize == 0) ThreadStackSize = std::get<Size>(find("ThreadStackSize")->byDefault);
   ReservedCodeCacheSize = std::min(ReservedCodeCacheSize, 512 * kMegabyte);  // Metadata needs the rest of low memory.
   if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;

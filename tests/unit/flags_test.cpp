@@ -91,6 +91,7 @@ TEST_CASE("a range error states the range, and only a flag's last value counts",
   CHECK(startWith({"ThreadStackSize=9"}) == "Invalid thread stack size 9k: it must be between 136k and 1g");
   CHECK(startWith({"MaxRAM=1m"}) == "Too small maximum heap: it must be at least 2m");
   CHECK(startWith({"MaxRAMPercentage=100.5"}) != "accepted");
+  CHECK(startWith({"NativeMemoryTracking=on"}) == "-XX:NativeMemoryTracking must be off, summary or detail");
   CHECK(startWith({"UseAVX=4", "UseAVX=0"}) == "accepted");
 }
 
