@@ -199,6 +199,7 @@ Thrown throwUncallable(Thread& self, Method* method, Object* receiver) {
                  "Conflicting default methods for '{}'", method->externalName());
   }
   if (method->kind == MethodKind::NotPublic) return raise(self, Error::IllegalAccess, "'{}'", method->externalName());
+  if (method->kind == MethodKind::Deleted) return raise(self, Error::NoSuchMethod, "'{}'", method->externalName());
   if (receiver == nullptr) return throwNullPointer(self);
   return raise(
       self, Error::AbstractMethod,

@@ -287,7 +287,7 @@ void resetEntries(Method& method) {
     method.compiledEntry = entries.toCurrentBody[true];
     return;
   }
-  if (method.kind >= MethodKind::Abstract && method.kind <= MethodKind::NotPublic) {
+  if (method.kind >= MethodKind::Abstract && method.kind <= MethodKind::Deleted) {
     method.interpretedEntry = entries.interpretedUncallable;
     method.compiledEntry = entries.uncallable;
     return;

@@ -40,30 +40,32 @@ Result<void> describeMember(Thread& self, Handle member, const ClassVersion& ver
 }
 
 template <typename Member, typename Filter>
-Result<Handle> reflectAll(Thread& self, Class* klass, std::span<Member> members, std::string_view reflectedClass,
-                          bool publicOnly, Filter isWanted) {
+Result<Handle> reflectAll(Thread& self, Class* klass, const std::vector<Member*>& members,
+                          std::string_view reflectedClass, bool publicOnly, Filter isWanted) {
   if (!members.empty()) MOKA_TRY(ensureLinked(self, klass));
   std::vector<Handle> reflected;
-  for (Member& member : members) {
-    if (!isWanted(member) || (publicOnly && (member.flags & access::kPublic) == 0)) continue;
+  for (Member* member : members) {
+    if (!isWanted(*member) || (publicOnly && (member->flags & access::kPublic) == 0)) continue;
     HandleScope scope(self);
-    reflected.push_back(scope.escape(MOKA_TRY(reflect(self, member))));
+    reflected.push_back(scope.escape(MOKA_TRY(reflect(self, *member))));
   }
   return newArrayFrom(self, MOKA_TRY(bootClass(self, reflectedClass)), reflected);
 }
 
 Result<Handle> getDeclaredFields(Thread& self, Class* klass, bool publicOnly) {
-  return reflectAll(self, klass, klass->fields, "java/lang/reflect/Field", publicOnly,
+  std::vector<Field*> fields;
+  for (Field& field : klass->fields) fields.push_back(&field);
+  return reflectAll(self, klass, fields, "java/lang/reflect/Field", publicOnly,
                     [](const Field& field) { return !field.isInjected; });
 }
 
 Result<Handle> getDeclaredMethods(Thread& self, Class* klass, bool publicOnly) {
-  return reflectAll(self, klass, klass->methods, "java/lang/reflect/Method", publicOnly,
+  return reflectAll(self, klass, declaredMethodsOf(*klass), "java/lang/reflect/Method", publicOnly,
                     [](const Method& method) { return method.name[0] != '<'; });
 }
 
 Result<Handle> getDeclaredConstructors(Thread& self, Class* klass, bool publicOnly) {
-  return reflectAll(self, klass, klass->methods, "java/lang/reflect/Constructor", publicOnly,
+  return reflectAll(self, klass, declaredMethodsOf(*klass), "java/lang/reflect/Constructor", publicOnly,
                     [](const Method& method) { return method.isConstructor(); });
 }
 
@@ -143,7 +145,7 @@ Result<Handle> reflect(Thread& self, Method& identity) {
   Handle member = MOKA_TRY(
       newBootInstance(self, method.isConstructor() ? "java/lang/reflect/Constructor" : "java/lang/reflect/Method"));
   MOKA_TRY(describeMember(self, member, *method.version, method.attributes));
-  setField(member, "slot", static_cast<int32_t>(&identity - holder->methods.data()));
+  setField(member, "slot", static_cast<int32_t>(indexOfIdentity(identity)));
   setField(member, "modifiers", int32_t{method.flags & kMethodModifiers});
   setField(member, "parameterTypes", MOKA_TRY(parameterTypes(self, method)));
   setField(member, "exceptionTypes", MOKA_TRY(exceptionTypes(self, method)));
@@ -174,7 +176,8 @@ Result<Handle> reflect(Thread& self, Field& field) {
 }
 
 Method* methodOf(Thread& self, Handle executable) {
-  return &classOf(getField(self, executable, "clazz").asHandle())->methods[getField(self, executable, "slot").asInt()];
+  Class* holder = classOf(getField(self, executable, "clazz").asHandle());
+  return &methodIdentityAt(*holder, getField(self, executable, "slot").asInt());
 }
 
 Field* fieldOf(Thread& self, Handle field) {

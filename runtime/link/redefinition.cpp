@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <deque>
 
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/code/class_tree.h"
 #include "runtime/code/compiled_method.h"
@@ -16,6 +17,7 @@
 #include "runtime/link/final_fields.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/metaspace.h"
+#include "runtime/link/method_succession.h"
 #include "runtime/link/verification.h"
 #include "runtime/link/version_comparison.h"
 #include "runtime/object/events.h"
@@ -102,10 +104,6 @@ Result<ClassVersion*, RedefinitionFault> prepare(Thread& self, const Redefinitio
   MOKA_TRY(checkSameShape(*klass, parsed));
   ClassVersion* version =
       newVersion(klass, group, parsed, file.afterAllAgents.empty() ? definition.bytes : group.arena.copy(file.base()));
-  for (Method& body : version->methods) {
-    body.firstBody = klass->findMethod(body.signature());
-    body.tableIndex = body.firstBody->tableIndex;
-  }
   MOKA_TRY(orFault(self, verify(self, *version), FailsVerification));
   return version;
 }
@@ -118,15 +116,14 @@ void outdateReflection(Class* klass) {
     each->mirror()->at<int32_t>(kCountOffset)++;
 }
 
+bool holdsIdentities(const ClassVersion& version) {
+  return std::ranges::any_of(version.methods, [](const Method& body) { return body.firstBody == nullptr; });
+}
+
 void makeCurrent(const WorldStopped& world, ClassVersion& version) {
   Class* klass = version.holder;
-  for (Method& body : version.methods) {
-    Method& previous = body.firstBody->current();
-    body.generation = previous.generation + (areEquivalent(previous, body) ? 0 : 1);
-    if (previous.isNative() && body.isNative()) body.jniFunction = previous.jniFunction.load();
-    body.firstBody->replacement = &body;
-  }
-  klass->group->versionGroups.erase(klass->current->group);
+  succeedMethods(world, version);
+  if (!holdsIdentities(*klass->current)) klass->group->versionGroups.erase(klass->current->group);
   klass->group->versionGroups.insert(version.group);
   klass->current = &version;
   outdateReflection(klass);
@@ -147,6 +144,11 @@ Result<void, RedefinitionFault> redefineClasses(Thread& self, std::span<const Re
     groups.emplace_back(*group);
     versions.push_back(MOKA_TRY(prepare(self, redefinition, *group)));
   }
+  metaspace::Claim roomForSuccession;
+  if (flags::AllowRedefinitionToAddDeleteMethods) {
+    for (ClassVersion* version : versions)
+      MOKA_TRY(orFault(self, roomForSuccession.takeForTables(self, boundOnSuccession(*version)), OutOfMemory));
+  }
 
   StopTheWorld world(self);
   classes.MemberName->leadsToClasses = true;  // A StackWalker's frame may now name a body that has to be kept.
@@ -160,7 +162,7 @@ Result<void, RedefinitionFault> redefineClasses(Thread& self, std::span<const Re
   invalidateCodeUsing(self, world,
                       [&](const Method& body) { return rewritesFinals || replaced.contains(body.version); });
   for (ClassVersion* version : versions) {
-    for (Method& identity : version->holder->methods) interpreter.resetEntries(identity);
+    for (Method* identity : methodIdentitiesOf(*version->holder)) interpreter.resetEntries(*identity);
   }
   return {};
 }

@@ -1,4 +1,5 @@
-// Gives loaded classes new class files, which may change only the bodies of methods, constants and attributes.
+// Gives loaded classes new class files, which may change only the bodies of methods, constants and attributes. Under
+// -XX:+AllowRedefinitionToAddDeleteMethods they may also add and delete private methods that are static or final.
 // runtime/object/class_version.h describes how the versions of a class live side by side.
 #pragma once
 

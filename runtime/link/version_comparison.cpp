@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
+#include "runtime/base/flags.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/link/method_handles.h"
@@ -57,6 +59,11 @@ bool hasSameAttributes(const Class& klass, const ParsedClass& parsed) {
 
 bool isSameField(const Field& first, const Field& second) {
   return first.name == second.name && first.descriptor == second.descriptor && first.flags == second.flags;
+}
+
+// Such a method is in no dispatch table, and changes nothing about overriding.
+bool mayBeAddedOrDeleted(const Method& method) {
+  return flags::AllowRedefinitionToAddDeleteMethods && method.isPrivate() && (method.isStatic() || method.isFinal());
 }
 
 // Compares the constants of two versions by what they say.
@@ -116,17 +123,25 @@ Result<void, RedefinitionFault> checkSameShape(const Class& klass, const ParsedC
   if (parsed.flags != klass.flags) return ClassModifiersChanged;
   if (!hasSameAttributes(klass, parsed)) return AttributeChanged;
   if (!std::ranges::equal(klass.fields, parsed.fields, isSameField)) return FieldsChanged;
+  std::unordered_set<const Method*> kept;
   for (const Method& method : parsed.methods) {
     const Method* present = klass.findMethod(method.signature());
-    if (present == nullptr) return MethodAdded;
-    // An agent may turn a native method into one with code, and the other way round.
-    if (((present->flags ^ method.flags) & ~access::kNative) != 0) return MethodModifiersChanged;
+    if (present == nullptr && !mayBeAddedOrDeleted(method)) return MethodAdded;
+    if (present != nullptr && !haveSameModifiers(*present, method)) return MethodModifiersChanged;
+    kept.insert(present);
   }
-  if (parsed.methods.size() != klass.methods.size()) return MethodDeleted;
+  for (const Method* method : declaredMethodsOf(klass)) {
+    if (!kept.contains(method) && !mayBeAddedOrDeleted(*method)) return MethodDeleted;
+  }
   return {};
 }
 
+bool haveSameModifiers(const Method& first, const Method& second) {
+  return ((first.flags ^ second.flags) & ~access::kNative) == 0;
+}
+
 bool areEquivalent(const Method& first, const Method& second) {
+  if ((first.kind == MethodKind::Deleted) != (second.kind == MethodKind::Deleted)) return false;
   if (first.codeLength != second.codeLength || first.maxLocals != second.maxLocals ||
       first.maxStack != second.maxStack || first.handlerCount != second.handlerCount) {
     return false;

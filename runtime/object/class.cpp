@@ -20,6 +20,19 @@ bool isKnownIn(const ConstantPool& pool, std::string_view name) {
   return rule < 0 || pool.majorVersion >= kAttributeRules[rule].firstVersion;
 }
 
+Method* findInIndex(std::span<Method> methods, std::span<uint16_t> index, const Signature& signature) {
+  if (index.empty()) return nullptr;
+  for (uint32_t probe = signature.hash;; probe++) {
+    uint16_t entry = index[probe & (index.size() - 1)];
+    if (entry == 0) return nullptr;
+    Method& method = methods[entry - 1];
+    if (method.signatureHash == signature.hash && method.name == signature.name &&
+        method.descriptor == signature.descriptor) {
+      return &method;
+    }
+  }
+}
+
 }  // namespace
 
 Bytes Attributes::find(const ConstantPool& pool, std::string_view name) const {
@@ -73,16 +86,13 @@ Method* Class::findMethod(std::string_view methodName, std::string_view descript
 }
 
 Method* Class::findMethod(const Signature& signature) const {
-  if (methodIndex.empty()) return nullptr;
-  for (uint32_t probe = signature.hash;; probe++) {
-    uint16_t entry = methodIndex[probe & (methodIndex.size() - 1)];
-    if (entry == 0) return nullptr;
-    Method& method = methods[entry - 1];
-    if (method.signatureHash == signature.hash && method.name == signature.name &&
-        method.descriptor == signature.descriptor) {
-      return &method;
-    }
-  }
+  if (current == original) return findInIndex(methods, methodIndex, signature);
+  Method* body = current->findBody(signature);
+  return body != nullptr ? &body->identity() : nullptr;
+}
+
+Method* ClassVersion::findBody(const Signature& signature) const {
+  return findInIndex(methods, methodIndex, signature);
 }
 
 Bytes Class::attribute(std::string_view attributeName) const {

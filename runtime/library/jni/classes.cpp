@@ -84,7 +84,8 @@ jint registerNatives(Thread& self, Class* klass, const JNINativeMethod* natives,
 }
 
 jint unregisterNatives(Thread& /*self*/, Class* klass) {
-  for (Method& method : klass->methods) method.current().jniFunction.store(nullptr, std::memory_order_release);
+  for (Method* method : declaredMethodsOf(*klass))
+    method->current().jniFunction.store(nullptr, std::memory_order_release);
   return JNI_OK;
 }
 
