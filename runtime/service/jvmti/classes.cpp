@@ -96,7 +96,7 @@ Outcome<> requirePrepared(Class& klass) { return klass.isLinked() ? Outcome<>() 
 Outcome<> getMethods(Call /*call*/, Class& klass, jint& count, jmethodID*& list) {
   MOKA_TRY(requirePrepared(klass));
   std::vector<jmethodID> ids;
-  for (Method& method : klass.methods) ids.push_back(idOf(method.current()));
+  for (Method* method : declaredMethodsOf(klass)) ids.push_back(idOf(method->current()));
   return giveList(ids, count, list);
 }
 

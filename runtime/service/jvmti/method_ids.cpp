@@ -15,6 +15,7 @@ constexpr uintptr_t kObsolete = 1;
 // An agent cannot tell when a class is unloaded, so it may pass an id that has become stale. These list the valid ones.
 Mutex mutex{LockRank::Linking};
 std::map<const Method*, Class*> classesByFirstMethod;
+std::unordered_set<const Method*> addedMethods;  // By redefinitions.
 std::unordered_set<Method*> obsoleteBodies;
 
 void addClass(Class& klass) {
@@ -23,6 +24,7 @@ void addClass(Class& klass) {
 
 // The caller holds the mutex.
 bool isListed(const Method* method) {
+  if (addedMethods.contains(method)) return true;
   auto after = classesByFirstMethod.upper_bound(method);
   if (after == classesByFirstMethod.begin()) return false;
   std::span<Method> methods = std::prev(after)->second->methods;
@@ -31,7 +33,9 @@ bool isListed(const Method* method) {
 
 void forgetUnloading(const WorldStopped& /*world*/, const Unloading& unloading) {
   for (Class* klass : unloading.classes) classesByFirstMethod.erase(klass->methods.data());
-  std::erase_if(obsoleteBodies, [](Method* body) { return !body->group().isReached; });
+  auto isDead = [](const Method* body) { return !body->group().isReached; };
+  std::erase_if(addedMethods, isDead);
+  std::erase_if(obsoleteBodies, isDead);
 }
 
 const Subscription kListen(tableIsBeingFilled, [](FunctionTable& /*table*/) {
@@ -39,6 +43,10 @@ const Subscription kListen(tableIsBeingFilled, [](FunctionTable& /*table*/) {
   events::classLoaded.listen([](Thread& /*self*/, Class& klass) {
     std::lock_guard lock(mutex);
     addClass(klass);
+  });
+  events::classRedefined.listen([](const WorldStopped& /*world*/, Class& klass) {
+    std::lock_guard lock(mutex);
+    addedMethods.insert(klass.current->addedMethods.begin(), klass.current->addedMethods.end());
   });
 });
 

@@ -276,6 +276,22 @@ public final class Debugged {
         Check.same("behind the swap", Swapped.greet(true));
     }
 
+    static final class Renamed {
+        static int call() {
+            return oldName(1);
+        }
+
+        private static int oldName(int value) {
+            return value + 1;
+        }
+    }
+
+    static void addedMethod() {
+        Check.equal(2, Renamed.call());
+        pauseIf(true);
+        Check.equal(42, Renamed.call());
+    }
+
     static void signals() throws InterruptedException {
         Thread sleeper = new Thread(Debugged::sleepTwice, "sleeper");
         sleeper.start();

@@ -222,6 +222,20 @@ public final class Debugger {
         session.awaitPause();
     }
 
+    /** It needs -XX:+AllowRedefinitionToAddDeleteMethods, so it is played only when it is chosen. */
+    void addedMethod() throws Exception {
+        ClassType renamed = (ClassType) session.nested("Renamed");
+        byte[] file = Debugger.class.getResourceAsStream("Debugged$Renamed.class").readAllBytes();
+        String changed = new String(file, StandardCharsets.ISO_8859_1).replace("oldName", "newName");
+        vm.redefineClasses(Map.of(renamed, changed.getBytes(StandardCharsets.ISO_8859_1)));
+        Check.same(List.of("<init>", "call", "newName"), renamed.methods().stream().map(Method::name).sorted().toList());
+        Method added = renamed.methodsByName("newName").get(0);
+        Check.same(vm.mirrorOf(8), renamed.invokeMethod(session.thread, added, List.of(vm.mirrorOf(7)), 0));
+        session.enable(requests.createBreakpointRequest(added.location()));
+        Check.same(added, session.next(BreakpointEvent.class).location().method());
+        session.setLocal("newName", "value", vm.mirrorOf(41));
+    }
+
     void signals() throws Exception {
         ThreadReference sleeper = session.threadNamed("sleeper");
         Check.equal(ThreadReference.THREAD_STATUS_SLEEPING, sleeper.status());
