@@ -69,12 +69,19 @@ std::string nameOf(jmethodID method) {
   return nameOf(holder) + take(name);
 }
 
+// Each sample sets the timer for the next. A periodic timer would starve the thread on a machine that takes longer than
+// the period to deliver a signal. It would then never reach a safepoint, and not even SIGTERM could end the VM.
+void scheduleSample() {
+  itimerspec once{{0, 0}, {0, 100'000}};
+  timer_settime(timer, 0, &once, nullptr);
+}
+
 void onSignal(int /*signal*/, siginfo_t* /*info*/, void* context) {
-  if (sampleCount == samples.size()) return;
   Sample& sample = samples[sampleCount++];
   CallTrace trace{sampledEnv, 0, sample.frames};
   asyncGetCallTrace(&trace, kMostFrames, context);
   sample.frameCount = trace.frameCount;
+  if (sampleCount < samples.size()) scheduleSample();
 }
 
 void onLoad(jvmtiEnv* /*env*/, jmethodID method, jint bytes, const void* start, jint count,
@@ -174,8 +181,7 @@ JNIEXPORT void Java_ProfilingAgent_startSampling(JNIEnv* jni, jclass /*klass*/, 
   event.sigev_signo = SIGPROF;
   event._sigev_un._tid = gettid();
   timer_create(CLOCK_MONOTONIC, &event, &timer);
-  itimerspec period{{0, 100'000}, {0, 100'000}};
-  timer_settime(timer, 0, &period, nullptr);
+  scheduleSample();
 }
 
 JNIEXPORT jboolean Java_ProfilingAgent_hasAllSamples(JNIEnv* /*jni*/, jclass /*klass*/) {
