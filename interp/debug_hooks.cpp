@@ -55,9 +55,11 @@ Result<Slot*> beforeBytecode(Thread& self) {
   if (Slot* result = debugging::serveRequest(self, frame, false)) return result;
   MOKA_TRY(reportBytecode(self, frame));
   bool returns = Instruction(frame.method->code(), frame.bci()).info().has(BytecodeInfo::kReturn);
-  bool reportsEnd = returns && !hasRequest(self, frame);
-  if (reportsEnd) debugging::reportEnd(self, frame, topOperand(self, frame, frame.method->returnType), false);
-  return debugging::serveRequest(self, frame, reportsEnd);
+  if (!returns || hasRequest(self, frame)) return debugging::serveRequest(self, frame, false);
+  if (!self.debug.has(DebugState::kExits | DebugState::kWatchedFrames)) return nullptr;
+  Value result = topOperand(self, frame, stackType(frame.method->returnType));
+  MOKA_TRY(unlockMethod(self));
+  return debugging::finishReturn(self, frame, debugging::narrowedResult(*frame.method, result));
 }
 
 bool topFrameHasRequest(Thread& self) { return hasRequest(self, topFrame(self)); }
@@ -66,12 +68,8 @@ void reportEntry(Thread& self) {
   if (!topFrameHasRequest(self)) debugging::events::methodEntered.announce(self);
 }
 
-uint64_t invokeAndReport(Thread& self, InterpreterFrame& frame) {
-  Method& method = *frame.method;
-  if (self.debug.has(DebugState::kEntries)) reportEntry(self);
-  Slot bits{.bits = method.nativeInvoker(self, method, &frame.local(0))};
-  if (self.hasException()) return 0;
-  Value result = valueOf(self, method.returnType, bits);
+uint64_t reportNativeReturn(Thread& self, InterpreterFrame& frame, uint64_t resultBits) {
+  Value result = valueOf(self, frame.method->returnType, {.bits = resultBits});
   debugging::reportEnd(self, frame, result, false);
   return result.asSlot().bits;
 }

@@ -16,8 +16,8 @@ bool topFrameHasRequest(Thread& self);
 // Reports that the top frame's method has begun.
 void reportEntry(Thread& self);
 
-// Calls the top frame's native method, and reports its entry and its return.
-uint64_t invokeAndReport(Thread& self, InterpreterFrame& frame);
+// Reports that the top frame's native method returns. Returns the result again, since an object may have moved.
+uint64_t reportNativeReturn(Thread& self, InterpreterFrame& frame, uint64_t resultBits);
 
 // While it lives, a thread that was stepping reports no steps. So a step over a field access or a call does not stop in
 // the class loaders and bootstrap methods that link it.

@@ -9,7 +9,6 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/debugged_frames.h"
 #include "runtime/code/tiering.h"
-#include "runtime/exec/debugging/interests.h"
 #include "runtime/exec/stack_check.h"
 #include "runtime/exec/unwinder.h"
 #include "runtime/heap/allocation.h"
@@ -56,9 +55,14 @@ bool mustStayInterpreted(Thread& self, InterpreterFrame& frame) {
 }
 
 uint64_t invokeNative(Thread& self, InterpreterFrame& frame) {
-  if (debugging::mayReportCalls) [[unlikely]]
-    return invokeAndReport(self, frame);
+  if (self.debug.has(DebugState::kEntries)) [[unlikely]]
+    reportEntry(self);
   return frame.method->nativeInvoker(self, *frame.method, &frame.local(0));
+}
+
+uint64_t invokeSynchronizedNative(Thread& self, InterpreterFrame& frame) {
+  locking::Lock lock(self, methodLock(frame));
+  return invokeNative(self, frame);
 }
 
 bool isInterfaceCall(Thread& self) {
@@ -99,9 +103,10 @@ Result<uint64_t> runNativeMethod(Thread& self) {
     MOKA_TRY(checkStack(self, &frame));
     MOKA_TRY(async::pollAndThrow(self));
   }
-  if (!method.isSynchronized()) return invokeNative(self, frame);
-  locking::Lock lock(self, methodLock(frame));
-  return invokeNative(self, frame);
+  uint64_t result = method.isSynchronized() ? invokeSynchronizedNative(self, frame) : invokeNative(self, frame);
+  if (self.debug.has(DebugState::kExits) && !self.hasException()) [[unlikely]]
+    return reportNativeReturn(self, frame, result);
+  return result;
 }
 
 Slot* takeBackEdgeSlowly(Thread& self) {

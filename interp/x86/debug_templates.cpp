@@ -1,8 +1,8 @@
 // The code that lets a debugger stop before any bytecode.
 //
-// The templates themselves test for nothing. When a debugger first needs it, every entry of the dispatch tables is
+// The templates themselves test for nothing. While a debugger needs it, every entry of the dispatch tables is
 // pointed at a check instead. That calls beforeBytecode() if the thread or the bytecode is of interest, and then goes
-// on through a copy of the original tables.
+// on through a copy of the original tables, which lies right after them.
 #include "interp/debug_hooks.h"
 #include "interp/x86/generator.h"
 #include "runtime/code/interpreter_entries.h"
@@ -13,17 +13,19 @@ namespace {
 uint64_t* dispatchTables = nullptr;
 CodeAddress checks[kTopCount][2];  // By the state of the top cache, and by whether the opcode is a return.
 
-void watchBytecodes() {
+void watchBytecodes(bool isOn) {
+  constexpr int kEntryCount = 256 * kTopCount;
   static std::atomic<bool> isWatching = false;
   static Mutex mutex{LockRank::Leaf};
-  if (isWatching) return;
+  if (isWatching == isOn) return;
   std::lock_guard lock(mutex);
-  for (int index = 0; index < 256 * kTopCount; index++) {
+  for (int index = 0; index < kEntryCount; index++) {
     int opcode = index % 256;
     bool returns = opcode < kBytecodeCount && kBytecodeInfo[opcode].has(BytecodeInfo::kReturn);
-    std::atomic_ref<uint64_t>(dispatchTables[index]).store(reinterpret_cast<uint64_t>(checks[index / 256][returns]));
+    auto check = reinterpret_cast<uint64_t>(checks[index / 256][returns]);
+    std::atomic_ref<uint64_t>(dispatchTables[index]).store(isOn ? check : dispatchTables[kEntryCount + index]);
   }
-  isWatching = true;
+  isWatching = isOn;
 }
 
 // Calls beforeBytecode() from below the frame's deepest operand, since it may push the arguments of a call.

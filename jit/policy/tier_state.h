@@ -72,7 +72,7 @@ struct TierState {
   std::vector<jit::CompileTask*> tasks;      // Those that are waiting or being compiled.
   std::vector<CompiledMethod*> osrCode;      // The code at which the interpreter can enter its loops.
   jit::CodeEstimate optimized;               // Describes its latest optimised code, for deciding whether to inline it.
-  std::atomic<uint16_t> recompilations = 0;  // How often code of the method has been retired.
+  std::atomic<uint16_t> recompilations = 0;  // How often its code has been retired, other than for an agent.
   uint16_t osrMisses = 0;                    // Back edges passed while waiting to reach a loop that has code.
   uint8_t refusedLevels = 0;                 // A bit for each level whose compiler has given up on the method.
   std::atomic<bool> hasMatureProfile = false;  // It has been compiled at level 3 or 4, so it skips level 2 from now on.

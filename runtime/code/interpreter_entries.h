@@ -13,8 +13,9 @@ struct InterpreterEntries {
   void (*resetEntries)(Method& method);
   // The adapter that takes an interpreted caller to the method's compiledEntry.
   CodeAddress (*toCompiled)(const Method& method);
-  // From now on, makes the interpreter look at each bytecode's stops and at its thread's DebugState.
-  void (*watchBytecodes)();
+  // Sets whether the interpreter looks at each bytecode's stops and at its thread's DebugState. The world must be
+  // stopped to turn that off.
+  void (*watchBytecodes)(bool isOn);
 
   // Addresses at which execution can resume in the current interpreted frame, using the bcp and sp that are saved in
   // it.

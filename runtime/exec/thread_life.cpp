@@ -121,15 +121,20 @@ void bindToOsThread(Thread& self, std::span<char> stack) {
   self.stackLimit.store(Thread::kPollArmed);
 }
 
-// Links a java.lang.Thread to its Thread, or unlinks it if `thread` is null. Also sets its status and counts it.
-void setIdentity(Object* javaThread, Thread* thread, ThreadStatus status) {
+void countThread(bool isStarting) {
   ThreadList& list = ThreadList::instance();
-  int64_t live = list.live += thread != nullptr ? 1 : -1;
-  if (thread != nullptr) list.started++;
+  int64_t live = list.live += isStarting ? 1 : -1;
+  if (isStarting) list.started++;
   for (int64_t peak = list.peak; live > peak && !list.peak.compare_exchange_weak(peak, live);) {
   }
-  javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status);
-  javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).store(thread);
+}
+
+// Sets the status of the thread's java.lang.Thread, and links the two if that is Runnable, or else unlinks them.
+void setIdentity(Thread& thread, ThreadStatus status) {
+  bool isStarting = status == ThreadStatus::Runnable;
+  if (thread.internalName.empty()) countThread(isStarting);
+  thread.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status);
+  thread.javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).store(isStarting ? &thread : nullptr);
 }
 
 void endJavaThread(Thread& self) {
@@ -150,7 +155,7 @@ void endJavaThread(Thread& self) {
   locking::exitAll(self);
 
   locking::Lock lock(self, javaThread);
-  setIdentity(javaThread.get(), nullptr, ThreadStatus::Terminated);
+  setIdentity(self, ThreadStatus::Terminated);
   static_cast<void>(locking::notify(self, javaThread, true));
 }
 
@@ -218,7 +223,7 @@ Thread* attach(bool isDaemon) {
 
 void adopt(Thread& self, Handle javaThread) {
   self.javaThread = javaThread.get();
-  setIdentity(self.javaThread, &self, ThreadStatus::Runnable);
+  setIdentity(self, ThreadStatus::Runnable);
 }
 
 void detach(Thread& self) {
@@ -231,11 +236,12 @@ void detach(Thread& self) {
   removeThread(self);
 }
 
-Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body) {
+Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body, Visibility visibility) {
   Thread* thread = nullptr;
   {
     ThreadListLock lock(self);
     thread = addThread(javaThread->at<bool>(offsets.Thread_daemon));
+    if (thread != nullptr && visibility == Visibility::ToolsOnly) thread->internalName = "Agent thread";
     if (thread != nullptr) adopt(*thread, javaThread);
   }
   if (thread != nullptr) {
@@ -244,7 +250,7 @@ Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thr
     if (spawn({thread, name, body != nullptr ? body : callRun}, wanted > 0 ? wanted : flags::ThreadStackSize << 10))
       return {};
     ThreadListLock lock(self);
-    setIdentity(javaThread.get(), nullptr, ThreadStatus::New);
+    setIdentity(*thread, ThreadStatus::New);
     removeThread(*thread);
   }
   constexpr std::string_view kMessage =

@@ -21,8 +21,12 @@ void adopt(Thread& self, Handle javaThread);
 // uncaught exception, calls Thread.exit(), marks it as terminated, and wakes the threads that are joining it.
 void detach(Thread& self);
 
+// The program cannot list or count an agent's threads. Those have an internalName as well as a java.lang.Thread.
+enum class Visibility : uint8_t { Everyone, ToolsOnly };
+
 // Thread.start0: runs `body`, or else the thread's run(), on a new OS thread. Throws OutOfMemoryError if it cannot.
-Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body = nullptr);
+Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body = nullptr,
+                   Visibility visibility = Visibility::Everyone);
 
 // Starts a daemon thread that has no javaThread, such as a compiler. `body` is called in the Running state. Returns
 // false if the system refuses a new thread.

@@ -1,5 +1,7 @@
 #include "runtime/thread/async.h"
 
+#include <algorithm>
+
 #include "runtime/object/well_known.h"
 #include "runtime/thread/raise.h"
 #include "runtime/thread/safepoint.h"
@@ -13,6 +15,8 @@ bool& stillborn(Object* javaThread) {
   static const int32_t offset = requiredOffset(classes.Thread, "stillborn");
   return javaThread->at<bool>(offset);
 }
+
+bool isNotified(const Thread* thread) { return thread->blocking.isNotified; }
 
 }  // namespace
 
@@ -49,6 +53,12 @@ void setSuspended(Thread& self, const ThreadListLock& lock, const std::vector<Th
   for (Thread* thread : subjects) {
     // It may have ended before it stopped, and then nothing could resume it.
     if (threads::of(thread->javaThread) != nullptr) thread->requests.isSuspended = isSuspended;
+  }
+  // A monitor wakes its notified threads one after another, and one of these may have been the next.
+  if (isSuspended && std::ranges::any_of(subjects, isNotified)) {
+    for (Thread* thread : ThreadList::instance().threads) {
+      if (isNotified(thread)) thread->wakeUp.grant();
+    }
   }
 }
 

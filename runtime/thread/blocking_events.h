@@ -50,6 +50,11 @@ inline constinit Event<Thread&, const ContendedEnter&> monitorEntered;
 inline constinit Event<Thread&, Handle, int64_t> waitBegins;
 inline constinit Event<Thread&, const FinishedWait&> waitEnded;
 
+// This comes between those two, without the lock, and says whether the wait has timed out. It costs a second locking,
+// so it comes only while the flag is set.
+inline constinit Event<Thread&, Handle, bool> waiterWoken;
+inline std::atomic<bool> wantsWaitersWoken = false;
+
 inline constinit Event<Thread&, const FinishedPark&> parkEnded;
 inline constinit Event<Thread&, const FinishedSleep&> sleepEnded;
 

@@ -145,7 +145,8 @@ Result<void> wait(Thread& self, Handle object, int64_t millis) {
   if (!holds(self, object.get())) return raiseNotOwner(self);
   int64_t startNanos = startNanosFor(events::waitEnded);
   events::waitBegins.announce(self, object, millis);
-  bool isNotified = !threads::isInterrupted(self) && monitorOf(self, object.get()).wait(self, millis);
+  bool mayWait = !threads::isInterrupted(self) || events::wantsWaitersWoken;  // That event pairs with waitBegins.
+  bool isNotified = mayWait && monitorOf(self, object.get()).wait(self, millis);
   events::waitEnded.announce(self, {object, startNanos, millis, !isNotified && !threads::isInterrupted(self)});
   // A thread that is both notified and interrupted keeps its flag, so that the notification is not lost.
   if (isNotified) return {};

@@ -86,6 +86,8 @@ void Monitor::blockUntilLocked(Thread& self) {
 
 void Monitor::release(Thread& self) {
   Thread* next = notified_.pop();
+  // A suspended thread would not take the lock, and so would not wake the next in its turn.
+  for (; next != nullptr && next->requests.isSuspended; next = notified_.pop()) next->wakeUp.grant();
   self.blocking.ownedMonitors--;
   previousOwner_ = &self;
   owner_.store(nullptr, std::memory_order_relaxed);
@@ -148,13 +150,21 @@ bool Monitor::wait(Thread& self, int64_t millis) {
   claim(self, entries);
   self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
+  bool isNotified = self.blocking.isNotified;
+  (isNotified ? notified_ : waiting_).remove(&self);
+  if (events::wantsWaitersWoken) announceWoken(self, !isNotified && !threads::isInterrupted(self));
   users_--;
-  if (self.blocking.isNotified) {
-    notified_.remove(&self);
-  } else {
-    waiting_.remove(&self);
-  }
-  return self.blocking.isNotified;
+  return isNotified;
+}
+
+// Only the owner can leave the queue of waiters, and it must do so first, since a listener may itself wait. So the
+// thread has had to take the lock, and gives it up once more here.
+void Monitor::announceWoken(Thread& self, bool hasTimedOut) {
+  int64_t entries = entries_;
+  release(self);
+  events::waiterWoken.announce(self, Handle(object_), hasTimedOut);
+  if (!trySpin()) blockUntilLocked(self);
+  claim(self, entries);
 }
 
 void Monitor::notify(bool all) {

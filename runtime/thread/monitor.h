@@ -57,6 +57,7 @@ class Monitor {
   bool trySpin();
   void blockUntilLocked(Thread& self);  // The caller counts as one of the users.
   void release(Thread& self);
+  void announceWoken(Thread& self, bool hasTimedOut);
 
   std::atomic<int32_t> lock_{kFree};
   std::atomic<int32_t> users_{0};  // Threads that are blocked on it or waiting.

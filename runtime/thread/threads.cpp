@@ -12,7 +12,9 @@ Thread* of(Object* javaThread) { return javaThread->at<std::atomic<Thread*>>(off
 std::vector<Handle> javaThreads(Thread& self) {
   ThreadListLock lock(self);
   std::vector<Handle> live;
-  for (Thread* thread : ThreadList::instance().liveJavaThreads()) live.push_back(self.handle(thread->javaThread));
+  for (Thread* thread : ThreadList::instance().liveJavaThreads()) {
+    if (thread->internalName.empty()) live.push_back(self.handle(thread->javaThread));  // Not an agent's thread.
+  }
   return live;
 }
 

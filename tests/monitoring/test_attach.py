@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import pytest
+from conftest import BUILD
 
 
 def test_threads(vm):
@@ -74,6 +75,18 @@ def test_loading_a_java_agent(start, tmp_path):
     assert vm.ask("load", "instrument", "false", "missing.jar") == "return code: 100\n"
     assert "missing.so" in vm.refusal("load", tmp_path / "missing.so", "true")
     assert "forbids" in start("-XX:-EnableDynamicAgentLoading").refusal("load", "instrument", "false", jar)
+
+
+def test_loading_a_native_agent(start):
+    library = BUILD / "tests/libattachedagent.so"
+    vm = start()
+    assert vm.ask("load", library, "true", "refuse") == "return code: 7\n"
+    assert vm.ask("jcmd", f"JVMTI.agent_load {library} first") == "return code: 0\n"
+    assert vm.do("gc") == "attached first live tags\ndone\n"
+    assert vm.ask("jcmd", "JVMTI.data_dump") == ""
+    assert vm.do("gc") == "dump\ndone\n"
+    assert vm.finish().endswith("death\nunloaded\n")
+    assert "Agent_OnAttach" in start().refusal("load", BUILD / "tests/libdebuggingagent.so", "true")
 
 
 def test_bad_requests_get_an_error(vm):

@@ -44,9 +44,7 @@ Slot* returnEarly(Thread& self, InterpreterFrame& frame, bool isEndReported) {
   Value result = type == BasicType::Reference ? Value(self.handle(slot.ref)) : Value::primitive(type, slot.bits);
   cancelRequest(self);
   static_cast<void>(releaseFrameLocks(self, frame));
-  if (!isEndReported) reportEnd(self, frame, result, false);
-  // The debugger may have changed its mind when it heard of that.
-  return hasRequest(self, frame) ? serveRequest(self, frame, true) : leave(self, frame, result.asSlot());
+  return isEndReported ? leave(self, frame, result.asSlot()) : finishReturn(self, frame, result);
 }
 
 }  // namespace
@@ -54,7 +52,7 @@ Slot* returnEarly(Thread& self, InterpreterFrame& frame, bool isEndReported) {
 bool addWatch(Thread& owner, FrameWatch watch) {
   std::vector<FrameWatch>& watches = DebuggedFrames::of(owner).watches;
   if (std::ranges::count(watches, watch) != 0) return false;
-  interpreter.watchBytecodes();
+  interpreter.watchBytecodes(true);
   watches.push_back(watch);
   owner.debug.set(DebugState::kWatchedFrames, true);
   return true;
@@ -62,7 +60,7 @@ bool addWatch(Thread& owner, FrameWatch watch) {
 
 bool addRequest(Thread& owner, FrameRequest request) {
   if (owner.debug.has(DebugState::kRequest)) return false;
-  interpreter.watchBytecodes();
+  interpreter.watchBytecodes(true);
   DebuggedFrames::of(owner).request = std::move(request);
   owner.debug.set(DebugState::kRequest, true);
   return true;
@@ -74,6 +72,21 @@ void reportEnd(Thread& self, InterpreterFrame& frame, Value result, bool isByExc
   if (hasRequest(self, frame) && self.debug.frames->request.action == FrameRequest::Action::Pop) return;
   for (void* watcher : takeWatchers(self, frame)) events::watchedFrameEnding.announce(self, watcher, isByException);
   takeWatchers(self, frame);  // It is too late for any that a listener has added.
+}
+
+Value narrowedResult(const Method& method, Value result) {
+  switch (method.returnType) {
+    case BasicType::Boolean: return Value(result.asInt() & 1);
+    case BasicType::Byte: return Value(int32_t{static_cast<int8_t>(result.asInt())});
+    case BasicType::Char: return Value(int32_t{static_cast<uint16_t>(result.asInt())});
+    case BasicType::Short: return Value(int32_t{static_cast<int16_t>(result.asInt())});
+    default: return result;
+  }
+}
+
+Slot* finishReturn(Thread& self, InterpreterFrame& frame, Value result) {
+  reportEnd(self, frame, result, false);
+  return hasRequest(self, frame) ? serveRequest(self, frame, true) : leave(self, frame, result.asSlot());
 }
 
 Slot* serveRequest(Thread& self, InterpreterFrame& frame, bool isEndReported) {

@@ -16,6 +16,13 @@ bool addRequest(Thread& owner, FrameRequest request);
 // Reports that the frame is about to end, to whoever wants to hear of that.
 void reportEnd(Thread& self, InterpreterFrame& frame, Value result, bool isByException);
 
+// Cuts an int down to the method's return type, as ireturn does.
+Value narrowedResult(const Method& method, Value result);
+
+// Reports that the frame, which has released its locks, returns. The debugger may then ask for something else. Returns
+// the result with which the frame must now return, which is no root.
+Slot* finishReturn(Thread& self, InterpreterFrame& frame, Value result);
+
 inline bool hasRequest(Thread& self, InterpreterFrame& frame) {
   return self.debug.has(DebugState::kRequest) && self.debug.frames->request.frame == frame.framePointer();
 }

@@ -16,6 +16,8 @@ std::span<const Location> lockLocations(const Frame& frame, const Scope& scope) 
   return {frame.code().image.values.data() + scope.firstValue + scope.localCount + scope.stackCount, scope.lockCount};
 }
 
+bool isVirtual(Location location) { return location.kind() == Location::Kind::Virtual; }
+
 SavedScope saveScope(const Frame& frame, const Scope& scope, const RebuiltObjects& objects) {
   SavedScope slots;
   const Location* next = frame.code().image.values.data() + scope.firstValue;
@@ -81,12 +83,23 @@ void FrameValues::write(int local, Value value) const {
 }
 
 Result<void, HeapIsFull> takeElidedLocks(Thread& self, Thread& owner) {
-  auto isVirtual = [](Location location) { return location.kind() == Location::Kind::Virtual; };
   for (JavaFrames frames(owner); !frames.atEnd(); frames.next()) {
     const Scope* scope = frames.scope();
     if (scope == nullptr || DebuggedFrames::findSaved(frames.physical()) != nullptr) continue;
     if (scope->elidedLocks != 0 || std::ranges::any_of(lockLocations(frames.physical(), *scope), isVirtual))
       MOKA_TRY(FrameValues::of(self, frames));
+  }
+  return {};
+}
+
+Result<void, HeapIsFull> exposeAllObjects(Thread& self, Thread& owner) {
+  exposeStackObjects(self, owner);
+  for (JavaFrames frames(owner); !frames.atEnd(); frames.next()) {
+    const Scope* scope = frames.scope();
+    if (scope == nullptr) continue;
+    std::span<const Location> values(frames.physical().code().image.values.data() + scope->firstValue,
+                                     scope->localCount + scope->stackCount + scope->lockCount);
+    if (scope->elidedLocks != 0 || std::ranges::any_of(values, isVirtual)) MOKA_TRY(save(self, frames.physical()));
   }
   return {};
 }

@@ -36,6 +36,10 @@ class FrameValues {
 // Saves the owner's compiled frames that have left out a lock, which takes those locks. It may collect.
 Result<void, HeapIsFull> takeElidedLocks(Thread& self, Thread& owner);
 
+// Puts all the objects of the owner's frames in the heap, also those that escape analysis has removed, and makes the
+// frames notice what others do to them. It may collect.
+Result<void, HeapIsFull> exposeAllObjects(Thread& self, Thread& owner);
+
 // The objects that a frame has locked or is trying to lock, youngest first. Call takeElidedLocks() before.
 std::vector<Object*> locksOf(const JavaFrames& frame);
 

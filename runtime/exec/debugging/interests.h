@@ -11,10 +11,9 @@
 
 namespace moka::debugging {
 
-// Whether a thread may come to report these, which compiled code and calls of native methods must then provide for.
-// They are set before any Java code runs.
+// Whether a thread may come to report them, which compiled code must then provide for. It is set before any Java code
+// runs.
 inline bool mayReportExceptions = false;
-inline bool mayReportCalls = false;
 
 // The bits of an entry of Method::stops.
 enum class StopKind : uint8_t { Breakpoint = 1, FieldWatch = 2 };
@@ -29,6 +28,12 @@ void setStop(Method& body, int bci, StopKind kind, bool isSet);
 
 // Invalidates the compiled code that contains a body with a stop.
 void leaveCodeWithStops(Thread& self, const WorldStopped& world);
+
+// Says that no body which may still run has a stop of this kind, and calls stopWatchingIfIdle().
+void noteNoStopsLeft(const WorldStopped& world, StopKind kind);
+
+// Gives the interpreter its full speed back, unless a stop or a thread still needs it to watch each bytecode.
+void stopWatchingIfIdle(const WorldStopped& world);
 
 // The interests that a debugger chooses. The others follow from its watches and requests.
 uint8_t chosenInterestsOf(const Thread& thread);

@@ -1,6 +1,7 @@
 #include "runtime/service/heap_walk/heap_walk.h"
 
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/debugged_frames.h"
 #include "runtime/code/object_stack.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/thread/locking.h"
@@ -17,7 +18,7 @@ struct Slots final : RootVisitor {
   std::vector<Object**> found;
 };
 
-// Each of these two returns the number of Java frames that the physical one stands for.
+// This and addCompiledFrame() return the number of Java frames that the physical one stands for.
 int32_t addInterpretedFrame(const Frame& frame, int32_t depth, std::vector<Root>& roots) {
   InterpreterFrame& state = frame.interpreted();
   if (state.method == nullptr) return 0;
@@ -31,23 +32,35 @@ int32_t addInterpretedFrame(const Frame& frame, int32_t depth, std::vector<Root>
   return 1;
 }
 
+// The references among a scope's locals and operands, as the frame or else a debugger's copy of it has them.
+void addVariables(const Frame& frame, const Scope& scope, Root root, std::vector<Root>& roots) {
+  const SavedFrame* saved = DebuggedFrames::findSaved(frame);
+  int32_t localCount = saved != nullptr ? scope.method->maxLocals : scope.localCount;
+  for (int32_t i = 0; i < localCount + scope.stackCount; i++) {
+    if (saved != nullptr) {
+      SavedSlot slot = saved->at(&scope)[i];
+      root.object = slot.isReference ? slot.value.ref : nullptr;
+    } else {
+      Location location = frame.code().image.values[scope.firstValue + i];
+      root.object = location.isReference() ? frame.read(location).ref : nullptr;
+    }
+    root.slot = i < localCount ? i : scope.method->maxLocals + i - localCount;
+    if (root.object != nullptr) roots.push_back(root);
+  }
+}
+
 int32_t addCompiledFrame(const Frame& frame, int32_t depth, std::vector<Root>& roots) {
   const CodeImage& image = frame.code().image;
-  std::unordered_set<Object*> inVariables;
+  size_t firstRoot = roots.size();
   Root root{RootKind::Frame, nullptr, &frame.thread(), depth, frame.code().method};
   int32_t scopes = 0;
   for (int32_t index = frame.site().scope; index != Scope::kNone; index = image.scopes[index].caller) {
     const Scope& scope = image.scopes[index];
     root = {RootKind::Frame, nullptr, &frame.thread(), depth + scopes++, scope.method, std::max(scope.bci, 0)};
-    for (int32_t i = 0; i < scope.localCount + scope.stackCount; i++) {
-      Location location = image.values[scope.firstValue + i];
-      root.object = location.isReference() ? frame.read(location).ref : nullptr;
-      root.slot = i < scope.localCount ? i : scope.method->maxLocals + i - scope.localCount;
-      if (root.object == nullptr) continue;
-      roots.push_back(root);
-      inVariables.insert(root.object);
-    }
+    addVariables(frame, scope, root, roots);
   }
+  std::unordered_set<Object*> inVariables;
+  for (const Root& variable : std::span(roots).subspan(firstRoot)) inVariables.insert(variable.object);
   // What no variable names is put down to the outermost method, whose code this is.
   Slots slots;
   frame.visitRoots(slots);
@@ -64,6 +77,11 @@ void addThread(Thread& thread, std::vector<Root>& roots) {
   thread.handles.visit(handles);
   handles.visit(&thread.pendingException);
   handles.visit(&thread.requests.stopException);
+  if (thread.debug.frames != nullptr) {
+    for (SavedSlot& slot : thread.debug.frames->request.values) {
+      if (slot.isReference) handles.visit(&slot.value.ref);
+    }
+  }
   if (thread.javaThread == nullptr) {
     for (Object** slot : handles.found) roots.push_back({RootKind::Other, *slot});
     return;

@@ -41,7 +41,9 @@ Checked<int> start(const Agent& agent, const char* entryPoint) {
   if (function == nullptr)
     return problem("Could not find {} function in the agent library: {}", entryPoint, agent.library);
   // Some agents keep the pointer to their options, so this copy is never freed.
-  char* options = agent.options.empty() ? nullptr : copyForAgent(agent.options);
+  char* options = nullptr;
+  if (!agent.options.empty() && !giveText(agent.options, options))
+    return problem("There is no memory for the options of the agent library: {}", agent.library);
   int status = function(library::settings().javaVm, options, nullptr);
   std::lock_guard lock(mutex);
   if (status == JNI_OK && std::ranges::count(libraries, library) == 0) libraries.push_back(library);

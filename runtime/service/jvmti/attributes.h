@@ -7,13 +7,13 @@
 namespace moka::jvmti {
 
 // A copy of the text at an index of the pool, or null if the index names none.
-inline char* copyOfText(const ClassVersion& version, int index) {
-  return version.pool->tag(index) == PoolTag::Utf8 ? copyForAgent(version.pool->utf8(index)) : nullptr;
+inline char* copyOfText(AgentMemory& memory, const ClassVersion& version, int index) {
+  return version.pool->tag(index) == PoolTag::Utf8 ? memory.copy(version.pool->utf8(index)) : nullptr;
 }
 
 // The same for an attribute such as Signature, which holds only that index. It is null if the attribute is absent.
-inline char* copyOfText(const ClassVersion& version, Bytes attribute) {
-  return copyOfText(version, ByteReader(attribute).u2());
+inline char* copyOfText(AgentMemory& memory, const ClassVersion& version, Bytes attribute) {
+  return copyOfText(memory, version, ByteReader(attribute).u2());
 }
 
 // Old class files mark a synthetic member with an attribute, and later ones with a flag.

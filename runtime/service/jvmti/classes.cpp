@@ -2,6 +2,7 @@
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/library/members.h"
 #include "runtime/link/loader.h"
+#include "runtime/object/well_known.h"
 #include "runtime/service/jvmti/attributes.h"
 #include "runtime/service/jvmti/function_table.h"
 
@@ -23,6 +24,7 @@ Outcome<> getLoadedClasses(Call call, jint& count, jclass*& list) {
 
 // The classes that the loader finds by name, and the arrays of them. Every loader finds the arrays of primitives.
 Outcome<> getLoaderClasses(Call call, Handle loader, jint& count, jclass*& list) {
+  if (loader && !loader->klass()->isSubtypeOf(classes.ClassLoader)) return JVMTI_ERROR_INVALID_OBJECT;
   NoSafepointScope still;
   std::vector<Class*> found = Loader::of(loader.get()).namedClasses(still);
   for (Class* klass : ClassGroup::allClasses(still)) {
@@ -35,11 +37,12 @@ Outcome<> getLoaderClasses(Call call, Handle loader, jint& count, jclass*& list)
 }
 
 Outcome<> getSignature(Call /*call*/, Class& klass, char** signature, char** generic) {
-  if (signature != nullptr) *signature = copyForAgent(klass.descriptor());
+  AgentMemory memory;
+  if (signature != nullptr) *signature = memory.copy(klass.descriptor());
   ClassVersion* version = klass.current;
   if (generic != nullptr)
-    *generic = version != nullptr ? copyOfText(*version, version->attribute("Signature")) : nullptr;
-  return {};
+    *generic = version != nullptr ? copyOfText(memory, *version, version->attribute("Signature")) : nullptr;
+  return memory.handOver();
 }
 
 Outcome<> getStatus(Call /*call*/, Class& klass, jint& status) {
@@ -59,15 +62,16 @@ Outcome<ClassVersion*> versionOf(Class& klass) {
 
 Outcome<> getSourceFileName(Call /*call*/, Class& klass, char*& name) {
   ClassVersion* version = MOKA_TRY(versionOf(klass));
-  name = copyOfText(*version, version->attribute("SourceFile"));
+  AgentMemory memory;
+  name = copyOfText(memory, *version, version->attribute("SourceFile"));
+  MOKA_TRY(memory.handOver());
   return name == nullptr ? JVMTI_ERROR_ABSENT_INFORMATION : Outcome<>();
 }
 
 Outcome<> getSourceDebugExtension(Call /*call*/, Class& klass, char*& text) {
   Bytes attribute = MOKA_TRY(versionOf(klass))->attribute("SourceDebugExtension");
   if (attribute.data() == nullptr) return JVMTI_ERROR_ABSENT_INFORMATION;
-  text = copyForAgent({reinterpret_cast<const char*>(attribute.data()), attribute.size()});
-  return {};
+  return giveText({reinterpret_cast<const char*>(attribute.data()), attribute.size()}, text);
 }
 
 Outcome<> getVersionNumbers(Call /*call*/, Class& klass, jint& minor, jint& major) {
@@ -81,8 +85,7 @@ Outcome<> getConstantPool(Call /*call*/, Class& klass, jint& count, jint& byteCo
   ClassVersion* version = MOKA_TRY(versionOf(klass));
   count = version->pool->size();
   byteCount = static_cast<jint>(version->pool->bytes.size());
-  bytes = copyForAgent(version->pool->bytes);
-  return {};
+  return giveItems(version->pool->bytes, bytes);
 }
 
 // Unlike Class.getModifiers(), these keep ACC_SUPER.
@@ -127,11 +130,13 @@ Outcome<> getLoader(Call call, Class& klass, jobject& loader) {
 }
 
 Outcome<> getFieldName(Call /*call*/, Class& /*klass*/, Field& field, char** name, char** signature, char** generic) {
-  if (name != nullptr) *name = copyForAgent(field.name);
-  if (signature != nullptr) *signature = copyForAgent(field.descriptor);
+  AgentMemory memory;
+  if (name != nullptr) *name = memory.copy(field.name);
+  if (signature != nullptr) *signature = memory.copy(field.descriptor);
   const ClassVersion& version = *field.holder->current;
-  if (generic != nullptr) *generic = copyOfText(version, version.attributesOf(field).find(*version.pool, "Signature"));
-  return {};
+  if (generic != nullptr)
+    *generic = copyOfText(memory, version, version.attributesOf(field).find(*version.pool, "Signature"));
+  return memory.handOver();
 }
 
 Outcome<> getFieldClass(Call call, Class& /*klass*/, Field& field, jclass& holder) {

@@ -122,6 +122,7 @@ Outcome<> setMode(Environment& env, jvmtiEventMode mode, jvmtiEvent event, Handl
   const EventRule* rule = ruleOf(event);
   bool enables = mode == JVMTI_ENABLE;
   if (rule == nullptr) return JVMTI_ERROR_INVALID_EVENT_TYPE;
+  if (!enables && mode != JVMTI_DISABLE) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (enables && !env.has(rule->needs)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
   if (enables && event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) env.hasEnabledClassHook = true;
   if (javaThread.slot() != nullptr) {
@@ -181,7 +182,7 @@ void* callbackFor(Environment& env, jvmtiEvent event, Thread* thread) {
   void* callback = env.callbacks[indexOf(event)];
   if (callback == nullptr || env.isDisposed || (setOf(phase) & ruleOf(event)->phases) == 0) return nullptr;
   // Agents know only the threads that have a java.lang.Thread, and a compiler's work must not show.
-  if (thread != nullptr && (thread->javaThread == nullptr || thread->isQuiet)) return nullptr;
+  if (thread != nullptr && (thread->javaThread == nullptr || thread->isQuiet || hasSentThreadEnd)) return nullptr;
   EventSet enabled = thread != nullptr ? enabledFor(env, *thread) : env.enabledForAllThreads.load();
   return (enabled & bitOf(event)) != 0 ? callback : nullptr;
 }

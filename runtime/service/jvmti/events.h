@@ -23,6 +23,13 @@ void* callbackFor(Environment& env, jvmtiEvent event, Thread* thread);
 // thread is Running, unless the VM has not started. If the given thread is another, the list of threads is locked.
 inline constinit Event<Thread*> wantedEventsChanged;
 
+// These two come before any agent hears of the same thing, so that the VM is ready for whatever a callback does.
+inline constinit Event<> livePhaseBegins;
+inline constinit Event<Class&> classIsAdded;
+
+// Whether the calling thread has sent its ThreadEnd event, after which it sends no other.
+inline constinit thread_local bool hasSentThreadEnd = false;
+
 // An agent has called GenerateEvents(), and wants to hear of what has happened before. The thread is Running.
 inline constinit Event<Call, jvmtiEvent> replayRequested;
 

@@ -1,7 +1,6 @@
 #include "runtime/service/jvmti/function_table.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace moka::jvmti {
 namespace {
@@ -22,12 +21,6 @@ FunctionTable filledTable() {
 FunctionTable& functionTable() {
   static FunctionTable table = filledTable();
   return table;
-}
-
-char* copyForAgent(std::string_view text) {
-  char* copy = strndup(text.empty() ? "" : text.data(), text.size());
-  MOKA_CHECK(copy != nullptr);
-  return copy;
 }
 
 }  // namespace moka::jvmti

@@ -17,10 +17,8 @@
 // results with a HandleScope.
 #pragma once
 
-#include <cstdlib>
-#include <span>
-
 #include "runtime/library/native_entry.h"
+#include "runtime/service/jvmti/agent_memory.h"
 #include "runtime/service/jvmti/environment.h"
 #include "runtime/service/jvmti/method_ids.h"
 
@@ -146,24 +144,6 @@ struct Adapter<Function, kPhases, kNeeded> {
 template <auto Function, int kPhases = kLive, Capability kNeeded = Capability::None, typename... Args>
 void fill(jvmtiError (*&entry)(jvmtiEnv*, Args...)) {
   entry = Adapter<Function, kPhases, kNeeded>::template call<Args...>;
-}
-
-// Results in memory that the agent frees with Deallocate().
-template <typename T>
-T* copyForAgent(std::span<const T> items) {
-  auto* copy = static_cast<T*>(std::malloc(std::max<size_t>(items.size_bytes(), 1)));
-  MOKA_CHECK(copy != nullptr);
-  std::copy(items.begin(), items.end(), copy);
-  return copy;
-}
-
-char* copyForAgent(std::string_view text);
-
-template <typename T>
-Outcome<> giveList(const std::vector<T>& items, jint& count, T*& list) {
-  count = static_cast<jint>(items.size());
-  list = copyForAgent<T>(items);
-  return {};
 }
 
 // A new local reference of the type that C expects, such as jclass. It is null for null.

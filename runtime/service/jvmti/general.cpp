@@ -22,16 +22,18 @@ Outcome<> deallocate(Environment& /*env*/, unsigned char* memory) {
 }
 
 Outcome<> getPropertyNames(Environment& /*env*/, jint& count, char**& list) {
+  AgentMemory memory;
   std::vector<char*> names;
-  for (const auto& property : library::settings().properties) names.push_back(copyForAgent(property.first));
-  return giveList(names, count, list);
+  for (const auto& property : library::settings().properties) names.push_back(memory.copy(property.first));
+  count = static_cast<jint>(names.size());
+  list = memory.copy<char*>(names);
+  return memory.handOver();
 }
 
 Outcome<> getProperty(Environment& /*env*/, std::string_view name, char*& value) {
   auto found = library::settings().properties.find(std::string(name));
   if (found == library::settings().properties.end()) return JVMTI_ERROR_NOT_AVAILABLE;
-  value = copyForAgent(found->second);
-  return {};
+  return giveText(found->second, value);
 }
 
 // With no value, it only asks whether the property could be set.
@@ -75,6 +77,20 @@ Outcome<> getLocationFormat(Environment& /*env*/, jvmtiJlocationFormat& format) 
   return {};
 }
 
+// Moka has no verbose output about JNI, and none of the kind "other", which an agent may switch to no effect.
+Outcome<> setVerbose(Environment& /*env*/, jvmtiVerboseFlag flag, jboolean isOn) {
+  switch (flag) {
+    case JVMTI_VERBOSE_OTHER: return {};
+    case JVMTI_VERBOSE_JNI: return isOn != JNI_FALSE ? JVMTI_ERROR_NOT_AVAILABLE : Outcome<>();
+    case JVMTI_VERBOSE_GC: log::setEnabled(log::Tag::Gc, isOn != JNI_FALSE); return {};
+    case JVMTI_VERBOSE_CLASS:
+      log::setEnabled(log::Tag::ClassLoad, isOn != JNI_FALSE);
+      log::setEnabled(log::Tag::ClassUnload, isOn != JNI_FALSE);
+      return {};
+  }
+  return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+}
+
 // Moka has no extension functions and no extension events.
 template <typename Info>
 Outcome<> getExtensions(Environment& /*env*/, jint& count, Info*& list) {
@@ -86,8 +102,7 @@ Outcome<> setExtensionCallback(Environment& /*env*/, jint /*index*/, jvmtiExtens
 }
 
 Outcome<> getJniFunctions(Environment& /*env*/, jniNativeInterface*& copy) {
-  copy = copyForAgent<jniNativeInterface>({jni::functionTable(), 1});
-  return {};
+  return giveItems<jniNativeInterface>({jni::functionTable(), 1}, copy);
 }
 
 Outcome<> setJniFunctions(Environment& /*env*/, const jniNativeInterface& replacement) {
@@ -114,9 +129,7 @@ Outcome<> getErrorName(Environment& /*env*/, jvmtiError error, char*& name) {
       X(OUT_OF_MEMORY), X(ACCESS_DENIED), X(WRONG_PHASE), X(INTERNAL), X(UNATTACHED_THREAD), X(INVALID_ENVIRONMENT)}) {
     // clang-format on
 #undef X
-    if (known != error) continue;
-    name = copyForAgent(text);
-    return {};
+    if (known == error) return giveText(text, name);
   }
   return JVMTI_ERROR_ILLEGAL_ARGUMENT;
 }
@@ -135,6 +148,7 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   fill<getTimerInfo<JVMTI_TIMER_TOTAL_CPU>, kStartOrLive, kOwnCpuTime>(table.GetCurrentThreadCpuTimerInfo);
   fill<getTimerInfo<JVMTI_TIMER_TOTAL_CPU>, kLive, Capability::GetThreadCpuTime>(table.GetThreadCpuTimerInfo);
   fill<getProcessorCount, kAnyPhase>(table.GetAvailableProcessors);
+  fill<setVerbose, kAnyPhase>(table.SetVerboseFlag);
   fill<getLocationFormat, kAnyPhase>(table.GetJLocationFormat);
   fill<getExtensions<jvmtiExtensionFunctionInfo>, kOnLoadOrLive>(table.GetExtensionFunctions);
   fill<getExtensions<jvmtiExtensionEventInfo>, kOnLoadOrLive>(table.GetExtensionEvents);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/code/object_stack.h"
+#include "runtime/exec/debugging/frame_values.h"
 #include "runtime/heap/strings.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
@@ -26,7 +26,8 @@ void gatherInterfaces(Class* klass, std::unordered_set<Class*>& found) {
 }  // namespace
 
 StoppedForWalk::StoppedForWalk(Thread& self) : StopTheWorld(self) {
-  for (Thread* thread : threads::all(*this)) object_stack::moveAllToHeap(self, *this, *thread);
+  // A full heap is a common reason for a walk, so it goes on without the removed objects for which there is no room.
+  for (Thread* thread : threads::all(*this)) static_cast<void>(debugging::exposeAllObjects(self, *thread));
 }
 
 LentTag::LentTag(Call call, Object* object)

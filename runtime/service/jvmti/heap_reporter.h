@@ -11,8 +11,8 @@
 
 namespace moka::jvmti {
 
-// Stops the world for a walk. An agent may tag any object that it is shown, and later ask for it. So this also moves
-// the objects on the threads' object stacks to the heap, which may collect.
+// Stops the world for a walk. An agent may tag any object that it is shown, and later ask for it. So this also puts
+// the objects that escape analysis has kept out of the heap into it, which may collect.
 class StoppedForWalk : public StopTheWorld {
  public:
   explicit StoppedForWalk(Thread& self);

@@ -161,6 +161,7 @@ Outcome<> iterate(Call call, jint filter, Handle klass, const jvmtiHeapCallbacks
 
 Outcome<> follow(Call call, jint filter, Handle klass, Handle start, const jvmtiHeapCallbacks& callbacks,
                  const void* userData) {
+  if (start.slot() != nullptr && !start) return JVMTI_ERROR_INVALID_OBJECT;
   followReferences(call, MOKA_TRY(requestOf(filter, klass, callbacks, userData)), start);
   return {};
 }

@@ -39,8 +39,15 @@ void postDeath(Thread& self) {
 const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
   table.offer(Capability::GarbageCollectionEvents);
   events::threadStarted.listen(postThreadEvent<JVMTI_EVENT_THREAD_START>);
-  events::threadEnding.listen(postThreadEvent<JVMTI_EVENT_THREAD_END>);
-  events::classLoaded.listen(postClassEvent<JVMTI_EVENT_CLASS_LOAD>);
+  events::threadEnding.listen([](Thread& self) {
+    postThreadEvent<JVMTI_EVENT_THREAD_END>(self);
+    hasSentThreadEnd = true;
+  });
+  events::threadEnded.listen([](Thread& /*self*/) { hasSentThreadEnd = false; });  // It may attach again.
+  events::classLoaded.listen([](Thread& self, Class& klass) {
+    classIsAdded.announce(klass);
+    postClassEvent<JVMTI_EVENT_CLASS_LOAD>(self, klass);
+  });
   events::classLinked.listen(postClassEvent<JVMTI_EVENT_CLASS_PREPARE>);
   events::collectionBegins.listen(
       [](const WorldStopped& /*world*/) { postCollectionEvent(JVMTI_EVENT_GARBAGE_COLLECTION_START); });
@@ -59,6 +66,7 @@ const Subscription kOnModules(events::modulesDefined, [](Thread& self) {
 
 const Subscription kOnStarted(events::started, [](Thread& self) {
   phase = JVMTI_PHASE_LIVE;
+  livePhaseBegins.announce();
   post<jvmtiEventVMInit>(self, JVMTI_EVENT_VM_INIT, jni::envOf(self), self.threadObject());
   postThreadEvent<JVMTI_EVENT_THREAD_START>(self);
 });

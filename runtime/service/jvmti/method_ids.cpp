@@ -5,7 +5,7 @@
 
 #include "runtime/object/class_group.h"
 #include "runtime/object/events.h"
-#include "runtime/service/jvmti/function_table.h"
+#include "runtime/service/jvmti/events.h"
 
 namespace moka::jvmti {
 namespace {
@@ -40,7 +40,7 @@ void forgetUnloading(const WorldStopped& /*world*/, const Unloading& unloading) 
 
 const Subscription kListen(tableIsBeingFilled, [](FunctionTable& /*table*/) {
   events::classesUnloading.listen(forgetUnloading);
-  events::classLoaded.listen([](Thread& /*self*/, Class& klass) {
+  classIsAdded.listen([](Class& klass) {
     std::lock_guard lock(mutex);
     addClass(klass);
   });

@@ -13,10 +13,11 @@ namespace {
 Outcome<> requireCode(const Method& method) { return method.isNative() ? JVMTI_ERROR_NATIVE_METHOD : Outcome<>(); }
 
 Outcome<> getName(Call /*call*/, Method& method, char** name, char** signature, char** generic) {
-  if (name != nullptr) *name = copyForAgent(method.name);
-  if (signature != nullptr) *signature = copyForAgent(method.descriptor);
-  if (generic != nullptr) *generic = copyOfText(*method.version, method.attribute("Signature"));
-  return {};
+  AgentMemory memory;
+  if (name != nullptr) *name = memory.copy(method.name);
+  if (signature != nullptr) *signature = memory.copy(method.descriptor);
+  if (generic != nullptr) *generic = copyOfText(memory, *method.version, method.attribute("Signature"));
+  return memory.handOver();
 }
 
 Outcome<> getHolder(Call call, Method& method, jclass& holder) {
@@ -46,8 +47,7 @@ Outcome<> getLocations(Call /*call*/, Method& method, jlocation& first, jlocatio
 Outcome<> getBytecodes(Call /*call*/, Method& method, jint& count, unsigned char*& bytes) {
   MOKA_TRY(requireCode(method));
   count = method.codeLength;
-  bytes = copyForAgent(method.code());
-  return {};
+  return giveItems(method.code(), bytes);
 }
 
 // Calls `read` for each row of the method's tables of that name, of which it may have several.
@@ -80,15 +80,18 @@ Outcome<> getLocalVariables(Call /*call*/, Method& method, jint& count, jvmtiLoc
   std::map<std::pair<int, int>, int> genericTypes;  // By start and slot.
   for (LocalVariable generic : localVariablesOf(method, "LocalVariableTypeTable"))
     genericTypes[{generic.start, generic.slot}] = generic.type;
+  AgentMemory memory;
   std::vector<jvmtiLocalVariableEntry> entries;
   for (LocalVariable variable : localVariablesOf(method)) {
     if (version.pool->tag(variable.name) != PoolTag::Utf8 || version.pool->tag(variable.type) != PoolTag::Utf8)
       continue;
-    entries.push_back({variable.start, variable.length, copyOfText(version, variable.name),
-                       copyOfText(version, variable.type),
-                       copyOfText(version, genericTypes[{variable.start, variable.slot}]), variable.slot});
+    entries.push_back({variable.start, variable.length, copyOfText(memory, version, variable.name),
+                       copyOfText(memory, version, variable.type),
+                       copyOfText(memory, version, genericTypes[{variable.start, variable.slot}]), variable.slot});
   }
-  return giveList(entries, count, list);
+  count = static_cast<jint>(entries.size());
+  list = memory.copy<jvmtiLocalVariableEntry>(entries);
+  return memory.handOver();
 }
 
 Outcome<> isNative(Call /*call*/, Method& method, jboolean& result) {

@@ -55,6 +55,15 @@ void release(RawMonitor& monitor) {
   monitor.mutex.unlock();
 }
 
+// A waiter cannot leave before it has the monitor again, so it is still there to be woken.
+void wakeOne(RawMonitor& monitor) {
+  if (monitor.waiters.empty()) return;
+  Waiter* waiter = monitor.waiters.front();
+  monitor.waiters.pop_front();
+  waiter->isNotified = true;
+  waiter->wakeUp.grant();
+}
+
 // Whether the thread has been interrupted. Clears its flag.
 bool takeInterrupt(Thread* self) {
   if (self == nullptr || phase != JVMTI_PHASE_LIVE) return false;
@@ -120,19 +129,16 @@ Outcome<> wait(Environment& /*env*/, jrawMonitorID id, jlong millis) {
   }
   acquire(*monitor, entries);
   std::erase(monitor->waiters, &waiter);
+  if (isInterrupted && waiter.isNotified) wakeOne(*monitor);  // Or else the notification would be lost.
   return isInterrupted ? JVMTI_ERROR_INTERRUPT : Outcome<>();
 }
 
-// A waiter cannot leave before it has the monitor again, so it is still there to be woken.
 template <bool kAll>
 Outcome<> notify(Environment& /*env*/, jrawMonitorID id) {
   RawMonitor* monitor = MOKA_TRY(ownedMonitorOf(id));
-  for (bool goesOn = true; goesOn && !monitor->waiters.empty(); goesOn = kAll) {
-    Waiter* waiter = monitor->waiters.front();
-    monitor->waiters.pop_front();
-    waiter->isNotified = true;
-    waiter->wakeUp.grant();
-  }
+  do {
+    wakeOne(*monitor);
+  } while (kAll && !monitor->waiters.empty());
   return {};
 }
 

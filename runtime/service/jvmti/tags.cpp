@@ -55,9 +55,10 @@ Outcome<> getObjectsWithTags(Call call, jint tagCount, const jlong& firstTag, ji
     tags.push_back(tag);
   });
   count = static_cast<jint>(tags.size());
-  if (objectList != nullptr) *objectList = copyForAgent<jobject>(objects);
-  if (tagList != nullptr) *tagList = copyForAgent<jlong>(tags);
-  return {};
+  AgentMemory memory;
+  if (objectList != nullptr) *objectList = memory.copy<jobject>(objects);
+  if (tagList != nullptr) *tagList = memory.copy<jlong>(tags);
+  return memory.handOver();
 }
 
 Outcome<> getSize(Call /*call*/, Existing object, jlong& bytes) {

@@ -34,12 +34,14 @@ Outcome<int> checkLocation(const Method& method, jlocation location) {
 
 // Removes the breakpoints for which the test holds, and returns how many there were.
 template <typename Test>
-size_t clearIf(const WorldStopped& /*world*/, Test test) {
-  return std::erase_if(breakpoints, [&](const auto& entry) {
+size_t clearIf(const WorldStopped& world, Test test) {
+  size_t count = std::erase_if(breakpoints, [&](const auto& entry) {
     if (!test(entry.first, entry.second)) return false;
     for (Method* body : entry.second.bodies) debugging::setStop(*body, entry.first.second, StopKind::Breakpoint, false);
     return true;
   });
+  if (breakpoints.empty()) debugging::noteNoStopsLeft(world, StopKind::Breakpoint);
+  return count;
 }
 
 // The id is looked up only once the world has stopped, since a redefinition may come first.
@@ -82,10 +84,10 @@ void clearOfAgent(Environment& env) {
   clearIf(world, [&](auto /*key*/, const Breakpoint& breakpoint) { return breakpoint.owner == &env; });
 }
 
-void forgetUnloading(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
+void forgetUnloading(const WorldStopped& world, const Unloading& /*unloading*/) {
   for (auto& entry : breakpoints)
     std::erase_if(entry.second.bodies, [](Method* body) { return !body->group().isReached; });
-  std::erase_if(breakpoints, [](const auto& entry) { return entry.second.bodies.empty(); });
+  clearIf(world, [](auto /*key*/, const Breakpoint& breakpoint) { return breakpoint.bodies.empty(); });
 }
 
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {

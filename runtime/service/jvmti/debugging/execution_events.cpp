@@ -1,5 +1,8 @@
 // The events of running code: steps, calls, returns and exceptions. It gives each thread the interests that match the
 // events which agents want from it, and passes on what the thread then reports.
+#include <algorithm>
+#include <array>
+
 #include "runtime/exec/debugging/events.h"
 #include "runtime/exec/debugging/interests.h"
 #include "runtime/object/events.h"
@@ -66,16 +69,15 @@ void postException(Thread& self, Handle exception, debugging::Catcher catcher) {
   postWithLocation<jvmtiEventException, JVMTI_EVENT_EXCEPTION>(self, exception, catcher.method, catcher.bci);
 }
 
-// Only an agent that is loaded at start-up can be the first to have these capabilities.
+// Only an agent that is loaded at start-up can be the first to have this capability.
 void provideForCapabilities() {
-  using enum Capability;
-  if (phase != JVMTI_PHASE_ONLOAD) return;
-  debugging::mayReportExceptions = wasEverAcquired(ExceptionEvents);
-  debugging::mayReportCalls = wasEverAcquired(MethodEntryEvents) || wasEverAcquired(MethodExitEvents);
+  if (phase == JVMTI_PHASE_ONLOAD) debugging::mayReportExceptions = wasEverAcquired(Capability::ExceptionEvents);
 }
 
 bool mayHaveInterests() {
-  return debugging::mayReportExceptions || debugging::mayReportCalls || wasEverAcquired(Capability::SingleStepEvents);
+  using enum Capability;
+  return std::ranges::any_of(std::array{SingleStepEvents, MethodEntryEvents, MethodExitEvents, ExceptionEvents},
+                             wasEverAcquired);
 }
 
 const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
@@ -86,8 +88,11 @@ const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
     if (mayHaveInterests()) updateInterests(thread);
   };
   wantedEventsChanged.listen(update);
-  events::started.listen([update](Thread& /*self*/) { update(nullptr); });
+  livePhaseBegins.listen([update] { update(nullptr); });
   events::threadStarted.listen([update](Thread& self) { update(&self); });
+
+  // Steps, watches and requests end without a stop of the world, so the next collection notices that for them.
+  events::collectionBegins.listen(debugging::stopWatchingIfIdle);
 
   namespace reports = debugging::events;
   reports::stepped.listen(postWithLocation<jvmtiEventSingleStep, JVMTI_EVENT_SINGLE_STEP>);

@@ -60,6 +60,7 @@ void updateAllStops(Thread& self, const WorldStopped& world) {
   for (NoSafepointScope still; Class * klass : ClassGroup::allClasses(still)) updateStopsOfClass(*klass);
   for (Method* body : replacedBodiesInUse(world)) updateStops(*body);
   debugging::leaveCodeWithStops(self, world);
+  if (watches.empty()) debugging::noteNoStopsLeft(world, debugging::StopKind::FieldWatch);
 }
 
 template <bool kForWrites>
@@ -118,10 +119,11 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   fill<clear<true>, kLive, FieldModificationEvents>(table.ClearFieldModificationWatch);
   debugging::events::fieldUsed.listen(postUse);
   environmentDisposed.listen(clearOfAgent);
-  events::classLoaded.listen([](Thread& /*self*/, Class& klass) { updateNewVersion(klass); });
+  classIsAdded.listen(updateNewVersion);
   events::classRedefined.listen([](const WorldStopped& /*world*/, Class& klass) { updateNewVersion(klass); });
-  events::classesUnloading.listen([](const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
+  events::classesUnloading.listen([](const WorldStopped& world, const Unloading& /*unloading*/) {
     std::erase_if(watches, [](const auto& entry) { return !entry.first.field->holder->group->isReached; });
+    if (watches.empty()) debugging::noteNoStopsLeft(world, debugging::StopKind::FieldWatch);
   });
 });
 

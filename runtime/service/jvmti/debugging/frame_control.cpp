@@ -95,18 +95,10 @@ Outcome<> popFrame(Call call, Handle javaThread) {
 // Checks a result against the method's return type, and cuts an int down to that.
 Outcome<Value> asResultOf(const Method& method, Value value) {
   if (value.type() != stackType(method.returnType)) return JVMTI_ERROR_TYPE_MISMATCH;
-  switch (method.returnType) {
-    case BasicType::Boolean: return Value(value.asInt() & 1);
-    case BasicType::Byte: return Value(int32_t{static_cast<int8_t>(value.asInt())});
-    case BasicType::Char: return Value(int32_t{static_cast<uint16_t>(value.asInt())});
-    case BasicType::Short: return Value(int32_t{static_cast<int16_t>(value.asInt())});
-    case BasicType::Reference:
-      if (value.asHandle() &&
-          !fitsDescriptor(*value.asHandle()->klass(), MethodDescriptor(method.descriptor).returnDescriptor()))
-        return JVMTI_ERROR_TYPE_MISMATCH;
-      return value;
-    default: return value;
-  }
+  if (value.type() == BasicType::Reference && value.asHandle() &&
+      !fitsDescriptor(*value.asHandle()->klass(), MethodDescriptor(method.descriptor).returnDescriptor()))
+    return JVMTI_ERROR_TYPE_MISMATCH;
+  return debugging::narrowedResult(method, value);
 }
 
 // It takes one value, or none for a void method.

@@ -73,13 +73,23 @@ Outcome<> getUsage(Call call, Existing object, jvmtiMonitorUsage& usage) {
     if ((thread->javaThread->at<jint>(offsets.Thread_threadStatus) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
       unnotified.push_back(localReference(call.self, thread->javaThread));
   }
-  MOKA_TRY(giveList(waiters, usage.waiter_count, usage.waiters));
-  return giveList(unnotified, usage.notify_waiter_count, usage.notify_waiters);
+  AgentMemory memory;
+  usage.waiter_count = static_cast<jint>(waiters.size());
+  usage.waiters = memory.copy<jthread>(waiters);
+  usage.notify_waiter_count = static_cast<jint>(unnotified.size());
+  usage.notify_waiters = memory.copy<jthread>(unnotified);
+  return memory.handOver();
 }
 
 template <typename Callback, jvmtiEvent kEvent, typename... Details>
 void postAboutLock(Thread& self, Handle object, Details... details) {
   post<Callback>(self, kEvent, jni::envOf(self), self.threadObject(), object, details...);
+}
+
+void followWantedEvents(Thread* /*thread*/) {
+  static Mutex mutex{LockRank::Leaf};
+  std::lock_guard lock(mutex);
+  events::wantsWaitersWoken = isWanted(JVMTI_EVENT_MONITOR_WAITED);
 }
 
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
@@ -95,9 +105,8 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
     postAboutLock<jvmtiEventMonitorContendedEntered, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED>(self, enter.object);
   });
   events::waitBegins.listen(postAboutLock<jvmtiEventMonitorWait, JVMTI_EVENT_MONITOR_WAIT, int64_t>);
-  events::waitEnded.listen([](Thread& self, const FinishedWait& wait) {
-    postAboutLock<jvmtiEventMonitorWaited, JVMTI_EVENT_MONITOR_WAITED>(self, wait.object, wait.hasTimedOut);
-  });
+  events::waiterWoken.listen(postAboutLock<jvmtiEventMonitorWaited, JVMTI_EVENT_MONITOR_WAITED, bool>);
+  wantedEventsChanged.listen(followWantedEvents);
 });
 
 }  // namespace

@@ -50,8 +50,8 @@ Outcome<> getStackTrace(Call call, Handle javaThread, jint start, jint maxCount,
 
 // Fills in the state and the frames of each entry whose Thread is not null, all at one moment. The result is one block,
 // with the frames after the entries.
-jvmtiStackInfo* traceAll(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects,
-                         std::vector<jvmtiStackInfo> stacks, jint maxCount) {
+Outcome<jvmtiStackInfo*> traceAll(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects,
+                                  std::vector<jvmtiStackInfo> stacks, jint maxCount) {
   std::vector<jvmtiFrameInfo> allFrames;
   {
     StopThreads stopped(self, lock, subjects);
@@ -64,9 +64,10 @@ jvmtiStackInfo* traceAll(Thread& self, const ThreadListLock& lock, const std::ve
       }
     }
   }
+  AgentMemory memory;
   auto* block =
-      static_cast<jvmtiStackInfo*>(std::malloc(std::span(stacks).size_bytes() + std::span(allFrames).size_bytes() + 1));
-  MOKA_CHECK(block != nullptr);
+      static_cast<jvmtiStackInfo*>(memory.allocate(std::span(stacks).size_bytes() + std::span(allFrames).size_bytes()));
+  MOKA_TRY(memory.handOver());
   auto* nextFrame = reinterpret_cast<jvmtiFrameInfo*>(block + stacks.size());
   std::ranges::copy(allFrames, nextFrame);
   for (jvmtiStackInfo& stack : stacks) stack.frame_buffer = std::exchange(nextFrame, nextFrame + stack.frame_count);
@@ -82,7 +83,7 @@ Outcome<> getAllStackTraces(Call call, jint maxCount, jvmtiStackInfo*& result, j
   stacks.reserve(subjects.size());
   for (Thread* thread : subjects) stacks.push_back({localReference(call.self, thread->javaThread), 0, nullptr, 0});
   count = static_cast<jint>(subjects.size());
-  result = traceAll(call.self, lock, subjects, std::move(stacks), maxCount);
+  result = MOKA_TRY(traceAll(call.self, lock, subjects, std::move(stacks), maxCount));
   return {};
 }
 
@@ -97,7 +98,7 @@ Outcome<> getListedStackTraces(Call call, jint count, const jthread& first, jint
     subjects.push_back(threads::of(javaThread.get()));
     stacks.push_back({reference, javaThread->at<jint>(offsets.Thread_threadStatus), nullptr, 0});
   }
-  result = traceAll(call.self, lock, subjects, std::move(stacks), maxCount);
+  result = MOKA_TRY(traceAll(call.self, lock, subjects, std::move(stacks), maxCount));
   return {};
 }
 

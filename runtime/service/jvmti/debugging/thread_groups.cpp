@@ -25,7 +25,8 @@ Outcome<> getTopGroups(Call call, jint& count, jthreadGroup*& list) {
 Outcome<> getInfo(Call call, Handle group, jvmtiThreadGroupInfo& info) {
   MOKA_TRY(requireGroup(group));
   Object* name = heap::load(group.get(), offsetOf("name"));
-  info.name = name != nullptr ? copyForAgent(toUtf8(name)) : nullptr;
+  info.name = nullptr;
+  if (name != nullptr) MOKA_TRY(giveText(toUtf8(name), info.name));
   info.parent = localReference(call.self, heap::load(group.get(), offsetOf("parent")));
   info.max_priority = group->at<int32_t>(offsetOf("maxPriority"));
   info.is_daemon = group->at<bool>(offsetOf("daemon"));
@@ -53,8 +54,12 @@ Outcome<> getChildren(Call call, Handle group, jint& threadCount, jthread*& thre
     if (threads::of(thread) != nullptr) liveThreads.push_back(localReference(call.self, thread));
   }
   for (Object* child : membersOf(group, "groups", "ngroups")) groups.push_back(localReference(call.self, child));
-  MOKA_TRY(giveList(liveThreads, threadCount, threadList));
-  return giveList(groups, groupCount, groupList);
+  AgentMemory memory;
+  threadCount = static_cast<jint>(liveThreads.size());
+  threadList = memory.copy<jobject>(liveThreads);
+  groupCount = static_cast<jint>(groups.size());
+  groupList = memory.copy<jobject>(groups);
+  return memory.handOver();
 }
 
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {

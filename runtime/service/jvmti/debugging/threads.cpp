@@ -51,7 +51,7 @@ Outcome<> getInfo(Call call, Handle argument, jvmtiThreadInfo& info) {
   static const int32_t kLoader = requiredOffset(classes.Thread, "contextClassLoader");
   Handle javaThread = MOKA_TRY(threadObjectOf(call.self, argument));
   Object* name = heap::load(javaThread.get(), offsets.Thread_name);
-  info.name = copyForAgent(name != nullptr ? toUtf8(name) : "");
+  MOKA_TRY(giveText(name != nullptr ? toUtf8(name) : "", info.name));
   info.priority = javaThread->at<int32_t>(offsets.Thread_priority);
   info.is_daemon = javaThread->at<bool>(offsets.Thread_daemon);
   info.thread_group = localReference(call.self, heap::load(javaThread.get(), kGroup));
@@ -64,6 +64,13 @@ Outcome<> getCpuTime(Call call, Handle javaThread, jlong& nanos) {
     nanos = library::management::cpuNanos(thread, true);
     return {};
   });
+}
+
+// A debugger may have changed fields or array elements, which a compiled loop has loaded once and for all. Only the top
+// frame can be in such a loop, since compiled code loads again after a call.
+void forgetLoadedValues(Thread& suspended) {
+  Frame top = Frame::top(suspended);
+  if (!top.atEnd() && top.kind() == Frame::Kind::Compiled) top.deoptimizeOnReturn();
 }
 
 // Suspends or resumes all the threads in one stop, and gives an error code for each.
@@ -81,6 +88,9 @@ void setSuspended(Thread& self, std::span<const jthread> javaThreads, jvmtiError
       } else {
         result = suspends ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
       }
+    }
+    if (!suspends && wasEverAcquired(Capability::AccessLocalVariables)) {
+      for (Thread* thread : subjects) forgetLoadedValues(*thread);
     }
     async::setSuspended(self, lock, subjects, suspends);
   }
@@ -128,7 +138,8 @@ Outcome<> runAgentThread(Call call, Handle javaThread, jvmtiStartFunction functi
     runCallback(self, env, function, jni::envOf(self), const_cast<void*>(argument));
   };
   KeepPendingException kept(call.self);
-  return threads::start(call.self, javaThread, body) ? Outcome<>() : JVMTI_ERROR_OUT_OF_MEMORY;
+  return threads::start(call.self, javaThread, body, threads::Visibility::ToolsOnly) ? Outcome<>()
+                                                                                     : JVMTI_ERROR_OUT_OF_MEMORY;
 }
 
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
