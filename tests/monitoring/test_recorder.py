@@ -1,7 +1,11 @@
 """Recordings, as the JDK's own parser reads them."""
+import bisect
 import json
 import re
 import subprocess
+import zipfile
+from datetime import datetime
+from pathlib import Path
 
 import pytest
 from conftest import CLASSES, JDK, MOKA, wait_until
@@ -31,6 +35,10 @@ def counts(file):
     return {name: int(count) for name, count in rows if name.lower() not in ("checkpoint", "metadata")}
 
 
+def time_of(event):
+    return datetime.fromisoformat(event["startTime"])
+
+
 def methods(event):
     return [frame["method"]["name"] for frame in event["stackTrace"]["frames"]] if event["stackTrace"] else []
 
@@ -51,6 +59,24 @@ def test_a_busy_program_that_unloads_classes(tmp_path):
 
     compiled = jfr("print", "--events", "Compilation", file)
     assert compiled.count("method = Workload$Plugin.applyAsInt(int)") > 1
+
+
+def test_samples_have_the_lines_of_the_version_that_ran(tmp_path):
+    with zipfile.ZipFile(tmp_path / "agent.jar", "w") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", "Premain-Class: TestAgent\nCan-Retransform-Classes: true\n")
+    file = record(tmp_path, "redefine", "-javaagent:agent.jar",
+                  "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED", options=",settings=profile")
+    found = events(file, "ExecutionSample,GarbageCollection")
+    collections = [event for event in found["GarbageCollection"] if event["cause"] == "System.gc()"]
+    starts = [time_of(collection) for collection in collections]
+    versions = set()
+    for sample in found["ExecutionSample"]:
+        for frame in sample["stackTrace"]["frames"]:
+            if frame["method"]["type"]["name"] == "Workload":
+                assert frame["method"]["name"] == "<clinit>" or "round" in methods(sample)
+                assert frame["lineNumber"] // 1000 == bisect.bisect(starts, time_of(sample))
+                versions.add(frame["lineNumber"] // 1000)
+    assert len(starts) == 20 and len(versions) > 5
 
 
 def test_collections_and_deep_stacks(tmp_path):
@@ -130,6 +156,23 @@ def test_commands(vm):
     vm.ask("jcmd", "JFR.start name=again")
     vm.ask("jcmd", "JFR.stop name=again filename=again.jfr")
     assert collections("again.jfr") == 0
+
+
+def test_events_wait_in_memory_while_the_disk_is_full(start, tmp_path):
+    script = 'mount -t tmpfs -o size=1m none "$0" && fallocate -l 1m "$0/filler" && exec "$@"'
+    (tmp_path / "disk").mkdir()
+    isolate = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, tmp_path / "disk"]
+    if subprocess.run([*isolate, "true"], check=False).returncode != 0:
+        pytest.skip("it cannot mount a disk of its own here")
+    vm = start("-Djava.io.tmpdir=disk", "-XX:StartFlightRecording", prefix=isolate)
+    vm.do("gc")
+    assert "No space left on device" in vm.ask("jcmd", "JFR.dump filename=disk/none.jfr")
+    assert "cannot keep a recording in disk: No space left on device" in vm.do("gc")
+    vm.ask("jcmd", "JFR.dump filename=full.jfr")
+    Path(f"/proc/{vm.pid}/cwd/disk/filler").unlink()
+    vm.do("gc")
+    vm.ask("jcmd", "JFR.dump filename=freed.jfr")
+    assert [counts(tmp_path / name)["GarbageCollection"] for name in ("full.jfr", "freed.jfr")] == [2, 3]
 
 
 def test_a_recording_with_a_duration_ends_by_itself(start):

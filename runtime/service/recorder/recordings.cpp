@@ -78,6 +78,7 @@ void turnChunk() {
   for (Recording& recording : recordings) {
     Checked<> kept = recording.isDelayed ? Checked<>() : recording.spool.append(bytes);
     if (!kept && !std::exchange(recording.hasWarned, true)) warnIfFailed(recording, kept);
+    if (uint64_t lost = recording.spool.takeLostBytes()) record(Type::DataLoss, log::uptimeNanos(), lost, lost);
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr uint64_t kSegmentCount = 8;
 constexpr uint64_t kUsualChunkBytes = uint64_t{1} << 20;
+constexpr uint64_t kMostBacklogBytes = uint64_t{16} << 20;
 
 std::string temporaryFolder() {
   const auto& properties = library::settings().properties;
@@ -27,6 +28,15 @@ Problem cannotWrite(const std::string& path) { return problem("cannot write {}: 
 // O_NONBLOCK makes it fail for a pipe that nobody reads, rather than hang.
 int openToWrite(const std::string& path, int flags) {
   return ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+}
+
+bool writeBytes(std::string_view bytes, int to) {
+  while (!bytes.empty()) {
+    ssize_t count = write(to, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  return true;
 }
 
 bool copyBytes(int from, uint64_t bytes, int to) {
@@ -57,20 +67,36 @@ Checked<> Spool::open() {
 }
 
 Checked<> Spool::append(std::string_view chunk) {
-  if (segments_.back().bytes >= segmentBytes()) MOKA_TRY(open());
-  Segment& last = segments_.back();
-  for (size_t done = 0; done < chunk.size();) {
-    ssize_t count = pwrite(last.file, chunk.data() + done, chunk.size() - done, static_cast<off_t>(last.bytes + done));
-    if (count < 0 && errno != EINTR) return cannotSpool();
-    done += std::max<ssize_t>(count, 0);
-  }
-  last.bytes += chunk.size();
-  bytes_ += chunk.size();
-  for (; maxBytes_ != 0 && bytes_ > maxBytes_ && segments_.size() > 1; segments_.pop_front()) {
-    bytes_ -= segments_.front().bytes;
-    close(segments_.front().file);
+  backlog_.emplace_back(chunk);
+  backlogBytes_ += chunk.size();
+  Checked<> stored = storeBacklog();
+  dropOldest();
+  return stored;
+}
+
+Checked<> Spool::storeBacklog() {
+  for (; !backlog_.empty(); backlog_.pop_front()) {
+    if (segments_.back().bytes >= segmentBytes()) MOKA_TRY(open());
+    Segment& last = segments_.back();
+    const std::string& chunk = backlog_.front();
+    lseek(last.file, static_cast<off_t>(last.bytes), SEEK_SET);  // A failure may have left part of a chunk.
+    if (!writeBytes(chunk, last.file)) return cannotSpool();
+    last.bytes += chunk.size();
+    storedBytes_ += chunk.size();
+    backlogBytes_ -= chunk.size();
   }
   return {};
+}
+
+void Spool::dropOldest() {
+  for (; backlogBytes_ > std::min(kMostBacklogBytes, segmentBytes()) && backlog_.size() > 1; backlog_.pop_front()) {
+    backlogBytes_ -= backlog_.front().size();
+    lostBytes_ += backlog_.front().size();
+  }
+  for (; maxBytes_ != 0 && bytes() > maxBytes_ && segments_.size() > 1; segments_.pop_front()) {
+    storedBytes_ -= segments_.front().bytes;
+    close(segments_.front().file);
+  }
 }
 
 Checked<> Spool::copyTo(const std::string& path) const {
@@ -80,6 +106,9 @@ Checked<> Spool::copyTo(const std::string& path) const {
   Checked<> outcome;
   for (Segment segment : segments_) {
     if (outcome && !copyBytes(segment.file, segment.bytes, file)) outcome = cannotWrite(path);
+  }
+  for (const std::string& chunk : backlog_) {
+    if (outcome && !writeBytes(chunk, file)) outcome = cannotWrite(path);
   }
   if (close(file) != 0 && outcome) outcome = cannotWrite(path);
   return outcome;

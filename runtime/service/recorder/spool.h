@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <string>
+#include <utility>
 
 #include "runtime/base/result.h"
 
@@ -19,12 +20,14 @@ class Spool {
 
   // Makes the first file, which tells early whether there can be any.
   Checked<> open();
-  // If this fails, the chunk is left out and the others stay intact.
+  // If this fails, as on a full disk, the chunk waits in memory for the next call.
   Checked<> append(std::string_view chunk);
   // Replaces the content of the file by all the chunks.
   Checked<> copyTo(const std::string& path) const;
 
-  uint64_t bytes() const { return bytes_; }
+  uint64_t bytes() const { return storedBytes_ + backlogBytes_; }
+  // The size of the chunks that were dropped since the last call, because too many were waiting for the disk.
+  uint64_t takeLostBytes() { return std::exchange(lostBytes_, 0); }
   // The size at which a chunk should be ended. Small chunks let a small limit be kept closely.
   uint64_t chunkBytes() const;
 
@@ -36,10 +39,15 @@ class Spool {
   };
 
   uint64_t segmentBytes() const;
+  Checked<> storeBacklog();
+  void dropOldest();
 
   uint64_t maxBytes_;
-  uint64_t bytes_ = 0;
   std::deque<Segment> segments_;
+  uint64_t storedBytes_ = 0;
+  std::deque<std::string> backlog_;  // The newest chunks, which the disk has not taken yet.
+  uint64_t backlogBytes_ = 0;
+  uint64_t lostBytes_ = 0;
 };
 
 // Fails unless copyTo() could open the file. It creates a missing file, and leaves the content of any other.
