@@ -54,18 +54,25 @@ std::vector<std::string> namesIn(const std::string& path) {
 
 bool isDead(int process) { return kill(process, 0) != 0 && errno == ESRCH; }
 
-void removeUnlessLocked(const DescriptorOwner& folder, const std::string& name) {
+bool removeUnlessLocked(const DescriptorOwner& folder, const std::string& name) {
   DescriptorOwner file(openat(folder.get(), name.c_str(), kReadFlags));
-  if (file && flock(file.get(), LOCK_EX | LOCK_NB) != 0) return;
-  unlinkat(folder.get(), name.c_str(), 0);
+  if (file && flock(file.get(), LOCK_EX | LOCK_NB) != 0) return false;
+  return unlinkat(folder.get(), name.c_str(), 0) == 0;
 }
 
-// Older JVMs take no lock, so a file is stale only if its process is gone as well.
+void removeSocketOf(int process) {
+  std::string path = transient_files::socketPathOf(process);
+  struct stat status {};
+  if (lstat(path.c_str(), &status) == 0 && S_ISSOCK(status.st_mode) && status.st_uid == geteuid()) unlink(path.c_str());
+}
+
+// Older JVMs take no lock, so a file is stale only if its process is gone as well. A process that has left its
+// counters behind may also have left its socket.
 void removeStaleFiles(const DescriptorOwner& folder, const std::string& path) {
   for (const std::string& name : namesIn(path)) {
     int process = 0;
     bool isNumber = std::from_chars(name.data(), name.data() + name.size(), process).ptr == name.data() + name.size();
-    if (isNumber && process > 0 && isDead(process)) removeUnlessLocked(folder, name);
+    if (isNumber && process > 0 && isDead(process) && removeUnlessLocked(folder, name)) removeSocketOf(process);
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace moka::transient_files {
 
+// Where tools look for the socket of the VM with this process id.
+inline std::string socketPathOf(int process) { return "/tmp/.java_pid" + std::to_string(process); }
+
 // Runs `create`, which makes the file at this path and returns whether it did. Once the process has begun to exit, it
 // runs nothing and returns false.
 bool add(const std::string& path, const std::function<bool()>& create);

@@ -80,6 +80,14 @@ def test_stale_files_are_removed_unless_locked():
     assert set(listing.split()) == {"30001", "1", "notes", "own"}
 
 
+def test_the_next_vm_removes_what_a_signal_left_behind():
+    listing = run_with_own_tmp("""JAVA_TOOL_OPTIONS=-Xrs monitored; await_sampler; dead=$!; kill $dead; wait || true
+                                  test -S .java_pid$dead; test -f hsperfdata_root/$dead; : >output
+                                  touch hsperfdata_root/30000 .java_pid30000
+                                  monitored; await_sampler; ls -d .java_pid* hsperfdata_root/* | sed "s/$!$/own/" """)
+    assert set(listing.split()) == {".java_pid30000", "hsperfdata_root/own"}, "only a socket is taken for one"
+
+
 @pytest.mark.parametrize("folder", ["ln -s elsewhere hsperfdata_root", "mkdir -m 777 hsperfdata_root"])
 def test_an_unsafe_folder_is_not_used(folder):
     script = f"mkdir -m 755 elsewhere; {folder}; monitored; await_sampler; ls hsperfdata_root/"
