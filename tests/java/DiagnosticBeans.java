@@ -43,6 +43,7 @@ public class DiagnosticBeans {
         run("vmSetFlag", "HeapDumpGzipLevel", "3");
         Check.same("3", DIAGNOSTICS.getVMOption("HeapDumpGzipLevel").getValue());
         Check.same(VMOption.Origin.MANAGEMENT, DIAGNOSTICS.getVMOption("HeapDumpGzipLevel").getOrigin());
+        Check.that(run("vmSetFlag", "MaxHeapSize", "1").contains("cannot be changed"), "a failure is ordinary output");
         Throwable refusal = Check.thrown(RuntimeMBeanException.class, () -> run("threadPrint", "-x")).getCause();
         Check.same(IllegalArgumentException.class, refusal.getClass());
         Check.thrown(ReflectionException.class, () -> run("gcHeapDump", "only-for-attached-tools.hprof"));

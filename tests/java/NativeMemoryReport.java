@@ -6,7 +6,6 @@ import java.util.concurrent.Semaphore;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.ObjectName;
-import javax.management.RuntimeMBeanException;
 
 /** VM.native_memory gives figures that add up, and that follow what the program does. */
 public class NativeMemoryReport {
@@ -68,8 +67,8 @@ public class NativeMemoryReport {
         }
         thePartsAddUp();
         differencesShowWhatWasAdded();
-        Check.thrown(RuntimeMBeanException.class, () -> run("scale=pages"));
-        Check.thrown(RuntimeMBeanException.class, () -> run("summary", "baseline"));
+        Check.that(run("scale=pages").startsWith("The scale must be"), "a bad scale is refused");
+        Check.that(run("summary", "baseline").startsWith("Give only one"), "two actions are refused");
         TestAgent.runChild("-XX:NativeMemoryTracking=off", "NativeMemoryReport", "off");
     }
 }

@@ -2,6 +2,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import zipfile
@@ -93,7 +94,6 @@ def test_bad_requests_get_an_error(vm):
     for words, reason in {
         ("explode",): "Operation explode not recognized",
         ("inspectheap", "-some"): "expected -live or -all",
-        ("dumpheap",): "its name is no path",
         ("setflag", "Missing", "1"): "does not exist",
         ("setflag", "MaxHeapSize", "1"): "cannot be changed",
         ("setflag", "PrintConcurrentLocks", "7"): "expected a boolean",
@@ -105,7 +105,6 @@ def test_bad_requests_get_an_error(vm):
         ("jcmd", "GC.heap_dump"): "'filename' is mandatory",
         ("jcmd", "GC.heap_dump -gz x"): "'-gz' needs a value",
         ("jcmd", "GC.heap_dump 'x"): "quote is not closed",
-        ("jcmd", "VM.class_hierarchy {}"): "No class named {} is loaded",
         ("jcmd", "ManagementAgent.start jmxremote.port=none"): "NumberFormatException",
     }.items():
         assert reason in vm.refusal(*words)
@@ -113,6 +112,36 @@ def test_bad_requests_get_an_error(vm):
     assert vm.send(b"1\0jcmd\0help") == (-1, "The request is incomplete\n")
     assert vm.send(b"1\0" + b"x" * 65535) == (-1, "The request is longer than 64 KB\n")
     assert "JDK 17" in vm.ask("jcmd", "VM.version")
+
+
+def test_work_that_cannot_be_done_is_ordinary_output(vm):
+    for words, reason in {
+        ("dumpheap",): "its name is no path",
+        ("inspectheap", "-all", "missing/histogram"): "Unable to write missing/histogram: No such file",
+        ("jcmd", "VM.set_flag MaxHeapSize 1"): "cannot be changed",
+        ("jcmd", "VM.class_hierarchy {}"): "No class named {} is loaded",
+        ("jcmd", "help Missing\nVM.version"): "Unknown diagnostic command: Missing\nMoka",
+    }.items():
+        assert reason in vm.ask(*words)
+
+
+def test_a_tool_that_stops_reading_delays_no_other(vm):
+    vm.do("crowd")
+    vm.attach()
+    with socket.socket(socket.AF_UNIX) as paused:
+        paused.connect(str(vm.socket))
+        paused.sendall(b"1\0threaddump\0\0\0\0")
+        assert "JDK 17" in vm.ask("jcmd", "VM.version")
+        assert paused.makefile().read().count("at Monitored.parkAtDepth(") == 200 * 201
+
+
+def test_a_late_signal_from_a_tool_prints_no_threads(start):
+    vm = start("-XX:+StartAttachListener")
+    trigger = vm.folder / f".attach_pid{vm.pid}"
+    trigger.touch()  # As a tool does that looked for the socket just before it was made.
+    assert "Full thread dump" not in vm.do("quit")
+    os.utime(trigger, (0, 0))  # As if that tool had been killed long ago.
+    assert "Full thread dump" in vm.do("quit")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can be another user")

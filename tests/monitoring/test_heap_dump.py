@@ -118,7 +118,7 @@ def test_compression(vm):
     vm.do("arrays")
     check_samples(dump_of(vm, "-gz=1"))
     assert (vm.folder / "dump.hprof").stat().st_size < 3_000_000
-    assert "out of range (1-9): 10" in vm.refusal("jcmd", "GC.heap_dump -gz=10 other.hprof")
+    assert "out of range (1-9): 10" in vm.ask("jcmd", "GC.heap_dump -gz=10 other.hprof")
 
 
 def test_files_are_private_and_kept(vm):
@@ -126,10 +126,10 @@ def test_files_are_private_and_kept(vm):
     old.write_text("precious")
     old.chmod(0o644)
     link.symlink_to(old)
-    assert "File exists" in vm.refusal("dumpheap", old, "-live")
-    assert "File exists" in vm.refusal("jcmd", "GC.heap_dump link")
-    assert "not a regular file" in vm.refusal("jcmd", "GC.heap_dump -overwrite link")
-    assert "No such file" in vm.refusal("jcmd", "GC.heap_dump missing/dump")
+    assert "File exists" in vm.ask("dumpheap", old, "-live")
+    assert "File exists" in vm.ask("jcmd", "GC.heap_dump link")
+    assert "not a regular file" in vm.ask("jcmd", "GC.heap_dump -overwrite link")
+    assert "No such file" in vm.ask("jcmd", "GC.heap_dump missing/dump")
     assert old.read_text() == "precious"
     vm.ask("jcmd", 'GC.heap_dump -overwrite "old file"')
     assert old.stat().st_mode & 0o777 == 0o600
@@ -138,5 +138,5 @@ def test_files_are_private_and_kept(vm):
 
 def test_a_failed_write_is_reported(start):
     vm = start(prefix=["prlimit", "--fsize=100000"])
-    assert "is incomplete: File too large" in vm.refusal("jcmd", "GC.heap_dump dump.hprof")
+    assert "is incomplete: File too large" in vm.ask("jcmd", "GC.heap_dump dump.hprof")
     vm.do("gc")

@@ -3,6 +3,7 @@
 // A tool that finds no socket creates the file .attach_pidPID and sends SIGQUIT. So a VM that no tool visits has
 // neither the socket nor the thread. If the socket's file is lost, as to a cleaner of /tmp, the next tool starts a new
 // listener in the same way, and the old one ends.
+#include <fmt/core.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -22,6 +23,7 @@ namespace {
 constexpr const char* kThreadName = "Attach Listener";
 constexpr size_t kStackBytes = size_t{1} << 20;
 constexpr std::chrono::milliseconds kPauseAfterFailure(100);
+constexpr std::chrono::seconds kPatienceOfTools(10);  // How long the JDK's tools wait for the socket.
 
 std::atomic<bool> isVmReady = false;  // Until then, requests wait in the socket's queue.
 
@@ -30,9 +32,11 @@ std::mutex mutex;
 int newestSocket = -1;                         // That of the listener which tools can reach, or -1.
 std::vector<DescriptorOwner> unservedSockets;  // Each waits for the thread that is being started for it.
 
-bool isOwnOrRoots(const std::string& path) {
+// Returns nothing unless the file exists, and is our user's or root's.
+std::optional<std::chrono::seconds> ageOfTrustedFile(const std::string& path) {
   struct stat status {};
-  return lstat(path.c_str(), &status) == 0 && (status.st_uid == geteuid() || status.st_uid == 0);
+  if (lstat(path.c_str(), &status) != 0 || (status.st_uid != geteuid() && status.st_uid != 0)) return std::nullopt;
+  return std::chrono::seconds(std::time(nullptr) - status.st_mtime);
 }
 
 DescriptorOwner takeUnservedSocket() {
@@ -88,7 +92,7 @@ void serve(Thread& self) {
 bool openSocket(Thread& self) {
   SafeScope safe(self);
   std::lock_guard lock(mutex);
-  if (newestSocket >= 0 && isOwnOrRoots(socketPath())) return false;
+  if (newestSocket >= 0 && ageOfTrustedFile(socketPath())) return false;
   Checked<DescriptorOwner> socket = listenOnSocket();
   if (!socket) {
     host::warn(socket.error().message);
@@ -114,10 +118,14 @@ bool startListening(Thread& self) {
   return true;
 }
 
+// Tools that attach at once all signal, though only the first needs to, and none wants a thread dump in the program's
+// output. An old file is that of a tool that was killed, and must not keep the user from getting such a dump.
 const Subscription kOnSignal(library::quitSignalled, [](Thread& self, bool& isFromTool) {
-  std::string name = ".attach_pid" + std::to_string(getpid());
-  if (flags::DisableAttachMechanism || !(isOwnOrRoots(name) || isOwnOrRoots("/tmp/" + name))) return;
-  isFromTool = startListening(self);
+  if (flags::DisableAttachMechanism) return;
+  for (const char* folder : {".", "/tmp"}) {
+    auto age = ageOfTrustedFile(fmt::format("{}/.attach_pid{}", folder, getpid()));
+    if (age && (startListening(self) || *age <= kPatienceOfTools)) isFromTool = true;
+  }
 });
 
 // Under -Xrs no tool can signal. A tool would take the socket of a dead process with our id for ours, so that goes.

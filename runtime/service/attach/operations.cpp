@@ -60,10 +60,9 @@ Checked<> sendHistogram(Call& call) {
   }
   SafeScope safe(call.self);
   DescriptorOwner file(openOwnFile(path.c_str()));
-  if (!file || dprintf(file.get(), "%s", histogram.c_str()) < 0) {
-    return problem("Unable to write {}: {}", path, std::strerror(errno));
-  }
-  call.output = fmt::format("Heap inspection file created: {}\n", path);
+  bool isWritten = file && dprintf(file.get(), "%s", histogram.c_str()) >= 0;
+  call.output = isWritten ? fmt::format("Heap inspection file created: {}\n", path)
+                          : fmt::format("Unable to write {}: {}\n", path, std::strerror(errno));
   return {};
 }
 
@@ -72,8 +71,7 @@ Checked<> dumpHeap(Call& call) {
   heap_dump::Request request{.path = call.arguments[0]};
   request.liveOnly = MOKA_TRY(parseLiveOnly(call.arguments[1]));
   if (!call.arguments[2].empty()) request.gzipLevel = MOKA_TRY(heap_dump::parseGzipLevel(call.arguments[2]));
-  heap_dump::Summary summary = MOKA_TRY(heap_dump::write(call.self, request));
-  call.output = heap_dump::describeStart(request) + heap_dump::describeEnd(summary);
+  call.output = heap_dump::describeStart(request) + heap_dump::describeEnd(heap_dump::write(call.self, request));
   return {};
 }
 

@@ -1,11 +1,13 @@
 #include "runtime/service/attach/socket.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 
 #include "runtime/base/problem.h"
 #include "runtime/base/text.h"
@@ -26,17 +28,20 @@ bool mayAttach(const DescriptorOwner& connection) {
   return peer.uid == 0 || (peer.uid == geteuid() && peer.gid == getegid());
 }
 
-void sendAll(const DescriptorOwner& connection, std::string_view bytes) {
+// Returns what is left to send, which is nothing unless the flags have MSG_DONTWAIT.
+std::string_view sendBytes(const DescriptorOwner& connection, std::string_view bytes, int flags = 0) {
   while (!bytes.empty()) {
-    ssize_t sent = send(connection.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) return;  // The tool has gone.
+    ssize_t sent = send(connection.get(), bytes.data(), bytes.size(), flags | MSG_NOSIGNAL);
+    if (sent < 0 && errno == EAGAIN) break;
+    if (sent < 0 && errno != EINTR) return {};  // The tool has gone.
     bytes.remove_prefix(std::max<ssize_t>(sent, 0));
   }
+  return bytes;
 }
 
 }  // namespace
 
-std::string socketPath() { return fmt::format("/tmp/.java_pid{}", getpid()); }
+std::string socketPath() { return transient_files::socketPathOf(getpid()); }
 
 // The socket gets its name last, because a tool connects as soon as it sees that. Linux gives a bound socket's file the
 // mode of its descriptor, so nobody else can ever connect. None of these calls follows a link.
@@ -90,9 +95,21 @@ std::optional<Request> readRequest(const DescriptorOwner& connection) {
   return request;
 }
 
+// What the socket has no room for is left to a thread of its own. A tool may stop reading for as long as it likes, as
+// in `jstack PID | less`, and the others should not wait for it.
 void sendReply(const DescriptorOwner& connection, Status status, std::string_view text) {
-  sendAll(connection, fmt::format("{}\n", static_cast<int>(status)));
-  sendAll(connection, text);
+  sendBytes(connection, fmt::format("{}\n", static_cast<int>(status)));
+  std::string_view rest = sendBytes(connection, text, MSG_DONTWAIT);
+  if (rest.empty()) return;
+  try {
+    if (DescriptorOwner copy(fcntl(connection.get(), F_DUPFD_CLOEXEC, 0)); copy) {
+      std::thread([copy = std::move(copy), bytes = std::string(rest)] { sendBytes(copy, bytes); }).detach();
+      return;
+    }
+  } catch (const std::system_error&) {
+    // A process in trouble may have no thread to give.
+  }
+  sendBytes(connection, rest);
 }
 
 }  // namespace moka::attach

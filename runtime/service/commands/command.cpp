@@ -194,7 +194,9 @@ Checked<> execute(Thread& self, std::string_view line, bool isFromBean, std::str
   Invocation call(self, isFromBean, MOKA_TRY(parseParameters(*command, line)));
   Checked<> done = command->run(call);
   output += call.output;
-  return done;
+  if (!done && self.hasException()) return done;
+  if (!done) output += done.error().message + "\n";
+  return {};
 }
 
 }  // namespace moka::commands

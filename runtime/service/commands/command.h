@@ -96,7 +96,7 @@ enum class Permission : uint8_t { Monitor, Control, ReadProperties };
 struct Command {
   const char* name;
   const char* description;
-  // A Problem reaches the user as an IllegalArgumentException, unless a Java exception is pending, which then does.
+  // A Problem is printed as the end of the output, unless a Java exception is pending, which then reaches the user.
   Checked<> (*run)(Invocation& call);
   std::vector<Parameter> parameters{};
   const char* impact = "Low";  // "Low", "Medium" or "High", perhaps followed by a colon and the reason.
@@ -128,7 +128,8 @@ const Table& table();
 // Words are parted by `separator`, and a value that holds one is written in quotes. The defaults are filled in.
 Checked<Invocation::Values> parseParameters(const Command& command, std::string_view text, char separator = ' ');
 
-// Runs one line, and appends what it prints to `output`, even if it fails.
+// Runs one line, and appends what it prints to `output`. It fails if the line cannot be run, or Java code throws. A
+// command that cannot do its work only says so, because scripts and JMX clients expect that of HotSpot.
 Checked<> execute(Thread& self, std::string_view line, bool isFromBean, std::string& output);
 
 // The name that `help` and the bean give a type, such as "MEMORY SIZE".

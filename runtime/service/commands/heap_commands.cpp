@@ -64,8 +64,7 @@ Checked<> dumpHeap(Invocation& call) {
   heap_dump::Request request{
       .path = call.text("filename"), .liveOnly = !call.isOn("-all"), .mayOverwrite = call.isOn("-overwrite")};
   if (call.has("-gz")) request.gzipLevel = MOKA_TRY(heap_dump::parseGzipLevel(call.text("-gz")));
-  heap_dump::Summary summary = MOKA_TRY(heap_dump::write(call.self, request));
-  call.print("{}{}", heap_dump::describeStart(request), heap_dump::describeEnd(summary));
+  call.output = heap_dump::describeStart(request) + heap_dump::describeEnd(heap_dump::write(call.self, request));
   return {};
 }
 

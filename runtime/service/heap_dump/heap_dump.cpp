@@ -33,8 +33,7 @@ void dumpForFlag(const WorldStopped& world, bool isOutOfMemory) {
                   .gzipLevel = static_cast<int>(flags::HeapDumpGzipLevel),
                   .isOutOfMemory = isOutOfMemory};
   host::print(stdout, describeStart(request));
-  Checked<Summary> dumped = write(*Thread::current(), request);
-  host::print(stdout, dumped ? describeEnd(dumped.value()) : dumped.error().message + "\n");
+  host::print(stdout, describeEnd(write(*Thread::current(), request)));
 }
 
 const Subscription kOnOutOfMemory(firstOutOfMemory, [](Thread& self, std::string_view message) {
@@ -76,7 +75,9 @@ Checked<int> parseGzipLevel(std::string_view text) {
 
 std::string describeStart(const Request& request) { return fmt::format("Dumping heap to {} ...\n", request.path); }
 
-std::string describeEnd(const Summary& summary) {
+std::string describeEnd(Checked<Summary> outcome) {
+  if (!outcome) return outcome.error().message + "\n";
+  const Summary& summary = outcome.value();
   std::string text = fmt::format("Heap dump file created [{} bytes in {:.3f} secs]\n", summary.bytes,
                                  static_cast<double>(summary.nanos) / 1e9);
   if (summary.shortenedArrays == 0) return text;

@@ -35,6 +35,6 @@ Checked<int> parseGzipLevel(std::string_view text);
 
 // The lines that tell the user of a dump. Scripts look for them, so they are HotSpot's.
 std::string describeStart(const Request& request);
-std::string describeEnd(const Summary& summary);
+std::string describeEnd(Checked<Summary> outcome);
 
 }  // namespace moka::heap_dump

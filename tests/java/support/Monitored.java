@@ -3,7 +3,10 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import sun.misc.Signal;
 
 /** The process that tests/monitoring inspects. It does what each line of its input says, and then prints "done". */
 public class Monitored {
@@ -116,11 +119,39 @@ public class Monitored {
         return waitIf(waits, holder);
     }
 
+    static void parkAtDepth(int depth, CountDownLatch arrived) {
+        if (depth > 0) parkAtDepth(depth - 1, arrived);
+        arrived.countDown();
+        while (true) LockSupport.park();
+    }
+
+    /** Starts threads enough for their dump to be larger than a socket's buffer. */
+    static void startCrowd() throws InterruptedException {
+        CountDownLatch arrived = new CountDownLatch(200);
+        for (int i = 0; i < 200; i++) {
+            Thread thread = new Thread(() -> parkAtDepth(200, arrived));
+            thread.setDaemon(true);
+            thread.start();
+        }
+        arrived.await();
+    }
+
+    /** Sends SIGQUIT to this process, and waits until it has been answered, which a later signal then is too. */
+    static void signalToQuit() throws Exception {
+        CountDownLatch answered = new CountDownLatch(1);
+        Signal later = new Signal("WINCH");
+        Signal.handle(later, signal -> answered.countDown());
+        new ProcessBuilder("sh", "-c", "kill -QUIT $PPID; kill -WINCH $PPID").start().waitFor();
+        answered.await();
+    }
+
     static void obey(String line) throws Exception {
         switch (line) {
             case "gc" -> System.gc();
             case "arrays" -> makeArrays();
             case "churn" -> churn();
+            case "crowd" -> startCrowd();
+            case "quit" -> signalToQuit();
             case "garbage" -> {
                 for (int i = 0; i < 50; i++) sink = new Garbage();
                 sink = null;
