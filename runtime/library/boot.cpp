@@ -125,6 +125,7 @@ Result<void> boot(Thread& self) {
   MOKA_TRY(constructThreadObject(self, "main", mainThreadGroup));  // initPhase1 adds it to its group.
   MOKA_TRY(ensureInitialized(self, classes.Module));
   MOKA_TRY(setUnsafeConstants(self));
+  readyForJni.announce(self);
   MOKA_TRY(initializeAll(self, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   MOKA_TRY(callStatic(self, classes.System, "initPhase1", "()V"));
   MOKA_TRY(prepareErrors(self));

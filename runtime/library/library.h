@@ -47,6 +47,9 @@ Checked<> install();
 // exception pending, the JDK has already printed why.
 Result<void> boot(Thread& self);
 
+// boot() has made the main thread's java.lang.Thread, so JNI works, though only for some classes of java.base.
+inline constinit Event<Thread&> readyForJni;
+
 // boot() has made the system class loader, so a tool may now have Java code run. No agent has run any yet.
 inline constinit Event<Thread&> readyForTools;
 

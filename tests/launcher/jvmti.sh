@@ -32,3 +32,10 @@ test_jvmti_optimized_frames() {
     eagerly -XX:TieredStopAtLevel=$level -XX:CompileCommand='dontinline,OptimizedFrames::opaque*' OptimizedFrames
   done
 }
+
+# The primordial phase is 2, and the start phase 6.
+test_jvmti_early_start() {
+  local early="early starts in phase 6;hooking sees HashMap in phase 2;early sees HashMap in phase 6;"
+  expect 0 "${early}plain starts in phase 6;hooking starts in phase 6;" \
+    moka -agentpath:"$CLASSPATH/../libearlyagent.so" -XX:+VerifyRules -version
+}

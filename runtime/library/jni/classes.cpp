@@ -2,17 +2,19 @@
 #include "runtime/code/frame.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/members.h"
+#include "runtime/object/heap.h"
 
 namespace moka::jni {
 namespace {
 
 // Returns the loader that FindClass searches: that of the calling native method's class, or in JNI_OnLoad that of the
-// class which is loading the library. With no Java frame, it is the system class loader.
+// class which is loading the library. With no Java frame, it is the system class loader, or the boot loader for an
+// agent that asks before that exists.
 Result<Loader*> contextLoader(Thread& self) {
   JavaFrames frames(self);
   if (frames.atEnd()) {
-    Value system = MOKA_TRY(callStatic(self, classes.ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"));
-    return &Loader::of(system.asHandle().get());
+    static const int32_t kSystemLoader = requiredOffset(classes.ClassLoader, "scl");
+    return &Loader::of(heap::load(classes.ClassLoader->mirror().get(), kSystemLoader));
   }
   Class* caller = frames.method()->holder;
   if (caller->loader->isBoot() && caller->name == "jdk/internal/loader/NativeLibraries") {

@@ -30,8 +30,8 @@ Outcome<> getVersion(Environment& /*env*/, jint& version) {
   return {};
 }
 
-Outcome<> getPhase(Environment& /*env*/, jvmtiPhase& result) {
-  result = phase;
+Outcome<> getPhase(Environment& env, jvmtiPhase& result) {
+  result = env.ownPhase();
   return {};
 }
 

@@ -40,6 +40,7 @@ struct Environment {
   std::atomic<EventSet> enabledForSomeThread = 0;
   std::atomic<bool> hasEnabledClassHook = false;
   std::atomic<bool> isRetransformer = false;  // Its class file hook runs last, and again at each retransformation.
+  std::atomic<bool> hasStartedEarly = false;  // It has had its VMStart before the module system was ready.
 
   // What the agent has set for one thread. An entry is removed when its thread ends.
   struct PerThread {
@@ -50,6 +51,10 @@ struct Environment {
   Mutex perThreadMutex{LockRank::Leaf};
 
   bool has(Capability capability) const { return (capabilities & bitOf(capability)) == bitOf(capability); }
+  jvmtiPhase ownPhase() const {
+    jvmtiPhase ofVm = phase;
+    return ofVm == JVMTI_PHASE_PRIMORDIAL && hasStartedEarly ? JVMTI_PHASE_START : ofVm;
+  }
   jvmtiEnv* asC() { return reinterpret_cast<jvmtiEnv*>(this); }
 
   // The oldest one, or null. The others follow through `next`, those that are disposed too.

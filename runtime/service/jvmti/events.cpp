@@ -73,6 +73,17 @@ EventSet enabledFor(Environment& env, Thread& thread) {
   return env.enabledForAllThreads | (found != env.perThread.end() ? found->second.enabled : 0);
 }
 
+// Agents know only the threads that have a java.lang.Thread, and a compiler's work must not show.
+bool maySendEvents(const Thread& thread) {
+  return thread.javaThread != nullptr && !thread.isQuiet && !hasSentThreadEnd;
+}
+
+// The one event that can come in the primordial phase, even before the main thread has its java.lang.Thread.
+bool isEarlyClassHook(const Environment& env, jvmtiEvent event) {
+  return event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK && env.ownPhase() == JVMTI_PHASE_PRIMORDIAL &&
+         env.has(EarlyClassHookEvents) && env.has(AllClassHookEvents);
+}
+
 // Brings wantedEvents up to date after a change for one thread, or for all if that is null.
 void noteChange(Thread* thread) {
   {
@@ -180,9 +191,11 @@ EventSet eventsWantedFrom(Thread& thread) {
 
 void* callbackFor(Environment& env, jvmtiEvent event, Thread* thread) {
   void* callback = env.callbacks[indexOf(event)];
-  if (callback == nullptr || env.isDisposed || (setOf(phase) & ruleOf(event)->phases) == 0) return nullptr;
-  // Agents know only the threads that have a java.lang.Thread, and a compiler's work must not show.
-  if (thread != nullptr && (thread->javaThread == nullptr || thread->isQuiet || hasSentThreadEnd)) return nullptr;
+  if (callback == nullptr || env.isDisposed) return nullptr;
+  if (!isEarlyClassHook(env, event)) {
+    if ((setOf(env.ownPhase()) & ruleOf(event)->phases) == 0) return nullptr;
+    if (thread != nullptr && !maySendEvents(*thread)) return nullptr;
+  }
   EventSet enabled = thread != nullptr ? enabledFor(env, *thread) : env.enabledForAllThreads.load();
   return (enabled & bitOf(event)) != 0 ? callback : nullptr;
 }

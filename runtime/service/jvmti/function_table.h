@@ -117,8 +117,8 @@ struct Adapter<Function, kPhases, kNeeded> {
   template <typename... Args>
   static jvmtiError call(jvmtiEnv* cEnv, Args... args) {
     auto* env = reinterpret_cast<Environment*>(cEnv);
-    if ((setOf(phase) & kPhases) == 0) return JVMTI_ERROR_WRONG_PHASE;
     if (env == nullptr || env->isDisposed) return JVMTI_ERROR_INVALID_ENVIRONMENT;
+    if ((setOf(env->ownPhase()) & kPhases) == 0) return JVMTI_ERROR_WRONG_PHASE;
     if (!env->has(kNeeded)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
     if constexpr (std::is_same_v<First, Call>) {
       Thread* self = Thread::current();

@@ -1,4 +1,5 @@
 // The events that follow the life of the VM, its threads and its classes, and the phases that go with them.
+#include "runtime/library/library.h"
 #include "runtime/object/events.h"
 #include "runtime/service/jvmti/agents.h"
 #include "runtime/service/jvmti/events.h"
@@ -36,8 +37,21 @@ void postDeath(Thread& self) {
   unloadAgents(self);
 }
 
+void postStartTo(Environment& env, Thread& self) {
+  postTo<jvmtiEventVMStart>(env, self, JVMTI_EVENT_VM_START, jni::envOf(self));
+}
+
+void startEarlyAgents(Thread& self) {
+  for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
+    env->hasStartedEarly = env->has(Capability::EarlyVmStart);
+    if (env->hasStartedEarly) postStartTo(*env, self);
+  }
+}
+
 const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
   table.offer(Capability::GarbageCollectionEvents);
+  table.offerOnLoad(Capability::EarlyVmStart, Capability::EarlyClassHookEvents);
+  library::readyForJni.listen(startEarlyAgents);
   events::threadStarted.listen(postThreadEvent<JVMTI_EVENT_THREAD_START>);
   events::threadEnding.listen([](Thread& self) {
     postThreadEvent<JVMTI_EVENT_THREAD_END>(self);
@@ -61,7 +75,9 @@ const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
 // The phase must be right when an agent comes later, so these three listen even without one.
 const Subscription kOnModules(events::modulesDefined, [](Thread& self) {
   phase = JVMTI_PHASE_START;
-  post<jvmtiEventVMStart>(self, JVMTI_EVENT_VM_START, jni::envOf(self));
+  for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
+    if (!env->hasStartedEarly) postStartTo(*env, self);
+  }
 });
 
 const Subscription kOnStarted(events::started, [](Thread& self) {

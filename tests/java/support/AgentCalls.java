@@ -27,13 +27,16 @@ public final class AgentCalls {
     public static void main(String[] arguments) throws Throwable {
         agentThreadIsHidden();
         Check.that(Jvmti.entriesDuringInit() > 0, "the Java code that VMInit runs has events");
-        Check.Action load = () -> Class.forName("AgentCalls$LoadedLate");
-        Check.same(List.of("askedForAtLoad"), Jvmti.notesOf(load, (event, method, number) -> method, Jvmti.CLASS_LOAD));
 
         Method main = AgentCalls.class.getMethod("main", String[].class);
         Check.equal(0, Jvmti.getNames(main, 0));
         Check.equal(OUT_OF_MEMORY, Jvmti.getNames(main, "main".length() + 1));
         Check.equal(OUT_OF_MEMORY, Jvmti.getNames(main, "([Ljava/lang/String;)V".length() + 1));
+
+        // The first use of any id lists all loaded classes, so this must come after one.
+        Check.Action load = () -> Class.forName("AgentCalls$LoadedLate");
+        Check.same(List.of("askedForAtLoad"), Jvmti.notesOf(load, (event, method, number) -> method, Jvmti.CLASS_LOAD));
+
         Check.equal(ILLEGAL_ARGUMENT, Jvmti.setMode(2, Jvmti.THREAD_END, null));
         Check.equal(INVALID_OBJECT, Jvmti.followFromFreedObject());
         Check.equal(0, Jvmti.listLoaderClasses(AgentCalls.class.getClassLoader()));

@@ -24,6 +24,7 @@ public final class OptimizedFrames {
         Check.equal(6, withRemovedObject(5));
         Check.equal(6, withStackObject(5));
 
+        disturbRunningThread();
         changeWhileSuspended(() -> spinOnField(Long.MAX_VALUE), () -> mayEnd = true);
         changeWhileSuspended(() -> spinOnElement(Long.MAX_VALUE), () -> FLAGS[0] = 1);
     }
@@ -49,6 +50,34 @@ public final class OptimizedFrames {
         cell.value = value;
         opaqueRead(cell);
         return cell.value;
+    }
+
+    static int sumWithLockedCells(int count) {
+        Cell sum = new Cell();
+        for (int i = 0; i < count; i++) {
+            Cell term = new Cell();
+            synchronized (term) {
+                term.value = withStackObject(i);
+                sum.value += withRemovedObject(term.value);
+            }
+        }
+        return sum.value;
+    }
+
+    /** Walks and suspensions catch the worker wherever it is, and must not change its results. */
+    static void disturbRunningThread() throws InterruptedException {
+        duringCall = () -> {};
+        isSpinning = true;
+        Thread worker = Jvmti.start(() -> {
+            while (isSpinning) Check.equal(499_500, sumWithLockedCells(1000));
+        });
+        for (int i = 0; i < 40; i++) {
+            Thread.sleep(5);
+            Jvmti.reachableInstances(Cell.class);
+            Check.equal(0, Jvmti.suspend(worker) | Jvmti.resume(worker));
+        }
+        isSpinning = false;
+        worker.join();
     }
 
     static long spinOnField(long most) {
