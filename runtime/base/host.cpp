@@ -14,6 +14,7 @@
 #include <cstring>
 
 #include "runtime/base/flags.h"
+#include "runtime/base/standard_utf8.h"
 
 namespace moka::host {
 namespace {
@@ -90,7 +91,7 @@ int write(FILE* stream, std::string_view text) {
   flockfile(stream);
   if (__fpending(stream) != 0 && awaitRoom(file)) std::fflush(stream);  // What native code printed comes first.
   int ownEnd = openWithoutBlocking(file);
-  int error = writeInPieces(ownEnd >= 0 ? ownEnd : file, text);
+  int error = writeInPieces(ownEnd >= 0 ? ownEnd : file, withSurrogatesJoined(text));
   if (ownEnd >= 0) close(ownEnd);
   funlockfile(stream);
   return error;

@@ -27,7 +27,7 @@ class Vm:
         self.folder = folder
         command = [*prefix, MOKA, "-XX:+VerifyRules", *flags, "-cp", CLASSES, "Monitored", "hello"]
         self.process = subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        stderr=subprocess.STDOUT, text=True)
+                                        stderr=subprocess.STDOUT, encoding="utf-8")
         self.pid = self.process.pid
         self.socket = Path(f"/tmp/.java_pid{self.pid}")
         self.counters = Path(f"/tmp/hsperfdata_{pwd.getpwuid(os.geteuid()).pw_name}/{self.pid}")

@@ -20,6 +20,12 @@ def test_threads(vm):
     vm.read_until("Full thread dump")
 
 
+def test_names_are_written_in_standard_utf8(vm):
+    vm.do("rename")
+    name = '"\ud55c\U0001f600\u20ac\U0010ffff" #1 '
+    assert name in vm.ask("threaddump") and name in vm.do("quit")
+
+
 def test_histogram(start):
     vm = start("-Xint")
     vm.do("garbage")

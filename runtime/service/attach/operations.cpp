@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/base/own_file.h"
+#include "runtime/base/standard_utf8.h"
 #include "runtime/base/text.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
@@ -60,7 +61,7 @@ Checked<> sendHistogram(Call& call) {
   }
   SafeScope safe(call.self);
   DescriptorOwner file(openOwnFile(path.c_str()));
-  bool isWritten = file && dprintf(file.get(), "%s", histogram.c_str()) >= 0;
+  bool isWritten = file && dprintf(file.get(), "%s", withSurrogatesJoined(histogram).c_str()) >= 0;
   call.output = isWritten ? fmt::format("Heap inspection file created: {}\n", path)
                           : fmt::format("Unable to write {}: {}\n", path, std::strerror(errno));
   return {};

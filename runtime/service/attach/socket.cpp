@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "runtime/base/problem.h"
+#include "runtime/base/standard_utf8.h"
 #include "runtime/base/text.h"
 #include "runtime/base/transient_files.h"
 
@@ -99,7 +100,8 @@ std::optional<Request> readRequest(const DescriptorOwner& connection) {
 // in `jstack PID | less`, and the others should not wait for it.
 void sendReply(const DescriptorOwner& connection, Status status, std::string_view text) {
   sendBytes(connection, fmt::format("{}\n", static_cast<int>(status)));
-  std::string_view rest = sendBytes(connection, text, MSG_DONTWAIT);
+  std::string standardText = withSurrogatesJoined(text);
+  std::string_view rest = sendBytes(connection, standardText, MSG_DONTWAIT);
   if (rest.empty()) return;
   try {
     if (DescriptorOwner copy(fcntl(connection.get(), F_DUPFD_CLOEXEC, 0)); copy) {

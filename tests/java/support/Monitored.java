@@ -150,6 +150,7 @@ public class Monitored {
             case "gc" -> System.gc();
             case "arrays" -> makeArrays();
             case "churn" -> churn();
+            case "rename" -> Thread.currentThread().setName("\ud55c\ud83d\ude00\u20ac\udbff\udfff");
             case "crowd" -> startCrowd();
             case "quit" -> signalToQuit();
             case "garbage" -> {
