@@ -67,6 +67,9 @@ public class Agents {
                 "the loader has its class");
         Check.that(!List.of(instrumentation.getInitiatedClasses(null)).contains(Agents.class),
                 "the boot loader has not");
+        List<Class<?>> ofNewLoader = List.of(instrumentation.getInitiatedClasses(new ClassLoader() {}));
+        Check.that(ofNewLoader.containsAll(List.of(int[].class, double[].class)), "any loader has primitive arrays");
+        Check.that(ofNewLoader.stream().allMatch(Class::isArray), "a new loader has nothing else");
         Check.equal(16 + 8 * 10, instrumentation.getObjectSize(new long[10]));
         Runnable lambda = () -> {};
         for (Class<?> type : List.of(int.class, int[].class, lambda.getClass())) {

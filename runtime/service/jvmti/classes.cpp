@@ -27,8 +27,8 @@ Outcome<> getLoaderClasses(Call call, Handle loader, jint& count, jclass*& list)
   if (loader && !loader->klass()->isSubtypeOf(classes.ClassLoader)) return JVMTI_ERROR_INVALID_OBJECT;
   NoSafepointScope still;
   std::vector<Class*> found = Loader::of(loader.get()).namedClasses(still);
-  for (Class* klass : ClassGroup::allClasses(still)) {
-    if (klass->isPrimitive()) found.push_back(klass);
+  for (Class* primitive : classes.primitives) {
+    if (primitive != nullptr) found.push_back(primitive);
   }
   for (size_t i = 0; i < found.size(); i++) {
     if (Class* array = found[i]->arrayClass) found.push_back(array);
