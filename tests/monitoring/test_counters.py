@@ -68,7 +68,12 @@ def run_with_own_tmp(script):
                   "{MOKA}" -cp "{CLASSES}" Monitored <input >output & exec 3>input
                   until grep -q done output; do sleep 0.01; done
                 }}
-                await_sampler() {{ until grep -q nanosleep /proc/$!/task/*/wchan; do sleep 0.01; done; }}
+                naps() {{ awk '/^voluntary/ {{ print $2 }}' $(grep -l 'Counter Sampler' /proc/$!/task/*/status); }}
+                await_sampler() {{
+                  until grep -qs 'Counter Sampler' /proc/$!/task/*/comm; do sleep 0.01; done
+                  enough=$(($(naps) + 5))
+                  until (($(naps) >= enough)) && grep -q nanosleep /proc/$!/task/*/wchan; do sleep 0.01; done
+                }}
              """
     return subprocess.check_output([*isolate, start + script], text=True)
 
@@ -86,6 +91,11 @@ def test_the_next_vm_removes_what_a_signal_left_behind():
                                   touch hsperfdata_root/30000 .java_pid30000
                                   monitored; await_sampler; ls -d .java_pid* hsperfdata_root/* | sed "s/$!$/own/" """)
     assert set(listing.split()) == {".java_pid30000", "hsperfdata_root/own"}, "only a socket is taken for one"
+
+
+def test_there_is_no_file_until_tools_can_read_it():
+    stuck = f'mkfifo agent.so; "{MOKA}" -agentpath:/tmp/agent.so Main &>output &'  # Nobody writes to that pipe.
+    assert run_with_own_tmp(f"{stuck} await_sampler; find . -path './hsperfdata_*/*'") == ""
 
 
 @pytest.mark.parametrize("folder", ["ln -s elsewhere hsperfdata_root", "mkdir -m 777 hsperfdata_root"])

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <optional>
 #include <thread>
 
 #include "runtime/base/counter_file.h"
@@ -19,21 +20,23 @@ namespace {
 constexpr std::chrono::milliseconds kInterval(50);
 constexpr size_t kStackBytes = size_t{256} << 10;
 
-// Tools wait for this before they read the file. One that has read it may attach at once, and its signal would kill a
-// VM that has no handler yet.
+// The file is made only after this. A tool that has read it may attach at once, and its signal would kill a VM that has
+// no handler yet.
 std::atomic<bool> isReadyForTools = false;
 
 void* keepSampling(void* /*argument*/) {
   pthread_setname_np(pthread_self(), "Counter Sampler");
-  std::span<char> file;
-  if (!flags::PerfDisableSharedMem) file = counter_file::create(perf_data::block().size());
+  std::optional<std::span<char>> file;
   for (SampledCounters counters;;) {
     std::this_thread::sleep_for(kInterval);
     counters.sampleClock();
     // Whoever stops the world holds this mutex, so no collection runs while we have it. During a pause, the other
     // counters keep their values.
     if (std::unique_lock lock(ThreadList::instance().mutex, std::try_to_lock); lock) counters.sampleVm();
-    if (!file.empty()) perf_data::updateCopy(file, isReadyForTools && counters.areComplete());
+    // A tool waits seconds for a file that is not ready, even if its VM has exited. So none is made any earlier.
+    if (flags::PerfDisableSharedMem || !isReadyForTools || !counters.areComplete()) continue;
+    if (!file) file = counter_file::create(perf_data::block().size());
+    if (!file->empty()) perf_data::updateCopy(*file, true);
   }
 }
 
