@@ -148,7 +148,8 @@ def test_commands(vm):
     assert 'Stopped recording "2"' in vm.ask("jcmd", "JFR.stop name=2")
     assert (collections("first.jfr"), collections("second.jfr")) == (2, 1)
     for line, error in [("JFR.start name=first", "already named first"), ("JFR.dump name=2", "Could not find"),
-                        ("JFR.dump name=3", "has not begun"), ("JFR.stop", "needs the name")]:
+                        ("JFR.dump name=3", "has not begun"), ("JFR.stop", "needs the name"),
+                        ("JFR.dump filename=/dev/full", "cannot write /dev/full: No space left on device")]:
         assert error in vm.request("jcmd", line)[1]
     for name in "first", "3":
         assert vm.ask("jcmd", f"JFR.stop name={name}") == f'Stopped recording "{name}".\n'

@@ -1,7 +1,6 @@
 #include "runtime/service/recorder/spool.h"
 
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -39,10 +38,13 @@ bool writeBytes(std::string_view bytes, int to) {
   return true;
 }
 
+// sendfile() would do, but some kinds of file refuse it.
 bool copyBytes(int from, uint64_t bytes, int to) {
-  for (off_t offset = 0; static_cast<uint64_t>(offset) < bytes;) {
-    ssize_t count = sendfile(to, from, &offset, bytes - offset);
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+  std::string buffer(std::min(bytes, kUsualChunkBytes), '\0');
+  for (uint64_t offset = 0; offset < bytes; offset += buffer.size()) {
+    buffer.resize(std::min(buffer.size(), bytes - offset));
+    if (pread(from, buffer.data(), buffer.size(), static_cast<off_t>(offset)) != std::ssize(buffer)) return false;
+    if (!writeBytes(buffer, to)) return false;
   }
   return true;
 }
