@@ -63,6 +63,12 @@ def test_all_includes_garbage(start, collector):
     assert not dump_of(vm).instances("Monitored$Garbage")
 
 
+def test_a_class_that_was_refused_is_a_plain_object(vm):
+    before = len(dump_of(vm).instances("java/lang/Class"))
+    vm.do("duplicate")
+    assert len(dump_of(vm).instances("java/lang/Class")) > before
+
+
 def test_objects_on_an_object_stack(start):
     vm = start("-Xbatch", "-XX:TieredStopAtLevel=3", "-XX:CompileCommand=dontinline,Monitored::*")
     vm.do("stack")

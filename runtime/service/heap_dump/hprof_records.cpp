@@ -48,7 +48,7 @@ std::string_view sourceFileOf(const Method& method) {
 
 class Dumper {
  public:
-  Dumper(const WorldStopped& world, HprofWriter& out) : world_(world), out_(out), objects_(out) {}
+  Dumper(const WorldStopped& world, HprofWriter& out) : world_(world), out_(out), objects_(out, classSerials_) {}
 
   size_t run(Thread* outOfMemory) {
     findClasses();
@@ -251,7 +251,10 @@ class Dumper {
         case RootKind::JniLocal: writeRootOfThread(HeapTag::JniLocalRoot, root); break;
         case RootKind::Monitor: beginRoot(HeapTag::MonitorRoot, root, 0); break;
         case RootKind::Other: beginRoot(HeapTag::OtherRoot, root, 0); break;
-        case RootKind::BootClass: beginRoot(HeapTag::ClassRoot, root, 0); break;
+        case RootKind::BootClass:
+          beginRoot(classSerials_.contains(classOfMirror(root.object)) ? HeapTag::ClassRoot : HeapTag::OtherRoot, root,
+                    0);
+          break;
         case RootKind::ClassData: break;  // It is among its group's constants.
         case RootKind::JniGlobal:
           beginRoot(HeapTag::JniGlobalRoot, root, kId);
@@ -263,15 +266,16 @@ class Dumper {
 
   const WorldStopped& world_;
   HprofWriter& out_;
-  ObjectRecords objects_;
   std::vector<Class*> classes_;
   std::vector<ThreadStack> stacks_;
   std::vector<std::pair<std::string, int32_t>> mirrorFields_;  // The name to show, and the offset.
   std::unordered_map<ClassGroup*, Class*> keeperOfConstants_;
   // Each of these numbers its keys from 1.
-  std::unordered_map<Class*, uint32_t> classSerials_;
+  ClassSerials classSerials_;
   std::unordered_map<Thread*, uint32_t> threadSerials_;
   std::unordered_map<std::string_view, uint64_t> nameIds_;
+
+  ObjectRecords objects_;
 };
 
 }  // namespace

@@ -53,7 +53,7 @@ void ObjectRecords::writeValue(Object* holder, FieldPlace field) {
   ClassKind kind = object->klass()->kind;
   if (kind == ClassKind::ReferenceArray) return writeReferenceArray(object);
   if (kind == ClassKind::PrimitiveArray) return writePrimitiveArray(object);
-  if (kind != ClassKind::Mirror || classOfMirror(object)->isPrimitive()) writeInstance(object);
+  if (kind != ClassKind::Mirror || !recorded_.contains(classOfMirror(object))) writeInstance(object);
 }
 
 void ObjectRecords::writeInstance(Object* object) {

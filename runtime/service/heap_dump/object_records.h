@@ -17,6 +17,9 @@ inline constexpr uint32_t kEmptyTrace = 1;
 uint8_t typeCodeOf(BasicType type);
 size_t dumpedSize(BasicType type);
 
+// The numbers of the classes that have a record.
+using ClassSerials = std::unordered_map<Class*, uint32_t>;
+
 class ObjectRecords {
  public:
   struct FieldPlace {
@@ -31,9 +34,10 @@ class ObjectRecords {
     uint32_t bytes = 0;
   };
 
-  explicit ObjectRecords(HprofWriter& out) : out_(out) {}
+  ObjectRecords(HprofWriter& out, const ClassSerials& recorded) : out_(out), recorded_(recorded) {}
 
-  // Writes nothing for a mirror that has a class record.
+  // Writes nothing for a mirror that has a class record. The others are those of primitive types, and of classes that
+  // are still being defined or were refused.
   void write(Object* object);
 
   void writeValue(Object* holder, FieldPlace field);
@@ -50,6 +54,7 @@ class ObjectRecords {
   size_t fittingLength(Object* array, size_t headBytes, size_t elementBytes);
 
   HprofWriter& out_;
+  const ClassSerials& recorded_;
   std::unordered_map<const Class*, Layout> layouts_;
   std::array<const Layout*, 256> recentLayouts_{};  // A cache of that map, by a hash of the class.
   size_t shortenedArrays_ = 0;

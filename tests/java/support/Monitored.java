@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -145,12 +146,19 @@ public class Monitored {
         answered.await();
     }
 
+    /** Leaves a Class object behind whose class never counts as loaded, as the loser of a race to load one does. */
+    static void defineAgain() throws Exception {
+        byte[] file = Monitored.class.getResourceAsStream("Monitored$Base.class").readAllBytes();
+        Check.thrown(LinkageError.class, () -> MethodHandles.lookup().defineClass(file));
+    }
+
     static void obey(String line) throws Exception {
         switch (line) {
             case "gc" -> System.gc();
             case "arrays" -> makeArrays();
             case "churn" -> churn();
             case "rename" -> Thread.currentThread().setName("\ud55c\ud83d\ude00\u20ac\udbff\udfff");
+            case "duplicate" -> defineAgain();
             case "crowd" -> startCrowd();
             case "quit" -> signalToQuit();
             case "garbage" -> {
