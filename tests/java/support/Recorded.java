@@ -34,8 +34,8 @@ public class Recorded {
             ClassWriter writer = new ClassWriter(0);
             new ClassReader(file).accept(new ClassVisitor(Opcodes.ASM8, writer) {
                 @Override
-                public MethodVisitor visitMethod(int flags, String method, String type, String generic, String[] thrown) {
-                    return new MethodVisitor(api, super.visitMethod(flags, method, type, generic, thrown)) {
+                public MethodVisitor visitMethod(int flags, String id, String type, String generic, String[] thrown) {
+                    return new MethodVisitor(api, super.visitMethod(flags, id, type, generic, thrown)) {
                         @Override
                         public void visitLineNumber(int line, Label start) {
                             super.visitLineNumber(line + offset, start);
