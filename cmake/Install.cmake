@@ -42,7 +42,7 @@ install(DIRECTORY ${links}/ DESTINATION .)
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME moka)
 set(CPACK_PACKAGE_CONTACT "The Moka project")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Small Java virtual machine for the OpenJDK 17 class library")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Small Java virtual machine for the OpenJDK class library")
 set(CPACK_PACKAGE_DESCRIPTION "Moka takes the options of java, and runs programs with an interpreter, a baseline
 compiler and LLVM. It comes with tools for experiments on its compilers.")
 set(CPACK_PACKAGE_FILE_NAME moka-${PROJECT_VERSION}-linux-x86_64)

@@ -11,6 +11,7 @@
 #include "runtime/code/tiering.h"
 #include "runtime/exec/stack_check.h"
 #include "runtime/exec/unwinder.h"
+#include "runtime/exec/virtual_blocking.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/errors.h"
@@ -36,9 +37,13 @@ Handle methodLock(InterpreterFrame& frame) {
   return frame.method->isStatic() ? frame.method->holder->mirror() : Handle(&frame.local(0).ref);
 }
 
-void lockInFrame(Thread& self, InterpreterFrame& frame, Handle object) {
-  locking::enter(self, object);
-  self.stack.frameLocks.push_back({frame.framePointer(), object.get()});
+void noteLockInFrame(Thread& self, Handle object) {
+  self.stack.frameLocks.push_back({topFrame(self).framePointer(), object.get()});
+}
+
+void completeMonitorEnter(Thread& self, Handle object) {
+  noteLockInFrame(self, object);
+  complete(topFrame(self), 1);
 }
 
 // The number of locks that the top frame holds. They are the last entries of the thread's list.
@@ -90,7 +95,7 @@ Result<bool> beginMethodSlowly(Thread& self) {
   return method.compiled.load() != nullptr && !mustStayInterpreted(self, frame);
 }
 
-void lockMethod(Thread& self) { lockInFrame(self, topFrame(self), methodLock(topFrame(self))); }
+void lockMethod(Thread& self) { enterOrUnmount(self, methodLock(topFrame(self)), noteLockInFrame); }
 
 Result<void> unlockMethod(Thread& self) {
   return releaseFrameLocks(self, topFrame(self)) ? Result<void>() : raise(self, Error::IllegalMonitorState);
@@ -158,8 +163,7 @@ Result<void> createArray(Thread& self) {
 Result<void> enterMonitor(Thread& self) {
   InterpreterFrame& frame = topFrame(self);
   if (frame.sp->ref == nullptr) return throwNullPointer(self);
-  lockInFrame(self, frame, Handle(&frame.sp->ref));
-  complete(frame, 1);
+  enterOrUnmount(self, Handle(&frame.sp->ref), completeMonitorEnter);
   return {};
 }
 

@@ -50,8 +50,9 @@ Checked<std::string> findJavaHome() {
   for (const fs::path& home : {ours, launchers}) {
     if (home.empty() || !fs::exists(home / "lib/modules", ignored)) continue;
     std::string path = fs::absolute(home, ignored).lexically_normal();
-    Checked<> suits = launcher::checkRelease(path);
-    if (!suits) return problem("Moka needs OpenJDK 17, and cannot use {}: {}.", path, suits.error().message);
+    Checked<Jdk> found = launcher::checkRelease(path);
+    if (!found) return problem("Moka needs {}, and cannot use {}: {}.", kSupportedJdks, path, found.error().message);
+    jdk = found.value();
     return path;
   }
   return problem("Moka's libjvm.so is not in a JDK; use the home that `moka --print-home` prints.");

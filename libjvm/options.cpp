@@ -16,12 +16,14 @@
 #include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
+#include "runtime/base/jdk.h"
 #include "runtime/base/log.h"
 #include "runtime/base/problem.h"
 #include "runtime/base/text.h"
 #include "runtime/code/code_positions.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
+#include "runtime/link/finalizable.h"
 #include "runtime/object/compile_commands.h"
 #include "runtime/service/jvmti/agents.h"
 #include "runtime/service/recorder/commands.h"
@@ -54,6 +56,7 @@ struct ModuleOption {
   std::string_view prefix;
   std::string_view property;
   bool repeats;
+  Releases releases = kAll;
 };
 
 constexpr ModuleOption kAddModules = {"--add-modules=", "jdk.module.addmods", true};
@@ -67,6 +70,8 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--module-path=", "jdk.module.path", false},
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
     {"--limit-modules=", "jdk.module.limitmods", false},
+    {"--illegal-native-access=", "jdk.module.illegal.native.access", false, since(25)},
+    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access", false, since(25)},
 };
 
 // An option that is another way to write `meaning`.
@@ -277,6 +282,8 @@ bool applyPlainOption(std::string_view option) {
     setSwitch("BytecodeVerificationRemote", option != "-Xverify:none");
   } else if (option == "--enable-preview") {
     flags::previewEnabled = true;
+  } else if (option == "--finalization=enabled" || option == "--finalization=disabled") {
+    isFinalizationEnabled = option.ends_with("enabled");
   } else if (option == "-Xinternalversion") {
     host::print(stdout, fmt::format("{} ({})\n", settings().properties["java.vm.name"],
                                     settings().properties["java.vm.version"]));
@@ -347,7 +354,7 @@ Checked<> applyOption(std::string_view option) {
     boot_image::patchModule(module, *patch);
   }
   for (const ModuleOption& row : kModuleOptions) {
-    if (auto value = textAfter(option, row.prefix)) {
+    if (auto value = textAfter(option, row.prefix); value && row.releases.includeThisOne()) {
       addModuleProperty(row, *value);
       return {};
     }
@@ -402,6 +409,7 @@ void forgetOptions() {
   jvmti::forgetStartupAgents();
   recorder::forgetStartupRecordings();
   settings() = {};
+  isFinalizationEnabled = true;
   unheeded = {};
   gcLogFile.clear();
   unrecognized.clear();

@@ -46,7 +46,7 @@ void setDefaultProperties() {
       {"java.vm.version", vmVersion()},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", "17"},
+      {"java.vm.specification.version", std::to_string(jdk.release)},
       {"jdk.debug", "release"},
   };
 }

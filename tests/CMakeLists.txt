@@ -19,6 +19,7 @@ add_custom_command(
           --add-exports java.base/jdk.internal.vm.annotation=ALL-UNNAMED
           --add-exports java.management/sun.management=ALL-UNNAMED
           --add-exports java.management/sun.management.counter=ALL-UNNAMED
+          --add-modules jdk.incubator.foreign
           --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
   COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
   COMMENT "Compiling the Java tests")
@@ -44,6 +45,8 @@ foreach(program ${java_programs})
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/java/run $<TARGET_FILE:moka> ${classes} ${program} ${mode})
   endforeach()
 endforeach()
+
+include(OtherJdks.cmake)
 
 # Each function test_NAME in launcher/*.sh becomes the test launcher/NAME.
 file(GLOB launcher_suites CONFIGURE_DEPENDS launcher/*.sh)

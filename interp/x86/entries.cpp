@@ -168,11 +168,13 @@ void emitToCompiled(StubAssembler& a, const Method& method) {
 }
 
 // Emits invokeBasic or a linkTo method of MethodHandle. It finds the target and jumps to it with the arguments in
-// place. The target ignores the trailing MemberName.
+// place. The target ignores the trailing MemberName or NativeEntryPoint.
 void emitPrimitive(StubAssembler& a, const Method& method, bool compiled) {
-  MethodKind kind = method.kind;
+  // JDK 17 passes linkToNative a method handle that makes the call, as its first argument.
+  bool callsHandle = method.kind == MethodKind::LinkToNative && classes.NativeEntryPoint == nullptr;
+  MethodKind kind = callsHandle ? MethodKind::InvokeBasic : method.kind;
   a.emit(Inst::kIdMov, rbx, compiled ? asmjit::Operand(rdi) : asmjit::Operand(qword_ptr(r13)));
-  if (kind != MethodKind::LinkToStatic) {
+  if (kind != MethodKind::LinkToStatic && kind != MethodKind::LinkToNative) {
     a.test(rbx, rbx);
     Label present = a.newLabel();
     a.jnz(present);
@@ -192,7 +194,8 @@ void emitPrimitive(StubAssembler& a, const Method& method, bool compiled) {
       a.mov(rax, gpq(last.index));
     }
   }
-  a.mov(r12, qword_ptr(rax, offsets.MemberName_vmtarget));
+  a.mov(r12, qword_ptr(rax, kind == MethodKind::LinkToNative ? offsets.NativeEntryPoint_downcallStubAddress
+                                                             : offsets.MemberName_vmtarget));
   Label selected = a.newLabel();
   if (kind == MethodKind::LinkToVirtual || kind == MethodKind::LinkToInterface) {
     Label throughInterface = a.newLabel();

@@ -98,6 +98,8 @@ const char* reasonNotToInline(const MethodParser& parser, Method& target, const 
   if (target.kind != MethodKind::Bytecode) return "no bytecode";
   if (target.reasonsToInterpret > 0) return "watched by a debugger";
   if (target.has(Trait::DontInline)) return "annotated";
+  if (target.has(Trait::ChangesCurrentThread) && !parser.rootMethod().has(Trait::ChangesCurrentThread))
+    return "changes the current thread";
   if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
   if (!target.holder->isLinked()) return "not linked";
   if (parser.graph.nodeCount() > kForcedBudget) return "graph too large";

@@ -17,8 +17,8 @@ using RowsByName = std::unordered_multimap<std::string_view, const Intrinsic::Ro
 const RowsByName& rowsByName() {
   static const RowsByName kRows = [] {
     RowsByName rows;
-    for (auto table :
-         {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), reflectionIntrinsics()}) {
+    for (auto table : {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(),
+                       reflectionIntrinsics(), threadIntrinsics()}) {
       for (const Intrinsic::Row& row : table) rows.emplace(row.name, &row);
     }
     return rows;

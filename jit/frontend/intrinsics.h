@@ -55,6 +55,7 @@ class Intrinsic {
   static Expansion callPureNative(Intrinsic& call);
   // The method that makes the call, at depth 0, and those that it is inlined into. nullptr past the root.
   Method* enclosingMethod(int depth) const;
+  Method& rootMethod() const { return parser_.rootMethod(); }
 
   // Finishes an intrinsic that has slow paths. Those call the real method, and are then merged with the present path
   // and its `value`.
@@ -92,6 +93,7 @@ std::span<const Intrinsic::Row> objectIntrinsics();
 std::span<const Intrinsic::Row> arrayIntrinsics();
 std::span<const Intrinsic::Row> numberIntrinsics();
 std::span<const Intrinsic::Row> reflectionIntrinsics();
+std::span<const Intrinsic::Row> threadIntrinsics();
 // The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
 Intrinsic::Expansion expandUnsafe(Intrinsic& call);
 

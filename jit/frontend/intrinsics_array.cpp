@@ -57,9 +57,27 @@ Expansion indexOf(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::indexOf<Char, PatternChar>), Type::I32, kAliasImmutable);
 }
 
-// There are no checks here, because the method's only caller has checked the range.
-Expansion indexOfUtf16Char(Intrinsic& call) {
-  return call.callLeaf(leaf(leaves::indexOfUtf16Char), Type::I32, kAliasImmutable);
+template <typename Char>
+Expansion indexOfChar(Intrinsic& call) {
+  if (!expectArrays(call)) return std::nullopt;
+  call.expect({Cond::BelowEq, call[3], lengthIn<Char>(call.b, call[0])});
+  call.expect({Cond::BelowEq, call[2], call[3]});
+  return call.callLeaf(leaf(sizeof(Char) == 1 ? leaves::indexOfLatin1Char : leaves::indexOfUtf16Char), Type::I32,
+                       kAliasImmutable);
+}
+
+// The callers have checked the range, and each passes a constant for the type of the elements.
+Expansion vectorizedHashCode(Intrinsic& call) {
+  constexpr std::pair<int, leaves::HashElements> kByType[] = {{4, leaves::hashElements<uint8_t>},
+                                                              {5, leaves::hashElements<uint16_t>},
+                                                              {8, leaves::hashElements<int8_t>},
+                                                              {9, leaves::hashElements<int16_t>},
+                                                              {10, leaves::hashElements<int32_t>}};
+  for (auto [type, function] : kByType) {
+    if (call[4]->isConst(type))
+      return call.b.callLeaf(leaf(function), Type::I32, {call[0], call[1], call[2], call[3]}, kAliasImmutable);
+  }
+  return std::nullopt;
 }
 
 void copyChars(Intrinsic& call, std::initializer_list<Node*> arguments, BasicType written) {
@@ -153,27 +171,30 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/util/Arrays", "copyOf", "", copyOf},
     {"java/util/Arrays", "copyOfRange", "", copyOf},
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", vectorizedMismatch},
+    {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", vectorizedHashCode},
     {"java/lang/StringLatin1", "equals", "([B[B)Z", query<leaves::bytesEqual>},
     {"java/lang/StringLatin1", "hashCode", "([B)I", query<leaves::hashLatin1>},
     {"java/lang/StringLatin1", "compareTo", "([B[B)I", query<leaves::compareLatin1>},
-    {"java/lang/StringLatin1", "indexOf", "([BII)I", query<leaves::indexOfLatin1Char>},
+    {"java/lang/StringLatin1", "indexOfChar", "([BIII)I", indexOfChar<uint8_t>},
     {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", indexOf<uint8_t, uint8_t>},
     {"java/lang/StringUTF16", "indexOfUnsafe", "([BI[BII)I", indexOf<uint16_t, uint16_t>},
     {"java/lang/StringUTF16", "indexOfLatin1Unsafe", "([BI[BII)I", indexOf<uint16_t, uint8_t>},
-    {"java/lang/StringUTF16", "indexOfCharUnsafe", "([BIII)I", indexOfUtf16Char},
+    {"java/lang/StringUTF16", "indexOfChar", "([BIII)I", indexOfChar<uint16_t>},
     {"java/lang/StringUTF16", "compareTo", "([B[B)I", query<leaves::compareUtf16>},
     {"java/lang/StringUTF16", "getChars", "([BII[CI)V", getChars},
     {"java/lang/StringUTF16", "toBytes", "([CII)[B", toBytes},
     {"java/lang/StringLatin1", "inflate", "([BI[CII)V", checked<leaves::inflate, kChars>},
     {"java/lang/StringLatin1", "inflate", "([BI[BII)V", checked<leaves::inflate, kBytes>},
-    {"java/lang/StringUTF16", "compress", "([CI[BII)I", checked<leaves::compress, kBytes>},
-    {"java/lang/StringUTF16", "compress", "([BI[BII)I", checked<leaves::compress, kBytes>},
+    // Where a character does not fit, some releases return 0 from these. Their callers only compare it with the length.
+    {"java/lang/StringUTF16", "compress", "([CI[BII)I", checked<leaves::encodeLatin1, kBytes>},
+    {"java/lang/StringUTF16", "compress", "([BI[BII)I", checked<leaves::encodeLatin1, kBytes>},
     {"java/lang/StringUTF16", "getChar", "([BI)C", getChar},
     {"java/lang/StringUTF16", "putChar", "([BII)V", putChar},
     {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)I", checked<leaves::encodeLatin1, kBytes>},
     {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", checked<leaves::encodeAscii, kBytes>},
     {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", checked<leaves::encodeLatin1, kBytes>},
     {"java/lang/StringCoding", "hasNegatives", "([BII)Z", checked<leaves::hasNegatives, kAliasImmutable>},
+    {"java/lang/StringCoding", "countPositives", "([BII)I", checked<leaves::countPositives, kAliasImmutable>},
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Intrinsics for the basic methods of objects, classes, boxes, references and threads.
+// Intrinsics for the basic methods of objects, classes, boxes and references.
 #include <ctime>
 
 #include "jit/frontend/intrinsics.h"
@@ -44,18 +44,6 @@ Expansion identityHashCode(Intrinsic& call) {
   Block* hashed = std::exchange(b.block, unhashed);
   Node* assigned = b.callLeaf(leaf(assignHash), Type::I32, {call.graph.thread(), call[0]}, kAliasVm);
   return b.merge({{isNull, call.graph.i32(0)}, {hashed, hash}, {b.block, assigned}});
-}
-
-// A thread's Thread object is set before its first bytecode, so it may be read once.
-Expansion currentThread(Intrinsic& call) {
-  return call.b.load(immutableAt(MemoryType::RawRef, offsetof(Thread, javaThread)), call.graph.thread(), nullptr,
-                     {classes.Thread, false, true});
-}
-
-// Thread.onSpinWait is a fence, so that a loop which spins on a plain field reads it again in each turn.
-Expansion onSpinWait(Intrinsic& call) {
-  call.b.fence(FenceKind::SpinWait);
-  return nullptr;
 }
 
 template <clockid_t kClock, int64_t kNanosPerUnit>
@@ -164,8 +152,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/System", "identityHashCode", "", identityHashCode},
     {"java/lang/System", "nanoTime", "", clock<CLOCK_MONOTONIC, 1>},
     {"java/lang/System", "currentTimeMillis", "", clock<CLOCK_REALTIME, 1'000'000>},
-    {"java/lang/Thread", "currentThread", "", currentThread},
-    {"java/lang/Thread", "onSpinWait", "", onSpinWait},
+    {"java/lang/Thread", "ensureMaterializedForStackWalk", "", reachabilityFence},
     {"java/lang/Class", "isInstance", "", isInstanceOfMirror},
     {"java/lang/Class", "cast", "", cast},
     {"java/lang/Class", "isAssignableFrom", "", isAssignableFrom},

@@ -36,6 +36,9 @@ class MethodParser {
   Node* speculate(Condition condition, TrapReason reason);  // Returns the proof, for a Refine.
   void trap(TrapReason reason) { b.trap(blame(reason), frame.stateBefore()); }
 
+  // The method that is being compiled, into which this one may be inlined.
+  Method& rootMethod() const { return caller != nullptr ? caller->rootMethod() : method; }
+
   // The profile that should guide optimisation. nullptr if this level does not optimise, or the method has none.
   MethodProfile* guidingProfile() const { return compilation.tier().optimizes ? profile : nullptr; }
   // Makes the code add 1 to a counter of the profile.

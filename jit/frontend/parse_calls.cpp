@@ -108,6 +108,10 @@ Method* targetOfHandle(MethodParser& parser, Method& primitive, Arguments& argum
     return isCallable(target) ? target : nullptr;
   }
   Object* member = VmOracle::objectOf(unrefined(arguments.back()));
+  if (member != nullptr && member->klass() == classes.NativeEntryPoint) {
+    arguments.pop_back();
+    return member->at<Method*>(offsets.NativeEntryPoint_downcallStubAddress);
+  }
   target = member != nullptr && member->klass() == classes.MemberName ? methodIn(member) : nullptr;
   if (target == nullptr || (target->isStatic() && !target->holder->isInitialized())) return nullptr;
 

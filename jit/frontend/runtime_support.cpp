@@ -2,6 +2,7 @@
 
 #include "jit/frontend/frequent_throws.h"
 #include "runtime/exec/runtime_calls.h"
+#include "runtime/exec/virtual_blocking.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/initialization.h"
@@ -36,6 +37,8 @@ Result<Method*> selectTargetOf(Thread& self, Site* site, Handle receiver) {
   return selectTarget(self, *site, receiver->klass());
 }
 
+void enterSlowly(Thread& self, Handle object) { enterOrUnmount(self, object, nullptr); }
+
 }  // namespace
 
 CodeAddress stubs::nullPointer() { return runtimeStub<counted<Error::NullPointer, raiseNullPointer>>(); }
@@ -52,6 +55,7 @@ CodeAddress stubs::rethrowException() { return runtimeStub<moka::rethrowExceptio
 CodeAddress stubs::initializeClass() { return runtimeStub<initializeSlowly>(); }
 CodeAddress stubs::newInstance() { return runtimeStub<moka::newInstance>(); }
 CodeAddress stubs::newMultiArray() { return runtimeStub<newArrayWithLengths>(); }
+CodeAddress stubs::enterMonitor() { return runtimeStub<enterSlowly>(); }
 CodeAddress stubs::selectTarget() { return runtimeStub<selectTargetOf>(); }
 
 Object** sharedExceptionOf(CodeAddress raise) {

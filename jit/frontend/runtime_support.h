@@ -28,6 +28,7 @@ CodeAddress initializeClass();  // Class*
 CodeAddress newInstance();      // Class*
 CodeAddress newMultiArray();    // Class*, int[] of the lengths
 CodeAddress selectTarget();     // Site*, receiver; yields the Method*
+CodeAddress enterMonitor();     // (object)
 
 }  // namespace stubs
 

@@ -46,7 +46,7 @@ const void* VmOracle::addressOf(SlowPath path) {
     case SlowPath::NewInstanceWantingStack: return runtimeStub<providingStack<newInstanceSlowly, Class*>>();
     case SlowPath::NewArray: return runtimeStub<newArraySlowly>();
     case SlowPath::NewArrayWantingStack: return runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>();
-    case SlowPath::EnterMonitor: return runtimeStub<locking::enter>();
+    case SlowPath::EnterMonitor: return stubs::enterMonitor();
     case SlowPath::TryEnterInflatedMonitor: return leaf(tryEnterInflated);
     case SlowPath::ExitMonitor: return leaf(exitSlowly);
   }

@@ -23,6 +23,8 @@ struct VmConfig {
   // The stub that a Trap or a failed Guard calls. Each such call has an entry in CodeImage::traps. Where several guards
   // share one call, its argument is the index of the one that failed.
   uintptr_t trapStub = 0;
+  // The only stub that may return on another thread, because a virtual thread can leave its carrier in it.
+  int64_t enterMonitorStub = 0;
 };
 
 // One instance is used by one thread at a time.

@@ -172,6 +172,7 @@ class Translator {
       case Op::Poll: return emitPoll(node);
       case Op::Call: return emitJavaCall(node);
       case Op::CallRuntime:
+        if (calleeAddressOf(*node) == vm_.enterMonitorStub) declareThreadVariable(b_);
         // The call always has a result, which tells LLVM that the stub does not preserve the result register.
         return callStub(node, calleeAddressOf(*node), node->type == Type::Void ? Type::I64 : node->type, inputs(node));
       case Op::CallLeaf: return emitLeafCall(node);
@@ -231,7 +232,9 @@ class Translator {
   // Tells LLVM the access's alias class, as type-based alias (TBAA) metadata.
   void tagAlias(llvm::Instruction* instruction, const Node* node) {
     Alias alias = node->reach();
-    if (alias == kAliasImmutable && llvm::isa<llvm::LoadInst>(instruction))
+    // LLVM may move an invariant load past a call. A load from the thread must stay, since the frame may be on another
+    // thread after the call.
+    if (alias == kAliasImmutable && llvm::isa<llvm::LoadInst>(instruction) && node->input(0)->op != Op::Thread)
       instruction->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
     if (alias == kAliasAny || alias == kAliasImmutable) return;
     bool isArray = alias >= kAliasFirstArray && alias < kAliasFirstField;

@@ -6,6 +6,7 @@
 
 #include "jit/base/output.h"
 #include "jit/frontend/compilation.h"
+#include "jit/frontend/runtime_support.h"
 #include "jit/ir/limits.h"
 #include "jit/opt/pipeline.h"
 #include "jit/policy/callbacks.h"
@@ -68,6 +69,7 @@ VmConfig currentTarget() {
   target.referenceShift = static_cast<uint8_t>(heap::geometry.shift);
   target.stackLimitOffset = offsetof(Thread, stackLimit);
   target.compiledEntryOffset = offsetof(Method, compiledEntry);
+  target.enterMonitorStub = reinterpret_cast<int64_t>(stubs::enterMonitor());
   target.trapStub = reinterpret_cast<uintptr_t>(callbacks::trap());
   return target;
 }

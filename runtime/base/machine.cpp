@@ -101,6 +101,11 @@ ContainerLimits readContainerLimits(const std::string& process) {
   return limits;
 }
 
+bool isLimitedByContainer() {
+  auto physicalBytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return ownLimits().memoryBytes < physicalBytes || std::isfinite(ownLimits().processors);
+}
+
 uint64_t memoryBytes() {
   return std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), ownLimits().memoryBytes);
 }

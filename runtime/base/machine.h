@@ -18,6 +18,9 @@ struct ContainerLimits {
 // 2. `process` is a folder such as /proc/self.
 ContainerLimits readContainerLimits(const std::string& process);
 
+// Whether a control group limits the memory or the processors of this process.
+bool isLimitedByContainer();
+
 inline constexpr uint64_t kNoLimit = UINT64_MAX;
 
 // The machine's physical memory, or the container's limit if that is lower.

@@ -26,6 +26,7 @@ constexpr std::pair<std::string_view, Trait> kTraitAnnotations[] = {
     {"Ljdk/internal/vm/annotation/DontInline;", Trait::DontInline},
     {"Ljdk/internal/vm/annotation/IntrinsicCandidate;", Trait::IntrinsicCandidate},
     {"Ljdk/internal/vm/annotation/ReservedStackAccess;", Trait::ReservedStackAccess},
+    {"Ljdk/internal/vm/annotation/ChangesCurrentThread;", Trait::ChangesCurrentThread},
     {"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", Trait::Scoped},
 };
 
@@ -77,17 +78,17 @@ class Parser : FormatChecker {
     auto compiledWith = [&](std::string_view what) {
       return unsupported(fmt::format("{} (class file version {}.{}) was compiled with {}", name_, major, minor, what));
     };
-    if (major > kMaxClassFileVersion) {
+    if (major > jdk.newestClassFileVersion()) {
       return unsupported(fmt::format(
           "{} has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version "
           "of the Java Runtime only recognizes class file versions up to {}.0",
-          name_, major, minor, kMaxClassFileVersion));
+          name_, major, minor, jdk.newestClassFileVersion()));
     }
     if (major < kMinClassFileVersion) return compiledWith("an invalid major version");
     // From Java 12 on, the minor version is either zero or marks the use of preview features.
     if (major >= 56 && minor != 0) {
       if (minor != kPreviewMinorVersion) return compiledWith("an invalid non-zero minor version");
-      if (major != kMaxClassFileVersion) return compiledWith("preview features that are unsupported");
+      if (major != jdk.newestClassFileVersion()) return compiledWith("preview features that are unsupported");
       if (!options_.allowsPreview) {
         return unsupported(fmt::format(
             "Preview features are not enabled for {} (class file version {}.{}). Try running with '--enable-preview'",
@@ -270,7 +271,9 @@ class Parser : FormatChecker {
 
   // Reads the declared fields, and then appends those that the VM injects into this class.
   bool parseFields() {
-    auto isInjectedHere = [&](const InjectedField& field) { return options_.isBoot && field.className == name_; };
+    auto isInjectedHere = [&](const InjectedField& field) {
+      return options_.isBoot && field.className == name_ && field.releases.includeThisOne();
+    };
     size_t count = readCount(kLeastMemberBytes);
     result_.fields = arena_.array<Field>(count + std::ranges::count_if(kInjectedFields, isInjectedHere));
     for (Field& field : result_.fields.first(count)) {

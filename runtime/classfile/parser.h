@@ -10,7 +10,6 @@
 namespace moka {
 
 inline constexpr int kMinClassFileVersion = 45;
-inline constexpr int kMaxClassFileVersion = 61;
 
 // What the parser found in a class file. There is no Class yet, so the fields and methods have no holder.
 struct ParsedClass {

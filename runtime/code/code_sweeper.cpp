@@ -74,10 +74,19 @@ void maintainCodeCache(Thread& self) {
   if (code_cache::usedBytes() >= bytesToSweep()) sweep(self, false);
 }
 
-bool evictCode(Thread& self) { return sweep(self, true); }
+bool evictCode(Thread& self) {
+  if (sweep(self, true)) return true;
+  StopTheWorld world(self);
+  auto mayBeFrozen = [](CompiledMethod* code) { return code->mayHaveFrozenFrames.load(); };
+  if (std::ranges::none_of(installedCode(world), mayBeFrozen)) return false;
+  size_t before = code_cache::usedBytes();
+  collector->collectFull(self, "CodeCache GC Aggressive");
+  sweep(self, true);
+  return code_cache::usedBytes() < before;
+}
 
 void findRunningCode(const WorldStopped& world) {
-  for (CompiledMethod* code : installedCode(world)) code->hasFrames = false;
+  for (CompiledMethod* code : installedCode(world)) code->hasFrames = code->mayHaveFrozenFrames;
   for (Thread* thread : threads::all(world)) {
     for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
       if (frame.kind() == Frame::Kind::Compiled) frame.code().hasFrames = true;

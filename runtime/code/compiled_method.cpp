@@ -72,11 +72,10 @@ bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions) 
   bodies = {bodies.begin(), std::unique(bodies.begin(), bodies.end())};
 
   std::lock_guard lock(hierarchyMutex);
-  if (!mayUseItsBodies(*code) || !recordAssumptions(code, assumptions)) return false;
   if (owners == nullptr) {
     owners = static_cast<CompiledMethod**>(std::calloc(code_cache::capacity() / code_cache::kAlignment, sizeof(void*)));
-    if (owners == nullptr) fatal("there is no memory for the index of the code cache");
   }
+  if (owners == nullptr || !mayUseItsBodies(*code) || !recordAssumptions(code, assumptions)) return false;
   setOwner(image, code);
   installed.insert(code);
   if (code->isOsr()) return true;

@@ -37,6 +37,8 @@ class CompiledMethod {
   std::atomic<bool> isInvalid = false;  // An assumption is broken, so none of its frames may continue.
   std::atomic<bool> isAsleep = false;   // Not called since putToSleep().
   bool hasFrames = false;               // As findRunningCode() last saw it.
+  // A stack chunk may hold a frame of it. Only a full collection finds out that none does any more.
+  std::atomic<bool> mayHaveFrozenFrames = false;
 
   CodeAddress entry() const { return image.start + image.entryOffset; }
   bool isOsr() const { return osrBci != kNotOsr; }
@@ -51,7 +53,8 @@ class CompiledMethod {
 };
 
 // Takes ownership of the code and, unless it is for on-stack replacement, points the method's entry cells at it.
-// Returns false, leaving the code with the caller, if an assumption no longer holds. The caller is Running.
+// Returns false, leaving the code with the caller, if an assumption no longer holds or memory has run out. The caller
+// is Running.
 bool installCode(CompiledMethod* code, std::span<const Assumption> assumptions);
 
 // Sends new calls to the interpreter, if they went to this code. Its frames run on.

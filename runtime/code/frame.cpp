@@ -65,7 +65,7 @@ void visitCompiled(const Frame& frame, RootVisitor& visitor) {
 
 }  // namespace
 
-Frame::Frame(Thread& thread, FrameLink* calleeLink) : thread_(&thread), calleeLink_(calleeLink) {
+Frame::Frame(Thread* thread, FrameLink* calleeLink) : thread_(thread), calleeLink_(calleeLink) {
   if (calleeLink == nullptr) return;
   pc_ = calleeLink->returnAddress;
   if (interpreter.contains(pc_)) {
@@ -73,7 +73,7 @@ Frame::Frame(Thread& thread, FrameLink* calleeLink) : thread_(&thread), calleeLi
   } else if (pc_ == stubs.returnFromJava) {
     kind_ = Kind::Entry;
   } else {
-    if (pc_ == stubs.deoptimize) pc_ = thread.stack.divertedReturns.at(calleeLink);
+    if (pc_ == stubs.deoptimize) pc_ = thread->stack.divertedReturns.at(calleeLink);
     code_ = CompiledMethod::containing(pc_ - 1);
     MOKA_CHECK(code_ != nullptr);
     kind_ = Kind::Compiled;
@@ -83,8 +83,8 @@ Frame::Frame(Thread& thread, FrameLink* calleeLink) : thread_(&thread), calleeLi
 Frame Frame::top(Thread& thread) { return {thread, thread.stack.lastFrame}; }
 
 Frame Frame::caller() const {
-  if (kind_ != Kind::Entry) return {*thread_, framePointer()};
-  return {*thread_, *reinterpret_cast<FrameLink**>(reinterpret_cast<char*>(framePointer()) + kEntryFrameAnchorOffset)};
+  if (kind_ != Kind::Entry) return {thread_, framePointer()};
+  return {thread_, *reinterpret_cast<FrameLink**>(reinterpret_cast<char*>(framePointer()) + kEntryFrameAnchorOffset)};
 }
 
 ReturnPoint& Frame::site() const { return code_->siteAt(pc_); }
@@ -130,6 +130,21 @@ void visitFrameRoots(Thread& thread, RootVisitor& visitor) {
   for (Frame frame = Frame::top(thread); !frame.atEnd(); frame = frame.caller()) frame.visitRoots(visitor);
 }
 
+JavaFrames JavaFrames::ofCurrentThread(Thread& thread) {
+  RunningContinuation* entry = thread.stack.virtualThreadEntry();
+  return JavaFrames(Frame::top(thread), entry != nullptr ? entry->anchor : nullptr);
+}
+
+JavaFrames JavaFrames::ofPlatformThread(Thread& thread) {
+  RunningContinuation* entry = thread.stack.virtualThreadEntry();
+  return JavaFrames(entry != nullptr ? Frame(thread, entry->anchor).caller() : Frame::top(thread));
+}
+
+Object* JavaFrames::referenceLocal(int index) const {
+  if (scope_ == nullptr) return frame_.interpreted().local(index).ref;
+  return index < scope_->localCount ? frame_.read(frame_.code().image.values[scope_->firstValue + index]).ref : nullptr;
+}
+
 void JavaFrames::next() {
   if (scope_ != nullptr && scope_->caller != Scope::kNone) return enterScope(scope_->caller);
   scope_ = nullptr;
@@ -141,6 +156,10 @@ int JavaFrames::level() const { return frame_.kind() == Frame::Kind::Compiled ? 
 
 void JavaFrames::skipToJavaFrame() {
   for (; !frame_.atEnd(); frame_ = frame_.caller()) {
+    if (frame_.calleeLink() == end_) {
+      frame_ = Frame(nullptr, nullptr);
+      return;
+    }
     if (frame_.kind() == Frame::Kind::Compiled) {
       if (int32_t scope = frame_.site().scope; scope != Scope::kNone) return enterScope(scope);
     } else if (frame_.kind() == Frame::Kind::Interpreted && frame_.interpreted().method != nullptr) {

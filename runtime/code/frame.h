@@ -41,7 +41,9 @@ class Frame {
  public:
   enum class Kind : uint8_t { Interpreted, Compiled, Entry, End };
 
-  Frame(Thread& thread, FrameLink* calleeLink);
+  Frame(Thread& thread, FrameLink* calleeLink) : Frame(&thread, calleeLink) {}
+  // `thread` is null for the frames of a continuation that is not running, which can only be read: see FrozenFrames.
+  Frame(Thread* thread, FrameLink* calleeLink);
   static Frame top(Thread& thread);
 
   Thread& thread() const { return *thread_; }
@@ -87,7 +89,12 @@ void visitFrameRoots(Thread& thread, RootVisitor& visitor);
 class JavaFrames {
  public:
   explicit JavaFrames(Thread& thread) : JavaFrames(Frame::top(thread)) {}
-  explicit JavaFrames(Frame frame) : frame_(frame) { skipToJavaFrame(); }
+  // The walk ends before the frame that `end` links to.
+  explicit JavaFrames(Frame frame, const FrameLink* end = nullptr) : frame_(frame), end_(end) { skipToJavaFrame(); }
+  // While a virtual thread is mounted, the stack holds the frames of two Java threads. The first of these walks only
+  // the virtual thread's, and the second only its carrier's. At other times each walks all frames.
+  static JavaFrames ofCurrentThread(Thread& thread);
+  static JavaFrames ofPlatformThread(Thread& thread);
 
   bool atEnd() const { return frame_.atEnd(); }
   void next();
@@ -99,12 +106,15 @@ class JavaFrames {
   const Scope* scope() const { return scope_; }  // Null in the interpreter.
   // False if the method is native, or has only received its arguments.
   bool hasBegun() const { return scope_ != nullptr ? scope_->bci >= 0 : frame_.interpreted().bcp != nullptr; }
+  // Reads a local variable that holds a reference. It is null if compiled code has no further use for it.
+  Object* referenceLocal(int index) const;
 
  private:
   void skipToJavaFrame();
   void enterScope(int32_t scope);
 
   Frame frame_;
+  const FrameLink* end_;
   Method* method_ = nullptr;
   int bci_ = 0;
   const Scope* scope_ = nullptr;

@@ -33,10 +33,6 @@ class Visitor final : public RootVisitor {
   Visit visit_;
 };
 
-bool holds(const Object* object) {
-  return reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(memory) < kReservedBytes;
-}
-
 void sortAndDropRepeats(std::vector<Object*>& objects) {
   std::ranges::sort(objects);
   objects.erase(std::unique(objects.begin(), objects.end()), objects.end());
@@ -99,6 +95,10 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
 
 }  // namespace
 
+bool holds(const Object* object) {
+  return reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(memory) < kReservedBytes;
+}
+
 void useMemory(char* start) { memory = start; }
 
 void provide(Thread& self) {
@@ -148,6 +148,13 @@ bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent) 
       });
   self.stack.objectStack.top -= bytes;
   return haveMoved;
+}
+
+bool moveTopToHeap(Thread& self, uint32_t bytes, const FrameLink* end) {
+  auto walk = [&](RootVisitor& visitor) {
+    for (Frame frame = Frame::top(self); frame.calleeLink() != end; frame = frame.caller()) frame.visitRoots(visitor);
+  };
+  return moveToHeap(self, self.stack.objectStack.top - bytes, Overdraft::Frame, WhenSpent::Collect, walk);
 }
 
 void moveAllToHeap(Thread& self, const WorldStopped& /*world*/, Thread& owner) {

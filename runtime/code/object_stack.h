@@ -31,6 +31,12 @@ void visitRoots(const WorldStopped& world, Thread& thread, RootVisitor& visitor)
 // frame's callee returned, which may be one of them. May collect. Returns false if the heap has no room, in which case
 // the objects are lost.
 [[nodiscard]] bool vacate(Thread& self, const Frame& top, Handle result, WhenSpent whenSpent);
+// Moves the objects in the top `bytes` of the thread's own object stack to the heap, before the frames that made them
+// leave the thread. Those are the frames above the one that `end` links to. May collect. Returns false if the heap has
+// no room, and the objects then stay.
+[[nodiscard]] bool moveTopToHeap(Thread& self, uint32_t bytes, const FrameLink* end);
+// Whether the object lies on some thread's object stack.
+bool holds(const Object* object);
 // Moves all of a thread's stack objects to the heap. This is needed when code is invalidated, because a callee may then
 // let an argument escape that its caller was compiled to keep on the stack.
 //

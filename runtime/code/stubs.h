@@ -5,6 +5,8 @@
 
 namespace moka {
 
+struct FrameLink;
+
 // The two registers in which a Java method may return its result.
 struct JavaResult {
   uint64_t integer;
@@ -15,6 +17,12 @@ struct Stubs {
   // Pushes an Entry frame, and calls the method's interpretedEntry. Argument slot i is at arguments[-i].
   JavaResult (*callJava)(Thread* self, Method* method, Slot* arguments);
   CodeAddress returnFromJava;
+
+  // Pushes an Entry frame, leaves `bytes` of stack free below it, and calls `fill`. That puts frames there, of which
+  // the youngest has called into the VM, and returns the one of `afterRuntimeCall` that finishes this call.
+  using FillStack = CodeAddress (*)(Thread& self, FrameLink* entryFrame);
+  void (*resumeJava)(Thread* self, size_t bytes, FillStack fill);
+  CodeAddress afterRuntimeCall[2];  // For a call by an interpreted frame, and by a compiled one. The result is zero.
 
   // Calls the RuntimeFunction in r11 with rsi, rdx and rcx, at any alignment of rsp. It preserves what C preserves,
   // and unwinds if an exception is pending.

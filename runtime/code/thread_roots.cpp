@@ -5,17 +5,29 @@
 #include "runtime/thread/thread_list.h"
 
 namespace moka {
+namespace {
+
+void visitLockEntries(std::span<uintptr_t> entries, RootVisitor& visitor) {
+  for (uintptr_t& entry : entries) {
+    Object* object = LockStack::objectOf(entry);
+    visitor.visit(&object);
+    entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kRecursive);
+  }
+}
+
+}  // namespace
 
 void visitThreadRoots(Thread& thread, RootVisitor& visitor) {
   visitor.visit(&thread.pendingException);
   visitor.visit(&thread.javaThread);
+  visitor.visit(&thread.currentThread);
+  visitor.visit(&thread.scopedValueCache);
   visitor.visit(&thread.requests.stopException);
   thread.handles.visit(visitor);
   for (FrameLock& lock : thread.stack.frameLocks) visitor.visit(&lock.object);
-  for (uintptr_t& entry : thread.stack.lockStack.entries()) {
-    Object* object = LockStack::objectOf(entry);
-    visitor.visit(&object);
-    entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kRecursive);
+  visitLockEntries(thread.stack.lockStack.entries(), visitor);
+  for (RunningContinuation* entry = thread.stack.continuation; entry != nullptr; entry = entry->outer) {
+    visitLockEntries(entry->carrierLocks, visitor);
   }
   if (thread.debug.frames != nullptr) thread.debug.frames->visitRoots(visitor);
   visitFrameRoots(thread, visitor);

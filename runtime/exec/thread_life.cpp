@@ -133,7 +133,7 @@ void countThread(bool isStarting) {
 void setIdentity(Thread& thread, ThreadStatus status) {
   bool isStarting = status == ThreadStatus::Runnable;
   if (thread.internalName.empty()) countThread(isStarting);
-  thread.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus).store(status);
+  java_thread::setStatus(thread.javaThread, status);
   thread.javaThread->at<std::atomic<Thread*>>(offsets.Thread_eetop).store(isStarting ? &thread : nullptr);
 }
 
@@ -222,7 +222,7 @@ Thread* attach(bool isDaemon) {
 }
 
 void adopt(Thread& self, Handle javaThread) {
-  self.javaThread = javaThread.get();
+  self.currentThread = self.javaThread = javaThread.get();
   setIdentity(self, ThreadStatus::Runnable);
 }
 
@@ -240,12 +240,12 @@ Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thr
   Thread* thread = nullptr;
   {
     ThreadListLock lock(self);
-    thread = addThread(javaThread->at<bool>(offsets.Thread_daemon));
+    thread = addThread(java_thread::isDaemon(javaThread.get()));
     if (thread != nullptr && visibility == Visibility::ToolsOnly) thread->internalName = "Agent thread";
     if (thread != nullptr) adopt(*thread, javaThread);
   }
   if (thread != nullptr) {
-    int64_t wanted = javaThread->at<int64_t>(offsets.Thread_stackSize);
+    int64_t wanted = java_thread::stackSize(javaThread.get());
     std::string name = toUtf8(heap::load(javaThread.get(), offsets.Thread_name));
     if (spawn({thread, name, body != nullptr ? body : callRun}, wanted > 0 ? wanted : flags::ThreadStackSize << 10))
       return {};

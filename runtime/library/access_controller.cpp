@@ -1,5 +1,4 @@
 // The native methods of java.security.AccessController, which find the protection domains on the stack.
-#include "runtime/code/compiled_method.h"
 #include "runtime/code/frame.h"
 #include "runtime/library/support.h"
 #include "runtime/link/loader.h"
@@ -11,23 +10,12 @@ bool isPrivilegedCall(const Method& method) {
   return method.name == "executePrivileged" && method.holder->name == "java/security/AccessController";
 }
 
-// Reads a local variable of the youngest executePrivileged call in a physical frame, where it may have been inlined.
-// The JDK keeps these locals alive while the action runs.
-Object* privilegedLocal(const Frame& frame, int index) {
-  if (frame.kind() == Frame::Kind::Interpreted) return frame.interpreted().local(index).ref;
-  const CodeImage& image = frame.code().image;
-  const Scope* scope = &image.scopes[frame.site().scope];
-  while (!isPrivilegedCall(*scope->method)) scope = &image.scopes[scope->caller];
-  MOKA_CHECK(index < scope->localCount);
-  return frame.read(image.values[scope->firstValue + index]).ref;
-}
-
 Object* domainOf(Class* klass) { return heap::load(klass->mirror().get(), offsets.Class_protectionDomain); }
 
 // Returns an AccessControlContext with the protection domains on the stack, down to the caller of the nearest
 // doPrivileged. Returns null if that is all privileged system code.
 Result<Handle> getStackContext(Thread& self) {
-  constexpr int kContextLocal = 1, kCallerLocal = 2;
+  constexpr int kContextLocal = 1, kCallerLocal = 2;  // The JDK keeps these alive while the action runs.
   std::vector<Class*> domains;  // Each domain is held through a class, which its frame keeps loaded.
   Handle privilegedContext;
   bool isPrivileged = false;
@@ -35,8 +23,8 @@ Result<Handle> getStackContext(Thread& self) {
     Object* mirror = frames.method()->holder->mirror().get();
     if (isPrivilegedCall(*frames.method())) {
       isPrivileged = true;
-      privilegedContext = self.handle(privilegedLocal(frames.physical(), kContextLocal));
-      mirror = privilegedLocal(frames.physical(), kCallerLocal);
+      privilegedContext = self.handle(frames.referenceLocal(kContextLocal));
+      mirror = frames.referenceLocal(kCallerLocal);
     }
     Object* domain = mirror != nullptr ? domainOf(classOfMirror(mirror)) : nullptr;
     if (domain != nullptr && (domains.empty() || domainOf(domains.back()) != domain))
@@ -58,7 +46,7 @@ Result<Handle> getStackContext(Thread& self) {
 }
 
 Handle getInheritedContext(Thread& self) {
-  return getField(self, self.threadObject(), classes.Thread, "inheritedAccessControlContext").asHandle();
+  return getField(self, Handle(&self.currentThread), classes.Thread, "inheritedAccessControlContext").asHandle();
 }
 
 }  // namespace

@@ -11,18 +11,23 @@ namespace moka::library {
 
 void bindArray();
 void bindClass();
+void bindContinuation();
 void bindFlightRecorder();
+void bindForeignLinker();
+void bindIncubatingLinker();
 void bindMath();
 void bindMethodHandleNatives();
 void bindObject();
 void bindPerf();
 void bindReference();
 void bindReflection();
+void bindStackWalker();
 void bindString();
 void bindSystem();
 void bindThread();
 void bindThrowable();
 void bindUnsafe();
+void bindVirtualThread();
 
 // Starts the daemon that runs Java's signal handlers.
 Result<void> startSignalDispatcher(Thread& self);

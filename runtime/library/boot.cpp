@@ -23,8 +23,6 @@
 namespace moka::library {
 namespace {
 
-constexpr int32_t kNormalPriority = 5;
-
 Handle systemThreadGroup;
 Handle mainThreadGroup;
 
@@ -38,8 +36,7 @@ Result<void> createThreadGroups(Thread& self) {
   Handle system = MOKA_TRY(construct(self, classes.ThreadGroup, "()V"));
   Handle name = MOKA_TRY(newString(self, "main"));
   Handle main =
-      MOKA_TRY(construct(self, classes.ThreadGroup, "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
-                         {Handle(), system, name}));
+      MOKA_TRY(construct(self, classes.ThreadGroup, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", {system, name}));
   mainThreadGroup = Handle(globalRoots().add(main.get()));
   systemThreadGroup = Handle(globalRoots().add(system.get()));
   return {};
@@ -49,14 +46,22 @@ Result<void> createThreadGroups(Thread& self) {
 // which is this very object. So the object gets a priority, and is made current, before its constructor runs.
 Result<void> constructThreadObject(Thread& self, const char* name, Handle group) {
   Handle thread = MOKA_TRY(newInstance(self, classes.Thread));
-  thread->at<int32_t>(offsets.Thread_priority) = kNormalPriority;
+  java_thread::setPriority(thread.get(), java_thread::kNormalPriority);
   threads::adopt(self, thread);
   Handle nameString = name != nullptr ? MOKA_TRY(newString(self, name)) : Handle();
   Method* constructor = requiredMethod(classes.Thread, "<init>",
                                        name != nullptr ? "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"
                                                        : "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
   MOKA_TRY(callMethod(self, constructor, {thread, group, nameString}));
-  thread->at<bool>(offsets.Thread_daemon) = self.isDaemon;  // The constructor has reset it.
+  // The constructor has reset these.
+  java_thread::setDaemon(thread.get(), self.isDaemon);
+  java_thread::setStatus(thread.get(), ThreadStatus::Runnable);
+  return {};
+}
+
+Result<void> addToGroup(Thread& self, Handle group, Handle thread) {
+  if (!jdk.groupsListThreads) return {};
+  MOKA_TRY(callMethod(self, requiredMethod(classes.ThreadGroup, "add", "(Ljava/lang/Thread;)V"), {group, thread}));
   return {};
 }
 
@@ -105,8 +110,10 @@ Settings& settings() {
 }
 
 Checked<> install() {
-  for (auto bind : {bindArray, bindClass, bindFlightRecorder, bindMath, bindMethodHandleNatives, bindObject, bindPerf,
-                    bindReference, bindReflection, bindString, bindSystem, bindThread, bindThrowable, bindUnsafe}) {
+  for (auto bind :
+       {bindArray, bindClass, bindContinuation, bindFlightRecorder, bindForeignLinker, bindIncubatingLinker, bindMath,
+        bindMethodHandleNatives, bindObject, bindPerf, bindReference, bindReflection, bindStackWalker, bindString,
+        bindSystem, bindThread, bindThrowable, bindUnsafe, bindVirtualThread}) {
     bind();
   }
   if (flags::MaxFDLimit) raiseFileLimit();
@@ -122,7 +129,7 @@ Result<void> boot(Thread& self) {
   MOKA_TRY(initializeAll(self, {"java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"}));
   MOKA_TRY(createThreadGroups(self));
   MOKA_TRY(ensureInitialized(self, classes.Thread));
-  MOKA_TRY(constructThreadObject(self, "main", mainThreadGroup));  // initPhase1 adds it to its group.
+  MOKA_TRY(constructThreadObject(self, "main", mainThreadGroup));  // If it must be in its group, initPhase1 adds it.
   MOKA_TRY(ensureInitialized(self, classes.Module));
   MOKA_TRY(setUnsafeConstants(self));
   readyForJni.announce(self);
@@ -149,8 +156,7 @@ Result<void> createThreadObject(Thread& self, const char* name, Handle group) {
   HandleScope scope(self);
   if (!group) group = mainThreadGroup;
   MOKA_TRY(constructThreadObject(self, name, group));
-  Method* add = requiredMethod(classes.ThreadGroup, "add", "(Ljava/lang/Thread;)V");
-  MOKA_TRY(callMethod(self, add, {group, self.threadObject()}));
+  MOKA_TRY(addToGroup(self, group, self.threadObject()));
   events::threadStarted.announce(self);
   return {};
 }
@@ -161,9 +167,9 @@ Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Threa
   Handle thread =
       MOKA_TRY(construct(self, classes.Thread, "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;Ljava/lang/String;JZ)V",
                          {systemThreadGroup, Handle(), nameString, int64_t{0}, false}));
-  thread->at<bool>(offsets.Thread_daemon) = true;
+  java_thread::setDaemon(thread.get(), true);
   setField(thread, "contextClassLoader", Handle());  // An inherited loader would be kept from unloading for ever.
-  MOKA_TRY(callVirtual(self, "add", "(Ljava/lang/Thread;)V", {systemThreadGroup, thread}));
+  MOKA_TRY(addToGroup(self, systemThreadGroup, thread));
   return threads::start(self, thread, body);
 }
 

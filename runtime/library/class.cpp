@@ -34,6 +34,11 @@ bool isInterface(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isIn
 bool isArray(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isArray(); }
 bool isPrimitive(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isPrimitive(); }
 bool isHidden(Thread& /*self*/, Handle mirror) { return classOf(mirror)->isHidden; }
+int32_t getClassFileVersion(Thread& /*self*/, Class* klass) {
+  if (klass->current == nullptr) return jdk.newestClassFileVersion();
+  return klass->current->minorVersion << 16 | klass->majorVersion;
+}
+
 bool isRecord(Thread& /*self*/, Class* klass) { return klass->isRecord; }
 
 bool isInstance(Thread& /*self*/, Handle mirror, Handle object) {
@@ -193,6 +198,7 @@ void bindClass() {
 MOKA_EXPORT(JVM_FindPrimitiveClass, findPrimitiveClass);
 MOKA_EXPORT(JVM_GetClassAnnotations, getAnnotations);
 MOKA_EXPORT(JVM_GetClassConstantPool, getConstantPool);
+MOKA_EXPORT(JVM_GetClassFileVersion, getClassFileVersion);
 MOKA_EXPORT(JVM_GetClassInterfaces, getInterfaces);
 MOKA_EXPORT(JVM_GetClassModifiers, getModifiers);
 MOKA_EXPORT(JVM_GetClassSignature, getSignature);

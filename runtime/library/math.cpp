@@ -62,7 +62,7 @@ void bindMath() {
   bindLeaf<math::pow>("pow", "(DD)D");
   bindLeaf<math::fma>("fma", "(DDD)D");
   bindLeaf<math::fmaf>("fma", "(FFF)F");
-  bindNative<Leaf<math::sqrt>::call>("java/lang/StrictMath", "sqrt");
+  bindNative<Leaf<math::sqrt>::call>("java/lang/StrictMath", "sqrt", "(D)D");
 
   bindNative<sameBits<int32_t, float>>("java/lang/Float", "floatToRawIntBits");
   bindNative<sameBits<float, int32_t>>("java/lang/Float", "intBitsToFloat");

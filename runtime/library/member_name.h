@@ -11,6 +11,12 @@ namespace moka::library {
 // began.
 void setMemberMethod(Handle memberName, Method& method, Class* named, bool dispatches);
 
+// Returns the descriptor for the value of MemberName.type, which may be a MethodType, a Class or a descriptor string.
+std::string descriptorOfType(Object* type);
+
+// The value of ClassFrameInfo.flags for a frame of this method. It has the bits of MemberName.flags.
+int32_t frameFlagsOf(const Method& method);
+
 inline Method* methodOfMember(Handle memberName) { return memberName->at<Method*>(offsets.MemberName_vmtarget); }
 
 }  // namespace moka::library

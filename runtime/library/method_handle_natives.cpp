@@ -15,7 +15,7 @@ namespace {
 
 // The bits of MemberName.flags that lie above the member's modifiers.
 constexpr int32_t kIsMethod = 0x10000, kIsConstructor = 0x20000, kIsField = 0x40000, kCallerSensitive = 0x100000,
-                  kTrustedFinal = 0x200000;
+                  kTrustedFinal = 0x200000, kHidden = 0x400000;
 constexpr int kKindShift = 24;
 constexpr int32_t kPublicLookupMode = 0x20;  // Lookup.UNCONDITIONAL.
 
@@ -23,6 +23,11 @@ int32_t flagsOf(Handle member) { return member->at<int32_t>(offsets.MemberName_f
 HandleKind kindOf(Handle member) { return static_cast<HandleKind>(flagsOf(member) >> kKindShift & 0xF); }
 bool isField(Handle member) { return (flagsOf(member) & kIsField) != 0; }
 Field* fieldOfMember(Handle member) { return member->at<Field*>(offsets.MemberName_vmtarget); }
+
+int32_t memberFlagsOf(const Method& method) {
+  return (method.flags & kMethodModifiers) | (method.isConstructor() ? kIsConstructor : kIsMethod) |
+         (method.has(Trait::CallerSensitive) ? kCallerSensitive : 0);
+}
 
 void setTarget(Handle member, void* target, Class* holder, int32_t flags, HandleKind kind) {
   member->at<void*>(offsets.MemberName_vmtarget) = target;
@@ -63,18 +68,6 @@ Result<void> expand(Thread& self, Handle member) {
     heap::store(member.get(), offset, string.get());
   }
   return {};
-}
-
-// Returns the descriptor for the value of MemberName.type, which may be a MethodType, a Class or a descriptor string.
-std::string descriptorOf(Object* type) {
-  if (type->klass() == classes.Class) return classOfMirror(type)->descriptor();
-  if (type->klass() == classes.String) return toUtf8(type);
-  static const int32_t returnOffset = requiredOffset(classes.MethodType, "rtype");
-  static const int32_t parametersOffset = requiredOffset(classes.MethodType, "ptypes");
-  Object* parameters = heap::load(type, parametersOffset);
-  std::string descriptor = "(";
-  for (int32_t i = 0; i < parameters->length(); i++) descriptor += descriptorOf(heap::loadElement(parameters, i));
-  return descriptor + ")" + descriptorOf(heap::load(type, returnOffset));
 }
 
 struct MemberReference {
@@ -129,7 +122,7 @@ Result<Handle> resolve(Thread& self, Handle member, Handle caller, int32_t looku
   if (mirror == nullptr || name == nullptr || type == nullptr)
     return raise(self, Error::IllegalArgument, "nothing to resolve");
 
-  MemberReference reference{classOfMirror(mirror), toUtf8(name), descriptorOf(type), kindOf(member)};
+  MemberReference reference{classOfMirror(mirror), toUtf8(name), descriptorOfType(type), kindOf(member)};
   if (reference.klass->isPrimitive()) {
     return raiseMessage(self, isField(member) ? Error::NoSuchField : Error::NoSuchMethod, reference.name);
   }
@@ -176,9 +169,20 @@ Result<Handle> getMemberVmInfo(Thread& self, Handle member) {
 
 }  // namespace
 
+std::string descriptorOfType(Object* type) {
+  if (type->klass() == classes.Class) return classOfMirror(type)->descriptor();
+  if (type->klass() == classes.String) return toUtf8(type);
+  static const int32_t returnOffset = requiredOffset(classes.MethodType, "rtype");
+  static const int32_t parametersOffset = requiredOffset(classes.MethodType, "ptypes");
+  Object* parameters = heap::load(type, parametersOffset);
+  std::string descriptor = "(";
+  for (int32_t i = 0; i < parameters->length(); i++) descriptor += descriptorOfType(heap::loadElement(parameters, i));
+  return descriptor + ")" + descriptorOfType(heap::load(type, returnOffset));
+}
+
+int32_t frameFlagsOf(const Method& method) { return memberFlagsOf(method) | (method.has(Trait::Hidden) ? kHidden : 0); }
+
 void setMemberMethod(Handle memberName, Method& method, Class* named, bool dispatches) {
-  int32_t flags = (method.flags & kMethodModifiers) | (method.isConstructor() ? kIsConstructor : kIsMethod) |
-                  (method.has(Trait::CallerSensitive) ? kCallerSensitive : 0);
   Class* holder = method.holder;
   HandleKind kind = method.isStatic() ? HandleKind::InvokeStatic : HandleKind::InvokeSpecial;
   if (dispatches && !method.cannotBeOverridden()) {
@@ -186,7 +190,7 @@ void setMemberMethod(Handle memberName, Method& method, Class* named, bool dispa
     if (holder->isInterface() && !named->isInterface()) holder = named;
     kind = holder->isInterface() ? HandleKind::InvokeInterface : HandleKind::InvokeVirtual;
   }
-  setTarget(memberName, &method, holder, flags, kind);
+  setTarget(memberName, &method, holder, memberFlagsOf(method), kind);
 }
 
 void bindMethodHandleNatives() {

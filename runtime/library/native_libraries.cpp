@@ -8,6 +8,7 @@
 #include "runtime/base/host.h"
 #include "runtime/base/x86/float_mode.h"
 #include "runtime/library/jni/jni_support.h"
+#include "runtime/link/boot_image.h"
 
 namespace moka::library {
 
@@ -24,6 +25,7 @@ MOKA_C_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throwOnFailure) {
   return library;
 }
 
+MOKA_C_EXPORT void* JVM_LoadZipLibrary() { return boot_image::zipLibrary(); }
 MOKA_C_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 MOKA_C_EXPORT void* JVM_FindLibraryEntry(void* library, const char* symbol) { return dlsym(library, symbol); }
 MOKA_C_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return jni::isSupportedVersion(version); }

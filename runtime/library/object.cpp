@@ -1,4 +1,5 @@
 // java.lang.Object.
+#include "runtime/exec/virtual_blocking.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
 #include "runtime/link/finalizable.h"
@@ -34,7 +35,8 @@ void bindObject() {
   bindNative<hashCode>(kObject, "hashCode");
   bindNative<hashCode>("java/lang/System", "identityHashCode");
   bindNative<clone>(kObject, "clone");
-  bindNative<locking::wait>(kObject, "wait", "(J)V");
+  bindNative<locking::wait>(kObject, "wait");
+  bindNative<waitOrUnmount>(kObject, "wait0");
   bindNative<notify<false>>(kObject, "notify");
   bindNative<notify<true>>(kObject, "notifyAll");
 }

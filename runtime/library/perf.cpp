@@ -51,9 +51,10 @@ Result<Handle> createByteArray(Thread& self, Handle /*perf*/, Handle name, int32
   return jni::newDirectByteBuffer(self, bytes, int64_t{length} + 1);
 }
 
+constexpr int32_t kReadOnly = 0;
+
 // Returns a buffer over a process's counters. An id of 0 means this process, and a null user means any.
 Result<Handle> attach(Thread& self, Handle /*perf*/, Handle user, int32_t process, int32_t mode) {
-  constexpr int32_t kReadOnly = 0;
   if (process == 0 || process == getpid()) {
     return jni::newDirectByteBuffer(self, perf_data::block().data(), std::ssize(perf_data::block()));
   }
@@ -67,6 +68,10 @@ Result<Handle> attach(Thread& self, Handle /*perf*/, Handle user, int32_t proces
   Result<Handle> buffer = jni::newDirectByteBuffer(self, mapped.value().data(), std::ssize(mapped.value()));
   if (!buffer) munmap(mapped.value().data(), mapped.value().size());
   return buffer;
+}
+
+Result<Handle> attachToAnyUser(Thread& self, Handle perf, int32_t process) {
+  return attach(self, perf, Handle(), process, kReadOnly);
 }
 
 // Unmaps a buffer that attach() has returned. The JDK calls this once nothing refers to it.
@@ -86,6 +91,7 @@ void bindPerf() {
   bindNative<createLong>(kPerf, "createLong");
   bindNative<createByteArray>(kPerf, "createByteArray");
   bindNative<attach>(kPerf, "attach", "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;");
+  bindNative<attachToAnyUser>(kPerf, "attach0");
   bindNative<detach>(kPerf, "detach");
   bindNative<highResCounter>(kPerf, "highResCounter");
   bindNative<highResFrequency>(kPerf, "highResFrequency");

@@ -1,5 +1,6 @@
 // java.lang.Runtime and java.lang.Shutdown.
 #include <cstdlib>
+#include "runtime/base/flag_table.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
@@ -38,6 +39,10 @@ MOKA_C_EXPORT jlong JVM_MaxObjectInspectionAge() { return log::uptimeNanos() / 1
 
 MOKA_C_EXPORT jint JVM_ActiveProcessorCount() { return machine::processorCount(); }
 MOKA_C_EXPORT jboolean JVM_IsUseContainerSupport() { return flags::UseContainerSupport; }
+MOKA_C_EXPORT jboolean JVM_IsContainerized() { return machine::isLimitedByContainer(); }
+MOKA_C_EXPORT jboolean JVM_IsPreviewEnabled() { return flags::previewEnabled; }
+MOKA_C_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
+MOKA_C_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return !flags::wasSet("EnableDynamicAgentLoading"); }
 MOKA_C_EXPORT jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 
 // Does nothing, because it is called before the shutdown hooks, which still need the whole VM.

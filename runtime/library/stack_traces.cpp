@@ -25,9 +25,9 @@ struct ElementLayout {
 
 }  // namespace
 
-std::vector<TraceFrame> captureFramesOf(Thread& thread, size_t limit, RootScope& roots) {
+std::vector<TraceFrame> captureFramesOf(JavaFrames frames, size_t limit, RootScope& roots) {
   std::vector<TraceFrame> trace;
-  captureFrames(JavaFrames(thread), limit, trace);
+  captureFrames(frames, limit, trace);
   for (const TraceFrame& frame : trace) roots.keepLoaded(*frame.method);
   return trace;
 }

@@ -74,3 +74,7 @@ inline void doNothing(Thread& /*self*/) {}
     ::moka::jni::Entry<::moka::library::raiseUnsupported>::call<void>(env, #symbol); \
     return nullptr;                                                                  \
   }
+
+// Defines an export that libjava imports but never calls, because its native method is bound by bindNative(). That is
+// how a function is supplied whose parameters differ between releases.
+#define MOKA_EXPORT_BOUND(symbol) MOKA_EXPORT_UNSUPPORTED(symbol)

@@ -17,15 +17,15 @@ Handle fillInStackTrace(Thread& self, Handle throwable) {
   return throwable;
 }
 
-std::vector<TraceFrame> copyOfBacktrace(Object* throwable) {
+std::vector<TraceFrame> copyOfFrames(Object* backtrace) {
   NoSafepointScope still;
-  std::span<const TraceFrame> recorded = backtraceOf(throwable, still);
+  std::span<const TraceFrame> recorded = framesIn(backtrace, still);
   return {recorded.begin(), recorded.end()};
 }
 
-Result<void> initStackTraceElements(Thread& self, Handle elements, Handle throwable) {
-  if (!elements || !throwable) return raise(self, Error::NullPointer);
-  std::vector<TraceFrame> trace = copyOfBacktrace(throwable.get());
+Result<void> describeBacktrace(Thread& self, Handle elements, Handle backtrace) {
+  if (!elements) return raise(self, Error::NullPointer);
+  std::vector<TraceFrame> trace = copyOfFrames(backtrace.get());
   if (static_cast<size_t>(elements->length()) != trace.size()) return raise(self, Error::IndexOutOfBounds);
   int32_t index = 0;
   for (const TraceFrame& frame : trace) {
@@ -33,6 +33,11 @@ Result<void> initStackTraceElements(Thread& self, Handle elements, Handle throwa
     MOKA_TRY(fillStackTraceElement(self, getElement(self, elements, index++), *frame.method, frame.bci));
   }
   return {};
+}
+
+Result<void> describeBacktraceOf(Thread& self, Handle elements, Handle throwable) {
+  if (!throwable) return raise(self, Error::NullPointer);
+  return describeBacktrace(self, elements, self.handle(heap::load(throwable.get(), offsets.Throwable_backtrace)));
 }
 
 }  // namespace
@@ -55,9 +60,13 @@ std::string describeThrowable(Object* throwable) {
 
 void bindThrowable() {
   bindNative<fillInStackTrace>("java/lang/Throwable", "fillInStackTrace", "(I)Ljava/lang/Throwable;");
+  bindNative<describeBacktraceOf>("java/lang/StackTraceElement", "initStackTraceElements",
+                                  "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V");
+  bindNative<describeBacktrace>("java/lang/StackTraceElement", "initStackTraceElements",
+                                "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V");
 }
 
 MOKA_EXPORT(JVM_FillInStackTrace, fillInStackTrace);
-MOKA_EXPORT(JVM_InitStackTraceElementArray, initStackTraceElements);
+MOKA_EXPORT_BOUND(JVM_InitStackTraceElementArray)
 
 }  // namespace moka::library

@@ -22,6 +22,16 @@ Result<Class*> makePrimitiveClass(Thread& self, BasicType type) {
   return klass;
 }
 
+// Finds the offsets of the well-known fields of one class, or of all if it is null.
+void findFields(Class* only) {
+  auto find = [only](Class* holder, std::string_view name, Releases releases, int32_t& offset) {
+    if (releases.includeThisOne() && (only == nullptr || only == holder)) offset = requiredOffset(holder, name);
+  };
+#define X(holder, field, releases) find(classes.holder, #field, releases, offsets.holder##_##field);
+  MOKA_WELL_KNOWN_FIELDS(X)
+#undef X
+}
+
 // Loads the classes of well_known.h, finds the offsets of their fields, and makes the primitive and array classes.
 Result<void> loadWellKnown(Thread& self) {
   // No mirror can be made until java.lang.Class is loaded. As soon as it is, the classes loaded so far get theirs.
@@ -29,17 +39,17 @@ Result<void> loadWellKnown(Thread& self) {
     klass = MOKA_TRY(loadClass(self, Loader::boot(), name));
     if (&klass != &classes.Class) return {};
     mirrorClassOffset = requiredOffset(klass, "vmClass");
-#define X(holder, field) \
-  if (&classes.holder == &klass) offsets.holder##_##field = requiredOffset(klass, #field);
-    MOKA_WELL_KNOWN_FIELDS(X)
-#undef X
+    findFields(klass);
     return makeEarlyMirrors(self);
   };
-#define X(name, path) MOKA_TRY(load(classes.name, path));
+#define X(name, path, releases) \
+  if ((releases).includeThisOne()) MOKA_TRY(load(classes.name, path));
   MOKA_WELL_KNOWN_CLASSES(X)
 #undef X
-#define X(holder, field) offsets.holder##_##field = requiredOffset(classes.holder, #field);
-  MOKA_WELL_KNOWN_FIELDS(X)
+  findFields(nullptr);
+  Class* platformFields = classes.FieldHolder != nullptr ? classes.FieldHolder : classes.Thread;
+#define X(field) offsets.PlatformThread_##field = requiredOffset(platformFields, #field);
+  MOKA_PLATFORM_THREAD_FIELDS(X)
 #undef X
 
   for (Class* klass : {classes.Object, classes.Cloneable, classes.Serializable, classes.String, classes.Class}) {

@@ -10,6 +10,7 @@
 #include <map>
 #include <vector>
 
+#include "runtime/base/jdk.h"
 #include "runtime/base/mutex.h"
 #include "runtime/base/problem.h"
 #include "runtime/base/text.h"
@@ -49,7 +50,7 @@ bool bind(void* library, const char* name, Function*& function) {
 // Opens a jar with the JDK's libzip, which is loaded the first time.
 Checked<void*> jarAt(const std::string& path) {
   static const Checked<> kLibrary = []() -> Checked<> {
-    void* library = dlopen((openedHome + "/lib/libzip.so").c_str(), RTLD_NOW);
+    void* library = zipLibrary();
     bool isBound = bind(library, "ZIP_Open", openJar) && bind(library, "ZIP_Close", closeJar) &&
                    bind(library, "ZIP_FindEntry", findInJar) && bind(library, "ZIP_ReadEntry", readFromJar);
     return isBound ? Checked<>() : Problem{dlerror()};
@@ -149,7 +150,9 @@ ClassFile read(std::string_view module, std::string_view className, Arena& arena
     return {bytes, entry.path};
   }
   int64_t size = 0;
-  int64_t location = module.empty() ? 0 : findResource(image, std::string(module).c_str(), "17", file.c_str(), &size);
+  std::string release = std::to_string(jdk.release);
+  int64_t location =
+      module.empty() ? 0 : findResource(image, std::string(module).c_str(), release.c_str(), file.c_str(), &size);
   if (location == 0) return {};
   std::span<uint8_t> bytes = arena.array<uint8_t>(size);
   getResource(image, location, reinterpret_cast<char*>(bytes.data()), size);
@@ -161,6 +164,8 @@ std::string sourceOfAppendedPackage(std::string_view package) {
   auto found = appendedPackages.find(package);
   return found != appendedPackages.end() ? found->second : "";
 }
+
+void* zipLibrary() { return dlopen((openedHome + "/lib/libzip.so").c_str(), RTLD_NOW); }
 
 const std::string& javaHome() { return openedHome; }
 

@@ -39,4 +39,7 @@ ClassFile read(std::string_view module, std::string_view className, Arena& arena
 // The folder or jar of -Xbootclasspath/a from which the package's first class came. Empty if none came from there.
 std::string sourceOfAppendedPackage(std::string_view package);
 
+// Loads the JDK's libzip. Returns its handle, or null, and dlerror() then says why.
+void* zipLibrary();
+
 }  // namespace moka::boot_image

@@ -17,6 +17,7 @@
 #include "runtime/link/access.h"
 #include "runtime/link/class_file_hook.h"
 #include "runtime/link/errors.h"
+#include "runtime/link/finalizable.h"
 #include "runtime/link/initialization.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
@@ -127,11 +128,13 @@ void classify(Class* klass) {
     klass->isMagicAccessor = super->isMagicAccessor && (klass->loader->isBoot() || isAccessorLoader(*klass->loader));
   }
   if (Method* finalize = klass->findMethod("finalize", "()V"); finalize != nullptr && isVirtual(*finalize)) {
-    klass->hasFinalizer = finalize->codeLength != 1;  // A body of one byte only returns, so it need not run.
+    // A body of one byte only returns, so it need not run.
+    klass->hasFinalizer = finalize->codeLength != 1 && isFinalizationEnabled;
   }
   if (!klass->loader->isBoot()) return;
   if (klass->name == "java/lang/Class") klass->kind = ClassKind::Mirror;
-  for (std::string_view name : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Throwable"}) {
+  for (std::string_view name : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/Throwable",
+                                "java/lang/invoke/ResolvedMethodName", "jdk/internal/vm/StackChunk"}) {
     klass->leadsToClasses |= klass->name == name;
   }
   if (klass->name == "jdk/internal/reflect/MagicAccessorImpl") klass->isMagicAccessor = true;
@@ -291,6 +294,10 @@ Result<void> makeMirror(Thread& self, Class* klass, Handle protectionDomain, Han
   heap::store(mirror, offsets.Class_module, modules::moduleObjectOf(klass));
   heap::store(mirror, offsets.Class_protectionDomain, protectionDomain.get());
   heap::store(mirror, offsets.Class_classData, classData.get());
+  if (offsets.Class_modifiers != 0) {
+    mirror->at<uint16_t>(offsets.Class_modifiers) = klass->modifiers;
+    mirror->at<bool>(offsets.Class_primitive) = klass->isPrimitive();
+  }
   if (klass->isArray()) heap::store(mirror, offsets.Class_componentType, klass->element->mirror().get());
   klass->mirrorSlot = klass->group->roots.add(mirror);
   return {};

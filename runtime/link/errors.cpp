@@ -15,6 +15,7 @@
 #include "runtime/link/out_of_memory.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
+#include "runtime/thread/scoped_values.h"
 
 namespace moka {
 namespace {
@@ -119,6 +120,7 @@ Thrown raiseOutOfMemory(Thread& self, std::string_view message) {
   if (self.isQuiet) return {};
   if (reserveOutOfMemory == nullptr) failToStart(message);
   reportOutOfMemory(message);
+  forgetScopedValues(self);
   if (self.raiseDepth > 0) return raise(self, Handle(reserveOutOfMemory.load()));
   events::resourceExhausted.announce(self, message == "Java heap space" ? Resource::Heap : Resource::Other, message);
   HandleScope scope(self);
@@ -130,6 +132,7 @@ Thrown raiseOutOfMemory(Thread& self, std::string_view message) {
 
 Thrown raiseStackOverflow(Thread& self) {
   if (!beginRaise(self, nameOf(Error::StackOverflow), "")) return {};
+  forgetScopedValues(self);
   HandleScope scope(self);
   return finishRaise(self, makeWithoutConstructor(self, Error::StackOverflow, "", true));
 }

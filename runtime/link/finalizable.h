@@ -6,6 +6,9 @@
 
 namespace moka {
 
+// False with --finalization=disabled. No class then counts as having a finalizer.
+inline bool isFinalizationEnabled = true;
+
 class Thread;
 
 // Registers the object with java.lang.ref.Finalizer if its class has a finalizer. This is the body of Object.<init>,

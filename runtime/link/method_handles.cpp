@@ -12,6 +12,7 @@
 #include "runtime/link/boxing.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/errors.h"
+#include "runtime/link/initialization.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/resolution.h"
@@ -24,7 +25,7 @@ namespace {
 constexpr std::pair<std::string_view, MethodKind> kPrimitives[] = {
     {"invokeBasic", MethodKind::InvokeBasic},         {"linkToStatic", MethodKind::LinkToStatic},
     {"linkToSpecial", MethodKind::LinkToSpecial},     {"linkToVirtual", MethodKind::LinkToVirtual},
-    {"linkToInterface", MethodKind::LinkToInterface},
+    {"linkToInterface", MethodKind::LinkToInterface}, {"linkToNative", MethodKind::LinkToNative},
 };
 
 // Reduces each type in a descriptor to Object, int, long, float, double or void, so that calls can share a primitive.
@@ -115,6 +116,20 @@ Result<Handle> resolveMemberAndType(Thread& self, ClassVersion& from, int member
   return makeMethodType(self, from.holder, descriptor);
 }
 
+// Calls linkCallSite or linkDynamicConstant of MethodHandleNatives. Only the first takes an `appendix`.
+Result<Value> callLinker(Thread& self, std::string_view name, ClassVersion& from, int index, Handle appendix) {
+  Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
+  std::vector<Value> arguments = {from.holder->mirror(), bootstrap.method, bootstrap.name, bootstrap.type,
+                                  bootstrap.arguments};
+  if (jdk.linkersTakePoolIndex) arguments.insert(arguments.begin() + 1, index);
+  if (appendix) arguments.emplace_back(appendix);
+  std::string descriptor =
+      fmt::format("({0}{1}{0}{0}{0}{0}{2}", "Ljava/lang/Object;", jdk.linkersTakePoolIndex ? "I" : "",
+                  appendix ? "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;" : ")Ljava/lang/Object;");
+  MOKA_TRY(ensureInitialized(self, classes.MethodHandleNatives));
+  return callMethod(self, requiredMethod(classes.MethodHandleNatives, name, descriptor), arguments);
+}
+
 Invoker invokerOf(Thread& self, Value memberName, Handle appendixBox) {
   return {memberName.asHandle()->at<Method*>(offsets.MemberName_vmtarget),
           self.handle(heap::loadElement(appendixBox.get(), 0))};
@@ -161,6 +176,10 @@ Method* invokePrimitive(std::string_view name, std::string_view descriptor) {
   return nullptr;
 }
 
+Method* newDowncallMethod(std::string_view descriptor) {
+  return makePrimitive("downcall", MethodKind::Native, descriptor);
+}
+
 Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descriptor) {
   if (self.isQuiet) return Thrown{};
   MethodDescriptor parsed(descriptor);
@@ -179,14 +198,8 @@ Result<Handle> makeMethodType(Thread& self, Class* from, std::string_view descri
 
 Result<Invoker> linkCallSite(Thread& self, ClassVersion& from, int index) {
   if (self.isQuiet) return Thrown{};
-  Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
   Handle appendix = MOKA_TRY(newArray(self, classes.ObjectArray, 1));
-  Value memberName = MOKA_TRY(callStatic(
-      self, classes.MethodHandleNatives, "linkCallSite",
-      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)"
-      "Ljava/lang/invoke/MemberName;",
-      {from.holder->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type, bootstrap.arguments, appendix}));
-  return invokerOf(self, memberName, appendix);
+  return invokerOf(self, MOKA_TRY(callLinker(self, "linkCallSite", from, index, appendix)), appendix);
 }
 
 Result<Invoker> linkPolymorphicCall(Thread& self, ClassVersion& from, int index) {
@@ -218,13 +231,7 @@ Result<Handle> makeMethodHandleConstant(Thread& self, ClassVersion& from, int in
 }
 
 Result<Handle> makeDynamicConstant(Thread& self, ClassVersion& from, int index) {
-  Bootstrap bootstrap = MOKA_TRY(resolveBootstrap(self, from, index));
-  return MOKA_TRY(callStatic(self, classes.MethodHandleNatives, "linkDynamicConstant",
-                             "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                             "Ljava/lang/Object;)Ljava/lang/Object;",
-                             {from.holder->mirror(), index, bootstrap.method, bootstrap.name, bootstrap.type,
-                              bootstrap.arguments}))
-      .asHandle();
+  return MOKA_TRY(callLinker(self, "linkDynamicConstant", from, index, Handle())).asHandle();
 }
 
 }  // namespace moka

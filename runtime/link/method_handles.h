@@ -1,5 +1,5 @@
 // Links method handles, invokedynamic and dynamic constants, by calling the JDK's java.lang.invoke. The JDK does nearly
-// all the work. The VM supplies only five primitives: invokeBasic and the four linkTo methods.
+// all the work. The VM supplies only six primitives: invokeBasic and the five linkTo methods.
 #pragma once
 
 #include "runtime/base/result.h"
@@ -14,6 +14,9 @@ Method* findSignaturePolymorphic(Class* klass, std::string_view name);
 // Returns the Method for invokeBasic or a linkTo primitive with this descriptor, and creates it the first time. Returns
 // null for any other name.
 Method* invokePrimitive(std::string_view name, std::string_view descriptor);
+
+// Makes a static native method for linkToNative to call. The caller points its entry cells at a downcall stub.
+Method* newDowncallMethod(std::string_view descriptor);
 
 // What the JDK links a call to: a static method that takes the call's arguments, followed by the appendix if there is
 // one.

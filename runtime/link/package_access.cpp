@@ -13,9 +13,8 @@ namespace {
 thread_local bool isInsideCheck = false;
 
 bool needsCheck(const Loader& loader) {
-  if (loader.isBoot() || isInsideCheck) return false;
-  static const int32_t kManagerOffset = requiredOffset(classes.System, "security");
-  return heap::load(classes.System->mirror().get(), kManagerOffset) != nullptr;
+  if (offsets.System_security == 0 || loader.isBoot() || isInsideCheck) return false;
+  return heap::load(classes.System->mirror().get(), offsets.System_security) != nullptr;
 }
 
 }  // namespace

@@ -61,6 +61,7 @@ ClassTracer::ClassTracer(const WorldStopped& world) : world_(world) {
     if (group->pins > 0) reach(group);
     if (!group->mayUnload) reachVersionsOf(group);
   }
+  for (CompiledMethod* code : installedCode(world)) code->mayHaveFrozenFrames = false;  // Until trace() finds one.
   findRunningCode(world);
   for (CompiledMethod* code : installedCode(world)) {
     if (code->hasFrames) reach(code->references);
@@ -86,6 +87,19 @@ void ClassTracer::reach(const CodeReferences& references) {
   newSlots_.insert(newSlots_.end(), references.objects.begin(), references.objects.end());
 }
 
+void ClassTracer::reachFramesOf(Object* chunk) {
+  frozen_.read(chunk);
+  for (Frame frame = frozen_.top(); !frame.atEnd(); frame = frame.caller()) {
+    if (frame.kind() == Frame::Kind::Interpreted && frame.interpreted().method != nullptr) {
+      reach(&frame.interpreted().method->group());
+    } else if (frame.kind() == Frame::Kind::Compiled && !frame.code().mayHaveFrozenFrames) {
+      frame.code().mayHaveFrozenFrames = frame.code().hasFrames = true;
+      reach(frame.code().references);
+      for (const Scope& scope : frame.code().image.scopes) reach(&scope.method->group());
+    }
+  }
+}
+
 bool ClassTracer::trace(Object* object) {
   Class* klass = object->klass();
   reach(klass->group);
@@ -95,6 +109,10 @@ bool ClassTracer::trace(Object* object) {
     for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(object, still)) reach(&frame.method->group());
   } else if (klass == classes.MemberName) {
     if (Method* body = methodOfMemberName(object)) reach(&body->group());
+  } else if (klass == classes.ResolvedMethodName) {
+    if (auto* body = object->at<Method*>(offsets.ResolvedMethodName_vmtarget)) reach(&body->group());
+  } else if (klass == classes.StackChunk) {
+    reachFramesOf(object);
   } else if (klass->isSubtypeOf(classes.ClassLoader)) {
     if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) reach(loader);
   } else {

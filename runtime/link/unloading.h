@@ -1,12 +1,13 @@
 // Unloads classes (JLS 12.7). Only a full collection does so, and a young one treats all classes' roots as strong.
 //
 // A group of classes stays loaded while any of these refers to it: its loader, a mirror, an instance, a Throwable with
-// one of its methods in the backtrace, a frame, or a compilation. C++ that holds a Class* or Method* across a safepoint
-// without one of these must call keepLoaded().
+// one of its methods in the backtrace, a frame on a stack or in a live stack chunk, or a compilation. C++ that holds a
+// Class* or Method* across a safepoint without one of these must call keepLoaded().
 #pragma once
 
 #include <vector>
 
+#include "runtime/code/stack_chunk.h"
 #include "runtime/object/class_group.h"
 
 namespace moka {
@@ -38,8 +39,10 @@ class ClassTracer {
   void reach(ClassGroup* group);
   void reachVersionsOf(ClassGroup* group);
   void reach(const CodeReferences& references);
+  void reachFramesOf(Object* chunk);
 
   const WorldStopped& world_;
+  FrozenFrames frozen_;  // Kept so that each chunk can reuse its memory.
   std::vector<ClassGroup*> newGroups_;
   std::vector<Object**> newSlots_;
 };

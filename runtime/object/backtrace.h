@@ -16,11 +16,14 @@ struct TraceFrame {
 };
 static_assert(sizeof(TraceFrame) == sizeof(int64_t));
 
-// The result points into the heap, and so lasts only as long as the scope.
-inline std::span<const TraceFrame> backtraceOf(Object* throwable, const NoSafepointScope& /*still*/) {
-  Object* array = heap::load(throwable, offsets.Throwable_backtrace);
-  if (array == nullptr) return {};
-  return {array->elements<TraceFrame>(), static_cast<size_t>(array->length())};
+// The results of these two point into the heap, and so last only as long as the scope.
+inline std::span<const TraceFrame> framesIn(Object* backtrace, const NoSafepointScope& /*still*/) {
+  if (backtrace == nullptr) return {};
+  return {backtrace->elements<TraceFrame>(), static_cast<size_t>(backtrace->length())};
+}
+
+inline std::span<const TraceFrame> backtraceOf(Object* throwable, const NoSafepointScope& still) {
+  return framesIn(heap::load(throwable, offsets.Throwable_backtrace), still);
 }
 
 }  // namespace moka

@@ -37,6 +37,7 @@ enum class MethodKind : uint8_t {
   LinkToSpecial,
   LinkToVirtual,
   LinkToInterface,
+  LinkToNative,
 };
 
 // The JDK's annotations for the VM, and what the VM finds out itself.
@@ -49,7 +50,8 @@ enum class Trait : uint16_t {
   IntrinsicCandidate = 1 << 5,
   Scoped = 1 << 6,
   SignaturePolymorphic = 1 << 7,
-  ReservedStackAccess = 1 << 8,  // See stack_check.cpp.
+  ReservedStackAccess = 1 << 8,   // See stack_check.cpp.
+  ChangesCurrentThread = 1 << 9,  // Thread.currentThread() may give several results during one call of it.
 };
 
 struct ExceptionHandler {

@@ -11,12 +11,10 @@
 namespace moka::async {
 namespace {
 
-bool& stillborn(Object* javaThread) {
-  static const int32_t offset = requiredOffset(classes.Thread, "stillborn");
-  return javaThread->at<bool>(offset);
+// Whether the thread wants a monitor's lock, as one does that has been notified.
+bool mayBeNotified(const Thread* thread) {
+  return thread->blocking.awaitedMonitor != nullptr && java_thread::status(thread->javaThread) == ThreadStatus::Blocked;
 }
-
-bool isNotified(const Thread* thread) { return thread->blocking.isNotified; }
 
 }  // namespace
 
@@ -25,8 +23,8 @@ Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
   ThreadListLock lock(self);
   if (Thread* thread = threads::of(javaThread.get())) {
     stop(self, lock, *thread, exception);
-  } else {
-    stillborn(javaThread.get()) = true;
+  } else if (offsets.Thread_stillborn != 0) {
+    javaThread->at<bool>(offsets.Thread_stillborn) = true;
   }
   return {};
 }
@@ -38,7 +36,9 @@ void stop(Thread& self, const ThreadListLock& lock, Thread& thread, Handle excep
   threads::interrupt(thread.javaThread);
 }
 
-bool wasStoppedBeforeStart(Object* javaThread) { return stillborn(javaThread); }
+bool wasStoppedBeforeStart(Object* javaThread) {
+  return offsets.Thread_stillborn != 0 && javaThread->at<bool>(offsets.Thread_stillborn);
+}
 
 void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
   {
@@ -55,9 +55,9 @@ void setSuspended(Thread& self, const ThreadListLock& lock, const std::vector<Th
     if (threads::of(thread->javaThread) != nullptr) thread->requests.isSuspended = isSuspended;
   }
   // A monitor wakes its notified threads one after another, and one of these may have been the next.
-  if (isSuspended && std::ranges::any_of(subjects, isNotified)) {
+  if (isSuspended && std::ranges::any_of(subjects, mayBeNotified)) {
     for (Thread* thread : ThreadList::instance().threads) {
-      if (isNotified(thread)) thread->wakeUp.grant();
+      if (mayBeNotified(thread)) thread->wakeUp.grant();
     }
   }
 }

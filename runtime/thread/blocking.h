@@ -7,7 +7,6 @@
 namespace moka {
 
 class Monitor;
-class Thread;
 
 // How often a thread has been blocked, or has waited, and for how long while that was being timed.
 struct WaitCount {
@@ -23,13 +22,8 @@ struct WaitCount {
 };
 
 struct Blocking {
-  // The thread's links in a monitor's queue of waiters. Only the owner of that monitor may use them.
-  Thread* previousWaiter = nullptr;
-  Thread* nextWaiter = nullptr;
-  std::atomic<bool> isNotified = false;
-
   Monitor* awaitedMonitor = nullptr;  // The monitor that the thread is blocked or waiting on, or null.
-  int ownedMonitors = 0;
+  Monitor* ownedMonitors = nullptr;   // A list, which begins with the one that it took last.
   WaitCount blocked;
   WaitCount waited;
 };

@@ -60,19 +60,6 @@ uintptr_t* youngestEntry(Thread& self, Object* object) {
   return nullptr;
 }
 
-// Returns the object's monitor, inflating the lock if necessary. If this thread had fast-locked the object, its entries
-// move from the lock stack to the monitor.
-Monitor& monitorOf(Thread& self, Object* object) {
-  Monitor& monitor = Monitor::inflate(self, object);
-  if (!monitor.isUnclaimed()) return monitor;
-  LockStack& stack = self.stack.lockStack;
-  if (isTooDeepToSearch(stack)) inflateAll(self);
-  uintptr_t* kept =
-      std::remove_if(stack.bottom(), stack.top, [&](uintptr_t entry) { return LockStack::objectOf(entry) == object; });
-  if (kept != stack.top) monitor.claim(self, std::exchange(stack.top, kept) - kept);
-  return monitor;
-}
-
 bool tryFastEnter(Thread& self, Object* object) {
   auto entry = reinterpret_cast<uintptr_t>(object);
   for (Backoff backoff; backoff.mayRetry() && lockState(object) != mark::kInflated; backoff.wait()) {
@@ -94,9 +81,27 @@ Thrown raiseNotOwner(Thread& self) {
 
 }  // namespace
 
+// If this thread had fast-locked the object, its entries move from the lock stack to the monitor.
+Monitor& monitorOf(Thread& self, Object* object) {
+  Monitor& monitor = Monitor::inflate(self, object);
+  if (!monitor.isUnclaimed()) return monitor;
+  LockStack& stack = self.stack.lockStack;
+  if (isTooDeepToSearch(stack)) inflateAll(self);
+  uintptr_t* kept =
+      std::remove_if(stack.bottom(), stack.top, [&](uintptr_t entry) { return LockStack::objectOf(entry) == object; });
+  if (kept != stack.top) monitor.claim(self, std::exchange(stack.top, kept) - kept);
+  return monitor;
+}
+
 void enter(Thread& self, Handle object) {
   possibleSafepoint();
   if (!tryFastEnter(self, object.get())) monitorOf(self, object.get()).enter(self);
+}
+
+Monitor* enterUnlessBusy(Thread& self, Object* object) {
+  if (tryFastEnter(self, object)) return nullptr;
+  Monitor& monitor = monitorOf(self, object);
+  return monitor.enterIfSoonFree(self) ? nullptr : &monitor;
 }
 
 bool exit(Thread& self, Object* object) {
@@ -119,10 +124,11 @@ bool holds(Thread& self, Object* object) {
 }
 
 void noteHolders(const WorldStopped& world) {
+  for (NoSafepointScope still; Monitor * monitor : MonitorTable::all(still)) monitor->noteHolder(nullptr);
   for (Thread* thread : threads::all(world)) {
     for (uintptr_t entry : thread->stack.lockStack.entries()) {
       Object* object = LockStack::objectOf(entry);
-      if (lockState(object) == mark::kInflated) MonitorTable::find(object).noteHolder(*thread);
+      if (lockState(object) == mark::kInflated) MonitorTable::find(object).noteHolder(thread);
     }
   }
 }
@@ -147,6 +153,10 @@ Result<void> wait(Thread& self, Handle object, int64_t millis) {
   events::waitBegins.announce(self, object, millis);
   bool mayWait = !threads::isInterrupted(self) || events::wantsWaitersWoken;  // That event pairs with waitBegins.
   bool isNotified = mayWait && monitorOf(self, object.get()).wait(self, millis);
+  return endWait(self, object, startNanos, millis, isNotified);
+}
+
+Result<void> endWait(Thread& self, Handle object, int64_t startNanos, int64_t millis, bool isNotified) {
   events::waitEnded.announce(self, {object, startNanos, millis, !isNotified && !threads::isInterrupted(self)});
   // A thread that is both notified and interrupted keeps its flag, so that the notification is not lost.
   if (isNotified) return {};
@@ -158,6 +168,10 @@ Result<void> notify(Thread& self, Handle object, bool all) {
   if (lockState(object.get()) == mark::kInflated) monitorOf(self, object.get()).notify(all);
   return {};
 }
+
+int64_t countHeld(Thread& self) { return std::ssize(self.stack.lockStack.entries()) + Monitor::entriesOf(self); }
+
+void gatherOnLockStack(Thread& self) { Monitor::disownAllOf(self); }
 
 void exitAll(Thread& self) {
   LockStack& stack = self.stack.lockStack;

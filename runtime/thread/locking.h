@@ -11,6 +11,8 @@
 namespace moka::locking {
 
 void enter(Thread& self, Handle object);
+// Like enter(), but where that would block, this returns the object's monitor. Otherwise it returns null.
+Monitor* enterUnlessBusy(Thread& self, Object* object);
 
 // Unlocks the object. Returns false if the thread does not hold the lock. It never reaches a safepoint, so compiled
 // code calls it as a leaf.
@@ -18,7 +20,8 @@ bool exit(Thread& self, Object* object);
 
 bool holds(Thread& self, Object* object);
 
-// Finds who holds each unclaimed monitor. Afterwards Monitor::holder() is null only for a monitor that is free.
+// Finds who holds each unclaimed monitor. Afterwards Monitor::holder() is null only for a monitor that is free,
+// or is held by a virtual thread that is not mounted.
 void noteHolders(const WorldStopped& world);
 // The objects that each thread has locked.
 std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldStopped& world);
@@ -27,6 +30,17 @@ std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldSt
 // lock. Waiting for zero milliseconds means waiting without a timeout.
 Result<void> wait(Thread& self, Handle object, int64_t millis);
 Result<void> notify(Thread& self, Handle object, bool all);
+// The end of a wait, once the thread has the lock again: announces it, and throws if an interrupt has ended it.
+Result<void> endWait(Thread& self, Handle object, int64_t startNanos, int64_t millis, bool isNotified);
+
+// Returns the monitor of an object, which is inflated if necessary.
+Monitor& monitorOf(Thread& self, Object* object);
+
+// How many locks the thread holds, counting recursive ones.
+int64_t countHeld(Thread& self);
+// Puts all the thread's locks on its lock stack. Nothing else then ties them to this thread, so another one takes them
+// over by pushing those entries on its own lock stack.
+void gatherOnLockStack(Thread& self);
 
 // Releases the locks that an ending thread took through JNI.
 void exitAll(Thread& self);

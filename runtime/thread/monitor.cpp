@@ -6,6 +6,7 @@
 #include "runtime/thread/monitor_table.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
+#include "runtime/thread/virtual_threads.h"
 
 namespace moka {
 
@@ -16,50 +17,40 @@ Monitor& Monitor::inflate(Thread& self, Object* object) {
 }
 
 void Monitor::releaseAllOf(Thread& self) {
-  if (self.blocking.ownedMonitors == 0) return;
-  NoSafepointScope still;
-  for (Monitor* monitor : MonitorTable::all(still)) {
-    if (monitor->isOwnedBy(self)) monitor->release(self);
+  while (Monitor* monitor = self.blocking.ownedMonitors) monitor->release(self);
+}
+
+void Monitor::disownAllOf(Thread& self) {
+  while (Monitor* monitor = self.blocking.ownedMonitors) {
+    auto entry = reinterpret_cast<uintptr_t>(monitor->object());
+    for (int64_t i = 0; i < monitor->entries_; i++)
+      self.stack.lockStack.push(i == 0 ? entry : entry | LockStack::kRecursive);
+    monitor->unlinkFromOwner(self);
+    monitor->notedHolder_ = nullptr;
+    monitor->isUnclaimed_.store(true, std::memory_order_release);
   }
 }
 
-void Monitor::WaiterQueue::push(Thread* waiter) {
-  waiter->blocking.previousWaiter = last_;
-  if (last_ == nullptr) {
-    first_ = waiter;
-  } else {
-    last_->blocking.nextWaiter = waiter;
-  }
-  last_ = waiter;
-}
-
-Thread* Monitor::WaiterQueue::pop() {
-  Thread* waiter = first_;
-  if (waiter != nullptr) remove(waiter);
-  return waiter;
-}
-
-void Monitor::WaiterQueue::remove(Thread* waiter) {
-  if (waiter != first_ && waiter->blocking.previousWaiter == nullptr) return;
-  Thread* previous = std::exchange(waiter->blocking.previousWaiter, nullptr);
-  Thread* next = std::exchange(waiter->blocking.nextWaiter, nullptr);
-  if (previous == nullptr) {
-    first_ = next;
-  } else {
-    previous->blocking.nextWaiter = next;
-  }
-  if (next == nullptr) {
-    last_ = previous;
-  } else {
-    next->blocking.previousWaiter = previous;
-  }
+int64_t Monitor::entriesOf(const Thread& self) {
+  int64_t entries = 0;
+  for (Monitor* owned = self.blocking.ownedMonitors; owned != nullptr; owned = owned->nextOwned_)
+    entries += owned->entries_;
+  return entries;
 }
 
 void Monitor::claim(Thread& self, int64_t entries) {
   owner_.store(&self, std::memory_order_relaxed);
   isUnclaimed_.store(false, std::memory_order_release);
   entries_ = entries;
-  self.blocking.ownedMonitors++;
+  nextOwned_ = std::exchange(self.blocking.ownedMonitors, this);
+}
+
+// Locks nest, so the monitor is nearly always the first of the list.
+void Monitor::unlinkFromOwner(Thread& self) {
+  Monitor** link = &self.blocking.ownedMonitors;
+  while (*link != this) link = &(*link)->nextOwned_;
+  *link = nextOwned_;
+  owner_.store(nullptr, std::memory_order_relaxed);
 }
 
 bool Monitor::trySpin() {
@@ -85,19 +76,32 @@ void Monitor::blockUntilLocked(Thread& self) {
 }
 
 void Monitor::release(Thread& self) {
-  Thread* next = notified_.pop();
+  Waiter* notified = notified_.pop();
   // A suspended thread would not take the lock, and so would not wake the next in its turn.
-  for (; next != nullptr && next->requests.isSuspended; next = notified_.pop()) next->wakeUp.grant();
-  self.blocking.ownedMonitors--;
+  for (; notified != nullptr && notified->thread->requests.isSuspended; notified = notified_.pop())
+    notified->thread->wakeUp.grant();
+  Thread* next = notified != nullptr ? notified->thread : nullptr;
   previousOwner_ = &self;
-  owner_.store(nullptr, std::memory_order_relaxed);
-  if (lock_.exchange(kFree) == kHeldWithSleepers) futexWake(lock_, 1);
+  unlinkFromOwner(self);
+  if (lock_.exchange(kFree) == kHeldWithSleepers) {
+    if (users_ != 0) futexWake(lock_, 1);
+    if (virtualUsers_ != 0) unblockOneVirtual();
+  }
   if (next != nullptr) next->wakeUp.grant();
 }
 
+bool Monitor::enterIfSoonFree(Thread& self) {
+  if (isOwnedBy(self)) {
+    reenter();
+    return true;
+  }
+  if (!trySpin()) return false;
+  claim(self, 1);
+  return true;
+}
+
 void Monitor::enter(Thread& self) {
-  if (isOwnedBy(self)) return reenter();
-  if (trySpin()) return claim(self, 1);
+  if (enterIfSoonFree(self)) return;
   users_++;
   int64_t startNanos = startNanosFor(events::monitorEntered);
   self.blocking.awaitedMonitor = this;
@@ -136,13 +140,13 @@ void Monitor::exit(Thread& self) {
 bool Monitor::wait(Thread& self, int64_t millis) {
   Deadline deadline = millis == 0 ? Deadline{} : Deadline::afterMillis(millis);
   int64_t entries = entries_;
-  self.blocking.isNotified = false;
+  Waiter waiter{.thread = &self};
   self.blocking.awaitedMonitor = this;
-  waiting_.push(&self);
+  waiting_.push(&waiter);
   users_++;
   threads::setStatus(self, millis == 0 ? ThreadStatus::Waiting : ThreadStatus::TimedWaiting);
   release(self);
-  while (!self.blocking.isNotified && !threads::isInterrupted(self) && !deadline.hasPassed()) {
+  while (!waiter.isNotified && !threads::isInterrupted(self) && !deadline.hasPassed()) {
     SafeScope safe(self);
     self.wakeUp.await(deadline);
   }
@@ -150,8 +154,8 @@ bool Monitor::wait(Thread& self, int64_t millis) {
   claim(self, entries);
   self.blocking.awaitedMonitor = nullptr;
   threads::setStatus(self, ThreadStatus::Runnable);
-  bool isNotified = self.blocking.isNotified;
-  (isNotified ? notified_ : waiting_).remove(&self);
+  bool isNotified = waiter.isNotified;
+  (isNotified ? notified_ : waiting_).remove(&waiter);
   if (events::wantsWaitersWoken) announceWoken(self, !isNotified && !threads::isInterrupted(self));
   users_--;
   return isNotified;
@@ -168,12 +172,59 @@ void Monitor::announceWoken(Thread& self, bool hasTimedOut) {
 }
 
 void Monitor::notify(bool all) {
-  while (Thread* waiter = waiting_.pop()) {
-    threads::setStatus(*waiter, ThreadStatus::Blocked);
-    waiter->blocking.isNotified = true;
-    notified_.push(waiter);
+  while (Waiter* waiter = waiting_.pop()) {
+    if (waiter->thread != nullptr) {
+      threads::setStatus(*waiter->thread, ThreadStatus::Blocked);
+      waiter->isNotified = true;
+      notified_.push(waiter);
+    } else {
+      waiter->isNotified = true;
+      virtual_threads::noteNotified(*waiter->virtualThread);
+      lockOrQueue(*waiter);  // This queues it, since we hold the lock.
+    }
     if (!all) return;
   }
+}
+
+void Monitor::beginVirtualWait(Thread& self, Waiter& waiter) {
+  waiting_.push(&waiter);
+  release(self);
+}
+
+bool Monitor::lockOrQueue(Waiter& waiter) {
+  std::lock_guard guard(blockedVirtualMutex_);
+  // Whoever has the lock afterwards will wake another thread when it releases it, as in blockUntilLocked().
+  bool isTaken = lock_.exchange(kHeldWithSleepers) == kFree;
+  if (!isTaken) blockedVirtual_.push(&waiter);
+  return isTaken;
+}
+
+void Monitor::lockPinned(Thread& self, Waiter& waiter) {
+  users_++;
+  // The waiter must not stay queued, where it would use up the wake-up of another.
+  {
+    std::lock_guard guard(blockedVirtualMutex_);
+    blockedVirtual_.remove(&waiter);
+  }
+  blockUntilLocked(self);
+  users_--;
+}
+
+void Monitor::claimAsVirtual(Thread& self, Waiter& waiter, int64_t entries) {
+  claim(self, entries);
+  waiting_.remove(&waiter);
+  std::lock_guard guard(blockedVirtualMutex_);
+  blockedVirtual_.remove(&waiter);
+  virtualUsers_--;
+}
+
+void Monitor::unblockOneVirtual() {
+  Object* thread = nullptr;
+  {
+    std::lock_guard guard(blockedVirtualMutex_);
+    if (Waiter* waiter = blockedVirtual_.pop()) thread = *waiter->virtualThread;
+  }
+  if (thread != nullptr) virtual_threads::unblock(thread);
 }
 
 }  // namespace moka

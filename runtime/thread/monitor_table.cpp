@@ -58,7 +58,7 @@ std::vector<Monitor*> MonitorTable::all(const NoSafepointScope& /*still*/) {
 
 void MonitorTable::deflateIdle(const WorldStopped& /*world*/) {
   size_t deflated = std::erase_if(monitors, [](Monitor* monitor) {
-    if (monitor->users_ != 0 || monitor->lock_ != Monitor::kFree) return false;
+    if (monitor->users_ != 0 || monitor->virtualUsers_ != 0 || monitor->lock_ != Monitor::kFree) return false;
     monitor->object()->mark &= ~mark::kLockMask;
     globalRoots().release(monitor->object_);
     delete monitor;

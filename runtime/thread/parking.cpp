@@ -51,8 +51,8 @@ Result<void> threads::checkInterrupt(Thread& self) {
   return {};
 }
 
-Result<void> threads::sleep(Thread& self, int64_t millis) {
-  Deadline deadline = Deadline::afterMillis(millis);
+Result<void> threads::sleep(Thread& self, int64_t nanos) {
+  Deadline deadline = Deadline::afterNanos(nanos);
   int64_t startNanos = startNanosFor(events::sleepEnded);
   setStatus(self, ThreadStatus::Sleeping);
   while (!isInterrupted(self) && !deadline.hasPassed()) {
@@ -60,7 +60,7 @@ Result<void> threads::sleep(Thread& self, int64_t millis) {
     self.wakeUp.await(deadline);
   }
   setStatus(self, ThreadStatus::Runnable);
-  events::sleepEnded.announce(self, {startNanos, millis});
+  events::sleepEnded.announce(self, {startNanos, nanos / 1'000'000});
   if (MOKA_TRY(takeInterrupt(self))) return raiseMessage(self, Error::Interrupted, "sleep interrupted");
   return {};
 }

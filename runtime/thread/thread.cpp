@@ -15,8 +15,9 @@ void reconstruct(Parts&... parts) {
 }  // namespace
 
 void Thread::resetForReuse() {
-  reconstruct(stackLimit, tlab, pendingException, javaThread, stack, pollsUntilStressDeopt, handles, jni, blocking,
-              requests, debug, listing, transferBuffer, hashCount, isDaemon, isQuiet, raiseDepth, internalName);
+  reconstruct(stackLimit, tlab, pendingException, javaThread, currentThread, stack, scopedValueCache,
+              pollsUntilStressDeopt, handles, jni, blocking, requests, debug, listing, transferBuffer, hashCount,
+              isDaemon, isQuiet, raiseDepth, internalName);
   os = {.faultMemory = os.faultMemory};
 }
 

@@ -28,19 +28,6 @@ enum class ThreadState : uint32_t {
   Safe,     // In native code, or blocked.
 };
 
-// The values of Thread.threadStatus.
-enum class ThreadStatus : int32_t {
-  New = 0,
-  Runnable = 0x5,
-  Sleeping = 0xE1,
-  Waiting = 0x191,
-  TimedWaiting = 0x1A1,
-  Parked = 0x291,
-  TimedParked = 0x2A1,
-  Blocked = 0x401,
-  Terminated = 0x2,
-};
-
 // The asynchronous requests that wait for this thread: see async.h. Other threads change them only while this one is
 // stopped.
 struct AsyncRequests {
@@ -68,8 +55,10 @@ class Thread {
   std::atomic<uintptr_t> stackLimit{};  // os.realStackLimit, or kPollArmed while the thread is asked to poll.
   Tlab tlab;
   Object* pendingException = nullptr;
-  Object* javaThread = nullptr;  // Its java.lang.Thread. Null for a compiler thread.
+  Object* javaThread = nullptr;     // Its java.lang.Thread. Null for a compiler thread.
+  Object* currentThread = nullptr;  // The virtual thread that it carries, or else its javaThread.
   JavaStack stack;
+  Object* scopedValueCache = nullptr;  // Belongs to java.lang.ScopedValue.
   int32_t pollsUntilStressDeopt = 0;
 
   std::atomic<ThreadState> state{ThreadState::Running};
@@ -86,7 +75,7 @@ class Thread {
   bool isDaemon = false;
   bool isQuiet = false;      // See QuietScope.
   int raiseDepth = 0;        // Above zero while it makes an OutOfMemoryError.
-  std::string internalName;  // Of a thread without a javaThread.
+  std::string internalName;  // Of a thread that has no javaThread, or that the program cannot see.
 
   // Any thread may grant these at any time, even after this one has ended.
   Permit parkPermit;

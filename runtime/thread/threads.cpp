@@ -19,9 +19,7 @@ std::vector<Handle> javaThreads(Thread& self) {
 }
 
 void setStatus(Thread& self, ThreadStatus status) {
-  if (self.javaThread == nullptr) return;
-  auto& current = self.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus);
-  if (current.load(std::memory_order_relaxed) == status) return;
+  if (self.javaThread == nullptr || java_thread::status(self.javaThread) == status) return;
   self.blocking.blocked.end();
   self.blocking.waited.end();
   if (status == ThreadStatus::Blocked) {
@@ -29,7 +27,7 @@ void setStatus(Thread& self, ThreadStatus status) {
   } else if (status != ThreadStatus::Runnable) {
     self.blocking.waited.begin();
   }
-  current.store(status, std::memory_order_release);
+  java_thread::setStatus(self.javaThread, status);
 }
 
 }  // namespace moka::threads

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "runtime/object/java_thread.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::threads {
@@ -22,7 +23,7 @@ void setStatus(Thread& self, ThreadStatus status);
 void interrupt(Object* javaThread);
 bool isInterrupted(Thread& self);
 // If the thread is interrupted, these two clear its flag and throw InterruptedException.
-Result<void> sleep(Thread& self, int64_t millis);
+Result<void> sleep(Thread& self, int64_t nanos);
 Result<void> checkInterrupt(Thread& self);
 
 // As Unsafe.park and unpark.

@@ -1,9 +1,9 @@
 // Eager flags: -XX:-UseOnStackReplacement
 // Expect: inlining level=4 reason=intrinsic callee=*{System::arraycopy,Arrays::copyOf,Arrays::copyOfRange}
 // Expect: inlining level=4 reason=intrinsic callee=*{Object::clone,StrictMath::atan2}
-// Expect: inlining level=4 reason=intrinsic callee=*StringLatin1::{hashCode,compareTo,indexOf,inflate}
+// Expect: inlining level=4 reason=intrinsic callee=*StringLatin1::{hashCode,compareTo,indexOf,indexOfChar,inflate}
 // Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::{compareTo,compress,getChars,toBytes}
-// Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::indexOf{,Char,Latin1}Unsafe
+// Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::indexOf{Unsafe,Char,Latin1Unsafe}
 // Expect: trap reason=Intrinsic in=JitCopies::{overlapping,padded,storeChecked}
 import java.util.Arrays;
 import java.util.Random;

@@ -17,8 +17,8 @@ test_home_is_moka_throughout() {
 
 test_unsuitable_jdk() {
   MOKA_JDK=$PWD expect 1 'has no `release` file' moka -version
-  echo 'JAVA_VERSION="21.0.2"' >release
-  MOKA_JDK=$PWD expect 1 'its version is 21.0.2' moka -version
+  echo 'JAVA_VERSION="24.0.2"' >release
+  MOKA_JDK=$PWD expect 1 'its version is 24.0.2. Moka needs OpenJDK 17, 21 or 25' moka -version
   echo 'JAVA_VERSION="17.0.2"' >release
   MOKA_JDK=$PWD expect 1 'it has no bin/java' moka -version
 }

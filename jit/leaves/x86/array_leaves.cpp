@@ -127,6 +127,32 @@ int32_t hashLatin1(Object* bytes) {
   return left == 0 ? 0 : static_cast<int32_t>(hash * kPowersOf31[left] + hashOfWord(loadWord(next) << 8 * (8 - left)));
 }
 
+// It keeps one hash for each position in a block of eight elements. Those do not depend on each other, so the processor
+// computes them at once.
+template <typename Element>
+int32_t hashElements(Object* array, int32_t from, int32_t length, int32_t initial) {
+  constexpr int kLanes = 8;
+  const Element* next = array->elements<Element>() + from;
+  uint32_t hash = initial;
+  if (length >= kLanes) {
+    uint32_t lanes[kLanes] = {};
+    lanes[kLanes - 1] = hash;
+    for (; length >= kLanes; length -= kLanes, next += kLanes) {
+      for (int i = 0; i < kLanes; i++) lanes[i] = lanes[i] * kPowersOf31[kLanes] + static_cast<uint32_t>(next[i]);
+    }
+    hash = 0;
+    for (int i = 0; i < kLanes; i++) hash += lanes[i] * kPowersOf31[kLanes - 1 - i];
+  }
+  for (; length > 0; length--) hash = 31 * hash + static_cast<uint32_t>(*next++);
+  return static_cast<int32_t>(hash);
+}
+
+template int32_t hashElements<uint8_t>(Object*, int32_t, int32_t, int32_t);
+template int32_t hashElements<int8_t>(Object*, int32_t, int32_t, int32_t);
+template int32_t hashElements<uint16_t>(Object*, int32_t, int32_t, int32_t);
+template int32_t hashElements<int16_t>(Object*, int32_t, int32_t, int32_t);
+template int32_t hashElements<int32_t>(Object*, int32_t, int32_t, int32_t);
+
 int32_t compareUtf16(Object* a, Object* b) {
   size_t common = std::min(a->length(), b->length()) / 2;
   size_t index = mismatchOfArrays(a, b, 2 * common) / 2;
@@ -177,11 +203,10 @@ int32_t indexOfUtf16Char(Object* text, int32_t character, int32_t from, int32_t 
   return from < end ? from : -1;
 }
 
-int32_t indexOfLatin1Char(Object* text, int32_t character, int32_t from) {
-  from = std::max(from, 0);
-  if (static_cast<uint32_t>(character) > UINT8_MAX || from >= text->length()) return -1;
+int32_t indexOfLatin1Char(Object* text, int32_t character, int32_t from, int32_t end) {
+  if (static_cast<uint32_t>(character) > UINT8_MAX) return -1;
   const uint8_t* bytes = text->elements<uint8_t>();
-  const void* found = std::memchr(bytes + from, character, text->length() - from);
+  const void* found = std::memchr(bytes + from, character, end - from);
   return found == nullptr ? -1 : static_cast<int32_t>(static_cast<const uint8_t*>(found) - bytes);
 }
 
@@ -196,14 +221,21 @@ int32_t vectorizedMismatch(Object* a, int64_t aOffset, Object* b, int64_t bOffse
   return index == size ? ~0 : static_cast<int32_t>(index >> log2Scale);
 }
 
-int32_t hasNegatives(Object* bytes, int32_t from, int32_t length) {
+int32_t countPositives(Object* bytes, int32_t from, int32_t length) {
   if (!isWithin(from, length, bytes->length())) return kOutOfBounds;
-  const int8_t* next = bytes->elements<int8_t>() + from;
-  const int8_t* end = next + length;
-  for (; next + kVectorBytes <= end; next += kVectorBytes) {
-    if (_mm_movemask_epi8(loadVector(next)) != 0) return 1;
+  const int8_t* first = bytes->elements<int8_t>() + from;
+  size_t count = 0;
+  for (; count + kVectorBytes <= size_t(length); count += kVectorBytes) {
+    if (uint32_t negative = _mm_movemask_epi8(loadVector(first + count)))
+      return static_cast<int32_t>(count + std::countr_zero(negative));
   }
-  return std::any_of(next, end, [](int8_t byte) { return byte < 0; });
+  while (count < size_t(length) && first[count] >= 0) count++;
+  return static_cast<int32_t>(count);
+}
+
+int32_t hasNegatives(Object* bytes, int32_t from, int32_t length) {
+  int32_t count = countPositives(bytes, from, length);
+  return count == kOutOfBounds ? count : count != length;
 }
 
 int32_t copyChars(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
@@ -226,12 +258,6 @@ int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, i
   }
   std::copy(bytes + i, bytes + length, chars + i);
   return 0;
-}
-
-// Returns the length, or 0 if a character does not fit in a byte. The characters before that one have then been copied.
-int32_t compress(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  int32_t copied = narrow<8>(source, from, destination, to, length);
-  return copied == length || copied == kOutOfBounds ? copied : 0;
 }
 
 int32_t encodeLatin1(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {

@@ -18,14 +18,23 @@ constexpr const char* kZeroingLoop =
     "1: subq $$16, $0; jae 2b; testq $$8, $0; jz 4f; movq $$0, ($1)\n"
     "4:";
 
+Value* registerNamed(llvm::IRBuilder<>& builder, llvm::StringRef name) {
+  llvm::LLVMContext& context = builder.getContext();
+  return llvm::MetadataAsValue::get(context, llvm::MDNode::get(context, llvm::MDString::get(context, name)));
+}
+
 // Works only for a register that LLVM does not allocate.
 Value* readRegister(llvm::IRBuilder<>& builder, llvm::StringRef name) {
-  llvm::LLVMContext& context = builder.getContext();
-  Value* operand = llvm::MetadataAsValue::get(context, llvm::MDNode::get(context, llvm::MDString::get(context, name)));
-  return builder.CreateIntrinsic(llvm::Intrinsic::read_register, {builder.getInt64Ty()}, {operand});
+  return builder.CreateIntrinsic(llvm::Intrinsic::read_register, {builder.getInt64Ty()},
+                                 {registerNamed(builder, name)});
 }
 
 }  // namespace
+
+// LLVM takes a reserved register for a constant unless the function writes it, and may then keep a copy across calls.
+void declareThreadVariable(llvm::IRBuilder<>& b) {
+  b.CreateIntrinsic(llvm::Intrinsic::write_register, {b.getInt64Ty()}, {registerNamed(b, "r15"), readThread(b)});
+}
 
 Value* readThread(llvm::IRBuilder<>& b) { return readRegister(b, "r15"); }
 Value* readCardTable(llvm::IRBuilder<>& b) { return readRegister(b, "r14"); }

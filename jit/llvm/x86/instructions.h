@@ -29,4 +29,8 @@ void emitSpinHint(llvm::IRBuilder<>& b);
 // `type` is that of a function from the address to the reference.
 llvm::Value* emitToRef(llvm::IRBuilder<>& b, llvm::FunctionType* type, llvm::Value* address);
 
+// Tells LLVM that the thread register may change in this function, as it does when a virtual thread changes its
+// carrier.
+void declareThreadVariable(llvm::IRBuilder<>& b);
+
 }  // namespace moka::jit::top_tier

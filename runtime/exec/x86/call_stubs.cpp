@@ -43,13 +43,18 @@ void resumeAtLink(StubAssembler& a) {
   a.ret();
 }
 
-void emitCallJava(StubAssembler& a, Label returned) {
+// Expects the Thread in rdi.
+void pushEntryFrame(StubAssembler& a) {
   pushLink(a);
   for (const Gp& reg : {rbx, r12, r13, r14, r15}) a.push(reg);
   a.mov(r15, rdi);
   a.push(a.lastFrame());
   clearLastFrame(a);
   a.mov(r14, reinterpret_cast<uint64_t>(heap::geometry.cardBase));
+}
+
+void emitCallJava(StubAssembler& a, Label returned) {
+  pushEntryFrame(a);
   a.mov(r12, rsi);
   a.mov(r13, rdx);
   a.call(qword_ptr(r12, offsetof(Method, interpretedEntry)));
@@ -60,13 +65,30 @@ void emitCallJava(StubAssembler& a, Label returned) {
   a.ret();
 }
 
-void emitCallRuntime(StubAssembler& a) {
+void emitResumeJava(StubAssembler& a) {
+  pushEntryFrame(a);
+  a.sub(rsp, rsi);
+  a.and_(rsp, -16);
+  a.mov(rsi, rbp);
+  a.call(rdx);
+  a.mov(rcx, rax);
+  a.mov(rbp, a.lastFrame());
+  // The interpreter expects its method register to be preserved. For a compiled frame, the value does not matter.
+  a.mov(rax, qword_ptr(rbp, offsetof(FrameLink, callerFrame)));
+  a.mov(r12, qword_ptr(rax, static_cast<int>(offsetof(InterpreterFrame, method) - sizeof(InterpreterFrame))));
+  a.xor_(eax, eax);
+  a.jmp(rcx);
+}
+
+// Returns the label of what follows the call.
+Label emitCallRuntime(StubAssembler& a) {
   Label failed = a.newLabel();
   pushLink(a);
   a.and_(rsp, -16);
   a.mov(a.lastFrame(), rbp);
   a.mov(rdi, r15);
   a.call(r11);
+  Label called = a.here();
   a.cmp(a.pendingException(), 0);
   a.jne(failed);
   clearLastFrame(a);
@@ -76,6 +98,7 @@ void emitCallRuntime(StubAssembler& a) {
   a.mov(rdi, r15);
   a.callC(unwind);
   resumeAtLink(a);
+  return called;
 }
 
 // Loading a whole ymm register slows later SSE code, so that is done only if an upper half was in use.
@@ -94,7 +117,8 @@ void restoreAvxRegisters(StubAssembler& a) {
 }
 
 // Emits the part that all runtime stubs share: it saves the registers, calls the function in r11, and restores them.
-void emitPreservingTail(StubAssembler& a, bool hasResult) {
+// Returns the label of what follows the call.
+Label emitPreservingTail(StubAssembler& a, bool hasResult) {
   bool hasAvx = __builtin_cpu_supports("avx") && flags::UseAVX > 0;
   for (int reg : kSavedRegisters) a.mov(savedGeneral(reg), gpq(reg));
   for (int i = 0; i < 16; i++) {
@@ -112,6 +136,7 @@ void emitPreservingTail(StubAssembler& a, bool hasResult) {
   a.mov(rsi, rdi);
   a.mov(rdi, r15);
   a.call(r11);
+  Label called = a.here();
   if (hasResult) a.mov(savedGeneral(0), rax);
   Label failed = a.newLabel();
   a.cmp(a.pendingException(), 0);
@@ -132,6 +157,7 @@ void emitPreservingTail(StubAssembler& a, bool hasResult) {
   a.cmp(rax, rbp);
   a.je(restore);
   resumeAtLink(a);
+  return called;
 }
 
 }  // namespace
@@ -141,15 +167,20 @@ void generateStubs() {
   Label returned = a.newLabel();
   emitCallJava(a, returned);
   Label callRuntime = a.here();
-  emitCallRuntime(a);
+  Label afterInterpreted = emitCallRuntime(a);
+  Label resumeJava = a.here();
+  emitResumeJava(a);
   Label withoutResult = a.here();
-  emitPreservingTail(a, false);
+  Label afterCompiled = emitPreservingTail(a, false);
   Label withResult = a.here();
   emitPreservingTail(a, true);
 
   stubs.callJava = std::bit_cast<decltype(stubs.callJava)>(a.finish("stubs"));
   stubs.returnFromJava = a.addressOf(returned);
   stubs.callRuntime = a.addressOf(callRuntime);
+  stubs.resumeJava = std::bit_cast<decltype(stubs.resumeJava)>(a.addressOf(resumeJava));
+  stubs.afterRuntimeCall[0] = a.addressOf(afterInterpreted);
+  stubs.afterRuntimeCall[1] = a.addressOf(afterCompiled);
   preservingTails[0] = a.addressOf(withoutResult);
   preservingTails[1] = a.addressOf(withResult);
 }

@@ -120,10 +120,12 @@ Result<Handle> newDirectByteBuffer(Thread& self, void* address, jlong capacity) 
   }
   static std::atomic<Method*> constructor;
   if (constructor == nullptr) {
-    constructor = requiredMethod(MOKA_TRY(library::bootClass(self, "java/nio/DirectByteBuffer")), "<init>", "(JI)V");
+    constructor = requiredMethod(MOKA_TRY(library::bootClass(self, "java/nio/DirectByteBuffer")), "<init>",
+                                 jdk.bufferSizeIsLong ? "(JJ)V" : "(JI)V");
   }
   Handle buffer = MOKA_TRY(newInstance(self, constructor.load()->holder));
-  Value arguments[] = {buffer, reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity)};
+  Value arguments[] = {buffer, reinterpret_cast<int64_t>(address),
+                       jdk.bufferSizeIsLong ? Value(int64_t{capacity}) : Value(static_cast<int32_t>(capacity))};
   MOKA_TRY(callMethod(self, constructor, arguments));
   return buffer;
 }

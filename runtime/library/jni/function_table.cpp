@@ -4,10 +4,13 @@
 #include "runtime/base/host.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/thread/locking.h"
 
 namespace moka::jni {
 namespace {
+
+constexpr jint kJniVersion19 = 0x130000, kJniVersion20 = 0x140000, kJniVersion21 = 0x150000, kJniVersion24 = 0x180000;
 
 jint throwObject(Thread& self, Handle exception) {
   raise(self, exception);
@@ -34,7 +37,7 @@ jboolean exceptionCheck(JNIEnv* env) { return threadOf(env).hasException(); }
 void exceptionDescribe(Thread& self) {
   Handle exception = self.takeException();
   if (!exception) return;
-  Handle name = self.handle(heap::load(self.javaThread, offsets.Thread_name));
+  Handle name = self.handle(heap::load(self.currentThread, offsets.Thread_name));
   host::print(stderr, fmt::format("Exception in thread \"{}\" ", library::textOf(name)));
   if (!callVirtual(self, "printStackTrace", "()V", {exception})) {
     self.pendingException = nullptr;
@@ -59,15 +62,17 @@ jint monitorExit(Thread& self, Handle object) {
   return JNI_ERR;
 }
 
-jint getVersion(JNIEnv* /*env*/) { return JNI_VERSION_10; }
+jint getVersion(JNIEnv* /*env*/) { return jdk.newestJniVersion; }
 
 jint getJavaVm(JNIEnv* /*env*/, JavaVM** vm) {
   *vm = library::settings().javaVm;
   return JNI_OK;
 }
 
-JNINativeInterface_ makeTable() {
-  JNINativeInterface_ table{};
+bool isVirtualThread(Thread& /*self*/, Handle object) { return object && java_thread::isVirtual(object.get()); }
+
+FunctionTable makeTable() {
+  FunctionTable table{};
   addArrayFunctions(table);
   addCallFunctions(table);
   addClassFunctions(table);
@@ -85,20 +90,21 @@ JNINativeInterface_ makeTable() {
   fill<monitorExit>(table.MonitorExit);
   table.GetVersion = getVersion;
   table.GetJavaVM = getJavaVm;
+  fill<isVirtualThread>(table.IsVirtualThread);
   return table;
 }
 
 }  // namespace
 
 JNINativeInterface_* functionTable() {
-  static JNINativeInterface_ table = makeTable();
+  static FunctionTable table = makeTable();
   return &table;
 }
 
 bool isSupportedVersion(jint version) {
   for (jint known : {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9,
-                     JNI_VERSION_10}) {
-    if (version == known) return true;
+                     JNI_VERSION_10, kJniVersion19, kJniVersion20, kJniVersion21, kJniVersion24}) {
+    if (version == known) return version <= jdk.newestJniVersion;
   }
   return false;
 }

@@ -6,6 +6,12 @@
 
 namespace moka::jni {
 
+// The table of JNI functions, with those that came after JDK 17, whose jni.h Moka is built with.
+struct FunctionTable : JNINativeInterface_ {
+  jboolean (*IsVirtualThread)(JNIEnv*, jobject);        // NOLINT(readability-identifier-naming): as in jni.h.
+  jlong (*GetStringUTFLengthAsLong)(JNIEnv*, jstring);  // NOLINT(readability-identifier-naming)
+};
+
 JNINativeInterface_* functionTable();
 
 // Each of these fills in its file's part of the JNI function table.
@@ -14,7 +20,7 @@ void addCallFunctions(JNINativeInterface_& table);
 void addClassFunctions(JNINativeInterface_& table);
 void addFieldFunctions(JNINativeInterface_& table);
 void addReferenceFunctions(JNINativeInterface_& table);
-void addStringFunctions(JNINativeInterface_& table);
+void addStringFunctions(FunctionTable& table);
 
 // Loads the JDK's libjava, in which the boot classes' native methods are looked up first.
 Checked<> loadLibjava(const std::string& path);

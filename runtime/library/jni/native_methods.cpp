@@ -30,11 +30,21 @@ std::string mangle(std::string_view text) {
   return mangled;
 }
 
-// Looks a symbol up in the libraries that Java code has loaded for this class loader. Returns null if none has it.
-Result<void*> findLoadedSymbol(Thread& self, Loader& loader, const std::string& symbol) {
+// Looks a symbol up in the libraries that Java code has loaded for the method's class loader. Returns null if none has
+// it.
+Result<void*> findLoadedSymbol(Thread& self, Method& method, const std::string& symbol) {
+  Handle loader = method.holder->loader->object();
   Handle name = MOKA_TRY(newString(self, symbol));
-  Value address = MOKA_TRY(callStatic(self, classes.ClassLoader, "findNative",
-                                      "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", {loader.object(), name}));
+  Value address;
+  if (jdk.checksNativeAccess) {
+    Handle javaName = MOKA_TRY(newString(self, method.name));
+    address = MOKA_TRY(callStatic(self, classes.ClassLoader, "findNative",
+                                  "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J",
+                                  {loader, method.holder->mirror(), name, javaName}));
+  } else {
+    address = MOKA_TRY(callStatic(self, classes.ClassLoader, "findNative",
+                                  "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", {loader, name}));
+  }
   return reinterpret_cast<void*>(address.asLong());
 }
 
@@ -50,7 +60,7 @@ Result<void*> findFunctionNamed(Thread& self, Method& method, std::string_view n
     }
   }
   for (const std::string* symbol : {&shortName, &longName}) {
-    if (void* function = MOKA_TRY(findLoadedSymbol(self, loader, *symbol))) return function;
+    if (void* function = MOKA_TRY(findLoadedSymbol(self, method, *symbol))) return function;
   }
   void* inAgent = nullptr;
   SafeScope safe(self);

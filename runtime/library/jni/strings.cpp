@@ -50,6 +50,8 @@ jsize getUtfLength(Thread& /*self*/, Handle string) {
   return static_cast<jsize>(std::min<size_t>(utfLengthOf(string), INT32_MAX));
 }
 
+jlong getLongUtfLength(Thread& /*self*/, Handle string) { return static_cast<jlong>(utfLengthOf(string)); }
+
 // Allocates room for `length` characters and a terminating zero.
 template <typename Char>
 Result<Char*> allocateCopy(Thread& self, size_t length, jboolean* isCopy) {
@@ -102,11 +104,12 @@ Result<void> getUtfRegion(Thread& self, Handle string, jsize start, jsize count,
 
 }  // namespace
 
-void addStringFunctions(JNINativeInterface_& table) {
+void addStringFunctions(FunctionTable& table) {
   fill<newFromChars>(table.NewString);
   fill<newFromUtf>(table.NewStringUTF);
   fill<getLength>(table.GetStringLength);
   fill<getUtfLength>(table.GetStringUTFLength);
+  fill<getLongUtfLength>(table.GetStringUTFLengthAsLong);
   fill<getChars>(table.GetStringChars);
   fill<getChars>(table.GetStringCritical);
   fill<getUtfChars>(table.GetStringUTFChars);

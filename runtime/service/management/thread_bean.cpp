@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "runtime/link/loader.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/service/management/management.h"
 #include "runtime/service/management/thread_snapshot.h"
 #include "runtime/thread/threads.h"
@@ -148,7 +149,7 @@ int64_t compilerNanos(std::span<Thread* const> threads) {
 
 int64_t liveDaemonCount(Thread& self) {
   std::vector<Handle> live = threads::javaThreads(self);
-  return std::count_if(live.begin(), live.end(), [](Handle thread) { return thread->at<bool>(offsets.Thread_daemon); });
+  return std::count_if(live.begin(), live.end(), [](Handle thread) { return java_thread::isDaemon(thread.get()); });
 }
 
 std::vector<InternalThread> internalThreads(Thread& self) {

@@ -9,6 +9,7 @@
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
 #include "runtime/link/modules.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/service/management/management.h"
 #include "runtime/service/management/thread_snapshot.h"
 #include "runtime/thread/threads.h"
@@ -72,11 +73,11 @@ std::string describeThread(const ThreadSnapshot& snapshot, ThreadDumpOptions opt
   const StatusWords* words = kStatusWords;
   while (words->status != snapshot.status && words->status != ThreadStatus::Runnable) words++;
   Handle thread = snapshot.thread;
-  std::string text = fmt::format(
-      "\"{}\" #{}{} prio={} os_prio=0 {} tid={:#018x} nid={:#x} {}\n", nameOf(thread),
-      thread->at<int64_t>(offsets.Thread_tid), thread->at<bool>(offsets.Thread_daemon) ? " daemon" : "",
-      thread->at<int32_t>(offsets.Thread_priority), describeCosts(*threads::of(thread.get()), options.isExtended),
-      thread->at<uint64_t>(offsets.Thread_eetop), snapshot.osId, words->activity);
+  std::string text =
+      fmt::format("\"{}\" #{}{} prio={} os_prio=0 {} tid={:#018x} nid={:#x} {}\n", nameOf(thread),
+                  thread->at<int64_t>(offsets.Thread_tid), java_thread::isDaemon(thread.get()) ? " daemon" : "",
+                  java_thread::priority(thread.get()), describeCosts(*threads::of(thread.get()), options.isExtended),
+                  thread->at<uint64_t>(offsets.Thread_eetop), snapshot.osId, words->activity);
   text += fmt::format("   java.lang.Thread.State: {}\n", words->state);
   auto held = snapshot.monitors.begin();
   auto addLocks = [&](int32_t depth) {

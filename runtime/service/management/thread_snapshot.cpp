@@ -5,6 +5,7 @@
 
 #include "runtime/code/compiled_method.h"
 #include "runtime/library/support.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/monitor.h"
 #include "runtime/thread/threads.h"
@@ -12,7 +13,7 @@
 namespace moka::library::management {
 namespace {
 
-ThreadStatus statusOf(Thread& thread) { return thread.javaThread->at<ThreadStatus>(offsets.Thread_threadStatus); }
+ThreadStatus statusOf(Thread& thread) { return java_thread::status(thread.javaThread); }
 
 bool isParked(Thread& thread) {
   return statusOf(thread) == ThreadStatus::Parked || statusOf(thread) == ThreadStatus::TimedParked;

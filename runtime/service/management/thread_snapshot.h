@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/library/stack_traces.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/thread/thread_list.h"
 
 namespace moka::library::management {

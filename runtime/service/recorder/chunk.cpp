@@ -6,6 +6,7 @@
 #include "runtime/link/loader.h"
 #include "runtime/link/modules.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/object/well_known.h"
 
 namespace moka::recorder {
@@ -79,7 +80,7 @@ void Chunk::write(Encoder& out, Type type, Thread* thread) {
   writeKey(out, threadKeys_, thread->listing.serial, [&](Key key) {
     if (object == nullptr) return addConstant(type, key, thread->internalName, thread->os.id, nullptr, 0, nullptr);
     std::string name = textOrEmpty(heap::load(object, offsets.Thread_name));
-    Key group = keyOfGroup(referenceField(object, classes.Thread, "group"));
+    Key group = keyOfGroup(java_thread::group(object));
     addConstant(type, key, name, thread->os.id, name, object->at<int64_t>(offsets.Thread_tid), group);
   });
 }

@@ -8,6 +8,7 @@
 
 #include "runtime/base/log.h"
 #include "runtime/link/native_binding.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/object/well_known.h"
 #include "runtime/service/recorder/sources.h"
 #include "runtime/thread/safepoint.h"
@@ -71,9 +72,7 @@ void withdrawOldRequests() {
   }
 }
 
-bool isRunnable(Thread& thread) {
-  return thread.javaThread->at<std::atomic<ThreadStatus>>(offsets.Thread_threadStatus) == ThreadStatus::Runnable;
-}
+bool isRunnable(Thread& thread) { return java_thread::status(thread.javaThread) == ThreadStatus::Runnable; }
 
 // A thread in native code is stopped at once, and needs no signal that could interrupt its system call. Returns false
 // if the thread is really waiting in the VM.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "runtime/object/java_thread.h"
 #include "runtime/service/jvmti/debugging/still_threads.h"
 #include "runtime/service/jvmti/events.h"
 #include "runtime/thread/blocking_events.h"
@@ -70,7 +71,7 @@ Outcome<> getUsage(Call call, Existing object, jvmtiMonitorUsage& usage) {
     }
     if (monitor == nullptr || thread->blocking.awaitedMonitor != monitor) continue;
     waiters.push_back(localReference(call.self, thread->javaThread));
-    if ((thread->javaThread->at<jint>(offsets.Thread_threadStatus) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
+    if ((static_cast<jint>(java_thread::status(thread->javaThread)) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
       unnotified.push_back(localReference(call.self, thread->javaThread));
   }
   AgentMemory memory;

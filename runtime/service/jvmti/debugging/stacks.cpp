@@ -1,6 +1,7 @@
 // What agents can ask about stacks. Unlike a Throwable's trace, these list every frame: those of lambda forms and
 // hidden classes too.
 #include <algorithm>
+#include "runtime/object/java_thread.h"
 #include "runtime/service/jvmti/debugging/still_threads.h"
 #include "runtime/service/jvmti/function_table.h"
 
@@ -96,7 +97,7 @@ Outcome<> getListedStackTraces(Call call, jint count, const jthread& first, jint
     Handle javaThread = jni::handleOf(reference);
     if (!isThread(javaThread)) return JVMTI_ERROR_INVALID_THREAD;
     subjects.push_back(threads::of(javaThread.get()));
-    stacks.push_back({reference, javaThread->at<jint>(offsets.Thread_threadStatus), nullptr, 0});
+    stacks.push_back({reference, static_cast<jint>(java_thread::status(javaThread.get())), nullptr, 0});
   }
   result = MOKA_TRY(traceAll(call.self, lock, subjects, std::move(stacks), maxCount));
   return {};

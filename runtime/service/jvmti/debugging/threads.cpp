@@ -6,6 +6,7 @@
 #include "runtime/exec/thread_life.h"
 #include "runtime/heap/strings.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/java_thread.h"
 #include "runtime/service/jvmti/debugging/still_threads.h"
 #include "runtime/service/jvmti/events.h"
 #include "runtime/service/management/management.h"
@@ -41,20 +42,19 @@ Outcome<> getState(Call call, Handle argument, jint& state) {
     return {};
   });
   if (ofLiveThread) return {};
-  bool isNew = javaThread->at<ThreadStatus>(offsets.Thread_threadStatus) == ThreadStatus::New;
+  bool isNew = java_thread::status(javaThread.get()) == ThreadStatus::New;
   state = isNew ? 0 : JVMTI_THREAD_STATE_TERMINATED;
   return {};
 }
 
 Outcome<> getInfo(Call call, Handle argument, jvmtiThreadInfo& info) {
-  static const int32_t kGroup = requiredOffset(classes.Thread, "group");
   static const int32_t kLoader = requiredOffset(classes.Thread, "contextClassLoader");
   Handle javaThread = MOKA_TRY(threadObjectOf(call.self, argument));
   Object* name = heap::load(javaThread.get(), offsets.Thread_name);
   MOKA_TRY(giveText(name != nullptr ? toUtf8(name) : "", info.name));
-  info.priority = javaThread->at<int32_t>(offsets.Thread_priority);
-  info.is_daemon = javaThread->at<bool>(offsets.Thread_daemon);
-  info.thread_group = localReference(call.self, heap::load(javaThread.get(), kGroup));
+  info.priority = java_thread::priority(javaThread.get());
+  info.is_daemon = java_thread::isDaemon(javaThread.get());
+  info.thread_group = localReference(call.self, java_thread::group(javaThread.get()));
   info.context_class_loader = localReference(call.self, heap::load(javaThread.get(), kLoader));
   return {};
 }
@@ -129,11 +129,11 @@ Outcome<> interrupt(Call call, Handle javaThread) {
 Outcome<> runAgentThread(Call call, Handle javaThread, jvmtiStartFunction function, const void* argument,
                          jint priority) {
   if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
-  if (!isThread(javaThread) || javaThread->at<ThreadStatus>(offsets.Thread_threadStatus) != ThreadStatus::New)
+  if (!isThread(javaThread) || java_thread::status(javaThread.get()) != ThreadStatus::New)
     return JVMTI_ERROR_INVALID_THREAD;
   if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY) return JVMTI_ERROR_INVALID_PRIORITY;
-  javaThread->at<int32_t>(offsets.Thread_priority) = priority;
-  javaThread->at<bool>(offsets.Thread_daemon) = true;
+  java_thread::setPriority(javaThread.get(), priority);
+  java_thread::setDaemon(javaThread.get(), true);
   auto body = [&env = call.env, function, argument](Thread& self) {
     runCallback(self, env, function, jni::envOf(self), const_cast<void*>(argument));
   };
@@ -164,7 +164,7 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
 
 // The JDK's threadStatus uses the same bits as JVMTI.
 jint stateOf(Thread& self, Thread& thread) {
-  auto status = thread.javaThread->at<ThreadStatus>(offsets.Thread_threadStatus);
+  auto status = java_thread::status(thread.javaThread);
   auto state = static_cast<jint>(status);
   if (status == ThreadStatus::Terminated) return state;
   if (thread.requests.isSuspended) state |= JVMTI_THREAD_STATE_SUSPENDED;
