@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/frame_shapes.h"
 #include "runtime/code/interpreter_entries.h"
 #include "runtime/code/object_stack.h"
 #include "runtime/code/stubs.h"
@@ -95,35 +96,53 @@ Result<void> provideArray(Thread& self, Handle chunk, int32_t offset, Class* arr
 }  // namespace
 
 FramesToFreeze::FramesToFreeze(Thread& self) : self_(self), entry_(*self.stack.continuation) {
+  references_.reserve(96);
+  code_.reserve(24);
+  FrameLink* link = self.stack.lastFrame;
+  // A compiled frame calls into the VM through a stub that has saved its registers.
+  start_ = interpreter.contains(link->returnAddress) ? reinterpret_cast<Slot*>(link)
+                                                     : reinterpret_cast<Slot*>(&SavedRegisters::at(link));
+  for (FrameShapes shapes; link->returnAddress != stubs.returnFromJava; link = link->callerFrame) {
+    if (const FrameShape* shape = shapes.find(link)) {
+      for (int16_t offset : shape->references())
+        references_.push_back(reinterpret_cast<Slot*>(link->callerFrame) + offset);
+      if (shape->code != nullptr) addCode(*shape->code);
+    } else {
+      addUnknown(Frame(self, link), shapes);
+    }
+  }
+  if (Frame(self, link).caller().calleeLink() == entry_.anchor) entryFrame_ = link->callerFrame;
+  if (derived_.empty()) return;
+  std::ranges::sort(derived_);
+  derived_.erase(std::unique(derived_.begin(), derived_.end()), derived_.end());
+}
+
+void FramesToFreeze::addUnknown(const Frame& frame, FrameShapes& shapes) {
   struct Lister final : RootVisitor {
     explicit Lister(std::pmr::vector<Slot*>& slots) : slots(slots) {}
     void visit(Object** slot) override { slots.push_back(reinterpret_cast<Slot*>(slot)); }
     std::pmr::vector<Slot*>& slots;
   } lister(references_);
-  references_.reserve(96);
-  code_.reserve(24);
 
-  Frame frame = Frame::top(self);
-  // A compiled frame calls into the VM through a stub that has saved its registers.
-  start_ = frame.kind() == Frame::Kind::Compiled ? reinterpret_cast<Slot*>(&SavedRegisters::at(frame.calleeLink()))
-                                                 : reinterpret_cast<Slot*>(frame.calleeLink());
-  for (; frame.kind() != Frame::Kind::Entry; frame = frame.caller()) {
-    if (frame.kind() == Frame::Kind::Compiled) {
-      addCompiled(frame);
-    } else {
-      frame.visitRoots(lister);
-    }
+  size_t earlierReferences = references_.size();
+  size_t earlierDerived = derived_.size();
+  if (frame.kind() == Frame::Kind::Compiled) {
+    addCompiled(frame);
+  } else {
+    frame.visitRoots(lister);
   }
-  if (frame.caller().calleeLink() == entry_.anchor) entryFrame_ = frame.framePointer();
-  std::ranges::sort(derived_);
-  derived_.erase(std::unique(derived_.begin(), derived_.end()), derived_.end());
+  if (derived_.size() == earlierDerived) shapes.add(frame, std::span(references_).subspan(earlierReferences));
+}
+
+void FramesToFreeze::addCode(CompiledMethod& code) {
+  code_.push_back(&code);
+  objectStackBytes_ += code.image.objectStackBytes;
 }
 
 void FramesToFreeze::addCompiled(const Frame& frame) {
   const CodeImage& image = frame.code().image;
   const ReturnPoint& site = frame.site();
-  code_.push_back(&frame.code());
-  objectStackBytes_ += image.objectStackBytes;
+  addCode(frame.code());
   for (RootLocation root : std::span(image.roots).subspan(site.firstRoot, site.rootCount)) {
     Slot* base = frame.addressOf(root.base);
     if (base == nullptr) continue;
@@ -221,8 +240,8 @@ void stack_chunk::thaw(Thread& self, Object* chunk, FrameLink* entryFrame) {
   Slot* start = endBelow(entryFrame) - wordCountOf(chunk);
   const uint32_t* number = copyWithReferences(chunk, start);
   self.stack.lastFrame = relocate(header, start, [&](FrameLink* link, bool wasDiverted) {
-    Frame frame(self, link);
-    if (wasDiverted || frame.code().isInvalid.load(std::memory_order_relaxed)) frame.deoptimizeOnReturn();
+    bool isInvalid = CompiledMethod::containing(link->returnAddress - 1)->isInvalid.load(std::memory_order_relaxed);
+    if (wasDiverted || isInvalid) Frame(self, link).deoptimizeOnReturn();
   });
 
   Object* references = referencesOf(chunk);

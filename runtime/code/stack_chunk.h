@@ -16,6 +16,8 @@
 
 namespace moka {
 
+class FrameShapes;
+
 // What is to happen when frames that left their thread in the middle of a call into the VM are back on a stack.
 class Resumption {
  public:
@@ -50,7 +52,9 @@ class FramesToFreeze {
     auto operator<=>(const DerivedPointer&) const = default;
   };
 
+  void addUnknown(const Frame& frame, FrameShapes& shapes);
   void addCompiled(const Frame& frame);
+  void addCode(CompiledMethod& code);
   void saveDiversions(Slot* copy);
   Slot* end() const;
   std::span<uintptr_t> ownLocks() const;

@@ -1,0 +1,45 @@
+// Remembers where the references lie in frames that are stopped at a given place.
+//
+// Finding that out takes a search and a chain of loads for each frame. A collection can afford it, but a virtual thread
+// needs it for all its frames at each yield, and mostly for the same places as before.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "runtime/code/frame.h"
+
+namespace moka {
+
+struct FrameShape {
+  static constexpr size_t kMostReferences = 19;  // With these, a shape fills one cache line.
+
+  // The place: a return address in compiled code, or for an interpreted frame its bytecode and the depth of its stack.
+  const void* place = nullptr;
+  CompiledMethod* code = nullptr;
+  uint32_t epoch = 0;
+  int32_t depth = 0;
+  uint16_t count = 0;
+  std::array<int16_t, kMostReferences> offsets{};  // In slots, from the frame pointer.
+
+  std::span<const int16_t> references() const { return {offsets.data(), count}; }
+};
+
+// The calling thread's cache of shapes. It is valid until the next safepoint.
+class FrameShapes {
+ public:
+  FrameShapes();
+
+  // The shape of the frame that the link leads to, or null if it is not known.
+  const FrameShape* find(FrameLink* link) const;
+  // Notes the references of a frame that has no derived pointers, unless no shape can describe it.
+  void add(const Frame& frame, std::span<Slot* const> references);
+
+ private:
+  FrameShape& entryFor(const void* place) const;
+
+  FrameShape* table_;
+  uint32_t epoch_;
+};
+
+}  // namespace moka
