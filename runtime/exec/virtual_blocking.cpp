@@ -116,8 +116,6 @@ Result<void> waitOrUnmount(Thread& self, Handle object, int64_t millis) {
   FramesToFreeze frames(self);
   if (!prepareToUnmount(self, frames)) return locking::wait(self, object, millis);
   events::waitBegins.announce(self, object, millis);
-  // A listener may have used the thread's other locks.
-  locking::gatherOnLockStack(self);
 
   Monitor& monitor = locking::monitorOf(self, object.get());
   auto* waiting = new Waiting(self, monitor, millis);
@@ -126,6 +124,8 @@ Result<void> waitOrUnmount(Thread& self, Handle object, int64_t millis) {
   thread->at<int64_t>(offsets.VirtualThread_timeout) = millis;
   stateOf(thread) = millis == 0 ? State::Waiting : State::TimedWaiting;
   monitor.beginVirtualWait(self, waiting->waiter);
+  // A listener, or the search for this monitor, may have taken the thread's other locks off the lock stack.
+  locking::gatherOnLockStack(self);
   frames.freeze(waiting);
   return {};
 }

@@ -5,6 +5,7 @@
 import java.util.ArrayDeque;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** A virtual thread takes its monitors along when it leaves its carrier, and leaves it to wait for one. */
 public class VirtualMonitors {
@@ -137,11 +138,31 @@ public class VirtualMonitors {
         Check.equal(500 * 501 / 2, total.get());
     }
 
+    static void waitHoldingAll(Object[] locks, int taken) throws InterruptedException {
+        synchronized (locks[taken]) {
+            if (taken + 1 < locks.length) {
+                waitHoldingAll(locks, taken + 1);
+            } else {
+                locks[taken].wait(1);
+            }
+            Check.that(Thread.holdsLock(locks[taken]), "it still holds lock " + taken);
+        }
+    }
+
+    static void waitKeepsManyOtherLocks() throws Exception {
+        Object[] locks = Stream.generate(Object::new).limit(200).toArray();
+        Virtual.start(() -> {
+            waitHoldingAll(locks, 0);
+            return null;
+        }).get();
+    }
+
     public static void main(String[] args) throws Exception {
         contentionLosesNothing();
         locksMoveWithTheThread();
         carriersLockIsNotTheThreads();
         waitEndsInEachWay();
         moreWaitersThanCarriers();
+        waitKeepsManyOtherLocks();
     }
 }
