@@ -84,7 +84,7 @@ constexpr std::string_view kTuning =
     "ExpandSubTypeCheckAtParseTime HotMethodDetectionLimit IdealizeClearArrayNode InitArrayShortSize "
     "MinPassesBeforeFlush SpecTrapLimitExtraEntries UseBootstrapCallInfo UseIncDec UseKNLSetting UseSwitchProfiling "
     // Threads, locks and native code
-    "*Monitor* *Deflation* *ThreadPriorit* JavaPriority* VMThreadStackSize Stack*Pages *Safepoint* "
+    "*Monitor* LockingMode *Deflation* *ThreadPriorit* JavaPriority* VMThreadStackSize Stack*Pages *Safepoint* "
     "UseNotificationThread UseLinuxPosixThreadCPUClocks UseFastUnorderedTimeStamps PreferContainerQuotaForCPUCount "
     "UseSignalChaining FilterSpuriousWakeups TimerSlack RestrictReservedStack DisablePrimordialThreadGuardPages "
     "Handshake* LoadExecStackDllInVMThread MaxJNILocalCapacity RegisterFinalizersAtInit DisplayVMOutput ";
