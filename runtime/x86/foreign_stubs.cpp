@@ -4,6 +4,7 @@
 #include <bit>
 #include <cerrno>
 
+#include "runtime/base/x86/float_mode.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/x86/calling_convention.h"
 #include "runtime/thread/safepoint.h"
@@ -52,12 +53,33 @@ class DowncallEmitter {
       a.mov(dword_ptr(r11), r10d);
     }
     if (call_.results.size() > 1) fillReturnBuffer();
-    if (call_.isCritical) return leave();
-    becomeRunningAndLeave();
+    Label modeIsOdd = a.newLabel();
+    jumpUnlessJavaFloatMode(modeIsOdd);
+    Label modeIsJavas = a.here();
+    if (call_.isCritical) {
+      leave();
+    } else {
+      becomeRunningAndLeave();
+    }
+
+    a.bind(modeIsOdd);
+    a.mov(scratchWord(), kJavaFloatMode);
+    a.ldmxcsr(scratchWord());
+    a.jmp(modeIsJavas);
   }
 
  private:
   static Mem state() { return dword_ptr(r15, offsetof(Thread, state)); }
+  static Mem scratchWord() { return dword_ptr(rsp, -4); }  // In the red zone.
+
+  // A C function such as fesetround leaves the floating-point mode changed.
+  void jumpUnlessJavaFloatMode(Label target) {
+    a.stmxcsr(scratchWord());
+    a.mov(ecx, scratchWord());
+    a.and_(ecx, ~_MM_EXCEPT_MASK);
+    a.cmp(ecx, kJavaFloatMode);
+    a.jne(target);
+  }
 
   void leave() {
     a.leave();

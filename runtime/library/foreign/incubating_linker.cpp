@@ -1,5 +1,6 @@
 // The native methods of JDK 17's jdk.incubator.foreign.CLinker. It passes each call's registers through a buffer in
 // memory, whose layout it describes in a BufferLayout.
+#include "runtime/base/x86/float_mode.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/foreign/upcalls.h"
 #include "runtime/library/support.h"
@@ -69,6 +70,7 @@ void invokeNative(Thread& self, int64_t adapter, int64_t address) {
   {
     SafeScope safe(self);
     foreign::callWithRegisters(reinterpret_cast<void*>(buffer[layout.target]), registers, buffer[layout.stackBytes]);
+    resetFloatMode();
   }
   for (auto [place, word] : layout.results) buffer[word] = registers.at(place);
 }
