@@ -31,8 +31,12 @@ public class ForeignLinker {
         return LINKER.downcallHandle(LINKER.defaultLookup().find(name).orElseThrow(), type, options);
     }
 
-    static MemorySegment upcall(String method, FunctionDescriptor type, Arena arena) throws Exception {
-        return LINKER.upcallStub(MethodHandles.lookup().findStatic(ForeignLinker.class, method, type.toMethodType()), type, arena);
+    static MemorySegment upcall(String method, FunctionDescriptor type, Arena arena) {
+        try {
+            return LINKER.upcallStub(MethodHandles.lookup().findStatic(ForeignLinker.class, method, type.toMethodType()), type, arena);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
     }
 
     static MemorySegment text(Arena arena, String text) {
@@ -99,14 +103,62 @@ public class ForeignLinker {
         return argument;
     }
 
-    static void upcallAttachesItsThread(Arena arena) throws Throwable {
+    static void runOnNativeThread(String method, Arena arena) throws Throwable {
         MemorySegment id = arena.allocate(JAVA_LONG);
-        MemorySegment body = upcall("noteThread", FunctionDescriptor.of(ADDRESS, ADDRESS), arena);
+        MemorySegment body = upcall(method, FunctionDescriptor.of(ADDRESS, ADDRESS), arena);
         Check.equal(0, (int) libc("pthread_create", FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, ADDRESS, ADDRESS))
                 .invokeExact(id, MemorySegment.NULL, body, MemorySegment.NULL));
         Check.equal(0, (int) libc("pthread_join", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, ADDRESS))
                 .invokeExact(id.get(JAVA_LONG, 0), MemorySegment.NULL));
+    }
+
+    static void upcallAttachesItsThread(Arena arena) throws Throwable {
+        runOnNativeThread("noteThread", arena);
         Check.same(List.of(true, false), List.of(attached.isDaemon(), attached.isAlive()));
+    }
+
+    static int threadKey;
+
+    static MemorySegment setThreadKey(MemorySegment argument) {
+        try {
+            Check.equal(0, (int) libc("pthread_setspecific", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG)).invokeExact(threadKey, 1L));
+            return argument;
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    static void upcallFromAnEndingThread(Arena arena) throws Throwable {
+        MemorySegment key = arena.allocate(JAVA_INT);
+        Check.equal(0, (int) libc("pthread_key_create", FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS))
+                .invokeExact(key, upcall("noteThread", FunctionDescriptor.of(ADDRESS, ADDRESS), arena)));
+        threadKey = key.get(JAVA_INT, 0);
+        attached = null;
+        runOnNativeThread("setThreadKey", arena);
+        Check.that(!attached.isAlive(), "the thread that ran the key's destructor has been detached");
+    }
+
+    static Arena arenaOfOneCall;
+
+    static double closeOwnArena() {
+        arenaOfOneCall.close();
+        upcall("noteThread", FunctionDescriptor.of(ADDRESS, ADDRESS), Arena.ofAuto());
+        return 2.5;
+    }
+
+    static void upcallMayFreeItself() throws Throwable {
+        var type = FunctionDescriptor.of(JAVA_DOUBLE);
+        arenaOfOneCall = Arena.ofConfined();
+        MemorySegment function = MemorySegment.ofAddress(upcall("closeOwnArena", type, arenaOfOneCall).address());
+        Check.equal(2.5, (double) LINKER.downcallHandle(function, type).invokeExact());
+    }
+
+    static volatile double one = 1;
+
+    static void floatModeStaysJavas() throws Throwable {
+        final int roundUpwards = 0x800;
+        Check.equal(0, (int) libc("fesetround", FunctionDescriptor.of(JAVA_INT, JAVA_INT)).invokeExact(roundUpwards));
+        Check.equal(1.0, one + 1e-30);
     }
 
     static int compare(MemorySegment first, MemorySegment second) {
@@ -133,7 +185,10 @@ public class ForeignLinker {
             errnoIsCaptured(arena);
             upcallWithEveryKindOfPlace(arena);
             upcallAttachesItsThread(arena);
+            upcallFromAnEndingThread(arena);
         }
+        upcallMayFreeItself();
+        floatModeStaysJavas();
         Check.same("[1, 2, 3, 4]", Virtual.start(ForeignLinker::sortInC).get());
     }
 }

@@ -1,6 +1,8 @@
 #include "runtime/library/foreign/upcalls.h"
 
-#include <optional>
+#include <pthread.h>
+
+#include <memory>
 #include <unordered_map>
 
 #include "runtime/base/host.h"
@@ -18,43 +20,47 @@ namespace {
 struct UpcallStub {
   CodeAddress entry = nullptr;
   Object** target = nullptr;
-  Upcall upcall;
+  std::shared_ptr<const Upcall> upcall;
 };
 
 Mutex mutex{LockRank::Linking};
 std::unordered_map<int64_t, UpcallStub*> stubsInUse;
 std::vector<UpcallStub*> spareStubs;
 
+void detachEndingThread(void* /*value*/) {
+  Thread* self = Thread::current();
+  if (self == nullptr) return;
+  becomeRunning(*self);
+  threads::detach(*self);
+}
+
 // Attaches the calling thread as a daemon, until it ends. Attaching it for each upcall would be slow.
-struct Attachment {
-  Attachment() {
-    Thread* self = threads::attach(true);
-    if (self == nullptr || !library::createThreadObject(*self, nullptr, Handle()))
-      fatal("cannot attach a thread for an upcall");
-    becomeSafe(*self);
-  }
-
-  ~Attachment() {
-    Thread* self = Thread::current();
-    if (self == nullptr) return;
-    becomeRunning(*self);
-    threads::detach(*self);
-  }
-
-  Attachment(const Attachment&) = delete;
-  Attachment& operator=(const Attachment&) = delete;
-};
+//
+// The destructor of a pthread key detaches it. That of a thread_local would run too early: the destructors of other
+// keys come after it, and may make upcalls.
+void attachUntilEnd() {
+  static pthread_key_t key;
+  static const bool kHasKey = pthread_key_create(&key, detachEndingThread) == 0;
+  Thread* self = kHasKey ? threads::attach(true) : nullptr;
+  if (self == nullptr || pthread_setspecific(key, self) != 0 || !library::createThreadObject(*self, nullptr, Handle()))
+    fatal("cannot attach a thread for an upcall");
+  becomeSafe(*self);
+}
 
 void handleUpcall(void* context, CallRegisters& registers) {
-  if (Thread::current() == nullptr) {
-    thread_local std::optional<Attachment> attachment;
-    attachment.emplace();
-  }
+  if (Thread::current() == nullptr) attachUntilEnd();
   Thread& self = *Thread::current();
   RunningScope running(self);
   HandleScope scope(self);
   auto& stub = *static_cast<UpcallStub*>(context);
-  if (stub.upcall(self, self.handle(*stub.target), registers)) return;
+  // The target may free its own stub, as a callback does that is to run only once.
+  std::shared_ptr<const Upcall> upcall = stub.upcall;
+  // The caller may be a JNI function with an exception pending, which is none of the target's business.
+  Handle callersException = self.takeException();
+  if ((*upcall)(self, self.handle(*stub.target), registers)) {
+    self.pendingException = callersException.get();
+    return;
+  }
   // The JDK catches what the program throws. What gets here was thrown while it did so, and C cannot be told.
   host::print(stderr, "Unrecoverable uncaught exception encountered. The VM will now exit\n" +
                           library::describeThrowable(self.pendingException));
@@ -74,7 +80,7 @@ Result<int64_t> newUpcallStub(Thread& self, Handle target, Upcall upcall) {
   UpcallStub* stub = spareStubs.back();
   spareStubs.pop_back();
   stub->target = globalRoots().addAnywhere(target.get());
-  stub->upcall = std::move(upcall);
+  stub->upcall = std::make_shared<const Upcall>(std::move(upcall));
   auto address = reinterpret_cast<int64_t>(stub->entry);
   stubsInUse[address] = stub;
   return address;
