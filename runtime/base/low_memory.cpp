@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include "runtime/base/arena_pages.h"
 #include "runtime/base/basic_type.h"
@@ -17,6 +18,8 @@ namespace {
 
 constexpr size_t kPageSize = 4096;
 constexpr size_t kRegionSize = size_t{4} << 20;
+// The classes that every program loads fill about this much. As huge pages it costs 3 page faults in place of 1,500.
+constexpr size_t kFirstRegionSize = size_t{6} << 20;
 constexpr size_t kChunkGranule = 256;
 constexpr size_t kMinChunkSize = 1024;
 constexpr size_t kLeastBytesToReturn = size_t{64} << 10;
@@ -44,9 +47,12 @@ RangeAllocator& freeMemory() {
 // low memory is used up. The caller holds regionMutex.
 bool growUntilFree(size_t bytes) {
   while (freeMemory().largestFreeBytes() < bytes) {
+    static bool isFirst = true;
     size_t size = alignUp(bytes - freeMemory().largestFreeBytes(), kRegionSize);
+    if (isFirst) size = std::max(size, kFirstRegionSize);
     void* region = reserveLowMemory(size, false);
     if (region == nullptr) return false;
+    if (std::exchange(isFirst, false)) madvise(region, size, MADV_HUGEPAGE);
     for (std::atomic<bool>& page : std::span(isArenaPage).subspan(lowAddress(region) / kPageSize, size / kPageSize)) {
       page.store(true, std::memory_order_release);
     }
