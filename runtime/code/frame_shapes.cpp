@@ -5,46 +5,21 @@
 
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/code_events.h"
-#include "runtime/code/interpreter_entries.h"
 #include "runtime/object/events.h"
 
 namespace moka {
 namespace {
-
-constexpr int kIndexBits = 9;
 
 // Rises whenever code or bytecode is freed, since its addresses may then come to mean other places.
 uint32_t epoch = 1;
 const Subscription kOnFreedCode(events::codeIsBeingFreed, [](const auto&... /*arguments*/) { epoch++; });
 const Subscription kOnUnloading(events::classesUnloading, [](const auto&... /*arguments*/) { epoch++; });
 
-struct Place {
-  const void* address;
-  int32_t depth;
-};
-
-Place placeOf(FrameLink* link) {
-  if (!interpreter.contains(link->returnAddress)) return {link->returnAddress, 0};
-  InterpreterFrame& frame = InterpreterFrame::at(link->callerFrame);
-  if (frame.method == nullptr || frame.bcp == nullptr) return {frame.method, 0};
-  return {frame.bcp, static_cast<int32_t>(reinterpret_cast<Slot*>(&frame) - frame.sp)};
-}
-
 }  // namespace
 
 FrameShapes::FrameShapes() : epoch_(epoch) {
   thread_local auto table = std::make_unique<FrameShape[]>(size_t{1} << kIndexBits);
   table_ = table.get();
-}
-
-FrameShape& FrameShapes::entryFor(const void* place) const {
-  return table_[static_cast<uint32_t>(reinterpret_cast<uintptr_t>(place)) * 0x9e3779b9 >> (32 - kIndexBits)];
-}
-
-const FrameShape* FrameShapes::find(FrameLink* link) const {
-  auto [place, depth] = placeOf(link);
-  const FrameShape& shape = entryFor(place);
-  return shape.place == place && shape.depth == depth && shape.epoch == epoch_ ? &shape : nullptr;
 }
 
 void FrameShapes::add(const Frame& frame, std::span<Slot* const> references) {

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "runtime/code/frame.h"
+#include "runtime/code/interpreter_entries.h"
 
 namespace moka {
 
@@ -31,12 +32,28 @@ class FrameShapes {
   FrameShapes();
 
   // The shape of the frame that the link leads to, or null if it is not known.
-  const FrameShape* find(FrameLink* link) const;
+  const FrameShape* find(FrameLink* link) const {
+    auto [place, depth] = placeOf(link);
+    const FrameShape& shape = entryFor(place);
+    return shape.place == place && shape.depth == depth && shape.epoch == epoch_ ? &shape : nullptr;
+  }
+
   // Notes the references of a frame that has no derived pointers, unless no shape can describe it.
   void add(const Frame& frame, std::span<Slot* const> references);
 
  private:
-  FrameShape& entryFor(const void* place) const;
+  static constexpr int kIndexBits = 9;
+
+  static std::pair<const void*, int32_t> placeOf(FrameLink* link) {
+    if (!interpreter.contains(link->returnAddress)) return {link->returnAddress, 0};
+    InterpreterFrame& frame = InterpreterFrame::at(link->callerFrame);
+    if (frame.method == nullptr || frame.bcp == nullptr) return {frame.method, 0};
+    return {frame.bcp, static_cast<int32_t>(reinterpret_cast<Slot*>(&frame) - frame.sp)};
+  }
+
+  FrameShape& entryFor(const void* place) const {
+    return table_[static_cast<uint32_t>(reinterpret_cast<uintptr_t>(place)) * 0x9e3779b9 >> (32 - kIndexBits)];
+  }
 
   FrameShape* table_;
   uint32_t epoch_;

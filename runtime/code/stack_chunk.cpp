@@ -82,14 +82,20 @@ FrameLink* relocate(const Header& header, Slot* start, OnCompiled onCompiled) {
   }
 }
 
-// Replaces one of a chunk's arrays if it is too short. The first has the exact length, since most threads park at one
-// depth, and later ones leave room to grow.
-Result<void> provideArray(Thread& self, Handle chunk, int32_t offset, Class* arrayClass, size_t length) {
-  Object* present = heap::load(chunk.get(), offset);
-  if (present != nullptr && static_cast<size_t>(present->length()) >= length) return {};
-  size_t wanted = present != nullptr ? length + length / 4 : length;
-  Handle array = MOKA_TRY(newArray(self, arrayClass, static_cast<int32_t>(wanted)));
-  heap::store(chunk.get(), offset, array.get());
+size_t lengthOfArray(Object* chunk, int32_t offset) { return heap::load(chunk, offset)->length(); }
+
+// Gives the continuation a new chunk. Its first has the exact size, since most threads park at one depth, and later
+// ones leave room to grow.
+Result<void> provideChunk(Thread& self, Handle continuation, size_t words, size_t objects) {
+  HandleScope scope(self);
+  bool isFirst = heap::load(continuation.get(), offsets.Continuation_tail) == nullptr;
+  auto withRoom = [&](size_t length) { return static_cast<int32_t>(isFirst ? length : length + length / 4 + 4); };
+  Handle chunk = MOKA_TRY(newInstance(self, classes.StackChunk));
+  Handle wordArray = MOKA_TRY(newArray(self, BasicType::Long, withRoom(words)));
+  Handle objectArray = MOKA_TRY(newArray(self, classes.ObjectArray, withRoom(objects)));
+  heap::store(chunk.get(), offsets.StackChunk_vmWords, wordArray.get());
+  heap::store(chunk.get(), offsets.StackChunk_vmReferences, objectArray.get());
+  heap::store(continuation.get(), offsets.Continuation_tail, chunk.get());
   return {};
 }
 
@@ -170,16 +176,13 @@ Result<void> FramesToFreeze::makeRoom() {
       !object_stack::moveTopToHeap(self_, objectStackBytes_, entry_.anchor)) {
     return raiseOutOfMemory(self_, "Java heap space");
   }
-  HandleScope scope(self_);
-  Handle chunk = self_.handle(heap::load(entry_.continuation.get(), offsets.Continuation_tail));
-  if (!chunk) chunk = MOKA_TRY(newInstance(self_, classes.StackChunk));
   size_t objects = references_.size() + ownFrameLocks().size() + ownLocks().size();
   size_t numbers = objects + 2 * derived_.size();
   size_t words = sizeof(Header) / sizeof(Slot) + (end() - start_) + (numbers + 1) / 2;
-  MOKA_TRY(provideArray(self_, chunk, offsets.StackChunk_vmWords, classes.primitiveArray(BasicType::Long), words));
-  MOKA_TRY(provideArray(self_, chunk, offsets.StackChunk_vmReferences, classes.ObjectArray, objects));
-  heap::store(entry_.continuation.get(), offsets.Continuation_tail, chunk.get());
-  return {};
+  Object* present = heap::load(entry_.continuation.get(), offsets.Continuation_tail);
+  bool fits = present != nullptr && lengthOfArray(present, offsets.StackChunk_vmWords) >= words &&
+              lengthOfArray(present, offsets.StackChunk_vmReferences) >= objects;
+  return fits ? Result<void>() : provideChunk(self_, entry_.continuation, words, objects);
 }
 
 // Replaces each diverted return address in the copy by the real one, with a mark.

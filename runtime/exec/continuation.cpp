@@ -16,6 +16,12 @@ namespace {
 // whose own frames were smaller.
 constexpr size_t kStackOverdraft = OsThread::kStackReserve / 3;
 
+// The usual answer is zero, which needs no call.
+int64_t countLocks(Thread& self) {
+  bool holdsNone = self.stack.lockStack.entries().empty() && self.blocking.ownedMonitors == nullptr;
+  return holdsNone ? 0 : locking::countHeld(self);
+}
+
 // Makes a continuation the thread's innermost for as long as it lives.
 class Entered {
  public:
@@ -23,7 +29,7 @@ class Entered {
       : self_(self), entry_{self.stack.continuation, continuation, self.stack.lastFrame, isVirtualThread} {
     JavaStack& stack = self.stack;
     entry_.frameLockCount = stack.frameLocks.size();
-    entry_.lockCount = locking::countHeld(self);
+    entry_.lockCount = countLocks(self);
     entry_.pins = std::exchange(stack.pins, 0);
     if (isVirtualThread && entry_.lockCount != 0) {
       locking::gatherOnLockStack(self);
@@ -36,7 +42,7 @@ class Entered {
 
   ~Entered() {
     // A virtual thread that ends gives up the locks that it took through JNI.
-    if (entry_.isVirtualThread && locking::countHeld(self_) != 0) locking::exitAll(self_);
+    if (entry_.isVirtualThread && countLocks(self_) != 0) locking::exitAll(self_);
     for (uintptr_t lock : entry_.carrierLocks) self_.stack.lockStack.push(lock);
     self_.stack.pins = entry_.pins;
     self_.stack.continuation = entry_.outer;
@@ -93,7 +99,7 @@ Result<void> enter(Thread& self, Handle continuation, bool hasYielded, bool isVi
 
 Result<Pin> prepareToYield(Thread& self, FramesToFreeze& frames) {
   const RunningContinuation& entry = *self.stack.continuation;
-  int64_t locksHeld = locking::countHeld(self);
+  int64_t locksHeld = countLocks(self);
   if (self.stack.pins != 0) return Pin::CriticalSection;
   if (isPinnedByLocks(entry, locksHeld)) return Pin::Monitor;
   if (frames.haveNativeFrames()) return Pin::NativeFrame;
@@ -111,7 +117,7 @@ Result<Pin> yield(Thread& self) {
 
 Pin findPin(Thread& self, Handle scope) {
   int64_t pins = self.stack.pins;
-  int64_t locksHeld = locking::countHeld(self);
+  int64_t locksHeld = countLocks(self);
   Frame frame = Frame::top(self);
   for (RunningContinuation* entry = self.stack.continuation; entry != nullptr; entry = entry->outer) {
     if (pins != 0) return Pin::CriticalSection;
