@@ -4,10 +4,12 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 
 /** Critical downcalls, which are given addresses within objects that the collector may move at other times. */
 public class CriticalCalls {
@@ -27,7 +29,27 @@ public class CriticalCalls {
         Check.same(new byte[] {0, value, value, 0}, bytes);
     }
 
+    static void makeUpcall() throws Throwable {
+        Linker linker = Linker.nativeLinker();
+        var type = FunctionDescriptor.ofVoid();
+        MemorySegment upcall = linker.upcallStub(MethodHandles.empty(type.toMethodType()), type, Arena.global());
+        linker.downcallHandle(upcall, type, Linker.Option.critical(false)).invokeExact();
+    }
+
+    static void upcallIsRefused() throws Exception {
+        Process child = new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-XX:ErrorFile=/dev/null",
+                "-XX:-CreateCoredumpOnCrash", "-cp", System.getProperty("java.class.path"), "CriticalCalls", "upcall")
+                .redirectErrorStream(true).start();
+        String output = new String(child.getInputStream().readAllBytes());
+        Check.that(child.waitFor() != 0 && output.contains("a critical function has called Java"), "it printed " + output);
+    }
+
     public static void main(String[] args) throws Throwable {
+        if (args.length > 0) {
+            makeUpcall();
+            return;
+        }
+        upcallIsRefused();
         Thread collector = Thread.ofPlatform().start(() -> {
             for (int i = 0; i < 200_000; i++) sink = new byte[1000];
         });

@@ -50,6 +50,8 @@ void attachUntilEnd() {
 void handleUpcall(void* context, CallRegisters& registers) {
   if (Thread::current() == nullptr) attachUntilEnd();
   Thread& self = *Thread::current();
+  // The caller's frames could not be walked, and it may hold addresses within objects.
+  if (self.state == ThreadState::Running) fatal("wrong thread state for upcall: a critical function has called Java");
   RunningScope running(self);
   HandleScope scope(self);
   auto& stub = *static_cast<UpcallStub*>(context);
