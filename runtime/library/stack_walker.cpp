@@ -1,9 +1,11 @@
 // java.lang.StackWalker. The position of a walk is a Walk in the C++ frame of walkStack(). Java code holds its address,
 // as the "anchor", and passes it back to fetch more frames.
 #include <algorithm>
+#include <optional>
 
 #include "runtime/code/stack_chunk.h"
 #include "runtime/library/bindings.h"
+#include "runtime/library/live_frames.h"
 #include "runtime/library/member_name.h"
 #include "runtime/library/stack_traces.h"
 #include "runtime/library/support.h"
@@ -34,11 +36,20 @@ struct Walk {
 
   // Goes on with the frames of a continuation that has yielded. The JDK keeps it from running meanwhile.
   void switchTo(Handle continuation) {
-    frozen.read(heap::load(continuation.get(), offsets.Continuation_tail));
+    Object* tail = heap::load(continuation.get(), offsets.Continuation_tail);
+    chunk = roots.emplace().keep(tail);
+    frozen.read(tail);
     frames = JavaFrames(frozen.top());
   }
 
+  // Brings the references in the copy of frozen frames up to date. The frames stay where they are.
+  void refreshReferences() {
+    if (chunk) frozen.read(chunk.get());
+  }
+
   JavaFrames frames;
+  std::optional<RootScope> roots;
+  Handle chunk;  // Null while the thread's own frames are walked.
   FrozenFrames frozen;
 };
 
@@ -81,18 +92,23 @@ Method& methodOfFrame(Thread& self, Handle info) {
 }
 
 // Describes the next frames in the batch. Returns the index after the last one.
-Result<int32_t> fillBatch(Thread& self, JavaFrames& frames, int64_t mode, Batch batch) {
+Result<int32_t> fillBatch(Thread& self, Walk& walk, int64_t mode, Batch batch) {
   if (!batch.array) return raise(self, Error::NullPointer, "frames_array is NULL");
   if (batch.start < 0 || batch.end > batch.array->length())
     return raise(self, Error::IllegalArgument, "not enough space in buffers");
   bool showsHidden = (mode & kShowHidden) != 0 && (mode & kGetCallerClass) == 0;
   int32_t index = batch.start;
-  for (; !frames.atEnd() && index < batch.end; frames.next()) {
+  for (JavaFrames& frames = walk.frames; !frames.atEnd() && index < batch.end; frames.next()) {
     Method& method = *frames.method();
-    if (!showsHidden && isHiddenFrame(method)) continue;
+    if (showsHidden ? switchesContinuation(method) : isHiddenFrame(method)) continue;
     if ((mode & kGetCallerClass) != 0 && index == batch.start && method.has(Trait::CallerSensitive)) {
       return raise(self, Error::UnsupportedOperation,
                    "StackWalker::getCallerClass called from @CallerSensitive '{}' method", method.externalName());
+    }
+    if ((mode & kLiveFrames) != 0) {
+      HandleScope scope(self);
+      walk.refreshReferences();
+      MOKA_TRY(describeLiveFrame(self, frames, static_cast<bool>(walk.chunk), getElement(self, batch.array, index)));
     }
     MOKA_TRY(describeFrame(self, frames, (mode & kClassesOnly) != 0, batch.array, index++));
   }
@@ -103,11 +119,10 @@ Result<int32_t> fillBatch(Thread& self, JavaFrames& frames, int64_t mode, Batch 
 // with `reportsFilled`, how many there are.
 Result<Handle> walkStack(Thread& self, Handle walker, int64_t mode, int32_t skip, Handle scope, Handle continuation,
                          Batch batch, bool reportsFilled) {
-  if ((mode & kLiveFrames) != 0) return raiseUnsupported(self, "LiveStackFrame");
   Walk walk(self, scope);
   if (continuation) walk.switchTo(continuation);
   for (int32_t i = 0; i < skip && !walk.frames.atEnd(); i++) walk.frames.next();
-  int32_t end = MOKA_TRY(fillBatch(self, walk.frames, mode, batch));
+  int32_t end = MOKA_TRY(fillBatch(self, walk, mode, batch));
 
   Method* consume = requiredMethod(walker->klass(), "doStackWalk", "(JIIII)Ljava/lang/Object;");
   int32_t count = (reportsFilled ? end : batch.end) - batch.start;
@@ -135,12 +150,12 @@ Result<Handle> callStackWalk25(Thread& self, Handle walker, int32_t mode, int32_
 
 Result<int32_t> fetchFrames17(Thread& self, Handle /*walker*/, int64_t mode, int64_t anchor, int32_t count,
                               int32_t start, Handle array) {
-  return fillBatch(self, reinterpret_cast<Walk*>(anchor)->frames, mode, {array, start, start + count});
+  return fillBatch(self, *reinterpret_cast<Walk*>(anchor), mode, {array, start, start + count});
 }
 
 Result<int32_t> fetchFrames25(Thread& self, Handle /*walker*/, int32_t mode, int64_t anchor, int32_t /*lastCount*/,
                               int32_t end, int32_t start, Handle array) {
-  return MOKA_TRY(fillBatch(self, reinterpret_cast<Walk*>(anchor)->frames, mode, {array, start, end})) - start;
+  return MOKA_TRY(fillBatch(self, *reinterpret_cast<Walk*>(anchor), mode, {array, start, end})) - start;
 }
 
 void setContinuation(Thread& /*self*/, Unused /*walker*/, Walk* walk, Unused /*array*/, Handle continuation) {

@@ -7,7 +7,12 @@
 
 namespace moka {
 
+bool switchesContinuation(const Method& method) {
+  return method.holder == classes.Continuation && (method.name == "enterSpecial" || method.name == "doYield");
+}
+
 bool isHiddenFrame(const Method& method) {
+  if (switchesContinuation(method)) return true;
   return (method.has(Trait::Hidden) || method.holder->isHidden) && !flags::ShowHiddenFrames;
 }
 

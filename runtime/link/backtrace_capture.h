@@ -11,6 +11,8 @@ namespace moka {
 
 // Whether stack traces leave out this method's frames, as they do those of lambdas and method handles.
 bool isHiddenFrame(const Method& method);
+// Whether it is one of the two native methods that enter and leave a continuation, which no option reveals.
+bool switchesContinuation(const Method& method);
 
 // Appends the frames that are not hidden, until the trace has `limit` of them. Zero means no limit.
 void captureFrames(JavaFrames frames, size_t limit, std::vector<TraceFrame>& trace);

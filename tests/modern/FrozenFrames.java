@@ -167,6 +167,7 @@ public class FrozenFrames {
         Check.same(List.of("run"), own[0].subList(1, own[0].size()));
         Check.that(own[1].contains("step") && !own[1].contains("getStackTrace"), "the carrier's trace is " + own[1]);
         List<String> frozen = methodsOf(thread.getStackTrace());
+        Check.same("park", frozen.get(0));
         Check.that(frozen.contains("parkHolding") && !frozen.contains("step"), "the parked trace is " + frozen);
     }
 
