@@ -1,13 +1,20 @@
 #include "runtime/exec/continuation.h"
 
+#include <bit>
+
 #include "runtime/base/rules.h"
 #include "runtime/code/debugged_frames.h"
 #include "runtime/code/stubs.h"
+#include "runtime/exec/debugging/virtual_frames.h"
+#include "runtime/exec/virtual_blocking.h"
 #include "runtime/link/errors.h"
 #include "runtime/link/java_calls.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/roots.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/locking.h"
+#include "runtime/thread/monitor.h"
+#include "runtime/thread/safepoint.h"
 
 namespace moka::continuation {
 namespace {
@@ -58,10 +65,46 @@ class Entered {
 
 Object* chunkOf(Handle continuation) { return heap::load(continuation.get(), offsets.Continuation_tail); }
 
+bool hasRoomFor(Thread& self, size_t stackBytes) {
+  return reinterpret_cast<uintptr_t>(self.stack.continuation) + kStackOverdraft >= self.os.realStackLimit + stackBytes;
+}
+
+bool toolsFollow(bool isVirtualThread) {
+  return debugging::followsVirtualThreads.load(std::memory_order_relaxed) && isVirtualThread;
+}
+
+void announcePinned(Thread& self, const Event<Thread&>& event) {
+  HandleScope scope(self);
+  self.stack.pins++;
+  event.announce(self);
+  self.stack.pins--;
+}
+
+// `awaited` is the monitor for which the thread was unblocked, if any. Others must not wait while it is suspended.
+[[gnu::noinline]] void announceChangeOfThread(Thread& self, Monitor* awaited = nullptr) {
+  HandleScope scope(self);
+  debugging::events::runningThreadChanged.announce(self);
+  if (awaited != nullptr && self.requests.isSuspended) awaited->unblockOneVirtual();
+  pollSafepoint(self);
+}
+
+[[gnu::noinline]] void announceReturnToCarrier(Thread& self, Handle continuation) {
+  if (Object* chunk = chunkOf(continuation); chunk == nullptr || stack_chunk::stackBytes(chunk) == 0) {
+    Entered again(self, continuation, true);
+    announcePinned(self, debugging::events::virtualThreadEnding);
+    self.requests.stopException = nullptr;  // It came too late.
+  }
+  announceChangeOfThread(self);
+}
+
 CodeAddress thawAndResume(Thread& self, FrameLink* entryFrame) {
   Object* chunk = chunkOf(self.stack.continuation->continuation);
   Resumption* resumption = stack_chunk::resumptionOf(chunk);
   stack_chunk::thaw(self, chunk, entryFrame);
+  if (toolsFollow(self.stack.continuation->isVirtualThread)) [[unlikely]] {
+    debugging::unpackNotes(self);
+    announceChangeOfThread(self, monitorAwaitedIn(resumption));
+  }
   if (resumption == nullptr) return stubs.afterRuntimeCall[false];
   bool isCompiled = Frame::top(self).kind() == Frame::Kind::Compiled;
   HandleScope scope(self);
@@ -74,27 +117,90 @@ bool isPinnedByLocks(const RunningContinuation& entry, int64_t locksHeld) {
   return locksHeld != entry.lockCount && (jdk.monitorsPin || !entry.isVirtualThread);
 }
 
-// A debugger's notes on frames are keyed by their addresses, so those frames must stay where they are.
+// A debugger's notes on frames are keyed by their addresses, and only a virtual thread takes them along. That stays
+// only for an exception that the debugger has left for it with its carrier.
 bool isHeldByDebugger(const Thread& self) {
-  const DebuggedFrames* frames = self.debug.frames.get();
-  return frames != nullptr && (!frames->saved.empty() || !frames->watches.empty() || frames->request.frame != nullptr);
+  if (self.stack.continuation->isVirtualThread) return self.requests.stopException != nullptr;
+  const DebuggedFrames& frames = *self.debug.frames;
+  return !frames.saved.empty() || !frames.watches.empty() || frames.request.frame != nullptr;
 }
 
-}  // namespace
-
-Result<void> enter(Thread& self, Handle continuation, bool hasYielded, bool isVirtualThread) {
+Result<void> run(Thread& self, Handle continuation, bool hasYielded, bool isVirtualThread) {
   Entered entered(self, continuation, isVirtualThread);
   if (!hasYielded) {
+    if (toolsFollow(isVirtualThread)) [[unlikely]] {
+      announceChangeOfThread(self);
+      announcePinned(self, debugging::events::virtualThreadStarted);
+    }
     static Method* const kEnter = requiredMethod(classes.Continuation, "enter", "(Ljdk/internal/vm/Continuation;Z)V");
     MOKA_TRY(callMethod(self, kEnter, {continuation, false}));
     return {};
   }
   possibleSafepoint();
   size_t bytes = stack_chunk::stackBytes(chunkOf(continuation));
-  if (reinterpret_cast<uintptr_t>(&entered) + kStackOverdraft < self.os.realStackLimit + bytes)
-    return raiseStackOverflow(self);
+  if (!hasRoomFor(self, bytes)) return raiseStackOverflow(self);
   stubs.resumeJava(&self, bytes, thawAndResume);
   return self.hasException() ? Thrown{} : Result<void>();
+}
+
+// What borrowFrames() is to do with the frames, which it clears once that is done. The stopped world guards it.
+const std::function<void()>* useOfBorrowedFrames = nullptr;
+
+// Makes the chunk large enough for the locks that the compiler has left out too, which a debugger may take. Afterwards
+// the frames can be frozen again however full the heap is.
+bool makeRoomForElidedLocks(Thread& self) {
+  int elided = 0;
+  for (JavaFrames frames = JavaFrames::ofCurrentThread(self); !frames.atEnd(); frames.next()) {
+    if (frames.scope() != nullptr) elided += std::popcount(frames.scope()->elidedLocks);
+  }
+  auto placeholder = reinterpret_cast<uintptr_t>(self.stack.continuation->continuation.get());
+  for (int i = 0; i < elided; i++) self.stack.lockStack.push(placeholder | LockStack::kRecursive);
+  bool hasRoom = static_cast<bool>(FramesToFreeze(self).makeRoom());
+  self.stack.lockStack.top -= elided;
+  self.pendingException = nullptr;
+  return hasRoom;
+}
+
+CodeAddress thawAndLend(Thread& self, FrameLink* entryFrame) {
+  Object* chunk = chunkOf(self.stack.continuation->continuation);
+  Resumption* resumption = stack_chunk::resumptionOf(chunk);
+  stack_chunk::thaw(self, chunk, entryFrame);
+  debugging::unpackNotes(self);
+  bool isCompiled = Frame::top(self).kind() == Frame::Kind::Compiled;
+  if (makeRoomForElidedLocks(self)) (*std::exchange(useOfBorrowedFrames, nullptr))();
+  if (countLocks(self) != 0) locking::gatherOnLockStack(self);
+  FramesToFreeze frames(self);
+  MOKA_CHECK(frames.makeRoom());
+  freeze(self, frames, resumption);
+  return stubs.afterRuntimeCall[isCompiled];
+}
+
+}  // namespace
+
+Result<void> enter(Thread& self, Handle continuation, bool hasYielded, bool isVirtualThread) {
+  Result<void> result = run(self, continuation, hasYielded, isVirtualThread);
+  if (toolsFollow(isVirtualThread)) [[unlikely]]
+    announceReturnToCarrier(self, continuation);
+  return result;
+}
+
+bool borrowFrames(Thread& self, const WorldStopped& /*world*/, Handle virtualThread, const std::function<void()>& use) {
+  // A thread has room for only one request, which the borrowed frames may need.
+  if (self.debug.has(DebugState::kRequest)) return false;
+  // These are no handles, since those that `use` makes must outlive the call.
+  Object** continuation = globalRoots().addAnywhere(debugging::continuationOf(virtualThread.get()));
+  Object** exception = globalRoots().addAnywhere(std::exchange(self.pendingException, nullptr));
+  useOfBorrowedFrames = &use;
+  {
+    Entered entered(self, Handle(continuation), true);
+    size_t bytes = stack_chunk::stackBytes(chunkOf(Handle(continuation)));
+    // The tool needs some stack of its own, so it gets no overdraft.
+    if (hasRoomFor(self, bytes + kStackOverdraft)) stubs.resumeJava(&self, bytes, thawAndLend);
+  }
+  self.pendingException = *exception;
+  globalRoots().release(exception);
+  globalRoots().release(continuation);
+  return std::exchange(useOfBorrowedFrames, nullptr) == nullptr;
 }
 
 Result<Pin> prepareToYield(Thread& self, FramesToFreeze& frames) {
@@ -105,13 +211,17 @@ Result<Pin> prepareToYield(Thread& self, FramesToFreeze& frames) {
   if (frames.haveNativeFrames()) return Pin::NativeFrame;
   if (entry.isVirtualThread && locksHeld != 0) locking::gatherOnLockStack(self);
   MOKA_TRY(frames.makeRoom());
+  if (self.debug.frames == nullptr) [[likely]]
+    return Pin::None;
+  // During a collection there, a debugger may have taken locks that the compiler had left out.
+  if (countLocks(self) != locksHeld) return prepareToYield(self, frames);
   return isHeldByDebugger(self) ? Pin::NativeFrame : Pin::None;
 }
 
 Result<Pin> yield(Thread& self) {
   FramesToFreeze frames(self);
   Pin pin = MOKA_TRY(prepareToYield(self, frames));
-  if (pin == Pin::None) frames.freeze(nullptr);
+  if (pin == Pin::None) freeze(self, frames, nullptr);
   return pin;
 }
 

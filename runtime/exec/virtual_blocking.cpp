@@ -48,7 +48,7 @@ class Contender : public Resumption {
       FramesToFreeze frames(self);
       if (prepareToUnmount(self, frames)) {
         stateOf(self.currentThread) = State::Blocking;
-        return frames.freeze(this);
+        return continuation::freeze(self, frames, this);
       }
       monitor.lockPinned(self, waiter);
     }
@@ -116,6 +116,12 @@ Result<void> waitOrUnmount(Thread& self, Handle object, int64_t millis) {
   FramesToFreeze frames(self);
   if (!prepareToUnmount(self, frames)) return locking::wait(self, object, millis);
   events::waitBegins.announce(self, object, millis);
+  // A debugger that has stopped the thread there may have taken locks for it, which need room too.
+  if (self.debug.frames != nullptr && !prepareToUnmount(self, frames)) {
+    int64_t startNanos = startNanosFor(events::waitEnded);
+    return locking::endWait(self, object, startNanos, millis,
+                            locking::monitorOf(self, object.get()).wait(self, millis));
+  }
 
   Monitor& monitor = locking::monitorOf(self, object.get());
   auto* waiting = new Waiting(self, monitor, millis);
@@ -126,8 +132,12 @@ Result<void> waitOrUnmount(Thread& self, Handle object, int64_t millis) {
   monitor.beginVirtualWait(self, waiting->waiter);
   // A listener, or the search for this monitor, may have taken the thread's other locks off the lock stack.
   locking::gatherOnLockStack(self);
-  frames.freeze(waiting);
+  continuation::freeze(self, frames, waiting);
   return {};
+}
+
+Monitor* monitorAwaitedIn(Resumption* resumption) {
+  return resumption != nullptr ? &static_cast<Contender*>(resumption)->monitor : nullptr;
 }
 
 }  // namespace moka

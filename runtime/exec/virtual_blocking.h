@@ -9,11 +9,16 @@
 
 namespace moka {
 
+class Resumption;
+
 // Takes the object's lock, and then calls `onceLocked`, which may be null.
 using OnceLocked = void (*)(Thread& self, Handle object);
 void enterOrUnmount(Thread& self, Handle object, OnceLocked onceLocked);
 
 // Object.wait.
 Result<void> waitOrUnmount(Thread& self, Handle object, int64_t millis);
+
+// The monitor that a thread wants which was unmounted with this resumption. Null for null.
+Monitor* monitorAwaitedIn(Resumption* resumption);
 
 }  // namespace moka

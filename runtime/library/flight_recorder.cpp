@@ -18,21 +18,26 @@ int64_t idOfType(const std::string& name) {
   return ids.try_emplace(name, kFirstId + std::ssize(ids)).first->second;
 }
 
-int64_t idOfName(Thread& /*self*/, Handle /*receiver*/, Handle name) { return idOfType(textOf(name)); }
-int64_t idOfClass(Thread& /*self*/, Handle /*receiver*/, Handle mirror) {
-  return mirror ? idOfType(classOf(mirror)->externalName()) : 0;
+int64_t idOfName(Thread& /*self*/, Handle name) { return idOfType(textOf(name)); }
+int64_t idOfClass(Thread& /*self*/, Handle mirror) { return mirror ? idOfType(classOf(mirror)->externalName()) : 0; }
+
+// The methods are static in some releases. In the others this skips the receiver, which is the first argument.
+template <auto Function>
+uint64_t invokeWithoutReceiver(Thread& self, Method& method, Slot* arguments) {
+  return typed_call::invokeOnSlots<Function>(self, method.isStatic() ? arguments : arguments - 1, Function,
+                                             typed_call::indicesOf(Function));
 }
 
 }  // namespace
 
 void bindFlightRecorder() {
   constexpr std::string_view kClass = "jdk/jfr/internal/JVM";
-  bindNative<idOfName>(kClass, "getTypeId", "(Ljava/lang/String;)J");
-  bindNative<idOfClass>(kClass, "getTypeId", "(Ljava/lang/Class;)J");
+  bindNativeInvoker(kClass, "getTypeId", "(Ljava/lang/String;)J", invokeWithoutReceiver<idOfName>);
+  bindNativeInvoker(kClass, "getTypeId", "(Ljava/lang/Class;)J", invokeWithoutReceiver<idOfClass>);
   // The class's initialiser calls these, to set up the log and the buffers of a recording.
   for (std::string_view name :
-       {"registerNatives", "subscribeLogLevel", "setFileNotification", "setGlobalBufferCount", "setGlobalBufferSize",
-        "setMemorySize", "setSampleThreads", "setStackDepth", "setThreadBufferSize"}) {
+       {"registerNatives", "subscribeLogLevel", "setDumpPath", "setFileNotification", "setGlobalBufferCount",
+        "setGlobalBufferSize", "setMemorySize", "setSampleThreads", "setStackDepth", "setThreadBufferSize"}) {
     bindNative<doNothing>(kClass, name);
   }
 }

@@ -30,6 +30,7 @@ void bindVirtualThread() {
   bindNative<setScopedValueCache>("java/lang/Thread", "setScopedValueCache");
   // Its argument escapes by being passed, which is all that it is for.
   bindNative<doNothing>("java/lang/Thread", "ensureMaterializedForStackWalk");
+  // Agents hear of virtual threads from their continuations instead: see runtime/exec/debugging/virtual_frames.h.
   for (std::string_view name : {"notifyJvmtiStart", "notifyJvmtiEnd", "notifyJvmtiMount", "notifyJvmtiUnmount",
                                 "notifyJvmtiHideFrames", "notifyJvmtiDisableSuspend", "postPinnedEvent"}) {
     bindNative<doNothing>("java/lang/VirtualThread", name);
@@ -39,7 +40,6 @@ void bindVirtualThread() {
 MOKA_EXPORT(JVM_FindScopedValueBindings, findScopedValueBindings);
 MOKA_EXPORT(JVM_TakeVirtualThreadListToUnblock, virtual_threads::takeThreadsToUnblock);
 MOKA_EXPORT(JVM_EnsureMaterializedForStackWalk_func, doNothing);
-MOKA_EXPORT_UNSUPPORTED(JVM_CreateThreadSnapshot)
 MOKA_EXPORT_BOUND(JVM_ScopedValueCache)
 MOKA_EXPORT_BOUND(JVM_SetScopedValueCache)
 MOKA_EXPORT_BOUND(JVM_VirtualThreadDisableSuspend)

@@ -16,6 +16,20 @@ bool mayBeNotified(const Thread* thread) {
   return thread->blocking.awaitedMonitor != nullptr && java_thread::status(thread->javaThread) == ThreadStatus::Blocked;
 }
 
+// The threads are stopped, and the end of that stop arms or disarms their polls.
+void markSuspended(const std::vector<Thread*>& subjects, bool isSuspended) {
+  for (Thread* thread : subjects) {
+    // It may have ended before it stopped, and then nothing could resume it.
+    if (threads::of(thread->javaThread) != nullptr) thread->requests.isSuspended = isSuspended;
+  }
+  // A monitor wakes its notified threads one after another, and one of these may have been the next.
+  if (isSuspended && std::ranges::any_of(subjects, mayBeNotified)) {
+    for (Thread* thread : ThreadList::instance().threads) {
+      if (mayBeNotified(thread)) thread->wakeUp.grant();
+    }
+  }
+}
+
 }  // namespace
 
 Result<void> stop(Thread& self, Handle javaThread, Handle exception) {
@@ -50,16 +64,11 @@ void setSuspended(Thread& self, Handle javaThread, bool isSuspended) {
 
 void setSuspended(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects, bool isSuspended) {
   StopThreads stopped(self, lock, subjects);
-  for (Thread* thread : subjects) {
-    // It may have ended before it stopped, and then nothing could resume it.
-    if (threads::of(thread->javaThread) != nullptr) thread->requests.isSuspended = isSuspended;
-  }
-  // A monitor wakes its notified threads one after another, and one of these may have been the next.
-  if (isSuspended && std::ranges::any_of(subjects, mayBeNotified)) {
-    for (Thread* thread : ThreadList::instance().threads) {
-      if (mayBeNotified(thread)) thread->wakeUp.grant();
-    }
-  }
+  markSuspended(subjects, isSuspended);
+}
+
+void setSuspended(const WorldStopped& /*world*/, const std::vector<Thread*>& subjects, bool isSuspended) {
+  markSuspended(subjects, isSuspended);
 }
 
 void noteFailedAccess(Thread& self) {

@@ -18,6 +18,9 @@ void stop(Thread& self, const ThreadListLock& lock, Thread& thread, Handle excep
 // stay as they are. If the caller is among them, it must poll once it has released the lock.
 void setSuspended(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects, bool isSuspended);
 
+// The same, for a caller that has stopped the world.
+void setSuspended(const WorldStopped& world, const std::vector<Thread*>& subjects, bool isSuspended);
+
 // Whether Thread.stop was called before the thread started. Such a thread must end without calling run().
 bool wasStoppedBeforeStart(Object* javaThread);
 

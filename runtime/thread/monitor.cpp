@@ -38,6 +38,11 @@ int64_t Monitor::entriesOf(const Thread& self) {
   return entries;
 }
 
+void Monitor::listOwnedBy(const Thread& owner, std::vector<Object*>& objects) {
+  for (Monitor* monitor = owner.blocking.ownedMonitors; monitor != nullptr; monitor = monitor->nextOwned_)
+    objects.push_back(monitor->object());
+}
+
 void Monitor::claim(Thread& self, int64_t entries) {
   owner_.store(&self, std::memory_order_relaxed);
   isUnclaimed_.store(false, std::memory_order_release);

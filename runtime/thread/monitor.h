@@ -19,6 +19,8 @@ class Monitor {
   static void disownAllOf(Thread& self);
   // How often the thread has locked the monitors that it owns, in all.
   static int64_t entriesOf(const Thread& self);
+  // Appends their objects. The thread is the caller, or cannot run.
+  static void listOwnedBy(const Thread& owner, std::vector<Object*>& objects);
 
   // The fast paths of locking and unlocking an inflated object, which need no safepoint. Each returns false if it has
   // done nothing, and the caller must then take the slow path.
@@ -58,6 +60,8 @@ class Monitor {
   void lockPinned(Thread& self, Waiter& waiter);
   // Makes the thread the owner after one of the two above has taken the lock, and ends its registration.
   void claimAsVirtual(Thread& self, Waiter& waiter, int64_t entries);
+  // Unblocks the next of them. One that was unblocked and cannot try now passes its turn on with this.
+  void unblockOneVirtual();
   Thread* previousOwner() const { return previousOwner_; }
 
  private:
@@ -69,7 +73,6 @@ class Monitor {
   void release(Thread& self);
   void announceWoken(Thread& self, bool hasTimedOut);
   void unlinkFromOwner(Thread& self);
-  void unblockOneVirtual();
 
   std::atomic<int32_t> lock_{kFree};
   // The threads that are blocked on it or waiting: those that keep their OS thread, and those that do not.

@@ -58,6 +58,17 @@ bool addWatch(Thread& owner, FrameWatch watch) {
   return true;
 }
 
+void removeWatches(JavaFrames frames, void* watcher) {
+  if (frames.atEnd() || !frames.physical().thread().debug.has(DebugState::kWatchedFrames)) return;
+  DebugState& debug = frames.physical().thread().debug;
+  for (; !frames.atEnd(); frames.next()) {
+    const SavedFrame* saved = frames.scope() != nullptr ? DebuggedFrames::findSaved(frames.physical()) : nullptr;
+    FrameKey key = saved != nullptr ? FrameKey{&saved->at(frames.scope())} : frames.physical().framePointer();
+    std::erase(debug.frames->watches, FrameWatch{key, watcher});
+  }
+  debug.set(DebugState::kWatchedFrames, !debug.frames->watches.empty());
+}
+
 bool addRequest(Thread& owner, FrameRequest request) {
   if (owner.debug.has(DebugState::kRequest)) return false;
   interpreter.watchBytecodes(true);

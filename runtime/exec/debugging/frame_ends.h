@@ -10,6 +10,8 @@ namespace moka::debugging {
 // exists already, and the second if the thread has yet to carry out an earlier request.
 bool addWatch(Thread& owner, FrameWatch watch);
 bool addRequest(Thread& owner, FrameRequest request);
+// Removes the watcher's watches from these frames, under the same conditions.
+void removeWatches(JavaFrames frames, void* watcher);
 
 // The other functions are about the thread's own top frame, which is interpreted.
 

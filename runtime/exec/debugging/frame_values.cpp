@@ -18,6 +18,17 @@ std::span<const Location> lockLocations(const Frame& frame, const Scope& scope) 
 
 bool isVirtual(Location location) { return location.kind() == Location::Kind::Virtual; }
 
+// This cannot block, as no other thread has seen the object. The lock of a carrier's frame must not become its virtual
+// thread's.
+void takeElidedLock(const Frame& frame, Handle object) {
+  RunningContinuation* entry = frame.thread().stack.virtualThreadEntry();
+  if (entry == nullptr || static_cast<const void*>(frame.framePointer()) < entry)
+    return locking::enter(frame.thread(), object);
+  bool isHeld = (object->mark & mark::kLockMask) != mark::kUnlocked;
+  if (!isHeld) object->mark |= mark::kFastLocked;
+  entry->carrierLocks.push_back(reinterpret_cast<uintptr_t>(object.get()) | (isHeld ? LockStack::kRecursive : 0));
+}
+
 SavedScope saveScope(const Frame& frame, const Scope& scope, const RebuiltObjects& objects) {
   SavedScope slots;
   const Location* next = frame.code().image.values.data() + scope.firstValue;
@@ -29,8 +40,7 @@ SavedScope saveScope(const Frame& frame, const Scope& scope, const RebuiltObject
   copy(scope.stackCount);
   for (uint32_t i = 0, elided = scope.elidedLocks; i < scope.lockCount; i++, elided >>= 1) {
     copy(1);
-    // This cannot block, as no other thread has seen the object.
-    if ((elided & 1) != 0) locking::enter(frame.thread(), Handle(&slots.back().value.ref));
+    if ((elided & 1) != 0) takeElidedLock(frame, Handle(&slots.back().value.ref));
   }
   return slots;
 }
@@ -82,8 +92,8 @@ void FrameValues::write(int local, Value value) const {
   }
 }
 
-Result<void, HeapIsFull> takeElidedLocks(Thread& self, Thread& owner) {
-  for (JavaFrames frames(owner); !frames.atEnd(); frames.next()) {
+Result<void, HeapIsFull> takeElidedLocks(Thread& self, JavaFrames frames) {
+  for (; !frames.atEnd(); frames.next()) {
     const Scope* scope = frames.scope();
     if (scope == nullptr || DebuggedFrames::findSaved(frames.physical()) != nullptr) continue;
     if (scope->elidedLocks != 0 || std::ranges::any_of(lockLocations(frames.physical(), *scope), isVirtual))

@@ -33,8 +33,8 @@ class FrameValues {
   SavedScope* saved_ = nullptr;
 };
 
-// Saves the owner's compiled frames that have left out a lock, which takes those locks. It may collect.
-Result<void, HeapIsFull> takeElidedLocks(Thread& self, Thread& owner);
+// Saves the compiled ones among these frames that have left out a lock, which takes those locks. It may collect.
+Result<void, HeapIsFull> takeElidedLocks(Thread& self, JavaFrames frames);
 
 // Puts all the objects of the owner's frames in the heap, also those that escape analysis has removed, and makes the
 // frames notice what others do to them. It may collect.

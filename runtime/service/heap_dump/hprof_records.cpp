@@ -7,7 +7,8 @@
 #include <chrono>
 
 #include "runtime/bytecode/constant_pool.h"
-#include "runtime/code/frame.h"
+#include "runtime/code/stack_chunk.h"
+#include "runtime/exec/debugging/virtual_frames.h"
 #include "runtime/link/loader.h"
 #include "runtime/object/well_known.h"
 #include "runtime/service/heap_dump/object_records.h"
@@ -30,7 +31,7 @@ struct StackFrame {
 };
 
 struct ThreadStack {
-  Thread* thread;
+  Object* thread;
   std::vector<StackFrame> frames;
   int32_t addedFrames;  // At the top, beyond those that the thread really has.
 };
@@ -88,13 +89,24 @@ class Dumper {
     Class* error = Loader::boot().findLoaded("java/lang/OutOfMemoryError");
     for (Thread* thread : threads::all(world_)) {
       if (thread->javaThread == nullptr) continue;
-      std::vector<StackFrame> frames;
-      if (thread == outOfMemory && error != nullptr) frames.push_back({requiredMethod(error, "<init>", "()V"), 0});
-      auto added = static_cast<int32_t>(frames.size());
-      for (JavaFrames walk(*thread); !walk.atEnd(); walk.next()) frames.push_back({walk.method(), walk.bci()});
-      stacks_.push_back({thread, std::move(frames), added});
-      threadSerials_[thread] = stacks_.size();
+      Object* mounted = debugging::mountedOn(*thread);
+      std::vector<StackFrame> added;
+      if (thread == outOfMemory && error != nullptr) added.push_back({requiredMethod(error, "<init>", "()V"), 0});
+      addStack(mounted != nullptr ? mounted : thread->javaThread, JavaFrames::ofCurrentThread(*thread), added);
+      if (mounted != nullptr) addStack(thread->javaThread, debugging::platformFramesOf(*thread));
     }
+    unmounted_ = heap_walk::findUnmountedThreads(world_);
+    for (FrozenFrames frozen; Object * thread : unmounted_) {
+      frozen.read(debugging::frozenFramesOf(thread));
+      addStack(thread, JavaFrames(frozen.top()));
+    }
+  }
+
+  void addStack(Object* thread, JavaFrames walk, std::vector<StackFrame> frames = {}) {
+    auto added = static_cast<int32_t>(frames.size());
+    for (; !walk.atEnd(); walk.next()) frames.push_back({walk.method(), walk.bci()});
+    stacks_.push_back({thread, std::move(frames), added});
+    threadSerials_[thread] = stacks_.size();
   }
 
   void writeHeader() {
@@ -244,7 +256,7 @@ class Dumper {
   }
 
   void writeRoots() {
-    for (const Root& root : heap_walk::findRoots(world_)) {
+    for (const Root& root : heap_walk::findRoots(world_, unmounted_)) {
       switch (root.kind) {
         case RootKind::Thread: writeRootOfThread(HeapTag::ThreadRoot, root); break;
         case RootKind::Frame: writeRootOfThread(HeapTag::FrameRoot, root); break;
@@ -268,11 +280,12 @@ class Dumper {
   HprofWriter& out_;
   std::vector<Class*> classes_;
   std::vector<ThreadStack> stacks_;
+  std::vector<Object*> unmounted_;                             // Virtual threads.
   std::vector<std::pair<std::string, int32_t>> mirrorFields_;  // The name to show, and the offset.
   std::unordered_map<ClassGroup*, Class*> keeperOfConstants_;
   // Each of these numbers its keys from 1.
   ClassSerials classSerials_;
-  std::unordered_map<Thread*, uint32_t> threadSerials_;
+  std::unordered_map<Object*, uint32_t> threadSerials_;
   std::unordered_map<std::string_view, uint64_t> nameIds_;
 
   ObjectRecords objects_;

@@ -3,6 +3,8 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/debugged_frames.h"
 #include "runtime/code/object_stack.h"
+#include "runtime/code/stack_chunk.h"
+#include "runtime/exec/debugging/virtual_frames.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/threads.h"
@@ -19,7 +21,7 @@ struct Slots final : RootVisitor {
 };
 
 // This and addCompiledFrame() return the number of Java frames that the physical one stands for.
-int32_t addInterpretedFrame(const Frame& frame, int32_t depth, std::vector<Root>& roots) {
+int32_t addInterpretedFrame(const Frame& frame, Object* thread, int32_t depth, std::vector<Root>& roots) {
   InterpreterFrame& state = frame.interpreted();
   if (state.method == nullptr) return 0;
   Slots slots;
@@ -27,14 +29,14 @@ int32_t addInterpretedFrame(const Frame& frame, int32_t depth, std::vector<Root>
   RootKind kind = state.method->isNative() ? RootKind::JniLocal : RootKind::Frame;
   for (Object** slot : slots.found) {
     auto index = static_cast<int32_t>(&state.local(0).ref - slot);
-    roots.push_back({kind, *slot, &frame.thread(), depth, state.method, state.bci(), index});
+    roots.push_back({kind, *slot, thread, depth, state.method, state.bci(), index});
   }
   return 1;
 }
 
 // The references among a scope's locals and operands, as the frame or else a debugger's copy of it has them.
-void addVariables(const Frame& frame, const Scope& scope, Root root, std::vector<Root>& roots) {
-  const SavedFrame* saved = DebuggedFrames::findSaved(frame);
+void addVariables(const Frame& frame, const SavedFrame* saved, const Scope& scope, Root root,
+                  std::vector<Root>& roots) {
   int32_t localCount = saved != nullptr ? scope.method->maxLocals : scope.localCount;
   for (int32_t i = 0; i < localCount + scope.stackCount; i++) {
     if (saved != nullptr) {
@@ -49,15 +51,16 @@ void addVariables(const Frame& frame, const Scope& scope, Root root, std::vector
   }
 }
 
-int32_t addCompiledFrame(const Frame& frame, int32_t depth, std::vector<Root>& roots) {
+int32_t addCompiledFrame(const Frame& frame, const SavedFrame* saved, Object* thread, int32_t depth,
+                         std::vector<Root>& roots) {
   const CodeImage& image = frame.code().image;
   size_t firstRoot = roots.size();
-  Root root{RootKind::Frame, nullptr, &frame.thread(), depth, frame.code().method};
+  Root root{RootKind::Frame, nullptr, thread, depth, frame.code().method};
   int32_t scopes = 0;
   for (int32_t index = frame.site().scope; index != Scope::kNone; index = image.scopes[index].caller) {
     const Scope& scope = image.scopes[index];
-    root = {RootKind::Frame, nullptr, &frame.thread(), depth + scopes++, scope.method, std::max(scope.bci, 0)};
-    addVariables(frame, scope, root, roots);
+    root = {RootKind::Frame, nullptr, thread, depth + scopes++, scope.method, std::max(scope.bci, 0)};
+    addVariables(frame, saved, scope, root, roots);
   }
   std::unordered_set<Object*> inVariables;
   for (const Root& variable : std::span(roots).subspan(firstRoot)) inVariables.insert(variable.object);
@@ -70,6 +73,15 @@ int32_t addCompiledFrame(const Frame& frame, int32_t depth, std::vector<Root>& r
     if (inVariables.insert(root.object).second) roots.push_back(root);
   }
   return scopes;
+}
+
+// Adds what a thread's frames hold, from `frame` up to the one that `end` links to.
+void addStack(Object* thread, Frame frame, const FrameLink* end, bool isFrozen, std::vector<Root>& roots) {
+  for (int32_t depth = 0; !frame.atEnd() && frame.calleeLink() != end; frame = frame.caller()) {
+    if (frame.kind() == Frame::Kind::Interpreted) depth += addInterpretedFrame(frame, thread, depth, roots);
+    if (frame.kind() == Frame::Kind::Compiled)
+      depth += addCompiledFrame(frame, isFrozen ? nullptr : DebuggedFrames::findSaved(frame), thread, depth, roots);
+  }
 }
 
 void addThread(Thread& thread, std::vector<Root>& roots) {
@@ -86,16 +98,18 @@ void addThread(Thread& thread, std::vector<Root>& roots) {
     for (Object** slot : handles.found) roots.push_back({RootKind::Other, *slot});
     return;
   }
-  roots.push_back({RootKind::Thread, thread.javaThread, &thread});
-  JavaFrames top(thread);
+  Object* mounted = debugging::mountedOn(thread);
+  Object* running = mounted != nullptr ? mounted : thread.javaThread;
+  roots.push_back({RootKind::Thread, running, running});
+  JavaFrames top = JavaFrames::ofCurrentThread(thread);
   for (Object** slot : handles.found) {
-    roots.push_back({RootKind::JniLocal, *slot, &thread, top.atEnd() ? -1 : 0, top.atEnd() ? nullptr : top.method()});
+    roots.push_back({RootKind::JniLocal, *slot, running, top.atEnd() ? -1 : 0, top.atEnd() ? nullptr : top.method()});
   }
-  int32_t depth = 0;
-  for (Frame frame = Frame::top(thread); !frame.atEnd(); frame = frame.caller()) {
-    if (frame.kind() == Frame::Kind::Interpreted) depth += addInterpretedFrame(frame, depth, roots);
-    if (frame.kind() == Frame::Kind::Compiled) depth += addCompiledFrame(frame, depth, roots);
-  }
+  FrameLink* carrierFrames = mounted != nullptr ? thread.stack.virtualThreadEntry()->anchor : nullptr;
+  addStack(running, Frame::top(thread), carrierFrames, false, roots);
+  if (mounted == nullptr) return;
+  roots.push_back({RootKind::Thread, thread.javaThread, thread.javaThread});
+  addStack(thread.javaThread, Frame(thread, carrierFrames), nullptr, false, roots);
 }
 
 void addRootSets(const WorldStopped& world, std::vector<Root>& roots) {
@@ -119,9 +133,23 @@ void addRootSets(const WorldStopped& world, std::vector<Root>& roots) {
 
 }  // namespace
 
-std::vector<Root> findRoots(const WorldStopped& world) {
+std::vector<Object*> findUnmountedThreads(const WorldStopped& world) {
+  std::vector<Object*> found;
+  if (!jdk.hasVirtualThreads) return found;
+  collector->forEachObject(world, [&](Object* object) {
+    if (java_thread::isVirtual(object) && debugging::frozenFramesOf(object) != nullptr) found.push_back(object);
+  });
+  return found;
+}
+
+std::vector<Root> findRoots(const WorldStopped& world, std::span<Object* const> unmounted) {
   std::vector<Root> roots;
   for (Thread* thread : threads::all(world)) addThread(*thread, roots);
+  for (FrozenFrames frozen; Object * thread : unmounted) {
+    frozen.read(debugging::frozenFramesOf(thread));
+    roots.push_back({RootKind::Thread, thread, thread});
+    addStack(thread, frozen.top(), nullptr, true, roots);
+  }
   for (const auto& [thread, locked] : locking::heldByEachThread(world)) {
     for (Object* object : locked) roots.push_back({RootKind::Monitor, object});
   }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "runtime/object/method.h"
+#include "runtime/code/frame.h"
 #include "runtime/object/world_stopped.h"
 
 namespace moka::heap_walk {
@@ -25,15 +25,19 @@ struct Root {
   Object* object;  // Never null. It may be on a thread's object stack.
 
   // These are for the first three kinds. The depth counts as JavaFrames does, with the hidden frames.
-  Thread* thread = nullptr;
+  Object* thread = nullptr;  // A platform thread or a virtual one.
   int32_t depth = -1;
   Method* method = nullptr;
   int32_t bci = -1;
   int32_t slot = -1;  // Unknown for what compiled code holds outside any variable, such as a removed object's fields.
 };
 
-// An object may be in several. The roots of one thread are together.
-std::vector<Root> findRoots(const WorldStopped& world);
+// The virtual threads whose frames are in the heap. It reads the whole heap.
+std::vector<Object*> findUnmountedThreads(const WorldStopped& world);
+
+// An object may be in several. The roots of one thread are together. An unmounted thread is no root, and its frames'
+// objects are reached through it, but those that are given are shown as if they were mounted.
+std::vector<Root> findRoots(const WorldStopped& world, std::span<Object* const> unmounted = {});
 
 // Visits the objects in the heap, dead ones too, and then those on the threads' object stacks.
 void forEachObject(const WorldStopped& world, const std::function<void(Object*)>& visit);

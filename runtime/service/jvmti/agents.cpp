@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/flag_table.h"
+#include "runtime/base/host.h"
 #include "runtime/base/problem.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/library/library.h"
@@ -32,6 +34,17 @@ Checked<void*> openLibrary(const Agent& agent) {
   if (library != nullptr) return library;
   return problem("Could not find agent library {} {}, with error: {}", agent.library,
                  agent.isPath ? "in absolute path" : "on the library path", dlerror());
+}
+
+// Warns of a native agent that comes into a running VM, unless the user has allowed that or it is loaded already. The
+// JDK warns of Java agents itself.
+void warnIfUnexpected(const Agent& agent) {
+  if (!kWarnsOfAttachedAgents.includeThisOne() || flags::wasSet("EnableDynamicAgentLoading")) return;
+  Checked<void*> library = openLibrary(agent);
+  if (!library || std::ranges::count(startedLibraries(), library.value()) != 0) return;
+  host::print(stderr, fmt::format("WARNING: A JVM TI agent has been loaded dynamically ({})\n"
+                                  "WARNING: To allow that without this warning, use -XX:+EnableDynamicAgentLoading\n",
+                                  agent.library));
 }
 
 // Opens the library and calls one of its entry points, whose result it returns.
@@ -83,6 +96,7 @@ Checked<int> attachAgent(Thread& self, const Agent& agent) {
   if (agent.library == "instrument" && !loadInstrumentModule(self))
     return problem("Could not load the module java.instrument");
   SafeScope safe(self);
+  if (agent.library != "instrument") warnIfUnexpected(agent);
   return start(agent, "Agent_OnAttach");
 }
 

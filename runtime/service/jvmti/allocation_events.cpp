@@ -27,7 +27,7 @@ Outcome<> setHeapSamplingInterval(Environment& /*env*/, jint bytes) {
 
 void postSample(Thread& self, Handle object, uint64_t /*bytesSinceLast*/) {
   Class* klass = object->klass();
-  post<jvmtiEventSampledObjectAlloc>(self, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, jni::envOf(self), self.threadObject(),
+  post<jvmtiEventSampledObjectAlloc>(self, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, jni::envOf(self), currentThreadOf(self),
                                      object, klass, static_cast<jlong>(objectSize(object.get(), klass)));
 }
 

@@ -51,6 +51,7 @@ enum class Capability : uint8_t {
   EarlyVmStart,
   EarlyClassHookEvents,
   SampledObjectAllocEvents,
+  VirtualThreads,
   None = 63,  // For a function or an event that needs no capability.
 };
 

@@ -15,7 +15,8 @@ int minorOf(jint version) { return (version & JVMTI_VERSION_MASK_MINOR) >> JVMTI
 // The versions are 1.0 to 1.2, and from JDK 9 on the number of a JDK.
 bool isImplemented(jint version) {
   int major = majorOf(version);
-  return major == 1 ? minorOf(version) <= 2 : major >= 9 && major <= majorOf(JVMTI_VERSION) && minorOf(version) == 0;
+  return major == 1 ? minorOf(version) <= 2
+                    : major >= 9 && major <= majorOf(implementedVersion()) && minorOf(version) == 0;
 }
 
 Outcome<> dispose(Environment& env) {
@@ -26,7 +27,7 @@ Outcome<> dispose(Environment& env) {
 }
 
 Outcome<> getVersion(Environment& /*env*/, jint& version) {
-  version = JVMTI_VERSION;
+  version = implementedVersion();
   return {};
 }
 
@@ -46,18 +47,18 @@ Outcome<> setStorage(Environment& env, const void* data) {
 }
 
 Outcome<> getThreadStorage(Call call, Handle javaThread, void*& data) {
-  return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+  return withThreadKey(call.self, javaThread, [&](ThreadKey key, Thread* /*thread*/) -> Outcome<> {
     std::lock_guard lock(call.env.perThreadMutex);
-    auto found = call.env.perThread.find(&thread);
+    auto found = call.env.perThread.find(key);
     data = found != call.env.perThread.end() ? const_cast<void*>(found->second.storage) : nullptr;
     return {};
   });
 }
 
 Outcome<> setThreadStorage(Call call, Handle javaThread, const void* data) {
-  return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
+  return withThreadKey(call.self, javaThread, [&](ThreadKey key, Thread* /*thread*/) -> Outcome<> {
     std::lock_guard lock(call.env.perThreadMutex);
-    call.env.perThread[&thread].storage = data;
+    call.env.perThread[key].storage = data;
     return {};
   });
 }

@@ -9,6 +9,7 @@
 #include "runtime/base/event.h"
 #include "runtime/base/mutex.h"
 #include "runtime/service/jvmti/capabilities.h"
+#include "runtime/service/jvmti/newer_versions.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::jvmti {
@@ -22,9 +23,12 @@ inline std::atomic<jvmtiPhase> phase = JVMTI_PHASE_ONLOAD;
 
 // A set of events, with one bit for each.
 using EventSet = uint64_t;
-inline constexpr int kEventCount = JVMTI_MAX_EVENT_TYPE_VAL - JVMTI_MIN_EVENT_TYPE_VAL + 1;
+inline constexpr int kEventCount = kLastEvent - JVMTI_MIN_EVENT_TYPE_VAL + 1;
 constexpr int indexOf(jvmtiEvent event) { return event - JVMTI_MIN_EVENT_TYPE_VAL; }
 constexpr EventSet bitOf(jvmtiEvent event) { return EventSet{1} << indexOf(event); }
+
+// Names a platform thread or a virtual one: see thread_arguments.h.
+enum class ThreadKey : uint64_t {};
 
 // An environment is never freed, so any thread may walk the list of them without a lock.
 struct Environment {
@@ -47,7 +51,7 @@ struct Environment {
     EventSet enabled = 0;
     const void* storage = nullptr;
   };
-  std::unordered_map<Thread*, PerThread> perThread{};
+  std::unordered_map<ThreadKey, PerThread> perThread{};
   Mutex perThreadMutex{LockRank::Leaf};
 
   bool has(Capability capability) const { return (capabilities & bitOf(capability)) == bitOf(capability); }

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "runtime/object/events.h"
-#include "runtime/service/jvmti/thread_arguments.h"
 
 namespace moka::jvmti {
 namespace {
@@ -52,12 +51,14 @@ constexpr EventRule kRules[] = {
     {JVMTI_EVENT_OBJECT_FREE, ObjectFreeEvents, true},
     {JVMTI_EVENT_VM_OBJECT_ALLOC, VmObjectAllocEvents, true},
     {JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, SampledObjectAllocEvents, true},
+    {kEventVirtualThreadStart, VirtualThreads, false, kEarly},
+    {kEventVirtualThreadEnd, VirtualThreads, true, kEarly},
 };
 
 // Null for a number that names no event.
 const EventRule* ruleOf(jvmtiEvent event) {
   const EventRule* rule = std::ranges::find(kRules, event, &EventRule::event);
-  return rule != std::end(kRules) ? rule : nullptr;
+  return rule != std::end(kRules) && (rule->needs != VirtualThreads || jdk.hasVirtualThreads) ? rule : nullptr;
 }
 
 EventSet eventsWithCallbacks(const Environment& env) {
@@ -68,8 +69,9 @@ EventSet eventsWithCallbacks(const Environment& env) {
 
 EventSet enabledFor(Environment& env, Thread& thread) {
   if (env.enabledForSomeThread == 0) return env.enabledForAllThreads;
+  ThreadKey key = runningKey(thread);
   std::lock_guard lock(env.perThreadMutex);
-  auto found = env.perThread.find(&thread);
+  auto found = env.perThread.find(key);
   return env.enabledForAllThreads | (found != env.perThread.end() ? found->second.enabled : 0);
 }
 
@@ -118,13 +120,13 @@ Outcome<> setModeOfThread(Environment& env, Handle javaThread, EventSet event, b
   Thread* self = Thread::current();
   if (self == nullptr) return JVMTI_ERROR_UNATTACHED_THREAD;
   RunningScope running(*self);
-  return withLiveThread(*self, javaThread, [&](Thread& thread) -> Outcome<> {
+  return withThreadKey(*self, javaThread, [&](ThreadKey key, Thread* thread) -> Outcome<> {
     {
       std::lock_guard lock(env.perThreadMutex);
-      EventSet& enabled = env.perThread[&thread].enabled;
+      EventSet& enabled = env.perThread[key].enabled;
       enabled = enables ? enabled | event : enabled & ~event;
     }
-    noteChange(&thread);
+    noteChange(thread);
     return {};
   });
 }
@@ -162,24 +164,24 @@ Outcome<> generateEvents(Call call, jvmtiEvent event) {
   return {};
 }
 
-void forgetThread(Thread& thread) {
-  bool hadEvents = false;
-  for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
-    std::lock_guard lock(env->perThreadMutex);
-    if (auto entry = env->perThread.extract(&thread)) hadEvents |= entry.mapped().enabled != 0;
-  }
-  if (hadEvents) noteChange(&thread);
-}
-
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   table.SetEventNotificationMode = setEventNotificationMode;
   fill<setCallbacks, kOnLoadOrLive>(table.SetEventCallbacks);
   fill<generateEvents>(table.GenerateEvents);
-  events::threadEnded.listen(forgetThread);
+  events::threadEnded.listen([](Thread& thread) { forgetThread(thread, platformKey(thread)); });
   environmentDisposed.listen([](Environment& /*env*/) { noteChange(nullptr); });
 });
 
 }  // namespace
+
+void forgetThread(Thread& thread, ThreadKey key) {
+  bool hadEvents = false;
+  for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
+    std::lock_guard lock(env->perThreadMutex);
+    if (auto entry = env->perThread.extract(key)) hadEvents |= entry.mapped().enabled != 0;
+  }
+  if (hadEvents) noteChange(&thread);
+}
 
 EventSet eventsWantedFrom(Thread& thread) {
   EventSet wanted = 0;

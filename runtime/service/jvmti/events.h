@@ -1,9 +1,10 @@
 // Sends events to the agents that have enabled them.
 //
-//   post<jvmtiEventClassPrepare>(self, JVMTI_EVENT_CLASS_PREPARE, jni::envOf(self), self.threadObject(), &klass);
+//   post<jvmtiEventClassPrepare>(self, JVMTI_EVENT_CLASS_PREPARE, jni::envOf(self), currentThreadOf(self), &klass);
 #pragma once
 
 #include "runtime/service/jvmti/function_table.h"
+#include "runtime/service/jvmti/thread_arguments.h"
 
 namespace moka::jvmti {
 
@@ -12,7 +13,7 @@ inline std::atomic<EventSet> wantedEvents = 0;
 
 inline bool isWanted(jvmtiEvent event) { return (wantedEvents.load(std::memory_order_relaxed) & bitOf(event)) != 0; }
 
-// The events that some agent wants from this thread.
+// The events that some agent wants from whichever thread this one runs. It is the caller, or cannot run.
 EventSet eventsWantedFrom(Thread& thread);
 
 // The agent's callback for the event, or null unless it wants that event now. Pass no thread for an event that belongs
@@ -22,6 +23,12 @@ void* callbackFor(Environment& env, jvmtiEvent event, Thread* thread);
 // The answer of eventsWantedFrom() may have changed, for the given thread, or for all if that is null. The calling
 // thread is Running, unless the VM has not started. If the given thread is another, the list of threads is locked.
 inline constinit Event<Thread*> wantedEventsChanged;
+
+// The calling thread has mounted a virtual thread or has unmounted one, which may change that answer too.
+inline constinit Event<Thread&> runningThreadChanged;
+
+// Drops what agents have set for a thread that ends. `thread` is the one that has run it.
+void forgetThread(Thread& thread, ThreadKey key);
 
 // These two come before any agent hears of the same thing, so that the VM is ready for whatever a callback does.
 inline constinit Event<> livePhaseBegins;

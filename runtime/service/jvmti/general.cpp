@@ -56,6 +56,13 @@ Outcome<> getTime(Environment& /*env*/, jlong& nanos) {
   return {};
 }
 
+// Only the system measures this, and it knows no virtual threads.
+Outcome<> getOwnCpuTime(Environment& env, jlong& nanos) {
+  Thread* self = Thread::current();
+  if (self != nullptr && self->stack.virtualThreadEntry() != nullptr) return kErrorUnsupportedOperation;
+  return getTime<CLOCK_THREAD_CPUTIME_ID>(env, nanos);
+}
+
 template <jvmtiTimerKind kKind>
 Outcome<> getTimerInfo(Environment& /*env*/, jvmtiTimerInfo& info) {
   info = {.max_value = -1,
@@ -113,6 +120,8 @@ Outcome<> setJniFunctions(Environment& /*env*/, const jniNativeInterface& replac
 Outcome<> getErrorName(Environment& /*env*/, jvmtiError error, char*& name) {
 #define X(suffix) \
   std::pair { JVMTI_ERROR_##suffix, "JVMTI_ERROR_" #suffix }
+  if (error == kErrorUnsupportedOperation && jdk.hasVirtualThreads)
+    return giveText("JVMTI_ERROR_UNSUPPORTED_OPERATION", name);
   // clang-format off
   for (auto [known, text] : {
       X(NONE), X(INVALID_THREAD), X(INVALID_THREAD_GROUP), X(INVALID_PRIORITY), X(THREAD_NOT_SUSPENDED),
@@ -144,7 +153,7 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   fill<setProperty, kOnLoad>(table.SetSystemProperty);
   fill<getTime<CLOCK_MONOTONIC>, kAnyPhase>(table.GetTime);
   fill<getTimerInfo<JVMTI_TIMER_ELAPSED>, kAnyPhase>(table.GetTimerInfo);
-  fill<getTime<CLOCK_THREAD_CPUTIME_ID>, kStartOrLive, kOwnCpuTime>(table.GetCurrentThreadCpuTime);
+  fill<getOwnCpuTime, kStartOrLive, kOwnCpuTime>(table.GetCurrentThreadCpuTime);
   fill<getTimerInfo<JVMTI_TIMER_TOTAL_CPU>, kStartOrLive, kOwnCpuTime>(table.GetCurrentThreadCpuTimerInfo);
   fill<getTimerInfo<JVMTI_TIMER_TOTAL_CPU>, kLive, Capability::GetThreadCpuTime>(table.GetThreadCpuTimerInfo);
   fill<getProcessorCount, kAnyPhase>(table.GetAvailableProcessors);

@@ -98,8 +98,8 @@ class ReferenceFollower {
   }
 
   void reportLocal(const Root& root) {
-    jlong threadTag = TagTable::of(reporter_.call.env).get(root.thread->javaThread);
-    auto threadId = root.thread->javaThread->at<jlong>(offsets.Thread_tid);
+    jlong threadTag = TagTable::of(reporter_.call.env).get(root.thread);
+    auto threadId = root.thread->at<jlong>(offsets.Thread_tid);
     jmethodID method = root.method != nullptr ? idOf(*root.method) : nullptr;
     if (root.kind == RootKind::JniLocal) {
       jvmtiHeapReferenceInfo info{.jni_local = {threadTag, threadId, std::max(root.depth, 0), method}};

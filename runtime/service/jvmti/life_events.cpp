@@ -16,7 +16,7 @@ void postThreadEvent(Thread& self) {
 template <jvmtiEvent kEvent>
 void postClassEvent(Thread& self, Class& klass) {
   if (klass.isArray() || klass.isPrimitive()) return;
-  post<jvmtiEventClassLoad>(self, kEvent, jni::envOf(self), self.threadObject(), &klass);
+  post<jvmtiEventClassLoad>(self, kEvent, jni::envOf(self), currentThreadOf(self), &klass);
 }
 
 // The world is stopped, so the callback runs as it is, and may call only what the specification allows there.

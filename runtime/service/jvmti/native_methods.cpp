@@ -42,7 +42,7 @@ Outcome<> setPrefixes(Environment& env, jint count, char*& first) {
 void postBinding(Thread& self, Method& method, void*& function) {
   for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
     postTo<jvmtiEventNativeMethodBind>(*env, self, JVMTI_EVENT_NATIVE_METHOD_BIND, jni::envOf(self),
-                                       self.threadObject(), &method, function, &function);
+                                       currentThreadOf(self), &method, function, &function);
   }
 }
 

@@ -104,9 +104,11 @@ void setChangesAnnounced(Thread& /*self*/, bool /*isOn*/) {}
 
 Result<jint> dumpHeap(Thread& self, Handle path, bool liveOnly) {
   Handle property = MOKA_TRY(newString(self, "sun.jnu.encoding"));
-  Class* properties = MOKA_TRY(bootClass(self, "sun/security/action/GetPropertyAction"));
-  Value charset = MOKA_TRY(
-      callStatic(self, properties, "privilegedGetProperty", "(Ljava/lang/String;)Ljava/lang/String;", {property}));
+  // System.getProperty would ask a security manager, which the caller need not have satisfied.
+  Class* system = MOKA_TRY(bootClass(self, "java/lang/System"));
+  Value properties = getField(self, system->mirror(), system, "props");
+  Value charset =
+      MOKA_TRY(callVirtual(self, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", {properties, property}));
   std::string file = MOKA_TRY(encode(self, path, textOf(charset.asHandle())));
   Checked<heap_dump::Summary> dumped = heap_dump::write(self, {.path = file, .liveOnly = liveOnly});
   if (dumped) return 0;

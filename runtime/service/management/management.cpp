@@ -17,7 +17,9 @@
 namespace moka::library::management {
 namespace {
 
-constexpr jint kVersion = 0x20030000;
+// The versions of the table. The JDK's library asks for the one that it was built with.
+constexpr jint kVersion3 = 0x20030000;
+constexpr jint kVersion4 = 0x20040000;
 
 enum class Counter : jint {
   ClassesLoaded = 1,
@@ -61,7 +63,10 @@ enum class Switch : jint {
 std::atomic<bool> showsCpuTime = true;
 std::atomic<bool> showsAllocatedMemory = true;
 
-jint getVersion(Thread& /*self*/) { return kVersion; }
+template <jint kVersion>
+jint getVersion(Thread& /*self*/) {
+  return kVersion;
+}
 
 jint getOptionalSupport(Thread& /*self*/, uint32_t* features) {
   constexpr uint32_t kAllNineFeatures = 0x1ff;
@@ -175,7 +180,7 @@ FunctionTable makeTable() {
 #define X(name) table.set<unsupported<Function::name>>(Function::name);
   MOKA_MANAGEMENT_FUNCTIONS(X)
 #undef X
-  table.set<getVersion>(Function::GetVersion);
+  table.set<getVersion<kVersion3>>(Function::GetVersion);
   table.set<getOptionalSupport>(Function::GetOptionalSupport);
   table.set<getCounter>(Function::GetLongAttribute);
   table.set<getSwitch>(Function::GetBoolAttribute);
@@ -189,11 +194,23 @@ FunctionTable makeTable() {
   return table;
 }
 
+// Version 4 has GetTotalThreadAllocatedMemory at an earlier place, and leaves the old one unused.
+FunctionTable asVersion4(FunctionTable table) {
+  table.set<getVersion<kVersion4>>(Function::GetVersion);
+  void** newPlace = &table.slots[static_cast<size_t>(Function::GetOneThreadAllocatedMemory)];
+  void** oldPlace = &table.slots[static_cast<size_t>(Function::GetTotalThreadAllocatedMemory)];
+  std::rotate(newPlace, oldPlace, oldPlace + 1);
+  std::shift_right(oldPlace + 1, table.slots.data() + table.slots.size(), 1);
+  return table;
+}
+
 }  // namespace
 
 MOKA_C_EXPORT const void* JVM_GetManagement(jint version) {
-  static const FunctionTable table = makeTable();
-  return version == kVersion ? table.slots.data() : nullptr;
+  static const FunctionTable version3 = makeTable();
+  static const FunctionTable version4 = asVersion4(version3);
+  if (version == kVersion3) return version3.slots.data();
+  return version == kVersion4 ? version4.slots.data() : nullptr;
 }
 
 }  // namespace moka::library::management

@@ -9,7 +9,7 @@ namespace moka::library::management {
 
 inline constexpr int64_t kNanosPerMilli = 1'000'000;
 
-// The functions that the JDK's libmanagement calls, in the order of its table.
+// The functions that the JDK's libmanagement calls, in the order of version 3 of its table.
 // clang-format off
 #define MOKA_MANAGEMENT_FUNCTIONS(X)                                                                                \
   X(Reserved1) X(Reserved2) X(GetVersion) X(GetOptionalSupport) X(GetThreadInfo) X(GetMemoryPools)                  \
@@ -31,7 +31,7 @@ enum class Function : uint8_t {
 };
 
 struct FunctionTable {
-  std::array<void*, static_cast<size_t>(Function::Count)> slots{};
+  std::array<void*, static_cast<size_t>(Function::Count) + 1> slots{};  // Version 4 has one more.
 
   template <auto Implementation>
   void set(Function function) {

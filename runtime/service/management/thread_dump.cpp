@@ -69,16 +69,16 @@ std::string describeCosts(Thread& thread, bool isExtended) {
   return isExtended ? fmt::format("{} allocated={}B", text, thread.tlab.allocatedBytes()) : text;
 }
 
-std::string describeThread(const ThreadSnapshot& snapshot, ThreadDumpOptions options) {
+const StatusWords* wordsFor(ThreadStatus status) {
   const StatusWords* words = kStatusWords;
-  while (words->status != snapshot.status && words->status != ThreadStatus::Runnable) words++;
-  Handle thread = snapshot.thread;
-  std::string text =
-      fmt::format("\"{}\" #{}{} prio={} os_prio=0 {} tid={:#018x} nid={:#x} {}\n", nameOf(thread),
-                  thread->at<int64_t>(offsets.Thread_tid), java_thread::isDaemon(thread.get()) ? " daemon" : "",
-                  java_thread::priority(thread.get()), describeCosts(*threads::of(thread.get()), options.isExtended),
-                  thread->at<uint64_t>(offsets.Thread_eetop), snapshot.osId, words->activity);
-  text += fmt::format("   java.lang.Thread.State: {}\n", words->state);
+  while (words->status != status && words->status != ThreadStatus::Runnable) words++;
+  return words;
+}
+
+// A thread's frames, with the locks that it holds and wants.
+std::string describeStack(const ThreadSnapshot& snapshot, ThreadDumpOptions options) {
+  const StatusWords* words = wordsFor(snapshot.status);
+  std::string text;
   auto held = snapshot.monitors.begin();
   auto addLocks = [&](int32_t depth) {
     for (; held != snapshot.monitors.end() && held->depth == depth; ++held) {
@@ -87,7 +87,7 @@ std::string describeThread(const ThreadSnapshot& snapshot, ThreadDumpOptions opt
   };
   for (int32_t depth = 0; depth < std::ssize(snapshot.trace); depth++) {
     text += describeFrame(snapshot.trace[depth]);
-    if (depth == 0 && snapshot.awaited)
+    if (depth == 0 && snapshot.awaited && snapshot.mounted == nullptr)
       text += fmt::format("\t- {} {}\n", words->waitingPhrase, describeLock(snapshot.awaited));
     addLocks(depth);
   }
@@ -96,7 +96,24 @@ std::string describeThread(const ThreadSnapshot& snapshot, ThreadDumpOptions opt
     text += fmt::format("\n   Locked ownable synchronizers:\n{}", snapshot.synchronizers.empty() ? "\t- None\n" : "");
     for (Handle synchronizer : snapshot.synchronizers) text += fmt::format("\t- {}\n", describeLock(synchronizer));
   }
-  return text + "\n";
+  return text;
+}
+
+std::string describeThread(const ThreadSnapshot& snapshot, ThreadDumpOptions options) {
+  const StatusWords* words = wordsFor(snapshot.status);
+  Handle thread = snapshot.thread;
+  std::string text =
+      fmt::format("\"{}\" #{}{} prio={} os_prio=0 {} tid={:#018x} nid={:#x} {}\n", nameOf(thread),
+                  thread->at<int64_t>(offsets.Thread_tid), java_thread::isDaemon(thread.get()) ? " daemon" : "",
+                  java_thread::priority(thread.get()), describeCosts(*threads::of(thread.get()), options.isExtended),
+                  thread->at<uint64_t>(offsets.Thread_eetop), snapshot.osId, words->activity);
+  if (snapshot.mounted == nullptr)
+    return fmt::format("{}   java.lang.Thread.State: {}\n{}\n", text, words->state, describeStack(snapshot, options));
+  const ThreadSnapshot& mounted = *snapshot.mounted;
+  auto id = mounted.thread->at<int64_t>(offsets.Thread_tid);
+  text += fmt::format("   Carrying virtual thread #{}\n{}", id, describeStack(snapshot, options));
+  return fmt::format("{}   Mounted virtual thread #{} \"{}\"\n   java.lang.Thread.State: {}\n{}\n", text, id,
+                     nameOf(mounted.thread), wordsFor(mounted.status)->state, describeStack(mounted, options));
 }
 
 std::string describeDeadlocks(Thread& self, const WorldStopped& world, RootScope& roots) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "runtime/code/compiled_method.h"
+#include "runtime/exec/continuation.h"
+#include "runtime/exec/debugging/frame_values.h"
+#include "runtime/exec/debugging/virtual_frames.h"
 #include "runtime/library/support.h"
 #include "runtime/object/java_thread.h"
 #include "runtime/thread/locking.h"
@@ -15,9 +17,7 @@ namespace {
 
 ThreadStatus statusOf(Thread& thread) { return java_thread::status(thread.javaThread); }
 
-bool isParked(Thread& thread) {
-  return statusOf(thread) == ThreadStatus::Parked || statusOf(thread) == ThreadStatus::TimedParked;
-}
+bool isParked(ThreadStatus status) { return status == ThreadStatus::Parked || status == ThreadStatus::TimedParked; }
 
 Class* synchronizerClass() {
   return Loader::boot().findLoaded("java/util/concurrent/locks/AbstractOwnableSynchronizer");
@@ -35,62 +35,39 @@ Object* ownerOfSynchronizer(Object* object) {
 struct AwaitedLock {
   Object* lock = nullptr;
   Object* owner = nullptr;
+  bool isHeld = false;  // A monitor is held without a known owner if that is an unmounted thread, or a busy carrier.
 };
 
-AwaitedLock awaitedLockOf(Thread& thread) {
-  if (isParked(thread)) {
-    Object* blocker = heap::load(thread.javaThread, requiredOffset(classes.Thread, "parkBlocker"));
+AwaitedLock awaitedLockOf(Object* javaThread, ThreadStatus status, Monitor* monitor) {
+  if (isParked(status)) {
+    Object* blocker = heap::load(javaThread, requiredOffset(classes.Thread, "parkBlocker"));
     return {blocker, blocker != nullptr ? ownerOfSynchronizer(blocker) : nullptr};
   }
-  Monitor* monitor = thread.blocking.awaitedMonitor;
   if (monitor == nullptr) return {};
   Thread* holder = monitor->holder();
-  return {monitor->object(), holder != nullptr ? holder->javaThread : nullptr};
+  if (holder == nullptr) return {monitor->object(), nullptr, jdk.hasVirtualThreads && monitor->isUnclaimed()};
+  return {monitor->object(), holder->currentThread, true};
+}
+
+AwaitedLock awaitedLockOf(Thread& thread) {
+  return awaitedLockOf(thread.javaThread, statusOf(thread), thread.blocking.awaitedMonitor);
 }
 
 // Whether the thread waits for a monitor whose holder is not recorded in it. Finding that holder means searching every
-// thread's lock stack, which needs the world stopped.
+// thread's lock stack, which needs the world stopped. A virtual thread may have left the holder that was noted earlier.
 bool awaitsUnknownHolder(Thread* thread) {
   Monitor* monitor = thread != nullptr ? thread->blocking.awaitedMonitor : nullptr;
-  return monitor != nullptr && monitor->isUnclaimed() && monitor->holder() == nullptr;
+  return monitor != nullptr && monitor->isUnclaimed() && (monitor->holder() == nullptr || jdk.hasVirtualThreads);
 }
 
-// Calls visit(method, locks) for each Java frame, youngest first. Compiled code may list locks that it did not take.
-template <typename Visit>
-void forEachFrameWithLocks(Thread& thread, Visit visit) {
-  std::vector<Object*> locks;
-  auto frameLock = thread.stack.frameLocks.rbegin();
-  for (Frame frame = Frame::top(thread); !frame.atEnd(); frame = frame.caller()) {
-    if (frame.kind() == Frame::Kind::Interpreted && frame.interpreted().method != nullptr) {
-      Method& method = *frame.interpreted().method;
-      locks.clear();
-      for (; frameLock != thread.stack.frameLocks.rend() && frameLock->frame == frame.framePointer(); ++frameLock) {
-        locks.push_back(frameLock->object);
-      }
-      if (method.isNative() && method.isSynchronized()) {
-        locks.push_back(method.isStatic() ? method.holder->mirror().get() : frame.interpreted().local(0).ref);
-      }
-      visit(method, locks);
-    } else if (frame.kind() == Frame::Kind::Compiled) {
-      const CodeImage& image = frame.code().image;
-      for (int32_t index = frame.site().scope; index != Scope::kNone; index = image.scopes[index].caller) {
-        const Scope& scope = image.scopes[index];
-        const Location* first = image.values.data() + scope.firstValue + scope.localCount + scope.stackCount;
-        locks.clear();
-        for (int i = scope.lockCount; i-- > 0;) locks.push_back(frame.read(first[i]).ref);
-        visit(*scope.method, locks);
-      }
-    }
-  }
-}
-
-// Adds the monitors in `held` to the snapshot, each with the depth of the frame that locked it.
-void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapshot& snapshot, RootScope& roots) {
+// Adds the monitors in `held` to the snapshot, each with the depth of the frame that locked it. Compiled code may list
+// locks that it did not take.
+void findMonitors(JavaFrames frames, const std::vector<Object*>& held, ThreadSnapshot& snapshot, RootScope& roots) {
   std::unordered_map<Object*, bool> isSettled;
   for (Object* lock : held) isSettled[lock] = false;
   int32_t depth = 0;
-  forEachFrameWithLocks(thread, [&](Method& method, const std::vector<Object*>& locks) {
-    for (Object* lock : locks) {
+  for (; !frames.atEnd(); frames.next()) {
+    for (Object* lock : debugging::locksOf(frames)) {
       auto found = isSettled.find(lock);
       if (found == isSettled.end()) continue;
       if (depth < std::ssize(snapshot.trace)) {
@@ -100,8 +77,8 @@ void findMonitors(Thread& thread, const std::vector<Object*>& held, ThreadSnapsh
         found->second = true;  // Below the end of a shortened trace, only inflated locks are listed.
       }
     }
-    if (!isHiddenFrame(method)) depth++;
-  });
+    if (!isHiddenFrame(*frames.method())) depth++;
+  }
   for (Object* lock : held) {
     if (!isSettled[lock]) snapshot.monitors.push_back({roots.keep(lock), -1});
   }
@@ -114,7 +91,31 @@ void findSynchronizers(Thread& self, const WorldStopped& world, std::vector<Thre
   for (Object* synchronizer : collector->instancesOf(self, world, synchronizerClass())) {
     if (Object* owner = ownerOfSynchronizer(synchronizer)) byOwner[owner].push_back(roots.keep(synchronizer));
   }
-  for (ThreadSnapshot& snapshot : snapshots) snapshot.synchronizers = byOwner[snapshot.thread.get()];
+  for (ThreadSnapshot& snapshot : snapshots) {
+    snapshot.synchronizers = byOwner[snapshot.thread.get()];
+    if (snapshot.mounted != nullptr) snapshot.mounted->synchronizers = byOwner[snapshot.mounted->thread.get()];
+  }
+}
+
+void setAwaited(ThreadSnapshot& snapshot, AwaitedLock awaited, RootScope& roots) {
+  snapshot.awaited = roots.keep(awaited.lock);
+  snapshot.awaitedOwner = roots.keep(awaited.owner);
+}
+
+// Gives a virtual thread's snapshot without its frames.
+ThreadSnapshot snapshotOfVirtual(Object* thread, RootScope& roots) {
+  ThreadSnapshot snapshot;
+  snapshot.thread = roots.keep(thread);
+  snapshot.status = debugging::statusOfVirtual(thread);
+  if (Thread* carrier = debugging::stackOf(thread)) snapshot.carrier = roots.keep(carrier->javaThread);
+  setAwaited(snapshot, awaitedLockOf(thread, snapshot.status, debugging::monitorAwaitedBy(thread)), roots);
+  return snapshot;
+}
+
+void addMountedFrames(Thread& carrier, ThreadSnapshot& snapshot, RootScope& roots) {
+  JavaFrames frames = JavaFrames::ofCurrentThread(carrier);
+  snapshot.trace = captureFramesOf(frames, 0, roots);
+  findMonitors(frames, debugging::locksOfMounted(carrier), snapshot, roots);
 }
 
 ThreadSnapshot snapshotWithoutLocks(Thread& self, Thread& thread, int32_t maxDepth, RootScope& roots) {
@@ -127,15 +128,18 @@ ThreadSnapshot snapshotWithoutLocks(Thread& self, Thread& thread, int32_t maxDep
   snapshot.waited = thread.blocking.waited;
   snapshot.blocked.end();
   snapshot.waited.end();
-  JavaFrames frames(thread);
-  snapshot.isInNative =
-      &thread != &self && snapshot.status == ThreadStatus::Runnable && (frames.atEnd() || frames.method()->isNative());
   AwaitedLock awaited = awaitedLockOf(thread);
-  if (snapshot.status == ThreadStatus::Blocked && awaited.owner == nullptr) {
+  if (Object* mounted = debugging::mountedOn(thread)) {
+    snapshot.mounted = std::make_unique<ThreadSnapshot>(snapshotOfVirtual(mounted, roots));
+    snapshot.status = ThreadStatus::Parked;
+    setAwaited(snapshot, {mounted, mounted}, roots);
+  } else if (snapshot.status == ThreadStatus::Blocked && !awaited.isHeld) {
     snapshot.status = ThreadStatus::Runnable;  // Its monitor has become free, so it waits only for a processor.
   } else {
-    snapshot.awaited = roots.keep(awaited.lock);
-    snapshot.awaitedOwner = roots.keep(awaited.owner);
+    JavaFrames frames(thread);
+    snapshot.isInNative = &thread != &self && snapshot.status == ThreadStatus::Runnable &&
+                          (frames.atEnd() || frames.method()->isNative());
+    setAwaited(snapshot, awaited, roots);
   }
   if (maxDepth != 0) snapshot.trace = captureFramesOf(thread, std::max(maxDepth, 0), roots);
   return snapshot;
@@ -154,7 +158,8 @@ std::vector<ThreadSnapshot> snapshotsWithoutLocks(Thread& self, const std::vecto
 
 // Returns the thread that holds the lock which this one is blocked on, or null.
 Thread* blockerOf(Thread& thread, bool withSynchronizers) {
-  if (statusOf(thread) != ThreadStatus::Blocked && !(withSynchronizers && isParked(thread))) return nullptr;
+  if (statusOf(thread) != ThreadStatus::Blocked && !(withSynchronizers && isParked(statusOf(thread)))) return nullptr;
+  if (debugging::mountedOn(thread) != nullptr) return nullptr;
   Object* owner = awaitedLockOf(thread).owner;
   return owner != nullptr ? threads::of(owner) : nullptr;
 }
@@ -180,12 +185,34 @@ std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStop
   if (request.monitors) {
     auto held = locking::heldByEachThread(world);
     for (size_t i = 0; i < threads.size(); i++) {
-      if (auto own = held.find(threads[i]); own != held.end())
-        findMonitors(*threads[i], own->second, snapshots[i], roots);
+      if (!snapshots[i].thread) continue;
+      Thread& thread = *threads[i];
+      bool isCarrying = snapshots[i].mounted != nullptr;
+      if (isCarrying) addMountedFrames(thread, *snapshots[i].mounted, roots);
+      std::vector<Object*> own = isCarrying ? debugging::locksOfCarrier(thread) : held[&thread];
+      if (!own.empty()) findMonitors(JavaFrames::ofPlatformThread(thread), own, snapshots[i], roots);
     }
   }
   if (request.synchronizers) findSynchronizers(self, world, snapshots, roots);
   return snapshots;
+}
+
+ThreadSnapshot takeSnapshotWithMonitors(Thread& self, Handle javaThread, RootScope& roots) {
+  StopTheWorld world(self);
+  if (!java_thread::isVirtual(javaThread.get()))
+    return std::move(
+        snapshotStoppedThreads(self, world, {threads::of(javaThread.get())}, {.monitors = true}, roots)[0]);
+  if (!debugging::isVirtualAlive(javaThread.get())) return {};
+  ThreadSnapshot snapshot = snapshotOfVirtual(javaThread.get(), roots);
+  if (Thread* carrier = debugging::stackOf(javaThread.get())) {
+    addMountedFrames(*carrier, snapshot, roots);
+  } else if (debugging::frozenFramesOf(javaThread.get()) != nullptr &&
+             !continuation::borrowFrames(self, world, javaThread, [&] { addMountedFrames(self, snapshot, roots); })) {
+    // The frames are too deep for this thread's stack, so their locks stay unknown.
+    FrozenFrames frozen(debugging::frozenFramesOf(javaThread.get()));
+    snapshot.trace = captureFramesOf(JavaFrames(frozen.top()), 0, roots);
+  }
+  return snapshot;
 }
 
 // A thread waits for at most one other, so following that chain from each thread finds every cycle.

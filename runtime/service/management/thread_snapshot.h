@@ -2,6 +2,7 @@
 // thread dump use them.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "runtime/library/stack_traces.h"
@@ -28,6 +29,9 @@ struct ThreadSnapshot {
   std::vector<TraceFrame> trace;
   std::vector<HeldMonitor> monitors;  // Sorted by depth, with those that belong to no frame last.
   std::vector<Handle> synchronizers;
+  // The virtual thread that this one carries. The carrier then counts as waiting for it, and as its `awaitedOwner` too.
+  std::unique_ptr<ThreadSnapshot> mounted;
+  Handle carrier;  // Of a virtual thread that is mounted.
 };
 
 struct SnapshotRequest {
@@ -45,7 +49,10 @@ std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStop
                                                    const std::vector<Thread*>& threads, SnapshotRequest request,
                                                    RootScope& roots);
 
-// The cycles of threads in which each wants a lock that the next one holds.
+// Stops the world, and takes the snapshot of one platform or virtual thread, with all its frames and monitors.
+ThreadSnapshot takeSnapshotWithMonitors(Thread& self, Handle javaThread, RootScope& roots);
+
+// The cycles of platform threads in which each wants a lock that the next one holds.
 std::vector<std::vector<Thread*>> findDeadlocks(const WorldStopped& world, bool withSynchronizers);
 
 }  // namespace moka::library::management

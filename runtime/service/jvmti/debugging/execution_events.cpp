@@ -34,6 +34,8 @@ void updateInterests(Thread* subject) {
   if (self == nullptr || phase != JVMTI_PHASE_LIVE) return;
   ThreadListLock lock(*self);
   std::optional<StopTheWorld> world;
+  // Which thread a carrier runs can be told only while it is stopped.
+  if (jdk.hasVirtualThreads && (subject == nullptr || !isStill(*self, *subject))) world.emplace(*self);
   for (Thread* thread : subject != nullptr ? std::vector{subject} : ThreadList::instance().threads) {
     uint8_t interests = interestsFor(*thread);
     if (interests == debugging::chosenInterestsOf(*thread)) continue;
@@ -42,27 +44,37 @@ void updateInterests(Thread* subject) {
   }
 }
 
+// Takes on the interests of the thread that this one has begun to run.
+void switchInterests(Thread& self) {
+  if (phase != JVMTI_PHASE_LIVE) return;
+  uint8_t interests = interestsFor(self);
+  if (interests == 0 && debugging::chosenInterestsOf(self) == 0) return;
+  // The new frames may be compiled even if the old ones were interpreted, so start from none.
+  debugging::setChosenInterests(self, self, 0);
+  debugging::setChosenInterests(self, self, interests);
+}
+
 // Posts an event whose first details are the thread, and the method and location of its top frame.
 template <typename Callback, jvmtiEvent kEvent, typename... Details>
 void postWithLocation(Thread& self, Details... details) {
   JavaFrames top(self);
-  post<Callback>(self, kEvent, jni::envOf(self), self.threadObject(), top.method(), top.bci(), details...);
+  post<Callback>(self, kEvent, jni::envOf(self), currentThreadOf(self), top.method(), top.bci(), details...);
 }
 
 void postEntry(Thread& self) {
-  post<jvmtiEventMethodEntry>(self, JVMTI_EVENT_METHOD_ENTRY, jni::envOf(self), self.threadObject(),
+  post<jvmtiEventMethodEntry>(self, JVMTI_EVENT_METHOD_ENTRY, jni::envOf(self), currentThreadOf(self),
                               JavaFrames(self).method());
 }
 
 void postExit(Thread& self, Value result, bool isByException) {
   CallbackFrame resultReference(self);
-  post<jvmtiEventMethodExit>(self, JVMTI_EVENT_METHOD_EXIT, jni::envOf(self), self.threadObject(),
+  post<jvmtiEventMethodExit>(self, JVMTI_EVENT_METHOD_EXIT, jni::envOf(self), currentThreadOf(self),
                              JavaFrames(self).method(), isByException, toJvalue(self, result));
 }
 
 void postFramePop(Thread& self, void* watcher, bool isByException) {
   postTo<jvmtiEventFramePop>(*static_cast<Environment*>(watcher), self, JVMTI_EVENT_FRAME_POP, jni::envOf(self),
-                             self.threadObject(), JavaFrames(self).method(), isByException);
+                             currentThreadOf(self), JavaFrames(self).method(), isByException);
 }
 
 void postException(Thread& self, Handle exception, debugging::Catcher catcher) {
@@ -88,6 +100,9 @@ const Subscription kListen(tableIsBeingFilled, [](FunctionTable& table) {
     if (mayHaveInterests()) updateInterests(thread);
   };
   wantedEventsChanged.listen(update);
+  runningThreadChanged.listen([](Thread& self) {
+    if (mayHaveInterests()) switchInterests(self);
+  });
   livePhaseBegins.listen([update] { update(nullptr); });
   events::threadStarted.listen([update](Thread& self) { update(&self); });
 

@@ -86,11 +86,11 @@ void postUse(Thread& self, Field& field, Handle object, Value written) {
   JavaFrames top(self);
   if (top.atEnd()) return;
   if (!writes) {
-    return post<jvmtiEventFieldAccess>(self, JVMTI_EVENT_FIELD_ACCESS, jni::envOf(self), self.threadObject(),
+    return post<jvmtiEventFieldAccess>(self, JVMTI_EVENT_FIELD_ACCESS, jni::envOf(self), currentThreadOf(self),
                                        top.method(), top.bci(), field.holder.get(), object, &field);
   }
   CallbackFrame valueReference(self);
-  post<jvmtiEventFieldModification>(self, JVMTI_EVENT_FIELD_MODIFICATION, jni::envOf(self), self.threadObject(),
+  post<jvmtiEventFieldModification>(self, JVMTI_EVENT_FIELD_MODIFICATION, jni::envOf(self), currentThreadOf(self),
                                     top.method(), top.bci(), field.holder.get(), object, &field,
                                     descriptorChar(field.type), toJvalue(self, written));
 }

@@ -20,13 +20,26 @@ Outcome<> requireBytecode(const JavaFrames& frame) {
 }
 
 Outcome<> notifyFramePop(Call call, Handle javaThread, jint depth) {
-  return changeSuspendedThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames frame(thread);
+  return changeSuspendedThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames frame = subject.frames;
     MOKA_TRY(skipFrames(frame, depth));
     MOKA_TRY(requireBytecode(frame));
     FrameKey key = MOKA_TRY(valuesOf(call.self, frame)).key();
-    return debugging::addWatch(thread, {key, &call.env}) ? Outcome<>() : JVMTI_ERROR_DUPLICATE;
+    return debugging::addWatch(*subject.thread, {key, &call.env}) ? Outcome<>() : JVMTI_ERROR_DUPLICATE;
   });
+}
+
+Outcome<> clearFramePops(Call call, Handle javaThread) {
+  return changeSuspendedThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    debugging::removeWatches(subject.frames, &call.env);
+    return {};
+  });
+}
+
+// An unmounted thread is in the middle of a call into the VM, which it must finish first.
+Outcome<> submit(const Subject& subject, FrameRequest request) {
+  if (subject.isBorrowed) return JVMTI_ERROR_OPAQUE_FRAME;
+  return debugging::addRequest(*subject.thread, std::move(request)) ? Outcome<>() : JVMTI_ERROR_OPAQUE_FRAME;
 }
 
 // Whether the VM or native code made the call, as it does for a class's initialiser.
@@ -76,9 +89,9 @@ Outcome<> fitToInvoke(std::vector<SavedSlot>& arguments, const Method& callee, c
 }
 
 Outcome<> popFrame(Call call, Handle javaThread) {
-  return changeSuspendedThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames callee(thread);
-    JavaFrames caller(thread);
+  return changeSuspendedThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames callee = subject.frames;
+    JavaFrames caller = subject.frames;
     MOKA_TRY(skipFrames(caller, 1));
     MOKA_TRY(requireBytecode(callee));
     MOKA_TRY(requireBytecode(caller));
@@ -88,7 +101,7 @@ Outcome<> popFrame(Call call, Handle javaThread) {
     FrameRequest request{calleeValues.key(), FrameRequest::Action::Pop, callerValues.key(), caller.bci(),
                          argumentsOf(*callee.method(), calleeValues)};
     MOKA_TRY(fitToInvoke(request.values, *callee.method(), caller, callerValues));
-    return debugging::addRequest(thread, std::move(request)) ? Outcome<>() : JVMTI_ERROR_OPAQUE_FRAME;
+    return submit(subject, std::move(request));
   });
 }
 
@@ -104,14 +117,14 @@ Outcome<Value> asResultOf(const Method& method, Value value) {
 // It takes one value, or none for a void method.
 template <typename... T>
 Outcome<> forceReturn(Call call, Handle javaThread, T... given) {
-  return changeSuspendedThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames frame(thread);
+  return changeSuspendedThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames frame = subject.frames;
     MOKA_TRY(skipFrames(frame, 0));
     MOKA_TRY(requireBytecode(frame));
     Value result = MOKA_TRY(asResultOf(*frame.method(), Value(given...)));
     FrameRequest request{MOKA_TRY(valuesOf(call.self, frame)).key(), FrameRequest::Action::Return};
     request.values = {{result.asSlot(), result.type() == BasicType::Reference}};
-    return debugging::addRequest(thread, std::move(request)) ? Outcome<>() : JVMTI_ERROR_OPAQUE_FRAME;
+    return submit(subject, std::move(request));
   });
 }
 
@@ -119,6 +132,8 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   using enum Capability;
   table.offerOnLoad(FramePopEvents, PopFrame, ForceEarlyReturn);
   fill<notifyFramePop, kLive, FramePopEvents>(table.NotifyFramePop);
+  if (kClearsFramePops.includeThisOne())
+    fill<clearFramePops, kLive, FramePopEvents>(newerEntry<jthread>(table.reserved67));
   fill<popFrame, kLive, PopFrame>(table.PopFrame);
   fill<forceReturn<Handle>, kLive, ForceEarlyReturn>(table.ForceEarlyReturnObject);
   fill<forceReturn<jint>, kLive, ForceEarlyReturn>(table.ForceEarlyReturnInt);

@@ -24,8 +24,8 @@ std::string_view declaredType(const JavaFrames& frame, jint slot) {
 // Calls use(frame, values) once it has checked that the slot holds a value of the given type.
 template <typename Use>
 Outcome<> withLocal(Thread& self, Handle javaThread, jint depth, jint slot, BasicType type, Use use) {
-  return changeThread(self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames frame(thread);
+  return changeThread(self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames frame = subject.frames;
     MOKA_TRY(skipFrames(frame, depth));
     if (frame.method()->isNative()) return JVMTI_ERROR_OPAQUE_FRAME;
     FrameValues values = MOKA_TRY(valuesOf(self, frame));
@@ -54,8 +54,8 @@ Outcome<> getObject(Call call, Handle javaThread, jint depth, jint slot, jobject
 
 // Unlike the others, it serves native methods too.
 Outcome<> getReceiver(Call call, Handle javaThread, jint depth, jobject& result) {
-  return changeThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames frame(thread);
+  return changeThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames frame = subject.frames;
     MOKA_TRY(skipFrames(frame, depth));
     if (frame.method()->isStatic()) return JVMTI_ERROR_INVALID_SLOT;
     FrameValues values = MOKA_TRY(valuesOf(call.self, frame));

@@ -15,20 +15,23 @@ namespace {
 // Lists each lock that a thread holds once, with the depth of the youngest frame that took it, or -1 if JNI did.
 Outcome<std::vector<jvmtiMonitorStackDepthInfo>> findOwned(Thread& self, Handle javaThread) {
   StopTheWorld world(self);
-  ThreadListLock lock(self);
-  Thread& thread = *MOKA_TRY(liveThread(self, lock, javaThread));
-  if (!debugging::takeElidedLocks(self, thread)) return JVMTI_ERROR_OUT_OF_MEMORY;
-  std::vector<Object*> held = locking::heldByEachThread(world)[&thread];
-  std::unordered_set<Object*> unlisted(held.begin(), held.end());
   std::vector<jvmtiMonitorStackDepthInfo> owned;
-  auto list = [&](const std::vector<Object*>& objects, jint depth) {
-    for (Object* object : objects) {
-      if (unlisted.erase(object) != 0) owned.push_back({localReference(self, object), depth});
-    }
-  };
-  jint depth = 0;
-  for (JavaFrames frames(thread); !frames.atEnd(); frames.next()) list(debugging::locksOf(frames), depth++);
-  list(held, -1);
+  MOKA_TRY(changeThread(self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    if (subject.thread == nullptr) return {};
+    if (!debugging::takeElidedLocks(self, subject.frames)) return JVMTI_ERROR_OUT_OF_MEMORY;
+    std::vector<Object*> held = subject.isCarrying() ? debugging::locksOfCarrier(*subject.thread)
+                                                     : locking::heldByEachThread(world)[subject.thread];
+    std::unordered_set<Object*> unlisted(held.begin(), held.end());
+    auto list = [&](const std::vector<Object*>& objects, jint depth) {
+      for (Object* object : objects) {
+        if (unlisted.erase(object) != 0) owned.push_back({localReference(self, object), depth});
+      }
+    };
+    jint depth = 0;
+    for (JavaFrames frames = subject.frames; !frames.atEnd(); frames.next()) list(debugging::locksOf(frames), depth++);
+    list(held, -1);
+    return {};
+  }));
   return owned;
 }
 
@@ -43,20 +46,24 @@ Outcome<> getOwned(Call call, Handle javaThread, jint& count, jobject*& list) {
 }
 
 Outcome<> getContended(Call call, Handle javaThread, jobject& result) {
-  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    Monitor* monitor = thread.blocking.awaitedMonitor;
+  return readThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    Monitor* monitor = subject.isVirtual()    ? debugging::monitorAwaitedBy(subject.javaThread.get())
+                       : subject.isCarrying() ? nullptr
+                                              : subject.thread->blocking.awaitedMonitor;
     result = monitor != nullptr ? localReference(call.self, monitor->object()) : nullptr;
     return {};
   });
 }
 
-// How often the thread has locked the object. `monitor` is null unless the lock is inflated.
+// How often the platform thread has locked the object. `monitor` is null unless the lock is inflated.
 jint entriesOf(Thread& thread, Object* object, const Monitor* monitor) {
+  if (const RunningContinuation* entry = thread.stack.virtualThreadEntry())
+    return static_cast<jint>(std::ranges::count(entry->carrierLocks, object, LockStack::objectOf));
   if (monitor != nullptr && monitor->isOwnedBy(thread)) return static_cast<jint>(monitor->entries());
   return static_cast<jint>(std::ranges::count(thread.stack.lockStack.entries(), object, LockStack::objectOf));
 }
 
-// As on HotSpot 17, the threads that wait to be notified count among the waiters too.
+// The specification leaves virtual threads out.
 Outcome<> getUsage(Call call, Existing object, jvmtiMonitorUsage& usage) {
   StopTheWorld world(call.self);
   bool isInflated = (object->mark & mark::kLockMask) == mark::kInflated;
@@ -69,10 +76,12 @@ Outcome<> getUsage(Call call, Existing object, jvmtiMonitorUsage& usage) {
       usage.owner = localReference(call.self, thread->javaThread);
       usage.entry_count = entries;
     }
-    if (monitor == nullptr || thread->blocking.awaitedMonitor != monitor) continue;
-    waiters.push_back(localReference(call.self, thread->javaThread));
-    if ((static_cast<jint>(java_thread::status(thread->javaThread)) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0)
-      unnotified.push_back(localReference(call.self, thread->javaThread));
+    if (monitor == nullptr || thread->blocking.awaitedMonitor != monitor || debugging::mountedOn(*thread) != nullptr)
+      continue;
+    bool waits = (static_cast<jint>(java_thread::status(thread->javaThread)) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0;
+    if (!waits || kCountsUnnotifiedAsWaiters.includeThisOne())
+      waiters.push_back(localReference(call.self, thread->javaThread));
+    if (waits) unnotified.push_back(localReference(call.self, thread->javaThread));
   }
   AgentMemory memory;
   usage.waiter_count = static_cast<jint>(waiters.size());
@@ -84,7 +93,7 @@ Outcome<> getUsage(Call call, Existing object, jvmtiMonitorUsage& usage) {
 
 template <typename Callback, jvmtiEvent kEvent, typename... Details>
 void postAboutLock(Thread& self, Handle object, Details... details) {
-  post<Callback>(self, kEvent, jni::envOf(self), self.threadObject(), object, details...);
+  post<Callback>(self, kEvent, jni::envOf(self), currentThreadOf(self), object, details...);
 }
 
 void followWantedEvents(Thread* /*thread*/) {

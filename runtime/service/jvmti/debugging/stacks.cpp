@@ -12,22 +12,22 @@ jvmtiFrameInfo infoOf(const JavaFrames& frame) {
   return {idOf(*frame.method()), frame.method()->isNative() ? -1 : frame.bci()};
 }
 
-jint countFrames(Thread& thread) {
+jint countFrames(JavaFrames frames) {
   jint count = 0;
-  for (JavaFrames frames(thread); !frames.atEnd(); frames.next()) count++;
+  for (; !frames.atEnd(); frames.next()) count++;
   return count;
 }
 
 Outcome<> getFrameCount(Call call, Handle javaThread, jint& count) {
-  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    count = countFrames(thread);
+  return readThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    count = countFrames(subject.frames);
     return {};
   });
 }
 
 Outcome<> getFrameLocation(Call call, Handle javaThread, jint depth, jmethodID& method, jlocation& location) {
-  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames frames(thread);
+  return readThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames frames = subject.frames;
     MOKA_TRY(skipFrames(frames, depth));
     jvmtiFrameInfo info = infoOf(frames);
     method = info.method;
@@ -39,9 +39,9 @@ Outcome<> getFrameLocation(Call call, Handle javaThread, jint depth, jmethodID& 
 // A negative `start` counts from the oldest frame.
 Outcome<> getStackTrace(Call call, Handle javaThread, jint start, jint maxCount, jvmtiFrameInfo& first, jint& count) {
   if (maxCount < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  return readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    JavaFrames frames(thread);
-    if (start != 0 && !skipFrames(frames, start > 0 ? start : countFrames(thread) + start))
+  return readThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    JavaFrames frames = subject.frames;
+    if (start != 0 && !skipFrames(frames, start > 0 ? start : countFrames(subject.frames) + start))
       return JVMTI_ERROR_ILLEGAL_ARGUMENT;
     jvmtiFrameInfo* buffer = &first;
     for (count = 0; count < maxCount && !frames.atEnd(); frames.next()) buffer[count++] = infoOf(frames);
@@ -49,19 +49,34 @@ Outcome<> getStackTrace(Call call, Handle javaThread, jint start, jint maxCount,
   });
 }
 
-// Fills in the state and the frames of each entry whose Thread is not null, all at one moment. The result is one block,
-// with the frames after the entries.
+// Fills in the state and the frames of each entry that is virtual or has a Thread, all at one moment. The result is one
+// block, with the frames after the entries.
 Outcome<jvmtiStackInfo*> traceAll(Thread& self, const ThreadListLock& lock, const std::vector<Thread*>& subjects,
                                   std::vector<jvmtiStackInfo> stacks, jint maxCount) {
   std::vector<jvmtiFrameInfo> allFrames;
   {
-    StopThreads stopped(self, lock, subjects);
+    auto isVirtual = [](const jvmtiStackInfo& stack) { return isVirtualThread(jni::handleOf(stack.thread)); };
+    std::optional<StopTheWorld> world;
+    std::optional<StopThreads> stopped;
+    if (std::ranges::any_of(stacks, isVirtual)) {
+      world.emplace(self);
+    } else {
+      stopped.emplace(self, lock, subjects);
+    }
     for (size_t i = 0; i < subjects.size(); i++) {
-      if (subjects[i] == nullptr) continue;
-      stacks[i].state = stateOf(self, *subjects[i]);
-      for (JavaFrames frames(*subjects[i]); stacks[i].frame_count < maxCount && !frames.atEnd(); frames.next()) {
-        allFrames.push_back(infoOf(frames));
-        stacks[i].frame_count++;
+      auto trace = [&, &stack = stacks[i]](const Subject& subject) -> Outcome<> {
+        stack.state = stateOf(self, subject);
+        for (JavaFrames frames = subject.frames; stack.frame_count < maxCount && !frames.atEnd(); frames.next()) {
+          allFrames.push_back(infoOf(frames));
+          stack.frame_count++;
+        }
+        return {};
+      };
+      Handle javaThread = jni::handleOf(stacks[i].thread);
+      if (subjects[i] != nullptr) {
+        MOKA_TRY(trace(platformSubject(*subjects[i])));
+      } else if (isVirtual(stacks[i]) && !readStillVirtual(javaThread, trace)) {
+        stacks[i].state = static_cast<jint>(debugging::statusOfVirtual(javaThread.get()));
       }
     }
   }

@@ -1,6 +1,7 @@
 // Keeps the thread that a JVMTI function is about from running, and finds its frames.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "runtime/code/frame.h"
@@ -14,37 +15,33 @@ namespace moka::jvmti {
 // so nobody can resume it.
 inline bool isStill(Thread& self, Thread& thread) { return &thread == &self || thread.requests.isSuspended; }
 
-// Calls `read` with the Thread of a live java.lang.Thread, which does not run meanwhile. `read` reaches no safepoint.
-template <typename Read>
-Outcome<> readThread(Thread& self, Handle javaThread, Read read) {
-  return withLiveThread(self, javaThread, [&](Thread& thread) -> Outcome<> {
-    if (isStill(self, thread)) return read(thread);
-    ThreadListLock lock(self);
-    StopThreads stopped(self, lock, {&thread});
-    return read(thread);
-  });
-}
+// A live thread of either kind, while it does not run.
+struct Subject {
+  Handle javaThread;
+  Thread* thread;  // Whose stack the frames are on. Null for a virtual thread whose frames are on none.
+  JavaFrames frames;
+  bool isBorrowed = false;  // It is not mounted, and its frames are on the caller's stack only for this call.
 
+  bool isVirtual() const { return isVirtualThread(javaThread); }
+  bool isCarrying() const { return !isVirtual() && thread->stack.virtualThreadEntry() != nullptr; }
+  ThreadKey key() const { return isVirtual() ? virtualKey(javaThread.get()) : platformKey(*thread); }
+};
+
+using SubjectFunction = std::function<Outcome<>(const Subject&)>;
+
+// Calls `read` with the thread that a function's argument means. `read` reaches no safepoint.
+Outcome<> readThread(Thread& self, Handle argument, const SubjectFunction& read);
 // The same for a function that changes the thread's frames, and may collect.
-template <typename Change>
-Outcome<> changeThread(Thread& self, Handle javaThread, Change change) {
-  ThreadListLock lock(self);
-  Thread& thread = *MOKA_TRY(liveThread(self, lock, javaThread));
-  std::optional<StopTheWorld> world;
-  if (!isStill(self, thread)) world.emplace(self);
-  return change(thread);
-}
-
+Outcome<> changeThread(Thread& self, Handle argument, const SubjectFunction& change);
 // The same for a function that the specification allows only on the caller or a suspended thread.
-template <typename Change>
-Outcome<> changeSuspendedThread(Thread& self, Handle javaThread, Change change) {
-  ThreadListLock lock(self);
-  Thread& thread = *MOKA_TRY(liveThread(self, lock, javaThread));
-  return isStill(self, thread) ? change(thread) : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
-}
+Outcome<> changeSuspendedThread(Thread& self, Handle argument, const SubjectFunction& change);
 
-// The bits of JVMTI_THREAD_STATE for a thread that is not running.
-jint stateOf(Thread& self, Thread& thread);
+// These two are for a caller that has stopped the thread itself.
+Subject platformSubject(Thread& thread);
+Outcome<> readStillVirtual(Handle javaThread, const SubjectFunction& read);
+
+// The bits of JVMTI_THREAD_STATE.
+jint stateOf(Thread& self, const Subject& subject);
 
 // Moves a walk on by `depth` frames.
 inline Outcome<> skipFrames(JavaFrames& frames, jint depth) {

@@ -44,16 +44,39 @@ std::vector<Object*> membersOf(Handle group, std::string_view arrayField, std::s
   return members;
 }
 
+// The group's live platform threads. The world is stopped.
+std::vector<Object*> threadsOf(Handle group) {
+  std::vector<Object*> members;
+  if (jdk.groupsListThreads) {
+    members = membersOf(group, "threads", "nthreads");
+    std::erase_if(members, [](Object* thread) { return threads::of(thread) == nullptr; });
+    return members;
+  }
+  for (Thread* thread : ThreadList::instance().liveJavaThreads()) {
+    bool isAgentThread = !thread->internalName.empty();
+    if (!isAgentThread && java_thread::group(thread->javaThread) == group.get()) members.push_back(thread->javaThread);
+  }
+  return members;
+}
+
+// Newer releases keep most subgroups through weak references.
+std::vector<Object*> subgroupsOf(Handle group) {
+  std::vector<Object*> subgroups = membersOf(group, "groups", "ngroups");
+  if (classes.ThreadGroup->findField("weaks") == nullptr) return subgroups;
+  for (Object* reference : membersOf(group, "weaks", "nweaks")) {
+    if (Object* subgroup = heap::load(reference, offsets.Reference_referent)) subgroups.push_back(subgroup);
+  }
+  return subgroups;
+}
+
 Outcome<> getChildren(Call call, Handle group, jint& threadCount, jthread*& threadList, jint& groupCount,
                       jthreadGroup*& groupList) {
   MOKA_TRY(requireGroup(group));
   std::vector<jobject> liveThreads;
   std::vector<jobject> groups;
   StopTheWorld world(call.self);
-  for (Object* thread : membersOf(group, "threads", "nthreads")) {
-    if (threads::of(thread) != nullptr) liveThreads.push_back(localReference(call.self, thread));
-  }
-  for (Object* child : membersOf(group, "groups", "ngroups")) groups.push_back(localReference(call.self, child));
+  for (Object* thread : threadsOf(group)) liveThreads.push_back(localReference(call.self, thread));
+  for (Object* child : subgroupsOf(group)) groups.push_back(localReference(call.self, child));
   AgentMemory memory;
   threadCount = static_cast<jint>(liveThreads.size());
   threadList = memory.copy<jobject>(liveThreads);

@@ -1,29 +1,29 @@
 // What agents can ask about threads, and do to them.
 #include "runtime/thread/threads.h"
 
-#include <unordered_set>
-
 #include "runtime/exec/thread_life.h"
 #include "runtime/heap/strings.h"
+#include "runtime/library/support.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/java_thread.h"
 #include "runtime/service/jvmti/debugging/still_threads.h"
 #include "runtime/service/jvmti/events.h"
 #include "runtime/service/management/management.h"
 #include "runtime/thread/async.h"
+#include "runtime/thread/virtual_threads.h"
 
 namespace moka::jvmti {
 namespace {
 
 // The java.lang.Thread that an argument means, which need not be alive.
 Outcome<Handle> threadObjectOf(Thread& self, Handle argument) {
-  Handle javaThread = argument.slot() != nullptr ? argument : self.threadObject();
+  Handle javaThread = orCurrent(self, argument);
   if (!isThread(javaThread)) return JVMTI_ERROR_INVALID_THREAD;
   return javaThread;
 }
 
 Outcome<> getCurrent(Call call, jthread& result) {
-  result = localReference(call.self, call.self.threadObject());
+  result = localReference(call.self, currentThreadOf(call.self));
   return {};
 }
 
@@ -37,14 +37,28 @@ Outcome<> getAll(Call call, jint& count, jthread*& list) {
 
 Outcome<> getState(Call call, Handle argument, jint& state) {
   Handle javaThread = MOKA_TRY(threadObjectOf(call.self, argument));
-  Outcome<> ofLiveThread = readThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
-    state = stateOf(call.self, thread);
+  Outcome<> ofLiveThread = readThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
+    state = stateOf(call.self, subject);
     return {};
   });
   if (ofLiveThread) return {};
-  bool isNew = java_thread::status(javaThread.get()) == ThreadStatus::New;
-  state = isNew ? 0 : JVMTI_THREAD_STATE_TERMINATED;
+  bool hasEnded = isVirtualThread(javaThread) ? debugging::hasVirtualEnded(javaThread.get())
+                                              : java_thread::status(javaThread.get()) != ThreadStatus::New;
+  state = hasEnded ? JVMTI_THREAD_STATE_TERMINATED : 0;
   return {};
+}
+
+// Null for a thread that has ended. All virtual threads are in one group.
+Object* groupOf(Thread& self, Handle javaThread) {
+  if (!isVirtualThread(javaThread)) {
+    bool hasEnded = java_thread::status(javaThread.get()) == ThreadStatus::Terminated;
+    return hasEnded && !jdk.groupsListThreads ? nullptr : java_thread::group(javaThread.get());
+  }
+  if (debugging::hasVirtualEnded(javaThread.get())) return nullptr;
+  KeepPendingException kept(self);
+  Result<Class*> constants = library::bootClass(self, "java/lang/Thread$Constants");
+  if (!constants) return nullptr;
+  return heap::load(constants.value()->mirror().get(), requiredOffset(constants.value(), "VTHREAD_GROUP"));
 }
 
 Outcome<> getInfo(Call call, Handle argument, jvmtiThreadInfo& info) {
@@ -54,71 +68,53 @@ Outcome<> getInfo(Call call, Handle argument, jvmtiThreadInfo& info) {
   MOKA_TRY(giveText(name != nullptr ? toUtf8(name) : "", info.name));
   info.priority = java_thread::priority(javaThread.get());
   info.is_daemon = java_thread::isDaemon(javaThread.get());
-  info.thread_group = localReference(call.self, java_thread::group(javaThread.get()));
+  info.thread_group = localReference(call.self, groupOf(call.self, javaThread));
   info.context_class_loader = localReference(call.self, heap::load(javaThread.get(), kLoader));
   return {};
 }
 
 Outcome<> getCpuTime(Call call, Handle javaThread, jlong& nanos) {
+  if (isVirtualThread(orCurrent(call.self, javaThread))) return kErrorUnsupportedOperation;
   return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
     nanos = library::management::cpuNanos(thread, true);
     return {};
   });
 }
 
-// A debugger may have changed fields or array elements, which a compiled loop has loaded once and for all. Only the top
-// frame can be in such a loop, since compiled code loads again after a call.
-void forgetLoadedValues(Thread& suspended) {
-  Frame top = Frame::top(suspended);
-  if (!top.atEnd() && top.kind() == Frame::Kind::Compiled) top.deoptimizeOnReturn();
-}
-
-// Suspends or resumes all the threads in one stop, and gives an error code for each.
-void setSuspended(Thread& self, std::span<const jthread> javaThreads, jvmtiError* results, bool suspends) {
-  {
-    ThreadListLock lock(self);
-    std::vector<Thread*> subjects;
-    std::unordered_set<Thread*> seen;
-    for (jthread javaThread : javaThreads) {
-      Outcome<Thread*> thread = liveThread(self, lock, jni::handleOf(javaThread));
-      jvmtiError& result = *results++ = thread ? JVMTI_ERROR_NONE : thread.error();
-      if (!thread) continue;
-      if (thread.value()->requests.isSuspended != suspends && seen.insert(thread.value()).second) {
-        subjects.push_back(thread.value());
-      } else {
-        result = suspends ? JVMTI_ERROR_THREAD_SUSPENDED : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
-      }
-    }
-    if (!suspends && wasEverAcquired(Capability::AccessLocalVariables)) {
-      for (Thread* thread : subjects) forgetLoadedValues(*thread);
-    }
-    async::setSuspended(self, lock, subjects, suspends);
-  }
-  pollSafepoint(self);
-}
-
-template <bool kSuspends>
-Outcome<> setOneSuspended(Call call, jthread javaThread) {
-  jvmtiError result = JVMTI_ERROR_NONE;
-  setSuspended(call.self, {&javaThread, 1}, &result, kSuspends);
-  return result == JVMTI_ERROR_NONE ? Outcome<>() : result;
-}
-
-template <bool kSuspends>
-Outcome<> setEachSuspended(Call call, jint count, const jthread& first, jvmtiError& firstResult) {
-  if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  setSuspended(call.self, {&first, static_cast<size_t>(count)}, &firstResult, kSuspends);
+// The exception waits in the carrier, so a virtual thread must be running there, and not about to leave.
+Outcome<> stopVirtual(Thread& self, const Subject& subject, Handle exception) {
+  if (subject.thread == nullptr || subject.isBorrowed ||
+      virtual_threads::stateOf(subject.javaThread.get()) != virtual_threads::State::Running)
+    return JVMTI_ERROR_OPAQUE_FRAME;
+  subject.thread->requests.stopException = exception.get();
+  DebuggedFrames::of(*subject.thread);  // A yield looks for the exception only if the carrier has these.
+  if (subject.thread == &self) self.stackLimit.store(Thread::kPollArmed);
   return {};
 }
 
 Outcome<> stop(Call call, Handle argument, Existing exception) {
   if (!exception->klass()->isSubtypeOf(classes.Throwable)) return JVMTI_ERROR_INVALID_OBJECT;
+  if (isVirtualThread(orCurrent(call.self, argument))) {
+    return changeSuspendedThread(call.self, argument,
+                                 [&](const Subject& subject) { return stopVirtual(call.self, subject, exception); });
+  }
   ThreadListLock lock(call.self);
-  async::stop(call.self, lock, *MOKA_TRY(liveThread(call.self, lock, argument)), exception);
+  Thread& thread = *MOKA_TRY(liveThread(call.self, lock, argument));
+  if (thread.currentThread != thread.javaThread) return JVMTI_ERROR_OPAQUE_FRAME;  // Its virtual thread would throw it.
+  async::stop(call.self, lock, thread, exception);
   return {};
 }
 
-Outcome<> interrupt(Call call, Handle javaThread) {
+// Only the JDK can wake a virtual thread.
+Outcome<> interruptVirtual(Thread& self, Handle javaThread) {
+  if (!debugging::isVirtualAlive(javaThread.get())) return JVMTI_ERROR_THREAD_NOT_ALIVE;
+  KeepPendingException kept(self);
+  return callVirtual(self, "interrupt", "()V", {javaThread}) ? Outcome<>() : JVMTI_ERROR_INTERNAL;
+}
+
+Outcome<> interrupt(Call call, Handle argument) {
+  Handle javaThread = orCurrent(call.self, argument);
+  if (isVirtualThread(javaThread)) return interruptVirtual(call.self, javaThread);
   return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
     thread.javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted) = true;
     threads::interrupt(thread.javaThread);
@@ -129,6 +125,7 @@ Outcome<> interrupt(Call call, Handle javaThread) {
 Outcome<> runAgentThread(Call call, Handle javaThread, jvmtiStartFunction function, const void* argument,
                          jint priority) {
   if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
+  if (isVirtualThread(javaThread)) return kErrorUnsupportedOperation;
   if (!isThread(javaThread) || java_thread::status(javaThread.get()) != ThreadStatus::New)
     return JVMTI_ERROR_INVALID_THREAD;
   if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY) return JVMTI_ERROR_INVALID_PRIORITY;
@@ -144,35 +141,17 @@ Outcome<> runAgentThread(Call call, Handle javaThread, jvmtiStartFunction functi
 
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   using enum Capability;
-  table.offer(Suspend, SignalThread, GetThreadCpuTime);
-  table.offers.toOneAgent |= bitOf(Suspend);
+  table.offer(SignalThread, GetThreadCpuTime);
   fill<getCurrent, kStartOrLive>(table.GetCurrentThread);
   fill<getAll>(table.GetAllThreads);
   fill<getState>(table.GetThreadState);
   fill<getInfo>(table.GetThreadInfo);
   fill<getCpuTime, kLive, GetThreadCpuTime>(table.GetThreadCpuTime);
-  fill<setOneSuspended<true>, kLive, Suspend>(table.SuspendThread);
-  fill<setOneSuspended<false>, kLive, Suspend>(table.ResumeThread);
-  fill<setEachSuspended<true>, kLive, Suspend>(table.SuspendThreadList);
-  fill<setEachSuspended<false>, kLive, Suspend>(table.ResumeThreadList);
   fill<stop, kLive, SignalThread>(table.StopThread);
   fill<interrupt, kLive, SignalThread>(table.InterruptThread);
   fill<runAgentThread>(table.RunAgentThread);
 });
 
 }  // namespace
-
-// The JDK's threadStatus uses the same bits as JVMTI.
-jint stateOf(Thread& self, Thread& thread) {
-  auto status = java_thread::status(thread.javaThread);
-  auto state = static_cast<jint>(status);
-  if (status == ThreadStatus::Terminated) return state;
-  if (thread.requests.isSuspended) state |= JVMTI_THREAD_STATE_SUSPENDED;
-  if (threads::isInterrupted(thread)) state |= JVMTI_THREAD_STATE_INTERRUPTED;
-  JavaFrames frames(thread);
-  bool isInNative =
-      &thread != &self && status == ThreadStatus::Runnable && (frames.atEnd() || frames.method()->isNative());
-  return isInNative ? state | JVMTI_THREAD_STATE_IN_NATIVE : state;
-}
 
 }  // namespace moka::jvmti
