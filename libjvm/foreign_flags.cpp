@@ -11,13 +11,13 @@ namespace {
 constexpr std::string_view kRefused =
     "SelfDestructTimer UseJVMCICompiler AllocateHeapAt DumpSharedSpaces RequireSharedSpaces "
     "WhiteBoxAPI PauseAtStartup AbortVMOnException* PreserveAllAnnotations AlwaysLockClassLoader "
-    "AllowParallelDefineClass RelaxAccessControlCheck IgnoreEmptyClassPaths PauseAtExit ";
+    "AllowParallelDefineClass RelaxAccessControlCheck IgnoreEmptyClassPaths PauseAtExit UseGraalJIT ReplayCompiles ";
 
 constexpr std::string_view kAbsent =
     // Collectors and memory
     "UseG1GC UseZGC UseShenandoahGC UseEpsilonGC AggressiveHeap *ActAsServerClassMachine UseLargePages* UseHugeTLBFS "
     "UseSHM UseNUMA* UseAdaptiveSizePolicy UseGCOverheadLimit UseCondCardMark ZeroTLAB ScavengeBeforeFullGC "
-    "DeferInitialCardMark MetaspaceGuardAllocations "
+    "DeferInitialCardMark MetaspaceGuardAllocations AlwaysPreTouchStacks MallocLimit "
     // Output
     "LogCompilation LogVMOutput CIPrintCompileQueue "
     "PrintAdapterHandlers PrintAssemblyOptions Print*Statistics PrintBootstrap PrintCode* PrintCompilation2 "
@@ -27,6 +27,8 @@ constexpr std::string_view kAbsent =
     "*TouchedMethods* CompilerDirectives* BCEATraceLevel TimeLinearScan ThreadPriorityVerbose "
     "DisplayVMOutputToStderr ErrorFileToStdout SuppressFatalErrorMessage ShowMessageBoxOnError PerfDataSave* "
     "ArchiveClassesAtExit DumpLoadedClassList DynamicDumpSharedSpaces RecordDynamicDumpInfo "
+    "AOTMode AOTCacheOutput AOTConfiguration CIPrintCompilerName LogClassLoadingCauseFor Print*AtExit "
+    "ShowCarrierFrames TraceDeoptimization "
     // Checks, stress and tools
     "CheckJNICalls Verify[A-GI-Z]* DiagnoseSyncOnValueBasedClasses Stress* *ALot SafepointTimeout AbortVMOn*Timeout "
     "InjectGCWorkerCreationFailure RepeatCompilation EnableJVMCI* BootstrapJVMCI *DTrace* "
@@ -35,7 +37,8 @@ constexpr std::string_view kAbsent =
     // Other ways to run code
     "UseBiasedLocking UseHeavyMonitors UseRTM* TrustFinalNonStaticFields AlwaysAtomicAccesses AlwaysSafeConstructors "
     "AlwaysCompileLoopMethods UseCMoveUnconditionally CriticalJNINatives AllowUserSignalHandlers AdjustStackSizeForTLS "
-    "UseContainerCpuShares UseCritical*Priority UseNewCode* ForceUnreachable ";
+    "UseContainerCpuShares UseCritical*Priority UseNewCode* ForceUnreachable UseAPX "
+    "EnableX86ECoreOpts UseSystemMemoryBarrier DeoptimizeOnAllocationException ";
 
 constexpr std::string_view kIdle =
     // Collectors that cannot be chosen
@@ -45,13 +48,13 @@ constexpr std::string_view kIdle =
     // Settings of features that are absent. The flag that turns the feature on gives the warning.
     "*BiasedLocking* UseOptoBiasInlining RTM* *JVMCI* NUMA* LargePage* PreTouchParallelChunkSize HeapDump* LogFile "
     "SafepointTimeoutDelay AbortVMOnVMOperationTimeoutDelay PauseAtStartupFile FlightRecorder* *Attach* "
-    "EagerXrunInit ObjectCountCutOffPercent "
-    // The class archive, and the tuning of the counters
-    "*Shared* Archive* AllowArchivingWithJavaAgent Perf[A-Z]* "
+    "EagerXrunInit ObjectCountCutOffPercent FullGCHeapDumpLimit Replay* "
+    // The class archive and its successor, the ahead-of-time cache, and the tuning of the counters
+    "*Shared* Archive* *AOT* AllowArchivingWithJavaAgent Perf[A-Z]* "
     // What goes into crash reports and logs
     "Error* ExtensiveErrorReports DumpReplayDataOnError ReplayDataFile InlineDataFile Dump*MappingsInCore LogEvents* "
     "ShowRegistersOnAssert DisplayVMOutputToStdout SerializeVMOutput AsyncLogBufferSize *Stats "
-    "EnableThreadSMRStatistics "
+    "EnableThreadSMRStatistics CaptureBailoutInformation "
     // What Moka does in any case, or as options.cpp tells it
     "DebugNonSafepoints DebugInlinedCalls PreserveFramePointer RestoreMXCSROnJNICalls AlwaysRestoreFPU "
     // What does nothing in HotSpot on Linux
@@ -67,7 +70,7 @@ constexpr std::string_view kTuning =
     // Memory
     "M??MetaspaceFreeRatio M??MetaspaceExpansion Metaspace* StringTableSize SymbolTableSize AllocatePrefetch* "
     "AllocateInstancePrefetchLines Prefetch* TrimNativeHeapInterval THPStackMitigation ArrayAllocatorMallocLimit "
-    "MallocMaxTestWords DynamicallyResizeSystemDictionaries "
+    "MallocMaxTestWords DynamicallyResizeSystemDictionaries UseMadvPopulateWrite "
     // Compilers
     "Tier[0-4]* Tiered[CORr]* C1* CICompilerCount* CompilationMode *CompilerThread* *CodeHeapSize "
     "InitialCodeCacheSize CodeCache* UseCodeCacheFlushing UseCodeAging UseCounterDecay *Inlin* "
@@ -83,11 +86,15 @@ constexpr std::string_view kTuning =
     "Value*Size ValueSearchLimit IntelJccErratumMitigation UseVtableBasedCHA DominatorSearchLimit Special* "
     "ExpandSubTypeCheckAtParseTime HotMethodDetectionLimit IdealizeClearArrayNode InitArrayShortSize "
     "MinPassesBeforeFlush SpecTrapLimitExtraEntries UseBootstrapCallInfo UseIncDec UseKNLSetting UseSwitchProfiling "
+    "AlwaysRecordEvolDependencies CodeEntryAlignment DelayCompilerStubsGeneration DuplicateBackedge MergeStores "
+    "ReduceAllocationMerges SkipTier2IfPossible UseSecondarySupers* UseStoreStoreForCtor X86ICacheSync "
     // Threads, locks and native code
     "*Monitor* LockingMode *Deflation* *ThreadPriorit* JavaPriority* VMThreadStackSize Stack*Pages *Safepoint* "
     "UseNotificationThread UseLinuxPosixThreadCPUClocks UseFastUnorderedTimeStamps PreferContainerQuotaForCPUCount "
     "UseSignalChaining FilterSpuriousWakeups TimerSlack RestrictReservedStack DisablePrimordialThreadGuardPages "
-    "Handshake* LoadExecStackDllInVMThread MaxJNILocalCapacity RegisterFinalizersAtInit DisplayVMOutput ";
+    "Handshake* LoadExecStackDllInVMThread MaxJNILocalCapacity RegisterFinalizersAtInit DisplayVMOutput "
+    "LightweightFastLockingSpins UseThreadsLockThrottleLock ServiceThreadCleanupInterval "
+    "UserThreadWaitAttemptsAtExit VMContinuations DoJVMTIVirtualThreadTransitions ";
 
 bool matchesAny(std::string_view patterns, const std::string& name) {
   while (!patterns.empty()) {

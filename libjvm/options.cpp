@@ -106,6 +106,8 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:+VerifyAfterGC", "-XX:+VerifyHeap"},
     {"-XX:StartFlightRecording", "-XX:StartFlightRecording="},
     {"-XX:StartFlightRecording:", "-XX:StartFlightRecording="},
+    {"-XX:AOTMode=off", "-Xshare:off"},
+    {"-XX:AOTMode=auto", "-Xshare:auto"},
     {"-XX:+ErrorFileToStderr", "-XX:ErrorFile=/dev/null"},
 };
 
@@ -117,7 +119,8 @@ constexpr std::string_view kUnheeded[] = {"-verbose:jni", "-verbose:module", "-X
 constexpr std::string_view kUnheededPrefixes[] = {"-Xmaxf", "-Xminf"};
 
 // The starts of options that are refused, since the program might go wrong if they were ignored.
-constexpr std::string_view kUnsupported[] = {"-Xshare:", "-Xbootclasspath:", "-Xbootclasspath/p:"};
+constexpr std::string_view kUnsupported[] = {"-Xshare:", "-Xbootclasspath:", "-Xbootclasspath/p:", "-XX:AOTMode=on",
+                                             "-XX:AOTMode=create"};
 
 UnheededOptions unheeded;
 std::string gcLogFile;  // The file that -Xloggc names.
@@ -327,6 +330,9 @@ Checked<> applyOption(std::string_view option) {
   for (std::string_view known : kWithoutEffect) {
     if (matchOption(option, known)) return {};
   }
+  for (std::string_view prefix : kUnsupported) {
+    if (option.starts_with(prefix)) return unsupported(option);
+  }
   if (auto setting = textAfter(option, "-XX:")) return applyFlag(*setting);
   if (auto property = textAfter(option, "-D")) {
     setProperty(*property);
@@ -345,9 +351,6 @@ Checked<> applyOption(std::string_view option) {
     std::optional<size_t> size = flags::parseSize(*text);
     if (!size) return problem("Invalid {}: {}", row.meaning, option);
     return flags::set(fmt::format("{}={}", row.flag, (*size + row.unit - 1) / row.unit));
-  }
-  for (std::string_view prefix : kUnsupported) {
-    if (option.starts_with(prefix)) return unsupported(option);
   }
   if (auto patch = textAfter(option, "--patch-module=")) {
     std::string_view module = takeUntil(*patch, '=');
