@@ -25,9 +25,14 @@ std::string environmentVariable(const char* name) {
 // to Runtime.Version.parse. So it starts with the JDK's version and build number, and Moka's own is the optional part.
 std::string vmVersion() {
   std::string full = launcher::readRelease(settings().javaHome, "JAVA_RUNTIME_VERSION");
+  // It has the form NUMBER[-PRERELEASE][+BUILD][-OPTIONAL], as in 17.0.15+6-Debian, 25-ea+3 or 21.0.10-internal-adhoc.
   size_t plus = full.find('+');
-  long build = plus != full.npos ? std::labs(std::strtol(full.c_str() + plus + 1, nullptr, 10)) : 0;
-  return fmt::format("{}+{}-moka-{}", launcher::readRelease(settings().javaHome, "JAVA_VERSION"), build, MOKA_VERSION);
+  size_t dash = full.find('-');
+  if (plus == full.npos && dash == full.npos) {
+    return fmt::format("{}+0-moka-{}", launcher::readRelease(settings().javaHome, "JAVA_VERSION"), MOKA_VERSION);
+  }
+  size_t optionalPart = full.find('-', (plus != full.npos ? plus : dash) + 1);
+  return fmt::format("{}-moka-{}", full.substr(0, optionalPart), MOKA_VERSION);
 }
 
 }  // namespace
