@@ -21,17 +21,23 @@ public class Batch {
         salt = name.hashCode();
     }
 
-    public static void main(String[] args) throws ReflectiveOperationException, InterruptedException {
+    public static void main(String[] args) throws Exception {
         int rounds = Integer.parseInt(args[0]), lateRounds = Integer.parseInt(args[1]);
         for (int i = 2; i < args.length; i++) {
             Batch batch = new Batch(args[i]);
-            batch.repeat(1, OPENING_TURN, 1);
-            batch.repeat(rounds, 0, TURNS_IN_A_ROUND);
-            batch.repeat(lateRounds, TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
-            batch.repeat(lateRounds, 2 * TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
+            if (Support.YIELDS) Yielder.run(batch.salt, () -> batch.runAllRounds(rounds, lateRounds));
+            else batch.runAllRounds(rounds, lateRounds);
             Race.runEntered(rounds);
             System.out.println(RESULT + args[i] + " " + batch.result);
         }
+    }
+
+    private Void runAllRounds(int rounds, int lateRounds) throws ReflectiveOperationException {
+        repeat(1, OPENING_TURN, 1);
+        repeat(rounds, 0, TURNS_IN_A_ROUND);
+        repeat(lateRounds, TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
+        repeat(lateRounds, 2 * TURNS_IN_A_ROUND, TURNS_IN_A_ROUND);
+        return null;
     }
 
     /**

@@ -24,7 +24,7 @@ final class Comparison {
         this.options = options;
         this.tally = tally;
         this.programs = programs;
-        runner = new Runner(Files.createTempDirectory("moka-generator"));
+        runner = new Runner(Files.createTempDirectory("moka-generator"), options.jdk);
     }
 
     void run() throws IOException, InterruptedException {
@@ -95,7 +95,7 @@ final class Comparison {
     }
 
     private void shrink(long seed, Runner.Mode mode) throws IOException, InterruptedException {
-        Runner own = new Runner(runner.folder.resolve("shrunk-" + seed + "-" + mode.level()));
+        Runner own = new Runner(runner.folder.resolve("shrunk-" + seed + "-" + mode.level()), options.jdk);
         Program small = Shrinker.shrink(seed, own, mode);
         String command = forShell(own.command(mode, List.of(small)));
         System.out.print("Seed %d, shrunk:%n%s%s%n".formatted(seed, small.source().indent(2), "  " + command));
@@ -104,6 +104,8 @@ final class Comparison {
     private List<String> generatorCommand(List<Program> needed, Runner.Mode mode) {
         List<String> words = new ArrayList<>(List.of("tools/dev", "generate", "--seed", "" + needed.get(0).seed,
                 "--count", "" + needed.size(), "--batch", "" + options.batchSize, "--levels", "" + mode.level()));
+        if (options.jdk != null) words.addAll(List.of("--jdk", options.jdk.toString()));
+        if (options.usesVirtualThreads) words.add("--virtual");
         if (options.stresses) words.add("--stress");
         if (options.countsFates) words.add("--fates");
         if (!options.vmFlags.isEmpty()) words.add("--");

@@ -1,3 +1,5 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** The generator's command line. */
@@ -10,6 +12,8 @@ final class Options {
               --levels L  the top levels to compare with the interpreter; `baseline` is 1 or 2 (baseline,3,4)
               --batch N   how many consecutive seeds share a VM and a draw of its flags, at most 5000 (200)
               --jobs N    how many batches to check at once, at most 256 (1)
+              --jdk HOME  the JDK that runs the programs (the one that Moka was built with)
+              --virtual   run them in virtual threads that yield at random; needs --jdk with a JDK 21 or 25
               --stress    collect and deoptimise often, and verify the heap, in every batch
               --fates     count the fates that escape analysis gives to allocations, and require all four
               --shrink    cut a failing program down to the statements that matter
@@ -22,7 +26,8 @@ final class Options {
     long seed = 1;
     int count = 20, batchSize = 200, jobs = 1;
     List<String> levels = List.of(BASELINE, "3", "4"), vmFlags = List.of();
-    boolean stresses, countsFates, shrinks, stops, onlyPrints, wantsHelp;
+    Path jdk;  // Null for the default one.
+    boolean usesVirtualThreads, stresses, countsFates, shrinks, stops, onlyPrints, wantsHelp;
 
     /** Parses the arguments. A bad one gives an IllegalArgumentException, with a message for the user. */
     Options(String[] args) {
@@ -33,6 +38,8 @@ final class Options {
                 case "--batch" -> batchSize = (int) number(args, ++i, 1, 5000);
                 case "--jobs" -> jobs = (int) number(args, ++i, 1, 256);
                 case "--levels" -> levels = List.of(value(args, ++i).split(",", -1));
+                case "--jdk" -> jdk = Path.of(value(args, ++i)).toAbsolutePath();
+                case "--virtual" -> usesVirtualThreads = true;
                 case "--stress" -> stresses = true;
                 case "--fates" -> countsFates = true;
                 case "--shrink" -> shrinks = true;
@@ -42,6 +49,10 @@ final class Options {
                 case "--" -> vmFlags = List.of(args).subList(i + 1, i = args.length);
                 default -> throw new IllegalArgumentException("Unknown option " + args[i]);
             }
+        }
+        if (usesVirtualThreads && jdk == null) throw new IllegalArgumentException("--virtual needs --jdk");
+        if (jdk != null && !Files.exists(jdk.resolve("release"))) {
+            throw new IllegalArgumentException("--jdk takes the home of a JDK, not '" + jdk + "'");
         }
         for (String level : levels) {
             if (!level.matches("[0-4]|" + BASELINE)) {

@@ -32,10 +32,15 @@ final class Runner {
     }
 
     final Path folder;
-    private final String vm = System.getProperty("moka");
+    private final List<String> launcher = new ArrayList<>();
     private final String library = Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString();
 
-    Runner(Path folder) throws IOException { this.folder = Files.createDirectories(folder); }
+    /** The JDK is null for Moka's default one. */
+    Runner(Path folder, Path jdk) throws IOException {
+        this.folder = Files.createDirectories(folder);
+        if (jdk != null) launcher.addAll(List.of("env", "MOKA_JDK=" + jdk));
+        launcher.add(System.getProperty("moka"));
+    }
 
     void compile(List<Program> programs) throws IOException {
         List<String> arguments = new ArrayList<>();
@@ -54,7 +59,7 @@ final class Runner {
     }
 
     List<String> command(Mode mode, List<Program> programs) {
-        List<String> command = new ArrayList<>(List.of(vm));
+        List<String> command = new ArrayList<>(launcher);
         command.addAll(mode.flags);
         command.addAll(List.of("-cp", library + File.pathSeparator + folder, "Batch"));
         command.addAll(List.of("" + mode.rounds, "" + mode.lateRounds));
@@ -69,7 +74,7 @@ final class Runner {
     Outcome run(Mode mode, List<Program> programs, String... watchingFlags) throws IOException, InterruptedException {
         Path output = folder.resolve("output");
         List<String> command = command(mode, programs);
-        command.addAll(1, List.of(watchingFlags));
+        command.addAll(launcher.size(), List.of(watchingFlags));
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile()).start();
         boolean hangs = false;

@@ -3,6 +3,7 @@ import java.util.Arrays;
 
 /** The superclass of every generated program, with the state and the helpers that they share. */
 public abstract class Support {
+    static final boolean YIELDS = Boolean.getBoolean(Yielder.PROPERTY);
     static final int LENGTH = 160;
     static final int[] INT_EDGES = {0, 1, -1, 2, 31, 32, 127, 128, -129, 255, 32768, 65535, Integer.MAX_VALUE,
         Integer.MAX_VALUE - 1, Integer.MIN_VALUE, Integer.MIN_VALUE + 1};
@@ -135,7 +136,11 @@ public abstract class Support {
     }
 
     /** Adds a value to the checksum. */
-    static void mix(long value) { checksum = (checksum ^ value) * 0x9E3779B97F4A7C15L + (checksum >>> 29); }
+    static void mix(long value) {
+        if (YIELDS) Yielder.offer();
+        checksum = (checksum ^ value) * 0x9E3779B97F4A7C15L + (checksum >>> 29);
+    }
+
     /** All NaNs count as one, since their bits may differ from tier to tier. */
     static void mix(double value) { mix(Double.doubleToLongBits(value)); }
     static void mix(boolean value) { mix(value ? 1 : 0); }
@@ -202,14 +207,20 @@ public abstract class Support {
     // then really exist, on the stack or in the heap.
 
     static int read(Node node) { return node == null ? -1 : node.i + node.b + (node.next == null ? 0 : node.next.i); }
-    static void bump(Node node, int amount) { node.i += amount; node.l--; }
     static void link(Node from, Node to) { from.next = to; }
     static void scramble(int[] array, int seed) { array[index(seed, array.length)] ^= seed; }
     static int recurse(Node node, int depth) {
         return depth == 0 ? node.i : recurse(new Node(read(node)), depth - 1) + node.i++;
     }
 
+    static void bump(Node node, int amount) {
+        node.i += amount;
+        if (YIELDS) Yielder.offer();
+        node.l--;
+    }
+
     static int sum(int[] array) {
+        if (YIELDS) Yielder.offer();
         int sum = 0;
         for (int i = 0; i < Math.min(array.length, 8); i++) sum = sum * 31 + array[i];
         return sum;

@@ -37,6 +37,7 @@ final class VmFlags {
         drawn.addCompilerSwitches();
         drawn.addHeap();
         drawn.addStress();
+        if (options.usesVirtualThreads) drawn.addVirtualThreads();
         drawn.flags.addAll(options.vmFlags);
         return drawn.flags;
     }
@@ -92,5 +93,11 @@ final class VmFlags {
         sometimes(30, "-XX:StressGC=50000", "-XX:StressGC=100000", "-XX:StressGC=1000000 -XX:+VerifyHeap");
         sometimes(30, "-XX:StressDeopt=53", "-XX:StressDeopt=211", "-XX:StressDeopt=1009");
         if (options.stresses) add("-XX:StressGC=100000 -XX:StressDeopt=1000 -XX:+VerifyHeap -XX:+VerifyIR");
+    }
+
+    /** A program that is pinned to one carrier needs a second, for the thread that it waits for. */
+    private void addVirtualThreads() {
+        add("-D" + Yielder.PROPERTY + "=true -Djdk.virtualThreadScheduler.parallelism=2");
+        command("dontinline", "Yielder::leaveCarrier");
     }
 }
