@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "interp/debug_hooks.h"
+#include "runtime/base/jdk.h"
 #include "runtime/bytecode/bytecodes.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/code/compiled_method.h"
@@ -203,8 +204,10 @@ Thrown throwNullPointer(Thread& self) { return raise(self, Error::NullPointer); 
 Thrown throwUncallable(Thread& self, Method* method, Object* receiver) {
   if (method == nullptr) return raiseMessage(self, Error::IncompatibleClassChange, "The receiver lacks the interface");
   if (method->kind == MethodKind::ConflictingDefaults) {
-    // The specification asks for IncompatibleClassChangeError. Through an interface, HotSpot throws this subclass.
-    return raise(self, isInterfaceCall(self) ? Error::AbstractMethod : Error::IncompatibleClassChange,
+    // The specification asks for IncompatibleClassChangeError. Through an interface, older HotSpots throw a subclass.
+    constexpr Releases kThrowSubclass = upTo(21);
+    bool throwsSubclass = kThrowSubclass.includeThisOne() && isInterfaceCall(self);
+    return raise(self, throwsSubclass ? Error::AbstractMethod : Error::IncompatibleClassChange,
                  "Conflicting default methods for '{}'", method->externalName());
   }
   if (method->kind == MethodKind::NotPublic) return raise(self, Error::IllegalAccess, "'{}'", method->externalName());

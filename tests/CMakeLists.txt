@@ -21,8 +21,13 @@ add_custom_command(
           --add-exports java.management/sun.management.counter=ALL-UNNAMED
           --add-modules jdk.incubator.foreign
           --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
+  # JDK 25 has no ASM, so the tests get a copy of JDK 17's. A JDK that has the package ignores the copy.
+  COMMAND ${MOKA_JDK}/bin/jimage extract --include "regex:/java.base/jdk/internal/org/objectweb/asm/[^/]*" --dir asm
+          ${MOKA_JDK}/lib/modules
+  COMMAND ${CMAKE_COMMAND} -E rename asm/java.base/jdk ${classes}/jdk
   COMMAND ${CMAKE_COMMAND} -E touch classes.stamp
-  COMMENT "Compiling the Java tests")
+  COMMENT "Compiling the Java tests"
+  VERBATIM)
 add_library(jniprobe MODULE java/native/jni_probe.cpp java/native/jni_functions.cpp java/native/jni_habits.cpp
                             java/native/heap_walks.cpp)
 add_library(profilingagent MODULE java/native/profiling_agent.cpp)
@@ -45,8 +50,6 @@ foreach(program ${java_programs})
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/java/run $<TARGET_FILE:moka> ${classes} ${program} ${mode})
   endforeach()
 endforeach()
-
-include(OtherJdks.cmake)
 
 # Each function test_NAME in launcher/*.sh becomes the test launcher/NAME.
 file(GLOB launcher_suites CONFIGURE_DEPENDS launcher/*.sh)
@@ -93,6 +96,8 @@ set_tests_properties(generator/plain generator/stress PROPERTIES FAIL_REGULAR_EX
 add_test(NAME generator/shrink COMMAND ${generate} --count 30 --levels 1 --stop --shrink -- -XX:-StackTraceInThrowable)
 set_tests_properties(generator/shrink PROPERTIES PASS_REGULAR_EXPRESSION
                      "differs from the interpreter.*tools/dev generate --seed.*/shrunk-.*1 failures")
+
+include(OtherJdks.cmake)
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 180)

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "runtime/base/jdk.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/bytecode/descriptor.h"
 #include "runtime/code/dispatch_tables.h"
@@ -25,6 +26,15 @@ Result<Class*> requireAccess(Thread& self, Class* from, Class* klass) {
   MOKA_TRY(checkPackageAccess(self, *from->loader, from, klass));
   MOKA_TRY(checkClassAccess(self, from, klass));
   return klass;
+}
+
+// The releases in which a NoSuchFieldError gives the field's class and type, and not only its name.
+constexpr Releases kDescribeMissingFields = since(21);
+
+Thrown raiseNoSuchField(Thread& self, Class* klass, std::string_view name, std::string_view descriptor) {
+  if (!kDescribeMissingFields.includeThisOne()) return raiseMessage(self, Error::NoSuchField, name);
+  return raise(self, Error::NoSuchField, "Class {} does not have member field '{} {}'", klass->externalName(),
+               externalTypeName(descriptor), name);
 }
 
 }  // namespace
@@ -77,7 +87,7 @@ Method* lookupMethod(Class* klass, std::string_view name, std::string_view descr
 Result<Field*> resolveField(Thread& self, Class* from, Class* klass, std::string_view name,
                             std::string_view descriptor) {
   Field* field = lookupField(klass, name, descriptor);
-  if (field == nullptr) return raiseMessage(self, Error::NoSuchField, name);
+  if (field == nullptr) return raiseNoSuchField(self, klass, name, descriptor);
   if (from != nullptr) MOKA_TRY(checkFieldAccess(self, from, klass, *field));
   if (from != nullptr) MOKA_TRY(constrainAccess(self, from, *field));
   return field;

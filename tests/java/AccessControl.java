@@ -1,3 +1,4 @@
+// Up to: 21
 // Flags: -Djava.security.manager=allow
 import java.security.AccessControlContext;
 import java.security.AccessControlException;

@@ -108,6 +108,8 @@ public class AddedMethods {
         become(Version0.class);
         Check.same("[first, run, supplier]", declaredNames());
         Method reflected = Version0.class.getDeclaredMethod("first");
+        // Since JDK 21, reflection's first call looks the method up by name, which would not find a deleted one.
+        if (Release.NUMBER >= 21) Check.equal(1, (Integer) reflected.invoke(null));
         MethodHandle handle = findFirst();
         IntSupplier direct = () -> Version0.first();
         for (int i = 0; i < TURNS; i++) Check.equal(2, direct.getAsInt() + (int) handle.invokeExact());

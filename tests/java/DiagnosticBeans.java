@@ -30,7 +30,7 @@ public class DiagnosticBeans {
                 .filter(it -> it.getName().equals("vmSetFlag")).findAny().orElseThrow();
         Descriptor command = setFlag.getDescriptor();
         Check.same("VM.set_flag", command.getFieldValue("dcmd.name"));
-        Check.same("control", command.getFieldValue("dcmd.permissionName"));
+        Check.same(Release.HAS_SECURITY_MANAGER ? "control" : null, command.getFieldValue("dcmd.permissionName"));
         Descriptor arguments = (Descriptor) command.getFieldValue("dcmd.arguments");
         Descriptor value = (Descriptor) arguments.getFieldValue("string value");
         Check.same("STRING", value.getFieldValue("dcmd.arg.type"));

@@ -113,7 +113,7 @@ public class HiddenNamesakes {
     public static void main(String[] args) throws Throwable {
         verifierTellsThemApart();
         extendsItsNamesake();
-        loaderCannotPoseAsReflections();
+        if (Release.HAS_MAGIC_ACCESSORS) loaderCannotPoseAsReflections();
         poolKnowsItsHiddenClass();
         loaderCannotAnswerWithAHiddenClass();
     }

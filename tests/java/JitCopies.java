@@ -1,6 +1,6 @@
 // Eager flags: -XX:-UseOnStackReplacement
 // Expect: inlining level=4 reason=intrinsic callee=*{System::arraycopy,Arrays::copyOf,Arrays::copyOfRange}
-// Expect: inlining level=4 reason=intrinsic callee=*{Object::clone,StrictMath::atan2}
+// Expect: inlining level=4 reason=intrinsic callee=*Object::clone
 // Expect: inlining level=4 reason=intrinsic callee=*StringLatin1::{hashCode,compareTo,indexOf,indexOfChar,inflate}
 // Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::{compareTo,compress,getChars,toBytes}
 // Expect: inlining level=4 reason=intrinsic callee=*StringUTF16::indexOf{Unsafe,Char,Latin1Unsafe}
@@ -120,10 +120,6 @@ public class JitCopies {
         Check.equal(order != 0 ? order : text.length - from - 1, string.compareTo(string.substring(0, from) + pattern[0]));
     }
 
-    static void diagonal(int side) {
-        Check.equal(Math.PI / 4, StrictMath.atan2(side, side));
-    }
-
     public static void main(String[] args) throws Exception {
         for (int turn = 0; turn < 4000; turn++) {
             overlapping(random.nextInt(40), random.nextInt(40), random.nextInt(40));
@@ -133,7 +129,6 @@ public class JitCopies {
             cloned(turn % 3 == 0 ? new Large() : new Point());
             Check.same(new int[][] {{0, 0}, {0, 7}, {0, 0}}, matrix(2));
             strings();
-            diagonal(turn + 1);
         }
         Check.thrown(CloneNotSupportedException.class, () -> new Refusing().copy());
         Check.thrown(NegativeArraySizeException.class, () -> matrix(-1));

@@ -36,7 +36,7 @@ public class JitNullBase {
             Check.equal(i % 100, added(null, address));
             Check.equal(i % 100 + 1, loaded(null, address));
             Check.equal(i % 100 + 1, sum(null, address));
-            Check.equal(10, sum(bytes, Unsafe.ARRAY_BYTE_BASE_OFFSET));
+            Check.equal(10, sum(bytes, sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET));
         }
     }
 }

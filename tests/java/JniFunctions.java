@@ -33,7 +33,7 @@ public class JniFunctions {
         static native int rebound();
     }
 
-    static native void table();
+    static native void table(int version);
     static native void primitives();
     static native void objects(ClassLoader loader, byte[] classFile);
     static native void references();
@@ -43,7 +43,7 @@ public class JniFunctions {
 
     public static void main(String[] args) {
         System.loadLibrary("jniprobe");
-        table();
+        table(Release.JNI_VERSION);
         primitives();
         objects(new Definer(), Definer.bytesOf(Defined.class));
         references();

@@ -1,6 +1,7 @@
 // Flags: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.HashMap;
@@ -72,6 +73,13 @@ public class LinkageErrors {
                 .with(ACC_PUBLIC, "A", NO_METHOD, OBJECT, "I", "J");
     }
 
+    static void missingField() {
+        Check.Action lookUp = () -> MethodHandles.lookup().findGetter(World.class, "absent", String[].class);
+        String described = "Class LinkageErrors$World does not have member field 'java.lang.String[] absent'";
+        Check.same(Release.NUMBER >= 21 ? described : "absent",
+                Check.thrown(NoSuchFieldException.class, lookUp).getCause().getMessage());
+    }
+
     static void tooManySupertypes() throws Exception {
         World world = new World();
         for (String group : new String[] {"I", "J"}) {
@@ -115,7 +123,9 @@ public class LinkageErrors {
         new World().with(ABSTRACT, "A", ACC_PUBLIC, OBJECT).fails(INVOKEVIRTUAL, "A", InstantiationError.class, "A");
         new World().with(ACC_PUBLIC, "A", ACC_PUBLIC, OBJECT).fails(INVOKESTATIC, "B", NoClassDefFoundError.class, "B");
         conflictingDefaults().fails(INVOKEVIRTUAL, "A", IncompatibleClassChangeError.class, "Conflicting default");
-        conflictingDefaults().fails(INVOKEINTERFACE, "I", AbstractMethodError.class, "Conflicting default");
+        var throughInterface = Release.NUMBER >= 25 ? IncompatibleClassChangeError.class : AbstractMethodError.class;
+        conflictingDefaults().fails(INVOKEINTERFACE, "I", throughInterface, "Conflicting default");
+        missingField();
         tooManySupertypes();
         handlerResolvedDuringOverflow();
     }

@@ -38,7 +38,7 @@ public class ManyMembers {
         writer.visit(V17, ACC_PUBLIC, "Outer", null, "java/lang/Object", null);
         for (int i = 0; i < members; i++) {
             writer.visitNestMember("Outer$N" + i);
-            writer.visitPermittedSubclassExperimental("Outer$N" + i);
+            Sketch.permitSubclass(writer, "Outer$N" + i);
             writer.visitInnerClass("Outer$N" + i, "Outer", "N" + i, ACC_STATIC);
         }
         return writer.toByteArray();

@@ -74,9 +74,11 @@ public class SafepointLoops {
                 System.gc();
             }
             Check.that(isSpinning(thread), "it still spins");
-            thread.suspend();
+            if (Release.CAN_SUSPEND) thread.suspend();  // Leaves the processors to the next loop.
         }
-        for (Thread thread : threads) thread.resume();
+        if (Release.CAN_SUSPEND) {
+            for (Thread thread : threads) thread.resume();
+        }
         System.exit(0);
     }
 }

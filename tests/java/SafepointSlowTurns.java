@@ -39,7 +39,8 @@ public class SafepointSlowTurns {
             int[] done = new int[TURNS];
             Thread thread = Racing.start(0, List.of(() -> loop.run(done, large, text))).get(0);
             while (done[0] == 0) Thread.sleep(1);
-            thread.suspend();
+            if (Release.CAN_SUSPEND) thread.suspend();
+            else System.gc();
             Check.equal(0, done[TURNS - 1]);
         }
     }

@@ -1,3 +1,4 @@
+// Up to: 17
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 

@@ -6,7 +6,7 @@ import jdk.internal.misc.Unsafe;
 /** Unsafe fills, copies and swaps exactly the range that it is given, and a racing reader sees only whole values. */
 public class UnsafeRanges {
     static final Unsafe U = Unsafe.getUnsafe();
-    static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET, LONGS = Unsafe.ARRAY_LONG_BASE_OFFSET;
+    static final long BYTES = sun.misc.Unsafe.ARRAY_BYTE_BASE_OFFSET, LONGS = sun.misc.Unsafe.ARRAY_LONG_BASE_OFFSET;
     static final int WORDS = 1024;
 
     static void fill(int start, int length) {

@@ -133,9 +133,12 @@ public class Verification {
         malformed("Duplicate field name \"x\"", 0, w -> {
             for (String name : new String[] {"x", "y", "x"}) w.visitField(0, name, "I", null, null);
         });
-        malformed("PermittedSubclasses attribute in final class", ACC_FINAL, w -> w.visitPermittedSubclassExperimental("Other"));
+        malformed("PermittedSubclasses attribute in final class", ACC_FINAL, w -> Sketch.permitSubclass(w, "Other"));
         refused(NoClassDefFoundError.class, "ACC_MODULE", build(JAVA_17, ACC_MODULE, w -> {}));
-        refused(UnsupportedClassVersionError.class, "--enable-preview", build(JAVA_17 | V_PREVIEW, 0, w -> {}));
+        int newest = Release.CLASS_FILE_VERSION;
+        refused(UnsupportedClassVersionError.class, "--enable-preview", build(newest | V_PREVIEW, 0, w -> {}));
+        refused(UnsupportedClassVersionError.class, "are unsupported", build(newest - 1 | V_PREVIEW, 0, w -> {}));
+        refused(UnsupportedClassVersionError.class, "up to " + newest + ".0", build(newest + 1, 0, w -> {}));
         byte[] badText = build(JAVA_17, 0, w -> {});
         badText[13] = (byte) 0x80;
         refused(ClassFormatError.class, "Illegal UTF8 string", badText);

@@ -14,7 +14,8 @@ test_foreign_flags() {
 test_flags_of_newer_releases() {
   reject 'warning' moka -XX:+ZGenerational -XX:AOTCache=app.aot -XX:AOTMode=auto -XX:+AutoCreateSharedArchive \
     -XX:+UseCompactObjectHeaders -XX:-ShowCarrierFrames -Xlog:aot,continuations,deoptimization=debug Probe gc
-  expect 0 'ignoring -XX:LockingMode=1 -XX:AOTCacheOutput=app.aot' moka -XX:LockingMode=1 -XX:AOTCacheOutput=app.aot Probe gc
+  expect 0 'ignoring -XX:LockingMode=1 -XX:AOTCacheOutput=app.aot' \
+    moka -XX:LockingMode=1 -XX:AOTCacheOutput=app.aot Probe gc
   for option in -XX:AOTMode=on -XX:AOTMode=create -XX:+UseGraalJIT; do
     expect 1 "does not support the option $option" moka "$option" -version
   done

@@ -38,11 +38,11 @@ jint answer(JNIEnv*, jclass) { return 42; }
 
 }  // namespace
 
-NATIVE(table)(JNIEnv* env, jclass) {
+NATIVE(table)(JNIEnv* env, jclass, jint version) {
   constexpr size_t kReserved = 4;
   std::span slots(reinterpret_cast<void* const*>(env->functions), sizeof *env->functions / sizeof(void*));
   CHECK(std::ranges::count(slots.subspan(kReserved), nullptr) == 0);
-  CHECK(env->GetVersion() == JNI_VERSION_10);
+  CHECK(env->GetVersion() == version);
 }
 
 // Takes one value through fields, calls and arrays.

@@ -1,6 +1,7 @@
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.function.UnaryOperator;
 import jdk.internal.org.objectweb.asm.AnnotationVisitor;
 import jdk.internal.org.objectweb.asm.ClassReader;
@@ -11,6 +12,8 @@ import jdk.internal.org.objectweb.asm.Opcodes;
 
 /** Makes changed class files for the tests of agents. Each gets a constant pool of its own, in another order. */
 public class Rewriter {
+    private static final int MAJOR_VERSION_OFFSET = 6;
+
     public static byte[] fileOf(Class<?> type) {
         try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
             return in.readAllBytes();
@@ -22,8 +25,14 @@ public class Rewriter {
     public static byte[] rewrite(byte[] file, UnaryOperator<ClassVisitor> change) {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         for (int i = 0; i < 7; i++) writer.newUTF8("unused " + i);
-        new ClassReader(file).accept(change.apply(writer), 0);
-        return writer.toByteArray();
+        // ASM refuses a version newer than it knows, as those of JDK 25's own classes are. The format is the same.
+        short version = ByteBuffer.wrap(file).getShort(MAJOR_VERSION_OFFSET);
+        new ClassReader(withVersion(file, Math.min(version, Sketch.V17))).accept(change.apply(writer), 0);
+        return withVersion(writer.toByteArray(), version);
+    }
+
+    private static byte[] withVersion(byte[] file, int major) {
+        return ByteBuffer.wrap(file.clone()).putShort(MAJOR_VERSION_OFFSET, (short) major).array();
     }
 
     /** Replaces a constant wherever a method loads it, and wherever a method's annotation has it. */

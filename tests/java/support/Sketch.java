@@ -104,4 +104,14 @@ public final class Sketch {
     }
 
     public byte[] bytes() { return writer.toByteArray(); }
+
+    /** Adds a class to the PermittedSubclasses attribute. The JDK 17's ASM has a name of its own for that method. */
+    public static void permitSubclass(ClassWriter writer, String name) {
+        String method = Release.NUMBER == 21 ? "visitPermittedSubclass" : "visitPermittedSubclassExperimental";
+        try {
+            ClassWriter.class.getMethod(method, String.class).invoke(writer, name);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
 }
