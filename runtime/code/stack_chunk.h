@@ -49,7 +49,7 @@ class FramesToFreeze {
   struct DerivedPointer {
     Slot* pointer;
     Slot* base;
-    auto operator<=>(const DerivedPointer&) const = default;
+    auto operator<=>(const DerivedPointer&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
   };
 
   void addUnknown(const Frame& frame, FrameShapes& shapes);

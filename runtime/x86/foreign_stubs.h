@@ -23,7 +23,7 @@ struct Storage {
   Kind kind;
   int32_t index;  // The number of a register, or an offset on the stack.
 
-  auto operator<=>(const Storage&) const = default;
+  auto operator<=>(const Storage&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 // A result that takes several registers goes through a buffer, where each has this many bytes.
@@ -35,7 +35,7 @@ struct Downcall {
   bool capturesErrno;
   bool isCritical;  // The thread stays Running, so that objects stay where they are.
 
-  auto operator<=>(const Downcall&) const = default;
+  auto operator<=>(const Downcall&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 // Points the entry cells of a method of newDowncallMethod() at code that makes the call. That code has no frame of its
