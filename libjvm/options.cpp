@@ -57,6 +57,7 @@ struct ModuleOption {
   std::string_view property;
   bool repeats;
   Releases releases = kAll;
+  std::string_view choices = "";  // The values that it may have, separated by spaces. Empty if the JDK checks them.
 };
 
 constexpr ModuleOption kAddModules = {"--add-modules=", "jdk.module.addmods", true};
@@ -71,7 +72,7 @@ constexpr ModuleOption kModuleOptions[] = {
     {"--upgrade-module-path=", "jdk.module.upgrade.path", false},
     {"--limit-modules=", "jdk.module.limitmods", false},
     {"--illegal-native-access=", "jdk.module.illegal.native.access", false, since(25)},
-    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access", false, since(25)},
+    {"--sun-misc-unsafe-memory-access=", "sun.misc.unsafe.memory.access", false, since(25), "allow warn debug deny"},
 };
 
 // An option that is another way to write `meaning`.
@@ -358,6 +359,9 @@ Checked<> applyOption(std::string_view option) {
   }
   for (const ModuleOption& row : kModuleOptions) {
     if (auto value = textAfter(option, row.prefix); value && row.releases.includeThisOne()) {
+      if (!row.choices.empty() && !listHas(row.choices, ' ', *value)) {
+        return problem("Invalid option {}: the value must be one of: {}", option, row.choices);
+      }
       addModuleProperty(row, *value);
       return {};
     }

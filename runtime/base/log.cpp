@@ -156,7 +156,7 @@ Checked<> configure(std::string_view setting) {
   std::lock_guard lock(outputMutex);
   if (setting == "disable") {
     for (Output& output : outputs) output.tags = 0;
-  } else if (setting != "async") {
+  } else if (!listHas("async async:drop async:stall", ' ', setting)) {
     MOKA_TRY(addSelections(setting));
   }
   updateEnabledTags();

@@ -22,7 +22,7 @@ constexpr std::string_view kUnheeded =
     "printdebuginfo printrelocations printdependencies printideal printideallevel igvprintlevel backgroundcompilation "
     "compilethresholdscaling controlintrinsic disableintrinsic maxnodelimit vectorize vectorizedebug repeatcompilation "
     "replayinline dumpreplay dumpinline nortmlockeliding usertmlockeliding blocklayoutbyfrequency traceoptopipelining "
-    "traceoptooutput tracespilling clonemapdebug incrementalinlineforcecleanup";
+    "traceoptooutput tracespilling clonemapdebug incrementalinlineforcecleanup memlimit memstat";
 
 struct Rule {
   Command command;

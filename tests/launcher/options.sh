@@ -14,6 +14,7 @@ test_foreign_flags() {
 test_flags_of_newer_releases() {
   reject 'warning' moka -XX:+ZGenerational -XX:AOTCache=app.aot -XX:AOTMode=auto -XX:+AutoCreateSharedArchive \
     -XX:+UseCompactObjectHeaders -XX:-ShowCarrierFrames -Xlog:aot,continuations,deoptimization=debug Probe gc
+  expect 0 'ignoring -XX:CompileCommand=memlimit' moka -Xlog:async:stall '-XX:CompileCommand=MemLimit,*.*,1g' Probe gc
   expect 0 'ignoring -XX:LockingMode=1 -XX:AOTCacheOutput=app.aot' \
     moka -XX:LockingMode=1 -XX:AOTCacheOutput=app.aot Probe gc
   for option in -XX:AOTMode=on -XX:AOTMode=create -XX:+UseGraalJIT; do
