@@ -10,6 +10,7 @@
 #include "gc/reference_processor.h"
 #include "runtime/base/counters.h"
 #include "runtime/base/flags.h"
+#include "runtime/heap/allocation_sampling.h"
 #include "runtime/object/events.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/safepoint.h"
@@ -44,7 +45,9 @@ GenerationalCollector::GenerationalCollector(const CollectorNames& names, std::u
       log_(names),
       eden_(spaces_.eden, *old_),
       young_{names.youngManager, 0, 0},
-      full_{names.fullManager, 0, 0} {}
+      full_{names.fullManager, 0, 0} {
+  allocation_sampling::fillHiddenPart = [this](std::span<char> memory) { old_->writeFiller(memory); };
+}
 
 bool GenerationalCollector::reserve() {
   if (sizing_.maxHeap() > kLargestHeap ||

@@ -86,9 +86,10 @@ void countAndLowerBuffer(Thread& self, size_t objectBytes) {
     if (isDue || mean != formerMean) progress.nextPoint = after + randomGap(state, mean);
     usable = std::min(usable, progress.nextPoint - after);
   }
-  state.hiddenBytes = room - usable;
+  state.hiddenBytes = room - (usable - usable % Object::kAlignment);
   state.retiredBytesWhenHidden = self.tlab.retiredBytes;
   self.tlab.end -= state.hiddenBytes;
+  fillHiddenPart({self.tlab.end, state.hiddenBytes});
 }
 
 void report(Thread& self, Handle object) {

@@ -4,6 +4,8 @@
 // allocation that crosses that point takes the slow path. A thread notices a new interval at its next slow allocation.
 #pragma once
 
+#include <span>
+
 #include "runtime/base/event.h"
 #include "runtime/thread/thread.h"
 
@@ -23,6 +25,10 @@ namespace allocation_sampling {
 
 inline constinit AllocationSampler forAgents;
 inline constinit AllocationSampler forRecorder;
+
+// Makes the part of a buffer beyond its lowered end a filler, so that a walk of the heap can cross it. The collector
+// sets this.
+inline std::function<void(std::span<char>)> fillHiddenPart;
 
 // The slow path of allocation calls these two before and after it gets memory for an object.
 void restoreBuffer(Thread& self);

@@ -63,6 +63,14 @@ def test_all_includes_garbage(start, collector):
     assert not dump_of(vm).instances("Monitored$Garbage")
 
 
+def test_buffers_that_a_recording_has_shortened(start):
+    vm = start("-XX:StartFlightRecording=settings=profile", "-Xmx64m", "-Xmn16m")
+    for _ in range(5):
+        vm.do("churn")
+        assert "Monitored$Sample" in vm.ask("jcmd", "GC.class_histogram -all")
+    check_samples(dump_of(vm, "-all"))
+
+
 def test_a_class_that_was_refused_is_a_plain_object(vm):
     before = len(dump_of(vm).instances("java/lang/Class"))
     vm.do("duplicate")
