@@ -21,6 +21,9 @@ int64_t idOfType(const std::string& name) {
 int64_t idOfName(Thread& /*self*/, Handle name) { return idOfType(textOf(name)); }
 int64_t idOfClass(Thread& /*self*/, Handle mirror) { return mirror ? idOfType(classOf(mirror)->externalName()) : 0; }
 
+// The jfr tool has further commands in a build that is not.
+bool isProduct(Thread& /*self*/) { return true; }
+
 // The methods are static in some releases. In the others this skips the receiver, which is the first argument.
 template <auto Function>
 uint64_t invokeWithoutReceiver(Thread& self, Method& method, Slot* arguments) {
@@ -34,6 +37,7 @@ void bindFlightRecorder() {
   constexpr std::string_view kClass = "jdk/jfr/internal/JVM";
   bindNativeInvoker(kClass, "getTypeId", "(Ljava/lang/String;)J", invokeWithoutReceiver<idOfName>);
   bindNativeInvoker(kClass, "getTypeId", "(Ljava/lang/Class;)J", invokeWithoutReceiver<idOfClass>);
+  bindNative<isProduct>(kClass, "isProduct");
   // The class's initialiser calls these, to set up the log and the buffers of a recording.
   for (std::string_view name :
        {"registerNatives", "subscribeLogLevel", "setDumpPath", "setFileNotification", "setGlobalBufferCount",

@@ -11,11 +11,10 @@ import jdk.jfr.consumer.RecordingFile;
 public class NewerTools {
     static Object sink;
 
-    /** Runs this class in another JVM, and returns what that prints. */
-    static String runWith(String... options) throws Exception {
-        var command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-        command.addAll(List.of(options));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "NewerTools", "collect"));
+    /** Runs one of the JDK's programs, and returns what it prints. */
+    static String run(String program, String... arguments) throws Exception {
+        var command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", program).toString()));
+        command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes());
         Check.that(process.waitFor() == 0, "it succeeded, and printed " + output);
@@ -38,7 +37,9 @@ public class NewerTools {
     static void recordingsCanBeRead() throws Exception {
         Path file = Files.createTempFile("recording", ".jfr");
         try {
-            runWith("-XX:StartFlightRecording=filename=" + file);
+            run("java", "-XX:StartFlightRecording=filename=" + file, "-cp", System.getProperty("java.class.path"),
+                    "NewerTools", "collect");
+            Check.that(run("jfr", "print", file.toString()).contains("jdk.GarbageCollection {"), "jfr prints a collection");
             Check.that(RecordingFile.readAllEvents(file).stream()
                     .anyMatch(event -> event.getEventType().getName().equals("jdk.GarbageCollection")), "it has a collection");
         } finally {
