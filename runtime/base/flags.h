@@ -56,6 +56,8 @@ inline constexpr Size kMinTlabSize = 2048;
     "Allow hot implicit exceptions to have no stack trace") \
   X(Bool, ShowHiddenFrames, false, kAny, kObeyed, \
     "Include lambda and method handle frames in stack traces") \
+  X(Bool, ShowCarrierFrames, false, kAny, kObeyed, \
+    "Include the carrier's frames in the stack trace of a virtual thread's exception") \
   X(Bool, VerifyRules, false, kAny, kObeyed, \
     "Check the VM's own rules on safepoints and locks; StressGC and StressDeopt imply it") \
   SECTION("The heap") \
@@ -304,6 +306,10 @@ inline constexpr Size kMinTlabSize = 2048;
     "Off: no lock is biased") \
   X(Bool, UseHeavyMonitors, false, kAny, kFixed, \
     "Off: an uncontended lock needs no monitor") \
+  X(Int, LockingMode, 2, kAny, kFixed, \
+    "2: a thread keeps its uncontended locks on a lock stack") \
+  X(Bool, VMContinuations, true, kAny, kFixed, \
+    "On: a virtual thread can leave its carrier") \
   X(Bool, UseStringDeduplication, false, kAny, kFixed, \
     "Off: equal strings are not merged") \
   /* Collectors */ \

@@ -28,7 +28,7 @@ Result<void> recordBacktrace(Thread& self, Handle throwable) {
   if (!flags::StackTraceInThrowable) return {};
   // Skip the Throwable's own fillInStackTrace and constructors, so that the trace begins where it was created.
   Class* klass = throwable->klass();
-  JavaFrames frames = JavaFrames::ofCurrentThread(self);
+  JavaFrames frames = flags::ShowCarrierFrames ? JavaFrames(self) : JavaFrames::ofCurrentThread(self);
   for (std::string_view name : {std::string_view("fillInStackTrace"), std::string_view("<init>")}) {
     while (!frames.atEnd() && frames.method()->name == name && klass->isSubtypeOf(frames.method()->holder))
       frames.next();
