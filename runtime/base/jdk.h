@@ -2,7 +2,8 @@
 //
 // A difference is stated in one of three places. A class or a field that only some releases have is a row with a range
 // in runtime/object/well_known.h. A native method that was renamed or changed is bound under each name and descriptor,
-// and only the one that the library declares takes effect. Any other difference is a column here.
+// and only the one that the library declares takes effect. Any other difference is a column here or, if only one
+// part of the VM knows of it, a constant of the type Releases there.
 #pragma once
 
 #include <cstdint>

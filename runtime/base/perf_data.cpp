@@ -88,7 +88,7 @@ std::span<char> block() { return {reinterpret_cast<char*>(&theBlock().header), k
 
 // Each word is copied whole, and only if it has changed, so that an idle process dirties few pages. The header comes
 // last, because it tells a reader how many entries there are.
-void updateCopy(std::span<char> copy, bool isReady) {
+void updateCopy(std::span<char> copy) {
   Block& all = theBlock();
   Header header;
   {
@@ -96,7 +96,7 @@ void updateCopy(std::span<char> copy, bool isReady) {
     header.usedBytes = all.header.usedBytes.load();
     header.entryCount = all.header.entryCount;
   }
-  header.isAccessible = isReady;
+  header.isAccessible = true;
   for (size_t offset = header.usedBytes; offset > 0;) {
     offset -= sizeof(int64_t);
     char* source = offset < sizeof(Header) ? reinterpret_cast<char*>(&header) : block().data();

@@ -22,7 +22,7 @@ char* addText(std::string_view name, Variability variability, size_t bytes);
 std::span<char> block();
 
 // Brings a copy of the block up to date, in such a way that another process may read it meanwhile. The copy must start
-// as zeroes. Its readers wait until it is marked as ready.
-void updateCopy(std::span<char> copy, bool isReady);
+// as zeroes, which tell its readers to wait.
+void updateCopy(std::span<char> copy);
 
 }  // namespace moka::perf_data

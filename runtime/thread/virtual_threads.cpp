@@ -16,6 +16,12 @@ Object** listToUnblock() {
   return kSlot;
 }
 
+bool isListEmpty() {
+  Object** list = listToUnblock();
+  std::lock_guard lock(listMutex);
+  return *list == nullptr;
+}
+
 }  // namespace
 
 Thread* carrierOf(Object* thread) {
@@ -48,11 +54,7 @@ void unblock(Object* thread) {
 }
 
 Object* takeThreadsToUnblock(Thread& self) {
-  for (Object** list = listToUnblock();;) {
-    {
-      std::lock_guard lock(listMutex);
-      if (*list != nullptr) return std::exchange(*list, nullptr);
-    }
+  while (isListEmpty()) {
     threads::setStatus(self, ThreadStatus::Parked);
     {
       SafeScope safe(self);
@@ -60,6 +62,9 @@ Object* takeThreadsToUnblock(Thread& self) {
     }
     threads::setStatus(self, ThreadStatus::Runnable);
   }
+  Object** list = listToUnblock();
+  std::lock_guard lock(listMutex);
+  return std::exchange(*list, nullptr);
 }
 
 }  // namespace moka::virtual_threads

@@ -36,7 +36,7 @@ void* keepSampling(void* /*argument*/) {
     // A tool waits seconds for a file that is not ready, even if its VM has exited. So none is made any earlier.
     if (flags::PerfDisableSharedMem || !isReadyForTools || !counters.areComplete()) continue;
     if (!file) file = counter_file::create(perf_data::block().size());
-    if (!file->empty()) perf_data::updateCopy(*file, true);
+    if (!file->empty()) perf_data::updateCopy(*file);
   }
 }
 
