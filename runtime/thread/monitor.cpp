@@ -45,7 +45,7 @@ void Monitor::listOwnedBy(const Thread& owner, std::vector<Object*>& objects) {
 
 void Monitor::claim(Thread& self, int64_t entries) {
   owner_.store(&self, std::memory_order_relaxed);
-  isUnclaimed_.store(false, std::memory_order_release);
+  if (isUnclaimed_.load(std::memory_order_relaxed)) isUnclaimed_.store(false, std::memory_order_release);
   entries_ = entries;
   nextOwned_ = std::exchange(self.blocking.ownedMonitors, this);
 }

@@ -7,7 +7,7 @@
 
 namespace moka {
 
-class Monitor {
+class alignas(64) Monitor {
  public:
   // Returns the object's monitor, and makes one if necessary. If the object was fast-locked, the new monitor is
   // unclaimed: it is held, but has no owner until the thread that has the object on its lock stack calls claim(). Never
@@ -74,20 +74,23 @@ class Monitor {
   void announceWoken(Thread& self, bool hasTimedOut);
   void unlinkFromOwner(Thread& self);
 
+  // These fill the first cache line. Locking and unlocking write no other, which would have to move between processors
+  // too.
   std::atomic<int32_t> lock_{kFree};
-  // The threads that are blocked on it or waiting: those that keep their OS thread, and those that do not.
-  std::atomic<int32_t> users_{0};
-  std::atomic<int32_t> virtualUsers_{0};
+  std::atomic<int32_t> users_{0};  // The threads that are blocked on it or waiting, and keep their OS thread.
   std::atomic<Thread*> owner_{nullptr};
-  std::atomic<bool> isUnclaimed_{false};
-  uint32_t hash_ = 0;
   Thread* previousOwner_ = nullptr;
-  Object** object_ = nullptr;
   int64_t entries_ = 0;
   Monitor* nextOwned_ = nullptr;  // In the list of its owner.
-  // Only the owner may use these two. Each release wakes only one notified thread, since only one can get the lock.
-  WaiterQueue<&Waiter::forNotification> waiting_;
+  // Only the owner may use this queue, or `waiting_`. Each release wakes only one notified thread, since only one can
+  // get the lock.
   WaiterQueue<&Waiter::forNotification> notified_;
+  Object** object_ = nullptr;
+
+  std::atomic<int32_t> virtualUsers_{0};  // Like `users_`, for virtual threads that leave their carrier.
+  std::atomic<bool> isUnclaimed_{false};
+  uint32_t hash_ = 0;
+  WaiterQueue<&Waiter::forNotification> waiting_;
   // The virtual threads that want the lock, notified ones too. Each release unblocks one of these as well, because it
   // may find no carrier until the other threads are done.
   WaiterQueue<&Waiter::forLock> blockedVirtual_;
