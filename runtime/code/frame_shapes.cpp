@@ -1,7 +1,7 @@
 #include "runtime/code/frame_shapes.h"
 
 #include <algorithm>
-#include <memory>
+#include <utility>
 
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/code_events.h"
@@ -15,11 +15,16 @@ uint32_t epoch = 1;
 const Subscription kOnFreedCode(events::codeIsBeingFreed, [](const auto&... /*arguments*/) { epoch++; });
 const Subscription kOnUnloading(events::classesUnloading, [](const auto&... /*arguments*/) { epoch++; });
 
+// The calling thread's table, made at first use.
+thread_local FrameShape* ownTable = nullptr;
+const Subscription kOnThreadEnd(events::threadEnded,
+                                [](Thread& /*self*/) { delete[] std::exchange(ownTable, nullptr); });
+
 }  // namespace
 
 FrameShapes::FrameShapes() : epoch_(epoch) {
-  thread_local auto table = std::make_unique<FrameShape[]>(size_t{1} << kIndexBits);
-  table_ = table.get();
+  if (ownTable == nullptr) ownTable = new FrameShape[size_t{1} << kIndexBits];
+  table_ = ownTable;
 }
 
 void FrameShapes::add(const Frame& frame, std::span<Slot* const> references) {
