@@ -19,7 +19,7 @@ add_custom_command(
           --add-exports java.base/jdk.internal.vm.annotation=ALL-UNNAMED
           --add-exports java.management/sun.management=ALL-UNNAMED
           --add-exports java.management/sun.management.counter=ALL-UNNAMED
-          --add-modules jdk.incubator.foreign
+          --add-modules jdk.incubator.foreign,jdk.incubator.vector
           --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -d ${classes} ${java_programs} ${java_support}
   # JDK 25 has no ASM, so the tests get a copy of JDK 17's. A JDK that has the package ignores the copy.
   COMMAND ${MOKA_JDK}/bin/jimage extract --include "regex:/java.base/jdk/internal/org/objectweb/asm/[^/]*" --dir asm

@@ -5,6 +5,7 @@
 #include "interp/quickening.h"
 #include "interp/runtime.h"
 #include "interp/x86/generator.h"
+#include "runtime/base/remainder.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/link/errors.h"
 
@@ -227,9 +228,9 @@ void defineFloating(Generator& a, bool isDouble) {
     a.mov(rbx, rsp);
     a.and_(rsp, -16);
     if (isDouble) {
-      a.callC<double(double, double)>(std::fmod);
+      a.callC(doubleRemainder);
     } else {
-      a.callC(::fmodf);
+      a.callC(floatRemainder);
     }
     a.mov(rsp, rbx);
   });

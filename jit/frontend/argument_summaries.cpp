@@ -1,5 +1,8 @@
 // A dataflow analysis over bytecode, which tracks the locals and stack slots that may hold the argument. The argument
 // counts as kept if it is stored, thrown or locked, or passed to a method that keeps it or is not known.
+//
+// For a question about the content of a field, each load of that field from the argument starts a second analysis,
+// which tracks the loaded object.
 #include "jit/frontend/argument_summaries.h"
 
 #include <algorithm>
@@ -28,7 +31,8 @@ using SlotSet = uint64_t;
 
 constexpr SlotSet slotsBelow(int slot) { return (SlotSet{1} << slot) - 1; }
 
-bool isBorrowingNative(const Method& method) {
+bool isBorrowingNative(const Method& method, bool asksAboutContent) {
+  if (asksAboutContent && method.name == "clone") return false;
   if (method.holder == classes.System) return method.name == "arraycopy" || method.name == "identityHashCode";
   return method.holder == classes.Object &&
          (method.isConstructor() || method.name == "getClass" || method.name == "hashCode" || method.name == "clone");
@@ -48,11 +52,12 @@ int localOfArgument(const Method& method, size_t argument) {
 
 class ArgumentSummaries::Flow {
  public:
-  Flow(ArgumentSummaries& owner, Method& method, Class* klass)
-      : owner_(owner), method_(method), klass_(klass), before_(method.codeLength) {}
+  Flow(ArgumentSummaries& owner, Method& method, Subject subject)
+      : owner_(owner), method_(method), subject_(subject), before_(method.codeLength) {}
 
-  ArgumentUse run(int local) {
-    reach(0, SlotSet{1} << local);
+  // Follows the subject from a slot that holds it before `bci`.
+  ArgumentUse run(int bci, int slot) {
+    reach(bci, SlotSet{1} << slot);
     while (!work_.empty() && use_ != ArgumentUse::Kept) {
       if (++owner_.steps_ > kMaxSteps) return ArgumentUse::Kept;
       Instruction instruction(method_.code(), work_.back());
@@ -98,6 +103,9 @@ class ArgumentSummaries::Flow {
     }
     switch (instruction.opcode()) {
       case checkcast: return slots;
+      case getfield:
+        if (inTop != 0 && subject_.field != nullptr) followContent(instruction, top - 1);
+        break;
       case dup ... swap:
         for (int slot = bottom; char source : info.pushed()) rest |= (slots >> (bottom + source - '0') & 1) << slot++;
         return rest;
@@ -111,6 +119,16 @@ class ArgumentSummaries::Flow {
       default: break;
     }
     return rest;
+  }
+
+  // A field with the same name may be another one, which only makes the answer more cautious.
+  void followContent(const Instruction& load, int slot) {
+    const ConstantPool& pool = method_.pool();
+    if (pool.memberName(load.poolIndex()) != subject_.field->name ||
+        pool.memberDescriptor(load.poolIndex()) != subject_.field->descriptor)
+      return;
+    ArgumentUse use = Flow(owner_, method_, {subject_.contentClass}).run(load.nextBci(), slot);
+    note(use != ArgumentUse::Borrowed, ArgumentUse::Kept);
   }
 
   int popsOfField(const Instruction& instruction) const {
@@ -129,31 +147,18 @@ class ArgumentSummaries::Flow {
     SlotSet rest = slots & slotsBelow(bottom);
     for (SlotSet passed = slots >> bottom; passed != 0; passed &= passed - 1) {
       int local = std::countr_zero(passed);
-      Method* target = targetAt(instruction.bci(), local);
-      ArgumentUse use = target != nullptr ? owner_.summarize(target->current(), local, klass_) : ArgumentUse::Kept;
+      ArgumentUse use = link(instruction.bci())
+                            ? owner_.summarizeCall(siteAt(method_, instruction.bci()), local, subject_)
+                            : ArgumentUse::Kept;
       note(use == ArgumentUse::Kept, use);
       if (use == ArgumentUse::Returned) rest |= SlotSet{1} << bottom;
     }
     return rest;
   }
 
-  // The only method that the call at `bci` can reach when it passes the argument in `local`, or null if that is not
-  // known.
-  Method* targetAt(int bci, int local) {
-    Site& site = siteAt(method_, bci);
+  bool link(int bci) {
     HandleScope scope(owner_.self_);
-    if (site.state == SiteState::Unlinked && !linkSite(owner_.self_, method_, bci)) return nullptr;
-    if (site.dispatch == Dispatch::Direct) return site.method;
-    if (local == 0) return klass_->isSubtypeOf(site.method->holder) ? selectMethod(klass_, site.method) : nullptr;
-    Class* context = site.method->holder;
-    Method* target = owner_.assumptions_ != nullptr && context->isLinked() && context != classes.Object
-                         ? uniqueTarget(context, site.method)
-                         : nullptr;
-    if (target != nullptr) {
-      owner_.assumptions_->push_back(
-          {.kind = Assumption::Kind::UniqueTarget, .context = context, .method = site.method, .target = target});
-    }
-    return target;
+    return siteAt(method_, bci).state != SiteState::Unlinked || linkSite(owner_.self_, method_, bci);
   }
 
   void note(bool happens, ArgumentUse use) {
@@ -162,16 +167,33 @@ class ArgumentSummaries::Flow {
 
   ArgumentSummaries& owner_;
   Method& method_;
-  Class* klass_;
+  Subject subject_;
   std::vector<SlotSet> before_;  // By bci.
   std::vector<int> work_;
   ArgumentUse use_ = ArgumentUse::Borrowed;
 };
 
-ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Class* klass) {
-  if (method.kind != MethodKind::Bytecode) return isBorrowingNative(method) ? ArgumentUse::Borrowed : ArgumentUse::Kept;
+ArgumentUse ArgumentSummaries::summarizeCall(const Site& site, int local, Subject subject) {
+  Class* context = site.method->holder;
+  std::vector<Method*> targets;
+  if (site.dispatch == Dispatch::Direct) {
+    targets = {site.method};
+  } else if (local == 0) {
+    targets = {subject.klass->isSubtypeOf(context) ? selectMethod(subject.klass, site.method) : nullptr};
+  } else if (assumptions_ != nullptr && context->isLinked() && context != classes.Object) {
+    std::tie(targets, assumptions_->emplace_back()) = allTargets(context, site.method);
+  }
+  ArgumentUse use = targets.empty() ? ArgumentUse::Kept : ArgumentUse::Borrowed;
+  for (size_t i = 0; i < targets.size() && use != ArgumentUse::Kept; i++)
+    use = targets[i] != nullptr ? std::max(use, summarize(targets[i]->current(), local, subject)) : ArgumentUse::Kept;
+  return use;
+}
+
+ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Subject subject) {
+  if (method.kind != MethodKind::Bytecode)
+    return isBorrowingNative(method, subject.field != nullptr) ? ArgumentUse::Borrowed : ArgumentUse::Kept;
   for (Summary& known : summaries_) {
-    if (known.method != &method || known.local != local || known.klass != klass) continue;
+    if (known.method != &method || known.local != local || known.subject != subject) continue;
     known.wasConsulted |= known.isOpen;
     return known.use;
   }
@@ -184,14 +206,14 @@ ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Class* klass
   CompilationScope::use(method);
   prepareMethod(method);
   size_t index = summaries_.size();
-  summaries_.push_back({&method, local, klass, ArgumentUse::Borrowed, true, false});
+  summaries_.push_back({&method, local, subject, ArgumentUse::Borrowed, true, false});
   depth_++;
-  ArgumentUse use = Flow(*this, method, klass).run(local);
+  ArgumentUse use = Flow(*this, method, subject).run(0, local);
   if (use == ArgumentUse::Returned && summaries_[index].wasConsulted) {
     // The recursive calls were assumed not to return the argument, but they do. Analyse the method again.
     summaries_.resize(index + 1);
     summaries_[index].use = use;
-    use = std::max(use, Flow(*this, method, klass).run(local));
+    use = std::max(use, Flow(*this, method, subject).run(0, local));
   }
   depth_--;
   // Discard the summaries made meanwhile, which may have assumed that this method only borrows it.
@@ -201,19 +223,36 @@ ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Class* klass
   return use;
 }
 
-ArgumentUse ArgumentSummaries::useOf(Method& callee, size_t argument, Class* klass,
+ArgumentUse ArgumentSummaries::useOf(Method& callee, size_t argument, Subject subject,
                                      std::vector<Assumption>* assumptions) {
   int local = localOfArgument(callee, argument);
-  if (local < 0) return ArgumentUse::Kept;
+  return local < 0 ? ArgumentUse::Kept
+                   : answer(assumptions, [&] { return summarize(callee.current(), local, subject); });
+}
+
+ArgumentUse ArgumentSummaries::useAt(Method& caller, int bci, size_t argument, Subject subject,
+                                     std::vector<Assumption>* assumptions) {
+  const Site& site = siteAt(caller, bci);
+  if (site.state == SiteState::Unlinked || site.dispatch == Dispatch::Direct) return ArgumentUse::Kept;
+  int local = localOfArgument(*site.method, argument);
+  return local < 0 ? ArgumentUse::Kept : answer(assumptions, [&] { return summarizeCall(site, local, subject); });
+}
+
+ArgumentUse ArgumentSummaries::answer(std::vector<Assumption>* assumptions,
+                                      const std::function<ArgumentUse()>& analyse) {
   RunningScope running(self_);
   QuietScope quiet(self_);
   assumptions_ = assumptions;
   size_t knownSummaries = summaries_.size();
   size_t knownAssumptions = assumptions != nullptr ? assumptions->size() : 0;
-  ArgumentUse use = summarize(callee.current(), local, klass);
+  ArgumentUse use = analyse();
   if (use == ArgumentUse::Kept) {
-    // Kept is always a safe answer, so the assumptions made on the way can be dropped.
-    MOKA_CHECK(summaries_.size() <= knownSummaries + 1);
+    // Kept is always a safe answer, so the assumptions made on the way can be dropped, with the summaries that need
+    // them.
+    auto fresh = summaries_.begin() + static_cast<ptrdiff_t>(knownSummaries);
+    summaries_.erase(
+        std::remove_if(fresh, summaries_.end(), [](const Summary& it) { return it.use != ArgumentUse::Kept; }),
+        summaries_.end());
     if (assumptions != nullptr) assumptions->resize(knownAssumptions);
   }
   return use;

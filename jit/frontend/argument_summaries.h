@@ -2,10 +2,12 @@
 // put that on the stack. The answer comes from the bytecode of all paths, whether or not they have ever run.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "jit/ir/class_oracle.h"
 #include "runtime/code/assumptions.h"
+#include "runtime/link/site.h"
 
 namespace moka::jit {
 
@@ -20,24 +22,38 @@ class ArgumentSummaries {
  public:
   explicit ArgumentSummaries(Thread& self) : self_(self) {}
 
-  // What the callee does with an argument of exactly this class. If `assumptions` is not null, the answer may assume
-  // that a method has no override so far, and adds that to the list.
-  ArgumentUse useOf(Method& callee, size_t argument, Class* klass, std::vector<Assumption>* assumptions);
+  // What a question is about: an argument of exactly `klass`, or else the object of exactly `contentClass` in one of
+  // its fields. That object is either borrowed or kept.
+  struct Subject {
+    Class* klass;
+    const Field* field = nullptr;
+    Class* contentClass = nullptr;
+
+    bool operator==(const Subject&) const = default;
+  };
+
+  // What the callee does with the subject. If `assumptions` is not null, the answer may assume that a call has only the
+  // targets that it has so far, and adds that to the list.
+  ArgumentUse useOf(Method& callee, size_t argument, Subject subject, std::vector<Assumption>* assumptions);
+  // The same for all methods that a virtual or interface call at this bytecode can reach.
+  ArgumentUse useAt(Method& caller, int bci, size_t argument, Subject subject, std::vector<Assumption>* assumptions);
 
  private:
   class Flow;
 
-  // What a method does with an object of exactly `klass` that arrives in one local.
+  // What a method does with a subject that arrives in one local.
   struct Summary {
     Method* method;
     int local;
-    Class* klass;
+    Subject subject;
     ArgumentUse use;
     bool isOpen;        // Still being analysed. A recursive call meanwhile assumes that the object is borrowed.
     bool wasConsulted;  // A recursive call has made that assumption.
   };
 
-  ArgumentUse summarize(Method& method, int local, Class* klass);
+  ArgumentUse answer(std::vector<Assumption>* assumptions, const std::function<ArgumentUse()>& analyse);
+  ArgumentUse summarize(Method& method, int local, Subject subject);
+  ArgumentUse summarizeCall(const Site& site, int local, Subject subject);
 
   Thread& self_;
   std::vector<Summary> summaries_;

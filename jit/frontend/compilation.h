@@ -21,7 +21,8 @@ class Feedback {
   // These make a counter for a Countdown node. They return nullptr if this code never moves to a higher level.
   virtual int32_t* entryCounter() = 0;
   virtual int32_t* loopCounter(int bci, int lockCount) = 0;
-  virtual CodeAddress counterStub() = 0;
+  // For a Countdown. Unless it must be exact, it may count for the thread, and only now and then tell its counter.
+  virtual CodeAddress counterStub(bool isExact) = 0;
   // A stub that takes a Method* and a bci, and returns the linked Site*.
   virtual CodeAddress linkStub() = 0;
   // A stub that takes a Class* and a pool index, and returns the constant's bits.

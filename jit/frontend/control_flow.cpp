@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "jit/frontend/vector_lanes.h"
 #include "jit/ir/limits.h"
+#include "jit/opt/vm_layout.h"
 #include "runtime/base/flags.h"
 #include "runtime/bytecode/slot_liveness.h"
 
@@ -13,6 +15,37 @@ namespace {
 // How many turns a loop is assumed to make while parsing. This only steers inlining; proper frequencies are computed
 // once the graph is complete.
 constexpr double kAssumedTurns = 8;
+
+// A variable that enters a loop as a vector of the Vector API is assumed to keep its class, without which no operation
+// on it could be expanded. Each way into the header brings a fresh copy, so that escape analysis always removes them
+// all. Returns the type for the variable's phi.
+RefType carryVectorIn(ParseContext& context, AbstractFrame& frame, Node*& value, Trap blame) {
+  bool isExact = value != nullptr && value->refType.exact && value->refType.nonNull;
+  std::optional<VectorShape> shape = isExact ? VectorShape::of(value->refType.klass) : std::nullopt;
+  VmOracle& oracle = context.compilation.oracle;
+  if (!shape || oracle.hasFailed(blame)) return {};
+  context.hasAllocations = true;
+  value = shape->newObject(context.builder, oracle, shape->lanesOf(context.builder, oracle, value),
+                           frame.stateAt(blame.bci));
+  return shape->type();
+}
+
+void carryVectorsBack(ParseContext& context, AbstractFrame& frame, const Slots& atHeader, const Block& header,
+                      Trap blame) {
+  Builder& b = context.builder;
+  for (size_t i = 0; b.graph.hasVectorLanes && i < atHeader.values.size(); i++) {
+    Node* phi = atHeader.values[i];
+    Node*& value = frame.slots.values[i];
+    if (phi == nullptr || phi->op != Op::Phi || phi->block != &header || !phi->refType.exact) continue;
+    FrameState* state = frame.stateAt(blame.bci);
+    Node* object = b.refine(value, b.guard({Cond::Ne, value, b.graph.null()}, blame, state), {nullptr, false, true});
+    Condition keepsClass{Cond::Eq, loadClassOf(b, object), b.graph.address(phi->refType.klass)};
+    object = b.refine(object, b.guard(keepsClass, blame, state), phi->refType);
+    if (!b.isReachable()) return;
+    VectorShape shape = VectorShape::of(phi->refType.klass).value();
+    value = shape.newObject(b, context.compilation.oracle, shape.lanesOf(b, context.compilation.oracle, object), state);
+  }
+}
 
 }  // namespace
 
@@ -47,7 +80,10 @@ void ControlFlow::goTo(BytecodeBlock& target) {
     return b_.trap({&method_, frame_.bci(), TrapReason::Unsupported}, frame_.stateAt(target.start));
   }
   if (wantsCheckpoint()) addCheckpoint(frame_.stateAt(target.start));
-  if (entry.header != nullptr) return closeLoop(entry);
+  if (entry.header != nullptr) {
+    carryVectorsBack(context_, frame_, entry.headerSlots, *entry.header, {&method_, target.start, TrapReason::Carried});
+    return b_.isReachable() ? closeLoop(entry) : void();
+  }
   limits::spendSlots(frame_.slots.values.size());
   Edge& edge = entry.edges.emplace_back(Edge{std::exchange(b_.block, nullptr), frame_.slots});
   for (int local = 0; local < method_.maxLocals; local++) {
@@ -79,6 +115,15 @@ void ControlFlow::mergeEdges(std::vector<Edge>& edges) {
 // Starts a loop: adds the LoopEntry, a header with a phi for each slot that may change, the poll and the counter.
 void ControlFlow::openLoop(BytecodeBlock& block, BlockEntry& entry) {
   frame_.moveTo(block.start);
+  std::vector<RefType> types(frame_.slots.values.size());
+  if (graph_.tier().optimizes && !method_.liveness().hasSubroutines()) {
+    for (int i = 0; i < method_.maxLocals; i++) {
+      if (block.changesLocal[i])
+        types[i] =
+            carryVectorIn(context_, frame_, frame_.slots.values[i], {&method_, block.start, TrapReason::Carried});
+    }
+    frame_.moveTo(block.start);
+  }
   Node* loopEntry = b_.add(Op::LoopEntry, Type::Void);
   loopEntry->state = frame_.stateBefore();
   loopEntry->trap = {&method_, block.start, TrapReason::Invariant};
@@ -94,9 +139,11 @@ void ControlFlow::openLoop(BytecodeBlock& block, BlockEntry& entry) {
   };
   for (int i = 0; i < method_.maxLocals + frame_.slots.depth; i++) {
     if (i >= method_.maxLocals || block.changesLocal[i]) makePhi(frame_.slots.values[i]);
+    if (types[i].exact) frame_.slots.values[i]->refType = types[i];
   }
   for (Node*& object : frame_.slots.locks) makePhi(object);
   entry.headerSlots = frame_.slots;
+  entry.loopCount = ++context_.loopCount;
 
   frame_.moveTo(block.start);
   b_.add(Op::Poll, Type::Void)->state = frame_.stateBefore();
@@ -119,6 +166,11 @@ void ControlFlow::closeLoop(BlockEntry& entry) {
   for (int i = 0; i < method_.maxLocals + atHeader.depth; i++) addInput(atHeader.values[i], frame_.slots.values[i]);
   for (size_t i = 0; i < atHeader.locks.size(); i++) addInput(atHeader.locks[i], frame_.slots.locks[i]);
   b_.jump(entry.header);
+  // Samples would nearly all fall in an inner loop. If that is inlined, only the outer one can move to better code.
+  if (frame_.isInlined() || entry.loopCount == context_.loopCount) return;
+  auto countdown = std::ranges::find(entry.header->nodes, Op::Countdown, &Node::op);
+  if (countdown != entry.header->nodes.end())
+    (*countdown)->set<payload::Callee>(context_.compilation.feedback.counterStub(true));
 }
 
 bool ControlFlow::wantsCheckpoint() const {

@@ -46,6 +46,7 @@ class ControlFlow {
     std::vector<Edge> edges;  // Those that wait for the block to be parsed.
     Block* header = nullptr;  // For a loop header that has been parsed: its IR block, and the slots at its start.
     Slots headerSlots;
+    int loopCount = 0;  // ParseContext::loopCount, once the header was made.
   };
 
   void mergeEdges(std::vector<Edge>& edges);

@@ -33,6 +33,10 @@ constexpr float kWorkThatHidesResult = 600;
 constexpr double kRareFrequency = 0.005;
 constexpr double kHotFrequency = 0.1;
 
+// The size of the graph, as the budgets count it. Most nodes that the Vector API adds are gone after escape analysis,
+// and all its calls must be inlined for that.
+uint32_t sizeOf(const Graph& graph) { return graph.hasVectorLanes ? graph.nodeCount() / 4 : graph.nodeCount(); }
+
 // Whether the callee could be simplified by knowing this argument: a new object or a constant.
 bool helpsCallee(Node* argument) {
   Node* value = unrefined(argument);
@@ -72,7 +76,7 @@ const char* reasonBySize(const MethodParser& parser, Method& target, const CallC
 
 // Levels 3 and 4 weigh the size against how often the call is made, and against what the callee's own code is like.
 const char* reasonByProfile(const MethodParser& parser, Method& target, const Arguments& arguments) {
-  uint32_t nodes = parser.graph.nodeCount();
+  uint32_t nodes = sizeOf(parser.graph);
   int size = target.codeLength;
   if (nodes > kOptimizingBudget) return "graph too large";
   double frequency = parser.b.isReachable() ? parser.b.block->frequency : 0;
@@ -84,6 +88,8 @@ const char* reasonByProfile(const MethodParser& parser, Method& target, const Ar
     if (frequency < kHotFrequency * thresholdFactor) return "too large for how often it is called";
     if (target.profile == nullptr) return "no profile";
   }
+  if (parser.graph.hasVectorLanes && target.descriptor.find("Ljdk/incubator/vector/") != std::string_view::npos)
+    return nullptr;
   CodeEstimate own = parser.compilation.feedback.estimateOf(target);
   if (own.size > kLargeOptimizedSize) return "already compiled into large code";
   float hiddenBy = target.returnType == BasicType::Reference ? kWorkThatHidesResult : kWorkThatHidesCall;
@@ -102,7 +108,7 @@ const char* reasonNotToInline(const MethodParser& parser, Method& target, const 
     return "changes the current thread";
   if (compile_commands::forbidsInlining(target)) return "forbidden by a CompileCommand";
   if (!target.holder->isLinked()) return "not linked";
-  if (parser.graph.nodeCount() > kForcedBudget) return "graph too large";
+  if (sizeOf(parser.graph) > kForcedBudget) return "graph too large";
   if (parser.frame.inliningDepth() >= kMaxForcedDepth) return "too deep";
 
   CallChain chain(parser, target);

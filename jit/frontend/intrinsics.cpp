@@ -17,7 +17,7 @@ using RowsByName = std::unordered_multimap<std::string_view, const Intrinsic::Ro
 const RowsByName& rowsByName() {
   static const RowsByName kRows = [] {
     RowsByName rows;
-    for (auto table : {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(),
+    for (auto table : {mathIntrinsics(), objectIntrinsics(), arrayIntrinsics(), copyIntrinsics(), numberIntrinsics(),
                        reflectionIntrinsics(), threadIntrinsics()}) {
       for (const Intrinsic::Row& row : table) rows.emplace(row.name, &row);
     }
@@ -49,6 +49,7 @@ Intrinsic::Expansion Intrinsic::expand(MethodParser& parser, Method& target, con
   if (compile_commands::isBlackhole(target)) return consumeArguments(call);
   if (!target.holder->loader->isBoot()) return std::nullopt;
   if (target.holder->name == "jdk/internal/misc/Unsafe") return expandUnsafe(call);
+  if (target.holder->name == "jdk/internal/vm/vector/VectorSupport") return expandVectorOperation(call);
   auto [first, last] = rowsByName().equal_range(target.name);
   for (; first != last; ++first) {
     const Row& row = *first->second;

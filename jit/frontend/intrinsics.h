@@ -73,6 +73,11 @@ class Intrinsic {
   }
   Node* newBox(Class* klass, Node* value) { return jit::newBox(parser_, klass, value); }
   Node* replaceByRefined(Node* value, Node* refined) { return parser_.frame.replaceByRefined(value, refined); }
+  // The state for an allocation that the intrinsic builds itself.
+  FrameState* stateForAllocation() {
+    parser_.context.hasAllocations = true;
+    return parser_.frame.stateBefore();
+  }
   // The class that the invoke names, such as "[I".
   std::string_view namedClass() const;
 
@@ -91,14 +96,18 @@ class Intrinsic {
 std::span<const Intrinsic::Row> mathIntrinsics();
 std::span<const Intrinsic::Row> objectIntrinsics();
 std::span<const Intrinsic::Row> arrayIntrinsics();
+std::span<const Intrinsic::Row> copyIntrinsics();
 std::span<const Intrinsic::Row> numberIntrinsics();
 std::span<const Intrinsic::Row> reflectionIntrinsics();
 std::span<const Intrinsic::Row> threadIntrinsics();
+// The operations of the Vector API, whose parameters differ between releases.
+Intrinsic::Expansion expandVectorOperation(Intrinsic& call);
 // The accessors of jdk.internal.misc.Unsafe are too many for rows, and are known by the pattern of their names.
 Intrinsic::Expansion expandUnsafe(Intrinsic& call);
 
 // Loads the Class* from a java.lang.Class object.
 Node* classInMirror(Builder& b, Node* mirror);
+Node* loadMirrorOf(Builder& b, Node* klass);
 Node* loadClassKind(Builder& b, Node* klass);
 
 // Loads the identity hash from a non-null object's mark word. Sets `unhashed` to the block for when it has none yet.

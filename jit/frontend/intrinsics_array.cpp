@@ -1,8 +1,7 @@
-// Intrinsics that copy, compare and search arrays, including those behind strings.
+// Intrinsics that compare, search and convert arrays, including those behind strings.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/leaves/array_leaves.h"
-#include "jit/leaves/copy_leaves.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
 
@@ -57,6 +56,15 @@ Expansion indexOf(Intrinsic& call) {
   return call.callLeaf(leaf(leaves::indexOf<Char, PatternChar>), Type::I32, kAliasImmutable);
 }
 
+// Compares the first characters of two arrays, whose counts are the last two arguments.
+template <typename Char, typename OtherChar>
+Expansion compareChars(Intrinsic& call) {
+  if (!expectArrays(call)) return std::nullopt;
+  call.expect({Cond::BelowEq, call[2], lengthIn<Char>(call.b, call[0])});
+  call.expect({Cond::BelowEq, call[3], lengthIn<OtherChar>(call.b, call[1])});
+  return call.callLeaf(leaf(leaves::compareChars<Char, OtherChar>), Type::I32, kAliasImmutable);
+}
+
 template <typename Char>
 Expansion indexOfChar(Intrinsic& call) {
   if (!expectArrays(call)) return std::nullopt;
@@ -80,6 +88,15 @@ Expansion vectorizedHashCode(Intrinsic& call) {
   return std::nullopt;
 }
 
+// Arrays.hashCode. The newer libraries reach the same leaf through vectorizedHashCode.
+template <typename Element>
+Expansion hashOfArray(Intrinsic& call) {
+  if (!expectArrays(call)) return std::nullopt;
+  Node* length = loadLength(call.b, call.b.pin(call[0]));
+  return call.b.callLeaf(leaf(leaves::hashElements<Element>), Type::I32,
+                         {call[0], call.graph.i32(0), length, call.graph.i32(1)}, kAliasImmutable);
+}
+
 void copyChars(Intrinsic& call, std::initializer_list<Node*> arguments, BasicType written) {
   Node* result = call.b.callLeaf(leaf(leaves::copyChars), Type::I32, arguments, arrayAlias(written));
   call.expect({Cond::Ne, result, call.graph.i32(leaves::kOutOfBounds)});
@@ -100,56 +117,6 @@ Expansion toBytes(Intrinsic& call) {
   return bytes;
 }
 
-Expansion arraycopy(Intrinsic& call) {
-  Alias writes = kAliasAny;
-  leaves::ArrayCopy function = leaves::arraycopy;
-  for (Node* array : {call[0], call[2]}) {
-    Class* klass = array->refType.klass;
-    if (klass != nullptr && klass->isArray()) writes = arrayAlias(klass->elementType);
-  }
-  Class* klass = call[0]->refType.klass;
-  if (klass != nullptr && klass->kind == ClassKind::PrimitiveArray && klass == call[2]->refType.klass) {
-    function = leaves::arraycopyOf(klass->elementType);
-  }
-  Node* copied = call.callLeaf(leaf(function), Type::I32, writes);
-  Condition succeeded{Cond::Ne, copied, call.graph.i32(0)};
-  if (!call.canTrap()) return call.orElseCall(nullptr, {call.b.continueIf(succeeded, 0.9F)});
-  call.expect(succeeded);
-  return nullptr;
-}
-
-// Allocates an array of the original's class, and fills it from the original. It is not zeroed first.
-Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, Node* length) {
-  Node* klass = element == BasicType::Reference ? loadClassOf(call.b, original)
-                                                : call.graph.address(classes.primitiveArray(element));
-  Node* copy = call.newUnclearedArray(klass, element, length);
-  if (!klass->isConst()) copy->refType = {original->refType.klass, original->refType.exact, true};
-  call.b.callLeaf(leaf(leaves::fillWithCopyOf(element)), Type::Void, {original, from, copy}, arrayAlias(element));
-  return copy;
-}
-
-// Arrays.copyOf and copyOfRange, except for the overloads that take a class.
-Expansion copyOf(Intrinsic& call) {
-  if (!call.canTrap() || call.arguments.back()->type != Type::I32) return std::nullopt;
-  Builder& b = call.b;
-  Node* original = call.expectNonNull(call[0]);
-  Node* from = call.arguments.size() == 3 ? call[1] : call.graph.i32(0);
-  Node* to = call.arguments.back();
-  call.expect({Cond::BelowEq, from, loadLength(b, original)});
-  call.expect({Cond::Ge, to, from});
-  return newCopy(call, basicTypeOf(call.method.descriptor[2]), original, from, b.binary(Op::Sub, to, from));
-}
-
-Expansion clone(Intrinsic& call) {
-  Builder& b = call.b;
-  if (std::string_view named = call.namedClass(); named.starts_with('[')) {
-    return newCopy(call, basicTypeOf(named[1]), call[0], call.graph.i32(0), loadLength(b, call[0]));
-  }
-  Node* copy = b.callLeaf(leaf(leaves::clone), Type::Ref, {call.graph.thread(), call[0]}, kAliasVm);
-  copy = call.orElseCall(copy, {b.continueIf({Cond::Ne, copy, call.graph.null()}, 0.99F)});
-  return b.pin(copy, {call[0]->refType.klass, call[0]->refType.exact, true});
-}
-
 // The access to a char in a byte[]. The library has checked the index in ways that the compiler cannot follow, so
 // getChar() pins its load below that check.
 constexpr Access kCharInBytes{
@@ -166,15 +133,17 @@ constexpr Alias kBytes = arrayAlias(BasicType::Byte);
 constexpr Alias kChars = arrayAlias(BasicType::Char);
 
 constexpr Intrinsic::Row kRows[] = {
-    {"java/lang/System", "arraycopy", "", arraycopy},
-    {"java/lang/Object", "clone", "", clone},
-    {"java/util/Arrays", "copyOf", "", copyOf},
-    {"java/util/Arrays", "copyOfRange", "", copyOf},
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", vectorizedMismatch},
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", vectorizedHashCode},
+    {"java/util/Arrays", "hashCode", "([B)I", hashOfArray<int8_t>},
+    {"java/util/Arrays", "hashCode", "([C)I", hashOfArray<uint16_t>},
+    {"java/util/Arrays", "hashCode", "([I)I", hashOfArray<int32_t>},
     {"java/lang/StringLatin1", "equals", "([B[B)Z", query<leaves::bytesEqual>},
     {"java/lang/StringLatin1", "hashCode", "([B)I", query<leaves::hashLatin1>},
     {"java/lang/StringLatin1", "compareTo", "([B[B)I", query<leaves::compareLatin1>},
+    {"java/lang/StringLatin1", "compareTo", "([B[BII)I", compareChars<uint8_t, uint8_t>},
+    {"java/lang/StringLatin1", "compareToUTF16Values", "([B[BII)I", compareChars<uint8_t, uint16_t>},
+    {"java/lang/StringUTF16", "compareValues", "([B[BII)I", compareChars<uint16_t, uint16_t>},
     {"java/lang/StringLatin1", "indexOfChar", "([BIII)I", indexOfChar<uint8_t>},
     {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", indexOf<uint8_t, uint8_t>},
     {"java/lang/StringUTF16", "indexOfUnsafe", "([BI[BII)I", indexOf<uint16_t, uint16_t>},

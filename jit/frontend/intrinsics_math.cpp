@@ -1,5 +1,7 @@
 // Intrinsics for arithmetic. Most become one op. The transcendental functions call runtime/library/math.h, as the
 // interpreter does, so that every tier gives the same result.
+#include <cmath>
+
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/leaves/processor.h"
@@ -28,10 +30,13 @@ Expansion abs(Intrinsic& call) {
   return call.b.select({Cond::Lt, value, call.graph.constant(value->type, 0)}, call.b.unary(Op::Neg, value), value);
 }
 
-// Math.min and Math.max of integers. Those of floats have rules for NaN and -0.0, and are compiled as Java.
+// Math.min and Math.max. Those of floats have rules for NaN and -0.0, and below level 4 are compiled as Java.
 template <Cond kPrefersFirst>
 Expansion choose(Intrinsic& call) {
-  if (isFloat(call[0]->type)) return std::nullopt;
+  if (isFloat(call[0]->type)) {
+    if (!call.graph.tier().usesLlvm()) return std::nullopt;
+    return call.b.binary(kPrefersFirst == Cond::Le ? Op::Min : Op::Max, call[0], call[1]);
+  }
   return call.b.select({kPrefersFirst, call[0], call[1]}, call[0], call[1]);
 }
 
@@ -55,6 +60,12 @@ Expansion function(Intrinsic& call) {
 
 Expansion power(Intrinsic& call) {
   if (call[1] == call.graph.f64(2)) return call.b.binary(Op::Mul, call[0], call[0]);
+  if (call[1] == call.graph.f64(0.5)) {
+    Builder& b = call.b;
+    Block* isLowest = b.continueIf({Cond::Ne, call[0], call.graph.f64(-INFINITY)}, 0.99F);
+    Node* root = b.binary(Op::Add, b.unary(Op::Sqrt, call[0]), call.graph.f64(0));
+    return b.merge({{isLowest, call.graph.f64(INFINITY)}, {b.block, root}});
+  }
   return call.b.callLeaf(leaf(math::pow), Type::F64, {call[0], call[1]}, kAliasImmutable);
 }
 

@@ -75,6 +75,12 @@ Expansion shaDigest(Intrinsic& call) {
   return processor::canRunShaLeaves() ? digest<kLeaf>(call) : std::nullopt;
 }
 
+Expansion sha512Digest(Intrinsic& call) {
+  if (!processor::canRunWideLeaves()) return std::nullopt;
+  call.callLeaf(leaf(leaves::compressSha512), Type::Void, arrayAlias(BasicType::Long));
+  return nullptr;
+}
+
 template <auto kLeaf>
 uint32_t checksumOfArray(uint32_t sum, Object* array, int32_t from, int32_t length) {
   return kLeaf(sum, array->elements<uint8_t>() + from, length);
@@ -118,6 +124,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"sun/security/provider/MD5", "implCompress0", "([BI)V", digest<leaves::compressMd5>},
     {"sun/security/provider/SHA", "implCompress0", "([BI)V", shaDigest<leaves::compressSha1>},
     {"sun/security/provider/SHA2", "implCompress0", "([BI)V", shaDigest<leaves::compressSha256>},
+    {"sun/security/provider/SHA5", "implCompress0", "([BI)V", sha512Digest},
     {"java/util/zip/CRC32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/Adler32", "update", "(II)I", Intrinsic::callPureNative},
     {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", checksum<leaves::crc32, false>},

@@ -4,6 +4,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
+#include "jit/leaves/allocation_leaves.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/object/well_known.h"
@@ -17,10 +18,7 @@ using Expansion = Intrinsic::Expansion;
 
 constexpr RefType kNonNull{nullptr, false, true};
 
-Expansion getClass(Intrinsic& call) {
-  Node* slot = loadLow(call.b, loadClassOf(call.b, call[0]), offsetof(Class, mirrorSlot));
-  return call.b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
-}
+Expansion getClass(Intrinsic& call) { return loadMirrorOf(call.b, loadClassOf(call.b, call[0])); }
 
 // Object.<init> does nothing unless the object has a finalizer, which it must register.
 Expansion constructObject(Intrinsic& call) {
@@ -102,7 +100,7 @@ Expansion isHidden(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::U8, offsetof(Class, isHidden)), classInMirror(call.b, call[0]));
 }
 
-Expansion newReferenceArray(Intrinsic& call) {
+Expansion newArray(Intrinsic& call) {
   Builder& b = call.b;
   Block* isNull = b.continueIf({Cond::Ne, call[0], call.graph.null()}, 1);
   Node* element = classInMirror(b, b.pin(call[0], kNonNull));
@@ -114,8 +112,12 @@ Expansion newReferenceArray(Intrinsic& call) {
   Block* isPrimitive = b.continueIf({Cond::Ne, kind, call.graph.i32(static_cast<int>(ClassKind::Primitive))}, 0.99F);
   Node* klass = b.load(vmStateAt(MemoryType::U32, offsetof(Class, arrayClass)), element);
   Block* isUnmade = b.continueIf({Cond::Ne, klass, call.graph.i64(0)}, 1);
-  return call.orElseCall(call.newArray(klass, BasicType::Reference, call[1]),
-                         {isNull, isNegative, isPrimitive, isUnmade});
+  Arrival ofReferences{nullptr, call.newArray(klass, BasicType::Reference, call[1])};
+  ofReferences.block = std::exchange(b.block, isPrimitive);
+  Node* ofPrimitives =
+      b.callLeaf(leaf(leaves::tryNewArray), Type::Ref, {call.graph.thread(), element, call[1]}, kAliasVm);
+  Block* hasNoRoom = b.continueIf({Cond::Ne, ofPrimitives, call.graph.null()}, 0.99F);
+  return call.orElseCall(b.merge({ofReferences, {b.block, ofPrimitives}}), {isNull, isNegative, isUnmade, hasNoRoom});
 }
 
 Expansion refersTo(Intrinsic& call) {
@@ -164,7 +166,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/Short", "valueOf", "(S)Ljava/lang/Short;", valueOf},
     {"java/lang/Integer", "valueOf", "(I)Ljava/lang/Integer;", valueOf},
     {"java/lang/Long", "valueOf", "(J)Ljava/lang/Long;", valueOf},
-    {"java/lang/reflect/Array", "newArray", "", newReferenceArray},
+    {"java/lang/reflect/Array", "newArray", "", newArray},
     {"java/lang/ref/Reference", "refersTo0", "", refersTo},
     {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
     {"java/security/AccessController", "ensureMaterializedForStackWalk", "", reachabilityFence},

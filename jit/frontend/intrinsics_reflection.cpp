@@ -37,15 +37,15 @@ Expansion getModifiers(Intrinsic& call) {
   return call.b.load(immutableAt(MemoryType::U16, offsetof(Class, modifiers)), klass);
 }
 
-Object* superclassOf(Object* mirror) {
-  Class* super = classOfMirror(mirror)->reflectedSuper();
-  return super != nullptr ? super->mirror().get() : nullptr;
-}
-
 Expansion getSuperclass(Intrinsic& call) {
-  Node* mirror = call.callLeaf(leaf(superclassOf), Type::Ref, kAliasImmutable);
-  mirror->refType = {classes.Class, true, false};
-  return mirror;
+  Builder& b = call.b;
+  Node* klass = classInMirror(b, call[0]);
+  Node* flags = b.load(immutableAt(MemoryType::U16, offsetof(Class, flags)), klass);
+  Block* isInterface = b.continueIf({Cond::Eq, b.binary(Op::And, flags, access::kInterface), call.graph.i32(0)}, 0.9F);
+  Node* super = b.load(immutableAt(MemoryType::I64, offsetof(Class, super)), klass);
+  Block* hasNone = b.continueIf({Cond::Ne, super, call.graph.i64(0)}, 0.8F);
+  Node* mirror = b.isReachable() ? loadMirrorOf(b, super->isConst() ? super : b.pin(super)) : call.graph.null();
+  return b.merge({{isInterface, call.graph.null()}, {hasNone, call.graph.null()}, {b.block, mirror}});
 }
 
 Expansion getLength(Intrinsic& call) {
@@ -68,6 +68,11 @@ constexpr Intrinsic::Row kRows[] = {
 
 Node* classInMirror(Builder& b, Node* mirror) {
   return b.load(immutableAt(MemoryType::I64, mirrorClassOffset), mirror);
+}
+
+Node* loadMirrorOf(Builder& b, Node* klass) {
+  Node* slot = loadLow(b, klass, offsetof(Class, mirrorSlot));
+  return b.load(immutableAt(MemoryType::RawRef, 0), slot, nullptr, {classes.Class, true, true});
 }
 
 Node* loadClassKind(Builder& b, Node* klass) {

@@ -1,8 +1,10 @@
 // Intrinsics for jdk.internal.misc.Unsafe. Its accesses may touch any memory, so they have no alias class. They are
 // also pinned in place, because the compiler cannot tell which of the program's checks makes one safe.
 #include "jit/frontend/intrinsics.h"
+#include "jit/frontend/raw_access.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
+#include "jit/leaves/allocation_leaves.h"
 #include "jit/leaves/copy_leaves.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/object/well_known.h"
@@ -27,19 +29,12 @@ std::optional<BasicType> consumeType(std::string_view& text) {
   return std::nullopt;
 }
 
-// The alias class that an access with this base stays within. Memory outside the heap counts as byte array elements, so
-// that a buffer's accesses are known not to change its fields.
-Alias reachOf(const Node* base) {
-  Class* klass = base->refType.klass;
-  bool isBytes = base->isNull() || klass == classes.primitiveArray(BasicType::Byte);
-  return isBytes ? arrayAlias(BasicType::Byte) : kAliasAny;
-}
-
 // Builds one load, store or atomic update. The call's first arguments are the Unsafe, an object or null, and then an
 // offset into the object or an absolute address.
-Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::initializer_list<Node*> operands) {
+Node* accessAt(Intrinsic& call, Node* object, Op op, BasicType type, Ordering ordering,
+               std::initializer_list<Node*> operands) {
   Builder& b = call.b;
-  Node* base = call[1];
+  Node* base = object;
   Node* index = b.pin(call[2]);
   if (base->isNull()) {
     base = std::exchange(index, call.graph.i32(0));
@@ -49,8 +44,23 @@ Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::ini
   Node* node = call.graph.newNode(op, op == Op::Store ? Type::Void : typeOf(type), {base, index});
   node->inputs.insert(node->inputs.end(), operands);
   node->access = {.type = memoryTypeOf(type), .ordering = ordering};
-  if (ordering == Ordering::Plain) node->set<payload::Reach>(reachOf(call[1]));
+  if (ordering == Ordering::Plain) node->set<payload::Reach>(reachOf(object));
   return b.add(node);
+}
+
+// LLVM cannot optimise an access whose base may be an object or null. So at level 4 a plain one gets a path for each,
+// between which the pass `unswitch` decides before a loop.
+Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::initializer_list<Node*> operands) {
+  Builder& b = call.b;
+  bool splits = call.graph.tier().usesLlvm() && ordering == Ordering::Plain && type != BasicType::Reference &&
+                !call[1]->refType.nonNull && !call[1]->isNull();
+  if (!splits) return accessAt(call, call[1], op, type, ordering, operands);
+  Block* isNull = b.continueIf({Cond::Ne, call[1], call.graph.null()}, 0.8F);
+  Node* inObject = accessAt(call, b.pin(call[1], {nullptr, false, true}), op, type, ordering, operands);
+  Block* isObject = std::exchange(b.block, isNull);
+  Node* outside = accessAt(call, call.graph.null(), op, type, ordering, operands);
+  if (op == Op::Store) inObject = outside = nullptr;
+  return b.merge({{isObject, inObject}, {b.block, outside}});
 }
 
 Expansion getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mode) {
@@ -112,6 +122,10 @@ Expansion expandUnsafe(Intrinsic& call) {
     bool isPlain =
         klass != nullptr && klass->kind == ClassKind::Instance && !klass->isAbstract() && klass->isInitialized();
     if (isPlain) return call.newInstance(klass);
+    if (!call.canTrap()) return std::nullopt;
+    Node* wanted = classInMirror(call.b, call.expectNonNull(call[1]));
+    Node* made = call.b.callLeaf(leaf(leaves::tryNewInstance), Type::Ref, {call.graph.thread(), wanted}, kAliasVm);
+    return call.orElseCall(made, {call.b.continueIf({Cond::Ne, made, call.graph.null()}, 0.99F)});
   }
   if (name == "allocateUninitializedArray" && call.canTrap()) {
     Class* element = constantClass(call[1]);

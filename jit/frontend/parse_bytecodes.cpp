@@ -16,6 +16,7 @@
 #include "jit/frontend/site_linking.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/vm_layout.h"
+#include "runtime/base/remainder.h"
 #include "runtime/bytecode/constant_pool.h"
 #include "runtime/link/constants.h"
 #include "runtime/object/well_known.h"
@@ -31,9 +32,6 @@ constexpr BasicType kElementTypes[] = {BasicType::Int,       BasicType::Long, Ba
 constexpr Cond kBranchConds[] = {Cond::Eq, Cond::Ne, Cond::Lt, Cond::Ge, Cond::Gt, Cond::Le};
 
 int distance(Bytecode from, Bytecode to) { return static_cast<int>(to) - static_cast<int>(from); }
-
-float floatRemainder(float a, float b) { return std::fmod(a, b); }
-double doubleRemainder(double a, double b) { return std::fmod(a, b); }
 
 BasicType constantType(const ConstantPool& pool, int index) {
   switch (pool.tag(index)) {

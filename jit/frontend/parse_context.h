@@ -22,13 +22,14 @@ struct ParseContext {
   Compilation& compilation;
   Builder builder;
   std::vector<Captured> captured;
+  int loopCount = 0;            // How many loops have been opened so far.
   bool hasAllocations = false;  // Whether an allocation has been parsed so far.
 
   // Adds a Countdown, which calls the tiering policy when the counter runs out. Does nothing if the counter is nullptr.
   void countDown(int32_t* counter, FrameState* state) {
     if (counter == nullptr) return;
     Node* countdown = builder.add(Op::Countdown, Type::Void, {builder.graph.address(counter)});
-    countdown->set<payload::Callee>(compilation.feedback.counterStub());
+    countdown->set<payload::Callee>(compilation.feedback.counterStub(false));
     countdown->state = state;
   }
 };

@@ -45,7 +45,8 @@ int64_t readBits(const void* address, MemoryType type) {
 bool trustsPackageOf(std::string_view className) {
   std::string_view package = className.substr(0, className.rfind('/'));
   return package == "java/lang" || package == "java/lang/invoke" || package == "sun/invoke/util" ||
-         package == "jdk/internal/foreign" ||
+         package == "jdk/internal/foreign" || package == "jdk/incubator/vector" ||
+         package == "jdk/internal/vm/vector" ||
          (package == "java/util/concurrent/atomic" && className.ends_with("Updater")) ||
          className.ends_with("FieldUpdaterImpl");
 }
@@ -74,8 +75,14 @@ int64_t VmOracle::plainSizeOf(Class* klass, int32_t length) {
   return klass->kind == ClassKind::Instance ? klass->instanceSize : 0;
 }
 
-ArgumentUse VmOracle::useOfArgument(Method* callee, size_t argument, Class* klass) {
-  return summaries_.useOf(*callee, argument, klass, speculates ? &assumptions : nullptr);
+// A callee that is no constant comes from the dispatch tables, for the invoke that the call's state names.
+ArgumentUse VmOracle::useOfArgument(const Node& call, const LentObject& object) {
+  ArgumentSummaries::Subject subject{object.klass};
+  if (object.contentClass != nullptr) subject = {object.klass, &fieldOf(object.field), object.contentClass};
+  std::vector<Assumption>* allowed = speculates ? &assumptions : nullptr;
+  const Node* callee = call.input(0);
+  if (callee->isConst()) return summaries_.useOf(*callee->asPointer<Method>(), object.argument, subject, allowed);
+  return summaries_.useAt(*call.state->method, call.state->bci, object.argument, subject, allowed);
 }
 
 std::string VmOracle::nameOfField(Alias field) {

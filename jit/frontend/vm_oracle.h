@@ -33,7 +33,7 @@ class VmOracle final : public ClassOracle {
   int64_t plainSizeOf(Class* klass, int32_t length) override;
   bool hasField(Class* klass, Alias field) override { return klass->isSubtypeOf(fieldOf(field).holder); }
   bool isFinalField(Alias field) override { return isTrustedFinal(fieldOf(field)); }
-  ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) override;
+  ArgumentUse useOfArgument(const Node& call, const LentObject& object) override;
   Node* foldLoad(Graph& graph, const Node& load) override;
   bool hasFailed(const Trap& speculation) override;
   int64_t instanceSizeOf(Class* klass) override { return klass->instanceSize; }

@@ -25,6 +25,9 @@ struct VmConfig {
   uintptr_t trapStub = 0;
   // The only stub that may return on another thread, because a virtual thread can leave its carrier in it.
   int64_t enterMonitorStub = 0;
+  // A Countdown with this stub counts at this offset in the thread, and not at the counter's own address.
+  int64_t sampleStub = 0;
+  int32_t sampleCountOffset = 0;
 };
 
 // One instance is used by one thread at a time.

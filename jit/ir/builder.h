@@ -89,4 +89,18 @@ class Builder {
   Node* phi(Block* at, std::span<Node* const> values);
 };
 
+// A builder that adds nodes to a finished block, before its terminator. It must not end the block.
+class BuilderAtEnd : public Builder {
+ public:
+  BuilderAtEnd(Graph& graph, Block* block) : Builder(graph, block), terminator_(block->terminator()) {
+    block->nodes.pop_back();
+  }
+  ~BuilderAtEnd() { terminator_->block->nodes.push_back(terminator_); }
+  BuilderAtEnd(const BuilderAtEnd&) = delete;
+  BuilderAtEnd& operator=(const BuilderAtEnd&) = delete;
+
+ private:
+  Node* terminator_;
+};
+
 }  // namespace moka::jit

@@ -87,6 +87,27 @@ void moveSuccessors(Block* from, Block* to) {
   for (Block* successor : to->successors) successor->predecessors[successor->indexOfPredecessor(from)] = to;
 }
 
+Block* splitEdge(Graph& graph, Block* block, size_t successor) {
+  Block* to = block->successors[successor];
+  Block* between = block->successors[successor] = graph.newBlock();
+  to->predecessors[to->indexOfPredecessor(block)] = between;
+  between->predecessors.push_back(block);
+  between->successors.push_back(to);
+  between->probabilities.push_back(1);
+  append(between, graph.newNode(Op::Jump, Type::Void));
+  return between;
+}
+
+Block* splitBlock(Graph& graph, Block* block, size_t position) {
+  Block* rest = graph.newBlock();
+  for (Node* node : std::span(block->nodes).subspan(position)) append(rest, node);
+  block->nodes.resize(position);
+  moveSuccessors(block, rest);
+  append(block, graph.newNode(Op::Jump, Type::Void));
+  addEdge(block, rest);
+  return rest;
+}
+
 void append(Block* block, Node* node) {
   node->block = block;
   block->nodes.push_back(node);

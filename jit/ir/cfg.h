@@ -16,6 +16,11 @@ void removePredecessor(Block* to, Block* from);
 void keepOnlySuccessor(Block* block, size_t index);
 // Gives the successors of `from` to `to`, which has none.
 void moveSuccessors(Block* from, Block* to);
+// Puts an empty block on the edge to a successor, and returns it.
+Block* splitEdge(Graph& graph, Block* block, size_t successor);
+// Moves the nodes from this position on, and the successors, to a new block that follows. Returns that block.
+Block* splitBlock(Graph& graph, Block* block, size_t position);
+
 void append(Block* block, Node* node);
 void insertBeforeTerminator(Block* block, Node* node);
 

@@ -31,6 +31,16 @@ struct RefType {
 // it outlives the call.
 enum class ArgumentUse : uint8_t { Borrowed, Returned, Kept };
 
+// An argument of a call, for the question what the callee does with it.
+struct LentObject {
+  size_t argument;  // The receiver is 0.
+  Class* klass;     // Its exact class.
+  // If set, the question is not about the argument itself, but about an object of exactly this class in one of its
+  // fields.
+  Class* contentClass = nullptr;
+  Alias field = kAliasAny;
+};
+
 class ClassOracle {
  public:
   virtual ~ClassOracle() = default;
@@ -54,8 +64,8 @@ class ClassOracle {
   virtual bool hasField(Class* klass, Alias field) = 0;
   // Whether nothing changes the field after its constructor, not even reflection.
   virtual bool isFinalField(Alias field) = 0;
-  // What the callee may do with an argument that is of exactly this class. The receiver is argument 0.
-  virtual ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) = 0;
+  // What any method that the Call can reach may do with the object.
+  virtual ArgumentUse useOfArgument(const Node& call, const LentObject& object) = 0;
 
   // The constant that a Load must yield, or nullptr.
   virtual Node* foldLoad(Graph& graph, const Node& load) = 0;

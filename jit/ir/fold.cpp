@@ -123,6 +123,10 @@ Node* foldIntegerBinary(Graph& graph, Node* node) {
     if (unrefined(left->input(0)) == right) return resolve(left->input(1));
     if (unrefined(left->input(1)) == right) return resolve(left->input(0));
   }
+  if (node->op == Op::Sub && right->op == Op::Sub && unrefined(right->input(0)) == left)
+    return resolve(right->input(1));
+  if (node->op == Op::Add && right->op == Op::Sub && unrefined(right->input(1)) == left)
+    return resolve(right->input(0));
   return node->op == Op::Or ? foldRotation(graph, node) : node;
 }
 

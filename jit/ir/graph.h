@@ -207,6 +207,7 @@ class Graph {
   bool lowered = false;
   bool isWeighed = false;         // The last pass has set the frequencies of the blocks, and the text form shows them.
   bool isWatched = false;         // -XX:PrintFilter matches the method.
+  bool hasVectorLanes = false;    // The Vector API has been expanded into lanes, which LLVM should join again.
   uint32_t objectStackBytes = 0;  // How much of the thread's object stack one frame of this code reserves.
   Trace* trace = nullptr;
 

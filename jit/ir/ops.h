@@ -96,6 +96,9 @@ inline constexpr int kAny = -1;  // As the number of inputs.
   X(Abs,              1, None,         kPure)                                                                          \
   X(Sqrt,             1, None,         kPure)                                                                          \
   X(Round,            1, Rounding,     kPure) /* F64 only. The result is a whole number. */                            \
+  /* Level 4 only. As in Math: NaN if either operand is, and -0.0 is less than 0.0. */                                 \
+  X(Min,              2, None,         kPure)                                                                          \
+  X(Max,              2, None,         kPure)                                                                          \
   X(Fma,              3, None,         kPure) /* a * b + c, rounded once. */                                           \
   /* Between any two of I32, I64, F32 and F64, as Java casts do: floats saturate, and NaN gives 0. */                  \
   X(Convert,          1, None,         kPure)                                                                          \
@@ -141,7 +144,8 @@ inline constexpr int kAny = -1;  // As the number of inputs.
   /* Counters, below level 4 only. The first input is a Const, the address of the counter. */                          \
   X(Increment,        1, None,         0) /* Adds 1 to a u32. */                                                       \
   X(ProfileClass,     2, None,         0) /* Notes the class of a reference, which may be null, in a TypeProfile. */   \
-  /* Takes 1 from an i32. If that leaves it negative, passes its address to its stub. */                               \
+  /* Takes 1 from an i32. If that leaves it negative, passes its address to its stub. With the stub that */             \
+  /* samples, the i32 is one in the thread. */                                                                         \
   X(Countdown,        1, Callee,       kHasState | kSafepoint)                                                         \
                                                                                                                        \
   X(Jump,             0, None,         kTerminator)                                                                    \
@@ -169,9 +173,10 @@ inline constexpr int kAny = -1;  // As the number of inputs.
   /* Whether the object is a Node::refType.klass. */                                                                   \
   X(InstanceOf,       1, NullPasses,   kPure)                                                                          \
   X(IsSubtype,        2, None,         kPure) /* Whether the first Class* is the second or a subtype of it. */         \
-  X(New,              0, None,         kHasState | kSafepoint | kRemovable) /* A zeroed Node::refType.klass. */        \
+  /* This and NewArray may have a further input: an object on the object stack, in which the new one is stored. */     \
+  X(New,           kAny, None,         kHasState | kSafepoint | kRemovable) /* A zeroed Node::refType.klass. */        \
   /* The array's Class*, and a length that is not negative. Node::access.type is that of the elements. */              \
-  X(NewArray,         2, Uncleared,    kHasState | kSafepoint)                                                         \
+  X(NewArray,      kAny, Uncleared,    kHasState | kSafepoint)                                                         \
   /* valueOf() of a value, given the class's cache of boxes. Node::access is the field. */                             \
   X(Box,              2, LowestCached, kHasState | kSafepoint | kRemovable)                                            \
   X(MonitorEnter,     1, None,         kHasState | kSafepoint | kBarrier) /* The state already holds the lock. */      \

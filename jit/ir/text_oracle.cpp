@@ -65,8 +65,10 @@ int32_t TextOracle::displayOffsetOf(Class* klass) {
   return facts.isInterface ? 0 : kDisplayOffset + static_cast<int32_t>(sizeof(uint32_t) * facts.supertypes.size());
 }
 
-ArgumentUse TextOracle::useOfArgument(Method* callee, size_t /*argument*/, Class* /*klass*/) {
-  return borrowers.contains(callee) ? ArgumentUse::Borrowed : ArgumentUse::Kept;
+ArgumentUse TextOracle::useOfArgument(const Node& call, const LentObject& /*object*/) {
+  const Node* callee = call.input(0);
+  return callee->isConst() && borrowers.contains(callee->asPointer<Method>()) ? ArgumentUse::Borrowed
+                                                                              : ArgumentUse::Kept;
 }
 
 std::string TextOracle::nameOf(Method* method) {

@@ -45,7 +45,7 @@ class TextOracle final : public ClassOracle {
   int64_t plainSizeOf(Class* klass, int32_t length) override;
   bool hasField(Class* /*klass*/, Alias /*field*/) override { return true; }
   bool isFinalField(Alias field) override { return finalFields.contains(field); }
-  ArgumentUse useOfArgument(Method* callee, size_t argument, Class* klass) override;
+  ArgumentUse useOfArgument(const Node& call, const LentObject& object) override;
   Node* foldLoad(Graph& /*graph*/, const Node& /*load*/) override { return nullptr; }
   bool hasFailed(const Trap& /*speculation*/) override { return speculationsFail; }
   int64_t instanceSizeOf(Class* klass) override { return plainSizeOf(klass, 0); }

@@ -23,6 +23,7 @@ namespace moka::jit {
   X(UnexpectedNull)  /* A null that the profile never saw. */                           \
   X(Invariant)       /* A check moved out of a loop, blamed on the loop's header. */    \
   X(Predicate)       /* Bounds checked for all of a loop at once, blamed likewise. */   \
+  X(Monotonic)       /* Another test of a loop's counter, made and blamed likewise. */  \
   X(LongLoop)        /* A loop with no poll was about to make too many turns. */        \
   X(Carried)         /* A loop began with null, or with another class than it makes. */ \
   X(Intrinsic)       /* Arguments that an intrinsic leaves to the method itself. */     \

@@ -53,6 +53,13 @@ bool hasRightTypes(const Graph& graph, const Node& node) {
     case Op::Compare:
     case Op::Guard:
     case Op::Branch: return typeAt(0) == typeAt(1) && (typeAt(0) != Type::Ref || node.cond <= Cond::Ne);
+    case Op::New:
+    case Op::NewArray: {
+      size_t own = node.op == Op::New ? 0 : 2;
+      return node.inputs.size() == own || (node.inputs.size() == own + 1 && typeAt(own) == Type::Ref);
+    }
+    case Op::Min:
+    case Op::Max: return isFloat(node.type) && typeAt(0) == node.type && typeAt(1) == node.type;
     case Op::Convert: return typeAt(0) != node.type;
     case Op::Parameter: return graph.parameterTypes.at(node.get<payload::Index>()) == node.type;
     case Op::Fence: return static_cast<uint64_t>(node.rawPayload) <= static_cast<uint64_t>(FenceKind::SpinWait);

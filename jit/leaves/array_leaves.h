@@ -20,6 +20,9 @@ template <typename Element>
 int32_t hashElements(Object* array, int32_t from, int32_t length, int32_t initial);
 using HashElements = decltype(&hashElements<int32_t>);
 int32_t compareUtf16(Object* a, Object* b);
+// Compares two texts of the given lengths. Each is in Latin-1 (uint8_t) or in UTF-16 (uint16_t).
+template <typename Char, typename OtherChar>
+int32_t compareChars(Object* a, Object* b, int32_t aLength, int32_t bLength);
 // Finds the pattern, which is not empty, in the text. Each is in Latin-1 (uint8_t) or in UTF-16 (uint16_t).
 template <typename Char, typename PatternChar>
 int32_t indexOf(Object* text, int32_t textLength, Object* pattern, int32_t patternLength, int32_t from);

@@ -7,9 +7,8 @@
 
 #include "jit/leaves/array_leaves.h"
 #include "jit/leaves/native_memory.h"
+#include "runtime/object/class.h"
 #include "runtime/object/heap.h"
-#include "runtime/object/well_known.h"
-#include "runtime/thread/thread.h"
 
 namespace moka::jit::leaves {
 namespace {
@@ -52,15 +51,35 @@ int32_t copyPrimitives(Object* source, int32_t from, Object* destination, int32_
   return source != nullptr && destination != nullptr && copyRange(source, from, destination, to, length, kShift);
 }
 
-bool copyWithStoreChecks(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
-  Class* element = destination->klass()->element;
+// Copies references until one is no instance of `element`, and returns whether all were. Neighbours mostly have one
+// class, which is then tested once.
+template <typename Reference>
+bool copyInstances(const Reference* from, Reference* to, int32_t length, Class* element) {
+  int shift = sizeof(Reference) == sizeof(Object*) ? 0 : heap::geometry.shift;
+  Class* passed = element;
   for (int32_t i = 0; i < length; i++) {
-    Object* value = heap::loadElement(source, from + i);
-    if (value != nullptr && value->klass() != element && !value->klass()->isSubtypeOf(element)) return false;
-    heap::storeElement(destination, to + i, value);
+    Reference bits = __atomic_load_n(from + i, __ATOMIC_RELAXED);
+    auto* value = reinterpret_cast<Object*>(uintptr_t{bits} << shift);
+    if (value != nullptr && value->klass() != passed) [[unlikely]] {
+      if (!value->klass()->isSubtypeOf(element)) return false;
+      passed = value->klass();
+    }
+    __atomic_store_n(to + i, bits, __ATOMIC_RELAXED);
   }
   return true;
+}
+
+bool copyWithStoreChecks(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
+  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
+  Class* klass = destination->klass();
+  bool copiedAll = heap::geometry.compressed
+                       ? copyInstances(source->elements<uint32_t>() + from, destination->elements<uint32_t>() + to,
+                                       length, klass->element)
+                       : copyInstances(source->elements<uint64_t>() + from, destination->elements<uint64_t>() + to,
+                                       length, klass->element);
+  if (!heap::isYoung(destination))
+    heap::markCards(elementAt(destination, to, klass->elementShift), size_t(length) << klass->elementShift);
+  return copiedAll;
 }
 
 // Orders the stores that filled a new object before the later store that hands it to another thread. Without this, a
@@ -114,20 +133,6 @@ void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, i
   // own. A long one may run in the C library, where it cannot.
   if (size_t(bytes) <= kLongestShortCopy) return copyBytes(target, first, bytes);
   accessNativeMemory([=] { heap::copyElements(target, first, bytes); });
-}
-
-Object* clone(Thread* self, Object* original) {
-  Class* klass = original->klass();
-  size_t size = klass->instanceSize;
-  if (klass->kind != ClassKind::Instance || klass->hasFinalizer || !klass->isSubtypeOf(classes.Cloneable) ||
-      size > size_t(self->tlab.end - self->tlab.top)) {
-    return nullptr;
-  }
-  auto* copy = reinterpret_cast<Object*>(std::exchange(self->tlab.top, self->tlab.top + size));
-  copy->at<uint64_t>(0) = uint64_t{lowAddress(klass)} << 8 * Object::kClassOffset;
-  copyBytes(&copy->at<char>(Object::kHeaderSize), &original->at<char>(Object::kHeaderSize), size - Object::kHeaderSize);
-  publishContents();
-  return copy;
 }
 
 }  // namespace moka::jit::leaves

@@ -1,12 +1,8 @@
-// Copying arrays and objects, as leaves of compiled code.
+// Copying arrays, as leaves of compiled code.
 #pragma once
 
 #include "runtime/base/basic_type.h"
 #include "runtime/object/object.h"
-
-namespace moka {
-class Thread;
-}
 
 namespace moka::jit::leaves {
 
@@ -23,9 +19,5 @@ FillWithCopy fillWithCopyOf(BasicType element);
 
 // Unsafe.copyMemory: a null object makes its offset an absolute address.
 void copyMemory(Object* source, int64_t from, Object* destination, int64_t to, int64_t bytes);
-
-// Clones a plain Cloneable object into the thread's allocation buffer. Returns null if it does not fit or needs more
-// work, such as registering a finalizer. The caller then calls Object.clone.
-Object* clone(Thread* self, Object* original);
 
 }  // namespace moka::jit::leaves

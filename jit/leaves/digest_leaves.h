@@ -10,5 +10,7 @@ void compressMd5(Object* digest, Object* bytes, int32_t from);
 // These two need processor::canRunShaLeaves().
 void compressSha1(Object* digest, Object* bytes, int32_t from);
 void compressSha256(Object* digest, Object* bytes, int32_t from);
+// This needs processor::canRunWideLeaves(). It serves SHA-384 too.
+void compressSha512(Object* digest, Object* bytes, int32_t from);
 
 }  // namespace moka::jit::leaves

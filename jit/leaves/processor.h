@@ -14,5 +14,7 @@ bool canFuseMultiplyAdd();
 bool canRunCodecLeaves();
 // The leaves compressSha1 and compressSha256.
 bool canRunShaLeaves();
+// The leaves that work on 256-bit vectors.
+bool canRunWideLeaves();
 
 }  // namespace moka::jit::processor

@@ -1,9 +1,28 @@
 #include "jit/llvm/arithmetic.h"
 
+#include <cmath>
+
 namespace moka::jit::top_tier {
 
 using llvm::Value;
 namespace intrinsic = llvm::Intrinsic;
+
+namespace {
+
+// Java's cast from a float to an integer. LLVM's own saturating cast is the same, but cannot be vectorised for x86.
+// Where the plain cast would give poison, a select discards it.
+Value* saturate(llvm::IRBuilder<>& b, Value* value, llvm::Type* type) {
+  unsigned bits = type->getIntegerBitWidth();
+  auto bound = [&](double sign) {
+    return llvm::ConstantFP::get(value->getType(), std::ldexp(sign, static_cast<int>(bits) - 1));
+  };
+  Value* notTooLow = b.CreateSelect(b.CreateFCmpOGT(value, bound(-1)), value, bound(-1));
+  Value* clamped = b.CreateSelect(b.CreateFCmpOGE(value, bound(1)), b.getInt(llvm::APInt::getSignedMaxValue(bits)),
+                                  b.CreateFPToSI(notTooLow, type));
+  return b.CreateSelect(b.CreateFCmpUNO(value, value), b.getIntN(bits, 0), clamped);
+}
+
+}  // namespace
 
 llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::Type* type,
                                  llvm::ArrayRef<llvm::Value*> in) {
@@ -35,6 +54,8 @@ llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::T
     case Op::LeadingZeros: return call(intrinsic::ctlz, {in[0], b.getFalse()});
     case Op::TrailingZeros: return call(intrinsic::cttz, {in[0], b.getFalse()});
     case Op::Abs: return call(intrinsic::fabs, in);
+    case Op::Min: return call(intrinsic::minimum, in);
+    case Op::Max: return call(intrinsic::maximum, in);
     case Op::Sqrt: return call(intrinsic::sqrt, in);
     case Op::Round: {
       RoundingMode mode = node.get<payload::Rounding>();
@@ -45,7 +66,7 @@ llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::T
     case Op::Convert:
       if (!isFloat(node.input(0)->type)) return floats ? b.CreateSIToFP(in[0], type) : b.CreateSExtOrTrunc(in[0], type);
       if (floats) return b.CreateFPCast(in[0], type);
-      return b.CreateIntrinsic(intrinsic::fptosi_sat, {type, in[0]->getType()}, in);
+      return saturate(b, in[0], type);
     case Op::SignExtend8: return b.CreateSExt(b.CreateTrunc(in[0], b.getInt8Ty()), type);
     case Op::SignExtend16: return b.CreateSExt(b.CreateTrunc(in[0], b.getInt16Ty()), type);
     case Op::ZeroExtend: return b.CreateZExt(in[0], type);

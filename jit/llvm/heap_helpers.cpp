@@ -26,6 +26,9 @@ void describeEffects(llvm::Function& function, Helper helper) {
     function.addParamAttr(1, llvm::Attribute::ReadNone);
   } else if (helper == Helper::AddressOf) {
     function.setMemoryEffects(llvm::MemoryEffects::inaccessibleMemOnly());
+  } else if (helper == Helper::Origin) {
+    function.setDoesNotAccessMemory();
+    function.setSpeculatable();
   } else if (helper == Helper::Publish) {
     function.setMemoryEffects(writesNothingVisible());
   }
@@ -37,6 +40,7 @@ llvm::Type* resultOf(llvm::IRBuilder<>& builder, Helper helper) {
     case Helper::Publish:
     case Helper::Order: return builder.getVoidTy();
     case Helper::AddressOf: return builder.getInt64Ty();
+    case Helper::Origin: return builder.getPtrTy();
     default: return builder.getPtrTy(kHeapAddressSpace);
   }
 }
@@ -59,6 +63,7 @@ class Expander {
       case Helper::Publish:
       case Helper::Order: b_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return nullptr;
       case Helper::AddressOf: return b_.CreatePtrToInt(first, b_.getInt64Ty());
+      case Helper::Origin: return llvm::ConstantPointerNull::get(b_.getPtrTy());
       case Helper::ToRef: return emitToRef(b_, call_->getFunctionType(), first);
       case Helper::Load: return decode(unordered(b_.CreateLoad(slotType_, first)));
       case Helper::Store: unordered(b_.CreateStore(encodeArgument(1), first)); break;

@@ -32,6 +32,7 @@ enum class Helper : uint8_t {
   Cas,        // slot, value, whether to mark the card, expected
   ToRef,      // address
   AddressOf,  // reference
+  Origin,     // Address 0, from which Unsafe reaches memory outside the heap. It is null once expanded.
   Publish,    // Reads all memory.
   Order,      // Reads and writes all memory.
 };

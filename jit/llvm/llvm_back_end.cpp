@@ -35,6 +35,10 @@ constexpr const char* kOptimization =
     "loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,loop-vectorize,"
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "instsimplify,simplifycfg)";
+// Runs first for a method that uses the Vector API, to join the lanes of its operations again.
+constexpr const char* kJoinLanes =
+    "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars),"
+    "gvn,instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer,vector-combine)";
 // Runs after the helpers are expanded. It also splits the masked accesses that the processor lacks. The code generator
 // would do that too late for the resulting plain accesses to be made safe against races.
 constexpr const char* kCleanUp = "function(instcombine<no-verify-fixpoint>,scalarize-masked-mem-intrin)";
@@ -91,7 +95,7 @@ class LlvmBackEnd final : public BackEnd {
     for (Attempt attempt : kAttempts) {
       MOKA_TRY(checkTime());
       setOption("use-registers-for-deopt-values", attempt.keepsStatesInRegisters);
-      setOption("vectorize-loops", attempt.vectorizes);
+      for (const char* vectorizer : {"vectorize-loops", "vectorize-slp"}) setOption(vectorizer, attempt.vectorizes);
       image = {};
       outcome = tryToCompile(graph, vm, image);
       if (outcome) break;
@@ -114,6 +118,7 @@ class LlvmBackEnd final : public BackEnd {
 
     std::vector<SiteNodes> sites = MOKA_TRY(translate(graph, vm, module));
     MOKA_TRY(verify(module));
+    if (graph.hasVectorLanes) MOKA_TRY(runPasses(module, kJoinLanes));
     MOKA_TRY(runPasses(module, pipeline_.c_str()));
     if (testSwitchesAsBits(module)) MOKA_TRY(runPasses(module, "function(simplifycfg)"));
     exposeTrapReferences(module);

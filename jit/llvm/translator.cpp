@@ -211,6 +211,12 @@ class Translator {
   // absolute address.
   static bool hasBaseOfEitherKind(const Node* node) { return node->input(0)->op == Op::AddressOf; }
 
+  // Whether this is a plain access by Unsafe to an absolute address.
+  static bool isInNativeMemory(const Node* node) {
+    return node->access.alias == kAliasAny && node->reach() != kAliasAny && node->input(0)->type == Type::I64 &&
+           !hasBaseOfEitherKind(node);
+  }
+
   Value* addressOf(const Node* node) {
     const Access& access = node->access;
     Value* index = b_.CreateZExt(input(node, 1), b_.getInt64Ty(), "", true);
@@ -221,7 +227,10 @@ class Translator {
       return pointerTo(b_.CreateAdd(input(node, 0), offset));
     }
     bool inObject = node->input(0)->type == Type::Ref;
-    Value* address = inObject ? input(node, 0) : pointerTo(input(node, 0));
+    // LLVM cannot follow a pointer that is made anew from an integer in each turn of a loop, but it can an offset.
+    Value* address = inObject                 ? input(node, 0)
+                     : isInNativeMemory(node) ? b_.CreatePtrAdd(callHelper(b_, Helper::Origin, {}), input(node, 0))
+                                              : pointerTo(input(node, 0));
     // The index alone may lead past the object if the offset is negative, and Unsafe's may lead anywhere.
     bool staysInObject = inObject && access.offset >= 0 && access.alias != kAliasAny;
     auto flags = staysInObject ? llvm::GEPNoWrapFlags::inBounds() : llvm::GEPNoWrapFlags::none();
@@ -239,6 +248,8 @@ class Translator {
     if (alias == kAliasAny || alias == kAliasImmutable) return;
     bool isArray = alias >= kAliasFirstArray && alias < kAliasFirstField;
     std::string name = (isArray ? kArrayAliasPrefix : "") + std::to_string(alias);
+    // At level 4 every plain access by Unsafe is known to be inside the heap or outside, so those two cannot overlap.
+    if (isInNativeMemory(node)) name += ".native";
     llvm::MDNode* type = metadata_.createTBAAScalarTypeNode(name, metadata_.createTBAARoot("moka"));
     instruction->setMetadata(llvm::LLVMContext::MD_tbaa, metadata_.createTBAAStructTagNode(type, type, 0));
   }
@@ -275,6 +286,11 @@ class Translator {
     return instruction;
   }
 
+  static bool isLengthOfArray(const Node* node) {
+    return node->op == Op::Load && node->access.alias == kAliasImmutable && node->access.type == MemoryType::I32 &&
+           node->input(0)->type == Type::Ref;
+  }
+
   // Translates a Load or a Store. An Ordered access stands between two Order fences, which makes it acquiring or
   // releasing.
   Value* emitAccess(const Node* node) {
@@ -293,6 +309,10 @@ class Translator {
       instruction = withOrdering(b_.CreateStore(narrowedInput(node, 2), address), node);
     }
     tagAlias(instruction, node);
+    if (isLengthOfArray(node)) {
+      instruction->setMetadata(llvm::LLVMContext::MD_range,
+                               metadata_.createRange(llvm::APInt(32, 0), llvm::APInt::getSignedMinValue(32)));
+    }
     if (isFenced) emitFence(FenceKind::Order);
     return widen(instruction, node);
   }

@@ -1,48 +1,67 @@
 #include "jit/opt/counted_loop.h"
 
 #include <algorithm>
+#include <bit>
 
-#include "jit/ir/cfg.h"
+#include "jit/ir/value_facts.h"
 
 namespace moka::jit {
 namespace {
 
 constexpr int64_t kMaxStep = 1 << 20;
+constexpr int kMaxCounterDepth = 4;
 
-// Splits a value into an I32 phi of the loop's header and a constant that is added to it. The phi is nullptr if there
-// is none.
-std::pair<Node*, int64_t> asPhiPlusConstant(const Loop& loop, Node* value) {
+bool isSmall(int64_t step) { return -kMaxStep <= step && step <= kMaxStep; }
+
+// What each turn adds to the value, if that is a small constant.
+std::optional<int64_t> changeOf(const LoopForest& forest, const Loop& loop, Node* value, int depth) {
   value = unrefined(value);
-  int64_t constant = 0;
-  if (value->op == Op::Add && value->input(1)->isConst()) {
-    constant = value->input(1)->asInteger();
-    value = unrefined(value->input(0));
+  if (forest.isInvariant(loop, value)) return 0;
+  if (int64_t step = stepOf(loop, value)) return step;
+  Op op = value->op;
+  bool scales = (op == Op::Mul || op == Op::Shl) && value->input(1)->isConst() && isSmall(value->input(1)->asInteger());
+  if (depth == 0 || (op != Op::Add && op != Op::Sub && !scales)) return std::nullopt;
+  std::optional<int64_t> left = changeOf(forest, loop, value->input(0), depth - 1);
+  std::optional<int64_t> right = left ? changeOf(forest, loop, value->input(1), depth - 1) : std::nullopt;
+  if (!left || !right) return std::nullopt;
+  int64_t change = op == Op::Add ? *left + *right : *left - *right;
+  if (scales) {
+    int64_t operand = value->input(1)->asInteger();
+    if (op == Op::Shl && (operand < 0 || operand >= 32)) return std::nullopt;
+    change = *left * (op == Op::Mul ? operand : int64_t{1} << operand);
   }
-  bool isCounter = value->op == Op::Phi && value->block == loop.header && value->type == Type::I32;
-  return {isCounter ? value : nullptr, constant};
+  return isSmall(change) ? std::optional(change) : std::nullopt;
 }
 
-// The constant that every back edge adds to the phi, or 0 if they do not agree on one.
-int64_t stepOf(const Loop& loop, Node* phi) {
-  int64_t step = 0;
-  for (Block* latch : loop.latches) {
-    auto [base, constant] = asPhiPlusConstant(loop, phi->input(loop.header->indexOfPredecessor(latch)));
-    if (base != phi || constant == 0 || (step != 0 && step != constant)) return 0;
-    step = constant;
+// Finds a test that every turn makes, that leaves the loop, and that compares a counter with an invariant limit in a
+// way that `accepts`.
+std::optional<CountedLoop> findExitTest(const LoopForest& forest, const Loop& loop,
+                                        bool (*accepts)(Cond, int64_t step)) {
+  if (loop.preheader == nullptr) return std::nullopt;
+  for (Block* block : loop.blocks) {
+    if (block->terminator()->op != Op::Branch || forest.innermostAt(block) != &loop) continue;
+    bool staysIfTrue = forest.contains(loop, block->successors[0]);
+    Block* body = block->successors[staysIfTrue ? 0 : 1];
+    if (forest.contains(loop, block->successors[staysIfTrue ? 1 : 0]) || !loop.alwaysRuns(body)) continue;
+    Condition stays = Condition::of(block->terminator());
+    if (!staysIfTrue) stays = stays.negated();
+    if (forest.isInvariant(loop, stays.left)) stays = stays.mirrored();
+    if (!isInteger(stays.left->type) || !forest.isInvariant(loop, stays.right)) continue;
+    int64_t step = changeOf(forest, loop, stays.left, kMaxCounterDepth).value_or(0);
+    if (step == 0 || !accepts(stays.cond, step)) continue;
+    size_t entryIndex = loop.header->indexOfPredecessor(loop.preheader);
+    return CountedLoop{unrefined(stays.left), step, stays.cond, stays.right, body, loop.header, entryIndex, &forest};
   }
-  return std::abs(step) <= kMaxStep ? step : 0;
+  return std::nullopt;
 }
 
-std::optional<CountedLoop> match(const LoopForest& forest, const Loop& loop, Condition stays, Block* body) {
-  auto [counter, bias] = asPhiPlusConstant(loop, stays.left);
-  if (counter == nullptr || !forest.isInvariant(loop, stays.right)) return std::nullopt;
-  int64_t step = stepOf(loop, counter);
-  bool approaches =
-      step > 0 ? stays.cond == Cond::Lt || stays.cond == Cond::Le : stays.cond == Cond::Gt || stays.cond == Cond::Ge;
-  if (step == 0 || !approaches || (bias != 0 && bias != step)) return std::nullopt;
-  Node* start = counter->input(loop.header->indexOfPredecessor(loop.preheader));
-  return CountedLoop{counter,     start, static_cast<int32_t>(step), static_cast<int32_t>(bias), stays.cond,
-                     stays.right, body};
+// Builds a part of the counter anew, with each induction variable replaced by its start.
+Node* inFirstTurn(Builder& b, const CountedLoop& counted, Node* value) {
+  value = unrefined(value);
+  if (counted.forest->isInvariant(*counted.forest->headedBy(counted.header), value)) return value;
+  if (value->op == Op::Phi) return value->input(counted.entryIndex);
+  Node* left = inFirstTurn(b, counted, value->input(0));
+  return b.binary(value->op, left, inFirstTurn(b, counted, value->input(1)));
 }
 
 }  // namespace
@@ -77,33 +96,103 @@ int64_t turnsBetweenPolls(const Loop& loop) {
   return kNodesBetweenPolls / nodesInTurn;
 }
 
-bool guardLoop(Graph& graph, const Loop& loop, TrapReason reason,
-               const std::function<Condition(Builder&)>& makeCondition) {
-  Node* entry = loopEntryOf(loop);
-  if (entry == nullptr || graph.classes.hasFailed(blameLoop(entry, reason))) return false;
-  Node* jump = loop.preheader->terminator();
-  loop.preheader->nodes.pop_back();
-  Builder b(graph, loop.preheader);
-  Condition condition = makeCondition(b);
-  bool canHold = fold(graph, condition) != false;
-  if (canHold) b.guard(condition, blameLoop(entry, reason), entry->state);
-  append(loop.preheader, jump);
-  return canHold;
+bool areKnownToHold(Graph& graph, Conditions conditions) {
+  return std::ranges::all_of(conditions, [&](Condition& condition) { return fold(graph, condition) == true; });
+}
+
+bool guardLoop(Builder& b, Node* loopEntry, TrapReason reason, Conditions conditions) {
+  if (areKnownToHold(b.graph, conditions)) return true;
+  if (loopEntry == nullptr || b.graph.classes.hasFailed(blameLoop(loopEntry, reason))) return false;
+  if (std::ranges::any_of(conditions, [&](Condition& condition) { return fold(b.graph, condition) == false; }))
+    return false;
+  for (Condition condition : conditions) b.guard(condition, blameLoop(loopEntry, reason), loopEntry->state);
+  return true;
+}
+
+Node* widen(Builder& b, Node* value) {
+  auto convertOnce = [&](Node* narrow) {
+    auto isIt = [&](Node* node) {
+      return node->op == Op::Convert && node->type == Type::I64 && node->input(0) == narrow;
+    };
+    auto known = std::ranges::find_if(b.block->nodes, isIt);
+    return known != b.block->nodes.end() ? *known : b.convert(Type::I64, narrow);
+  };
+  Node* sum = unrefined(value);
+  if (sum->type == Type::I32 && sum->op == Op::Add && sum->input(1)->isConst()) {
+    Range range = rangeOf(sum->input(0));
+    int64_t constant = sum->input(1)->asInteger();
+    if (Range{range.low + constant, range.high + constant}.isWithin(Range::of(Type::I32)))
+      return b.binary(Op::Add, convertOnce(sum->input(0)), constant);
+  }
+  return convertOnce(value);
+}
+
+Condition isModerate(Builder& b, Node* value) {
+  constexpr int64_t kLargest = int64_t{1} << 60;
+  return {Cond::Below, b.binary(Op::Add, value, kLargest), b.graph.i64(2 * kLargest)};
+}
+
+int64_t stepOf(const Loop& loop, Node* node) {
+  if (node->op != Op::Phi || node->block != loop.header || !isInteger(node->type)) return 0;
+  int64_t step = 0;
+  for (Block* latch : loop.latches) {
+    Node* next = unrefined(node->input(loop.header->indexOfPredecessor(latch)));
+    if (next->op != Op::Add || unrefined(next->input(0)) != node || !next->input(1)->isConst()) return 0;
+    if (latch != loop.latches[0] && step != next->input(1)->asInteger()) return 0;
+    step = next->input(1)->asInteger();
+  }
+  return isSmall(step) ? step : 0;
 }
 
 std::optional<CountedLoop> CountedLoop::find(const LoopForest& forest, const Loop& loop) {
-  if (loop.preheader == nullptr) return std::nullopt;
-  for (Block* block : loop.blocks) {
-    if (block->terminator()->op != Op::Branch || forest.innermostAt(block) != &loop) continue;
-    bool staysIfTrue = forest.contains(loop, block->successors[0]);
-    Block* body = block->successors[staysIfTrue ? 0 : 1];
-    if (forest.contains(loop, block->successors[staysIfTrue ? 1 : 0]) || !loop.alwaysRuns(body)) continue;
-    Condition stays = Condition::of(block->terminator());
-    if (!staysIfTrue) stays = stays.negated();
-    if (auto counted = match(forest, loop, stays, body)) return counted;
-    if (auto counted = match(forest, loop, stays.mirrored(), body)) return counted;
+  return findExitTest(forest, loop, [](Cond cond, int64_t step) {
+    return step > 0 ? cond == Cond::Lt || cond == Cond::Le : cond == Cond::Gt || cond == Cond::Ge;
+  });
+}
+
+// The counter meets the limit if it starts on the near side, at a distance that is a multiple of the step.
+std::optional<CountedLoop> CountedLoop::makeFromInequality(Graph& graph, const LoopForest& forest, const Loop& loop) {
+  std::optional<CountedLoop> counted = findExitTest(forest, loop, [](Cond cond, int64_t step) {
+    return cond == Cond::Ne && std::has_single_bit<uint64_t>(std::abs(step));
+  });
+  if (!counted) return std::nullopt;
+  Node* entry = loopEntryOf(loop);
+  BuilderAtEnd b(graph, loop.preheader);
+  Node* first = counted->firstValue(b);
+  Node* excess = b.binary(Op::And, b.binary(Op::Sub, counted->limit, first), std::abs(counted->step) - 1);
+  Conditions meets{{counted->rises() ? Cond::Le : Cond::Ge, first, counted->limit},
+                   {Cond::Eq, excess, graph.constant(excess->type, 0)}};
+  if (!guardLoop(b, entry, TrapReason::Predicate, meets)) return std::nullopt;
+  counted->cond = counted->rises() ? Cond::Lt : Cond::Gt;
+  Condition stays{counted->cond, counted->counter, counted->limit};
+  Block* test = counted->body->predecessors[0];
+  (test->successors[0] == counted->body ? stays : stays.negated()).storeIn(test->terminator());
+  return counted;
+}
+
+Node* CountedLoop::firstValue(Builder& b) const { return inFirstTurn(b, *this, counter); }
+
+Condition CountedLoop::cannotWrap(Graph& graph) const {
+  int64_t overshoot = std::abs(step) - (isStrict() ? 1 : 0);
+  Range all = Range::of(limit->type);
+  if (rises()) return {Cond::Le, limit, graph.constant(limit->type, all.high - overshoot)};
+  return {Cond::Ge, limit, graph.constant(limit->type, all.low + overshoot)};
+}
+
+Node* CountedLoop::turns(Builder& b, Conditions& needs) const {
+  Node* first = widen(b, firstValue(b));
+  Node* last = widen(b, limit);
+  Node* distance = rises() ? b.binary(Op::Sub, last, first) : b.binary(Op::Sub, first, last);
+  auto stride = static_cast<uint64_t>(std::abs(step));
+  Node* count = b.binary(Op::Add, distance, static_cast<int64_t>(stride) - (isStrict() ? 1 : 0));
+  count = std::has_single_bit(stride) ? b.binary(Op::Shr, count, std::countr_zero(stride))
+                                      : b.binary(Op::Div, count, std::abs(step));
+  if (limit->type == Type::I32) {
+    needs.push_back(cannotWrap(b.graph));
+  } else {
+    needs.insert(needs.end(), {isModerate(b, first), isModerate(b, last), {Cond::Le, count, b.graph.i64(INT32_MAX)}});
   }
-  return std::nullopt;
+  return count;
 }
 
 }  // namespace moka::jit

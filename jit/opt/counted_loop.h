@@ -2,11 +2,10 @@
 // does not change, and adding guards before a loop.
 #pragma once
 
-#include <functional>
 #include <optional>
+#include <vector>
 
 #include "jit/ir/builder.h"
-#include "jit/ir/fold.h"
 #include "jit/ir/loops.h"
 
 namespace moka::jit {
@@ -18,28 +17,60 @@ Node* loopEntryOf(const Loop& loop);
 // How many turns the loop may run without a poll, judged from its size, before it delays a safepoint too long.
 int64_t turnsBetweenPolls(const Loop& loop);
 
-// Adds a guard before the loop that traps unless the condition holds. `makeCondition` may add nodes to compute it.
-// Returns false, and adds no guard, if the loop has no LoopEntry, has trapped for this reason before, or if the
-// condition cannot hold.
-bool guardLoop(Graph& graph, const Loop& loop, TrapReason reason,
-               const std::function<Condition(Builder&)>& makeCondition);
-
 // Identifies a speculation about a whole loop, which is recorded at the loop's header.
 inline Trap blameLoop(const Node* loopEntry, TrapReason reason) {
   return {loopEntry->trap.method, loopEntry->trap.bci, reason};
 }
 
-// A loop that starts another turn only if `counter + bias cond limit` holds.
+using Conditions = std::vector<Condition>;
+
+// Whether all the conditions are known to hold.
+bool areKnownToHold(Graph& graph, Conditions conditions);
+
+// Makes sure that the conditions hold when the loop starts, by adding a guard for each that might not. `b` builds at
+// the end of the preheader. Returns false, and adds nothing, if one cannot hold, or if guards are needed but the loop
+// has no LoopEntry or has trapped for this reason before.
+bool guardLoop(Builder& b, Node* loopEntry, TrapReason reason, Conditions conditions);
+
+// Converts an integer to I64, in a form that folds well with further arithmetic.
+Node* widen(Builder& b, Node* value);
+
+// The condition that an I64 is far from the ends of its range, so that adding a few such values cannot overflow.
+Condition isModerate(Builder& b, Node* value);
+
+// An induction variable is an integer phi of a loop's header to which every turn adds one constant, its step. Returns
+// that step, or 0 if the node is none.
+int64_t stepOf(const Loop& loop, Node* node);
+
+// A loop that starts another turn only if `counter cond limit` holds.
 struct CountedLoop {
-  Node* counter;  // An I32 phi of the header.
-  Node* start;
-  int32_t step;
-  int32_t bias;  // 0 if the test comes before the step, and otherwise the step.
-  Cond cond;     // Lt or Le for a positive step, Gt or Ge for a negative one.
+  Node* counter;  // An I32 or I64 that is a sum of multiples of induction variables and of invariant values.
+  int64_t step;   // What each turn adds to the counter.
+  Cond cond;      // Lt or Le for a positive step, Gt or Ge for a negative one.
   Node* limit;
   Block* body;  // The successor of the test that stays in the loop.
+  Block* header;
+  size_t entryIndex;  // Of the preheader, among the header's predecessors.
+  const LoopForest* forest;
 
   static std::optional<CountedLoop> find(const LoopForest& forest, const Loop& loop);
+
+  // Makes a counted loop of one that goes on while `counter != limit`, with guards that the counter will meet the
+  // limit.
+  static std::optional<CountedLoop> makeFromInequality(Graph& graph, const LoopForest& forest, const Loop& loop);
+
+  bool rises() const { return step > 0; }
+  bool isStrict() const { return cond == Cond::Lt || cond == Cond::Gt; }
+
+  // Builds, before the loop, the counter's value at the first test.
+  Node* firstValue(Builder& b) const;
+
+  // The condition that the counter passes the limit before it could wrap around.
+  Condition cannotWrap(Graph& graph) const;
+
+  // Builds, as an I64, how often the test passes. That may be negative in place of 0. It is right, and below 2^33, if
+  // the conditions hold that this adds to `needs`.
+  Node* turns(Builder& b, Conditions& needs) const;
 };
 
 }  // namespace moka::jit

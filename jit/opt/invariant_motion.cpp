@@ -9,6 +9,8 @@
 #include "jit/opt/counted_loop.h"
 #include "jit/opt/memory_effects.h"
 #include "jit/opt/passes.h"
+#include "jit/opt/vm_layout.h"
+#include "runtime/thread/thread.h"
 
 namespace moka::jit {
 namespace {
@@ -16,6 +18,32 @@ namespace {
 // Nothing is moved from a block that runs in less than this share of the turns: it would occupy a register for the
 // whole loop.
 constexpr double kLeastShareOfTurns = 0.2;
+
+// Reference.reachabilityFence is a store to the thread's scratch field.
+bool keepsAlive(const Node* node) {
+  return node->op == Op::Store && node->input(0)->op == Op::Thread &&
+         node->access == vmStateAt(MemoryType::RawRef, offsetof(Thread, scratch));
+}
+
+// Moves the reachability fences of invariant objects to the loop's exits, from where they cover all its turns.
+void sinkFences(Graph& graph, const LoopForest& forest, const Loop& loop) {
+  auto canSink = [&](const Node* node) { return keepsAlive(node) && forest.isInvariant(loop, node->input(2)); };
+  std::vector<Node*> fences;
+  std::vector<Block*> exits;
+  for (Block* block : loop.blocks) {
+    for (Node* node : block->nodes) {
+      auto repeats = [&](const Node* fence) { return fence->input(2) == node->input(2); };
+      if (canSink(node) && std::ranges::none_of(fences, repeats)) fences.push_back(node);
+    }
+    std::ranges::copy_if(block->successors, std::back_inserter(exits),
+                         [&](Block* next) { return !forest.contains(loop, next); });
+  }
+  if (fences.empty() || exits.empty()) return;
+  for (Block* block : loop.blocks) std::erase_if(block->nodes, canSink);
+  for (Block* exit : exits) {
+    for (Node* fence : fences) (*exit->nodes.insert(exit->nodes.begin(), graph.copyNode(*fence)))->block = exit;
+  }
+}
 
 void hoistFrom(Graph& graph, const LoopForest& forest, const Loop& loop) {
   Node* entry = loopEntryOf(loop);
@@ -51,7 +79,9 @@ void hoistInvariants(Graph& graph) {
   if (forest.loops().empty()) return;
   estimateFrequencies(graph, forest);
   for (Loop& loop : forest.loops()) {
-    if (loop.preheader != nullptr) hoistFrom(graph, forest, loop);
+    if (loop.preheader == nullptr) continue;
+    hoistFrom(graph, forest, loop);
+    if (loop.isInnermost) sinkFences(graph, forest, loop);
   }
 }
 

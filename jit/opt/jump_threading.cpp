@@ -22,17 +22,6 @@ bool onlyTestsItsPhi(const Block* block, const std::vector<uint32_t>& uses) {
          uses[block->phis[0]->id] == 1 && isInteger(block->phis[0]->type);
 }
 
-// Puts an empty block on the edge, so that the successor may have other predecessors.
-void splitEdge(Graph& graph, Block* block, size_t index) {
-  Block* successor = block->successors[index];
-  Block* between = graph.newBlock();
-  removePredecessor(successor, block);
-  block->successors[index] = between;
-  between->predecessors.push_back(block);
-  append(between, graph.newNode(Op::Jump, Type::Void));
-  addEdge(between, successor);
-}
-
 // Redirects each predecessor for which the block's test is decided. Returns whether there was one.
 bool bypassTest(Graph& graph, Block* block) {
   Block* targets[] = {block->successors[0], block->successors[1]};

@@ -76,8 +76,15 @@ Arrival findStackPlace(Builder& b, const Node* node, Node* size) {
   Node* top = b.load(kStackTop, b.graph.thread());
   Block* isFull = b.continueIf({Cond::BelowEq, top, b.load(kStackEnd, b.graph.thread())}, 1);
   Node* address = b.binary(Op::Add, top, int64_t{node->stackOffset} - b.graph.objectStackBytes);
+  // The object in which this one will be stored may have found no room, or have been moved to the heap since.
+  Block* isHeldInHeap = nullptr;
+  if (node->op != Op::Box && !node->inputs.empty() && node->inputs.back()->type == Type::Ref) {
+    Node* depth = b.binary(Op::Sub, top, b.add(Op::AddressOf, Type::I64, {node->inputs.back()}));
+    isHeldInHeap =
+        b.continueIf({Cond::BelowEq, b.binary(Op::Sub, depth, 1), b.graph.i64(b.graph.objectStackBytes - 1)}, 1);
+  }
   Arrival place{b.block, address};
-  b.merge({{isTooLarge}, {isFull}});
+  b.merge({{isTooLarge}, {isFull}, {isHeldInHeap}});
   return place;
 }
 

@@ -20,8 +20,14 @@
     "Replaces objects by their fields or puts them on the stack, and drops locks") \
   X("hoist", hoistInvariants, High, \
     "Moves values, loads and guards that a loop does not change out of it") \
+  X("unswitch", unswitchLoops, High, \
+    "Makes a version of a small loop for each side of a branch that the loop does not change") \
+  X("carry-fields", carryFields, High, \
+    "Keeps a field that a loop reads and writes in a phi, so that a cursor becomes a counter") \
+  X("merge-locks", mergeLocks, High, \
+    "Keeps holding a lock that is released and at once taken again") \
   X("predicate", predicateLoops, High, \
-    "Replaces the bounds checks on a loop's counter by checks before the loop") \
+    "Replaces the range checks on a loop's counters by checks before the loop") \
   X("polls", removePolls, High, \
     "Removes the safepoint poll of an innermost loop that is sure to end soon") \
   X("strips", mineStrips, High, \

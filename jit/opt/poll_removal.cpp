@@ -22,21 +22,22 @@ bool isBoundedByArray(const Loop& loop) {
 
 // Returns whether the loop ends within turnsBetweenPolls(), adding a guard for that if necessary.
 bool ensureEndsSoon(Graph& graph, const Loop& loop, const CountedLoop& counted) {
-  bool rises = counted.step > 0;
-  Node* low = rises ? counted.start : counted.limit;
-  Node* high = rises ? counted.limit : counted.start;
-  int64_t turns = turnsBetweenPolls(loop);
-  int64_t longestDistance = turns * std::abs(int64_t{counted.step});
+  int64_t mostTurns = turnsBetweenPolls(loop);
+  Node* entry = mostTurns >= kLeastTurnsToGuard && isBoundedByArray(loop) ? loopEntryOf(loop) : nullptr;
+  BuilderAtEnd b(graph, loop.preheader);
+  Conditions endsSoon;
+  Node* turns = counted.turns(b, endsSoon);
+  endsSoon.push_back({Cond::Le, turns, graph.i64(mostTurns)});
+  return guardLoop(b, entry, TrapReason::LongLoop, endsSoon);
+}
 
-  Range limit = rangeOf(counted.limit);
-  bool cannotWrap = Range::of(Type::I32).contains((rises ? limit.high : limit.low) + counted.step);
-  if (cannotWrap && rangeOf(high).high - rangeOf(low).low <= longestDistance) return true;
-
-  if (turns < kLeastTurnsToGuard || !isBoundedByArray(loop)) return false;
-  return guardLoop(graph, loop, TrapReason::LongLoop, [&](Builder& b) {
-    Node* distance = b.binary(Op::Sub, b.convert(Type::I64, high), b.convert(Type::I64, low));
-    return Condition{Cond::Le, distance, graph.i64(longestDistance)};
-  });
+// Clamps the limit to what a guard has checked it against. LLVM then sees that the counter does not wrap, without which
+// it cannot count the turns of a loop with a longer step.
+void showLimitToLlvm(Graph& graph, const Loop& loop, const CountedLoop& counted) {
+  Condition fits = counted.cannotWrap(graph);
+  if (!graph.tier().usesLlvm() || areKnownToHold(graph, {fits})) return;
+  Node* clamped = BuilderAtEnd(graph, loop.preheader).select(fits, fits.left, fits.right);
+  std::ranges::replace(counted.body->predecessors[0]->terminator()->inputs, counted.limit, clamped);
 }
 
 // Removes only the header's poll. An irreducible cycle within the loop has polls of its own, which stay.
@@ -51,7 +52,9 @@ void removePolls(Graph& graph) {
   LoopForest forest(graph);
   for (Loop& loop : forest.loops()) {
     std::optional<CountedLoop> counted = loop.isInnermost ? CountedLoop::find(forest, loop) : std::nullopt;
-    if (counted && ensureEndsSoon(graph, loop, *counted)) removePollOf(loop);
+    if (!counted || !ensureEndsSoon(graph, loop, *counted)) continue;
+    removePollOf(loop);
+    showLimitToLlvm(graph, loop, *counted);
   }
 }
 

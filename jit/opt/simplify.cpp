@@ -50,6 +50,24 @@ void turnIntoTrap(Block* block, Node* guard) {
   block->probabilities.clear();
 }
 
+// Whether all that can flow into the value is within the range. rangeOf() does not look through phis, because the
+// frontend calls it while some still lack inputs.
+bool staysWithin(Node* value, Range range, int depth) {
+  value = unrefined(value);
+  if (value->op != Op::Phi) return rangeOf(value).isWithin(range);
+  auto fits = [&](Node* input) { return unrefined(input) == value || staysWithin(input, range, depth - 1); };
+  return depth > 0 && std::ranges::all_of(value->inputs, fits);
+}
+
+// Whether the node cuts a phi down to a narrow type that it has already. Each method that returns a boolean ends so.
+bool narrowsNeedlessly(const Node* node) {
+  constexpr int kDepth = 3;
+  if (node->type != Type::I32 || node->inputs.empty() || node->input(0)->op != Op::Phi) return false;
+  if (node->op == Op::SignExtend8) return staysWithin(node->input(0), rangeOf(MemoryType::I8), kDepth);
+  if (node->op != Op::And || !(node->input(1)->isConst(1) || node->input(1)->isConst(UINT16_MAX))) return false;
+  return staysWithin(node->input(0), {0, node->input(1)->asInteger()}, kDepth);
+}
+
 // Folds the nodes of one block. Returns whether that removed an edge.
 bool simplifyNodes(Graph& graph, Block* block) {
   for (Node* node : block->nodes) {
@@ -75,6 +93,8 @@ bool simplifyNodes(Graph& graph, Block* block) {
       return true;
     } else if (Node* folded = fold(graph, node); folded != node) {
       node->replacement = folded;
+    } else if (narrowsNeedlessly(node)) {
+      node->replacement = node->input(0);
     }
   }
   return false;

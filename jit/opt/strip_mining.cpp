@@ -29,7 +29,7 @@ class StripMiner {
   // Whether the loop can and should run in strips. It may add a guard before the loop.
   bool applies() {
     auto poll = std::ranges::find(header_->nodes, Op::Poll, &Node::op);
-    if (poll == header_->nodes.end() || counted_.bias != 0 || counted_.body->predecessors[0] != header_) return false;
+    if (poll == header_->nodes.end() || counted_.body->predecessors[0] != header_) return false;
     poll_ = *poll;
     exitIndex_ = header_->successors[0] == counted_.body ? 1 : 0;
     return header_->probabilities[exitIndex_] < 1 / kLeastTurns && headerCanRepeat() && !makesCalls() &&
@@ -51,7 +51,7 @@ class StripMiner {
     poll_->state = stateAtEntry(entryIndex);
     append(outer, poll_);
     b_.block = outer;
-    Node* end = endOfStrip(counted_.counter->input(entryIndex));
+    Node* end = endOfStrip(counted_.firstValue(b_));
     b_.terminate(graph_.newNode(Op::Jump, Type::Void));
     outer->successors.push_back(header_);
     outer->probabilities.push_back(1);
@@ -73,8 +73,6 @@ class StripMiner {
   }
 
  private:
-  bool rises() const { return counted_.step > 0; }
-
   bool headerCanRepeat() const {
     return std::ranges::all_of(header_->nodes, [&](Node* node) {
       return node == poll_ || node->has(kPure | kTerminator) || node->op == Op::Guard || node->op == Op::Anchor ||
@@ -104,12 +102,9 @@ class StripMiner {
   // Returns whether the counter is sure to pass the limit without wrapping, and adds a guard for that if necessary. A
   // counter that wraps would never end its strip.
   bool ensureNoWrap() {
-    bool isStrict = counted_.cond == Cond::Lt || counted_.cond == Cond::Gt;
-    int32_t overshoot = counted_.step - (!isStrict ? 0 : rises() ? 1 : -1);
-    Condition isSafe{rises() ? Cond::Le : Cond::Ge, counted_.limit,
-                     graph_.i32((rises() ? INT32_MAX : INT32_MIN) - overshoot)};
-    if (std::optional<bool> outcome = overshoot == 0 ? true : fold(graph_, isSafe)) return *outcome;
-    return guardLoop(graph_, loop_, TrapReason::Predicate, [&](Builder& /*b*/) { return isSafe; });
+    Node* entry = loopEntryOf(loop_);
+    BuilderAtEnd b(graph_, loop_.preheader);
+    return guardLoop(b, entry, TrapReason::Predicate, {counted_.cannotWrap(graph_)});
   }
 
   FrameState* stateAtEntry(size_t entryIndex) {
@@ -118,10 +113,13 @@ class StripMiner {
     return state;
   }
 
+  // The nearer of the limit and a strip's length beyond `first`. The sum is kept so far from the end of its
+  // type that LLVM too can see that the counter does not wrap.
   Node* endOfStrip(Node* first) {
-    Node* far = b_.binary(Op::Add, b_.convert(Type::I64, first), kTurnsInStrip * counted_.step);
-    Node* limit = b_.convert(Type::I64, counted_.limit);
-    return b_.convert(Type::I32, b_.select({rises() ? Cond::Lt : Cond::Gt, far, limit}, far, limit));
+    auto nearer = [&](Node* a, Node* b) { return b_.select({counted_.rises() ? Cond::Lt : Cond::Gt, a, b}, a, b); };
+    int64_t length = std::clamp(kTurnsInStrip * counted_.step, int64_t{-(1 << 30)}, int64_t{1 << 30});
+    Node* farthestStart = graph_.constant(first->type, counted_.cannotWrap(graph_).right->asInteger() - length);
+    return nearer(b_.binary(Op::Add, nearer(first, farthestStart), length), counted_.limit);
   }
 
   Graph& graph_;

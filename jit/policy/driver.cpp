@@ -42,7 +42,9 @@ class CodeFeedback final : public Feedback {
   int32_t* loopCounter(int bci, int lockCount) override {
     return reinterpret_cast<int32_t*>(newCounter(thresholds::turnsToLeave(level_), bci, lockCount));
   }
-  CodeAddress counterStub() override { return callbacks::counterOverflow(); }
+  CodeAddress counterStub(bool isExact) override {
+    return isExact || !thresholds::samplesCounts(level_) ? callbacks::counterOverflow() : callbacks::counterSample();
+  }
   CodeAddress linkStub() override { return callbacks::linkSite(); }
   CodeAddress constantStub() override { return callbacks::resolveConstant(); }
   CodeEstimate estimateOf(Method& method) override {
@@ -70,6 +72,8 @@ VmConfig currentTarget() {
   target.stackLimitOffset = offsetof(Thread, stackLimit);
   target.compiledEntryOffset = offsetof(Method, compiledEntry);
   target.enterMonitorStub = reinterpret_cast<int64_t>(stubs::enterMonitor());
+  target.sampleStub = reinterpret_cast<int64_t>(callbacks::counterSample());
+  target.sampleCountOffset = offsetof(Thread, countsUntilSample);
   target.trapStub = reinterpret_cast<uintptr_t>(callbacks::trap());
   return target;
 }

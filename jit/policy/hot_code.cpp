@@ -3,6 +3,11 @@
 // Code of levels 2 and 3 counts its calls and its loop iterations. When a counter runs out, the code calls onCounter(),
 // which requests the next level. A loop that is still running moves up by way of the interpreter: its frame is
 // deoptimised at the loop header, and enters the better code at the next back edge.
+//
+// Much code stays at level 3 for good, and threads that shared its counters would take turns at their cache lines. So
+// it counts in the thread, and whichever counter is reached when that count runs out is charged for the whole stretch.
+#include <random>
+
 #include "jit/frontend/compilation.h"
 #include "jit/policy/callbacks.h"
 #include "jit/policy/requests.h"
@@ -64,7 +69,14 @@ void onHotLoop(Thread& self, Counter& counter) {
   // If the method is called repeatedly, recompile the whole of it, since the next call will use that code. Compiling
   // the loop alone is for a call that runs long.
   bool canReplace = counter.bci != Feedback::kInlinedLoop && flags::UseOnStackReplacement;
-  if (method.compiled == &code && (entries > 1 || !canReplace)) {
+  // An inlined loop cannot be entered on its own. So the method's own loops take its heat over at their next turn,
+  // which their counters alone might take far longer to notice.
+  if (counter.bci == Feedback::kInlinedLoop && isSameCall) {
+    for (Counter* own : record.counters) {
+      if (own->bci >= 0) own->remaining = 0;
+    }
+  }
+  if (method.compiled == &code && (entries > 1 || samplesCounts(code.level) || !canReplace)) {
     request(self, {.method = &method, .level = next, .heat = heatOf(counter)});
     if (levelOf(method.compiled) < next) return;
   }
@@ -95,8 +107,19 @@ void onCounter(Thread& self, Counter* usedUp) {
     request(self, {.method = code.method, .level = code.level + 1, .heat = heatOf(counter)});
 }
 
+// Called by compiled code when its thread's count has run out. The stretches vary, so that they cannot keep step with a
+// loop.
+void onSample(Thread& self, Counter* reached) {
+  thread_local std::minstd_rand random;
+  int32_t mean = countsPerSample();
+  self.countsUntilSample = mean / 2 + static_cast<int32_t>(random() % mean);
+  reached->remaining -= mean;
+  if (reached->remaining < 0) onCounter(self, reached);
+}
+
 }  // namespace
 
+CodeAddress callbacks::counterSample() { return runtimeStub<onSample>(); }
 CodeAddress callbacks::counterOverflow() { return runtimeStub<onCounter>(); }
 
 }  // namespace moka::jit

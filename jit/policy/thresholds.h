@@ -77,4 +77,13 @@ inline int32_t turnsToLeave(int level) {
                                   : shareOf(flags::Tier4BackEdgeThreshold, kTurnsToTopLevel, kTurnsToOptimize);
 }
 
+// How many calls and turns of level 3 code a thread makes for each sample, on average. A threshold spans a dozen
+// samples.
+inline int32_t countsPerSample() {
+  return std::min({callsToLeave(kOptimizingLevel) / 12, turnsToLeave(kOptimizingLevel) / 12, 1024});
+}
+
+// Whether code of this level counts by sampling. With very low thresholds the samples would cost more than they save.
+inline bool samplesCounts(int level) { return level == kOptimizingLevel && countsPerSample() >= 64; }
+
 }  // namespace moka::jit::thresholds

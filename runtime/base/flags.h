@@ -336,7 +336,7 @@ inline constexpr Size kMinTlabSize = 2048;
   X(Bool, UseLargePages, false, kAny, kFixed, \
     "Off: the heap takes no pages from hugetlbfs") \
   X(Bool, UseTransparentHugePages, true, kAny, kFixed, \
-    "On: the heap and the first metadata ask the kernel for huge pages") \
+    "On: the heap, metadata and code ask the kernel for huge pages") \
   X(Bool, UseNUMA, false, kAny, kFixed, \
     "Off: the heap ignores memory nodes") \
   X(Bool, UseCondCardMark, false, kAny, kFixed, \

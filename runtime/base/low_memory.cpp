@@ -17,6 +17,7 @@ namespace moka {
 namespace {
 
 constexpr size_t kPageSize = 4096;
+constexpr size_t kHugePageSize = size_t{2} << 20;
 constexpr size_t kRegionSize = size_t{4} << 20;
 // The classes that every program loads fill about this much. As huge pages it costs 3 page faults in place of 1,500.
 constexpr size_t kFirstRegionSize = size_t{6} << 20;
@@ -49,10 +50,9 @@ bool growUntilFree(size_t bytes) {
   while (freeMemory().largestFreeBytes() < bytes) {
     static bool isFirst = true;
     size_t size = alignUp(bytes - freeMemory().largestFreeBytes(), kRegionSize);
-    if (isFirst) size = std::max(size, kFirstRegionSize);
+    if (std::exchange(isFirst, false)) size = std::max(size, kFirstRegionSize);
     void* region = reserveLowMemory(size, false);
     if (region == nullptr) return false;
-    if (std::exchange(isFirst, false)) madvise(region, size, MADV_HUGEPAGE);
     for (std::atomic<bool>& page : std::span(isArenaPage).subspan(lowAddress(region) / kPageSize, size / kPageSize)) {
       page.store(true, std::memory_order_release);
     }
@@ -83,7 +83,9 @@ void* reserveLowMemory(size_t bytes, bool executable) {
       munmap(memory, bytes);
       continue;
     }
-    nextAddress = address + bytes;
+    nextAddress = alignUp(address + bytes, kHugePageSize);
+    // A large program's code and classes are spread over more small pages than the processor's TLBs can hold.
+    madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
   }
   return nullptr;

@@ -19,22 +19,43 @@
 namespace moka {
 namespace {
 
-// Code stays listed until it is invalid, so that each thread which breaks its assumption waits for that.
 using Dependents = std::unordered_set<CompiledMethod*>;
 
-// What all concrete subtypes of a class have in common: either the Method that they all select for a call, or the Class
-// itself if there is only one. Linking keeps it up to date, so only the first query walks the subtypes.
+uint64_t latestStamp = 0;  // Guarded by hierarchyMutex.
+
+// The answers that the concrete subtypes of a class give to a question: which Method they select for a call, or else
+// which Class they are. Linking keeps it up to date, so only the first query walks the subtypes.
 struct Fact {
-  void* common = nullptr;  // Null while there is no concrete subtype, and once they differ.
-  bool isMixed = false;
+  static constexpr size_t kMostAnswers = 8;
+
+  struct Answer {
+    void* value;
+    const ClassGroup* group;
+  };
+
+  std::vector<Answer> answers;
+  bool isOpenEnded = false;  // There are too many answers, or a subtype has none. None are listed then.
+  bool mayBeBroken = false;  // It has changed, and some dependents may not be invalid yet.
+  uint64_t stamp = ++latestStamp;
   Dependents dependents;
+
+  void* onlyAnswer() const { return answers.size() == 1 ? answers[0].value : nullptr; }
 
   // Updates the fact for one more concrete subtype.
   void addSubtype(Class* concrete, Method* method) {
-    void* own = concrete;
-    if (method != nullptr) own = concrete->isSubtypeOf(method->holder) ? selectMethod(concrete, method) : nullptr;
-    isMixed |= own == nullptr || (common != nullptr && own != common);
-    common = isMixed ? nullptr : own;
+    Answer own{concrete, concrete->group};
+    if (method != nullptr) {
+      Method* target = concrete->isSubtypeOf(method->holder) ? selectMethod(concrete, method) : nullptr;
+      own = {target, target != nullptr ? target->holder->group : nullptr};
+    }
+    if (isOpenEnded || std::ranges::count(answers, own.value, &Answer::value) != 0) return;
+    answers.push_back(own);
+    if (own.value == nullptr || answers.size() > kMostAnswers) {
+      isOpenEnded = true;
+      answers = {};
+    }
+    stamp = ++latestStamp;
+    mayBeBroken = true;
   }
 };
 
@@ -53,17 +74,27 @@ std::unordered_map<uint32_t, CallSiteUsers> callSiteUsers;
 // A call site's key in callSiteUsers. It is zero if the site has no identity hash yet, in which case it has no users.
 uint32_t keyOf(Object* callSite) { return callSite->mark.load() >> mark::kHashShift; }
 
+// Returns the fact, which it first makes from the classes under `root` if it is new. The caller holds hierarchyMutex.
+Fact& factAbout(Class* context, Method* method, Class* root) {
+  auto [entry, isNew] = facts[context].try_emplace(method);
+  Fact& fact = entry->second;
+  for (Class* klass = root; isNew && klass != nullptr && !fact.isOpenEnded; klass = nextInClassTree(root, klass)) {
+    if (!klass->isAbstract() && klass->isSubtypeOf(context)) fact.addSubtype(klass, method);
+  }
+  return fact;
+}
+
 // Returns the Method or Class that all concrete subtypes of `context` have in common, or null if they differ or are not
 // known. The caller holds hierarchyMutex.
 void* commonAnswer(Class* context, Method* method) {
   Class* root = context->isInterface() ? context->implementor.get() : context;
   if (root == nullptr || root->isInterface() || !root->isInHierarchy) return nullptr;
-  auto [entry, isNew] = facts[context].try_emplace(method);
-  Fact& fact = entry->second;
-  for (Class* klass = root; isNew && klass != nullptr && !fact.isMixed; klass = nextInClassTree(root, klass)) {
-    if (!klass->isAbstract()) fact.addSubtype(klass, method);
-  }
-  return fact.common;
+  return factAbout(context, method, root).onlyAnswer();
+}
+
+// The implementors of an interface may be anywhere in the tree.
+Fact& factAboutTargets(Class* context, Method* method) {
+  return factAbout(context, method, context->isInterface() ? classes.Object : context);
 }
 
 bool holds(const Assumption& assumption) {
@@ -71,6 +102,8 @@ bool holds(const Assumption& assumption) {
     return commonAnswer(assumption.context, assumption.method) == assumption.target;
   if (assumption.kind == Assumption::Kind::UniqueConcrete)
     return commonAnswer(assumption.context, nullptr) == assumption.subtype;
+  if (assumption.kind == Assumption::Kind::KnownTargets)
+    return factAboutTargets(assumption.context, assumption.method).stamp == assumption.stamp;
   return heap::load(*assumption.callSite, offsets.CallSite_target) == *assumption.callSiteTarget;
 }
 
@@ -90,9 +123,17 @@ void updateFacts(Class* context, Class* concrete, std::vector<CompiledMethod*>& 
   if (known == facts.end()) return;
   for (auto& [method, fact] : known->second) {
     fact.addSubtype(concrete, method);
-    if (!fact.isMixed) continue;
+    if (!fact.mayBeBroken) continue;
     dropInvalid(fact.dependents);
-    broken.insert(broken.end(), fact.dependents.begin(), fact.dependents.end());
+    auto isStale = [&](const Assumption& it) {
+      if (it.context != context || it.method != method) return false;
+      return it.kind == Assumption::Kind::KnownTargets ? it.stamp != fact.stamp : fact.onlyAnswer() == nullptr;
+    };
+    size_t earlier = broken.size();
+    for (CompiledMethod* code : fact.dependents) {
+      if (std::ranges::any_of(code->assumptions, isStale)) broken.push_back(code);
+    }
+    fact.mayBeBroken = broken.size() != earlier;
   }
 }
 
@@ -108,11 +149,14 @@ void forget(CompiledMethod* code, const Assumption& assumption) {
   }
 }
 
-// Drops the facts that might name an unloaded class, which are those that no code depends on. The others are safe: code
-// either keeps its classes loaded, or has been freed along with them.
+// Drops the facts that no code depends on, and those that name an unloaded class. Valid code depends on none of the
+// latter: it either keeps its classes loaded, or has been freed along with them.
 void dropFactsThatUnloadingOutdates(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   for (auto& [context, byMethod] : facts) {
-    std::erase_if(byMethod, [](const auto& entry) { return entry.second.dependents.empty(); });
+    std::erase_if(byMethod, [](const auto& entry) {
+      auto isUnloading = [](Fact::Answer answer) { return !answer.group->isReached; };
+      return entry.second.dependents.empty() || std::ranges::any_of(entry.second.answers, isUnloading);
+    });
   }
   std::erase_if(facts, [](const auto& entry) { return entry.second.empty() || !entry.first->group->isReached; });
 }
@@ -126,6 +170,16 @@ Method* uniqueTarget(Class* context, Method* method) {
   auto* target = static_cast<Method*>(commonAnswer(context, method));
   if (target != nullptr) CompilationScope::keep(target->holder);
   return target;
+}
+
+std::pair<std::vector<Method*>, Assumption> allTargets(Class* context, Method* method) {
+  std::lock_guard lock(hierarchyMutex);
+  if (!context->isInHierarchy) return {};
+  const Fact& fact = factAboutTargets(context, method);
+  std::vector<Method*> targets;
+  for (Fact::Answer answer : fact.answers)
+    CompilationScope::keep(targets.emplace_back(static_cast<Method*>(answer.value))->holder);
+  return {targets, {.kind = Assumption::Kind::KnownTargets, .context = context, .method = method, .stamp = fact.stamp}};
 }
 
 Class* uniqueConcreteSubtype(Class* context) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "runtime/object/method.h"
 #include "runtime/object/world_stopped.h"
@@ -13,6 +14,7 @@ struct Assumption {
   enum class Kind : uint8_t {
     UniqueTarget,    // uniqueTarget(context, method) == target
     UniqueConcrete,  // uniqueConcreteSubtype(context) == subtype
+    KnownTargets,    // allTargets(context, method) has not changed since its `stamp`.
     CallSiteTarget,  // The java.lang.invoke.CallSite in `callSite` has the target in `callSiteTarget`.
   };
 
@@ -21,18 +23,22 @@ struct Assumption {
   Method* method = nullptr;
   Method* target = nullptr;
   Class* subtype = nullptr;
+  uint64_t stamp = 0;
   Object** callSite = nullptr;  // Root slots that live as long as the code.
   Object** callSiteTarget = nullptr;
   uint32_t callSiteKey = 0;  // Set by recordAssumptions().
 };
 
-// Class hierarchy analysis. Both queries need a Running thread, and keep their answer loaded for the current
+// Class hierarchy analysis. The queries need a Running thread, and keep their answer loaded for the current
 // compilation.
 //
 // The one method that a call of `method` selects for all concrete subtypes of `context`, or null. If `context` is an
 // interface, the receiver still has to be checked against it.
 Method* uniqueTarget(Class* context, Method* method);
 
+// All methods that a call of `method` may select for the concrete subtypes of `context`, and the assumption that this
+// stays so. There are none if they are too many, or not known.
+std::pair<std::vector<Method*>, Assumption> allTargets(Class* context, Method* method);
 // The one concrete class among `context` and its subtypes, or null.
 Class* uniqueConcreteSubtype(Class* context);
 

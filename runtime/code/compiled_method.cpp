@@ -7,6 +7,7 @@
 #include "runtime/code/code_events.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/interpreter_entries.h"
+#include "runtime/code/invalidation_count.h"
 #include "runtime/code/object_stack.h"
 #include "runtime/code/tiering.h"
 #include "runtime/thread/safepoint.h"
@@ -94,6 +95,7 @@ void retireCode(CompiledMethod& code) {
 void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
   if (codes.empty()) return;
   StopTheWorld world(self);
+  invalidationCount++;
   for (CompiledMethod* code : codes) {
     // Another thread may have stopped the world first, and freed it.
     if (!installed.contains(code) || code->isInvalid.exchange(true)) continue;

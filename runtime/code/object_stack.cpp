@@ -43,7 +43,7 @@ void visitFields(Object* object, RootVisitor& visitor) {
     for (int64_t i = 0, offset = run.offset; i < run.count; i++, offset += heap::referenceSize()) {
       Object* target = heap::load(object, offset);
       visitor.visit(&target);
-      heap::store(object, offset, target);
+      if (target != heap::load(object, offset)) heap::store(object, offset, target);
     }
   };
   const Class* klass = object->klass();
@@ -52,6 +52,19 @@ void visitFields(Object* object, RootVisitor& visitor) {
   } else if (!klass->isArray()) {
     std::ranges::for_each(klass->references, visitRun);
   }
+}
+
+// Adds the stack objects that these hold, which themselves hold none, and leaves the list sorted.
+void addHeldObjects(std::vector<Object*>& objects) {
+  sortAndDropRepeats(objects);
+  size_t holders = objects.size();
+  Visitor collect([&](Object** slot) {
+    if (holds(*slot)) objects.push_back(*slot);
+  });
+  for (size_t i = 0; i < holders; i++) {
+    if (!objects[i]->klass()->isArray()) visitFields(objects[i], collect);
+  }
+  if (objects.size() != holders) sortAndDropRepeats(objects);
 }
 
 // Moves the stack objects at or above `lowest` to the heap. `walk` must visit all the roots that can refer to them.
@@ -65,7 +78,7 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
   });
   walk(collect);
   if (objects.empty()) return true;
-  sortAndDropRepeats(objects);
+  addHeldObjects(objects);
 
   size_t total = 0;
   for (Object* object : objects) total += objectSize(object, object->klass());
@@ -90,6 +103,7 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
     if (moves(*slot)) *slot = copies[std::ranges::lower_bound(objects, *slot) - objects.begin()];
   });
   walk(redirect);
+  for (Object* copy : copies) visitFields(copy, redirect);
   return true;
 }
 
@@ -124,8 +138,11 @@ void visitRoots(const WorldStopped& /*world*/, Thread& thread, RootVisitor& visi
     }
   });
   visitThreadRoots(thread, filter);
-  sortAndDropRepeats(objects);
-  for (Object* object : objects) visitFields(object, visitor);
+  addHeldObjects(objects);
+  Visitor heapOnly([&](Object** slot) {
+    if (!holds(*slot)) visitor.visit(slot);
+  });
+  for (Object* object : objects) visitFields(object, heapOnly);
 }
 
 std::vector<Object*> objectsOf(Thread& thread) {
@@ -134,7 +151,7 @@ std::vector<Object*> objectsOf(Thread& thread) {
     if (holds(*slot)) objects.push_back(*slot);
   });
   visitThreadRoots(thread, filter);
-  sortAndDropRepeats(objects);
+  addHeldObjects(objects);
   return objects;
 }
 

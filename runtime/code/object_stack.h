@@ -1,10 +1,11 @@
 // The object stack: memory of each thread for objects that escape analysis has shown to die with a compiled frame. The
 // card table covers it, so the write barrier needs no special case. The collector never moves or marks these objects.
-// Instead, their fields count as roots for as long as a root refers to them.
+// Instead, their fields count as roots for as long as a root leads to them.
 //
-// Invariant: no object, here or in the heap, refers to an object here, and no object here is locked. Only the handles
-// and frames of its own thread refer to it, and no frame older than the one that made it. So such an object can be
-// moved to the heap at any safepoint, and an allocation that finds no room here can use the heap instead.
+// Invariant: no object in the heap refers to an object here, and no object here is locked. Only the handles and frames
+// of its own thread refer to it, and no frame older than the one that made it; besides, one other object of that frame
+// may. So a frame's objects can be moved to the heap together at any safepoint, and an allocation that finds no room
+// here can use the heap instead.
 //
 // A frame adds CodeImage::objectStackBytes to the top on entry, and whatever ends the frame subtracts it.
 #pragma once
@@ -44,7 +45,7 @@ bool holds(const Object* object);
 // needed the reserve is closed to new objects until the heap is within its limit again.
 void moveAllToHeap(Thread& self, const WorldStopped& world, Thread& owner);
 
-// The objects on a stopped thread's stack that its roots refer to.
+// The objects on a stopped thread's stack that its roots lead to.
 std::vector<Object*> objectsOf(Thread& thread);
 
 }  // namespace moka::object_stack

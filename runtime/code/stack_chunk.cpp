@@ -6,6 +6,7 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frame_shapes.h"
 #include "runtime/code/interpreter_entries.h"
+#include "runtime/code/invalidation_count.h"
 #include "runtime/code/object_stack.h"
 #include "runtime/code/stubs.h"
 #include "runtime/heap/allocation.h"
@@ -33,6 +34,7 @@ struct Header {
   uint32_t derivedPointers;
   uint32_t frameLocks;
   uint32_t locks;
+  uint32_t invalidations;  // The invalidationCount up to which no frame must deoptimise.
 
   Slot* words() { return reinterpret_cast<Slot*>(this + 1); }
 };
@@ -207,7 +209,8 @@ void FramesToFreeze::freeze(Resumption* resumption) {
             .references = static_cast<uint32_t>(references_.size()),
             .derivedPointers = static_cast<uint32_t>(derived_.size()),
             .frameLocks = static_cast<uint32_t>(ownFrameLocks().size()),
-            .locks = static_cast<uint32_t>(ownLocks().size())};
+            .locks = static_cast<uint32_t>(ownLocks().size()),
+            .invalidations = stack.divertedReturns.empty() ? invalidationCount : invalidationCount - 1};
   wordCountOf(chunk) = static_cast<int32_t>(end() - start_);
   std::copy(start_, end(), header.words());
   if (!stack.divertedReturns.empty()) saveDiversions(header.words());
@@ -242,10 +245,17 @@ void stack_chunk::thaw(Thread& self, Object* chunk, FrameLink* entryFrame) {
   const Header& header = headerOf(chunk);
   Slot* start = endBelow(entryFrame) - wordCountOf(chunk);
   const uint32_t* number = copyWithReferences(chunk, start);
-  self.stack.lastFrame = relocate(header, start, [&](FrameLink* link, bool wasDiverted) {
-    bool isInvalid = CompiledMethod::containing(link->returnAddress - 1)->isInvalid.load(std::memory_order_relaxed);
-    if (wasDiverted || isInvalid) Frame(self, link).deoptimizeOnReturn();
-  });
+  self.stack.lastFrame = reinterpret_cast<FrameLink*>(start + header.topLink);
+  // Frames that come back to the carrier they left mostly land where they were, and then need no walk.
+  if (reinterpret_cast<uintptr_t>(start) != header.start || header.invalidations != invalidationCount) {
+    relocate(header, start, [&](FrameLink* link, bool wasDiverted) {
+      bool mayBeInvalid = header.invalidations != invalidationCount;
+      if (wasDiverted ||
+          (mayBeInvalid &&
+           CompiledMethod::containing(link->returnAddress - 1)->isInvalid.load(std::memory_order_relaxed)))
+        Frame(self, link).deoptimizeOnReturn();
+    });
+  }
 
   Object* references = referencesOf(chunk);
   auto next = static_cast<int32_t>(header.references);

@@ -16,6 +16,7 @@ void bindFlightRecorder();
 void bindForeignLinker();
 void bindIncubatingLinker();
 void bindMath();
+void bindVectorSupport();
 void bindMethodHandleNatives();
 void bindObject();
 void bindPerf();

@@ -110,10 +110,13 @@ Settings& settings() {
 }
 
 Checked<> install() {
-  for (auto bind :
-       {bindArray, bindClass, bindContinuation, bindFlightRecorder, bindForeignLinker, bindIncubatingLinker, bindMath,
-        bindMethodHandleNatives, bindObject, bindPerf, bindReference, bindReflection, bindStackWalker, bindString,
-        bindSystem, bindThread, bindThrowable, bindUnsafe, bindVirtualThread}) {
+  for (auto bind : {bindArray,          bindClass,         bindContinuation,
+                    bindFlightRecorder, bindForeignLinker, bindIncubatingLinker,
+                    bindMath,           bindVectorSupport, bindMethodHandleNatives,
+                    bindObject,         bindPerf,          bindReference,
+                    bindReflection,     bindStackWalker,   bindString,
+                    bindSystem,         bindThread,        bindThrowable,
+                    bindUnsafe,         bindVirtualThread}) {
     bind();
   }
   if (flags::MaxFDLimit) raiseFileLimit();

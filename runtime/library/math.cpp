@@ -21,6 +21,7 @@ float fmaf(float x, float y, float z) { return std::fma(x, y, z); }
 
 double pow(double x, double y) {
   if (y == 2) return x * x;
+  if (y == 0.5) return x == -INFINITY ? INFINITY : std::sqrt(x) + 0.0;  // The sum turns -0.0 into 0.0.
   // Java gives NaN for a base of 1 or -1 with an infinite or NaN exponent, where C gives 1.
   if (std::fabs(x) == 1 && !std::isfinite(y)) return std::numeric_limits<double>::quiet_NaN();
   return std::pow(x, y);

@@ -11,7 +11,7 @@ double exp(double x);
 double log(double x);
 double log10(double x);
 double sqrt(double x);
-// With an exponent of 2 this is exactly x * x, which a compiler may use instead.
+// With an exponent of 2 or 0.5 this is exactly a product or a square root, which a compiler may use instead.
 double pow(double x, double y);
 double fma(double x, double y, double z);
 float fmaf(float x, float y, float z);

@@ -37,7 +37,17 @@ MOKA_C_EXPORT void JVM_GC() {
 // bound, and RMI, the only caller, needs no better one.
 MOKA_C_EXPORT jlong JVM_MaxObjectInspectionAge() { return log::uptimeNanos() / 1'000'000; }
 
-MOKA_C_EXPORT jint JVM_ActiveProcessorCount() { return machine::processorCount(); }
+// The count can change, but programs ask for it in hot code. So the kernel's answer is kept for a moment.
+MOKA_C_EXPORT jint JVM_ActiveProcessorCount() {
+  constexpr int64_t kNanosToKeep = 20'000'000;
+  static std::atomic<jint> count = machine::processorCount();
+  static std::atomic<int64_t> askedNanos = log::uptimeNanos();
+  if (int64_t now = log::uptimeNanos(); now - askedNanos > kNanosToKeep) {
+    askedNanos = now;
+    count = machine::processorCount();
+  }
+  return count;
+}
 MOKA_C_EXPORT jboolean JVM_IsUseContainerSupport() { return flags::UseContainerSupport; }
 MOKA_C_EXPORT jboolean JVM_IsContainerized() { return machine::isLimitedByContainer(); }
 MOKA_C_EXPORT jboolean JVM_IsPreviewEnabled() { return flags::previewEnabled; }

@@ -7,6 +7,7 @@
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/code/code_sweeper.h"
 #include "runtime/code/frame.h"
+#include "runtime/code/invalidation_count.h"
 #include "runtime/link/loader.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/object/backtrace.h"
@@ -132,6 +133,7 @@ void ClassTracer::finish(IsMarked isMarked, const void* marks) {
     if (!std::ranges::all_of(references.groups, &ClassGroup::isReached) ||
         !std::ranges::all_of(references.objects, [&](Object** slot) { return isMarked(marks, *slot); })) {
       code->isInvalid = true;
+      invalidationCount++;
     }
   }
   freeObsoleteCode(world_);

@@ -57,6 +57,7 @@ class Thread {
   Object* pendingException = nullptr;
   Object* javaThread = nullptr;     // Its java.lang.Thread. Null for a compiler thread.
   Object* currentThread = nullptr;  // The virtual thread that it carries, or else its javaThread.
+  int32_t countsUntilSample = 0;    // Level 3 code counts its calls and turns down here: see jit/policy/hot_code.cpp.
   JavaStack stack;
   Object* scopedValueCache = nullptr;  // Belongs to java.lang.ScopedValue.
   int32_t pollsUntilStressDeopt = 0;

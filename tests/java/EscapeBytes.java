@@ -1,7 +1,7 @@
 // Flags: -Xbatch -Xmn3m
-// Expect: allocation level={3,4} fate=scalar in=EscapeBytes::{merged,carried,nested,cyclic,orNull,locked}
-// Expect: allocation level={3,4} fate=stack in=EscapeBytes::{scratch,lent}
-// Expect: allocation level={3,4} fate=partial in=EscapeBytes::rarelyKept
+// Expect: allocation level={3,4} fate=scalar in=EscapeBytes::{merged,carried,nested,cyclic,orNull,locked,sharedStart}
+// Expect: allocation level={3,4} fate=stack in=EscapeBytes::{scratch,lent,lentToMany,held}
+// Expect: allocation level={3,4} fate=partial in=EscapeBytes::{rarelyKept,usedAfterJoin}
 import com.sun.management.ThreadMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -123,6 +123,45 @@ public class EscapeBytes {
         return cell.value;
     }
 
+    static int sharedStart(int x) {
+        Pair start = new Pair(x, 1);
+        Pair pair = start;
+        for (int i = 0; i < (x & 7); i++) pair = new Pair(pair.left + start.right, pair.right);
+        return pair.left + start.left;
+    }
+
+    static int usedAfterJoin(int x) {
+        Cell cell = new Cell(x);
+        if (x % 500 == 0) sink = cell;
+        cell.value += 2;
+        return cell.value;
+    }
+
+    interface Step {
+        void apply(Cell cell);
+    }
+
+    static final Step[] STEPS = {cell -> cell.value++, cell -> cell.value += 2, cell -> cell.value += 3, cell -> cell.value += 4};
+
+    static int lentToMany(int x) {
+        Cell cell = new Cell(x);
+        STEPS[x & 3].apply(cell);
+        return cell.value;
+    }
+
+    static void descendToNext(Cell cell, int depth) {
+        if (depth == 0) return;
+        cell.next.value++;
+        descendToNext(cell, depth - 1);
+    }
+
+    static int held(int x) {
+        Cell outer = new Cell(1);
+        outer.next = new Cell(x);
+        descendToNext(outer, 5);
+        return outer.next.value;
+    }
+
     static void expectNoBytes(String name, IntUnaryOperator actual, IntUnaryOperator expected) {
         long bytes = 0;
         for (int round = 0; round < ROUNDS; round++) {
@@ -164,6 +203,10 @@ public class EscapeBytes {
         expectNoBytes("rarelyKept", EscapeBytes::rarelyKept, x -> x + 1);
         expectNoBytes("scratch", EscapeBytes::scratch, x -> x + 1 + (x & 7));
         expectNoBytes("lent", EscapeBytes::lent, x -> x + 5);
+        expectNoBytes("sharedStart", EscapeBytes::sharedStart, x -> 2 * x + (x & 7));
+        expectNoBytes("usedAfterJoin", EscapeBytes::usedAfterJoin, x -> x + 2);
+        expectNoBytes("lentToMany", EscapeBytes::lentToMany, x -> x + 1 + (x & 3));
+        expectNoBytes("held", EscapeBytes::held, x -> x + 5);
         countMatchesCollections();
     }
 }

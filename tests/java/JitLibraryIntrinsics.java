@@ -1,6 +1,7 @@
 // Expect: inlining level=4 reason=intrinsic callee=*BigInteger::impl{MultiplyToLen,MontgomeryMultiply,MontgomerySquare}
 // Expect: inlining level=3 reason=intrinsic callee=*BigInteger::implSquareToLen
 // Expect: inlining level=4 reason=intrinsic callee=*{MD5::implCompress0,vectorizedMismatch,Unsafe::copyMemory0}
+// Expect if avx2: inlining level=4 reason=intrinsic callee=*SHA5::implCompress0
 // Expect if sha_ni: inlining level=4 reason=intrinsic callee=*{SHA,SHA2}::implCompress0
 // Expect if aes: inlining level=4 reason=intrinsic callee=*Base64*::{encodeBlock,decodeBlock}
 // Expect if aes: inlining level=4 reason=intrinsic callee=*CRC32::{updateBytes0,updateByteBuffer0}
@@ -72,7 +73,7 @@ public class JitLibraryIntrinsics {
     // Each hash goes into the data of later ones. The answers come from Python's hashlib.
     static String chainOfHashes(String algorithm) throws Exception {
         MessageDigest digest = MessageDigest.getInstance(algorithm);
-        byte[] data = new byte[300], hash = null;
+        byte[] data = new byte[314], hash = null;
         for (int turn = 0; turn < 2000; turn++) {
             digest.update(data, turn % 7, turn % 290);
             hash = digest.digest();
@@ -86,6 +87,8 @@ public class JitLibraryIntrinsics {
         Check.same("bd637d39c1043c4b53b82dd16b1465a638182f77", chainOfHashes("SHA-1"));
         Check.same("f37fb5da74a8f2ce15e7f93ba82af77501025c84a7bcf8605c82283c", chainOfHashes("SHA-224"));
         Check.same("30463cb8d74f40fb7243fc2aac50f4772fd5080d1119f7377a65950d68268a21", chainOfHashes("SHA-256"));
+        Check.same("562a4d5b062545df8b0847fc0c5d6b36048da50649de64a77c85beb3280909fc"
+                + "39a1dd009d2704de96cda63323050afa44a14859e13b6f05a39394b66388fcd1", chainOfHashes("SHA-512"));
     }
 
     static String sixBitsAtATime(byte[] data, String alphabet) {

@@ -2,8 +2,8 @@
 // Eager flags: -XX:Tier4InvocationThreshold=300 -XX:Tier4BackEdgeThreshold=3000 -XX:PrintIR=strips
 // Eager flags: -XX:PrintFilter=JitLongLoops::*
 // Expect: compilation level=4 method=JitLongLoops::{rising,falling}
-// Expect output: Select i64 lt
-// Expect output: Select i64 gt
+// Expect output: Select i32 lt
+// Expect output: Select i32 gt
 // Expect: trap level=4 method=JitLongLoops::falling reason=Predicate
 
 /** Loops that run in strips take exactly the turns of their source, also at the ends of the int range. */

@@ -226,6 +226,9 @@ public abstract class Support {
         return sum;
     }
 
+    static void leakNext(Node node) { leak(node.next); }
+    static void leakTwin(Node node) { leak(node.twin()); }
+
     static void keepIf(Node node, boolean keeps) {
         if (keeps) leak(node);
     }

@@ -5,12 +5,14 @@ import java.util.SplittableRandom;
 /** Draws the flags for one run of a batch. The same batch and level always get the same ones. */
 final class VmFlags {
     private static final List<String> CALLEES =
-            List.of("read", "bump", "link", "scramble", "recurse", "sum", "keepIf", "readThenThrow", "spread");
+            List.of("read", "bump", "link", "scramble", "recurse", "sum", "keepIf", "readThenThrow", "spread",
+                    "leakNext", "leakTwin");
     private static final List<String> NEVER_INLINED =
             List.of("Program*::run", "Support::late", "Support::digest", "Support::mixThrown", "Library::crypt",
                     "Program*::first", "Program*::second", "Race::look", "Race::seeHalves");
     private static final String[] PASSES = {"simplify", "thread-jumps", "forward-loads", "number-values", "hoist",
-        "predicate", "polls", "strips", "select", "share-traps", "addresses"};
+        "predicate", "polls", "strips", "select", "share-traps", "addresses", "unswitch", "carry-fields",
+        "merge-locks"};
     // Parts of the library that call intrinsics from too deep down to be inlined into a program. They must be compiled
     // themselves for those intrinsics to be tested.
     private static final String[] LIBRARY_PARTS = {"java.lang.String*::*", "java.math.*::*", "com.sun.crypto.*::*",

@@ -196,7 +196,10 @@ Emitter::OutOfLine Emitter::addOutOfLine(OutOfLine::Kind kind, const MachineInst
 void Emitter::emitSafepointTest(const MachineInstruction& instruction) {
   OutOfLine slow = addOutOfLine(OutOfLine::Kind::Safepoint, instruction);
   if (instruction.node->op == Op::Countdown) {
-    a_.sub(absolute(instruction.node->input(0)->asInteger(), 4), 1);
+    bool samples = calleeAddressOf(*instruction.node) == vm_.sampleStub;
+    a_.sub(samples ? x86::dword_ptr(x86::r15, vm_.sampleCountOffset)
+                   : absolute(instruction.node->input(0)->asInteger(), 4),
+           1);
     a_.js(slow.entry);
   } else {
     a_.cmp(x86::rsp, x86::qword_ptr(x86::r15, vm_.stackLimitOffset));

@@ -1,4 +1,4 @@
-// The leaves for arrays and strings, written with SSE2, which every x86-64 processor has.
+// The leaves for arrays and strings, written with SSE2, which every x86-64 processor has, unless they say otherwise.
 #include "jit/leaves/array_leaves.h"
 
 #include <emmintrin.h>
@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 
+#include "jit/leaves/processor.h"
 #include "runtime/object/class.h"
 #include "runtime/object/heap.h"
 
@@ -16,8 +17,9 @@ namespace {
 
 constexpr size_t kVectorBytes = sizeof(__m128i);
 
+constexpr int kWideLanes = 32;
 constexpr auto kPowersOf31 = [] {
-  std::array<uint32_t, 9> powers{1};
+  std::array<uint32_t, kWideLanes + 1> powers{1};
   for (size_t i = 1; i < powers.size(); i++) powers[i] = 31 * powers[i - 1];
   return powers;
 }();
@@ -44,6 +46,26 @@ size_t mismatch(const uint8_t* a, const uint8_t* b, size_t size) {
   }
   for (; i + kVectorBytes <= size; i += kVectorBytes) {
     uint32_t differing = _mm_movemask_epi8(agree(0)) ^ 0xFFFF;
+    if (differing != 0) return i + std::countr_zero(differing);
+  }
+  while (i < size && a[i] == b[i]) i++;
+  return i;
+}
+
+// The index of the first character in which a Latin-1 and a UTF-16 text differ, or `size`.
+size_t mismatch(const uint8_t* a, const uint16_t* b, size_t size) {
+  size_t i = 0;
+  auto agree = [&](size_t at) {
+    __m128i bytes = loadVector(a + at);
+    __m128i low = _mm_cmpeq_epi16(_mm_unpacklo_epi8(bytes, _mm_setzero_si128()), loadVector(b + at));
+    __m128i high =
+        _mm_cmpeq_epi16(_mm_unpackhi_epi8(bytes, _mm_setzero_si128()), loadVector(b + at + kVectorBytes / 2));
+    return _mm_packs_epi16(low, high);
+  };
+  while (i + 2 * kVectorBytes <= size && _mm_movemask_epi8(agree(i) & agree(i + kVectorBytes)) == 0xFFFF)
+    i += 2 * kVectorBytes;
+  for (; i + kVectorBytes <= size; i += kVectorBytes) {
+    uint32_t differing = _mm_movemask_epi8(agree(i)) ^ 0xFFFF;
     if (differing != 0) return i + std::countr_zero(differing);
   }
   while (i < size && a[i] == b[i]) i++;
@@ -80,6 +102,19 @@ uint32_t hashOfWord(uint64_t word) {
   return static_cast<uint32_t>(both) * kPowersOf31[4] + static_cast<uint32_t>(both >> 32);
 }
 
+// Like the loop of hashElements(), with enough lanes to keep several 256-bit multiplications under way.
+template <typename Element>
+[[gnu::target("avx2")]] uint32_t hashWideBlocks(const Element* next, int32_t blocks, uint32_t hash) {
+  uint32_t lanes[kWideLanes] = {};
+  lanes[kWideLanes - 1] = hash;
+  for (; blocks > 0; blocks--, next += kWideLanes) {
+    for (int i = 0; i < kWideLanes; i++) lanes[i] = lanes[i] * kPowersOf31[kWideLanes] + static_cast<uint32_t>(next[i]);
+  }
+  hash = 0;
+  for (int i = 0; i < kWideLanes; i++) hash += lanes[i] * kPowersOf31[kWideLanes - 1 - i];
+  return hash;
+}
+
 // Copies UTF-16 characters to bytes until one needs more than kBits bits. Returns how many it copied, or kOutOfBounds.
 template <int kBits>
 int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
@@ -94,6 +129,16 @@ int32_t narrow(Object* source, int32_t from, Object* destination, int32_t to, in
     __m128i excess = _mm_srli_epi16(_mm_or_si128(low, high), kBits);
     if (_mm_movemask_epi8(_mm_cmpeq_epi8(excess, _mm_setzero_si128())) != 0xFFFF) break;
     storeVector(bytes + i, _mm_packus_epi16(low, high));
+  }
+  // The rest goes in blocks of four. The last may overlap the one before it.
+  while (length >= 4 && i < size_t(length)) {
+    size_t at = std::min(i, size_t(length) - 4);
+    uint64_t four = loadWord(chars + at);
+    asm("" : "+r"(four));  // It must be read only once, because another thread may be writing it.
+    if ((four & uint64_t{0x0001000100010001} * (0x10000 - (1 << kBits))) != 0) break;
+    __m128i wide = _mm_cvtsi64_si128(static_cast<int64_t>(four));
+    _mm_storeu_si32(bytes + at, _mm_packus_epi16(wide, wide));
+    i = at + 4;
   }
   for (; i < size_t(length); i++) {
     // Read it only once, because another thread may be writing it.
@@ -111,11 +156,7 @@ int32_t bytesEqual(Object* a, Object* b) {
   return a->length() == b->length() && mismatchOfArrays(a, b, size) == size;
 }
 
-int32_t compareLatin1(Object* a, Object* b) {
-  size_t common = std::min(a->length(), b->length());
-  size_t index = mismatchOfArrays(a, b, common);
-  return index < common ? a->elements<uint8_t>()[index] - b->elements<uint8_t>()[index] : a->length() - b->length();
-}
+int32_t compareLatin1(Object* a, Object* b) { return compareChars<uint8_t, uint8_t>(a, b, a->length(), b->length()); }
 
 int32_t hashLatin1(Object* bytes) {
   const uint8_t* next = bytes->elements<uint8_t>();
@@ -134,6 +175,11 @@ int32_t hashElements(Object* array, int32_t from, int32_t length, int32_t initia
   constexpr int kLanes = 8;
   const Element* next = array->elements<Element>() + from;
   uint32_t hash = initial;
+  if (static const bool kIsWide = processor::canRunWideLeaves(); length >= 2 * kWideLanes && kIsWide) {
+    hash = hashWideBlocks(next, length / kWideLanes, hash);
+    next += length / kWideLanes * kWideLanes;
+    length %= kWideLanes;
+  }
   if (length >= kLanes) {
     uint32_t lanes[kLanes] = {};
     lanes[kLanes - 1] = hash;
@@ -153,11 +199,20 @@ template int32_t hashElements<uint16_t>(Object*, int32_t, int32_t, int32_t);
 template int32_t hashElements<int16_t>(Object*, int32_t, int32_t, int32_t);
 template int32_t hashElements<int32_t>(Object*, int32_t, int32_t, int32_t);
 
+template <typename Char, typename OtherChar>
+int32_t compareChars(Object* a, Object* b, int32_t aLength, int32_t bLength) {
+  size_t common = std::min(aLength, bLength);
+  size_t index = std::is_same_v<Char, OtherChar> ? mismatchOfArrays(a, b, common * sizeof(Char)) / sizeof(Char)
+                                                 : mismatch(a->elements<uint8_t>(), b->elements<uint16_t>(), common);
+  return index < common ? a->elements<Char>()[index] - b->elements<OtherChar>()[index] : aLength - bLength;
+}
+
+template int32_t compareChars<uint8_t, uint8_t>(Object*, Object*, int32_t, int32_t);
+template int32_t compareChars<uint8_t, uint16_t>(Object*, Object*, int32_t, int32_t);
+template int32_t compareChars<uint16_t, uint16_t>(Object*, Object*, int32_t, int32_t);
+
 int32_t compareUtf16(Object* a, Object* b) {
-  size_t common = std::min(a->length(), b->length()) / 2;
-  size_t index = mismatchOfArrays(a, b, 2 * common) / 2;
-  return index < common ? a->elements<uint16_t>()[index] - b->elements<uint16_t>()[index]
-                        : a->length() / 2 - b->length() / 2;
+  return compareChars<uint16_t, uint16_t>(a, b, a->length() / 2, b->length() / 2);
 }
 
 template <typename Char, typename PatternChar>
@@ -256,7 +311,12 @@ int32_t inflate(Object* source, int32_t from, Object* destination, int32_t to, i
     storeVector(chars + i, _mm_unpacklo_epi8(vector, _mm_setzero_si128()));
     storeVector(chars + i + kVectorBytes / 2, _mm_unpackhi_epi8(vector, _mm_setzero_si128()));
   }
-  std::copy(bytes + i, bytes + length, chars + i);
+  // The rest goes in blocks of four. The last may overlap the one before it.
+  for (; length >= 4 && i < size_t(length); i += 4) {
+    size_t at = std::min(i, size_t(length) - 4);
+    _mm_storeu_si64(chars + at, _mm_unpacklo_epi8(_mm_loadu_si32(bytes + at), _mm_setzero_si128()));
+  }
+  for (; i < size_t(length); i++) chars[i] = bytes[i];
   return 0;
 }
 

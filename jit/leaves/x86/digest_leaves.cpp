@@ -1,8 +1,9 @@
-// SHA-1 and SHA-256 with the SHA extensions, and MD5 in scalar code.
+// SHA-1 and SHA-256 with the SHA extensions, and MD5 and SHA-512 in mostly scalar code.
 #include "jit/leaves/digest_leaves.h"
 
 #include <immintrin.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -111,7 +112,8 @@ const auto kMd5Constants = [] {
 
 // Returns its argument, but hides it from the C++ compiler, which could otherwise add the terms of a sum in a slower
 // order.
-uint32_t settled(uint32_t sum) {
+template <typename Word>
+Word settled(Word sum) {
   asm("" : "+r"(sum));
   return sum;
 }
@@ -136,6 +138,49 @@ void addToMd5(int32_t* state, const uint8_t* block) {
   store(state, plus(load(state), std::bit_cast<Quad>(std::array{a, b, c, d})));
 }
 
+using Sha512Constants = std::array<uint64_t, 80>;
+
+// The library has the round constants in a static field of the digests' common superclass.
+Sha512Constants readSha512Constants(Class* klass) {
+  Sha512Constants constants;
+  Object* table = heap::load(klass->mirror().get(), klass->findField("ROUND_CONSTS")->offset);
+  std::copy_n(table->elements<uint64_t>(), constants.size(), constants.begin());
+  return constants;
+}
+
+// The schedule is computed two words at a time in vector registers, which leaves the integer units to the rounds.
+[[gnu::target("avx2,bmi,bmi2")]] void addToSha512(uint64_t* state, const uint8_t* block,
+                                                  const Sha512Constants& constants) {
+  using Pair [[gnu::vector_size(16)]] = uint64_t;
+  const Quad byteOrder = _mm_set_epi8(8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7);
+  Pair w[8];
+  for (size_t i = 0; i < 8; i++) w[i] = Pair(_mm_shuffle_epi8(load(block + i * sizeof(Pair)), byteOrder));
+  uint64_t v[8];  // The working variables. In round i, `a` is v[-i mod 8] and the others follow it.
+  std::copy_n(state, 8, v);
+  for (size_t first = 0; first < constants.size(); first += 16) {
+    uint64_t input[16];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < 16; i++) {
+      if (size_t pair = i / 2; i % 2 == 0) {
+        store(input + i, Quad(w[pair] + Pair(load(&constants[first + i]))));
+        asm("" : "+m"(input));  // Reading the words back from memory is faster than extracting them.
+        Pair x = Pair(_mm_alignr_epi8(Quad(w[(pair + 1) % 8]), Quad(w[pair]), 8));
+        Pair y = w[(pair + 7) % 8];
+        w[pair] += Pair(_mm_alignr_epi8(Quad(w[(pair + 5) % 8]), Quad(w[(pair + 4) % 8]), 8)) +
+                   (x >> 1 ^ x << 63 ^ x >> 8 ^ x << 56 ^ x >> 7) + (y >> 19 ^ y << 45 ^ y >> 61 ^ y << 3 ^ y >> 6);
+      }
+      uint64_t a = v[(16 - i) % 8], b = v[(17 - i) % 8], c = v[(18 - i) % 8];
+      uint64_t e = v[(20 - i) % 8], f = v[(21 - i) % 8], g = v[(22 - i) % 8];
+      uint64_t& h = v[(23 - i) % 8];
+      h = settled(settled(h + input[i]) + (g ^ (e & (f ^ g)))) +
+          (std::rotr(e, 14) ^ std::rotr(e, 18) ^ std::rotr(e, 41));
+      v[(19 - i) % 8] += h;
+      h = settled(h + (b ^ ((a ^ b) & (b ^ c)))) + (std::rotr(a, 28) ^ std::rotr(a, 34) ^ std::rotr(a, 39));
+    }
+  }
+  for (size_t i = 0; i < 8; i++) state[i] += v[i];
+}
+
 template <auto kAdd>
 void compress(Object* digest, Object* bytes, int32_t from) {
   static const int32_t kState = requiredOffset(digest->klass(), "state");
@@ -147,5 +192,11 @@ void compress(Object* digest, Object* bytes, int32_t from) {
 void compressMd5(Object* digest, Object* bytes, int32_t from) { compress<addToMd5>(digest, bytes, from); }
 void compressSha1(Object* digest, Object* bytes, int32_t from) { compress<addToSha1>(digest, bytes, from); }
 void compressSha256(Object* digest, Object* bytes, int32_t from) { compress<addToSha256>(digest, bytes, from); }
+
+void compressSha512(Object* digest, Object* bytes, int32_t from) {
+  static const Sha512Constants kConstants = readSha512Constants(digest->klass()->super);
+  static const int32_t kState = requiredOffset(digest->klass(), "state");
+  addToSha512(heap::load(digest, kState)->elements<uint64_t>(), bytes->elements<uint8_t>() + from, kConstants);
+}
 
 }  // namespace moka::jit::leaves

@@ -21,4 +21,8 @@ bool canRunCodecLeaves() {
 
 bool canRunShaLeaves() { return asmjit::CpuInfo::host().features().x86().hasSHA(); }
 
+bool canRunWideLeaves() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && flags::UseAVX >= 2;
+}
+
 }  // namespace moka::jit::processor

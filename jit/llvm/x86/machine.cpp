@@ -47,6 +47,8 @@ void initializeMachine() {
 void addMachineOptions(std::vector<const char*>& options) {
   // Arguments must not be pushed: stack maps give offsets from rsp, which therefore has to stay fixed in a frame.
   options.push_back("-no-x86-call-frame-opt");
+  // Scheduling once more after register allocation takes 5% of the time, and an out-of-order processor gains nothing.
+  options.push_back("-post-RA-scheduler=false");
   if (slowsJumpsAcrossLines()) options.push_back("-x86-branches-within-32B-boundaries");
 }
 

@@ -1,6 +1,7 @@
 #include "jit/opt/escape/allocations.h"
 
 #include "jit/ir/value_facts.h"
+#include "runtime/base/flags.h"
 #include "runtime/code/code_image.h"
 
 namespace moka::jit::escape {
@@ -37,6 +38,18 @@ std::optional<Access> fieldAt(Graph& graph, const Node& allocation, const Node& 
                    index->asInteger() >= 0 && index->asInteger() < lengthOf(allocation);
   field.offset += static_cast<int32_t>(index->asInteger()) * access.access.scale;
   return isElement ? std::optional(field) : std::nullopt;
+}
+
+bool needsRealObject(Graph& graph, const Node& allocation, const Node& user, size_t input) {
+  if (user.op == Op::Load || user.op == Op::Store) {
+    if (input != 0) return true;
+    if (isClassOf(&user)) return allocation.op == Op::New && !graph.classes.isLinked(allocation.refType.klass);
+    bool readsLength = isArrayLength(&user) && allocation.op == Op::NewArray;
+    return !readsLength && !fieldAt(graph, allocation, user);
+  }
+  if (isLocking(user)) return !flags::EliminateLocks || allocation.op == Op::Box;
+  if (compares(user, input)) return allocation.op == Op::Box && !unrefined(user.input(1 - input))->isNull();
+  return user.op != Op::Refine && user.op != Op::InstanceOf && user.op != Op::Publish;
 }
 
 }  // namespace moka::jit::escape

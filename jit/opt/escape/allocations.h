@@ -45,4 +45,7 @@ inline bool compares(const Node& user, size_t input) {
 
 inline bool isLocking(const Node& node) { return node.op == Op::MonitorEnter || node.op == Op::MonitorExit; }
 
+// Whether this use of an allocation that can be virtual needs a real object, whatever the rest of the analysis finds.
+bool needsRealObject(Graph& graph, const Node& allocation, const Node& user, size_t input);
+
 }  // namespace moka::jit::escape

@@ -27,7 +27,9 @@ void removeAllocations(Graph& graph) {
   if (!flags::DoEscapeAnalysis) return;
   escape::Report report(graph);
   for (int round = 0; round < kMaxRounds && flags::EliminateAllocations && allocates(graph); round++) {
-    if (!escape::replaceByScalars(graph, report) && !escape::unrollShortLoops(graph)) break;
+    bool changed = escape::replaceByScalars(graph, report) || escape::unrollShortLoops(graph) ||
+                   (flags::PartialEscapeAnalysis && escape::splitRarePath(graph));
+    if (!changed) break;
     simplify(graph);
     removeDeadCode(graph);
   }

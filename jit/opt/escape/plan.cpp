@@ -53,8 +53,12 @@ class Planner {
  public:
   Planner(Graph& graph, Plan& plan) : graph_(graph), plan_(plan) {}
 
-  bool run() {
-    if (!findAllocations()) return false;
+  // The allocations that flow into a phi and are still in use after it, which keeps both from being virtual. A plan
+  // that leaves them out may take them for existing objects, and a later round then removes them too.
+  std::vector<Node*> sharedStarts;
+
+  bool run(std::span<Node* const> leftOut) {
+    if (!findAllocations(leftOut)) return false;
     LoopForest forest(graph_);
     estimateFrequencies(graph_, forest);
     scanBlocks(forest);
@@ -63,6 +67,7 @@ class Planner {
     for (Name& name : plan_.names) {
       if (name.node->op == Op::Phi && !canMerge(name)) makeReal(name, name.node->block, Name::kRealAtEntry);
     }
+    findSharedStarts();
     findEscapes();
     checkCycles();
     propagateEscapes();
@@ -96,17 +101,8 @@ class Planner {
     return name;
   }
 
-  // Whether this use of the allocation needs a real object, regardless of what the rest of the analysis finds.
   bool needsObject(const Node& allocation, const Node& user, size_t input) const {
-    if (user.op == Op::Load || user.op == Op::Store) {
-      if (input != 0) return !isInCycle(&user);
-      if (isClassOf(&user)) return allocation.op == Op::New && !graph_.classes.isLinked(allocation.refType.klass);
-      bool readsLength = isArrayLength(&user) && allocation.op == Op::NewArray;
-      return !readsLength && !fieldAt(graph_, allocation, user);
-    }
-    if (isLocking(user)) return !flags::EliminateLocks || allocation.op == Op::Box;
-    if (compares(user, input)) return allocation.op == Op::Box && !unrefined(user.input(1 - input))->isNull();
-    return user.op != Op::Refine && user.op != Op::InstanceOf && user.op != Op::Publish;
+    return user.op == Op::Store && input != 0 ? !isInCycle(&user) : needsRealObject(graph_, allocation, user, input);
   }
 
   bool isInCycle(const Node* store) const { return std::ranges::find(cycles_, store, &Link::store) != cycles_.end(); }
@@ -126,12 +122,14 @@ class Planner {
 
   // Gives a name to each allocation that does not escape within its own block, and returns whether there is any. Most
   // do escape there, so for most methods the analysis ends with this one walk.
-  bool findAllocations() {
+  bool findAllocations(std::span<Node* const> leftOut) {
     std::vector<Node*> found;
     for (Block* block : graph_.blocks) {
       size_t first = found.size();
       for (Node* node : block->nodes) {
-        if (isAllocation(node) && found.size() < kMaxNames && canBeVirtual(graph_, *node)) found.push_back(node);
+        if (isAllocation(node) && found.size() < kMaxNames && canBeVirtual(graph_, *node) &&
+            std::ranges::count(leftOut, node) == 0)
+          found.push_back(node);
       }
       if (first == found.size()) continue;
       findCycles(block);
@@ -276,6 +274,16 @@ class Planner {
       }
     }
     return true;
+  }
+
+  void findSharedStarts() {
+    for (const Name* phi : phis_) {
+      for (Node* value : phi->node->inputs) {
+        const Name* input = nameIn(value);
+        if (input != nullptr && input->node->op != Op::Phi && input->is(Name::kLiveIn, phi->node->block))
+          sharedStarts.push_back(input->node);
+      }
+    }
   }
 
   // Whether the field of an existing object cannot change while the family is live. It is loaded once, before the phi,
@@ -487,6 +495,12 @@ class Planner {
 
 size_t Family::indexOf(const Access& field) const { return std::ranges::find(fields, field) - fields.begin(); }
 
-bool makePlan(Graph& graph, Plan& plan) { return Planner(graph, plan).run(); }
+bool makePlan(Graph& graph, Plan& plan) {
+  Planner planner(graph, plan);
+  if (planner.run({})) return true;
+  if (planner.sharedStarts.empty()) return false;
+  plan = {};
+  return Planner(graph, plan).run(planner.sharedStarts);
+}
 
 }  // namespace moka::jit::escape

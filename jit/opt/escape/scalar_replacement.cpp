@@ -52,6 +52,7 @@ class Replacer {
       }
     }
     for (const Merge& merge : merges_) fillPhis(merge);
+    for (const Merge& merge : merges_) nameOnlyExisting(merge);
     for (const Choice& choice : choices_) branchAround(choice);
     if (!choices_.empty()) orderBlocks(graph_);
     graph_.applyReplacements();
@@ -100,6 +101,11 @@ class Replacer {
       contents[kFirstField + i] = graph_.constant(typeOf(family.fields[i].type), 0);
     }
     return contents;
+  }
+
+  Node* existingOrNull(Contents contents) {
+    return b_.select({Cond::Eq, contents[kPresence], presence(Presence::Existing)}, contents[kReference],
+                     graph_.null());
   }
 
   // Merges.
@@ -190,6 +196,21 @@ class Replacer {
     }
   }
 
+  // The existing object matters only while the presence says so. So if a phi can hold just one, that takes the place of
+  // its phi, and no longer flows into any. A later round can then remove it.
+  void nameOnlyExisting(const Merge& merge) {
+    Node* phi = merge.phis[kReference];
+    if (phi == nullptr || merge.object->name.node->block != merge.block) return;
+    Node* only = nullptr;
+    for (Node* input : phi->inputs) {
+      if (input->isNull() || input == phi || input == only) continue;
+      if (only != nullptr) return;
+      only = input;
+    }
+    if (only != nullptr && isAllocation(only) && only->block != merge.block && only->block->dominates(merge.block))
+      phi->replacement = only;
+  }
+
   // Frame states.
 
   // What a frame state should hold in place of the value: the Virtual node of a virtual object, or else the real
@@ -267,6 +288,7 @@ class Replacer {
   void materialize(Tracked& object, FrameState* state) {
     const Family& family = *object.name.family;
     Contents contents = object.at(block_);
+    Node* otherwise = object.name.alternative == Alternative::Existing ? existingOrNull(contents) : graph_.null();
     Node* allocation = graph_.copyNode(*family.prototype);
     allocation->state = rewriteState(state);
     allocation->onException = OnException::Deoptimize;
@@ -285,7 +307,7 @@ class Replacer {
     }
     Node* result = allocation;
     if (object.name.alternative != Alternative::None) {
-      result = graph_.newNode(Op::Phi, Type::Ref, {allocation, contents[kReference]});
+      result = graph_.newNode(Op::Phi, Type::Ref, {allocation, otherwise});
       choices_.push_back({allocation, block_->nodes.back(), contents[kPresence], result});
     }
     object.at(block_) = graph_.newArray<Node*>(kFirstField);
@@ -368,7 +390,7 @@ class Replacer {
     if (object->name.alternative == Alternative::None) {
       if (objectIn(other) == object) condition.right = condition.left;
     } else if (!skipRefines(other)->isNull()) {
-      condition = {node->cond, contents[kReference], other};
+      condition = {node->cond, existingOrNull(contents), other};
     }
     condition.storeIn(node);
   }

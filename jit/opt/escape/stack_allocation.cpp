@@ -3,7 +3,11 @@
 // An object qualifies if no reference to it is ever stored, returned or thrown, here or in a callee. Each allocation
 // site has one place in the frame's part of that stack, so the object from one turn of a loop must be dead before the
 // next turn.
+//
+// An object may also be stored in a field of one stack object, its holder, which was made earlier in the same block.
+// The loads of that field then count as uses of the object.
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "jit/ir/loops.h"
@@ -35,6 +39,7 @@ struct Verdict {
   // For the report: a use that kept it from being replaced by its fields.
   const Use* needsAddress = nullptr;
   const Use* lock = nullptr;
+  const Node* storeInHolder = nullptr;
 
   bool isLocal() const { return obstacle == nullptr && escape == nullptr; }
 };
@@ -58,8 +63,9 @@ class StackAllocator {
         for (Node* user : *list) {
           for (size_t i = 0; i < user->inputs.size() && user->op != Op::Refine; i++) {
             Node* object = skipRefines(user->input(i));
-            bool mayBeNew =
-                isAllocation(object) || object->op == Op::Phi || object->op == Op::Select || object->op == Op::Call;
+            bool mayBeNew = isAllocation(object) || object->op == Op::Phi || object->op == Op::Select ||
+                            object->op == Op::Call ||
+                            (object->op == Op::Load && object->access.alias >= kAliasFirstField);
             if (object->type == Type::Ref && mayBeNew) uses_.push_back({object, user, i});
           }
         }
@@ -92,10 +98,9 @@ class StackAllocator {
       case Op::Phi:
       case Op::Select: return ArgumentUse::Returned;
       case Op::Call:
-        if (!user.input(0)->isConst() || isLockedAt(user, allocation)) return ArgumentUse::Kept;
+        if (isLockedAt(user, allocation)) return ArgumentUse::Kept;
         if (!asksCallees) return ArgumentUse::Borrowed;
-        return graph_.classes.useOfArgument(user.input(0)->asPointer<Method>(), use.input - 1,
-                                            allocation.refType.klass);
+        return graph_.classes.useOfArgument(user, {use.input - 1, allocation.refType.klass});
       case Op::Load:
       case Op::Store:
       case Op::AtomicCas:
@@ -123,12 +128,51 @@ class StackAllocator {
     return flags::EliminateLocks && (state == nullptr || state->locks().size() <= kMaxElidedLocks);
   }
 
+  // Whether the use stores the allocation in a field of a stack object that can be its holder.
+  bool storesInHolder(const Node& allocation, const Use& use) const {
+    const Node& store = *use.user;
+    if (store.op != Op::Store || use.object != &allocation || allocation.op == Op::Box ||
+        store.access.alias < kAliasFirstField)
+      return false;
+    const Node* holder = skipRefines(store.input(0));
+    return holder->block == allocation.block && holderNames_.contains(holder);
+  }
+
+  // Adds to `names` the loads that may take the allocation out of its holder again. Returns a use of the holder through
+  // which the allocation may escape, or nullptr.
+  const Use* followHolder(const Node& allocation, const Node& store, bool asksCallees, std::vector<Node*>& names) {
+    const Node* holder = skipRefines(store.input(0));
+    Alias field = store.access.alias;
+    for (const Node* name : holderNames_.at(holder)) {
+      for (const Use& use : usesOf(name)) {
+        Node& user = *use.user;
+        if (user.op == Op::Call) {
+          LentObject content{use.input - 1, holder->refType.klass, allocation.refType.klass, field};
+          if (asksCallees && graph_.classes.useOfArgument(user, content) == ArgumentUse::Kept) return &use;
+        } else if (user.op == Op::CallLeaf || (user.has(kReads) && user.access.alias == kAliasAny)) {
+          return &use;
+        } else if (user.op == Op::Load && user.access.alias == field) {
+          names.push_back(&user);
+        }
+      }
+    }
+    return nullptr;
+  }
+
   // Examines every use of the allocation, and of the phis, selects and call results that may be the same object.
-  Verdict follow(Node* allocation, bool asksCallees) {
+  // Those are left in `names`.
+  Verdict follow(Node* allocation, bool asksCallees, std::vector<Node*>& names) {
     Verdict verdict;
-    std::vector<Node*> names{allocation};
+    names = {allocation};
     for (size_t next = 0; next < names.size(); next++) {
       for (const Use& use : usesOf(names[next])) {
+        if (verdict.storeInHolder == nullptr && storesInHolder(*allocation, use)) {
+          verdict.storeInHolder = use.user;
+          verdict.needsAddress = &use;
+          verdict.escape = followHolder(*allocation, *use.user, asksCallees, names);
+          if (verdict.escape != nullptr) return verdict;
+          continue;
+        }
         ArgumentUse effect = classify(*allocation, use, asksCallees);
         if (effect == ArgumentUse::Kept || (isLocking(*use.user) && !canElide(*use.user))) {
           verdict.escape = &use;
@@ -149,7 +193,7 @@ class StackAllocator {
     }
     // A lock can be removed only if each frame state names the allocation itself, and not a phi that may hold another
     // object.
-    if (names.size() > 1) verdict.escape = verdict.lock;
+    if (names.size() > 1 || verdict.storeInHolder != nullptr) verdict.escape = verdict.lock;
     return verdict;
   }
 
@@ -192,13 +236,14 @@ class StackAllocator {
   }
 
   void decide(Node* allocation) {
-    Verdict verdict = follow(allocation, false);
+    std::vector<Node*> names;
+    Verdict verdict = follow(allocation, false, names);
     const char* obstacle = nullptr;
     if (verdict.isLocal()) {
       obstacle = allocation->refType.exact ? obstacleToStack(*allocation) : "its class is not known";
       bool asksCallees =
           allocation->refType.exact && (obstacle == nullptr || verdict.lock != nullptr || report_.isWanted());
-      if (asksCallees) verdict = follow(allocation, true);
+      if (asksCallees) verdict = follow(allocation, true, names);
       // A box may come from the cache that all threads share, so its lock must stay.
       if (allocation->op == Op::Box && verdict.lock != nullptr) obstacle = "locked";
       if (asksCallees && verdict.isLocal() && verdict.lock != nullptr && allocation->op != Op::Box)
@@ -208,6 +253,11 @@ class StackAllocator {
       allocation->stackOffset = graph_.objectStackBytes;
       allocation->stackBytes = bytesFor(*allocation);
       graph_.objectStackBytes += allocation->stackBytes;
+      if (verdict.storeInHolder != nullptr) {
+        allocation->inputs.push_back(skipRefines(verdict.storeInHolder->input(0)));
+      } else if (allocation->op == Op::New) {
+        holderNames_[allocation] = std::move(names);
+      }
     }
     if (report_.isWanted()) report_.noteLeft(allocation, allocation->stackBytes != 0, explain(verdict, obstacle));
   }
@@ -223,6 +273,8 @@ class StackAllocator {
   Graph& graph_;
   Report& report_;
   std::vector<Use> uses_;  // Sorted by the id of the object.
+  // For each stack object that can be a holder, the values that may refer to it.
+  std::unordered_map<const Node*, std::vector<Node*>> holderNames_;
   bool hasFrequencies_ = false;
 };
 

@@ -9,6 +9,9 @@ namespace moka::jit::escape {
 // Unrolls the short loops that index a small new array by their counter. Returns whether there was one.
 bool unrollShortLoops(Graph& graph);
 
+// Copies the code after a join at which an object has escaped on a rare path only. Returns whether there was one.
+bool splitRarePath(Graph& graph);
+
 // Replaces objects by their fields, and allocates each only where it escapes. An object that is stored in another waits
 // for the next round. Returns whether anything changed.
 bool replaceByScalars(Graph& graph, Report& report);

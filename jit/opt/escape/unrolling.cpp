@@ -12,6 +12,7 @@
 #include "jit/opt/counted_loop.h"
 #include "jit/opt/escape/allocations.h"
 #include "jit/opt/escape/steps.h"
+#include "jit/opt/region_copy.h"
 
 namespace moka::jit::escape {
 namespace {
@@ -60,28 +61,26 @@ std::vector<Node*> findCountedAccesses(Graph& graph) {
 }
 
 // The number of turns, if it is a constant of at most kMaxTurns.
-std::optional<int> turnsOf(const CountedLoop& loop) {
-  Node* start = unrefined(loop.start);
-  Node* limit = unrefined(loop.limit);
-  if (!start->isConst() || !limit->isConst()) return std::nullopt;
-  for (int turns = 0; turns <= kMaxTurns; turns++) {
-    int64_t tested = static_cast<int32_t>(start->asInteger() + int64_t{turns} * loop.step + loop.bias);
-    if (compareRanges(loop.cond, {tested, tested}, {limit->asInteger(), limit->asInteger()}) == false) return turns;
-  }
-  return std::nullopt;
+std::optional<int> turnsOf(Graph& graph, const Loop& loop, const CountedLoop& counted) {
+  BuilderAtEnd b(graph, loop.preheader);
+  Conditions needs;
+  Node* turns = counted.turns(b, needs);
+  if (!turns->isConst() || turns->asInteger() > kMaxTurns || !areKnownToHold(graph, needs)) return std::nullopt;
+  return static_cast<int>(std::max<int64_t>(turns->asInteger(), 0));
 }
 
 // Peels one turn: puts a copy of the loop's blocks before the loop. The exit test is left out of the copy, as it is
 // known to pass.
-class TurnCopier {
+class TurnCopier : NodeCopier {
  public:
-  TurnCopier(Graph& graph, const Loop& loop, const Block* body) : graph_(graph), loop_(loop), body_(body) {}
+  TurnCopier(Graph& graph, const Loop& loop, const Block* body)
+      : NodeCopier(graph), graph_(graph), loop_(loop), body_(body) {}
 
   // Returns the loop's new preheader.
   Block* copyAfter(Block* preheader) {
     Block* header = loop_.header;
     size_t entry = header->indexOfPredecessor(preheader);
-    for (Node* phi : header->phis) values_[phi] = phi->input(entry);
+    for (Node* phi : header->phis) substitute(phi, phi->input(entry));
     for (Block* block : loop_.blocks) blocks_[block] = graph_.newBlock();
     for (Block* block : loop_.blocks) copyBlock(block);
 
@@ -96,28 +95,6 @@ class TurnCopier {
   }
 
  private:
-  Node* copyOf(Node* value) const {
-    auto copy = values_.find(value);
-    return copy != values_.end() ? copy->second : value;
-  }
-
-  FrameState* copyOf(FrameState* state) {
-    if (state == nullptr) return nullptr;
-    if (auto known = states_.find(state); known != states_.end()) return known->second;
-    FrameState* copy = states_[state] = graph_.copyState(*state);
-    copy->caller = copyOf(state->caller);
-    forEachSlot(*copy, [&](Node*& value) { value = copyOf(value); });
-    return copy;
-  }
-
-  Node* copyNode(Node* node, Block* to) {
-    Node* copy = graph_.copyNode(*node);
-    for (Node*& input : copy->inputs) input = copyOf(input);
-    copy->state = copyOf(node->state);
-    copy->block = to;
-    return values_[node] = copy;
-  }
-
   void copyBlock(Block* block) {
     Block* copy = blocks_[block];
     if (block != loop_.header) {
@@ -139,9 +116,7 @@ class TurnCopier {
   Graph& graph_;
   const Loop& loop_;
   const Block* body_;
-  std::unordered_map<const Node*, Node*> values_;
   std::unordered_map<const Block*, Block*> blocks_;
-  std::unordered_map<const FrameState*, FrameState*> states_;
 };
 
 // The number of nodes in the loop. Empty unless it has one exit, one back edge and no inner cycle.
@@ -162,7 +137,7 @@ std::optional<size_t> sizeIfSimple(const LoopForest& forest, const Loop& loop) {
 // does not qualify.
 Block* unroll(Graph& graph, const LoopForest& forest, const Loop& loop) {
   std::optional<CountedLoop> counted = CountedLoop::find(forest, loop);
-  std::optional<int> turns = counted ? turnsOf(*counted) : std::nullopt;
+  std::optional<int> turns = counted ? turnsOf(graph, loop, *counted) : std::nullopt;
   std::optional<size_t> size = turns ? sizeIfSimple(forest, loop) : std::nullopt;
   if (!counted || !turns || !size || *size * *turns > kMaxCopiedNodes) return nullptr;
   std::erase_if(loop.header->nodes, [](Node* node) { return node->op == Op::Poll || node->op == Op::Countdown; });
