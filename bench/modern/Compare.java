@@ -9,7 +9,7 @@ import java.util.Map;
  * that JDK's library, with their default flags. The argument is Moka's launcher.
  */
 public class Compare {
-    private static final int RUNS = 5, RUNS_OF_HELLO = 41;
+    private static final int RUNS = 5, BATCHES_OF_HELLO = 11, HELLOS_IN_BATCH = 10;
 
     private static class Vm {
         final String launcher;
@@ -19,9 +19,13 @@ public class Compare {
             this.launcher = launcher;
         }
 
-        List<String> run(String... arguments) throws IOException, InterruptedException {
+        List<String> command(String... arguments) {
             List<String> command = new ArrayList<>(List.of(launcher, "-cp", System.getProperty("java.class.path")));
             command.addAll(List.of(arguments));
+            return command;
+        }
+
+        List<String> run(List<String> command) throws IOException, InterruptedException {
             ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
             builder.environment().put("MOKA_JDK", System.getProperty("java.home"));
             Process process = builder.start();
@@ -34,14 +38,17 @@ public class Compare {
             figures.computeIfAbsent(name, key -> new ArrayList<>()).add(figure);
         }
 
+        /** A shell starts the VMs, because Java takes several milliseconds to start a process. */
         void timeHello() throws IOException, InterruptedException {
+            List<String> batch = new ArrayList<>(List.of("sh", "-ec", "\"$@\";".repeat(HELLOS_IN_BATCH), "sh"));
+            batch.addAll(command("Hello"));
             long start = System.nanoTime();
-            run("Hello");
-            add("Hello world, in ms", (System.nanoTime() - start) / 1e6);
+            run(batch);
+            add("Hello world, in ms", (System.nanoTime() - start) / 1e6 / HELLOS_IN_BATCH);
         }
 
         void measure(String name) throws IOException, InterruptedException {
-            for (String line : run("--enable-native-access=ALL-UNNAMED", "Measures", name)) {
+            for (String line : run(command("--enable-native-access=ALL-UNNAMED", "Measures", name))) {
                 String[] parts = line.split("=");
                 add(parts[0], Double.parseDouble(parts[1]));
             }
@@ -56,7 +63,7 @@ public class Compare {
     public static void main(String[] args) throws Exception {
         Vm moka = new Vm(args[0]);
         Vm peer = new Vm(System.getProperty("java.home") + "/bin/java");
-        for (int run = 0; run < RUNS_OF_HELLO; run++) {
+        for (int run = 0; run < BATCHES_OF_HELLO; run++) {
             moka.timeHello();
             peer.timeHello();
         }

@@ -13,6 +13,8 @@
 #include "runtime/base/host.h"
 #include "runtime/base/rules.h"
 #include "runtime/base/transient_files.h"
+#include "runtime/base/x86/float_mode.h"
+#include "runtime/code/code_cache.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/thread/async.h"
@@ -49,13 +51,25 @@ bool mapOnDemand(void* address) {
   return isMappedNow;
 }
 
+bool liesInLibrary(CodeAddress pc) { return pc >= __ehdr_start && pc < _etext; }
+
+// Native code may leave a floating-point mode behind that traps, which Java never does. The instruction is repeated in
+// Java's mode. A thread that is Running may also be in the C library's mathematical functions.
+bool resumeInJavaFloatMode(const siginfo_t& info, SignalContext context) {
+  Thread* self = Thread::current();
+  if (info.si_code < FPE_FLTDIV || info.si_code > FPE_FLTINV || self == nullptr) return false;
+  bool isOurs =
+      self->state == ThreadState::Running || code_cache::contains(context.pc()) || liesInLibrary(context.pc());
+  return isOurs && context.changeFloatMode(kJavaFloatMode);
+}
+
 // Recovers from an access to a truncated mapped file, and arranges for an InternalError at the next poll. A bus error
 // in compiled code or in this library is taken to be one, because only Unsafe and direct buffers give that code an
 // address outside the heap.
 bool resumeAfterBusError(SignalContext context) {
   if (busErrorExit != nullptr) siglongjmp(*busErrorExit, 1);
   CodeAddress pc = context.pc();
-  bool isOurs = CompiledMethod::containing(pc) != nullptr || (pc >= __ehdr_start && pc < _etext);
+  bool isOurs = CompiledMethod::containing(pc) != nullptr || liesInLibrary(pc);
   if (!isOurs || Thread::current() == nullptr) return false;
   RedirectedAccess*& access = Thread::current()->os.faultMemory.redirectedAccess;
   if (access == nullptr) {
@@ -92,6 +106,7 @@ void onFault(int number, siginfo_t* info, void* context) {
   if (number == SIGSEGV && resumeAtNullHandler(*info, registers)) return;
   if (number == SIGSEGV && info->si_code == SEGV_MAPERR && mapOnDemand(info->si_addr)) return;
   if (number == SIGBUS && info->si_code == BUS_ADRERR && resumeAfterBusError(registers)) return;
+  if (number == SIGFPE && resumeInJavaFloatMode(*info, registers)) return;
   if (callChainedHandler(number, info, context)) return;
   while (hasCrashed.exchange(true)) pause();
   flags::VerifyRules = false;  // The report is written with whatever locks the thread holds.

@@ -74,6 +74,16 @@ class DowncallEmitter {
 
   // A C function such as fesetround leaves the floating-point mode changed.
   void jumpUnlessJavaFloatMode(Label target) {
+    if (probesFloatMode()) {
+      a.mov(rcx, reinterpret_cast<uint64_t>(&kFloatProbe));
+      a.movaps(xmm2, ptr(rcx, offsetof(FloatProbe, left)));
+      a.addps(xmm2, ptr(rcx, offsetof(FloatProbe, right)));
+      a.pcmpeqd(xmm2, ptr(rcx, offsetof(FloatProbe, expected)));
+      a.pmovmskb(ecx, xmm2);
+      a.cmp(ecx, 0xFFFF);
+      a.jne(target);
+      return;
+    }
     a.stmxcsr(scratchWord());
     a.mov(ecx, scratchWord());
     a.and_(ecx, ~_MM_EXCEPT_MASK);

@@ -8,7 +8,7 @@ public class NativeHabits {
     /** These two return whether the native code still had its own floating-point mode afterwards. */
     static native boolean runInOddFloatMode(Runnable task);
     static native boolean runAttachedInOddFloatMode(Runnable task);
-    static native void leaveOddFloatMode();
+    static native void leaveOddFloatMode(int choice);
     /** Runs the task on an attached thread, and again in the destructor of one of its keys. */
     static native void runUntilKeyDestructor(Runnable task);
     /** Returns how many of the references still lead to the object after `meanwhile` has run. */
@@ -19,6 +19,7 @@ public class NativeHabits {
     static void checkArithmetic() {
         Check.equal(0x0008000000000000L, Double.doubleToRawLongBits(smallestNormal / 2));
         Check.equal(0x3fd5555555555555L, Double.doubleToRawLongBits(one / three));
+        Check.equal(0x3fb999999999999aL, Double.doubleToRawLongBits(one / (three + 7)));
         Check.equal(Double.POSITIVE_INFINITY, one / (three - 3));
     }
 
@@ -45,7 +46,7 @@ public class NativeHabits {
         Check.that(runInOddFloatMode(NativeHabits::checkArithmeticEverywhere), "the caller keeps its mode");
         Check.that(runAttachedInOddFloatMode(NativeHabits::checkArithmeticEverywhere), "an attached thread passes");
         for (int call = 0; call < 1000; call++) {
-            leaveOddFloatMode();
+            leaveOddFloatMode(call);
             checkArithmetic();
         }
     }

@@ -3,7 +3,7 @@
 // native code to Java.
 #pragma once
 
-#include <xmmintrin.h>
+#include <emmintrin.h>
 
 namespace moka {
 
@@ -18,6 +18,31 @@ inline unsigned resetFloatMode() {
   if (!isJavaFloatMode(mode)) [[unlikely]]
     _mm_setcsr(kJavaFloatMode);
   return mode;
+}
+
+// Reading MXCSR takes AMD's processors some 15 cycles, which would double the cost of a short native call. They add
+// subnormal numbers at full speed, though, so a sum reveals the mode sooner. Intel's are the other way round.
+inline bool probesFloatMode() { return __builtin_cpu_is("amd"); }
+
+// Four sums, whose results in Java's mode are `expected`. Any other way of rounding changes one of the first two, and
+// dropping subnormal numbers changes the third. A mode that traps is put right only when it does: see faults.cpp.
+struct FloatProbe {
+  __m128 left{1, 1, 0x1p-140F, 0};
+  __m128 right{0x3p-25F, 0x1p-25F, 0x1p-140F, 0};
+  __m128 expected{1 + 0x1p-23F, 1, 0x1p-139F, 0};
+};
+inline constexpr FloatProbe kFloatProbe;
+
+// Switches to Java's mode after a call of native code.
+inline void restoreFloatMode() {
+  if (probesFloatMode()) {
+    __m128 sums = kFloatProbe.left;
+    asm volatile("addps %1, %0" : "+x"(sums) : "x"(kFloatProbe.right));
+    __m128i agree = _mm_cmpeq_epi32(_mm_castps_si128(sums), _mm_castps_si128(kFloatProbe.expected));
+    if (_mm_movemask_epi8(agree) == 0xFFFF) [[likely]]
+      return;
+  }
+  resetFloatMode();
 }
 
 // Switches to Java's mode for a call from native code into Java, and gives the caller its own mode back afterwards.

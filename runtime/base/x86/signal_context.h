@@ -6,13 +6,16 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace moka {
 
 class SignalContext {
  public:
   // Takes the third argument of a signal handler.
-  explicit SignalContext(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs) {}
+  explicit SignalContext(void* context)
+      : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs),
+        floats_(static_cast<ucontext_t*>(context)->uc_mcontext.fpregs) {}
 
   const uint8_t* pc() const { return reinterpret_cast<const uint8_t*>(registers_[REG_RIP]); }
   void* framePointer() const { return reinterpret_cast<void*>(registers_[REG_RBP]); }
@@ -23,6 +26,12 @@ class SignalContext {
 
   // Makes the thread go on at this address when the handler returns.
   void resumeAt(const uint8_t* pc) { registers_[REG_RIP] = reinterpret_cast<greg_t>(pc); }
+
+  // Makes the thread go on in this floating-point mode. Returns false if it was in that mode already.
+  bool changeFloatMode(uint32_t mode) {
+    constexpr uint32_t kStatusBits = 0x3F;
+    return (std::exchange(floats_->mxcsr, mode) & ~kStatusBits) != mode;
+  }
 
   struct Row {
     std::string_view names;
@@ -40,6 +49,7 @@ class SignalContext {
 
  private:
   greg_t* registers_;
+  fpregset_t floats_;
 };
 
 }  // namespace moka

@@ -98,6 +98,15 @@ Result<void> bind(Thread& self, Method& method) {
   return {};
 }
 
+// Moving the fences takes milliseconds. For the JDK's own native methods it waits until their calls have lost as much.
+void countFencedCall(Thread& self) {
+  static std::atomic<int32_t> callsLeft = 1'000'000;
+  int32_t left = callsLeft.load(std::memory_order_relaxed);
+  if (left == 0) return;
+  callsLeft.store(left - 1, std::memory_order_relaxed);
+  if (left == 1) moveFencesToStops(self);
+}
+
 }  // namespace
 
 void setNativeFunction(Thread& self, Method& method, void* function) {
@@ -123,6 +132,7 @@ Checked<> loadLibjava(const std::string& path) {
 
 uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
   HandleScope scope(self);
+  countFencedCall(self);
   void* function;
   JniStub stub;
   while ((function = method.jniFunction) == nullptr || (stub = method.jniStub) == nullptr) [[unlikely]] {
@@ -138,7 +148,7 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
     result = stub(&self.jni, first, arguments, function);
     // Restore the floating-point mode. The ABI forbids a C function to leave it changed, but some do, if only by
     // loading a library that was built with -ffast-math.
-    resetFloatMode();
+    restoreFloatMode();
   }
   self.jni.localFrames.resize(outerFrames);
   if (self.hasException()) return 0;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <thread>
 #include <vector>
 
@@ -69,7 +70,18 @@ NATIVE(jboolean, NativeHabits_runAttachedInOddFloatMode)(JNIEnv* env, jclass, jo
   return isKept && !hasThrown;
 }
 
-NATIVE(void, NativeHabits_leaveOddFloatMode)(JNIEnv*, jclass) { _mm_setcsr(kOddFloatMode); }
+// Each of these differs from Java's mode in one way, except for the first.
+NATIVE(void, NativeHabits_leaveOddFloatMode)(JNIEnv*, jclass, jint choice) {
+  constexpr unsigned kModes[] = {kOddFloatMode,
+                                 _MM_MASK_MASK | _MM_ROUND_UP,
+                                 _MM_MASK_MASK | _MM_ROUND_DOWN,
+                                 _MM_MASK_MASK | _MM_ROUND_TOWARD_ZERO,
+                                 _MM_MASK_MASK | _MM_FLUSH_ZERO_ON,
+                                 _MM_MASK_MASK | kDenormalsAreZero,
+                                 _MM_MASK_MASK & ~_MM_MASK_DIV_ZERO,
+                                 _MM_MASK_MASK & ~_MM_MASK_INEXACT};
+  _mm_setcsr(kModes[choice % std::size(kModes)]);
+}
 
 NATIVE(void, NativeHabits_runUntilKeyDestructor)(JNIEnv* env, jclass, jobject task) {
   SharedTask shared(env, task);
