@@ -69,7 +69,6 @@ void reportEntry(Thread& self) {
 }
 
 uint64_t reportNativeReturn(Thread& self, InterpreterFrame& frame, uint64_t resultBits) {
-  if (self.stack.lastFrame->callerFrame != frame.framePointer()) return 0;  // Its continuation has left the thread.
   Value result = valueOf(self, frame.method->returnType, {.bits = resultBits});
   debugging::reportEnd(self, frame, result, false);
   return result.asSlot().bits;

@@ -109,10 +109,14 @@ Result<uint64_t> runNativeMethod(Thread& self) {
     MOKA_TRY(checkStack(self, &frame));
     MOKA_TRY(async::pollAndThrow(self));
   }
-  uint64_t result = method.isSynchronized() ? invokeSynchronizedNative(self, frame) : invokeNative(self, frame);
-  if (self.debug.has(DebugState::kExits) && !self.hasException()) [[unlikely]]
-    return reportNativeReturn(self, frame, result);
-  return result;
+  return endNativeMethod(self,
+                         method.isSynchronized() ? invokeSynchronizedNative(self, frame) : invokeNative(self, frame));
+}
+
+uint64_t endNativeMethod(Thread& self, uint64_t result) {
+  if (!self.debug.has(DebugState::kExits) || self.hasException()) return result;
+  bool hasYielded = Frame::top(self).kind() == Frame::Kind::Entry;
+  return hasYielded ? result : reportNativeReturn(self, topFrame(self), result);
 }
 
 Slot* takeBackEdgeSlowly(Thread& self) {

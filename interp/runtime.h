@@ -15,6 +15,7 @@ Result<bool> beginMethodSlowly(Thread& self);
 void lockMethod(Thread& self);
 Result<void> unlockMethod(Thread& self);
 Result<uint64_t> runNativeMethod(Thread& self);
+uint64_t endNativeMethod(Thread& self, uint64_t result);  // The end of that, for a call that began without it.
 
 // The slow path of a backward branch: polls, and tells the tiering policy if the loop is hot. Returns null to go on
 // interpreting. For on-stack replacement it returns a buffer with the code's entry, then the locals and the locked

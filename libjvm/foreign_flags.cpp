@@ -35,7 +35,7 @@ constexpr std::string_view kAbsent =
     "UseOprofile ManagementServer DumpPerfMapAtExit AbortVMOnCompilationFailure AlwaysTenure NeverTenure "
     "PrintFlagsInitial "
     // Other ways to run code
-    "UseBiasedLocking UseHeavyMonitors UseRTM* TrustFinalNonStaticFields AlwaysAtomicAccesses AlwaysSafeConstructors "
+    "UseHeavyMonitors UseRTM* TrustFinalNonStaticFields AlwaysAtomicAccesses AlwaysSafeConstructors "
     "AlwaysCompileLoopMethods UseCMoveUnconditionally CriticalJNINatives AllowUserSignalHandlers AdjustStackSizeForTLS "
     "UseContainerCpuShares UseCritical*Priority UseNewCode* ForceUnreachable UseAPX "
     "EnableX86ECoreOpts UseSystemMemoryBarrier DeoptimizeOnAllocationException ";

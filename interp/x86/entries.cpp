@@ -9,6 +9,7 @@
 #include "interp/debug_hooks.h"
 #include "interp/runtime.h"
 #include "interp/x86/generator.h"
+#include "interp/x86/native_bodies.h"
 #include "runtime/base/mutex.h"
 #include "runtime/code/dispatch_tables.h"
 #include "runtime/code/interpreter_entries.h"
@@ -17,6 +18,7 @@
 #include "runtime/link/site.h"
 #include "runtime/object/profile.h"
 #include "runtime/object/well_known.h"
+#include "runtime/x86/jni_stubs.h"
 
 namespace moka::interp {
 namespace {
@@ -41,13 +43,6 @@ void pushFrame(StubAssembler& a) {
   a.push(r12);
   a.push(0);
   a.sub(rsp, 16);
-}
-
-void emitNativeBody(Generator& a) {
-  a.callStub(typed_call::RuntimeAdapter<runNativeMethod>::call);
-  a.movq(xmm0, rax);
-  a.leave();
-  a.ret();
 }
 
 void emitBegin(Generator& a, bool locks) {
@@ -118,9 +113,8 @@ CodeAddress interpretedEntryOf(const Method& method) {
 
 Mem stackArgument(Gp link, int index) { return qword_ptr(link, static_cast<int>(sizeof(FrameLink)) + 8 * index); }
 
-// Emits the adapter by which compiled code calls an interpreted method. It builds the interpreted frame straight from
-// the argument registers, so it needs no frame of its own.
-void emitFromCompiled(StubAssembler& a, const Method& method) {
+// Builds an interpreted frame straight from the argument registers of a compiled caller.
+void pushFrameFromRegisters(StubAssembler& a, const Method& method) {
   pushFrame(a);
   for (ArgumentLocation argument : argumentLocations(method)) {
     bool isFloat = argument.index >= kFirstFloatRegister;
@@ -133,7 +127,39 @@ void emitFromCompiled(StubAssembler& a, const Method& method) {
     }
     for (int i = 0; i < slotCount(argument.type); i++) a.push(rax);
   }
+}
+
+// Emits the adapter by which compiled code calls an interpreted method. It needs no frame of its own.
+void emitFromCompiled(StubAssembler& a, const Method& method) {
+  pushFrameFromRegisters(a, method);
   a.jmp(entries.bodies[bodyOf(method)]);
+}
+
+// Methods of one shape share these entries.
+void compileJniEntries(Method& method) {
+  struct Cells {
+    CodeAddress compiled;
+    CodeAddress interpreted;
+  };
+  static Mutex mutex(LockRank::Stubs);
+  static std::unordered_map<std::string, Cells> made;
+  if (method.replacement != nullptr) return;
+  std::lock_guard lock(mutex);
+  Cells& cells = made[jniShapeOf(method) + (method.isStatic() ? "static" : "")];
+  if (cells.compiled == nullptr) {
+    StubAssembler a;
+    pushFrameFromRegisters(a, method);
+    Label body = a.here();
+    emitJniBody(a, method);
+    Label fromInterpreter = a.here();
+    pushFrame(a);
+    for (int i = 0; i < method.argumentSlots; i++) a.push(qword_ptr(r13, -8 * i));
+    a.jmp(body);
+    cells.compiled = a.finish("JNI entry");
+    cells.interpreted = a.addressOf(fromInterpreter);
+  }
+  method.compiledEntry = cells.compiled;
+  method.interpretedEntry = cells.interpreted;
 }
 
 // Emits the adapter by which the interpreter calls compiled code. To make room for stack arguments it moves the return
@@ -308,19 +334,22 @@ std::function<void()> defineEntries(Generator& a) {
   std::vector<std::pair<CodeAddress*, Label>> exports;
   auto exportHere = [&](CodeAddress& address) { exports.emplace_back(&address, a.here()); };
 
+  Label nativeBody = a.newLabel();
   for (int body = 0; body < kBodyCount; body++) {
     for (int slots = 0; slots <= kUnrolledSlots; slots++) {
       exportHere(entries.interpreted[body][slots]);
       pushFrame(a);
       copyArguments(a, slots);
       if (slots == kUnrolledSlots) exportHere(entries.bodies[body]);
-      if (body == kNative) {
-        emitNativeBody(a);
-      } else {
+      if (body != kNative) {
         emitBytecodeBody(a, body == kSynchronized);
+      } else if (slots < kUnrolledSlots) {
+        a.jmp(nativeBody);
       }
     }
   }
+  a.bind(nativeBody);
+  std::function<void()> publishNativeBody = emitNativeBody(a);
   exportHere(entries.interpretedUncallable);
   a.mov(rdi, qword_ptr(r13));
   exports.emplace_back(&entries.uncallable, emitThrowingEntry<throwUncallable>(a));
@@ -359,7 +388,9 @@ std::function<void()> defineEntries(Generator& a) {
 
   interpreter.resetEntries = resetEntries;
   interpreter.toCompiled = [](const Method& method) { return adapterFor(Adapter::ToCompiled, method); };
-  return [&a, exports] {
+  interpreter.compileJniEntries = compileJniEntries;
+  return [&a, exports, publishNativeBody] {
+    publishNativeBody();
     for (const auto& [address, label] : exports) *address = a.addressOf(label);
   };
 }

@@ -180,7 +180,10 @@ constexpr Intrinsic::Row kRows[] = {
 
 Node* loadIdentityHash(Builder& b, Node* object, Block*& unhashed) {
   Node* stored = b.binary(Op::UShr, b.load(vmStateAt(MemoryType::I32, Object::kMarkOffset), object), mark::kHashShift);
-  unhashed = b.continueIf({Cond::Ne, stored, b.graph.i32(0)}, 0.99F);
+  Condition isHash = {Cond::Ne, stored, b.graph.i32(0)};
+  if (flags::UseBiasedLocking)
+    isHash = {Cond::Below, b.binary(Op::Sub, stored, 1), b.graph.i32(mark::kFirstTicket - 1)};
+  unhashed = b.continueIf(isHash, 0.99F);
   return b.binary(Op::And, b.binary(Op::Mul, stored, hashSpread()), INT32_MAX);
 }
 

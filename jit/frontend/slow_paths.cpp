@@ -5,6 +5,7 @@
 #include "runtime/exec/runtime_calls.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/object/heap.h"
+#include "runtime/thread/biased_locking.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/monitor.h"
 
@@ -33,8 +34,17 @@ void exitSlowly(Thread* self, Object* object) {
   if (!Monitor::tryExit(*self, object)) locking::exit(*self, object);
 }
 
-// Tries to take an inflated lock. As a leaf it is cheaper than the stub, which saves every register.
-int32_t tryEnterInflated(Thread* self, Object* object) { return Monitor::tryEnter(self, object); }
+// Tries to take an inflated lock, or a new bias. As a leaf it is cheaper than the stub, which saves every register.
+int32_t tryEnter(Thread* self, Object* object) {
+  return Monitor::tryEnter(self, object) ||
+         (flags::UseBiasedLocking && biased_locking::tryEnter(self->stack.lockStack, object));
+}
+
+int32_t settleBiasedEnter(Thread* self) { return biased_locking::settleEnter(self->stack.lockStack); }
+
+void settleBiasedExit(Thread* self, Object* object) {
+  if (!biased_locking::settleExit(self->stack.lockStack)) locking::exit(*self, object);
+}
 
 }  // namespace
 
@@ -47,7 +57,9 @@ const void* VmOracle::addressOf(SlowPath path) {
     case SlowPath::NewArray: return runtimeStub<newArraySlowly>();
     case SlowPath::NewArrayWantingStack: return runtimeStub<providingStack<newArraySlowly, Class*, int32_t>>();
     case SlowPath::EnterMonitor: return stubs::enterMonitor();
-    case SlowPath::TryEnterInflatedMonitor: return leaf(tryEnterInflated);
+    case SlowPath::TryEnterMonitor: return leaf(tryEnter);
+    case SlowPath::SettleBiasedEnter: return leaf(settleBiasedEnter);
+    case SlowPath::SettleBiasedExit: return leaf(settleBiasedExit);
     case SlowPath::ExitMonitor: return leaf(exitSlowly);
   }
   MOKA_UNREACHABLE();

@@ -17,8 +17,10 @@ enum class SlowPath : uint8_t {
   NewArrayWantingStack,
   EnterMonitor,  // object
   // Leaves: plain C++ functions that never reach a safepoint.
-  TryEnterInflatedMonitor,  // Thread*, object; yields whether it has the lock
-  ExitMonitor,              // Thread*, object
+  TryEnterMonitor,    // Thread*, object; yields whether it has the lock, which is inflated or has become biased
+  ExitMonitor,        // Thread*, object
+  SettleBiasedEnter,  // Thread*; yields whether it has the lock
+  SettleBiasedExit,   // Thread*, object
 };
 
 }  // namespace moka::jit

@@ -1,5 +1,7 @@
 #include "jit/policy/compile_queue.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -23,6 +25,8 @@ constexpr float kHeatOfWaiting = 1000;
 // ended.
 constexpr int64_t kStaleLoopNanos = 50'000'000;
 constexpr std::chrono::milliseconds kRestWhenBusy{20};
+// A compiler that has had no task for this long gives back the memory that it has freed.
+constexpr std::chrono::seconds kIdleBeforeTrimming{2};
 
 // Counts one more request for a method that a loaded profile knows to be hot, and returns whether the caller should now
 // block until it is compiled. Repeated requests mean that the program's threads leave the compiler little CPU time, and
@@ -99,7 +103,13 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   if (heatWhenBusy_ != 0) demand.afterWork(ProcessorDemand::Clocks::now());
   while (true) {
     std::unique_lock lock(policyMutex);
-    hasWork_.wait(lock, [this] { return !waiting_.empty(); });
+    auto hasTask = [this] { return !waiting_.empty(); };
+    if (!hasWork_.wait_for(lock, kIdleBeforeTrimming, hasTask)) {
+      lock.unlock();
+      malloc_trim(0);
+      lock.lock();
+      hasWork_.wait(lock, hasTask);
+    }
     if (heatWhenBusy_ == 0) return;
     bool hasHotTask = (*waiting_.begin())->heat >= heatWhenBusy_;
     lock.unlock();  // Reading the process's CPU clock is slow when there are many threads.

@@ -114,6 +114,8 @@ inline constexpr Size kMinTlabSize = 2048;
     "Find the objects that never leave a method, at levels 3 and 4") \
   X(Bool, EliminateAllocations, true, kAny, kObeyed, \
     "Replace an object that does not escape by its fields") \
+  X(Bool, UseBiasedLocking, false, kAny, kObeyed, \
+    "Let the only thread that takes a lock do so with no atomic instruction") \
   X(Bool, EliminateLocks, true, kAny, kObeyed, \
     "Leave out the locking of an object that does not escape") \
   X(Bool, PartialEscapeAnalysis, true, kAny, kObeyed, \
@@ -302,8 +304,6 @@ inline constexpr Size kMinTlabSize = 2048;
     "Objects are aligned to 8 bytes") \
   X(Bool, UseEmptySlotsInSupers, true, kAny, kFixed, \
     "Follows CompactFields") \
-  X(Bool, UseBiasedLocking, false, kAny, kFixed, \
-    "Off: no lock is biased") \
   X(Bool, UseHeavyMonitors, false, kAny, kFixed, \
     "Off: an uncontended lock needs no monitor") \
   X(Int, LockingMode, 2, kAny, kFixed, \

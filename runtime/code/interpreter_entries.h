@@ -11,6 +11,8 @@ struct InterpreterEntries {
 
   // Points both entry cells at the interpreter.
   void (*resetEntries)(Method& method);
+  // Points those of a JNI method at code that calls its C function directly.
+  void (*compileJniEntries)(Method& method);
   // The adapter that takes an interpreted caller to the method's compiledEntry.
   CodeAddress (*toCompiled)(const Method& method);
   // Sets whether the interpreter looks at each bytecode's stops and at its thread's DebugState. The world must be

@@ -11,7 +11,7 @@ void visitLockEntries(std::span<uintptr_t> entries, RootVisitor& visitor) {
   for (uintptr_t& entry : entries) {
     Object* object = LockStack::objectOf(entry);
     visitor.visit(&object);
-    entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kRecursive);
+    entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kKindMask);
   }
 }
 

@@ -60,7 +60,7 @@ Thread* addThread(bool isDaemon) {
   if (unused == nullptr) return nullptr;
   Thread& thread = *unused;
   thread.parkPermit.tryTake();
-  thread.jni = {.functions = jniFunctionTable, .thread = &thread, .localFrames = {}};
+  thread.jni = {.functions = jniFunctionTable, .thread = &thread, .localFrame = {}, .coveredFrames = {}};
   thread.state.store(ThreadState::Safe);
   thread.hashCount = ++hashSeed * 0x9e3779b9 >> mark::kHashShift;  // The golden ratio keeps threads far apart.
   thread.pollsUntilStressDeopt = static_cast<int32_t>(std::min<int64_t>(flags::StressDeopt, INT32_MAX));

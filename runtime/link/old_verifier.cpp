@@ -35,7 +35,7 @@ Result<void> runLibverify(Thread& self, ClassVersion& version) {
     return raise(self, Error::Verify, "Could not load libverify.so for {}", klass->externalName());
 
   HandleScope scope(self);
-  self.jni.localFrames.push_back(self.handles.top);
+  LocalFrameScope frame(self.jni, self.handles.top);
   auto* mirror = reinterpret_cast<jclass>(self.handle(klass->mirror().get()).slot());
   std::string message(klass->name.size() + 1024, '\0');
   const ClassVersion* outer = std::exchange(beingVerified, &version);
@@ -44,7 +44,6 @@ Result<void> runLibverify(Thread& self, ClassVersion& version) {
     return kVerify(&self.jni, mirror, message.data(), static_cast<jint>(message.size()), version.pool->majorVersion);
   }();
   beingVerified = outer;
-  self.jni.localFrames.pop_back();
   if (self.hasException()) return Thrown{};
   if (outcome == kAccepted) return {};
   message.resize(std::strlen(message.c_str()));

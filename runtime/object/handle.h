@@ -32,6 +32,8 @@ class Handle {
 // A thread's stack of handles, which also holds its JNI local references. It grows by blocks, so no handle moves.
 class HandleArea {
  public:
+  static constexpr uintptr_t kBlockBytes = 4096;
+
   HandleArea();
   ~HandleArea();
   HandleArea(const HandleArea&) = delete;
@@ -62,7 +64,6 @@ class HandleArea {
 
  private:
   struct Block;
-  static constexpr uintptr_t kBlockBytes = 4096;
 
   // A block is aligned to its size, and its last word is no slot.
   static bool isEndOfBlock(Object** position) { return reinterpret_cast<uintptr_t>(position + 1) % kBlockBytes == 0; }

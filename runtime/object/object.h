@@ -23,6 +23,13 @@ inline constexpr uint32_t kPromotionFailed = 4;
 inline constexpr int kAgeShift = 3;
 inline constexpr uint32_t kMaxAge = 15;
 inline constexpr int kHashShift = 7;  // The top 25 bits; zero until the identity hash is first asked for.
+
+// A biased lock looks fast-locked, and has its thread's ticket in place of a hash: see runtime/thread/biased_locking.h.
+// No hash is as high as a ticket.
+inline constexpr uint32_t kTicketCount = 1 << 14;
+inline constexpr uint32_t kFirstTicket = (1 << (32 - kHashShift)) - kTicketCount;
+inline constexpr uint32_t kBiasMask = ~0U << kHashShift | kLockMask;  // The bits that name a bias.
+inline bool isBiased(uint32_t word) { return word >> kHashShift >= kFirstTicket; }
 }  // namespace mark
 
 struct Object {

@@ -1,6 +1,7 @@
 #include "runtime/thread/identity_hash.h"
 
 #include "runtime/base/flags.h"
+#include "runtime/thread/biased_locking.h"
 
 namespace moka {
 namespace {
@@ -21,21 +22,28 @@ uint32_t scramble(uint32_t count) {
 constexpr flags::Int kAllOnes = 2;
 constexpr flags::Int kCountingUp = 3;
 
-uint32_t drawStoredBits(Thread& self) {
+}  // namespace
+
+uint32_t drawHashBits(uint32_t& count) {
   static std::atomic<uint32_t> drawn = 0;
   if (flags::hashCode == kAllOnes) return 1;
-  return flags::hashCode == kCountingUp ? ++drawn & kStoredMask : scramble(self.hashCount++);
+  while (true) {
+    uint32_t bits = flags::hashCode == kCountingUp ? ++drawn & kStoredMask : scramble(count++);
+    if (bits != 0 && bits < mark::kFirstTicket) return bits;
+  }
 }
-
-}  // namespace
 
 int32_t hashSpread() { return flags::hashCode == kAllOnes || flags::hashCode == kCountingUp ? 1 : 0x2c1b3c6d; }
 
 int32_t identityHash(Thread& self, Object* object) {
   uint32_t word = object->mark.load(std::memory_order_relaxed);
   while (word >> mark::kHashShift == 0) {
-    uint32_t hashed = word | drawStoredBits(self) << mark::kHashShift;
+    uint32_t hashed = word | drawHashBits(self.hashCount) << mark::kHashShift;
     if (object->mark.compare_exchange_weak(word, hashed)) word = hashed;
+  }
+  if (mark::isBiased(word)) [[unlikely]] {
+    biased_locking::revoke(self.stack.lockStack, object);
+    word = object->mark;
   }
   return static_cast<int32_t>((word >> mark::kHashShift) * hashSpread() & INT32_MAX);
 }

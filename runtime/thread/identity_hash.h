@@ -11,6 +11,9 @@ namespace moka {
 // identity hash equals the small hash of a name. The multiplier is 1 if -XX:hashCode asks for particular values.
 int32_t hashSpread();
 
+// Draws the bits that a mark word stores for a new hash. `count` is the state of the generator.
+uint32_t drawHashBits(uint32_t& count);
+
 // Returns the object's identity hash, and assigns one if it has none. Never reaches a safepoint.
 int32_t identityHash(Thread& self, Object* object);
 

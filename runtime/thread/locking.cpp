@@ -9,6 +9,7 @@
 
 #include "runtime/base/rules.h"
 #include "runtime/thread/backoff.h"
+#include "runtime/thread/biased_locking.h"
 #include "runtime/thread/blocking_events.h"
 #include "runtime/thread/monitor_table.h"
 #include "runtime/thread/raise.h"
@@ -61,8 +62,10 @@ uintptr_t* youngestEntry(Thread& self, Object* object) {
 }
 
 bool tryFastEnter(Thread& self, Object* object) {
+  if (flags::UseBiasedLocking && biased_locking::tryEnter(self.stack.lockStack, object)) return true;
   auto entry = reinterpret_cast<uintptr_t>(object);
   for (Backoff backoff; backoff.mayRetry() && lockState(object) != mark::kInflated; backoff.wait()) {
+    biased_locking::revoke(self.stack.lockStack, object);
     if (changeLockState(object, mark::kUnlocked, mark::kFastLocked)) {
       self.stack.lockStack.push(entry);
       return true;
@@ -87,6 +90,7 @@ Monitor& monitorOf(Thread& self, Object* object) {
   if (!monitor.isUnclaimed()) return monitor;
   LockStack& stack = self.stack.lockStack;
   if (isTooDeepToSearch(stack)) inflateAll(self);
+  biased_locking::revokeHeld(stack);
   uintptr_t* kept =
       std::remove_if(stack.bottom(), stack.top, [&](uintptr_t entry) { return LockStack::objectOf(entry) == object; });
   if (kept != stack.top) monitor.claim(self, std::exchange(stack.top, kept) - kept);
@@ -105,9 +109,12 @@ Monitor* enterUnlessBusy(Thread& self, Object* object) {
 }
 
 bool exit(Thread& self, Object* object) {
+  LockStack& stack = self.stack.lockStack;
   if (uintptr_t* entry = lockState(object) == mark::kFastLocked ? youngestEntry(self, object) : nullptr) {
+    if (entry + 1 != stack.top) biased_locking::revokeHeld(stack);
+    if (LockStack::isBiased(std::atomic_ref(*entry).load()) && biased_locking::tryExit(stack)) return true;
     if (LockStack::isRecursive(*entry) || changeLockState(object, mark::kFastLocked, mark::kUnlocked)) {
-      self.stack.lockStack.top = std::copy(entry + 1, self.stack.lockStack.top, entry);
+      stack.top = std::copy(entry + 1, stack.top, entry);
       return true;
     }
   }
@@ -139,9 +146,7 @@ std::unordered_map<Thread*, std::vector<Object*>> heldByEachThread(const WorldSt
     if (!monitor->isUnclaimed() && monitor->holder() != nullptr) held[monitor->holder()].push_back(monitor->object());
   }
   for (Thread* thread : threads::all(world)) {
-    for (uintptr_t entry : thread->stack.lockStack.entries()) {
-      if (!LockStack::isRecursive(entry)) held[thread].push_back(LockStack::objectOf(entry));
-    }
+    for (Object* object : LockStack::objectsOf(thread->stack.lockStack.entries())) held[thread].push_back(object);
   }
   return held;
 }
@@ -171,7 +176,10 @@ Result<void> notify(Thread& self, Handle object, bool all) {
 
 int64_t countHeld(Thread& self) { return std::ssize(self.stack.lockStack.entries()) + Monitor::entriesOf(self); }
 
-void gatherOnLockStack(Thread& self) { Monitor::disownAllOf(self); }
+void gatherOnLockStack(Thread& self) {
+  biased_locking::revokeHeld(self.stack.lockStack);
+  Monitor::disownAllOf(self);
+}
 
 void exitAll(Thread& self) {
   LockStack& stack = self.stack.lockStack;

@@ -4,6 +4,8 @@
 //          push the object. If instead the top entry, less its bit 0, is the object, push it with bit 0 set.
 //   exit:  if the top entry is the object with bit 0 set, pop it. If it is the object itself, and atomically
 //          clearing the mark's fast-locked bit finds that it was set, pop it.
+//
+// biased_locking.h adds a third for each.
 #pragma once
 
 #include "runtime/thread/thread.h"

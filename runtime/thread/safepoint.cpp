@@ -1,11 +1,8 @@
 #include "runtime/thread/safepoint.h"
 
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "runtime/base/counters.h"
 #include "runtime/base/log.h"
+#include "runtime/base/membarrier.h"
 #include "runtime/base/patience.h"
 #include "runtime/thread/list_lock_state.h"
 #include "runtime/thread/thread_list.h"
@@ -35,8 +32,6 @@ void disarmIfIdle(Thread& thread) {
                                                                                         : thread.os.realStackLimit);
 }
 
-bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
-
 // Takes the thread list's mutex, which may be nested. The thread is Safe while it waits, since the holder may be
 // stopping the world.
 void lockList(Thread& self) {
@@ -62,7 +57,7 @@ void stop(Thread& self, std::span<Thread* const> threads) {
   for (Thread* thread : threads) {
     if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
   }
-  if (stopsFenceAllThreads) MOKA_CHECK(membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+  if (stopsFenceAllThreads) membarrier::fenceAllThreads();
   for (Thread* thread : threads) {
     for (Patience patience; thread != &self && !isStopped(*thread);) patience.wait();
   }
@@ -102,7 +97,7 @@ void moveFencesToStops(Thread& self) {
   if (wasTried.exchange(true)) return;
   {
     SafeScope safe(self);
-    if (!membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)) return;
+    if (!membarrier::enable()) return;
   }
   ThreadListLock betweenStops(self);
   stopsFenceAllThreads = true;

@@ -4,10 +4,9 @@
 #include <bit>
 #include <cerrno>
 
-#include "runtime/base/x86/float_mode.h"
 #include "runtime/code/frame.h"
 #include "runtime/code/x86/calling_convention.h"
-#include "runtime/thread/safepoint.h"
+#include "runtime/x86/native_return.h"
 #include "runtime/x86/stub_assembler.h"
 
 namespace moka::foreign {
@@ -44,7 +43,7 @@ class DowncallEmitter {
     loadSpecial(r11, Storage::kTarget);
     if (!call_.isCritical) {
       a.mov(a.lastFrame(), rbp);
-      a.mov(state(), static_cast<int>(ThreadState::Safe));
+      a.mov(a.threadState(), static_cast<int>(ThreadState::Safe));
     }
     a.call(r11);
     if (call_.capturesErrno) {
@@ -53,49 +52,18 @@ class DowncallEmitter {
       a.mov(dword_ptr(r11), r10d);
     }
     if (call_.results.size() > 1) fillReturnBuffer();
-    Label modeIsOdd = a.newLabel();
-    jumpUnlessJavaFloatMode(modeIsOdd);
-    Label modeIsJavas = a.here();
-    if (call_.isCritical) {
-      leave();
-    } else {
-      becomeRunningAndLeave();
+    NativeReturn back(a);
+    back.restoreFloatMode();
+    if (!call_.isCritical) {
+      back.becomeRunning();
+      a.mov(a.lastFrame(), 0);
     }
-
-    a.bind(modeIsOdd);
-    a.mov(scratchWord(), kJavaFloatMode);
-    a.ldmxcsr(scratchWord());
-    a.jmp(modeIsJavas);
+    a.leave();
+    a.ret();
+    back.emitRareCases();
   }
 
  private:
-  static Mem state() { return dword_ptr(r15, offsetof(Thread, state)); }
-  static Mem scratchWord() { return dword_ptr(rsp, -4); }  // In the red zone.
-
-  // A C function such as fesetround leaves the floating-point mode changed.
-  void jumpUnlessJavaFloatMode(Label target) {
-    if (probesFloatMode()) {
-      a.mov(rcx, reinterpret_cast<uint64_t>(&kFloatProbe));
-      a.movaps(xmm2, ptr(rcx, offsetof(FloatProbe, left)));
-      a.addps(xmm2, ptr(rcx, offsetof(FloatProbe, right)));
-      a.pcmpeqd(xmm2, ptr(rcx, offsetof(FloatProbe, expected)));
-      a.pmovmskb(ecx, xmm2);
-      a.cmp(ecx, 0xFFFF);
-      a.jne(target);
-      return;
-    }
-    a.stmxcsr(scratchWord());
-    a.mov(ecx, scratchWord());
-    a.and_(ecx, ~_MM_EXCEPT_MASK);
-    a.cmp(ecx, kJavaFloatMode);
-    a.jne(target);
-  }
-
-  void leave() {
-    a.leave();
-    a.ret();
-  }
-
   void load(const Gp& to, size_t argument) {
     a.mov(to, slots_[argument]);
     if (argument + 1 < slots_.size() && call_.arguments[argument + 1].kind == Kind::None)
@@ -135,31 +103,6 @@ class DowncallEmitter {
       }
       offset += bufferBytesOf(result);
     }
-  }
-
-  // Does what becomeRunning() does.
-  void becomeRunningAndLeave() {
-    if (stopsFenceAllThreads) {
-      a.mov(state(), static_cast<int>(ThreadState::Running));
-    } else {
-      a.mov(ecx, static_cast<int>(ThreadState::Running));
-      a.xchg(state(), ecx);
-    }
-    Label isArmed = a.newLabel();
-    a.cmp(a.stackLimit(), static_cast<int64_t>(Thread::kPollArmed));
-    a.je(isArmed);
-    Label polled = a.here();
-    a.mov(a.lastFrame(), 0);
-    leave();
-
-    a.bind(isArmed);
-    a.mov(rbx, rax);
-    a.movq(r12, xmm0);
-    a.mov(rdi, r15);
-    a.callC(pollSafepoint);
-    a.mov(rax, rbx);
-    a.movq(xmm0, r12);
-    a.jmp(polled);
   }
 
   StubAssembler& a;  // NOLINT(readability-identifier-naming): as in all code that emits instructions.

@@ -44,9 +44,19 @@ JniStub generate(const Method& method) {
   StubAssembler a;
   a.push(rbp);
   a.mov(rbp, rsp);
-  a.sub(rsp, alignUp(8 * method.argumentSlots, 16));
   a.mov(r10, rdx);
   a.mov(r11, rcx);
+  emitJniCall(a, method);
+  a.leave();
+  a.ret();
+  return std::bit_cast<JniStub>(a.finish("JNI stub"));
+}
+
+}  // namespace
+
+void emitJniCall(StubAssembler& a, const Method& method) {
+  a.sub(rsp, 8 * method.argumentSlots);
+  a.and_(rsp, -16);
   int integers = kLeadingArguments;
   int floats = 0;
   int onStack = 0;
@@ -67,22 +77,21 @@ JniStub generate(const Method& method) {
   a.mov(eax, floats);  // For a variadic function.
   a.call(r11);
   widenResult(a, method.returnType);
-  a.leave();
-  a.ret();
-  return std::bit_cast<JniStub>(a.finish("JNI stub"));
 }
 
-}  // namespace
-
-JniStub jniStubFor(const Method& method) {
-  static Mutex mutex{LockRank::Stubs};
-  static std::unordered_map<std::string, JniStub> made;
+std::string jniShapeOf(const Method& method) {
   std::string shape(1, descriptorChar(method.returnType));
   for (std::string_view parameter : MethodDescriptor(method.descriptor)) {
     shape += descriptorChar(stackType(basicTypeOf(parameter[0])));
   }
+  return shape;
+}
+
+JniStub jniStubFor(const Method& method) {
+  static Mutex mutex{LockRank::Stubs};
+  static std::unordered_map<std::string, JniStub> made;
   std::lock_guard lock(mutex);
-  JniStub& stub = made[shape];
+  JniStub& stub = made[jniShapeOf(method)];
   if (stub == nullptr) stub = generate(method);
   return stub;
 }

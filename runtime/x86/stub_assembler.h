@@ -39,6 +39,7 @@ class StubAssembler : public x86::Assembler, private asmjit::ErrorHandler {
   static x86::Mem threadField(size_t offset) { return x86::qword_ptr(x86::r15, static_cast<int32_t>(offset)); }
   static x86::Mem pendingException() { return threadField(offsetof(Thread, pendingException)); }
   static x86::Mem lastFrame() { return threadField(offsetof(Thread, stack.lastFrame)); }
+  static x86::Mem threadState() { return x86::dword_ptr(x86::r15, offsetof(Thread, state)); }
   static x86::Mem stackLimit() { return threadField(offsetof(Thread, stackLimit)); }
 
   template <typename Function>

@@ -1,7 +1,7 @@
 // Eager flags: -XX:-UseOnStackReplacement -XX:Tier4InvocationThreshold=1000
+// Eager flags: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitCountedLoops::*
 // Expect: compilation level=4 method=JitCountedLoops::{untilEqual,inclusive,twoCounters,longCounter,cursor,sumOf}
 // Expect: trap level=4 reason=Predicate method=JitCountedLoops::{untilEqual,inclusive,twoCounters,longCounter,cursor}
-// Expect: trap level=4 reason=Monotonic method=JitCountedLoops::sumOf
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

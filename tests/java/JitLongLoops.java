@@ -17,7 +17,7 @@ public class JitLongLoops {
     static long falling(int from, int to) {
         long sum = 0;
         for (int i = from; i >= to; i -= 3) {
-            if (sum == Long.MIN_VALUE || i > from) return ~sum;
+            if (i >>> 30 == 1) return ~sum;  // It has wrapped around.
             sum += i;
         }
         return sum;

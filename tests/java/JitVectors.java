@@ -99,7 +99,7 @@ public class JitVectors {
         mix(a.convertShape(F2B, BYTES, 0));
         mix(a.convertShape(F2D, DOUBLES, 0).convertShape(D2L, LONGS, 0));
         mix(b.convertShape(B2F, FLOATS, 0));
-        mix(b.convertShape(ZERO_EXTEND_B2I, INTS, 0));
+        mix(b.convertShape(ZERO_EXTEND_B2L, LONGS, 0));
         mix(b.reinterpretShape(LONGS, 0).reinterpretAsShorts());
         mix(a.reinterpretAsInts().blend(0, a.lt(0).cast(INTS)));
     }

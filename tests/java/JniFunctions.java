@@ -46,9 +46,12 @@ public class JniFunctions {
         table(Release.JNI_VERSION);
         primitives();
         objects(new Definer(), Definer.bytesOf(Defined.class));
-        references();
         strings();
-        exceptions();
+        // A hot native method gets other entries.
+        for (int call = 0; call < 300; call++) {
+            references();
+            exceptions();
+        }
         monitorsAndBuffers(new Object(), ByteBuffer.allocate(1));
     }
 }

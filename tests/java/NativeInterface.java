@@ -4,7 +4,8 @@ import java.util.List;
 /** JNI, from a library of our own (native/jni_probe.cpp). */
 public class NativeInterface {
     short narrow = -300;
-    static double wide = 1.25;
+    static double wide;
+    static int described;
 
     static native String relay(boolean z, byte b, char c, short s, int i, long j, Object l, float f, double d1,
             double d2, double d3, double d4, double d5, double d6, double d7, double d8, float last);
@@ -21,12 +22,11 @@ public class NativeInterface {
 
     static String describe(boolean z, byte b, char c, short s, int i, long j, Object l, float f, double d1, double d2,
             double d3, double d4, double d5, double d6, double d7, double d8, float last) {
-        System.gc();
+        if (described++ % 100 == 0) System.gc();
         return List.of(z, b, (int) c, s, i, j, l, f, d1, d2, d3, d4, d5, d6, d7, d8, last).toString();
     }
 
-    public static void main(String[] args) {
-        System.loadLibrary("jniprobe");
+    static void calls() {
         Check.same("[true, -2, 65535, -4, -5, 1099511627776, x, 0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.5]",
                 relay(true, (byte) -2, '\uffff', (short) -4, -5, 1L << 40, "x", 0.5f, 1, 2, 3, 4, 5, 6, 7, 8, 9.5f));
         Check.equal(-1, overloaded(0x1ff));
@@ -35,6 +35,7 @@ public class NativeInterface {
         Check.equal(-7, registered(7));
 
         NativeInterface holder = new NativeInterface();
+        wide = 1.25;
         holder.doubleFields();
         Check.equal(-600, holder.narrow);
         Check.equal(2.5, wide);
@@ -43,11 +44,17 @@ public class NativeInterface {
         increment(counts);
         Check.same(new int[] {2, 11}, counts);
         Check.same("a\0é\uD83D\uDE00a\0é\uD83D\uDE00", twice("a\0é\uD83D\uDE00"));
-        Check.that(churn(holder) == holder, "a reference survives its frame");
 
         Check.same("from C", Check.thrown(IOException.class, NativeInterface::fail).getMessage());
         Check.same("'void NativeInterface.missing()'",
                 Check.thrown(UnsatisfiedLinkError.class, NativeInterface::missing).getMessage());
+    }
+
+    public static void main(String[] args) {
+        System.loadLibrary("jniprobe");
+        for (int call = 0; call < 400; call++) calls();  // A hot native method gets other entries.
+        Object object = new Object();
+        Check.that(churn(object) == object, "a reference survives its frame");
 
         Thread[] attached = new Thread[1];
         runAttached(() -> attached[0] = Thread.currentThread(), false);

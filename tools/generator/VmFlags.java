@@ -78,6 +78,7 @@ final class VmFlags {
         if (random.nextBoolean()) command(oneOf("inline", "dontinline"), "Program*::m*");
         sometimes(20, "-XX:DisablePasses=" + oneOf(PASSES));
         sometimes(5, "-XX:-UseOnStackReplacement");
+        add(oneOf("-XX:+UseBiasedLocking", "-XX:-UseBiasedLocking"));
         sometimes(options.countsFates ? 0 : 20, "-XX:-DoEscapeAnalysis", "-XX:-EliminateAllocations",
                 "-XX:-EliminateLocks", "-XX:-PartialEscapeAnalysis", "-XX:-UseStackAllocation");
     }

@@ -36,6 +36,7 @@ std::vector<Case> readCases(std::istream& in) {
     readSetting(line, "; passes:", cases.back().passes);
     readSetting(line, "; level:", cases.back().level);
     if (line == "; speculations: failed") cases.back().speculationsFail = true;
+    if (line == "; locks: biased") cases.back().biasesLocks = true;
     lines->hasBlock |= !isHeading && line.find(':') != std::string::npos;
     lines->text += line + "\n";
   }

@@ -4,6 +4,7 @@
 //   ; passes: hoist,dead-code
 //   ; level: 4                      3 without this line
 //   ; speculations: failed          as after a trap; without this line none has
+//   ; locks: biased                 as with -XX:+UseBiasedLocking
 //   b0:
 //     ...
 //   ; expect                        followed by the resulting graph; or `; expect no change`
@@ -29,6 +30,7 @@ struct Case {
   std::string passes;
   std::string level = std::to_string(kOptimizingLevel);
   bool speculationsFail = false;
+  bool biasesLocks = false;
   Lines input;  // Without a block, this is not a case but the comments at the end of the file.
   std::optional<Lines> expected;
   bool expectsNoChange = false;

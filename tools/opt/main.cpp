@@ -82,6 +82,7 @@ Checked<int> levelOf(const Case& test) {
 Checked<std::string> runCase(const Case& test, const Options& options) {
   TextOracle oracle;
   oracle.speculationsFail = test.speculationsFail;
+  flags::UseBiasedLocking = test.biasesLocks;
   Graph graph(oracle);
   graph.level = MOKA_TRY(levelOf(test));
   graph.isWatched = true;

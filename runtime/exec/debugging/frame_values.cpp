@@ -7,6 +7,7 @@
 #include "runtime/exec/debugging/interests.h"
 #include "runtime/exec/rebuilt_objects.h"
 #include "runtime/object/local_types.h"
+#include "runtime/thread/biased_locking.h"
 #include "runtime/thread/locking.h"
 
 namespace moka::debugging {
@@ -24,6 +25,7 @@ void takeElidedLock(const Frame& frame, Handle object) {
   RunningContinuation* entry = frame.thread().stack.virtualThreadEntry();
   if (entry == nullptr || static_cast<const void*>(frame.framePointer()) < entry)
     return locking::enter(frame.thread(), object);
+  biased_locking::revoke(frame.thread().stack.lockStack, object.get());
   bool isHeld = (object->mark & mark::kLockMask) != mark::kUnlocked;
   if (!isHeld) object->mark |= mark::kFastLocked;
   entry->carrierLocks.push_back(reinterpret_cast<uintptr_t>(object.get()) | (isHeld ? LockStack::kRecursive : 0));

@@ -30,14 +30,6 @@ State stateOf(Object* thread) {
   return static_cast<State>(static_cast<int32_t>(virtual_threads::stateOf(thread).load()) & ~kHeldForStackTrace);
 }
 
-std::vector<Object*> objectsOf(std::span<const uintptr_t> lockEntries) {
-  std::vector<Object*> objects;
-  for (uintptr_t entry : lockEntries) {
-    if (!LockStack::isRecursive(entry)) objects.push_back(LockStack::objectOf(entry));
-  }
-  return objects;
-}
-
 }  // namespace
 
 // The way from a continuation to its thread leads through its task, an inner class that has captured the thread.
@@ -56,11 +48,11 @@ JavaFrames platformFramesOf(Thread& thread) {
 }
 
 std::vector<Object*> locksOfCarrier(Thread& carrier) {
-  return objectsOf(carrier.stack.virtualThreadEntry()->carrierLocks);
+  return LockStack::objectsOf(carrier.stack.virtualThreadEntry()->carrierLocks);
 }
 
 std::vector<Object*> locksOfMounted(Thread& carrier) {
-  std::vector<Object*> locks = objectsOf(carrier.stack.lockStack.entries());
+  std::vector<Object*> locks = LockStack::objectsOf(carrier.stack.lockStack.entries());
   Monitor::listOwnedBy(carrier, locks);
   return locks;
 }

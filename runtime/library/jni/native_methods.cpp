@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "runtime/base/x86/float_mode.h"
+#include "runtime/code/interpreter_entries.h"
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/x86/jni_stubs.h"
@@ -107,6 +108,14 @@ void countFencedCall(Thread& self) {
   if (left == 1) moveFencesToStops(self);
 }
 
+// A method that is called often gets entries that go straight to C. They have no fence, and take no lock.
+void countCall(Thread& self, Method& method) {
+  constexpr int32_t kCallsToCompile = 200;
+  if (!stopsFenceAllThreads) return countFencedCall(self);
+  if (method.isSynchronized() || method.invocationBudget <= -kCallsToCompile) return;
+  if (--method.invocationBudget == -kCallsToCompile && metaspace::hasRoomToRun()) interpreter.compileJniEntries(method);
+}
+
 }  // namespace
 
 void setNativeFunction(Thread& self, Method& method, void* function) {
@@ -132,7 +141,7 @@ Checked<> loadLibjava(const std::string& path) {
 
 uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
   HandleScope scope(self);
-  countFencedCall(self);
+  countCall(self, method);
   void* function;
   JniStub stub;
   while ((function = method.jniFunction) == nullptr || (stub = method.jniStub) == nullptr) [[unlikely]] {
@@ -140,17 +149,15 @@ uint64_t invokeNativeMethod(Thread& self, Method& method, Slot* arguments) {
     }
   Object** first = method.isStatic() ? self.handle(method.holder->mirror().get()).slot() : &(arguments--)->ref;
 
-  size_t outerFrames = self.jni.localFrames.size();
-  self.jni.localFrames.push_back(self.handles.top);
   uint64_t result;
   {
+    LocalFrameScope frame(self.jni, self.handles.top);
     SafeScope safe(self);
     result = stub(&self.jni, first, arguments, function);
     // Restore the floating-point mode. The ABI forbids a C function to leave it changed, but some do, if only by
     // loading a library that was built with -ffast-math.
     restoreFloatMode();
   }
-  self.jni.localFrames.resize(outerFrames);
   if (self.hasException()) return 0;
   bool isReference = method.returnType == BasicType::Reference;
   return isReference ? typed_call::toBits(handleOf(reinterpret_cast<jobject>(result))) : result;

@@ -13,7 +13,7 @@ RootSet& referenceSet() {
 }
 
 Object** frameStart(Thread& self) {
-  return self.jni.localFrames.empty() ? self.handles.bottom() : self.jni.localFrames.back();
+  return self.jni.localFrame.start != nullptr ? self.jni.localFrame.start : self.handles.bottom();
 }
 
 bool isOnStack(Thread& self, Object** slot) {
@@ -48,17 +48,21 @@ jint ensureCapacity(Thread& /*self*/, jint capacity) { return capacity >= 0 ? JN
 
 jint pushFrame(Thread& self, jint capacity) {
   jint status = ensureCapacity(self, capacity);
-  if (status == JNI_OK) self.jni.localFrames.push_back(self.handles.top);
-  return status;
+  if (status != JNI_OK) return status;
+  LocalFrame& frame = self.jni.localFrame;
+  self.jni.coveredFrames.resize(frame.coveredFrames);
+  self.jni.coveredFrames.push_back(frame);
+  frame = {.start = self.handles.top, .coveredFrames = frame.coveredFrames + 1, .wasPushed = true};
+  return JNI_OK;
 }
 
 jobject popFrame(JNIEnv* env, jobject result) {
   Thread& self = threadOf(env);
   RunningScope running(self);
   Object* object = handleOf(result).get();
-  if (!self.jni.localFrames.empty()) {
-    self.handles.top = self.jni.localFrames.back();
-    self.jni.localFrames.pop_back();
+  if (LocalFrame& frame = self.jni.localFrame; frame.wasPushed) {
+    self.handles.top = frame.start;
+    frame = self.jni.coveredFrames[frame.coveredFrames - 1];
   }
   return newLocalReference(self, object);
 }

@@ -43,17 +43,11 @@ inline constinit Event<Call, jvmtiEvent> replayRequested;
 // While it lives, the thread has a fresh frame of local references and no pending exception, as a callback expects.
 class CallbackFrame {
  public:
-  explicit CallbackFrame(Thread& self) : exception_(self), frames_(self.jni.localFrames), outerFrames_(frames_.size()) {
-    frames_.push_back(self.handles.top);
-  }
-  ~CallbackFrame() { frames_.resize(outerFrames_); }
-  CallbackFrame(const CallbackFrame&) = delete;
-  CallbackFrame& operator=(const CallbackFrame&) = delete;
+  explicit CallbackFrame(Thread& self) : exception_(self), frame_(self.jni, self.handles.top) {}
 
  private:
   KeepPendingException exception_;
-  std::vector<Object**>& frames_;
-  size_t outerFrames_;
+  LocalFrameScope frame_;
 };
 
 // A Handle or a Class* becomes a local reference, and a Method* or a Field* an id. Anything else is passed as it is.
