@@ -12,9 +12,8 @@ llvm_config(llvm_library_folder --libdir)
 llvm_config(llvm_libraries --link-static --libs debuginfodwarf orcjit passes x86codegen x86asmparser x86disassembler)
 list(FILTER llvm_libraries EXCLUDE REGEX Polly)
 
-add_library(moka-llvm MODULE arithmetic.cpp heap_helpers.cpp image_builder.cpp llvm_back_end.cpp null_checks.cpp
-                             orc_linker.cpp pass_gate.cpp pipelines.cpp positions.cpp racy_accesses.cpp
-                             switch_bits.cpp translator.cpp x86/disassembler.cpp x86/instructions.cpp x86/machine.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(moka-llvm MODULE ${sources})
 target_include_directories(moka-llvm SYSTEM PRIVATE ${llvm_headers})
 target_compile_options(moka-llvm PRIVATE -O1 -g0 -fno-rtti)
 target_link_directories(moka-llvm PRIVATE ${llvm_library_folder})

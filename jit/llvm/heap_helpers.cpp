@@ -130,7 +130,7 @@ void exposeTrapReferences(llvm::Module& module) {
       auto* trap = llvm::cast<llvm::CallInst>(user);
       llvm::IRBuilder<> b(trap);
       for (llvm::Use& value : trap->data_ops()) {
-        if (value->getType()->isPointerTy()) value = b.CreatePtrToInt(value, b.getInt64Ty());
+        if (value->getType() == b.getPtrTy(kHeapAddressSpace)) value = b.CreatePtrToInt(value, b.getInt64Ty());
       }
     }
   }

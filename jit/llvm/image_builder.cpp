@@ -1,5 +1,6 @@
 #include "jit/llvm/image_builder.h"
 
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/FaultMapParser.h>
 #include <llvm/Object/StackMapParser.h>
@@ -22,7 +23,7 @@ using Bytes = llvm::ArrayRef<uint8_t>;
 using StackMap = llvm::StackMapParser<llvm::endianness::little>;
 
 // A stack map record lists the calling convention, flags, the number of deopt values, those values, and then pairs of
-// base and derived references.
+// base and derived references. The deopt values are those of the frame state, and then any further homes of references.
 constexpr unsigned kFirstDeoptValue = 3;
 
 class ImageBuilder {
@@ -93,6 +94,8 @@ class ImageBuilder {
         image_.roots.push_back({location, location});
       return location;
     });
+    index = kFirstDeoptValue + record.getLocation(kFirstDeoptValue - 1).getSmallConstant();
+    if (!isTrap) addHomes(map, record, index);
     for (; index + 1 < record.getNumLocations(); index += 2) {
       Location base = locationOf(map, record.getLocation(index), true);
       if (base.kind() == Location::Kind::Small) continue;
@@ -117,6 +120,17 @@ class ImageBuilder {
                             static_cast<uint16_t>(image_.roots.size() - firstRoot), resumeAt(node->state)});
     if (!isTrap) return;
     for (const Node* guard : site) addTrapSite(image_, guard->trap, returnOffset);
+  }
+
+  // Adds a root for each home among the deopt values: see reference_homes.h.
+  void addHomes(const StackMap& map, const StackMap::RecordAccessor& record, unsigned end) {
+    llvm::SmallSet<int32_t, 16> offsets;
+    for (unsigned index = kFirstDeoptValue; index < end; index++) {
+      StackMap::LocationAccessor value = record.getLocation(index);
+      if (value.getKind() != StackMap::LocationKind::Direct || !offsets.insert(value.getOffset()).second) continue;
+      Location home = locationOf(map, value, true);
+      image_.roots.push_back({home, home});
+    }
   }
 
   // Adds a scope for each frame of the state, and returns the innermost one's index. `nextLocation` reads the next
@@ -144,6 +158,7 @@ class ImageBuilder {
         auto bits = static_cast<int64_t>(map.getConstant(location.getConstantIndex()).getValue());
         return constants_.of(isReference ? 0 : bits, isReference);
       }
+      case StackMap::LocationKind::Direct:  // A home, which stands for the reference in it.
       case StackMap::LocationKind::Indirect:
         return {Location::Kind::Stack,
                 location.getOffset() - (location.getDwarfRegNum() == kDwarfStackPointer ? bytesBelowFramePointer_ : 0),
@@ -153,8 +168,8 @@ class ImageBuilder {
         if (!number) outcome_ = Problem{"a stack map names a register that the stubs do not save"};
         return {Location::Kind::Register, number.value_or(0), isReference};
       }
-      default: outcome_ = Problem{"a stack map names the address of a slot"}; return {};
     }
+    return {};
   }
 
   const llvm::object::ObjectFile& object_;

@@ -22,6 +22,7 @@
 #include "jit/llvm/pipelines.h"
 #include "jit/llvm/positions.h"
 #include "jit/llvm/racy_accesses.h"
+#include "jit/llvm/reference_homes.h"
 #include "jit/llvm/switch_bits.h"
 #include "jit/llvm/translator.h"
 #include "jit/llvm/x86/machine.h"
@@ -121,6 +122,7 @@ class LlvmBackEnd final : public BackEnd {
     if (graph.hasVectorLanes) MOKA_TRY(runPasses(module, kJoinLanes));
     MOKA_TRY(runPasses(module, pipeline_.c_str()));
     if (testSwitchesAsBits(module)) MOKA_TRY(runPasses(module, "function(simplifycfg)"));
+    giveReferencesHomes(module);
     exposeTrapReferences(module);
     MOKA_TRY(runPasses(module, "rewrite-statepoints-for-gc"));
     expandHelpers(module, vm);
