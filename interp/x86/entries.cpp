@@ -143,9 +143,9 @@ void compileJniEntries(Method& method) {
   };
   static Mutex mutex(LockRank::Stubs);
   static std::unordered_map<std::string, Cells> made;
-  if (method.replacement != nullptr) return;
+  if (method.replacement != nullptr || (method.isStatic() && method.isSynchronized())) return;
   std::lock_guard lock(mutex);
-  Cells& cells = made[jniShapeOf(method) + (method.isStatic() ? "static" : "")];
+  Cells& cells = made[jniShapeOf(method) + (method.isStatic() ? " static" : method.isSynchronized() ? " locks" : "")];
   if (cells.compiled == nullptr) {
     StubAssembler a;
     pushFrameFromRegisters(a, method);

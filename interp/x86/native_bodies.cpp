@@ -2,6 +2,7 @@
 
 #include "interp/runtime.h"
 #include "runtime/code/stubs.h"
+#include "runtime/thread/locking.h"
 #include "runtime/x86/jni_stubs.h"
 #include "runtime/x86/native_return.h"
 
@@ -61,6 +62,28 @@ void passClass(StubAssembler& a) {
   a.mov(qword_ptr(rbx), rax);
   a.mov(handlesTop(), rcx);
   a.mov(rsi, rbx);
+}
+
+// Locks the receiver if that needs no waiting, and leaves the call to the general body otherwise.
+void lockReceiver(StubAssembler& a) {
+  a.mov(r13, rsp);
+  a.and_(rsp, -16);
+  a.mov(rdi, r15);
+  a.mov(rsi, qword_ptr(rbp, Generator::kLocal0));
+  a.callC(locking::enterUnlessBusy);
+  a.mov(rsp, r13);
+  a.test(rax, rax);
+  a.jnz(places.general);
+}
+
+// Expects rbp at the link, and preserves the result.
+void unlockReceiver(StubAssembler& a) {
+  a.mov(r13, rax);
+  a.mov(rdi, r15);
+  a.mov(rsi, qword_ptr(rbp));
+  a.mov(rsi, qword_ptr(rsi, Generator::kLocal0));
+  a.callC(locking::exit);
+  a.mov(rax, r13);
 }
 
 // These two do what a LocalFrameScope does, and keep the outer frame below the link. The new one starts at rcx.
@@ -126,9 +149,11 @@ std::function<void()> emitNativeBody(Generator& a) {
 
 void emitJniBody(StubAssembler& a, const Method& method) {
   jumpUnlessUsualCall(a, places.general);
-  a.mov(r11, MOKA_FIELD(qword, r12, Method, jniFunction));
-  a.test(r11, r11);
+  a.mov(rbx, MOKA_FIELD(qword, r12, Method, jniFunction));
+  a.test(rbx, rbx);
   a.jz(places.general);
+  if (method.isSynchronized()) lockReceiver(a);
+  a.mov(r11, rbx);
   a.mov(rbx, handlesTop());
   a.lea(r10, ptr(rbp, Generator::kLocal0 - (method.isStatic() ? 0 : 8)));
   if (method.isStatic()) {
@@ -147,6 +172,7 @@ void emitJniBody(StubAssembler& a, const Method& method) {
   NativeReturn back(a);
   back.restoreFloatMode();
   back.becomeRunning();
+  if (method.isSynchronized()) unlockReceiver(a);
   endLocalFrame(a);
   a.mov(handlesTop(), rbx);
   jumpIfThrown(a, places.endSlowly);

@@ -11,7 +11,7 @@ namespace moka::interp {
 // Emits the first quick body, and then the general one. Call the returned function once the code has its address.
 std::function<void()> emitNativeBody(Generator& a);
 
-// The method must not be synchronized.
+// The method must not be both static and synchronized.
 void emitJniBody(StubAssembler& a, const Method& method);
 
 }  // namespace moka::interp

@@ -12,7 +12,7 @@ public class NativeInterface {
     static native byte overloaded(int value);
     static native float overloaded(float[] array);
     static native int registered(int value);
-    native void doubleFields();
+    synchronized native void doubleFields();
     static native void increment(int[] array);
     static native String twice(String text);
     static native Object churn(Object object);
@@ -37,6 +37,7 @@ public class NativeInterface {
         NativeInterface holder = new NativeInterface();
         wide = 1.25;
         holder.doubleFields();
+        Check.that(!Thread.holdsLock(holder), "the lock is free again");
         Check.equal(-600, holder.narrow);
         Check.equal(2.5, wide);
 

@@ -108,11 +108,11 @@ void countFencedCall(Thread& self) {
   if (left == 1) moveFencesToStops(self);
 }
 
-// A method that is called often gets entries that go straight to C. They have no fence, and take no lock.
+// A method that is called often gets entries that go straight to C. They wait until they need no fence.
 void countCall(Thread& self, Method& method) {
   constexpr int32_t kCallsToCompile = 200;
   if (!stopsFenceAllThreads) return countFencedCall(self);
-  if (method.isSynchronized() || method.invocationBudget <= -kCallsToCompile) return;
+  if (method.invocationBudget <= -kCallsToCompile) return;
   if (--method.invocationBudget == -kCallsToCompile && metaspace::hasRoomToRun()) interpreter.compileJniEntries(method);
 }
 
