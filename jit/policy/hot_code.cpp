@@ -108,10 +108,13 @@ void onCounter(Thread& self, Counter* usedUp) {
 }
 
 // Called by compiled code when its thread's count has run out. The stretches vary, so that they cannot keep step with a
-// loop.
+// loop. They also grow, since a thread that has run long can wait for the few methods that are yet to become hot.
 void onSample(Thread& self, Counter* reached) {
+  constexpr int64_t kSamplesToGrow = 4096;
+  constexpr int64_t kMostGrowth = 8;
   thread_local std::minstd_rand random;
-  int32_t mean = countsPerSample();
+  thread_local int64_t samples = 0;
+  auto mean = static_cast<int32_t>(countsPerSample() * std::min(1 + samples++ / kSamplesToGrow, kMostGrowth));
   self.countsUntilSample = mean / 2 + static_cast<int32_t>(random() % mean);
   reached->remaining -= mean;
   if (reached->remaining < 0) onCounter(self, reached);

@@ -11,6 +11,10 @@ namespace {
 
 constexpr double kAveragingNanos = 250e6;
 constexpr double kSpareShare = 2.0 / 3;
+// The last idle processor often shares a core or a cache with a busy one, which then runs a tenth slower. That is a
+// fair price for the hottest code, but not for the long tail. So after this much work, more must be idle.
+constexpr int64_t kFirstWorkNanos = 4'000'000'000;
+constexpr double kSpareAfterFirstWork = 2;
 
 }  // namespace
 
@@ -25,7 +29,8 @@ void ProcessorDemand::afterWork(Clocks now) {
 }
 
 bool ProcessorDemand::leavesSpareProcessor() const {
-  return processors_ - demand_ >= kSpareShare * std::min(processors_, 1.0);
+  double needed = last_.threadNanos < kFirstWorkNanos ? kSpareShare * std::min(processors_, 1.0) : kSpareAfterFirstWork;
+  return processors_ - demand_ >= needed;
 }
 
 void ProcessorDemand::record(Clocks now, int64_t waitedNanos) {

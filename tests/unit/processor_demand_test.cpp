@@ -50,6 +50,14 @@ TEST_CASE("waiting for a processor shows the demand that was pushed aside", "[po
   CHECK_FALSE(isSpare(2, 125, 65));
 }
 
+TEST_CASE("the long tail of compilations leaves the last idle processor alone", "[policy]") {
+  for (int processors : {2, 4}) {
+    Machine machine(processors);
+    machine.pass(10'000, 100, 100);
+    CHECK(machine.demand.leavesSpareProcessor() == (processors == 4));
+  }
+}
+
 TEST_CASE("demand outlasts a short lull, but not a long one", "[policy]") {
   Machine machine(2);
   machine.pass(2000, 200, 0);
