@@ -14,11 +14,44 @@ import java.util.zip.CheckedOutputStream;
 
 /**
  * Calls a program again and again in the VM that moka-compare measures: {@code Timed RESULTS CALLS SECONDS PROGRAM
- * ARGS...}. The program is a Callable, a class with a main method, or a jar that names one.
+ * ARGS...}. The program is a Callable, a class with a main method, or a jar that names one. With SECONDS of the form
+ * LEAST-MOST, it goes on until the VM has stopped improving.
  */
 public class Timed {
     // Calls are timed in batches of up to this share of those so far, so that the record's memory does not count.
     private static final int BATCH_DIVISOR = 128;
+
+    /** Ends a run after a fixed time, or after the first of ever longer stages in which nothing has improved. */
+    private static final class Deadline {
+        static final double GROWTH = 1.5; // So each stage is the last third of the run so far.
+        static final double MOST_GAIN = 0.03, MOST_COMPILING = 0.05;
+
+        final long start = System.nanoTime(), limit;
+        long stageStart = start, stageEnd, earlierCalls, earlierCompiling;
+        double earlierNanosPerCall = Double.POSITIVE_INFINITY;
+
+        Deadline(String seconds) {
+            String[] range = seconds.split("(?<=\\d)-");
+            stageEnd = start + (long) (Double.parseDouble(range[0]) * 1e9);
+            limit = start + (long) (Double.parseDouble(range[range.length - 1]) * 1e9);
+        }
+
+        boolean hasPassed(long calls, long now) {
+            if (now < stageEnd) return false;
+            if (now >= limit) return true;
+            var compiler = ManagementFactory.getCompilationMXBean();
+            long compiling = compiler == null ? 0 : compiler.getTotalCompilationTime() * 1_000_000;
+            double nanosPerCall = (double) (now - stageStart) / (calls - earlierCalls);
+            boolean isSteady = nanosPerCall > (1 - MOST_GAIN) * earlierNanosPerCall
+                    && compiling - earlierCompiling < MOST_COMPILING * (now - stageStart);
+            stageStart = now;
+            stageEnd = Math.min(limit, start + (long) (GROWTH * (now - start)));
+            earlierCalls = calls;
+            earlierCompiling = compiling;
+            earlierNanosPerCall = nanosPerCall;
+            return isSteady;
+        }
+    }
 
     public static void main(String[] args) throws Exception {
         int warmUpCalls = Integer.parseInt(args[1]);
@@ -26,8 +59,9 @@ public class Timed {
         List<long[]> batchEnds = new ArrayList<>(); // The calls so far, and the time.
         List<Object> firstResults = new ArrayList<>();
         Object lastResult = null;
-        long start = System.nanoTime(), deadline = start + (long) (Double.parseDouble(args[2]) * 1e9);
-        for (long calls = 0, now = start; calls < warmUpCalls || now < deadline; ) {
+        Deadline deadline = new Deadline(args[2]);
+        long start = deadline.start;
+        for (long calls = 0, now = start; calls < warmUpCalls || !deadline.hasPassed(calls, now); ) {
             for (long last = calls + 1 + calls / BATCH_DIVISOR; calls < last; calls++) lastResult = program.call();
             now = System.nanoTime();
             batchEnds.add(new long[] {calls, now});

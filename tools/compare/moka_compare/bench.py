@@ -9,6 +9,7 @@ from .plan import MOKA, Configuration, Program, UsageError, find_launcher, suite
 from .runs import Settings, run_in_turns
 
 USAGE = "%(prog)s [--seconds N] [--runs N] [--peer JAVA] [--peer-flag FLAG] [PROGRAM...] [-- FLAGS FOR BOTH VMS]"
+LEAST_SECONDS, MOST_SECONDS = 3, 120
 WIDTHS = {"steady": 8, "warm-up": 8, "memory": 8, "allocation": 10}
 
 
@@ -32,7 +33,8 @@ def median_ratios(program: Program, peer: Configuration, moka: Configuration, se
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("tools/dev bench", USAGE, "Prints Moka's figures as a share of the peer's.")
-    parser.add_argument("--seconds", type=int, default=5, help="how long each process calls its program (5)")
+    parser.add_argument("--seconds", type=int,
+                        help="how long each process calls its program (until its VM has stopped improving)")
     parser.add_argument("--runs", type=int, default=1, help="processes for each VM, of which the median counts (1)")
     parser.add_argument("--peer", default="java", help="the other JVM (the `java` on the PATH)")
     parser.add_argument("--peer-flag", action="append", default=[], help="a flag for the peer alone")
@@ -46,7 +48,8 @@ def main(arguments: list[str]) -> None:
     except UsageError as error:
         parser.error(str(error))
     moka = Configuration("Moka", (MOKA, *flags))
-    settings = Settings(max(options.runs, 1), options.seconds, shows_errors=True)
+    least, most = (LEAST_SECONDS, MOST_SECONDS) if options.seconds is None else (options.seconds, None)
+    settings = Settings(max(options.runs, 1), least, shows_errors=True, most_seconds=most)
 
     print_row("program", list(WIDTHS))
     rows = []

@@ -9,7 +9,7 @@ from pathlib import Path
 BUILD = Path(__file__).resolve().parent.parent.parent
 MOKA = str(BUILD / "bin/moka")
 SUITE = BUILD / "bench/suite"
-SUITE_JARS = ["/usr/share/java/h2.jar"]
+SUITE_JARS = [f"/usr/share/java/{name}.jar" for name in ("h2", "hsqldb", "Saxon-HE")]
 
 MODES: dict[str, list[str]] = {
     "moka": [],

@@ -32,6 +32,7 @@ class Settings:
     timeout: float | None = None
     ignored: re.Pattern[bytes] | None = None  # What to remove from each line of output before comparing.
     shows_errors: bool = False
+    most_seconds: float | None = None  # If given, a loop goes on for up to this long while the VM still improves.
 
 
 @dataclass
@@ -126,7 +127,8 @@ def measure(program: Program, configuration: Configuration, number: int, setting
         folder = Path(name)
         command = [*configuration.command, *program.options]
         if program.looped:
-            command += ["Timed", str(folder / "calls"), str(WARM_UP_CALLS), str(settings.seconds), *program.looped]
+            seconds = f"{settings.seconds}-{settings.most_seconds or settings.seconds}"
+            command += ["Timed", str(folder / "calls"), str(WARM_UP_CALLS), seconds, *program.looped]
         try:
             launch = execute(command, folder, settings, run)
         except OSError as error:
