@@ -128,6 +128,7 @@ class LlvmBackEnd final : public BackEnd {
     expandHelpers(module, vm);
     MOKA_TRY(runPasses(module, kCleanUp));
     MOKA_TRY(verify(module));
+    if (usesStackAddresses(module)) return Problem{"the address of a stack slot has become a value"};
     prepareRacyAccessesForCodeGeneration(module);
     widenNullChecks(module, vm);
     if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);

@@ -34,7 +34,8 @@ bool isArrayElement(const llvm::Instruction& access) {
 PlainAccessScope::PlainAccessScope(llvm::Module& module) : module_(module) {
   forEachAccess(module_, [&](auto& access) {
     if (access.isSimple()) neverRacy_.emplace_back(&access);
-    if (access.getOrdering() == AtomicOrdering::Unordered) access.setAtomic(AtomicOrdering::NotAtomic);
+    if (access.getOrdering() == AtomicOrdering::Unordered && !access.isVolatile())
+      access.setAtomic(AtomicOrdering::NotAtomic);
   });
 }
 

@@ -216,14 +216,16 @@ class Housing {
     return Plan{reference, home, std::move(copies)};
   }
 
-  // The accesses are volatile, because LLVM takes a call to leave the memory of its deopt values unchanged.
+  // The accesses are volatile, because LLVM takes a call to leave the memory of its deopt values unchanged. The loads
+  // are also atomic, or LLVM would turn a phi of two into one load through a phi of their addresses.
   static void carryOut(const Plan& plan) {
     for (Use& use : llvm::make_early_inc_range(plan.reference->uses())) {
       if (isInFrameState(use)) use = plan.home;
     }
     llvm::IRBuilder<>(plan.copies[0].before).CreateStore(plan.reference, plan.home, true);
     for (const Copy& copy : llvm::drop_begin(plan.copies)) {
-      Value* loaded = llvm::IRBuilder<>(copy.before).CreateLoad(plan.reference->getType(), plan.home, true);
+      llvm::LoadInst* loaded = llvm::IRBuilder<>(copy.before).CreateLoad(plan.reference->getType(), plan.home, true);
+      loaded->setAtomic(llvm::AtomicOrdering::Unordered);
       for (Use* use : copy.uses) *use = loaded;
     }
   }
@@ -254,6 +256,16 @@ void giveReferencesHomes(llvm::Module& module) {
   llvm::EliminateUnreachableBlocks(function);
   repeatFieldAddresses(function);
   Housing(function).run();
+}
+
+bool usesStackAddresses(const llvm::Module& module) {
+  auto isAsValue = [](const Use& use) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return llvm::getLoadStorePointerOperand(use.getUser()) != use && (call == nullptr || !call->isBundleOperand(&use));
+  };
+  return llvm::any_of(module.getFunction(kFunctionName)->getEntryBlock(), [&](const Instruction& instruction) {
+    return llvm::isa<llvm::AllocaInst>(instruction) && llvm::any_of(instruction.uses(), isAsValue);
+  });
 }
 
 }  // namespace moka::jit::top_tier

@@ -14,4 +14,8 @@ namespace moka::jit::top_tier {
 // Call it after optimisation, and before safepoints are made explicit.
 void giveReferencesHomes(llvm::Module& module);
 
+// Whether a later pass has made a value of the address of a home. That would go stale when a virtual thread's frames
+// move.
+bool usesStackAddresses(const llvm::Module& module);
+
 }  // namespace moka::jit::top_tier

@@ -114,7 +114,8 @@ void onSample(Thread& self, Counter* reached) {
   constexpr int64_t kMostGrowth = 8;
   thread_local std::minstd_rand random;
   thread_local int64_t samples = 0;
-  auto mean = static_cast<int32_t>(countsPerSample() * std::min(1 + samples++ / kSamplesToGrow, kMostGrowth));
+  int64_t growth = flags::BackgroundCompilation ? std::min(1 + samples++ / kSamplesToGrow, kMostGrowth) : 1;
+  auto mean = static_cast<int32_t>(countsPerSample() * growth);
   self.countsUntilSample = mean / 2 + static_cast<int32_t>(random() % mean);
   reached->remaining -= mean;
   if (reached->remaining < 0) onCounter(self, reached);

@@ -88,7 +88,12 @@ class Parser : FormatChecker {
     // From Java 12 on, the minor version is either zero or marks the use of preview features.
     if (major >= 56 && minor != 0) {
       if (minor != kPreviewMinorVersion) return compiledWith("an invalid non-zero minor version");
-      if (major != jdk.newestClassFileVersion()) return compiledWith("preview features that are unsupported");
+      if (major != jdk.newestClassFileVersion()) {
+        return compiledWith(
+            fmt::format("preview features that are unsupported. This version of the Java Runtime only "
+                        "recognizes preview features for class file version {}.{}",
+                        jdk.newestClassFileVersion(), kPreviewMinorVersion));
+      }
       if (!options_.allowsPreview) {
         return unsupported(fmt::format(
             "Preview features are not enabled for {} (class file version {}.{}). Try running with '--enable-preview'",

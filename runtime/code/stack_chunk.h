@@ -5,7 +5,8 @@
 // object.
 //
 // Invariant: a frozen frame refers to no thread. Its stack objects have been moved to the heap, its locks are entries
-// of a lock stack that travel with it, and compiled code reads the thread register anew after each call.
+// of a lock stack that travel with it, and compiled code reads the thread register anew after each call. It keeps
+// no address of its own frame but the frame pointer.
 #pragma once
 
 #include <memory_resource>

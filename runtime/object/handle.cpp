@@ -17,6 +17,9 @@ struct HandleArea::Block {
     return reinterpret_cast<Block*>(reinterpret_cast<uintptr_t>(position) & ~(kBlockBytes - 1));
   }
 
+  // Orders positions as the handles were made.
+  static std::pair<size_t, Object**> placeOf(Object** position) { return {of(position)->number, position}; }
+
   alignas(kBlockBytes) const HandleArea* owner;
   Block* previous;
   Block* next = nullptr;
@@ -61,15 +64,14 @@ void HandleArea::clear(Object** slot, Object** floor) {
     Block* block = Block::of(--top);
     if (top == block->slots && block != first_) top = std::end(block->previous->slots);
   }
-  if (contains(slot)) cleared_.push_back(slot);
+  if (contains(slot) && Block::placeOf(slot) >= Block::placeOf(floor)) cleared_.push_back(slot);
 }
 
 Object** HandleArea::takeCleared(Object** floor) {
-  auto placeOf = [](Object** position) { return std::pair(Block::of(position)->number, position); };
   for (; !cleared_.empty(); cleared_.pop_back()) {
     Object** slot = cleared_.back();
     if (!contains(slot) || *slot != nullptr) continue;
-    if (placeOf(slot) < placeOf(floor)) return nullptr;
+    if (Block::placeOf(slot) < Block::placeOf(floor)) return nullptr;
     cleared_.pop_back();
     return slot;
   }

@@ -1,8 +1,8 @@
 // Flags: -Xmn1m -XX:StressDeopt=3001 -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,JitReferenceHomes::*
 // Eager flags: -XX:-UseOnStackReplacement -XX:Tier4InvocationThreshold=300 -XX:+PrintLLVM
-// Eager flags: -XX:PrintFilter=JitReferenceHomes::rotate
+// Eager flags: -XX:PrintFilter=JitReferenceHomes::*
 // Expect: compilation level=4 method=JitReferenceHomes::{rotate,oneAfterAnother,inHandler}
-// Expect output: load volatile ptr addrspace(1)
+// Expect output: load atomic volatile ptr addrspace(1)
 
 /** References that wait on the stack during calls follow their objects, which those calls move. */
 public class JitReferenceHomes {

@@ -39,6 +39,13 @@ TEST_CASE("a cleared handle is reused only above the floor", "[handles]") {
   CHECK(area.takeCleared(floor) == above.slot());
 }
 
+TEST_CASE("a handle that is cleared below the floor is not remembered", "[handles]") {
+  HandleArea area;
+  Handle below = area.push(kObject);
+  area.clear(below.slot(), area.top);
+  CHECK(area.takeCleared(area.bottom()) == nullptr);
+}
+
 TEST_CASE("a window of handles whose oldest is always cleared takes no more room", "[handles]") {
   HandleArea area;
   Object** floor = area.top;

@@ -22,6 +22,7 @@ Result<Handle> newLocks(Thread& self, const std::vector<HeldMonitor>& monitors) 
     HandleScope scope(self);
     Handle lock = MOKA_TRY(newInstance(self, lockClass));
     setField(lock, "depth", monitors[i].depth);
+    setField(lock, "typeOrdinal", monitors[i].object ? 0 : 1);  // An OwnedLockType: locked, or eliminated.
     setField(lock, "obj", monitors[i].object);
     setElement(locks, i, lock);
   }
@@ -34,6 +35,11 @@ Result<Handle> createSnapshot(Thread& self, Handle thread) {
   ThreadSnapshot snapshot = takeSnapshotWithMonitors(self, thread, roots);
   if (!snapshot.thread) return Handle();
   Handle trace = MOKA_TRY(newStackTrace(self, snapshot.trace));
+  Class* elementClass = trace->klass()->element;
+  // This shortens the names of the JDK's own loaders and modules.
+  MOKA_TRY(
+      callStatic(self, elementClass, "of", "([Ljava/lang/StackTraceElement;)[Ljava/lang/StackTraceElement;", {trace}));
+  snapshot.monitors.insert(snapshot.monitors.end(), snapshot.unheldMonitors.begin(), snapshot.unheldMonitors.end());
   Handle locks = MOKA_TRY(newLocks(self, snapshot.monitors));
   Handle result = MOKA_TRY(newBootInstance(self, "jdk/internal/vm/ThreadSnapshot"));
   setField(result, "name", self.handle(heap::load(thread.get(), offsets.Thread_name)));

@@ -1,8 +1,10 @@
 #include "runtime/service/management/thread_snapshot.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 
+#include "runtime/code/debugged_frames.h"
 #include "runtime/exec/continuation.h"
 #include "runtime/exec/debugging/frame_values.h"
 #include "runtime/exec/debugging/virtual_frames.h"
@@ -18,6 +20,8 @@ namespace {
 ThreadStatus statusOf(Thread& thread) { return java_thread::status(thread.javaThread); }
 
 bool isParked(ThreadStatus status) { return status == ThreadStatus::Parked || status == ThreadStatus::TimedParked; }
+
+bool isWaiting(ThreadStatus status) { return status == ThreadStatus::Waiting || status == ThreadStatus::TimedWaiting; }
 
 Class* synchronizerClass() {
   return Loader::boot().findLoaded("java/util/concurrent/locks/AbstractOwnableSynchronizer");
@@ -67,8 +71,13 @@ void findMonitors(JavaFrames frames, const std::vector<Object*>& held, ThreadSna
   for (Object* lock : held) isSettled[lock] = false;
   int32_t depth = 0;
   for (; !frames.atEnd(); frames.next()) {
+    if (frames.scope() != nullptr && DebuggedFrames::findSaved(frames.physical()) == nullptr)
+      snapshot.unheldMonitors.insert(snapshot.unheldMonitors.end(), std::popcount(frames.scope()->elidedLocks),
+                                     {{}, depth});
     for (Object* lock : debugging::locksOf(frames)) {
       auto found = isSettled.find(lock);
+      if (found == isSettled.end() && isWaiting(snapshot.status) && lock == snapshot.awaited.get())
+        snapshot.unheldMonitors.push_back({snapshot.awaited, depth});
       if (found == isSettled.end()) continue;
       if (depth < std::ssize(snapshot.trace)) {
         snapshot.monitors.push_back({roots.keep(lock), depth});
@@ -190,7 +199,7 @@ std::vector<ThreadSnapshot> snapshotStoppedThreads(Thread& self, const WorldStop
       bool isCarrying = snapshots[i].mounted != nullptr;
       if (isCarrying) addMountedFrames(thread, *snapshots[i].mounted, roots);
       std::vector<Object*> own = isCarrying ? debugging::locksOfCarrier(thread) : held[&thread];
-      if (!own.empty()) findMonitors(JavaFrames::ofPlatformThread(thread), own, snapshots[i], roots);
+      findMonitors(JavaFrames::ofPlatformThread(thread), own, snapshots[i], roots);
     }
   }
   if (request.synchronizers) findSynchronizers(self, world, snapshots, roots);

@@ -28,6 +28,9 @@ struct ThreadSnapshot {
   WaitCount waited;
   std::vector<TraceFrame> trace;
   std::vector<HeldMonitor> monitors;  // Sorted by depth, with those that belong to no frame last.
+  // The locks of its frames that it does not hold: one that wait() has released, and with no object, those that a
+  // compiler has left out.
+  std::vector<HeldMonitor> unheldMonitors;
   std::vector<Handle> synchronizers;
   // The virtual thread that this one carries. The carrier then counts as waiting for it, and as its `awaitedOwner` too.
   std::unique_ptr<ThreadSnapshot> mounted;
