@@ -125,9 +125,9 @@ void updateFacts(Class* context, Class* concrete, std::vector<CompiledMethod*>& 
     fact.addSubtype(concrete, method);
     if (!fact.mayBeBroken) continue;
     dropInvalid(fact.dependents);
-    auto isStale = [&](const Assumption& it) {
-      if (it.context != context || it.method != method) return false;
-      return it.kind == Assumption::Kind::KnownTargets ? it.stamp != fact.stamp : fact.onlyAnswer() == nullptr;
+    auto isStale = [context, subject = method, &now = fact](const Assumption& it) {
+      if (it.context != context || it.method != subject) return false;
+      return it.kind == Assumption::Kind::KnownTargets ? it.stamp != now.stamp : now.onlyAnswer() == nullptr;
     };
     size_t earlier = broken.size();
     for (CompiledMethod* code : fact.dependents) {
