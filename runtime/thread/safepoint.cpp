@@ -57,7 +57,8 @@ void stop(Thread& self, std::span<Thread* const> threads) {
   for (Thread* thread : threads) {
     if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
   }
-  if (stopsFenceAllThreads) membarrier::fenceAllThreads();
+  bool stopsOthers = threads.size() > 1 || (threads.size() == 1 && threads[0] != &self);
+  if (stopsFenceAllThreads && stopsOthers) membarrier::fenceAllThreads();
   for (Thread* thread : threads) {
     for (Patience patience; thread != &self && !isStopped(*thread);) patience.wait();
   }
