@@ -114,7 +114,7 @@ void onSample(Thread& self, Counter* reached) {
   constexpr int64_t kMostGrowth = 8;
   thread_local std::minstd_rand random;
   thread_local int64_t samples = 0;
-  int64_t growth = flags::BackgroundCompilation ? std::min(1 + samples++ / kSamplesToGrow, kMostGrowth) : 1;
+  int64_t growth = std::min(1 + samples++ / kSamplesToGrow, kMostGrowth);
   auto mean = static_cast<int32_t>(countsPerSample() * growth);
   self.countsUntilSample = mean / 2 + static_cast<int32_t>(random() % mean);
   reached->remaining -= mean;

@@ -83,7 +83,10 @@ inline int32_t countsPerSample() {
   return std::min({callsToLeave(kOptimizingLevel) / 12, turnsToLeave(kOptimizingLevel) / 12, 1024});
 }
 
-// Whether code of this level counts by sampling. With very low thresholds the samples would cost more than they save.
-inline bool samplesCounts(int level) { return level == kOptimizingLevel && countsPerSample() >= 64; }
+// Whether code of this level counts by sampling. With very low thresholds the samples would cost more than they save,
+// and with -Xbatch a method must move up at the same call in every run.
+inline bool samplesCounts(int level) {
+  return level == kOptimizingLevel && countsPerSample() >= 64 && flags::BackgroundCompilation;
+}
 
 }  // namespace moka::jit::thresholds
