@@ -34,9 +34,10 @@ void exitSlowly(Thread* self, Object* object) {
   if (!Monitor::tryExit(*self, object)) locking::exit(*self, object);
 }
 
-// Tries to take an inflated lock, or a new bias. As a leaf it is cheaper than the stub, which saves every register.
+// Tries to take an inflated lock, one that the thread took before its youngest, or a new bias. As a leaf it is cheaper
+// than the stub, which saves every register.
 int32_t tryEnter(Thread* self, Object* object) {
-  return Monitor::tryEnter(self, object) ||
+  return Monitor::tryEnter(self, object) || locking::tryReenter(*self, object) ||
          (flags::UseBiasedLocking && biased_locking::tryEnter(self->stack.lockStack, object));
 }
 
@@ -44,6 +45,15 @@ int32_t settleBiasedEnter(Thread* self) { return biased_locking::settleEnter(sel
 
 void settleBiasedExit(Thread* self, Object* object) {
   if (!biased_locking::settleExit(self->stack.lockStack)) locking::exit(*self, object);
+}
+
+// Marks the cards of the elements from one index to another, both included.
+void markElements(Object* array, int64_t first, int64_t last) {
+  int64_t from = std::max<int64_t>(std::min(first, last), 0);
+  int64_t to = std::min<int64_t>(std::max(first, last) + 1, array->length());
+  int shift = array->klass()->elementShift;
+  if (from < to && !heap::isYoung(array))
+    heap::markCards(array->elements<char>() + (from << shift), (to - from) << shift);
 }
 
 }  // namespace
@@ -60,6 +70,7 @@ const void* VmOracle::addressOf(SlowPath path) {
     case SlowPath::TryEnterMonitor: return leaf(tryEnter);
     case SlowPath::SettleBiasedEnter: return leaf(settleBiasedEnter);
     case SlowPath::SettleBiasedExit: return leaf(settleBiasedExit);
+    case SlowPath::MarkElements: return leaf(markElements);
     case SlowPath::ExitMonitor: return leaf(exitSlowly);
   }
   MOKA_UNREACHABLE();

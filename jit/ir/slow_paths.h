@@ -21,6 +21,7 @@ enum class SlowPath : uint8_t {
   ExitMonitor,        // Thread*, object
   SettleBiasedEnter,  // Thread*; yields whether it has the lock
   SettleBiasedExit,   // Thread*, object
+  MarkElements,       // array, two indexes as I64s, which may be in either order and out of bounds
 };
 
 }  // namespace moka::jit

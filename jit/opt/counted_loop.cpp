@@ -13,7 +13,6 @@ constexpr int kMaxCounterDepth = 4;
 
 bool isSmall(int64_t step) { return -kMaxStep <= step && step <= kMaxStep; }
 
-// What each turn adds to the value, if that is a small constant.
 std::optional<int64_t> changeOf(const LoopForest& forest, const Loop& loop, Node* value, int depth) {
   value = unrefined(value);
   if (forest.isInvariant(loop, value)) return 0;
@@ -47,21 +46,12 @@ std::optional<CountedLoop> findExitTest(const LoopForest& forest, const Loop& lo
     if (!staysIfTrue) stays = stays.negated();
     if (forest.isInvariant(loop, stays.left)) stays = stays.mirrored();
     if (!isInteger(stays.left->type) || !forest.isInvariant(loop, stays.right)) continue;
-    int64_t step = changeOf(forest, loop, stays.left, kMaxCounterDepth).value_or(0);
+    int64_t step = changeInEachTurn(forest, loop, stays.left).value_or(0);
     if (step == 0 || !accepts(stays.cond, step)) continue;
     size_t entryIndex = loop.header->indexOfPredecessor(loop.preheader);
     return CountedLoop{unrefined(stays.left), step, stays.cond, stays.right, body, loop.header, entryIndex, &forest};
   }
   return std::nullopt;
-}
-
-// Builds a part of the counter anew, with each induction variable replaced by its start.
-Node* inFirstTurn(Builder& b, const CountedLoop& counted, Node* value) {
-  value = unrefined(value);
-  if (counted.forest->isInvariant(*counted.forest->headedBy(counted.header), value)) return value;
-  if (value->op == Op::Phi) return value->input(counted.entryIndex);
-  Node* left = inFirstTurn(b, counted, value->input(0));
-  return b.binary(value->op, left, inFirstTurn(b, counted, value->input(1)));
 }
 
 }  // namespace
@@ -144,6 +134,10 @@ int64_t stepOf(const Loop& loop, Node* node) {
   return isSmall(step) ? step : 0;
 }
 
+std::optional<int64_t> changeInEachTurn(const LoopForest& forest, const Loop& loop, Node* value) {
+  return changeOf(forest, loop, value, kMaxCounterDepth);
+}
+
 std::optional<CountedLoop> CountedLoop::find(const LoopForest& forest, const Loop& loop) {
   return findExitTest(forest, loop, [](Cond cond, int64_t step) {
     return step > 0 ? cond == Cond::Lt || cond == Cond::Le : cond == Cond::Gt || cond == Cond::Ge;
@@ -170,7 +164,13 @@ std::optional<CountedLoop> CountedLoop::makeFromInequality(Graph& graph, const L
   return counted;
 }
 
-Node* CountedLoop::firstValue(Builder& b) const { return inFirstTurn(b, *this, counter); }
+Node* CountedLoop::inFirstTurn(Builder& b, Node* value) const {
+  value = unrefined(value);
+  if (forest->isInvariant(*forest->headedBy(header), value)) return value;
+  if (value->op == Op::Phi) return value->input(entryIndex);
+  Node* left = inFirstTurn(b, value->input(0));
+  return b.binary(value->op, left, inFirstTurn(b, value->input(1)));
+}
 
 Condition CountedLoop::cannotWrap(Graph& graph) const {
   int64_t overshoot = std::abs(step) - (isStrict() ? 1 : 0);

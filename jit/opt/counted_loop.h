@@ -42,6 +42,9 @@ Condition isModerate(Builder& b, Node* value);
 // that step, or 0 if the node is none.
 int64_t stepOf(const Loop& loop, Node* node);
 
+// What each turn adds to a sum of multiples of induction variables and of invariant values, if that is small.
+std::optional<int64_t> changeInEachTurn(const LoopForest& forest, const Loop& loop, Node* value);
+
 // A loop that starts another turn only if `counter cond limit` holds.
 struct CountedLoop {
   Node* counter;  // An I32 or I64 that is a sum of multiples of induction variables and of invariant values.
@@ -62,8 +65,9 @@ struct CountedLoop {
   bool rises() const { return step > 0; }
   bool isStrict() const { return cond == Cond::Lt || cond == Cond::Gt; }
 
-  // Builds, before the loop, the counter's value at the first test.
-  Node* firstValue(Builder& b) const;
+  // Builds, before the loop, the value that such a sum has in the first turn.
+  Node* inFirstTurn(Builder& b, Node* value) const;
+  Node* firstValue(Builder& b) const { return inFirstTurn(b, counter); }
 
   // The condition that the counter passes the limit before it could wrap around.
   Condition cannotWrap(Graph& graph) const;

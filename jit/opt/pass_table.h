@@ -24,6 +24,8 @@
     "Makes a version of a small loop for each side of a branch that the loop does not change") \
   X("carry-fields", carryFields, High, \
     "Keeps a field that a loop reads and writes in a phi, so that a cursor becomes a counter") \
+  X("closed-forms", closeLoops, High, \
+    "Replaces a counted loop that only adds invariant amounts to its variables by multiplications") \
   X("merge-locks", mergeLocks, High, \
     "Keeps holding a lock that is released and at once taken again") \
   X("predicate", predicateLoops, High, \
@@ -32,6 +34,8 @@
     "Removes the safepoint poll of an innermost loop that is sure to end soon") \
   X("strips", mineStrips, High, \
     "Runs a long counted loop in strips of 4,096 turns, with one poll for each") \
+  X("mark-ranges", markRanges, High, \
+    "Marks the cards for a loop's stores to an array of references at once, before the loop") \
   X("shift-multiplies", shiftMultiplies, Any, \
     "The example: multiplies by 2^n + 1 or 2^n - 1 with a shift") \
   X("lower", lower, High, \

@@ -97,6 +97,14 @@ Monitor& monitorOf(Thread& self, Object* object) {
   return monitor;
 }
 
+bool tryReenter(Thread& self, Object* object) {
+  LockStack& stack = self.stack.lockStack;
+  if (flags::UseBiasedLocking || lockState(object) != mark::kFastLocked || youngestEntry(self, object) == nullptr)
+    return false;
+  stack.push(reinterpret_cast<uintptr_t>(object) | LockStack::kRecursive);
+  return true;
+}
+
 void enter(Thread& self, Handle object) {
   possibleSafepoint();
   if (!tryFastEnter(self, object.get())) monitorOf(self, object.get()).enter(self);

@@ -13,6 +13,8 @@
 namespace moka::locking {
 
 void enter(Thread& self, Handle object);
+// Takes a fast lock once more if the thread holds it, and returns whether it did. Reaches no safepoint.
+bool tryReenter(Thread& self, Object* object);
 // Like enter(), but where that would block, this returns the object's monitor. Otherwise it returns null.
 Monitor* enterUnlessBusy(Thread& self, Object* object);
 

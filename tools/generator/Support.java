@@ -1,3 +1,6 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 
@@ -32,6 +35,35 @@ public abstract class Support {
     static final float[] floats = new float[LENGTH];
     static final double[] doubles = new double[LENGTH];
     static final Node[] shelf = new Node[8];
+    static final Integer[] rack = new Integer[LENGTH];
+
+    /** These two share their bytecode, but each counts the outcomes of its own test. */
+    static final MethodHandle NEGATE_IF_LATE = negateIf(), NEGATE_IF_ANY = negateIf();
+
+    /** Makes a handle that takes a boolean and an int, and negates the int if the boolean is true. */
+    private static MethodHandle negateIf() {
+        MethodHandle same = MethodHandles.dropArguments(MethodHandles.identity(int.class), 0, boolean.class);
+        try {
+            MethodHandle negate =
+                    MethodHandles.lookup().findStatic(Support.class, "negate", MethodType.methodType(int.class, int.class));
+            return MethodHandles.guardWithTest(MethodHandles.identity(boolean.class),
+                    MethodHandles.filterReturnValue(same, negate), same);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static int negate(int value) { return -value; }
+
+    static int choose(MethodHandle handle, boolean test, int value) {
+        try {
+            return (int) handle.invokeExact(test, value);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
 
     abstract int run(int turn, int x, Node given, int[] input);
 
@@ -48,7 +80,7 @@ public abstract class Support {
     static void fillArrays(int seed) {
         for (int i = 0; i < LENGTH; i++) {
             int hash = (seed + i) * 0x9E3779B1;
-            v0[i] = hash;
+            rack[i] = v0[i] = hash;
             v1[i] = i % 4 == 0 ? INT_EDGES[hash >>> 28] : hash >> i;
             flags[i] = hash < 0;
             bytes[i] = (byte) (i < 40 ? hash >>> 25 : hash >> 24);
@@ -65,7 +97,7 @@ public abstract class Support {
         long sum = count + 3 * published + 5 * staticB + 7 * staticC + 11 * staticS + (staticZ ? 13 : 0);
         for (int i = 0; i < LENGTH; i++) {
             sum = sum * 31 + v0[i] + 3L * v1[i] + 5 * bytes[i] + 7 * chars[i] + 11 * shorts[i] + longs[i]
-                    + (flags[i] ? 13 : 0);
+                    + (flags[i] ? 13 : 0) + rack[i];
             sum += (sum >>> 32) + Float.floatToIntBits(floats[i]) + Double.doubleToLongBits(doubles[i]);
         }
         for (Node node : shelf) sum = sum * 31 + digest(node);
