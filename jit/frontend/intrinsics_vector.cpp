@@ -1,6 +1,7 @@
 // Intrinsics for the Vector API, all of whose operations lead to a static method of VectorSupport. vector_lanes.h says
 // how they are compiled. An operation that has no expansion runs the Java code that it is given as its last argument.
 #include <algorithm>
+#include <climits>
 
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/lane_arithmetic.h"
@@ -239,10 +240,12 @@ class Operation {
     return name == "MASK_TOLONG" ? Expansion(bits) : std::nullopt;
   }
 
+  Node* wrapped(Node* index) { return b_.binary(Op::And, b_.convert(Type::I32, index), shape_.length - 1); }
+
   // Gives the lane at any index, modulo the length. Lanes are looked up in an array only if an index is no constant.
   auto picker(const Lanes& lanes) {
     return [this, &lanes, table = static_cast<Node*>(nullptr)](Node* index) mutable {
-      index = b_.binary(Op::And, b_.convert(Type::I32, index), shape_.length - 1);
+      index = wrapped(index);
       if (index->isConst()) return lanes[index->asInteger()];
       if (table == nullptr) table = shape_.newArray(b_, lanes, call_.stateForAllocation());
       return b_.load(elementAccess(shape_.storedAs()), table, index);
@@ -265,11 +268,28 @@ class Operation {
     });
   }
 
+  Lanes permuteAsVector(Lanes inputs, const Lanes& indices) {
+    for (Node* index : indices) inputs.push_back(wrapped(index));
+    Lanes picked;
+    for (int i = 0; i < shape_.length; i++) {
+      Node* node = graph_.newNode(Op::PickLane, typeOf(shape_.element), {graph_.i32(i)});
+      node->inputs.insert(node->inputs.end(), inputs.begin(), inputs.end());
+      node->set<payload::LaneBits>(CHAR_BIT * heap::sizeOf(shape_.element));
+      picked.push_back(b_.add(node));
+    }
+    return picked;
+  }
+
   Expansion permute(const Lanes& lanes, const Lanes& indices) {
     Lanes mask = maskAt(3);
     if (lanes.empty() || indices.empty() || mask.empty()) return std::nullopt;
-    auto pick = picker(lanes);
-    return make(shape_, [&](int i) { return chooseLane(b_, mask[i], pick(indices[i]), zero(shape_)); });
+    Lanes picked;
+    if (graph_.tier().usesLlvm() && !std::ranges::all_of(indices, [](Node* index) { return index->isConst(); })) {
+      picked = permuteAsVector(lanes, indices);
+    } else {
+      std::ranges::transform(indices, std::back_inserter(picked), picker(lanes));
+    }
+    return make(shape_, [&](int i) { return chooseLane(b_, mask[i], picked[i], zero(shape_)); });
   }
 
   // length, vector, shuffle, mask
@@ -296,8 +316,7 @@ class Operation {
     Lanes lanes = lanesAt(3, shape_);
     if (lanes.empty() || !shapes_[2]) return std::nullopt;
     VectorShape to = *shapes_[2];
-    // Where shuffles hold bytes, making one also wraps the indices.
-    if (to.kind == VectorShape::Kind::Shuffle && to.element == BasicType::Byte) return std::nullopt;
+    if (to.kind == VectorShape::Kind::Shuffle && to.element == BasicType::Byte) return toByteShuffle(lanes, to);
     std::string_view name = operatorName();
     if (name == "REINTERPRET" && heap::sizeOf(to.element) != heap::sizeOf(shape_.element))
       return regroupBytes(lanes, to);
@@ -306,6 +325,16 @@ class Operation {
       if (name == "REINTERPRET") return laneFromBits(b_, bitsOfLane(b_, lanes[i]), to.element);
       if (name == "UCAST") return castLane(b_, zeroExtendLane(b_, lanes[i], shape_.element), to.element);
       return name == "CAST" ? castLane(b_, lanes[i], to.element) : nullptr;
+    });
+  }
+
+  // Where shuffles hold bytes, an index that is out of range is wrapped, and then made negative to mark it.
+  Expansion toByteShuffle(const Lanes& lanes, const VectorShape& to) {
+    if (to.length != shape_.length) return std::nullopt;
+    return make(to, [&](int i) {
+      Node* index = b_.convert(Type::I32, lanes[i]);
+      Node* isOutside = b_.compare({Cond::AboveEq, index, graph_.i32(to.length)});
+      return b_.binary(Op::Sub, wrapped(index), b_.binary(Op::Mul, isOutside, to.length));
     });
   }
 

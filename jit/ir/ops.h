@@ -100,6 +100,9 @@ inline constexpr int kAny = -1;  // As the number of inputs.
   X(Min,              2, None,         kPure)                                                                          \
   X(Max,              2, None,         kPure)                                                                          \
   X(Fma,              3, None,         kPure) /* a * b + c, rounded once. */                                           \
+  /* Level 4 only. Takes a constant i, the lanes of a vector, and as many I32 indices of lanes. Yields the lane */     \
+  /* that the ith index names. It takes all the indices so that the back end can permute the whole vector. */          \
+  X(PickLane,      kAny, LaneBits,     kPure)                                                                          \
   /* Between any two of I32, I64, F32 and F64, as Java casts do: floats saturate, and NaN gives 0. */                  \
   X(Convert,          1, None,         kPure)                                                                          \
   X(SignExtend8,      1, None,         kPure) /* I32 to I32. */                                                        \

@@ -34,6 +34,7 @@ enum class RoundingMode : uint8_t { NearestEven, Down, Up };
   X(RootSlot,     int64_t)      /* The address of the slot in which the collector keeps an object's address. */        \
   X(Length,       int32_t)      /* An array's length, or else kInstanceLength or kBoxLength. */                        \
   X(Index,        int32_t)      /* A position in Graph::parameterTypes. */                                             \
+  X(LaneBits,     int32_t)      /* The width of each lane of a vector. */                                              \
   X(Rounding,     RoundingMode)                                                                                        \
   X(Reach,        Alias)        /* For an access of kAliasAny, the class that it stays within, if one is known. */     \
   X(Fence,        FenceKind)                                                                                           \

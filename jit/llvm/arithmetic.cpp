@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "jit/llvm/permutations.h"
+
 namespace moka::jit::top_tier {
 
 using llvm::Value;
@@ -63,6 +65,7 @@ llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::T
       return call(mode == RoundingMode::Down ? intrinsic::floor : intrinsic::ceil, in);
     }
     case Op::Fma: return call(intrinsic::fma, in);
+    case Op::PickLane: return pickLane(b, node, type, in);
     case Op::Convert:
       if (!isFloat(node.input(0)->type)) return floats ? b.CreateSIToFP(in[0], type) : b.CreateSExtOrTrunc(in[0], type);
       if (floats) return b.CreateFPCast(in[0], type);

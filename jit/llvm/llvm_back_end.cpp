@@ -19,6 +19,7 @@
 #include "jit/llvm/null_checks.h"
 #include "jit/llvm/orc_linker.h"
 #include "jit/llvm/pass_gate.h"
+#include "jit/llvm/permutations.h"
 #include "jit/llvm/pipelines.h"
 #include "jit/llvm/positions.h"
 #include "jit/llvm/racy_accesses.h"
@@ -127,6 +128,7 @@ class LlvmBackEnd final : public BackEnd {
     MOKA_TRY(runPasses(module, "rewrite-statepoints-for-gc"));
     expandHelpers(module, vm);
     MOKA_TRY(runPasses(module, kCleanUp));
+    expandPermutations(module);
     MOKA_TRY(verify(module));
     if (usesStackAddresses(module)) return Problem{"the address of a stack slot has become a value"};
     prepareRacyAccessesForCodeGeneration(module);

@@ -112,6 +112,25 @@ public class JitVectors {
         mix(a.slice(3, a.neg()));
     }
 
+    static <E> void ofOwnOrder(Vector<E> table, int at) {
+        int length = table.length();
+        int[] order = new int[length];
+        for (int i = 0; i < length; i++) order[i] = bytes[at + i] & (length - 1);
+        mix(table.rearrange(VectorShuffle.fromArray(table.species(), order, 0)));
+    }
+
+    static void varyingShuffles(int at) {
+        ByteVector wide = ByteVector.fromArray(ByteVector.SPECIES_256, bytes, at);
+        mix(wide.toShuffle().toVector());
+        mix(FloatVector.fromArray(FLOATS, floats, at).toShuffle().toVector());
+        mix(LongVector.fromArray(LONGS, longs, at).toShuffle().toVector());
+        mix(wide.and((byte) 31).selectFrom(wide.neg()));
+        ofOwnOrder(ShortVector.fromArray(SHORTS, shorts, at), at);
+        ofOwnOrder(LongVector.fromArray(LONGS, longs, at), at);
+        ofOwnOrder(FloatVector.fromArray(FLOATS, floats, at), at);
+        ofOwnOrder(DoubleVector.fromArray(DOUBLES, doubles, at), at);
+    }
+
     /** The last vector reaches past the end of the arrays. */
     static void tails(int at) {
         int[] source = java.util.Arrays.copyOf(ints, 9 + at), target = new int[source.length];
@@ -160,7 +179,7 @@ public class JitVectors {
         }
         long otherSpecies = checksumOf(JitVectors::changeOfSpecies, 0, 1);
         for (IntConsumer kernel : List.<IntConsumer>of(JitVectors::narrowIntegers, JitVectors::wideIntegers, JitVectors::floating,
-                JitVectors::conversions, JitVectors::shuffles, JitVectors::tails, JitVectors::dot, JitVectors::changeOfSpecies)) {
+                JitVectors::conversions, JitVectors::shuffles, JitVectors::varyingShuffles, JitVectors::tails, JitVectors::dot, JitVectors::changeOfSpecies)) {
             List<Long> expected = new ArrayList<>();
             for (int call = 0; call < INPUTS * ROUNDS; call++) {
                 long actual = checksumOf(kernel, call % INPUTS, 0);
