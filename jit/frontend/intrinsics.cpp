@@ -73,6 +73,17 @@ Intrinsic::Expansion Intrinsic::expandVirtualHashCode(MethodParser& parser, Site
   return b.merge({fast, {b.block, called}});
 }
 
+// A failure here must not stop the speculation for other counts. It cannot recur, since the interpreter will count it.
+Node* Intrinsic::withOwnCounts(Node* value, uint32_t timesFalse, uint32_t timesTrue) {
+  if (!parser_.compilation.tier().optimizes) return value;
+  if (oracle.prunes && oracle.speculates && (timesFalse == 0) != (timesTrue == 0)) {
+    expect({timesTrue != 0 ? Cond::Ne : Cond::Eq, value, graph.i32(0)});
+    return graph.i32(timesTrue != 0);
+  }
+  parser_.countedValue = {value, (timesTrue + 0.5) / (1.0 + timesTrue + timesFalse)};
+  return value;
+}
+
 Node* Intrinsic::callLeaf(const void* function, Type type, Alias writes) {
   Node* node = b.callLeaf(function, type, {}, writes);
   node->inputs.assign(arguments.begin(), arguments.end());

@@ -48,6 +48,9 @@ class Intrinsic {
     return b.refine(object, expect({Cond::Ne, object, graph.null()}), {nullptr, false, true});
   }
 
+  // Returns the boolean, for a branch that is to go by these counts instead of its profile.
+  Node* withOwnCounts(Node* value, uint32_t timesFalse, uint32_t timesTrue);
+
   // Calls a leaf with the method's own arguments.
   Node* callLeaf(const void* function, Type type, Alias writes);
   // Calls a static native method's C function directly, without JNI. That function must read only its primitive

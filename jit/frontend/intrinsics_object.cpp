@@ -138,7 +138,14 @@ Expansion valueOf(Intrinsic& call) {
 }
 
 Expansion isCompileConstant(Intrinsic& call) { return call.graph.i32(unrefined(call[0])->op == Op::Object); }
-Expansion firstArgument(Intrinsic& call) { return call[0]; }
+
+// All handles from guardWithTest() share their bytecode and its profile, so the JDK counts the outcomes of each one's
+// test in an array of its own. Where that array is a constant, its counts guide the branch and need no more updates.
+Expansion profileBoolean(Intrinsic& call) {
+  Object* counts = call.oracle.objectOf(unrefined(call[1]));
+  if (counts == nullptr || call.graph.tier().gathersProfile) return std::nullopt;
+  return call.withOwnCounts(call[0], counts->elements<int32_t>()[0], counts->elements<int32_t>()[1]);
+}
 
 Expansion checkIndex(Intrinsic& call) {
   if (!call.canTrap()) return std::nullopt;
@@ -171,7 +178,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/ref/Reference", "reachabilityFence", "", reachabilityFence},
     {"java/security/AccessController", "ensureMaterializedForStackWalk", "", reachabilityFence},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", isCompileConstant},
-    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", firstArgument},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", profileBoolean},
     {"jdk/internal/util/Preconditions", "checkIndex", "", checkIndex},
     {"java/lang/String", "checkIndex", "(II)V", checkIndex},
 };

@@ -1,5 +1,6 @@
-// Intrinsics for jdk.internal.misc.Unsafe. Its accesses may touch any memory, so they have no alias class. They are
-// also pinned in place, because the compiler cannot tell which of the program's checks makes one safe.
+// Intrinsics for jdk.internal.misc.Unsafe. Unless an access is seen to be that of a field, it may touch any memory, and
+// so has no alias class. It is also pinned in place, because the compiler cannot tell which of the program's checks
+// makes it safe.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/raw_access.h"
 #include "jit/frontend/runtime_support.h"
@@ -63,16 +64,37 @@ Node* access(Intrinsic& call, Op op, BasicType type, Ordering ordering, std::ini
   return b.merge({{isObject, inObject}, {b.block, outside}});
 }
 
+// Returns the ordinary field that the call's object and offset are known to name, or nullptr. Method handles,
+// VarHandles and reflection reach fields in this way.
+Field* namedField(Intrinsic& call, BasicType type) {
+  const RefType& object = call[1]->refType;
+  if (!object.nonNull || object.klass == nullptr || object.klass->kind != ClassKind::Instance) return nullptr;
+  for (Class* holder = object.klass; holder != nullptr; holder = holder->super) {
+    for (Field& field : holder->fields) {
+      if (!field.isStatic() && call[2]->isConst(field.offset))
+        return field.type == type && !field.isVolatile() && !field.isInjected ? &field : nullptr;
+    }
+  }
+  return nullptr;
+}
+
 Expansion getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view mode) {
   bool isPlain = mode.empty() || mode == "Unaligned";
   bool isOrdered = mode == "Volatile" || mode == "Acquire" || mode == "Release" || mode == "Opaque";
   if ((!isPlain && !isOrdered) || call.arguments.size() != (isPut ? 4 : 3)) return std::nullopt;
   Ordering ordering = isPlain ? Ordering::Plain : Ordering::Ordered;
+  Field* field = isPlain ? namedField(call, type) : nullptr;
   if (!isPut) {
-    Node* value = access(call, Op::Load, type, ordering, {});
+    Node* value = field != nullptr ? call.b.load(call.oracle.accessTo(field), call[1])
+                                   : access(call, Op::Load, type, ordering, {});
     return type == BasicType::Boolean ? call.b.compare({Cond::Ne, value, call.graph.i32(0)}) : value;
   }
-  access(call, Op::Store, type, ordering, {type == BasicType::Boolean ? call.b.binary(Op::And, call[3], 1) : call[3]});
+  Node* value = type == BasicType::Boolean ? call.b.binary(Op::And, call[3], 1) : call[3];
+  if (field != nullptr && !field->isFinal() && !field->isStable) {
+    call.b.store(call.oracle.accessTo(field), call[1], nullptr, value);
+  } else {
+    access(call, Op::Store, type, ordering, {value});
+  }
   if (mode == "Volatile") call.b.fence(FenceKind::Full);
   return nullptr;
 }

@@ -59,6 +59,11 @@ class MethodParser {
   std::string_view resultDescriptor;  // Of the invoke being parsed.
   Node* receiver = nullptr;           // `this`. nullptr in a static method, and after an entry by on-stack replacement.
   bool setsFinalField = false;  // Whether this is a constructor that has stored to a final field, and so needs a fence.
+  // A boolean that a branch will test, if its chance of being true is known better than the profile knows it.
+  struct {
+    Node* value = nullptr;
+    double probability = 0;
+  } countedValue;
 
  private:
   Trap blame(TrapReason reason) const { return {&method, frame.bci(), reason}; }

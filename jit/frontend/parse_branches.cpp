@@ -10,6 +10,7 @@ namespace {
 
 // A side that was never taken is left out only if the branch has run at least this often.
 constexpr uint64_t kLeastCountToPrune = 40;
+constexpr double kLeastProbability = 1e-4;
 
 struct SwitchTarget {
   int bci;
@@ -46,7 +47,10 @@ void parseIf(MethodParser& parser, const Instruction& instruction, Cond cond, No
   // Without a profile, guess that a backward branch repeats a loop and is likely, and that a branch from a header
   // leaves the loop and is not.
   float probability = target.start <= parser.frame.bci() ? 0.9F : parser.flow.block().isLoopHeader ? 0.1F : 0.5F;
-  if (!outcome && parser.guidingProfile() != nullptr) {
+  if (left == parser.countedValue.value && right->isConst(0)) {
+    double ofTrue = std::clamp(parser.countedValue.probability, kLeastProbability, 1 - kLeastProbability);
+    probability = static_cast<float>(cond == Cond::Ne ? ofTrue : 1 - ofTrue);
+  } else if (!outcome && parser.guidingProfile() != nullptr) {
     BranchProfile counts = parser.profile->branchAt(parser.frame.bci());
     uint64_t total = uint64_t{counts.taken} + counts.notTaken;
     if (total >= kLeastCountToPrune && std::min(counts.taken, counts.notTaken) == 0 &&
@@ -55,7 +59,9 @@ void parseIf(MethodParser& parser, const Instruction& instruction, Cond cond, No
       learnFrom(parser, holds, parser.speculate(holds, TrapReason::Unreached));
       return parser.flow.goTo(counts.taken != 0 ? target : next);
     }
-    if (total > 0) probability = static_cast<float>(std::clamp((counts.taken + 0.5) / (total + 1.0), 1e-4, 1 - 1e-4));
+    if (total > 0)
+      probability = static_cast<float>(
+          std::clamp((counts.taken + 0.5) / (total + 1.0), kLeastProbability, 1 - kLeastProbability));
   }
 
   auto [taken, notTaken] = parser.b.branch(isTaken, probability);
