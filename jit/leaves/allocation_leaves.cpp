@@ -14,8 +14,9 @@ Object* tryNew(Thread* self, Class* klass, size_t size, auto wordAt) {
   if (size > size_t(self->tlab.end - self->tlab.top)) return nullptr;
   auto* object = reinterpret_cast<Object*>(std::exchange(self->tlab.top, self->tlab.top + size));
   object->at<uint64_t>(0) = uint64_t{lowAddress(klass)} << 8 * Object::kClassOffset;
+  // Atomic stores keep the loop from becoming a call of memset, which costs more than a small object does.
   for (int64_t offset = Object::kHeaderSize; offset < int64_t(size); offset += 8)
-    object->at<uint64_t>(offset) = wordAt(offset);
+    __atomic_store_n(&object->at<uint64_t>(offset), wordAt(offset), __ATOMIC_RELAXED);
   heap::fenceBeforePublishing();
   return object;
 }

@@ -56,13 +56,14 @@ int32_t copyPrimitives(Object* source, int32_t from, Object* destination, int32_
 template <typename Reference>
 bool copyInstances(const Reference* from, Reference* to, int32_t length, Class* element) {
   int shift = sizeof(Reference) == sizeof(Object*) ? 0 : heap::geometry.shift;
-  Class* passed = element;
+  uint32_t passed = lowAddress(element);
+#pragma GCC unroll 4
   for (int32_t i = 0; i < length; i++) {
     Reference bits = __atomic_load_n(from + i, __ATOMIC_RELAXED);
     auto* value = reinterpret_cast<Object*>(uintptr_t{bits} << shift);
-    if (value != nullptr && value->klass() != passed) [[unlikely]] {
+    if (bits != 0 && value->classWord != passed) [[unlikely]] {
       if (!value->klass()->isSubtypeOf(element)) return false;
-      passed = value->klass();
+      passed = value->classWord;
     }
     __atomic_store_n(to + i, bits, __ATOMIC_RELAXED);
   }

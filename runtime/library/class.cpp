@@ -79,6 +79,7 @@ Object* getProtectionDomain(Thread& /*self*/, Class* klass) {
 }
 
 Result<Class*> getDeclaringClass(Thread& self, Class* klass) {
+  if (Class* known = klass->declaringClass) return known;
   std::optional<InnerClass> row = innerClassRow(klass, klass);
   if (!row) return nullptr;
   bool isMember = row->outer != 0;
@@ -86,6 +87,7 @@ Result<Class*> getDeclaringClass(Thread& self, Class* klass) {
   if (outerIndex == 0) return nullptr;
   Class* outer = MOKA_TRY(resolveClass(self, *klass->original, outerIndex));
   MOKA_TRY(requireAgreement(self, outer, klass, isMember));
+  if (isMember) klass->declaringClass = outer;
   return isMember ? outer : nullptr;
 }
 

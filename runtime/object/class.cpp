@@ -16,6 +16,8 @@ constexpr size_t kMostFieldsWithoutIndex = 64;
 // Whether the class file's version knows this attribute. If not, the parser has not checked its content, so it must be
 // ignored.
 bool isKnownIn(const ConstantPool& pool, std::string_view name) {
+  constexpr int kNewestRule = std::ranges::max(kAttributeRules, {}, &AttributeRule::firstVersion).firstVersion;
+  if (pool.majorVersion >= kNewestRule) return true;
   int rule = attributeRuleOf(name);
   return rule < 0 || pool.majorVersion >= kAttributeRules[rule].firstVersion;
 }

@@ -141,6 +141,7 @@ struct Class {
 
   mutable Low<uint16_t> rowsByName[3];  // By ClassList: see class_lists.h.
   Low<Class> nestHost;                  // Null until resolved: ask nestHostOf().
+  Low<Class> declaringClass;            // Of a member class, once reflection has asked for it.
   Thread* initializer;
   Low<Object*> initializationError;
 

@@ -10,7 +10,8 @@
 namespace moka {
 namespace {
 
-std::atomic<int32_t> restarts;  // Stopped threads wait for it to change.
+std::atomic<int32_t> restarts;         // Stopped threads wait for it to change.
+std::atomic<int32_t> awaitingRestart;  // How many do.
 thread_local int listLockDepth = 0;
 std::atomic<Thread*> stopper;
 int stopDepth = 0;
@@ -68,7 +69,7 @@ void restart(std::span<Thread* const> threads) {
   for (Thread* thread : threads) disarmIfIdle(*thread);
   stopper.store(nullptr);
   restarts++;
-  futexWake(restarts, INT32_MAX);
+  if (awaitingRestart != 0) futexWake(restarts, INT32_MAX);
 }
 
 }  // namespace
@@ -88,7 +89,9 @@ void pollSafepoint(Thread& self) {
       self.stackLimit.store(Thread::kPollArmed);  // A stop began meanwhile, and its request was overwritten.
     }
     becomeSafe(self);
+    awaitingRestart++;
     futexWait(restarts, seen);
+    awaitingRestart--;
     self.state.store(ThreadState::Running);
   }
 }
