@@ -7,6 +7,7 @@
 
 #include "jit/policy/compile_log.h"
 #include "jit/policy/driver.h"
+#include "jit/policy/llvm_module.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
@@ -25,7 +26,7 @@ constexpr float kHeatOfWaiting = 1000;
 // ended.
 constexpr int64_t kStaleLoopNanos = 50'000'000;
 constexpr std::chrono::milliseconds kRestWhenBusy{20};
-// A compiler that has had no task for this long gives back the memory that it has freed.
+// A compiler that has not worked for this long gives back the memory that it does not need meanwhile.
 constexpr std::chrono::seconds kIdleBeforeTrimming{2};
 
 // Counts one more request for a method that a loaded profile knows to be hot, and returns whether the caller should now
@@ -101,15 +102,17 @@ void CompileQueue::dropUnloadingTasks() {
 void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   SafeScope safe(self);
   if (heatWhenBusy_ != 0) demand.afterWork(ProcessorDemand::Clocks::now());
-  while (true) {
+  auto trimTime = std::chrono::steady_clock::now() + kIdleBeforeTrimming;
+  for (bool hasTrimmed = false;;) {
+    if (!hasTrimmed && std::chrono::steady_clock::now() >= trimTime) {
+      malloc_trim(0);
+      if (usesLlvm_) releaseLlvmPages();
+      hasTrimmed = true;
+    }
     std::unique_lock lock(policyMutex);
     auto hasTask = [this] { return !waiting_.empty(); };
-    if (!hasWork_.wait_for(lock, kIdleBeforeTrimming, hasTask)) {
-      lock.unlock();
-      malloc_trim(0);
-      lock.lock();
-      hasWork_.wait(lock, hasTask);
-    }
+    if (hasTrimmed) hasWork_.wait(lock, hasTask);
+    if (!hasWork_.wait_until(lock, trimTime, hasTask)) continue;
     if (heatWhenBusy_ == 0) return;
     bool hasHotTask = (*waiting_.begin())->heat >= heatWhenBusy_;
     lock.unlock();  // Reading the process's CPU clock is slow when there are many threads.
@@ -185,6 +188,7 @@ void CompileQueue::serve(Thread& self) {
     awaitWorthwhileTask(self, demand);
     CompileTask* task = takeHottest();
     if (task == nullptr) continue;
+    usesLlvm_ = tierAt(task->level).usesLlvm();
     bool isStale =
         task->isOsr() && flags::BackgroundCompilation && log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
     if (!isStale) compile(self, *task, backEnd);

@@ -65,6 +65,7 @@ class CompileQueue {
   BackEnd* (*newBackEnd_)();
   float heatWhenBusy_;
   bool hasThread_ = false;
+  bool usesLlvm_ = false;  // Known once it has had a task.
   uint64_t arrivals_ = 0;
   Tasks waiting_;
   std::condition_variable_any hasWork_;

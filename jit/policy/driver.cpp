@@ -15,6 +15,7 @@
 #include "jit/policy/compile_log.h"
 #include "jit/policy/compile_times.h"
 #include "jit/policy/compiler_events.h"
+#include "jit/policy/image_packing.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/position_table.h"
 #include "jit/policy/thresholds.h"
@@ -197,6 +198,7 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   code->id = id;
   code->level = task.level;
   code->osrBci = task.osrBci;
+  pack(code->image);
   code->positions = positionsOf(compilation.graph);
   code->record = record.get();
   record->code = code.get();

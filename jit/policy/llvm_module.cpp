@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 
 #include "jit/base/output.h"
 #include "jit/ir/limits.h"
@@ -63,6 +66,22 @@ Checked<> checkLlvmPipeline() {
   check(&services, valid);
   if (!valid) return problem("-XX:LLVMPipeline is not valid: {}", valid.error().message);
   return {};
+}
+
+// A segment that is not writable has no relocations, and so equals the file.
+void releaseLlvmPages() {
+  auto release = [](dl_phdr_info* module, size_t /*size*/, void* path) {
+    if (*static_cast<std::string*>(path) != module->dlpi_name) return 0;
+    for (const Elf64_Phdr& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
+      uintptr_t start = module->dlpi_addr + segment.p_vaddr;
+      uintptr_t intoPage = start % getpagesize();
+      madvise(reinterpret_cast<void*>(start - intoPage), intoPage + segment.p_memsz, MADV_DONTNEED);
+    }
+    return 1;
+  };
+  std::string path = modulePath();
+  dl_iterate_phdr(release, &path);
 }
 
 BackEnd* newLlvmBackEnd() {

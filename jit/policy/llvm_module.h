@@ -15,6 +15,9 @@ Checked<> checkLlvmPipeline();
 // Loads the module and creates its back end. Warns and returns null if the module cannot be loaded.
 BackEnd* newLlvmBackEnd();
 
+// Gives back the pages of the module's code and constants, which come back from its file when they are next used.
+void releaseLlvmPages();
+
 // Disassembles the first instruction of `code` into `text`. Returns its length, or 0 if the bytes are no instruction.
 using DisassembleFunction = size_t(const uint8_t* code, size_t size, uint64_t address, std::string& text);
 DisassembleFunction* llvmDisassembler();  // Null if the module cannot be loaded.
