@@ -14,6 +14,7 @@ constexpr int kProfiledInlineSize = 20;
 constexpr int kMaxSimpleDepth = 5;
 constexpr int kMaxForcedDepth = 80;
 constexpr int kMaxRecursion = 1;
+constexpr int kSmallRecursiveSize = 64;
 
 // Sizes of the graph, in nodes, beyond which inlining stops: at levels 1 and 2, at levels 3 and 4, and even for forced
 // calls.
@@ -62,6 +63,12 @@ bool isForced(Method& target, const CallChain& chain) {
   if (target.has(Trait::ForceInline) && target.has(Trait::CompiledLambdaForm)) return true;
   return chain.recursions <= kMaxRecursion &&
          (target.has(Trait::ForceInline) || compile_commands::forcesInlining(target));
+}
+
+// A small method is mostly its own call, so LLVM gains from seeing more of its turns at once.
+int mostRecursions(const Tier& tier, const Method& target) {
+  if (tier.gathersProfile) return 0;
+  return tier.usesLlvm() && target.codeLength <= kSmallRecursiveSize ? kMaxRecursion + 1 : kMaxRecursion;
 }
 
 // Levels 1 and 2 go by size alone.
@@ -114,7 +121,7 @@ const char* reasonNotToInline(const MethodParser& parser, Method& target, const 
   CallChain chain(parser, target);
   if (isForced(target, chain)) return nullptr;
   bool optimizes = parser.compilation.tier().optimizes;
-  if (chain.recursions > (optimizes ? kMaxRecursion : 0)) return "recursive";
+  if (chain.recursions > mostRecursions(parser.compilation.tier(), target)) return "recursive";
   bool isTrivial = target.codeLength <= kTrivialSize && flags::MaxInlineSize > 0;
   if (isTrivial && chain.depth < 2 * flags::MaxInlineLevel) return nullptr;
   if (chain.depth >= flags::MaxInlineLevel) return "too deep";
