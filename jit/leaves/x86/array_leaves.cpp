@@ -1,7 +1,7 @@
 // The leaves for arrays and strings, written with SSE2, which every x86-64 processor has, unless they say otherwise.
 #include "jit/leaves/array_leaves.h"
 
-#include <emmintrin.h>
+#include <immintrin.h>
 
 #include <algorithm>
 #include <array>
@@ -52,9 +52,25 @@ size_t mismatch(const uint8_t* a, const uint8_t* b, size_t size) {
   return i;
 }
 
+// Skips whole blocks of characters in which a Latin-1 and a UTF-16 text agree, and returns their length.
+[[gnu::target("avx2")]] size_t skipEqualWideBlocks(const uint8_t* a, const uint16_t* b, size_t size) {
+  constexpr size_t kBlock = 4 * kVectorBytes;
+  size_t i = 0;
+  for (; i + kBlock <= size; i += kBlock) {
+    __m256i differences = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (size_t at = 0; at < kBlock; at += kVectorBytes)
+      differences |= _mm256_cvtepu8_epi16(loadVector(a + i + at)) ^
+                     _mm256_loadu_si256(reinterpret_cast<const __m256i*>(b + i + at));
+    if (_mm256_testz_si256(differences, differences) == 0) break;
+  }
+  return i;
+}
+
 // The index of the first character in which a Latin-1 and a UTF-16 text differ, or `size`.
 size_t mismatch(const uint8_t* a, const uint16_t* b, size_t size) {
-  size_t i = 0;
+  static const bool kIsWide = processor::canRunWideLeaves();
+  size_t i = size >= 4 * kVectorBytes && kIsWide ? skipEqualWideBlocks(a, b, size) : 0;
   auto agree = [&](size_t at) {
     __m128i bytes = loadVector(a + at);
     __m128i low = _mm_cmpeq_epi16(_mm_unpacklo_epi8(bytes, _mm_setzero_si128()), loadVector(b + at));
@@ -62,8 +78,6 @@ size_t mismatch(const uint8_t* a, const uint16_t* b, size_t size) {
         _mm_cmpeq_epi16(_mm_unpackhi_epi8(bytes, _mm_setzero_si128()), loadVector(b + at + kVectorBytes / 2));
     return _mm_packs_epi16(low, high);
   };
-  while (i + 2 * kVectorBytes <= size && _mm_movemask_epi8(agree(i) & agree(i + kVectorBytes)) == 0xFFFF)
-    i += 2 * kVectorBytes;
   for (; i + kVectorBytes <= size; i += kVectorBytes) {
     uint32_t differing = _mm_movemask_epi8(agree(i)) ^ 0xFFFF;
     if (differing != 0) return i + std::countr_zero(differing);
