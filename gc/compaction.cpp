@@ -47,8 +47,8 @@ class Compaction {
     }
   }
 
-  void run() {
-    char* newTop = computeDestinations();
+  void run(const std::set<char*>& fixedRegions, std::vector<std::span<char>>& holes) {
+    char* newTop = computeDestinations(fixedRegions, holes);
     updateAllRoots();
     Claims claims;
     workers_.run([&](int /*worker*/) {
@@ -87,7 +87,7 @@ class Compaction {
   }
 
   // Decides where the objects of each region go, and returns the new top of the old space.
-  char* computeDestinations() {
+  char* computeDestinations(const std::set<char*>& fixedRegions, std::vector<std::span<char>>& holes) {
     Claims claims;
     workers_.run([&](int /*worker*/) {
       claims.forEachClaimed(regions_.size(),
@@ -95,6 +95,11 @@ class Compaction {
     });
     char* next = old_.bottom;
     for (const Region& region : regions_) {
+      if (next != region.start && fixedRegions.contains(region.start)) {
+        size_t overhang = bitmap_.skipOverhang(region.start) - region.start;  // That part moves with its object.
+        holes.emplace_back(next + overhang, region.start + overhang);
+        next = region.start;
+      }
       regionDestinations_[bitmap_.regionOf(region.start)] = next;
       next += region.liveBytes;
     }
@@ -181,12 +186,17 @@ class Compaction {
 
 }  // namespace
 
-void compact(const WorldStopped& world, Spaces& spaces, const MarkBitmap& bitmap, Workers& workers) {
-  withEncoding([&]<typename Encoding>(Encoding) { Compaction<Encoding>(world, spaces, bitmap, workers).run(); });
+std::vector<std::span<char>> compact(const WorldStopped& world, Spaces& spaces, const MarkBitmap& bitmap,
+                                     Workers& workers, const std::set<char*>& fixedRegions) {
+  std::vector<std::span<char>> holes;
+  withEncoding([&]<typename Encoding>(Encoding) {
+    Compaction<Encoding>(world, spaces, bitmap, workers).run(fixedRegions, holes);
+  });
   for (Space* space : {&spaces.eden, &spaces.from, &spaces.to}) space->top = space->bottom;
   spaces.hasFailedPromotion = false;
   spaces.blockOffsets.clear();
   spaces.regionDestinations.clear();
+  return holes;
 }
 
 }  // namespace moka::gc

@@ -11,16 +11,24 @@ namespace {
 
 using log::Tag;
 
-std::string_view kindOf(bool isFull) { return isFull ? "Full" : "Young"; }
-
-// The usage of the young generation, which counts eden and one survivor space.
-HeapUsage youngOf(const PoolUsages& pools) {
-  const HeapUsage& eden = pools[kEdenPool];
-  const HeapUsage& survivor = pools[kSurvivorPool];
-  return {0, eden.used + survivor.used, eden.committed + survivor.committed, 0};
+std::string headingOf(std::string_view title, const CollectionReport& report) {
+  if (report.kind == CollectionKind::Cycle) return fmt::format("Pause {}", title);
+  return fmt::format("Pause {} ({})", title, report.cause);
 }
 
-size_t usedOf(const PoolUsages& pools) { return youngOf(pools).used + pools[kOldPool].used; }
+// The pools as HotSpot's logs name them.
+struct Generations {
+  Generations(const CollectorDescription& description, const PoolUsages& pools) {
+    std::tie(eden, survivor, old) = std::tuple_cat(description.byRole(pools));
+  }
+
+  HeapUsage young() const { return {0, eden.used + survivor.used, eden.committed + survivor.committed, 0}; }
+  size_t used() const { return young().used + old.used; }
+
+  HeapUsage eden{};
+  HeapUsage survivor{};
+  HeapUsage old{};
+};
 
 std::string change(std::string_view name, const HeapUsage& before, const HeapUsage& after) {
   return fmt::format("{}: {}K({}K)->{}K({}K)", name, before.used >> 10, before.committed >> 10, after.used >> 10,
@@ -39,7 +47,7 @@ GcLog::CpuTime GcLog::cpuTime() {
 }
 
 void GcLog::start(int workerCount) const {
-  log::info(Tag::Gc, "Using {}", names_.collector);
+  log::info(Tag::Gc, "Using {}", description_.name);
   if (!log::enabled(Tag::GcInit)) return;
   log::info(Tag::GcInit, "CPUs: {} available", machine::processorCount());
   log::info(Tag::GcInit, "Memory: {}M", machine::memoryBytes() / kMegabyte);
@@ -60,40 +68,40 @@ void GcLog::exit(const PoolUsages& pools) const {
     log::info(Tag::GcExit, "  {} space {}K, {}% used", name, usage.committed >> 10,
               usage.used * 100 / std::max<size_t>(usage.committed, 1));
   };
+  Generations now(description_, pools);
   log::info(Tag::GcExit, "Heap");
-  generation(names_.youngGeneration, youngOf(pools));
-  space("eden", pools[kEdenPool]);
-  space("from", pools[kSurvivorPool]);
-  generation(names_.oldGeneration, pools[kOldPool]);
+  generation(description_.youngGeneration, now.young());
+  space("eden", now.eden);
+  space("from", now.survivor);
+  generation(description_.oldGeneration, now.old);
   log::info(Tag::GcExit, " {:<15} used {}K", "Metaspace", Arena::totalBytes() >> 10);
 }
 
-void GcLog::beginPause(bool isFull, std::string_view cause) {
-  note(Tag::GcStart, "Pause {} ({})", kindOf(isFull), cause);
+void GcLog::beginPause(std::string_view title, const CollectionReport& report) {
+  pauseId_ = report.kind == CollectionKind::Cycle ? cycleId_ : nextId_++;
+  if (log::enabled(Tag::GcStart)) note(Tag::GcStart, "{}", headingOf(title, report));
   metadataBefore_ = Arena::totalBytes();
   if (log::enabled(Tag::GcCpu)) cpuBefore_ = cpuTime();
 }
 
-void GcLog::endPause(const CollectionReport& report, size_t committed) {
-  auto poolChange = [&](std::string_view name, int pool) {
-    return change(name, report.before[pool], report.after[pool]);
-  };
+void GcLog::endPause(std::string_view title, const CollectionReport& report, size_t committed) {
+  Generations before(description_, report.before), after(description_, report.after);
   if (log::enabled(Tag::GcHeap)) {
-    note(Tag::GcHeap, "{} {} {}", change(names_.youngGeneration, youngOf(report.before), youngOf(report.after)),
-         poolChange("Eden", kEdenPool), poolChange("From", kSurvivorPool));
-    note(Tag::GcHeap, "{}", poolChange(names_.oldGeneration, kOldPool));
-    for (int pool = 0; pool < kHeapPoolCount; pool++) note(Tag::GcPools, "{}", poolChange(names_.pools[pool], pool));
+    note(Tag::GcHeap, "{} {} {}", change(description_.youngGeneration, before.young(), after.young()),
+         change("Eden", before.eden, after.eden), change("From", before.survivor, after.survivor));
+    note(Tag::GcHeap, "{}", change(description_.oldGeneration, before.old, after.old));
+    for (size_t pool = 0; pool < report.after.size(); pool++)
+      note(Tag::GcPools, "{}", change(description_.pools[pool].name, report.before[pool], report.after[pool]));
   }
   note(Tag::GcMetaspace, "Metaspace: {0}K({0}K)->{1}K({1}K)", metadataBefore_ >> 10, Arena::totalBytes() >> 10);
   double millis = static_cast<double>(report.endNanos - report.startNanos) / 1e6;
-  note(Tag::Gc, "Pause {} ({}) {}M->{}M({}M) {:.3f}ms", kindOf(report.isFull), report.cause,
-       usedOf(report.before) / kMegabyte, usedOf(report.after) / kMegabyte, committed / kMegabyte, millis);
+  note(Tag::Gc, "{} {}M->{}M({}M) {:.3f}ms", headingOf(title, report), before.used() / kMegabyte,
+       after.used() / kMegabyte, committed / kMegabyte, millis);
   if (log::enabled(Tag::GcCpu)) {
     CpuTime now = cpuTime();
     note(Tag::GcCpu, "User={:.2f}s Sys={:.2f}s Real={:.2f}s", now.user - cpuBefore_.user,
          now.system - cpuBefore_.system, millis / 1000);
   }
-  pauseId_++;
 }
 
 void GcLog::ages(const BytesByAge& survivors, const HeapSizing& sizing) const {

@@ -7,26 +7,24 @@
 
 namespace moka::gc {
 
-// What a collector and its parts are called.
-struct CollectorNames {
-  std::string_view collector;
-  std::string_view youngGeneration;  // The generations' names appear in logs.
-  std::string_view oldGeneration;
-  std::string_view youngManager;  // This and the remaining names appear in the management beans.
-  std::string_view fullManager;
-  std::array<std::string_view, kHeapPoolCount> pools;
-};
-
 class GcLog {
  public:
-  explicit GcLog(const CollectorNames& names) : names_(names) {}
+  explicit GcLog(const CollectorDescription& description) : description_(description) {}
 
   // These log the collector's settings at start-up, and the state of the heap at exit.
   void start(int workerCount) const;
   void exit(const PoolUsages& pools) const;
 
-  void beginPause(bool isFull, std::string_view cause);
-  void endPause(const CollectionReport& report, size_t committed);
+  // `title` follows the word "Pause", as in "Young" or "Remark".
+  void beginPause(std::string_view title, const CollectionReport& report);
+  void endPause(std::string_view title, const CollectionReport& report, size_t committed);
+
+  // A concurrent cycle has a number too, which its own pauses share.
+  void beginCycle() { cycleId_ = nextId_++; }
+  template <typename... Args>
+  void noteCycle(log::Tag tag, fmt::format_string<Args...> format, Args&&... args) const {
+    if (log::enabled(tag)) log::info(tag, "GC({}) {}", cycleId_, fmt::format(format, std::forward<Args>(args)...));
+  }
 
   // Logs a line that starts with the pause's number. Call this and the functions below only between beginPause() and
   // endPause().
@@ -54,8 +52,10 @@ class GcLog {
   };
   static CpuTime cpuTime();
 
-  const CollectorNames& names_;
+  const CollectorDescription& description_;
+  uint64_t nextId_ = 0;
   uint64_t pauseId_ = 0;
+  uint64_t cycleId_ = 0;
   size_t metadataBefore_ = 0;
   CpuTime cpuBefore_{};
 };

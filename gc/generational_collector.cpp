@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gc/class_histogram.h"
 #include "gc/compaction.h"
 #include "gc/heap_verifier.h"
 #include "gc/marking.h"
 #include "gc/reference_processor.h"
-#include "runtime/base/counters.h"
 #include "runtime/base/flags.h"
-#include "runtime/heap/allocation_sampling.h"
 #include "runtime/object/events.h"
 #include "runtime/thread/locking.h"
 #include "runtime/thread/safepoint.h"
@@ -18,12 +15,8 @@
 namespace moka::gc {
 namespace {
 
-constexpr size_t kLargestHeap = size_t{1} << 44;
-constexpr size_t kLeastRoomBesideHeap = 192 * kMegabyte;  // For the JDK's image, metadata and the first threads.
 constexpr uint64_t kStressFullInterval = 50;
 constexpr size_t kStressSurvivorBytes = 4096;
-constexpr std::string_view kAllocationFailure = "Allocation Failure";
-constexpr std::string_view kHeapInspection = "Heap Inspection Initiated GC";
 
 // Fills the memory that a collection has freed in a space with a pattern, so that a stale pointer soon fails.
 void poisonFreed(const Space& before, char* top) {
@@ -36,62 +29,32 @@ double shareOf(size_t part, size_t whole) {
 
 }  // namespace
 
-GenerationalCollector::GenerationalCollector(const CollectorNames& names, std::unique_ptr<OldSpace> old,
+GenerationalCollector::GenerationalCollector(CollectorDescription description, std::unique_ptr<OldSpace> old,
                                              std::unique_ptr<Workers> workers)
-    : names_(names),
-      old_(std::move(old)),
-      workers_(std::move(workers)),
-      spaces_(*old_),
-      log_(names),
-      eden_(spaces_.eden, *old_),
-      young_{names.youngManager, 0, 0},
-      full_{names.fullManager, 0, 0} {
-  allocation_sampling::fillHiddenPart = [this](std::span<char> memory) { old_->writeFiller(memory); };
-}
+    : ManagedHeap(std::move(description), std::move(old), std::move(workers)), eden_(spaces_.eden, *old_) {}
 
 bool GenerationalCollector::reserve() {
-  if (sizing_.maxHeap() > kLargestHeap ||
-      !spaces_.reserve(sizing_.maxHeap() + static_cast<size_t>(Overdraft::ObjectStacks), sizing_.maxEden(),
-                       sizing_.maxSurvivor(), flags::UseCompressedOops) ||
-      !workers_->reserveStacks(spaces_.reservedBytes()) ||
-      !Reservation().reserve(flags::ReservedCodeCacheSize + kLeastRoomBesideHeap)) {
-    return false;
-  }
-  if (flags::MaxNewSize == 0) flags::MaxNewSize = sizing_.maxYoung();
+  if (!reserveSpaces(0, sizing_.maxEden(), sizing_.maxSurvivor())) return false;
   if (flags::AlwaysPreTouch) {
     touch(old_->bottom, sizing_.oldLimit());
     touch(spaces_.eden.bottom, sizing_.edenCeiling());
     for (const Space* space : {&spaces_.from, &spaces_.to}) touch(space->bottom, sizing_.survivorCeiling());
   }
-  flags::UseCompressedOops = heap::geometry.compressed;
-  heapReserve = this;
   openEden(0);
-  initialPools_ = pools();
-  log_.start(workers_->count());
+  announceStart();
   return true;
 }
 
 void* GenerationalCollector::allocate(Thread& self, size_t bytes) {
   if (void* memory = tryAllocate(self, bytes)) return memory;
   // Inside a JNI critical region no object may move, so the old space is used instead of collecting.
-  if (self.jni.criticalRegions > 0) return allocateOldWithin(self, bytes, sizing_.maxHeap());
+  if (self.jni.criticalRegions > 0) return allocateWithin(self, bytes, sizing_.maxHeap());
   StopTheWorld world(self);
   if (void* memory = tryAllocate(self, bytes)) return memory;  // Another thread has just collected.
   void* memory = collectAndAllocate(world, self, bytes);
   heapWasFull_ = memory == nullptr;
   pending_references::announce();
   return memory;
-}
-
-char* GenerationalCollector::allocateOverdrawing(Thread& self, size_t bytes, Overdraft overdraft, WhenSpent whenSpent) {
-  void* memory = tryAllocate(self, bytes);
-  if (memory == nullptr && heapWasFull_) {
-    memory = overdraw(self, bytes, overdraft);
-    if (whenSpent == WhenSpent::Refuse) return static_cast<char*>(memory);
-  }
-  if (memory == nullptr) memory = allocate(self, bytes);
-  if (memory == nullptr) memory = overdraw(self, bytes, overdraft);
-  return static_cast<char*>(memory);
 }
 
 void GenerationalCollector::retireTlab(Thread& thread) { eden_.retire(thread.tlab); }
@@ -107,20 +70,9 @@ void* GenerationalCollector::allocateOld(Thread& self, size_t bytes, size_t maxE
   return memory;
 }
 
-void* GenerationalCollector::allocateOldWithin(Thread& self, size_t bytes, size_t heapLimit) {
+void* GenerationalCollector::allocateWithin(Thread& self, size_t bytes, size_t heapLimit) {
   std::lock_guard lock(oldAllocationMutex_);
   return allocateOld(self, bytes, heapLimit - std::min(spaces_.from.extent() + sizing_.eden(), heapLimit));
-}
-
-// Allocates in the old space past the heap's limit, by as much as `overdraft` allows. Memory taken for object stacks is
-// counted separately, so that it does not use up the other allowances. That count needs no lock, since object stacks
-// are moved only while the world is stopped.
-void* GenerationalCollector::overdraw(Thread& self, size_t bytes, Overdraft overdraft) {
-  bool isForStacks = overdraft == Overdraft::ObjectStacks;
-  size_t allowance = static_cast<size_t>(overdraft) + (isForStacks ? 0 : overdrawnByStacks_);
-  void* memory = allocateOldWithin(self, bytes, sizing_.maxHeap() + allowance);
-  if (isForStacks && isOverdrawn()) overdrawnByStacks_ += bytes;
-  return memory;
 }
 
 void* GenerationalCollector::tryAllocate(Thread& self, size_t bytes) {
@@ -139,7 +91,8 @@ bool GenerationalCollector::isYoungCollectionWorthwhile() const {
 }
 
 void* GenerationalCollector::collectAndAllocate(const WorldStopped& world, Thread& self, size_t bytes) {
-  uint64_t stressStep = flags::StressGC != 0 ? young_.collections + full_.collections + 1 : 1;
+  uint64_t stressStep =
+      flags::StressGC != 0 ? count(CollectionKind::Young).collections + count(CollectionKind::Full).collections + 1 : 1;
   size_t request = sizing_.isLarge(bytes) ? 0 : bytes;
   if (stressStep % (2 * kStressFullInterval) == 0) {
     runYoung(world, {std::min(kStressSurvivorBytes, sizing_.survivor()), sizing_.tenuringAge(), 0}, request);
@@ -186,51 +139,30 @@ void GenerationalCollector::collectFull(Thread& self, std::string_view cause, bo
   pending_references::announce();
 }
 
-int64_t GenerationalCollector::softIdleMillis() const {
-  size_t freeMegabytes = (sizing_.maxHeap() - std::min(liveAfterFull_, sizing_.maxHeap())) / kMegabyte;
-  int64_t millis = 0;
-  return __builtin_mul_overflow(freeMegabytes, flags::SoftRefLRUPolicyMSPerMB, &millis) ? INT64_MAX : millis;
-}
+// Runs `collect` with the steps that young and full collections share: retiring buffers and verifying.
+void GenerationalCollector::collectAndCheck(const WorldStopped& world, CollectionKind kind, std::string_view cause,
+                                            const std::function<void()>& collect) {
+  std::string_view title = kind == CollectionKind::Full ? "Full" : "Young";
+  pause(world, title, {.kind = kind, .cause = cause, .startNanos = log::uptimeNanos()},
+        [&](CollectionReport& /*report*/) {
+          for (Thread* thread : threads::all(world)) eden_.retireForCollection(thread->tlab);
+          locking::deflateIdle(world);
+          if (flags::VerifyHeap) verifyHeap(world, spaces_, "before a collection");
+          const Space old = *old_, young[] = {spaces_.eden, spaces_.from, spaces_.to};
 
-// Runs `collect` with the steps that young and full collections share: retiring buffers, verifying, counting and
-// logging.
-template <typename Collect>
-void GenerationalCollector::pause(const WorldStopped& world, CollectionCount& count, std::string_view cause,
-                                  Collect collect) {
-  CollectionReport report{&count == &full_, count.collections + 1, cause, log::uptimeNanos()};
-  pauseStart_ = report.startNanos;
-  heapWasFull_ = false;
-  events::collectionBegins.announce(world);
-  log_.beginPause(report.isFull, cause);
-  counters::collectionCause.set(cause);
-  for (Thread* thread : threads::all(world)) eden_.retireForCollection(thread->tlab);
-  locking::deflateIdle(world);
-  if (flags::VerifyHeap) verifyHeap(world, spaces_, "before a collection");
-  const Space old = *old_, young[] = {spaces_.eden, spaces_.from, spaces_.to};
-  report.before = pools();
+          collect();
 
-  collect();
-
-  if (!isOverdrawn()) overdrawnByStacks_ = 0;
-  if (flags::StressGC != 0 && !spaces_.hasFailedPromotion) {
-    poisonFreed(old, old_->top);
-    for (const Space& space : young) poisonFreed(space, space.bottom);
-  }
-  if (flags::VerifyHeap) verifyHeap(world, spaces_, "after a collection");
-  ReferenceProcessor::advanceSoftClock();
-
-  report.after = pools();
-  report.endNanos = lastPauseEnd_ = log::uptimeNanos();
-  count.collections++;
-  count.nanoseconds += report.endNanos - report.startNanos;
-  log_.endPause(report, usage().committed);
-  counters::lastCollectionCause.set(cause);
-  counters::collectionCause.set(counters::kNoCollection);
-  heap_history::record(world, report);
+          if (flags::StressGC != 0 && !spaces_.hasFailedPromotion) {
+            poisonFreed(old, old_->top);
+            for (const Space& space : young) poisonFreed(space, space.bottom);
+          }
+          if (flags::VerifyHeap) verifyHeap(world, spaces_, "after a collection");
+        });
 }
 
 void GenerationalCollector::runYoung(const WorldStopped& world, const YoungPlan& plan, size_t request) {
-  pause(world, young_, kAllocationFailure, [&] {
+  int64_t start = log::uptimeNanos();
+  collectAndCheck(world, CollectionKind::Young, kAllocationFailure, [&] {
     size_t oldBefore = old_->used();
     size_t youngBefore = spaces_.youngUsed();
     BytesByAge ages = collectYoung(world, spaces_, *workers_, plan);
@@ -238,7 +170,7 @@ void GenerationalCollector::runYoung(const WorldStopped& world, const YoungPlan&
     if (spaces_.hasFailedPromotion) return log_.note(log::Tag::GcPromotion, "Promotion failed");
     sizing_.chooseTenuringAge(ages);
     log_.ages(ages, sizing_);
-    sizing_.afterYoung(log::uptimeNanos() - pauseStart_, pauseStart_ - lastPauseEnd_);
+    sizing_.afterYoung(log::uptimeNanos() - start, start - lastPauseEnd_);
     openEden(request);
   });
 }
@@ -246,16 +178,16 @@ void GenerationalCollector::runYoung(const WorldStopped& world, const YoungPlan&
 void GenerationalCollector::runFull(const WorldStopped& world, std::string_view cause, int64_t softIdleMillis,
                                     bool mustCompact, size_t request) {
   events::fullCollectionDue.announce(world);
-  pause(world, full_, cause, [&] {
+  collectAndCheck(world, CollectionKind::Full, cause, [&] {
     collectWholeHeap(world, softIdleMillis, mustCompact);
-    liveAfterFull_ = old_->used();
-    sizing_.afterFull(liveAfterFull_);
+    liveBytes_ = old_->used();
+    sizing_.afterFull(liveBytes_);
     openEden(request);
     old_->releaseBeyond(sizing_.oldLimit());
     for (const Space* space : {&spaces_.from, &spaces_.to}) {
       discard(space->bottom + alignUp(sizing_.survivor(), kHugePage), space->end);
     }
-    if (log::enabled(log::Tag::GcHistogram)) log_.histogram(histogram(world));
+    logHistogram(world);
   });
 }
 
@@ -276,27 +208,6 @@ void GenerationalCollector::compactPhase(const WorldStopped& world, const MarkBi
   log_.phase("Compaction Phase", [&] { compact(world, spaces_, bitmap, *workers_); });
 }
 
-std::vector<Object*> GenerationalCollector::instancesOf(Thread& self, const WorldStopped& /*world*/, Class* klass) {
-  collectFull(self, kHeapInspection, false);
-  std::vector<Object*> found;
-  old_->forEachObject([&](Object* object) {
-    if (!old_->isFiller(object) && object->klass()->isSubtypeOf(klass)) found.push_back(object);
-  });
-  return found;
-}
-
-std::string GenerationalCollector::classHistogram(Thread& self, bool liveOnly) {
-  StopTheWorld world(self);
-  if (liveOnly) collectFull(self, kHeapInspection, false);
-  return histogram(world);
-}
-
-std::string GenerationalCollector::histogram(const WorldStopped& world) {
-  ClassHistogram histogram;
-  forEachObject(world, [&](Object* object) { histogram.add(object); });
-  return histogram.text();
-}
-
 void GenerationalCollector::forEachObject(const WorldStopped& world, const std::function<void(Object*)>& visit) {
   for (Thread* thread : threads::all(world)) eden_.fillRest(thread->tlab);
   spaces_.forEachObject(visit);
@@ -310,13 +221,9 @@ HeapUsage GenerationalCollector::usage() {
 }
 
 PoolUsages GenerationalCollector::pools() {
-  auto pool = [&](HeapPool which, size_t used, size_t size, size_t max) {
-    size_t committed = std::max(used, size);
-    return HeapUsage{initialPools_[which].committed, used, committed, std::max(committed, max)};
-  };
-  return {pool(kEdenPool, spaces_.eden.extent(), sizing_.eden(), sizing_.maxEden()),
-          pool(kSurvivorPool, spaces_.from.extent() + spaces_.to.extent(), sizing_.survivor(), sizing_.maxSurvivor()),
-          pool(kOldPool, old_->used(), std::max(sizing_.oldLimit(), old_->extent()), sizing_.maxHeap())};
+  return {usageOfPool(0, spaces_.eden.extent(), sizing_.eden(), sizing_.maxEden()),
+          usageOfPool(1, spaces_.from.extent() + spaces_.to.extent(), sizing_.survivor(), sizing_.maxSurvivor()),
+          usageOfPool(2, old_->used(), std::max(sizing_.oldLimit(), old_->extent()), sizing_.maxHeap())};
 }
 
 }  // namespace moka::gc

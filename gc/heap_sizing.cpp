@@ -91,9 +91,9 @@ void HeapSizing::afterFull(size_t live) {
   if (rule_ != YoungRule::Adaptive) wantedEden_ = edenCeiling_;
 }
 
-void HeapSizing::fitEden(size_t occupied, size_t request) {
+void HeapSizing::fitEden(size_t occupied, size_t request, size_t most) {
   wantedEden_ = std::min(std::max(wantedEden_, 2 * request), edenCeiling_);
-  eden_ = std::min(wantedEden_, edenWithin(maxHeap_ - std::min(occupied, maxHeap_)));
+  eden_ = std::min({wantedEden_, edenWithin(maxHeap_ - std::min(occupied, maxHeap_)), most});
 }
 
 }  // namespace moka::gc

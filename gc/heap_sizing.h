@@ -48,8 +48,8 @@ class HeapSizing {
   void afterYoung(int64_t pauseNanos, int64_t mutatorNanos);
   void afterFull(size_t live);
   // Sets the size of the empty eden. `occupied` is the number of bytes in the other spaces, and `request` is the size
-  // of an allocation that eden should have room for if possible.
-  void fitEden(size_t occupied, size_t request);
+  // of an allocation that eden should have room for if possible. It gets no more than `most`.
+  void fitEden(size_t occupied, size_t request, size_t most = SIZE_MAX);
 
  private:
   enum class YoungRule : uint8_t { Adaptive, ByRatio, Fixed };

@@ -11,12 +11,6 @@ namespace {
 
 constexpr uint32_t kLowestClassAddress = 1 << 16;
 
-bool hasHeader(const Object* object) {
-  return (object->mark.load(std::memory_order_relaxed) & mark::kLockMask) != mark::kForwarded &&
-         object->classWord >= kLowestClassAddress && object->classWord <= INT32_MAX &&
-         object->classWord % alignof(Class) == 0 && object->klass()->kind < ClassKind::Primitive;
-}
-
 // Traces the heap from the roots and checks what it finds. Unlike a collection, it marks only the first word of each
 // object, so a mark means that an object starts there.
 class Verifier {
@@ -125,6 +119,12 @@ class Verifier {
 };
 
 }  // namespace
+
+bool hasHeader(const Object* object) {
+  return (object->mark.load(std::memory_order_relaxed) & mark::kLockMask) != mark::kForwarded &&
+         object->classWord >= kLowestClassAddress && object->classWord <= INT32_MAX &&
+         object->classWord % alignof(Class) == 0 && object->klass()->kind < ClassKind::Primitive;
+}
 
 void verifyHeap(const WorldStopped& world, Spaces& spaces, std::string_view when) {
   withEncoding([&]<typename Encoding>(Encoding) { Verifier(spaces, when).run<Encoding>(world); });

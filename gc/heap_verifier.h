@@ -13,6 +13,9 @@
 
 namespace moka::gc {
 
+// Whether the memory looks like the header of an object that is not forwarded.
+bool hasHeader(const Object* object);
+
 // Runs those checks, and ends the process with a message if one fails. `when` goes into the message.
 void verifyHeap(const WorldStopped& world, Spaces& spaces, std::string_view when);
 

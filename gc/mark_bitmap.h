@@ -1,4 +1,4 @@
-// The mark bitmap of a full collection. It has one bit for each word of the heap, and marking an object sets the bits
+// The mark bitmap of the whole heap. It has one bit for each word of the heap, and marking an object sets the bits
 // of all its words. Object headers are not changed. A block is the part of the heap that one 64-bit word of the bitmap
 // covers.
 #pragma once
@@ -49,6 +49,12 @@ class MarkBitmap {
       for (size_t region = regionOf(end - 1); region > regionOf(object); region--) overhangs_[region] = end;
     }
     return true;
+  }
+
+  // Unmarks whole regions, in which no marked object from outside may end.
+  void clearRegions(char* start, size_t count) {
+    std::fill_n(words_ + blockOf(start), count * (kRegionBytes / kBlockBytes), 0);
+    std::fill_n(overhangs_ + regionOf(start), count, nullptr);
   }
 
   // Skips any marked object that starts before the region and extends into it, and returns the address after it. That

@@ -8,7 +8,6 @@
 
 #include "gc/object_slots.h"
 #include "gc/reference_processor.h"
-#include "runtime/base/mutex.h"
 #include "runtime/link/unloading.h"
 
 namespace moka::gc {
@@ -24,12 +23,11 @@ struct Marking {
   Workers& workers;
   const int64_t softIdleMillis;
   Claims roots{};
-  Mutex classMutex{LockRank::Leaf};
   ClassTracer classes{world};
 };
 
 template <typename Encoding, bool kIsShared>
-class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
+class alignas(kCacheLine) Marker final : public Tracer {
   using Slot = typename Encoding::Slot;
 
  public:
@@ -56,31 +54,27 @@ class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
 
   Object* keepAlive(Object* object) override {
     if (bitmap_.isMarked(object)) return object;
-    visit(&object);
+    pushRoot(object);
     drainWithClasses();
     return object;
   }
 
-  void visit(Object** slot) override { stack_[pushed_++] = reinterpret_cast<WorkItem>(*slot); }
+  void pushRoot(Object* object) { stack_[pushed_++] = reinterpret_cast<WorkItem>(object); }
 
   // Traces everything on the stack, including the roots of any classes that this reaches. A worker that causes new
   // class roots always looks for them again before it stops, so none is left untraced.
   void drainWithClasses() {
-    do {
+    drain(stack_ + std::exchange(pushed_, 0));
+    while (marking_.classes.hasNewRoots()) {
+      for (Object* root : marking_.classes.takeNewRoots()) pushRoot(root);
       drain(stack_ + std::exchange(pushed_, 0));
-      if (!std::exchange(mayHaveClassRoots_, false)) return;
-      std::lock_guard lock(marking_.classMutex);
-      marking_.classes.visitNewRoots(*this);
-    } while (pushed_ != 0);
+    }
   }
 
   // Keeps alive the unloadable classes that the object refers to, such as its own.
   void traceClasses(Object* object, const Class* klass) {
     const Class*& known = tracedClasses_[lowAddress(klass) / kCacheLine % tracedClasses_.size()];
-    if (known == klass) return;
-    std::lock_guard lock(marking_.classMutex);
-    if (marking_.classes.trace(object)) known = klass;
-    mayHaveClassRoots_ |= marking_.classes.hasNewRoots();
+    if (known != klass && marking_.classes.trace(object)) known = klass;
   }
 
   void drain(WorkItem* top) {
@@ -123,8 +117,7 @@ class alignas(kCacheLine) Marker final : public Tracer, RootVisitor {
   const int worker_;
   WorkItem* const stack_;
   size_t pushed_ = 0;  // The number of items on the stack while drain() is not running.
-  bool mayHaveClassRoots_ = true;
-  // A cache of the classes whose instances need no further call of ClassTracer::trace(), which takes a lock.
+  // A cache of the classes whose instances need no further call of ClassTracer::trace().
   std::array<const Class*, 509> tracedClasses_{};
 };
 
@@ -134,19 +127,20 @@ void markWith(Marking& marking) {
   for (int worker = 0; worker < marking.workers.count(); worker++) markers.emplace_back(marking, worker);
   marking.workers.run([&](int worker) { markers[worker].work(); });
   for (size_t worker = 1; worker < markers.size(); worker++) markers[0].references.absorb(markers[worker].references);
-  markers[0].references.process(marking.world, markers[0], Extent::WholeHeap);
+  markers[0].references.process(marking.world, markers[0]);
 }
 
 }  // namespace
 
 void markLiveObjects(const WorldStopped& world, MarkBitmap& bitmap, Workers& workers, int64_t softIdleMillis) {
   Marking marking{world, bitmap, workers, softIdleMillis};
+  marking.classes.traceRunningCode(world);
   withEncodingAndSharing(workers, [&]<typename Encoding, bool kIsShared>(Encoding, std::bool_constant<kIsShared>) {
     markWith<Marker<Encoding, kIsShared>>(marking);
   });
-  marking.classes.finish(
-      [](const void* marks, const Object* object) { return static_cast<const MarkBitmap*>(marks)->isMarked(object); },
-      &bitmap);
+  updateRoots(world, Strength::Weak, Extent::WholeHeap,
+              [&](Object* object) { return bitmap.isMarked(object) ? object : nullptr; });
+  marking.classes.finish(world, [&](const Object* object) { return bitmap.isMarked(object); });
   workers.trimStacks();
 }
 

@@ -76,8 +76,12 @@ void OldSpace::finishCompaction(char* newTop) {
 void OldSpace::releaseBeyond(size_t bytes) {
   size_t kept = alignUp(std::max(extent(), bytes), kHugePage);
   discard(bottom + kept, end);
-  discard(reinterpret_cast<char*>(cardOf(bottom + kept)), reinterpret_cast<char*>(cardOf(end)));
-  starts_.discardFrom(kept / kCardBytes * sizeof(uint32_t));
+  releaseTablesFrom(kept);
+}
+
+void OldSpace::releaseTablesFrom(size_t offset) {
+  discard(reinterpret_cast<char*>(cardOf(bottom + offset)), reinterpret_cast<char*>(cardOf(end)));
+  starts_.discardFrom(offset / kCardBytes * sizeof(uint32_t));
 }
 
 }  // namespace moka::gc

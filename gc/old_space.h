@@ -21,10 +21,10 @@ inline constexpr size_t kCardBytes = size_t{1} << heap::kCardShift;
 inline constexpr uint8_t kCleanCard = 0xff;
 
 inline uint8_t* cardOf(const void* address) {
-  return heap::geometry.cardBase + (reinterpret_cast<uintptr_t>(address) >> heap::kCardShift);
+  return heap::barrier.cards + (reinterpret_cast<uintptr_t>(address) >> heap::kCardShift);
 }
 inline char* startOfCard(const uint8_t* card) {
-  return reinterpret_cast<char*>(static_cast<uintptr_t>(card - heap::geometry.cardBase) << heap::kCardShift);
+  return reinterpret_cast<char*>(static_cast<uintptr_t>(card - heap::barrier.cards) << heap::kCardShift);
 }
 // Cleans the cards that begin in the range.
 void cleanCards(const char* from, const char* to);
@@ -109,6 +109,8 @@ class OldSpace : public Space {
   void finishCompaction(char* newTop);
   // Returns to the system the pages that are neither in use nor within `bytes` of the bottom.
   void releaseBeyond(size_t bytes);
+  // The same for the tables of the space, from those of this offset on.
+  void releaseTablesFrom(size_t offset);
 
  protected:
   // A subclass that reuses holes overrides these three.

@@ -13,24 +13,23 @@ Object* referentOf(Object* reference) { return heap::load(reference, offsets.Ref
 
 }  // namespace
 
-bool ReferenceProcessor::discover(Object* reference) {
-  switch (reference->klass()->referenceKind) {
-    case ReferenceKind::None: return false;
-    case ReferenceKind::Soft:
-      if (softIdleMillis_ == kKeepSoft) return false;
-      if (softIdleMillis_ != kClearSoft &&
-          softClock() - reference->at<int64_t>(offsets.SoftReference_timestamp) <= softIdleMillis_) {
-        return false;
-      }
-      [[fallthrough]];
-    case ReferenceKind::Weak: weak_.push_back(reference); return true;
-    case ReferenceKind::Final:
-      if (heap::load(reference, offsets.Reference_next) != nullptr) return false;  // Its finalizer is already due.
-      final_.push_back(reference);
-      return true;
-    case ReferenceKind::Phantom: phantom_.push_back(reference); return true;
+ReferenceKind ReferenceProcessor::treatmentOf(Object* reference, int64_t softIdleMillis) {
+  ReferenceKind kind = reference->klass()->referenceKind;
+  if (kind == ReferenceKind::Soft) {
+    bool isKept = softIdleMillis == kKeepSoft ||
+                  (softIdleMillis != kClearSoft &&
+                   softClock() - reference->at<int64_t>(offsets.SoftReference_timestamp) <= softIdleMillis);
+    return isKept ? ReferenceKind::None : ReferenceKind::Weak;
   }
-  return false;
+  bool isFinalizerDue = kind == ReferenceKind::Final && heap::load(reference, offsets.Reference_next) != nullptr;
+  return isFinalizerDue ? ReferenceKind::None : kind;
+}
+
+bool ReferenceProcessor::discover(Object* reference) {
+  ReferenceKind kind = treatmentOf(reference, softIdleMillis_);
+  if (kind == ReferenceKind::None) return false;
+  (kind == ReferenceKind::Weak ? weak_ : kind == ReferenceKind::Final ? final_ : phantom_).push_back(reference);
+  return true;
 }
 
 void ReferenceProcessor::absorb(const ReferenceProcessor& other) {
@@ -39,35 +38,34 @@ void ReferenceProcessor::absorb(const ReferenceProcessor& other) {
   phantom_.insert(phantom_.end(), other.phantom_.begin(), other.phantom_.end());
 }
 
-void ReferenceProcessor::clearDead(const WorldStopped& world, std::vector<Object*>& references, Tracer& tracer) {
+void ReferenceProcessor::clearDead(std::vector<Object*>& references, Tracer& tracer) {
   for (Object* reference : std::exchange(references, {})) {
     Object* survivor = tracer.survivorOf(referentOf(reference));
     heap::store(reference, offsets.Reference_referent, survivor);
-    if (survivor == nullptr) pending_references::push(world, reference);
+    if (survivor == nullptr) pending_references::push(reference);
   }
 }
 
 // Queues the dead referents of final references for finalization, and keeps them alive until then. It finds all the
 // dead ones before it revives any, so that objects that refer to each other are finalized together.
-void ReferenceProcessor::finalizeDead(const WorldStopped& world, Tracer& tracer) {
+void ReferenceProcessor::finalizeDead(Tracer& tracer) {
   std::vector<Object*> references = std::exchange(final_, {});
   for (Object* reference : references) {
     if (tracer.survivorOf(referentOf(reference)) != nullptr) continue;
     heap::store(reference, offsets.Reference_next, reference);
-    pending_references::push(world, reference);
+    pending_references::push(reference);
   }
   for (Object* reference : references) {
     heap::store(reference, offsets.Reference_referent, tracer.keepAlive(referentOf(reference)));
   }
 }
 
-void ReferenceProcessor::process(const WorldStopped& world, Tracer& tracer, Extent extent) {
+void ReferenceProcessor::process(const WorldStopped& /*world*/, Tracer& tracer) {
   while (!weak_.empty() || !final_.empty()) {
-    clearDead(world, weak_, tracer);
-    finalizeDead(world, tracer);
+    clearDead(weak_, tracer);
+    finalizeDead(tracer);
   }
-  clearDead(world, phantom_, tracer);
-  updateRoots(world, Strength::Weak, extent, [&](Object* object) { return tracer.survivorOf(object); });
+  clearDead(phantom_, tracer);
 }
 
 void ReferenceProcessor::advanceSoftClock() {

@@ -1,4 +1,4 @@
-// Processes soft, weak, final and phantom references, and weak roots. A trace only lists the references that it finds.
+// Processes soft, weak, final and phantom references. A trace only lists the references that it finds.
 // Once it has reached all strongly reachable objects, this decides which referents have died.
 #pragma once
 
@@ -37,15 +37,18 @@ class ReferenceProcessor {
   // Takes over what another worker of the same trace has discovered.
   void absorb(const ReferenceProcessor& other);
 
-  // Updates or clears each referent and weak root, and hands the cleared references to the JDK.
-  void process(const WorldStopped& world, Tracer& tracer, Extent extent);
+  // Updates or clears each referent, and hands the cleared references to the JDK. The weak roots come after that.
+  void process(const WorldStopped& world, Tracer& tracer);
+
+  // How a trace must treat the Reference's referent: as Weak, Final or Phantom, or None if as strong.
+  static ReferenceKind treatmentOf(Object* reference, int64_t softIdleMillis);
 
   // Sets SoftReference.clock, from which the JDK stamps each use of a soft reference. Call it after each collection.
   static void advanceSoftClock();
 
  private:
-  void clearDead(const WorldStopped& world, std::vector<Object*>& references, Tracer& tracer);
-  void finalizeDead(const WorldStopped& world, Tracer& tracer);
+  static void clearDead(std::vector<Object*>& references, Tracer& tracer);
+  void finalizeDead(Tracer& tracer);
 
   int64_t softIdleMillis_;
   std::vector<Object*> weak_;  // Weak references, and the soft ones that are treated as weak.

@@ -53,8 +53,10 @@ bool mapAt(char* address, size_t bytes) {
   return mapping == address;
 }
 
+// MADV_POPULATE_WRITE would do, but it keeps every other thread from mapping memory until it is done.
 void touch(char* from, size_t bytes) {
-  for (size_t offset = 0; offset < bytes; offset += kPage) static_cast<volatile char*>(from)[offset] = 0;
+  for (size_t offset = 0; offset < bytes; offset += kPage)
+    __sync_fetch_and_add(static_cast<volatile char*>(from + offset), 0);
 }
 
 void discard(char* from, char* to) {

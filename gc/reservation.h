@@ -45,7 +45,7 @@ bool mapAt(char* address, size_t bytes);
 // Gives back the whole pages between the two, unless -XX:+AlwaysPreTouch.
 void discard(char* from, char* to);
 
-// Writes to each page, so that the system supplies it now. The pages must not hold data.
+// Writes to each page, so that the system supplies it now. Their contents stay, even if another thread writes.
 void touch(char* from, size_t bytes);
 
 }  // namespace moka::gc

@@ -27,7 +27,7 @@ void updateRoots(const WorldStopped& world, Strength strength, Extent extent, Cl
     if (part == 0) {
       RootSet::visitAll(world, strength, extent == Extent::Young, visitor);
     } else {
-      object_stack::visitRoots(world, *stacks[part - 1], visitor);
+      object_stack::visitRoots(*stacks[part - 1], visitor);
     }
   });
 }

@@ -52,9 +52,9 @@ bool Spaces::reserve(size_t maxHeap, size_t maxEden, size_t maxSurvivor, bool pr
       !regionDestinations.reserve(regionCount * sizeof(char*))) {
     return false;
   }
-  heap::geometry.cardBase = cards_.start<uint8_t>() - (reinterpret_cast<uintptr_t>(start()) >> heap::kCardShift);
-  heap::geometry.youngStart = reinterpret_cast<uintptr_t>(old.end);
-  heap::geometry.youngEnd = reinterpret_cast<uintptr_t>(next);
+  heap::barrier.cards = cards_.start<uint8_t>() - (reinterpret_cast<uintptr_t>(start()) >> heap::kCardShift);
+  heap::barrier.youngStart = reinterpret_cast<uintptr_t>(old.end);
+  heap::barrier.youngEnd = reinterpret_cast<uintptr_t>(next);
   return true;
 }
 

@@ -14,9 +14,10 @@ namespace moka::gc {
 
 inline constexpr int kPoison = 0xbb;  // What -XX:StressGC writes over free memory: neither a header nor an address.
 
-// A block is the memory that one word of the mark bitmap covers. A region is the unit of work of a compaction.
+// A block is the memory that one word of the mark bitmap covers. A region is the unit of work of a compaction,
+// and what the concurrent collector divides the heap into.
 inline constexpr size_t kBlockBytes = size_t{64} * Object::kAlignment;
-inline constexpr size_t kRegionBytes = size_t{256} << 10;
+inline constexpr size_t kRegionBytes = size_t{1} << heap::kRegionShift;
 
 class Spaces {
  public:

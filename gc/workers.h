@@ -1,5 +1,5 @@
 // The threads that do the work of a pause. The base class has only worker 0, which is the thread that stopped the
-// world. gc/parallel adds more.
+// world. WorkerThreads adds more.
 //
 // Any other worker may join a job late, twice or not at all. So a job must not assign work to particular workers: they
 // claim it or steal it.

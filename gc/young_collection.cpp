@@ -9,6 +9,7 @@
 #include <cstring>
 #include <deque>
 
+#include "gc/copying.h"
 #include "gc/object_slots.h"
 #include "gc/reference_processor.h"
 
@@ -21,53 +22,10 @@ constexpr size_t kSurvivorBuffersPerWorker = 16;
 constexpr std::ptrdiff_t kCardsPerStripe = 1024;
 constexpr size_t kCardsPerBatch = 16;
 
-std::atomic_ref<uint64_t> headerOf(Object* object) { return std::atomic_ref(object->at<uint64_t>(0)); }
-
-// Whether the header shows that the object's final address is decided: it has been forwarded, or stays where it is
-// because promotion failed.
-bool hasFinalAddress(uint64_t header) {
-  return (header & (mark::kLockMask | mark::kPromotionFailed)) >= mark::kForwarded;
-}
-Object* finalAddress(Object* object, uint64_t header) {
-  return (header & mark::kPromotionFailed) != 0 ? object : reinterpret_cast<Object*>(header - mark::kForwarded);
-}
-
-// Copies an object. A small one is copied as two fixed-size moves that may overlap, which needs no loop. The caller
-// writes the copy's header afterwards.
-[[gnu::always_inline]] inline void copyObject(char* to, const char* from, size_t bytes) {
-  auto copyEnds = [&](size_t width) __attribute__((always_inline)) {
-    std::memcpy(to, from, width);
-    std::memcpy(to + bytes - width, from + bytes - width, width);
-  };
-  if (bytes - 16 <= 16) {
-    copyEnds(16);
-  } else if (bytes - 32 <= 32) {
-    copyEnds(32);
-  } else if (bytes - 64 <= 64) {
-    copyEnds(64);
-  } else if (bytes > Object::kHeaderSize) {
-    std::memcpy(to, from, bytes);
-  }
-}
-
 uint8_t* nextDirtyCard(uint8_t* card, uint8_t* end) {
   void* found = std::memchr(card, heap::kDirtyCard, end - card);
   return found != nullptr ? static_cast<uint8_t*>(found) : end;
 }
-
-// Memory that one worker copies into.
-struct Buffer {
-  char* top = nullptr;
-  char* end = nullptr;
-
-  size_t room() const { return end - top; }
-  std::span<char> release() { return {std::exchange(top, nullptr), std::exchange(end, nullptr)}; }
-  bool refill(std::span<char> memory) {
-    top = memory.data();
-    end = top + memory.size();
-    return !memory.empty();
-  }
-};
 
 // What the workers of one collection have in common.
 struct Evacuation {
@@ -341,7 +299,10 @@ BytesByAge evacuateWith(Evacuation& evacuation) {
   team[0].takeLastCard();
   evacuation.workers.run([&](int worker) { team[worker].work(); });
   for (size_t worker = 1; worker < team.size(); worker++) team[0].references.absorb(team[worker].references);
-  team[0].references.process(evacuation.world, team[0], Extent::Young);
+  Tracer& tracer = team[0];
+  team[0].references.process(evacuation.world, tracer);
+  updateRoots(evacuation.world, Strength::Weak, Extent::Young,
+              [&](Object* object) { return tracer.survivorOf(object); });
 
   BytesByAge ages{};
   for (Evacuator& evacuator : team) {

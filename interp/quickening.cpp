@@ -62,7 +62,8 @@ Result<uint8_t> quicken(Thread& self) {
     case Bytecode::getfield:
     case Bytecode::putfield: {
       bool isPut = instruction.opcode() == Bytecode::putfield;
-      bool isPlain = site.offset <= UINT16_MAX && !(isPut && site.isVolatile);
+      bool isReferent = site.field->holder == classes.Reference && site.offset == offsets.Reference_referent;
+      bool isPlain = site.offset <= UINT16_MAX && !(isPut ? site.isVolatile : isReferent);
       if (isPlain) operand = site.offset;
       Quick byOffset = isPut ? kPutField : kGetField;
       Quick bySite = isPut ? kPutStatic : kGetStatic;

@@ -15,8 +15,8 @@ namespace moka::interp {
 enum Quick : uint8_t {
   kGetField = kBytecodeCount,  // Each of these four is the first of a group, to which the field's BasicType is added.
   kPutField = kGetField + kBasicTypeCount - 1,
-  // These two find the field through its Site. They also serve instance fields whose offset does not fit 16 bits, and
-  // stores to volatile ones.
+  // These two find the field through its Site. They also serve instance fields whose offset does not fit 16 bits,
+  // stores to volatile ones, and loads of a referent.
   kGetStatic = kPutField + kBasicTypeCount - 1,
   kPutStatic = kGetStatic + kBasicTypeCount - 1,
   kInvokeStatic = kPutStatic + kBasicTypeCount - 1,

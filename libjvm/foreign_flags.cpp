@@ -15,7 +15,7 @@ constexpr std::string_view kRefused =
 
 constexpr std::string_view kAbsent =
     // Collectors and memory
-    "UseG1GC UseZGC UseShenandoahGC UseEpsilonGC AggressiveHeap *ActAsServerClassMachine UseLargePages* UseHugeTLBFS "
+    "UseEpsilonGC AggressiveHeap *ActAsServerClassMachine UseLargePages* UseHugeTLBFS "
     "UseSHM UseNUMA* UseAdaptiveSizePolicy UseGCOverheadLimit UseCondCardMark ZeroTLAB ScavengeBeforeFullGC "
     "DeferInitialCardMark MetaspaceGuardAllocations AlwaysPreTouchStacks MallocLimit "
     // Output
@@ -42,8 +42,8 @@ constexpr std::string_view kAbsent =
 
 constexpr std::string_view kIdle =
     // Collectors that cannot be chosen
-    "G1* Z[A-Z]* Shenandoah* Epsilon* ConcGCThreads MaxGCPauseMillis GCPauseIntervalMillis MarkStackSize* "
-    "InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent ClassUnloadingWithConcurrentMark SoftMaxHeapSize "
+    "G1* Z[A-Z]* Shenandoah* Epsilon* CMS* UseCMS* GCPauseIntervalMillis MarkStackSize* "
+    "InitiatingHeapOccupancyPercent ClassUnloadingWithConcurrentMark SoftMaxHeapSize "
     "*StringDeduplication* ParallelRefProc* ReferencesPerThread GCLocker* "
     // Settings of features that are absent. The flag that turns the feature on gives the warning.
     "*BiasedLocking* UseOptoBiasInlining RTM* *JVMCI* NUMA* LargePage* PreTouchParallelChunkSize HeapDump* LogFile "

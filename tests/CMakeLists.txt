@@ -29,7 +29,7 @@ add_custom_command(
   COMMENT "Compiling the Java tests"
   VERBATIM)
 add_library(jniprobe MODULE java/native/jni_probe.cpp java/native/jni_functions.cpp java/native/jni_habits.cpp
-                            java/native/heap_walks.cpp)
+                            java/native/heap_walks.cpp java/native/jni_roots.cpp)
 add_library(profilingagent MODULE java/native/profiling_agent.cpp)
 set_target_properties(profilingagent PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(embedder launcher/embedder.cpp)

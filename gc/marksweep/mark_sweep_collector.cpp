@@ -6,19 +6,20 @@
 namespace moka::gc {
 namespace {
 
-constexpr CollectorNames kNames{
-    .collector = "Mark Sweep",
-    .youngGeneration = "DefNew",
-    .oldGeneration = "Tenured",
-    .youngManager = "Copy",
-    .fullManager = "MarkSweep",
-    .pools = {"Eden Space", "Survivor Space", "Free List Old Gen"},
-};
+CollectorDescription describe() {
+  return {.name = "Mark Sweep",
+          .youngGeneration = "DefNew",
+          .oldGeneration = "Tenured",
+          .managers = {{"Copy", "DefNew"}, {"MarkSweep", "SerialOld"}},
+          .pools = {{"Eden Space", PoolRole::Eden},
+                    {"Survivor Space", PoolRole::Survivor},
+                    {"Free List Old Gen", PoolRole::Old}}};
+}
 
 class MarkSweepCollector final : public GenerationalCollector {
  public:
   MarkSweepCollector()
-      : GenerationalCollector(kNames, std::make_unique<FreeListSpace>(), std::make_unique<Workers>()) {}
+      : GenerationalCollector(describe(), std::make_unique<FreeListSpace>(), std::make_unique<Workers>()) {}
 
  private:
   FreeListSpace& space() const { return static_cast<FreeListSpace&>(*old_); }
@@ -63,6 +64,6 @@ class MarkSweepCollector final : public GenerationalCollector {
 
 }  // namespace
 
-std::unique_ptr<GenerationalCollector> newMarkSweepCollector() { return std::make_unique<MarkSweepCollector>(); }
+std::unique_ptr<ManagedHeap> newMarkSweepCollector() { return std::make_unique<MarkSweepCollector>(); }
 
 }  // namespace moka::gc

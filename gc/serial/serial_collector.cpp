@@ -4,19 +4,19 @@
 namespace moka::gc {
 namespace {
 
-constexpr CollectorNames kNames{
-    .collector = "Serial",
-    .youngGeneration = "DefNew",
-    .oldGeneration = "Tenured",
-    .youngManager = "Copy",
-    .fullManager = "MarkSweepCompact",
-    .pools = {"Eden Space", "Survivor Space", "Tenured Gen"},
-};
+CollectorDescription describe() {
+  return {.name = "Serial",
+          .youngGeneration = "DefNew",
+          .oldGeneration = "Tenured",
+          .managers = {{"Copy", "DefNew"}, {"MarkSweepCompact", "SerialOld"}},
+          .pools = {
+              {"Eden Space", PoolRole::Eden}, {"Survivor Space", PoolRole::Survivor}, {"Tenured Gen", PoolRole::Old}}};
+}
 
 }  // namespace
 
-std::unique_ptr<GenerationalCollector> newSerialCollector() {
-  return std::make_unique<GenerationalCollector>(kNames, std::make_unique<OldSpace>(), std::make_unique<Workers>());
+std::unique_ptr<ManagedHeap> newSerialCollector() {
+  return std::make_unique<GenerationalCollector>(describe(), std::make_unique<OldSpace>(), std::make_unique<Workers>());
 }
 
 }  // namespace moka::gc

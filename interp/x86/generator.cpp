@@ -176,8 +176,26 @@ void Generator::loadValue(BasicType type, Mem from) {
   }
 }
 
+// The write barrier for a store of rax. Uses rdi and r8.
+void Generator::compareRanks(Mem slot) {
+  Label done = newLabel();
+  lea(rdi, slot);
+  shr(rdi, heap::kRegionShift);
+  movzx(edi, byte_ptr(r14, rdi, 1, offsetof(heap::RegionRanks, asHolder)));
+  mov(r8, rax);
+  shr(r8, heap::kRegionShift);
+  cmp(dil, byte_ptr(r14, r8, 1, offsetof(heap::RegionRanks, asValue)));
+  short_().jbe(done);
+  lea(rdi, slot);
+  push(rax);
+  push(rdi);
+  call(stubs.recordStore);
+  bind(done);
+}
+
 void Generator::storeValue(BasicType type, Mem to) {
   if (type == BasicType::Boolean) and_(eax, 1);
+  if (type == BasicType::Reference && heap::usesRanks()) compareRanks(to);
   if (type == BasicType::Reference && heap::geometry.compressed) shr(rax, heap::geometry.shift);
   if (isFloating(type)) {
     emit(type == BasicType::Float ? Inst::kIdMovss : Inst::kIdMovsd, to, xmm0);
@@ -185,7 +203,7 @@ void Generator::storeValue(BasicType type, Mem to) {
   }
   int size = heap::sizeOf(type);
   mov(to, size == 1 ? Gp(al) : size == 2 ? Gp(ax) : size == 4 ? Gp(eax) : Gp(rax));
-  if (type != BasicType::Reference) return;
+  if (type != BasicType::Reference || heap::usesRanks()) return;
   lea(rdx, to);
   shr(rdx, heap::kCardShift);
   mov(byte_ptr(r14, rdx), heap::kDirtyCard);

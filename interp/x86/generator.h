@@ -93,7 +93,7 @@ class Generator : public StubAssembler {
 
   void nullCheck(Gp object);
   void loadValue(BasicType type, Mem from);  // Loads a field or an element into the top cache.
-  void storeValue(BasicType type, Mem to);   // Stores the top cache, and marks the card for a reference. Uses rdx.
+  void storeValue(BasicType type, Mem to);   // Stores the top cache, with the write barrier. Uses rdx, rdi and r8.
   // Loads the address of the Site whose index is the quick bytecode's operand.
   void loadSite(Gp to);
   void jumpUnlessSubtype(Gp klass, Gp type, Label no);  // Uses r8 and r9.
@@ -105,6 +105,7 @@ class Generator : public StubAssembler {
 
  private:
   void jumpThrough(uint32_t table);
+  void compareRanks(Mem slot);
 
   uint64_t* tables_;  // The dispatch tables, and then a copy of them that never changes.
   std::vector<Label> entries_;

@@ -2,6 +2,7 @@
 
 #include "interp/runtime.h"
 #include "runtime/code/stubs.h"
+#include "runtime/object/weak_reads.h"
 #include "runtime/thread/locking.h"
 #include "runtime/x86/jni_stubs.h"
 #include "runtime/x86/native_return.h"
@@ -103,6 +104,25 @@ void endLocalFrame(StubAssembler& a) {
   }
 }
 
+// Turns the jobject in rax into its object.
+void loadResult(StubAssembler& a) {
+  Label isStrong = a.newLabel();
+  Label done = a.newLabel();
+  a.test(rax, rax);
+  a.short_().jz(done);
+  a.test(al, jni::kWeakTag);
+  a.short_().jz(isStrong);
+  a.lea(rdi, ptr(rax, -static_cast<int>(jni::kWeakTag)));
+  a.mov(r13, rsp);
+  a.and_(rsp, -16);
+  a.callC(heap::loadWeakRoot);
+  a.mov(rsp, r13);
+  a.short_().jmp(done);
+  a.bind(isStrong);
+  a.mov(rax, qword_ptr(rax));
+  a.bind(done);
+}
+
 }  // namespace
 
 std::function<void()> emitNativeBody(Generator& a) {
@@ -176,13 +196,7 @@ void emitJniBody(StubAssembler& a, const Method& method) {
   endLocalFrame(a);
   a.mov(handlesTop(), rbx);
   jumpIfThrown(a, places.endSlowly);
-  if (method.returnType == BasicType::Reference) {
-    Label isNull = a.newLabel();
-    a.test(rax, rax);
-    a.short_().jz(isNull);
-    a.mov(rax, qword_ptr(rax));
-    a.bind(isNull);
-  }
+  if (method.returnType == BasicType::Reference) loadResult(a);
   jumpIfWatched(a, places.endSlowly);
   a.mov(a.lastFrame(), 0);
   a.mov(rbp, qword_ptr(rbp));

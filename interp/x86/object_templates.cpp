@@ -6,6 +6,7 @@
 #include "runtime/link/errors.h"
 #include "runtime/link/site.h"
 #include "runtime/object/heap.h"
+#include "runtime/object/weak_reads.h"
 
 namespace moka::interp {
 namespace {
@@ -32,6 +33,21 @@ Mem fieldBySite(Generator& a) {
   return ptr(rcx, rdx);
 }
 
+// While the collector traces, has the VM load the field at rdx of the object in rcx, since it may be a referent.
+void divertWhileTracing(Generator& a) {
+  a.mov(rax, reinterpret_cast<uint64_t>(&isTracing));
+  a.cmp(byte_ptr(rax), 0);
+  a.jne(a.outOfLine([&a] {
+    a.mov(rdi, rcx);
+    a.mov(esi, edx);
+    a.mov(rbx, rsp);
+    a.and_(rsp, -16);
+    a.callC(heap::loadAnyField);
+    a.mov(rsp, rbx);
+    a.next(Top::Word, 3);
+  }));
+}
+
 void defineFields(Generator& a, BasicType type) {
   int index = static_cast<int>(type);
   Top top = topOf(type);
@@ -49,7 +65,9 @@ void defineFields(Generator& a, BasicType type) {
     a.next(Top::Empty, 3);
   });
   a.define(kGetStatic + index, Top::Empty, [&] {
-    a.loadValue(type, fieldBySite(a));
+    Mem field = fieldBySite(a);
+    if (type == BasicType::Reference && heap::usesRanks()) divertWhileTracing(a);
+    a.loadValue(type, field);
     a.next(top, 3);
   });
   a.define(kPutStatic + index, top, [&] {

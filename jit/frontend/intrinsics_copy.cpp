@@ -61,8 +61,15 @@ Expansion arraycopy(Intrinsic& call) {
   return nullptr;
 }
 
+// Whether a long copy must be left to the VM, which polls in between.
+bool hasLongestCopy() { return heap::geometry.bytesBetweenPolls != SIZE_MAX; }
+
 // Allocates an array of the original's class, and fills it from the original. It is not zeroed first.
 Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, Node* length) {
+  if (hasLongestCopy()) {
+    auto most = static_cast<int32_t>(heap::geometry.bytesBetweenPolls / heap::sizeOf(element));
+    call.expect({Cond::Le, length, call.graph.i32(most)});
+  }
   Node* klass = element == BasicType::Reference ? loadClassOf(call.b, original)
                                                 : call.graph.address(classes.primitiveArray(element));
   Node* copy = call.newUnclearedArray(klass, element, length);
@@ -120,6 +127,7 @@ Expansion cloneInline(Intrinsic& call) {
 Expansion clone(Intrinsic& call) {
   Builder& b = call.b;
   if (std::string_view named = call.namedClass(); named.starts_with('[')) {
+    if (hasLongestCopy() && !call.canTrap()) return std::nullopt;
     return newCopy(call, basicTypeOf(named[1]), call[0], call.graph.i32(0), loadLength(b, call[0]));
   }
   if (Expansion copy = cloneInline(call)) return copy;

@@ -2,6 +2,7 @@
 #include <ctime>
 
 #include "jit/frontend/intrinsics.h"
+#include "jit/frontend/referents.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
 #include "jit/leaves/allocation_leaves.h"
@@ -122,7 +123,7 @@ Expansion newArray(Intrinsic& call) {
 
 Expansion refersTo(Intrinsic& call) {
   Access referent{.type = MemoryType::HeapRef, .ordering = Ordering::Ordered, .offset = offsets.Reference_referent};
-  return call.b.compare({Cond::Eq, call.b.load(referent, call[0]), call[1]});
+  return call.b.compare({Cond::Eq, checkedForComparing(call.b, call.b.load(referent, call[0]), call[0]), call[1]});
 }
 
 // Keeps the object alive until here, by storing it in a scratch field of the thread.

@@ -3,6 +3,7 @@
 // makes it safe.
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/raw_access.h"
+#include "jit/frontend/referents.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/ir/value_facts.h"
 #include "jit/leaves/allocation_leaves.h"
@@ -87,6 +88,7 @@ Expansion getOrPut(Intrinsic& call, bool isPut, BasicType type, std::string_view
   if (!isPut) {
     Node* value = field != nullptr ? call.b.load(call.oracle.accessTo(field), call[1])
                                    : access(call, Op::Load, type, ordering, {});
+    if (type == BasicType::Reference && field == nullptr) return checkedAsReferent(call.b, value, call[1], call[2]);
     return type == BasicType::Boolean ? call.b.compare({Cond::Ne, value, call.graph.i32(0)}) : value;
   }
   Node* value = type == BasicType::Boolean ? call.b.binary(Op::And, call[3], 1) : call[3];

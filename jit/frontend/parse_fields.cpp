@@ -2,10 +2,12 @@
 
 #include "jit/frontend/narrowing.h"
 #include "jit/frontend/parse_exceptions.h"
+#include "jit/frontend/referents.h"
 #include "jit/frontend/runtime_support.h"
 #include "jit/frontend/site_linking.h"
 #include "jit/opt/vm_layout.h"
 #include "runtime/bytecode/constant_pool.h"
+#include "runtime/object/well_known.h"
 
 namespace moka::jit {
 namespace {
@@ -18,7 +20,12 @@ void parseUnlinkedField(MethodParser& parser, BasicType type, Node* object, Node
   object = isStatic ? parser.b.callLeaf(leaf(rootOf), Type::Ref, {site}, kAliasVm) : nullCheck(parser, object);
   Node* offset = parser.b.load(vmStateAt(MemoryType::I32, offsetof(Site, offset)), site);
   Access access{.type = memoryTypeOf(type), .ordering = Ordering::Ordered};
-  if (value == nullptr) return parser.frame.push(parser.b.load(access, object, offset));
+  if (value == nullptr) {
+    value = parser.b.load(access, object, offset);
+    if (type == BasicType::Reference)
+      value = checkedAsReferent(parser.b, value, object, parser.b.convert(Type::I64, offset));
+    return parser.frame.push(value);
+  }
   parser.b.store(access, object, offset, value);
   parser.b.fence(FenceKind::Full);
 }
@@ -29,8 +36,11 @@ Node* loadField(MethodParser& parser, Node* object, Field& field) {
       if (captured.object == unrefined(object) && captured.field == &field) return captured.value;
     }
   }
-  return parser.b.load(parser.oracle.accessTo(&field), object, nullptr,
-                       parser.oracle.declaredType(field.holder, field.descriptor));
+  Node* value = parser.b.load(parser.oracle.accessTo(&field), object, nullptr,
+                              parser.oracle.declaredType(field.holder, field.descriptor));
+  bool isReferent =
+      field.holder == classes.Reference && field.offset == offsets.Reference_referent && !field.isStatic();
+  return isReferent ? checkedAsReferent(parser.b, value, object, parser.graph.i64(field.offset)) : value;
 }
 
 void storeField(MethodParser& parser, Node* object, Field& field, Node* value) {

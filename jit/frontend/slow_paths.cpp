@@ -12,11 +12,11 @@
 namespace moka::jit {
 namespace {
 
-// Compiled code assumes that a new object is young, and stores into it without card marks until the next safepoint. So
-// if the object is in the old space, its cards are marked here.
+// Compiled code assumes that a new object is young, and stores into it without the write barrier until the next
+// safepoint. This one may be old.
 Result<Handle> newInstanceSlowly(Thread& self, Class* klass) {
   Handle object = MOKA_TRY(newInstance(self, klass));
-  if (!heap::isYoung(object.get())) heap::markCards(object.get(), klass->instanceSize);
+  heap::exemptFromBarrier(object.get());
   return object;
 }
 
@@ -52,8 +52,7 @@ void markElements(Object* array, int64_t first, int64_t last) {
   int64_t from = std::max<int64_t>(std::min(first, last), 0);
   int64_t to = std::min<int64_t>(std::max(first, last) + 1, array->length());
   int shift = array->klass()->elementShift;
-  if (from < to && !heap::isYoung(array))
-    heap::markCards(array->elements<char>() + (from << shift), (to - from) << shift);
+  if (from < to) heap::markCards(array->elements<char>() + (from << shift), (to - from) << shift);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ namespace moka::jit {
 struct VmConfig {
   bool compressedReferences = true;
   uint8_t referenceShift = 0;
+  uintptr_t recordStoreStub = 0;    // Stubs::recordStore if the write barrier uses ranks, and 0 if it marks cards.
   int32_t stackLimitOffset = 0;     // In the thread, for EntryCheck and Poll.
   int32_t compiledEntryOffset = 0;  // In a Method, for Call.
   // The stub that a Trap or a failed Guard calls. Each such call has an entry in CodeImage::traps. Where several guards

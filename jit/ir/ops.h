@@ -218,7 +218,7 @@ enum class MemoryType : uint8_t {
   I64,
   F32,
   F64,
-  HeapRef,  // Compressed if the heap is. A write marks the slot's card, unless Access::skipsCardMark.
+  HeapRef,  // Compressed if the heap is. A write has the barrier, unless Access::skipsBarrier.
   RawRef,   // A full-width reference outside the heap, with no barrier.
 };
 
@@ -232,8 +232,8 @@ enum class Ordering : uint8_t {
 struct Access {
   MemoryType type = MemoryType::I32;
   Ordering ordering = Ordering::Plain;
-  uint8_t scale = 1;           // 1, 2, 4 or 8.
-  bool skipsCardMark = false;  // The value is null, or the object is known to be young.
+  uint8_t scale = 1;          // 1, 2, 4 or 8.
+  bool skipsBarrier = false;  // The object is young, or its card has been marked already.
   int32_t offset = 0;
   Alias alias = kAliasAny;
 

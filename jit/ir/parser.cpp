@@ -250,7 +250,7 @@ class TextParser {
     if (word_[0] == '#') return readNumber(string_view(word_).substr(1), node.rawPayload);
     if (word_ == "exact") return node.refType.exact = true;
     if (word_ == "nonnull") return node.refType.nonNull = true;
-    if (word_ == "nocard") return node.access.skipsCardMark = true;
+    if (word_ == "nocard") return node.access.skipsBarrier = true;
     if (word_ == "->") return parseSuccessors();
     if (word_ == "[") {
       FrameState** last = &node.state;

@@ -98,7 +98,7 @@ class Printer {
     if (access.scale != 1) write(" scale={}", access.scale);
     if (access.alias != kAliasAny) write(" alias={}", access.alias);
     if (access.ordering != Ordering::Plain) write(" {}", nameIn(kOrderingNames, access.ordering));
-    if (access.skipsCardMark) write(" nocard");
+    if (access.skipsBarrier) write(" nocard");
   }
 
   void print(const Node& node) {

@@ -12,7 +12,7 @@ struct Tier {
   int level;
   Engine engine;
   bool gathersProfile = false;  // Its code counts the outcomes of branches and the classes of receivers.
-  bool optimizes = false;       // It inlines by the profile, speculates, and runs every pass.
+  bool optimizes = false;       // It inlines and speculates by the profile, and runs every pass.
   bool movesOn = false;         // Its code counts calls and loop turns, and asks for the next level when it is hot.
 
   constexpr bool usesLlvm() const { return engine == Engine::Llvm; }

@@ -7,6 +7,7 @@
 
 #include "jit/leaves/array_leaves.h"
 #include "jit/leaves/native_memory.h"
+#include "runtime/heap/array_copy.h"
 #include "runtime/object/class.h"
 #include "runtime/object/heap.h"
 
@@ -39,9 +40,16 @@ constexpr size_t kLongestShortCopy = 32;
 
 char* elementAt(Object* array, int32_t index, int shift) { return array->elements<char>() + (size_t(index) << shift); }
 
+// Whether the ranges are within bounds, and short enough to copy without a poll.
+[[gnu::always_inline]] inline bool mayCopy(Object* source, int32_t from, Object* destination, int32_t to,
+                                           int32_t length, int shift) {
+  return isWithin(from, length, source->length()) && isWithin(to, length, destination->length()) &&
+         size_t(length) << shift <= heap::geometry.bytesBetweenPolls;
+}
+
 [[gnu::always_inline]] inline bool copyRange(Object* source, int32_t from, Object* destination, int32_t to,
                                              int32_t length, int shift) {
-  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
+  if (!mayCopy(source, from, destination, to, length, shift)) return false;
   copyBytes(elementAt(destination, to, shift), elementAt(source, from, shift), size_t(length) << shift);
   return true;
 }
@@ -53,7 +61,7 @@ int32_t copyPrimitives(Object* source, int32_t from, Object* destination, int32_
 
 // Copies references until one is no instance of `element`, and returns whether all were. Neighbours mostly have one
 // class, which is then tested once.
-template <typename Reference>
+template <typename Reference, bool kNeedsBarrier>
 bool copyInstances(const Reference* from, Reference* to, int32_t length, Class* element) {
   int shift = sizeof(Reference) == sizeof(Object*) ? 0 : heap::geometry.shift;
   uint32_t passed = lowAddress(element);
@@ -65,21 +73,20 @@ bool copyInstances(const Reference* from, Reference* to, int32_t length, Class* 
       if (!value->klass()->isSubtypeOf(element)) return false;
       passed = value->classWord;
     }
+    if (kNeedsBarrier) heap::beforeStore(to + i, value);
     __atomic_store_n(to + i, bits, __ATOMIC_RELAXED);
   }
   return true;
 }
 
+template <typename Reference>
 bool copyWithStoreChecks(Object* source, int32_t from, Object* destination, int32_t to, int32_t length) {
-  if (!isWithin(from, length, source->length()) || !isWithin(to, length, destination->length())) return false;
-  Class* klass = destination->klass();
-  bool copiedAll = heap::geometry.compressed
-                       ? copyInstances(source->elements<uint32_t>() + from, destination->elements<uint32_t>() + to,
-                                       length, klass->element)
-                       : copyInstances(source->elements<uint64_t>() + from, destination->elements<uint64_t>() + to,
-                                       length, klass->element);
-  if (!heap::isYoung(destination))
-    heap::markCards(elementAt(destination, to, klass->elementShift), size_t(length) << klass->elementShift);
+  if (!mayCopy(source, from, destination, to, length, std::countr_zero(sizeof(Reference)))) return false;
+  auto copy = heap::usesRanks() && !heap::isYoung(destination) ? copyInstances<Reference, true>
+                                                               : copyInstances<Reference, false>;
+  Reference* first = destination->elements<Reference>() + to;
+  bool copiedAll = copy(source->elements<Reference>() + from, first, length, destination->klass()->element);
+  heap::markCards(first, length * sizeof(Reference));
   return copiedAll;
 }
 
@@ -91,9 +98,12 @@ template <int kShift, bool kHoldsReferences = false>
 void fillWithCopy(Object* source, int32_t from, Object* fresh) {
   size_t bytes = size_t(fresh->length()) << kShift;
   size_t copied = std::min(bytes, size_t(source->length() - from) << kShift);
-  copyBytes(fresh->elements<char>(), elementAt(source, from, kShift), copied);
+  if (kHoldsReferences && !heap::isYoung(fresh)) {  // The VM made it, and so it is zeroed.
+    heap::copyReferences(fresh->elements<char>(), elementAt(source, from, kShift), copied);
+  } else {
+    copyBytes(fresh->elements<char>(), elementAt(source, from, kShift), copied);
+  }
   if (copied < bytes) std::memset(fresh->elements<char>() + copied, 0, bytes - copied);
-  if (kHoldsReferences && !heap::isYoung(fresh)) heap::markCards(fresh->elements<char>(), copied);
   publishContents();
 }
 
@@ -107,12 +117,15 @@ int32_t arraycopy(Object* source, int32_t from, Object* destination, int32_t to,
   bool holdsReferences = klass->kind == ClassKind::ReferenceArray;
   if (klass != destination->klass()) {
     if (!holdsReferences || destination->klass()->kind != ClassKind::ReferenceArray) return 0;
-    if (!klass->isSubtypeOf(destination->klass())) return copyWithStoreChecks(source, from, destination, to, length);
+    auto copyChecked = heap::geometry.compressed ? copyWithStoreChecks<uint32_t> : copyWithStoreChecks<uint64_t>;
+    if (!klass->isSubtypeOf(destination->klass())) return copyChecked(source, from, destination, to, length);
   }
-  if (!klass->isArray() || !copyRange(source, from, destination, to, length, klass->elementShift)) return 0;
-  if (holdsReferences && !heap::isYoung(destination)) {
-    heap::markCards(elementAt(destination, to, klass->elementShift), size_t(length) << klass->elementShift);
-  }
+  if (!klass->isArray()) return 0;
+  int shift = klass->elementShift;
+  if (!holdsReferences || heap::isYoung(destination)) return copyRange(source, from, destination, to, length, shift);
+  size_t bytes = size_t(length) << shift;
+  if (!mayCopy(source, from, destination, to, length, shift) || bytes > referenceBytesBetweenPolls()) return 0;
+  heap::copyReferences(elementAt(destination, to, shift), elementAt(source, from, shift), bytes);
   return 1;
 }
 

@@ -1,6 +1,8 @@
 #include "jit/llvm/heap_helpers.h"
 
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "jit/llvm/x86/instructions.h"
 #include "runtime/object/heap.h"
@@ -52,13 +54,17 @@ class Expander {
       : call_(call),
         b_(call),
         slotType_(b_.getIntNTy(vm.compressedReferences ? 32 : 64)),
-        shift_(vm.compressedReferences ? vm.referenceShift : 0) {}
+        shift_(vm.compressedReferences ? vm.referenceShift : 0),
+        recordStoreStub_(vm.recordStoreStub) {}
 
   // Null if the helper has no result.
   Value* expand(Helper helper) {
     constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
     Value* first = call_->arg_empty() ? nullptr : call_->getArgOperand(0);
     Value* previous = nullptr;
+    bool stores = helper == Helper::Store || helper == Helper::Swap || helper == Helper::Cas;
+    bool hasBarrier = stores && call_->getArgOperand(2) != b_.getFalse();
+    if (hasBarrier && recordStoreStub_ != 0) compareRanks(first, call_->getArgOperand(1));
     switch (helper) {
       case Helper::Publish:
       case Helper::Order: b_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return nullptr;
@@ -75,7 +81,7 @@ class Expander {
         previous = b_.CreateExtractValue(previous, 0);
         break;
     }
-    if (call_->getArgOperand(2) != b_.getFalse()) markCard(first);
+    if (hasBarrier && recordStoreStub_ == 0) markCard(first);
     return previous != nullptr ? decode(previous) : nullptr;
   }
 
@@ -94,9 +100,26 @@ class Expander {
     return b_.CreateTrunc(b_.CreateLShr(address, shift_), slotType_);
   }
 
+  Value* loadRank(Value* address, size_t field) {
+    Value* offset = b_.CreateMul(b_.CreateLShr(address, heap::kRegionShift), b_.getInt64(sizeof(heap::RegionRanks)));
+    Value* ranks = b_.CreatePtrAdd(b_.CreateIntToPtr(readBarrierTable(b_), b_.getPtrTy()), offset);
+    return b_.CreateLoad(b_.getInt8Ty(), b_.CreatePtrAdd(ranks, b_.getInt64(field)));
+  }
+
+  void compareRanks(Value* slot, Value* value) {
+    slot = b_.CreatePtrToInt(slot, b_.getInt64Ty());
+    value = b_.CreatePtrToInt(value, b_.getInt64Ty());
+    Value* holderRank = loadRank(slot, offsetof(heap::RegionRanks, asHolder));
+    Value* isLower = b_.CreateICmpUGT(holderRank, loadRank(value, offsetof(heap::RegionRanks, asValue)));
+    llvm::MDNode* rarely = llvm::MDBuilder(b_.getContext()).createUnlikelyBranchWeights();
+    b_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(isLower, call_->getIterator(), false, rarely));
+    emitRecordStore(b_, recordStoreStub_, slot, value);
+    b_.SetInsertPoint(call_);
+  }
+
   void markCard(Value* slot) {
     Value* card = b_.CreateLShr(b_.CreatePtrToInt(slot, b_.getInt64Ty()), heap::kCardShift);
-    Value* table = b_.CreateIntToPtr(readCardTable(b_), b_.getPtrTy());
+    Value* table = b_.CreateIntToPtr(readBarrierTable(b_), b_.getPtrTy());
     b_.CreateStore(b_.getInt8(heap::kDirtyCard), b_.CreatePtrAdd(table, card));
   }
 
@@ -104,6 +127,7 @@ class Expander {
   llvm::IRBuilder<> b_;
   llvm::Type* slotType_;
   uint64_t shift_;
+  uintptr_t recordStoreStub_;
 };
 
 }  // namespace

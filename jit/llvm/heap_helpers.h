@@ -1,7 +1,7 @@
 // Helpers are placeholder calls that hide operations from LLVM's optimiser, and are expanded to instructions
 // afterwards.
 //
-// Everything that looks at the bits of a reference is a helper: compressing it, marking its card, or taking its
+// Everything that looks at the bits of a reference is a helper: compressing it, the write barrier, or taking its
 // address. LLVM could otherwise keep those bits across a safepoint, at which the object moves. Fences are helpers too,
 // because LLVM must respect what a call may read and write even towards a racing thread that has not synchronised.
 //
@@ -27,9 +27,9 @@ inline llvm::MemoryEffects writesNothingVisible() {
 // The comments give each helper's arguments. The first four access a reference in the heap.
 enum class Helper : uint8_t {
   Load,       // slot
-  Store,      // slot, value, whether to mark the card
-  Swap,       // slot, value, whether to mark the card
-  Cas,        // slot, value, whether to mark the card, expected
+  Store,      // slot, value, whether it needs the write barrier
+  Swap,       // slot, value, whether it needs the write barrier
+  Cas,        // slot, value, whether it needs the write barrier, expected
   ToRef,      // address
   AddressOf,  // reference
   Origin,     // Address 0, from which Unsafe reaches memory outside the heap. It is null once expanded.

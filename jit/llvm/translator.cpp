@@ -301,8 +301,9 @@ class Translator {
     Value* address = addressOf(node);
     llvm::Instruction* instruction = nullptr;
     if (usesHelper) {
-      instruction = node->op == Op::Load ? callHelper(b_, Helper::Load, address)
-                                         : callHelper(b_, Helper::Store, {address, input(node, 2), marksCard(node, 2)});
+      instruction = node->op == Op::Load
+                        ? callHelper(b_, Helper::Load, address)
+                        : callHelper(b_, Helper::Store, {address, input(node, 2), hasBarrier(node, 2)});
     } else if (node->op == Op::Load) {
       instruction = withOrdering(b_.CreateLoad(typeOf(access.type), address), node);
     } else {
@@ -317,8 +318,9 @@ class Translator {
     return widen(instruction, node);
   }
 
-  Value* marksCard(const Node* node, size_t valueIndex) {
-    return b_.getInt1(!node->access.skipsCardMark && !node->input(valueIndex)->isNull());
+  Value* hasBarrier(const Node* node, size_t valueIndex) {
+    bool needsNone = vm_.recordStoreStub == 0 && node->input(valueIndex)->isNull();
+    return b_.getInt1(!node->access.skipsBarrier && !needsNone);
   }
 
   Value* emitAtomic(const Node* node) {
@@ -328,8 +330,8 @@ class Translator {
       return b_.CreateAnd(b_.CreateAtomicRMW(llvm::AtomicRMWInst::And, address, b_.getInt32(~1U), {}, kOrder), 1);
     bool isCas = node->op == Op::AtomicCas;
     if (node->access.type == MemoryType::HeapRef) {
-      return isCas ? callHelper(b_, Helper::Cas, {address, input(node, 3), marksCard(node, 3), input(node, 2)})
-                   : callHelper(b_, Helper::Swap, {address, input(node, 2), marksCard(node, 2)});
+      return isCas ? callHelper(b_, Helper::Cas, {address, input(node, 3), hasBarrier(node, 3), input(node, 2)})
+                   : callHelper(b_, Helper::Swap, {address, input(node, 2), hasBarrier(node, 2)});
     }
     Value* operand = narrowedInput(node, 2);
     if (isCas) {

@@ -41,7 +41,7 @@ void close(Graph& graph, const LoopForest& forest, const Loop& loop, const Count
   Conditions needs;
   Node* turns = counted.turns(b, needs);
   if (!guardLoop(b, entry, TrapReason::Predicate, needs)) return;
-  turns = b.select({Cond::Gt, turns, graph.i64(0)}, turns, graph.i64(0));
+  turns = atLeastZero(b, turns);
   for (Node* phi : loop.header->phis) {
     Node* total = b.binary(Op::Mul, b.convert(phi->type, turns), amountOf(forest, loop, phi));
     phi->inputs[counted.entryIndex] = b.binary(Op::Add, phi->input(counted.entryIndex), total);

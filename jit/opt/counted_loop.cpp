@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/ir/value_facts.h"
+#include "runtime/object/write_barrier.h"
 
 namespace moka::jit {
 namespace {
@@ -75,6 +76,7 @@ int64_t turnsBetweenPolls(const Loop& loop) {
   // The cost assumed for a call or a new array. A leaf, a callee without a poll, or the zeroing may each pass over a
   // whole array.
   constexpr int64_t kNodesInCall = 1 << 20;
+  constexpr int64_t kShareUnderPauseGoal = 8;  // A collector with a goal for its pauses can wait for less.
   int64_t nodesInTurn = 0;
   for (const Block* block : loop.blocks) {
     for (const Node* node : block->nodes) {
@@ -83,7 +85,7 @@ int64_t turnsBetweenPolls(const Loop& loop) {
       nodesInTurn += mayBeLong ? kNodesInCall : 1;
     }
   }
-  return kNodesBetweenPolls / nodesInTurn;
+  return kNodesBetweenPolls / (heap::usesRanks() ? kShareUnderPauseGoal : 1) / nodesInTurn;
 }
 
 bool areKnownToHold(Graph& graph, Conditions conditions) {
@@ -97,6 +99,17 @@ bool guardLoop(Builder& b, Node* loopEntry, TrapReason reason, Conditions condit
     return false;
   for (Condition condition : conditions) b.guard(condition, blameLoop(loopEntry, reason), loopEntry->state);
   return true;
+}
+
+bool hasOneExit(const LoopForest& forest, const Loop& loop) {
+  int64_t exits = 0;
+  for (Block* block : loop.blocks)
+    exits += std::ranges::count_if(block->successors, [&](Block* next) { return !forest.contains(loop, next); });
+  return exits == 1;
+}
+
+Node* atLeastZero(Builder& b, Node* value) {
+  return b.select({Cond::Gt, value, b.graph.i64(0)}, value, b.graph.i64(0));
 }
 
 Node* widen(Builder& b, Node* value) {

@@ -17,6 +17,11 @@ Node* loopEntryOf(const Loop& loop);
 // How many turns the loop may run without a poll, judged from its size, before it delays a safepoint too long.
 int64_t turnsBetweenPolls(const Loop& loop);
 
+bool hasOneExit(const LoopForest& forest, const Loop& loop);
+
+// Builds the greater of an I64 and 0.
+Node* atLeastZero(Builder& b, Node* value);
+
 // Identifies a speculation about a whole loop, which is recorded at the loop's header.
 inline Trap blameLoop(const Node* loopEntry, TrapReason reason) {
   return {loopEntry->trap.method, loopEntry->trap.bci, reason};

@@ -27,11 +27,11 @@ class Predicator {
       : graph_(graph), forest_(forest), loop_(loop), counted_(counted), entry_(entry), b_(graph, loop.preheader) {}
 
   void run() {
-    bool hasOneExit = countExits() == 1;
+    bool runsAllTurns = hasOneExit(forest_, loop_);
     for (Block* block : loop_.blocks) {
       if (forest_.innermostAt(block) != &loop_) continue;
       for (Node* node : block->nodes) {
-        if (node->op == Op::Guard && isInteger(node->input(0)->type)) predicate(node, hasOneExit);
+        if (node->op == Op::Guard && isInteger(node->input(0)->type)) predicate(node, runsAllTurns);
       }
     }
   }
@@ -43,18 +43,11 @@ class Predicator {
     Node* stride;
   };
 
-  int64_t countExits() const {
-    int64_t exits = 0;
-    for (Block* block : loop_.blocks)
-      exits += std::ranges::count_if(block->successors, [&](Block* next) { return !forest_.contains(loop_, next); });
-    return exits;
-  }
-
   // The last turn in which the block may run. One that comes before the loop's test runs once more than the body.
   Node* lastTurnOf(const Block* block) {
     if (turns_ == nullptr) turns_ = counted_.turns(b_, turnsNeed_);
     if (counted_.body->dominates(block)) return b_.binary(Op::Add, turns_, -1);
-    return b_.select({Cond::Gt, turns_, graph_.i64(0)}, turns_, graph_.i64(0));
+    return atLeastZero(b_, turns_);
   }
 
   // Expresses the value as a line, building its parts before the loop. Empty if it is not one.
@@ -134,7 +127,7 @@ class Predicator {
 
   // Tries to replace one guard. A bounds check is expected to hold in all turns that the counter allows. Any other
   // guard is only if nothing else ends the loop sooner.
-  void predicate(Node* guard, bool hasOneExit) {
+  void predicate(Node* guard, bool runsAllTurns) {
     Condition check = Condition::of(guard);
     if (forest_.isInvariant(loop_, check.left)) check = check.mirrored();
     bool isUnsigned = check.cond == Cond::Below || check.cond == Cond::BelowEq;
@@ -156,7 +149,7 @@ class Predicator {
 
     bool alwaysRuns = loop_.alwaysRuns(guard->block);
     bool isBoundsCheck = isUnsigned && guard->trap.reason != TrapReason::Unreached;
-    bool speculates = alwaysRuns && (isBoundsCheck || hasOneExit);
+    bool speculates = alwaysRuns && (isBoundsCheck || runsAllTurns);
     TrapReason reason = isBoundsCheck ? TrapReason::Predicate : TrapReason::Monotonic;
     if (!guardLoop(b_, speculates ? entry_ : nullptr, reason, predicates_)) return;
     // The check becomes an Anchor, which keeps the access inside the loop. Its payload tells the pass `polls` that a

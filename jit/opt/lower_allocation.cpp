@@ -30,7 +30,7 @@ struct InitializingStores {
   Node* last = nullptr;
 };
 
-// Scans the nodes after an allocation, up to the next safepoint. It also drops the card marks of stores into the
+// Scans the nodes after an allocation, up to the next safepoint. It also drops the write barriers of stores into the
 // object, which is still young.
 InitializingStores findInitializingStores(Node* object, std::span<Node* const> following) {
   InitializingStores stores;
@@ -39,7 +39,7 @@ InitializingStores findInitializingStores(Node* object, std::span<Node* const> f
     if (node->has(kSafepoint)) break;
     Access& access = node->access;
     if (node->op == Op::Store && unrefined(node->input(0)) == object && node->input(1)->isConst(0)) {
-      access.skipsCardMark = true;
+      access.skipsBarrier = true;
       isUnseen = isUnseen && access.ordering == Ordering::Plain;
       if (!isUnseen || access.offset < 0 || access.offset + sizeOf(access.type) > kMaxBytesClearedByStores) continue;
       for (int i = 0; i < sizeOf(access.type); i++) stores.written.set(access.offset + i);

@@ -111,7 +111,7 @@ class Lowering {
         append(b_.block, node);
         break;
       case Op::Store:
-        node->access.skipsCardMark |= node->input(2)->isNull();
+        node->access.skipsBarrier |= node->input(2)->isNull() && !heap::usesRanks();
         append(b_.block, node);
         if (node == lastInitializingStore_) b_.fence(FenceKind::Publish);
         break;

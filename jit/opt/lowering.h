@@ -14,7 +14,7 @@ struct NewObject {
 };
 
 // `following` is the rest of the node's block. Fields that are stored there at once are not zeroed first, and those
-// stores need no card mark.
+// stores need no write barrier.
 NewObject lowerNew(Builder& b, Node* node, std::span<Node* const> following);
 Node* lowerNewArray(Builder& b, Node* node);
 Node* lowerBox(Builder& b, Node* node);

@@ -24,6 +24,7 @@
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_events.h"
 #include "runtime/code/code_sweeper.h"
+#include "runtime/code/stubs.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/object/heap.h"
 #include "runtime/thread/safepoint.h"
@@ -70,6 +71,7 @@ VmConfig currentTarget() {
   VmConfig target;
   target.compressedReferences = heap::geometry.compressed;
   target.referenceShift = static_cast<uint8_t>(heap::geometry.shift);
+  if (heap::usesRanks()) target.recordStoreStub = reinterpret_cast<uintptr_t>(moka::stubs.recordStore);
   target.stackLimitOffset = offsetof(Thread, stackLimit);
   target.compiledEntryOffset = offsetof(Method, compiledEntry);
   target.enterMonitorStub = reinterpret_cast<int64_t>(stubs::enterMonitor());

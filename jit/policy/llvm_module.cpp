@@ -81,7 +81,7 @@ void releaseLlvmPages() {
     return 1;
   };
   std::string path = modulePath();
-  dl_iterate_phdr(release, &path);
+  if (!path.empty()) dl_iterate_phdr(release, &path);  // The empty name is the program's own.
 }
 
 BackEnd* newLlvmBackEnd() {

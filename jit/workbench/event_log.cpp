@@ -157,7 +157,8 @@ void noteRetirement(const CompiledMethod& code) { publish(eventAbout("retirement
 void noteCollection(const CollectionReport& collection) {
   Json event = newEvent("collection", collection.startNanos);
   event["duration_ms"] = milliseconds(collection.endNanos - collection.startNanos);
-  event["kind"] = collection.isFull ? "full" : "young";
+  constexpr const char* kKinds[] = {"young", "full", "cycle"};
+  event["kind"] = kKinds[static_cast<int>(collection.kind)];
   event["cause"] = std::string(collection.cause);
   event["bytes_before"] = usedBytes(collection.before);
   event["bytes_after"] = usedBytes(collection.after);

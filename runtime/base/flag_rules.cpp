@@ -104,7 +104,7 @@ Checked<> finish() {
   ReservedCodeCacheSize = std::min(ReservedCodeCacheSize, 512 * kMegabyte);  // Metadata needs the rest of low memory.
   if (TieredStopAtLevel == 0 || CompileThresholdScaling == 0) mode = Mode::Interpreted;
   if (mode == Mode::Compiled) BackgroundCompilation = false;
-  if (StressGC != 0 || StressDeopt != 0) VerifyRules = true;
+  if (StressGC != 0 || StressConcurrentGC || StressDeopt != 0) VerifyRules = true;
   applyCompileThreshold();
   UseAVX = std::min<Int>(UseAVX, cpu::highestAvxLevel());
   fixDescriptiveFlags();

@@ -79,6 +79,8 @@ inline constexpr Size kMinTlabSize = 2048;
     "Check the heap before and after each collection") \
   X(Size, StressGC, 0, kAny, kObeyed, \
     "Collect after every N bytes, every 50th time fully, and poison what is freed") \
+  X(Bool, StressConcurrentGC, false, kAny, kObeyed, \
+    "Make the concurrent collector mark all the time, move all it can, pause at random and miss deadlines") \
   SECTION("Compilation policy") \
   X(Bool, TieredCompilation, true, kAny, kObeyed, \
     "Use the baseline compiler between the interpreter and LLVM") \
@@ -161,8 +163,24 @@ inline constexpr Size kMinTlabSize = 2048;
     "Copy the young generation and compact the old, on several threads") \
   X(Bool, UseMarkSweepGC, false, kAny, kObeyed, \
     "Keep the old generation on free lists, and compact it only if it fragments") \
+  X(Bool, UseConcurrentGC, false, kAny, kObeyed, \
+    "Mark the old generation while the program runs, and keep every pause short") \
+  X(Bool, UseG1GC, false, kAny, kObeyed, \
+    "Choose the concurrent collector, unless another is chosen; reads back as off") \
+  X(Bool, UseZGC, false, kAny, kObeyed, \
+    "The same") \
+  X(Bool, UseShenandoahGC, false, kAny, kObeyed, \
+    "The same") \
+  X(Bool, UseConcMarkSweepGC, false, kAny, kObeyed, \
+    "The same") \
+  X(Int, MaxGCPauseMillis, 10, atLeast(1), kObeyed, \
+    "The concurrent collector's goal for its longest pause") \
+  X(Bool, ExplicitGCInvokesConcurrent, true, kAny, kObeyed, \
+    "With that collector, let other threads run during System.gc()") \
+  X(Int, ConcGCThreads, 0, kAny, kObeyed, \
+    "Threads that mark beside the program, at most 256; 0 follows the processors") \
   X(Int, ParallelGCThreads, 0, kAny, kObeyed, \
-    "Threads of the parallel collector, at most 256; 0 follows the processors") \
+    "Threads that share a pause of the parallel or concurrent collector, at most 256; 0 follows the processors") \
   X(Int, NewRatio, 2, atLeast(1), kObeyed, \
     "The old generation's size over the young one's; unless it is set, only the limits are so") \
   X(Size, MaxNewSize, 0, kAny, kObeyed, \
@@ -313,20 +331,10 @@ inline constexpr Size kMinTlabSize = 2048;
   X(Bool, UseStringDeduplication, false, kAny, kFixed, \
     "Off: equal strings are not merged") \
   /* Collectors */ \
-  X(Bool, UseG1GC, false, kAny, kFixed, \
-    "Off: there is no G1") \
-  X(Bool, UseZGC, false, kAny, kFixed, \
-    "Off: there is no ZGC") \
-  X(Bool, UseShenandoahGC, false, kAny, kFixed, \
-    "Off: there is no Shenandoah") \
   X(Bool, UseEpsilonGC, false, kAny, kFixed, \
     "Off: there is no Epsilon") \
   X(Size, G1HeapRegionSize, 0, kAny, kFixed, \
-    "0: the heap has no regions") \
-  X(Int, ConcGCThreads, 0, kAny, kFixed, \
-    "0: no collector runs beside the program") \
-  X(Bool, ExplicitGCInvokesConcurrent, false, kAny, kFixed, \
-    "Off: System.gc() is a pause") \
+    "0: there is no G1") \
   X(Bool, UseGCOverheadLimit, false, kAny, kFixed, \
     "Off: only a full heap gives OutOfMemoryError") \
   X(Bool, ParallelRefProcEnabled, false, kAny, kFixed, \
@@ -388,8 +396,6 @@ inline constexpr Size kMinTlabSize = 2048;
     "Only recorded") \
   X(Size, CompressedClassSpaceSize, 1 << 30, kAny, kRecorded, \
     "Only recorded: MaxMetaspaceSize limits all metadata") \
-  X(Int, MaxGCPauseMillis, 200, kAny, kRecorded, \
-    "Only recorded: no collector has a pause goal") \
   X(Int, InitiatingHeapOccupancyPercent, 45, kAny, kRecorded, \
     "Only recorded: it tunes G1") \
   X(Int, G1ReservePercent, 10, kAny, kRecorded, \

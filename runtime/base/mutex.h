@@ -30,7 +30,8 @@ namespace moka {
   X(Arena)                                                                                     \
   X(ArenaRegions)  /* The low memory that all arenas share. */                                 \
   X(OldAllocation) /* Allocating directly in the old space. */                                 \
-  X(Leaf)
+  X(Leaf)                                                                                      \
+  X(Collector) /* What a write barrier may need, while its thread holds any other. */
 
 enum class LockRank : uint8_t {
 #define X(name) name,

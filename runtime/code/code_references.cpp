@@ -34,6 +34,7 @@ CompilationScope::CompilationScope(CodeReferences& references) {
 }
 
 CompilationScope::~CompilationScope() {
+  if (isTracing) collectorHooks->keepLoaded(*current);
   std::lock_guard lock(mutex);
   std::erase(compilations, std::exchange(current, nullptr));
 }

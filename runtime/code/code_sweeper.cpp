@@ -77,7 +77,7 @@ void maintainCodeCache(Thread& self) {
 bool evictCode(Thread& self) {
   if (sweep(self, true)) return true;
   StopTheWorld world(self);
-  auto mayBeFrozen = [](CompiledMethod* code) { return code->mayHaveFrozenFrames.load(); };
+  auto mayBeFrozen = [](CompiledMethod* code) { return code->mayHaveFrozenFrames(); };
   if (std::ranges::none_of(installedCode(world), mayBeFrozen)) return false;
   size_t before = code_cache::usedBytes();
   collector->collectFull(self, "CodeCache GC Aggressive");
@@ -86,7 +86,7 @@ bool evictCode(Thread& self) {
 }
 
 void findRunningCode(const WorldStopped& world) {
-  for (CompiledMethod* code : installedCode(world)) code->hasFrames = code->mayHaveFrozenFrames;
+  for (CompiledMethod* code : installedCode(world)) code->hasFrames = code->mayHaveFrozenFrames();
   for (Thread* thread : threads::all(world)) {
     for (Frame frame = Frame::top(*thread); !frame.atEnd(); frame = frame.caller()) {
       if (frame.kind() == Frame::Kind::Compiled) frame.code().hasFrames = true;

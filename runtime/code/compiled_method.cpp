@@ -134,6 +134,11 @@ bool wakeCode(Method& method) {
 
 const std::unordered_set<CompiledMethod*>& installedCode(const WorldStopped& /*world*/) { return installed; }
 
+void forEachInstalledCode(const std::function<void(CompiledMethod&)>& visit) {
+  std::lock_guard lock(hierarchyMutex);
+  for (CompiledMethod* code : installed) visit(*code);
+}
+
 void putToSleep(const WorldStopped& /*world*/, CompiledMethod& code) {
   if (code.method->compiled != &code) return;
   code.isAsleep = true;

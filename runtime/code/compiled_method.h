@@ -37,8 +37,15 @@ class CompiledMethod {
   std::atomic<bool> isInvalid = false;  // An assumption is broken, so none of its frames may continue.
   std::atomic<bool> isAsleep = false;   // Not called since putToSleep().
   bool hasFrames = false;               // As findRunningCode() last saw it.
-  // A stack chunk may hold a frame of it. Only a full collection finds out that none does any more.
-  std::atomic<bool> mayHaveFrozenFrames = false;
+  // The number of the latest marking of the whole heap that found a frame of it in a stack chunk, or during or after
+  // which one was put there.
+  std::atomic<uint32_t> frozenInMarking = 0;
+  uint32_t tracedInMarking = 0;  // Belongs to ClassTracer.
+
+  // Those markings are numbered from 1. The first of these is the latest that has begun.
+  static inline uint32_t latestMarking = 1;
+  static inline uint32_t finishedMarking = 1;
+  bool mayHaveFrozenFrames() const { return frozenInMarking >= finishedMarking; }
 
   CodeAddress entry() const { return image.start + image.entryOffset; }
   bool isOsr() const { return osrBci != kNotOsr; }
@@ -70,6 +77,9 @@ bool wakeCode(Method& method);
 
 // All code that has been installed and not yet freed.
 const std::unordered_set<CompiledMethod*>& installedCode(const WorldStopped& world);
+
+// Visits it while other threads run. `visit` must reach no safepoint.
+void forEachInstalledCode(const std::function<void(CompiledMethod&)>& visit);
 
 // Sends the next call to the interpreter's slow entry, which wakes the code. Code that stays asleep is cold.
 void putToSleep(const WorldStopped& world, CompiledMethod& code);

@@ -95,7 +95,7 @@ bool moveToHeap(Thread& self, uintptr_t lowest, Overdraft overdraft, WhenSpent w
     size_t headerBytes = object->klass()->isArray() ? Object::kElementsOffset : Object::kHeaderSize;
     std::memset(next, 0, bytes);
     std::memcpy(next, object->address(0), areStillHere ? bytes : headerBytes);
-    heap::markCards(next, bytes);
+    heap::exemptFromBarrier(reinterpret_cast<Object*>(next));
     copies.push_back(reinterpret_cast<Object*>(std::exchange(next, next + bytes)));
   }
   heap::fenceBeforePublishing();
@@ -127,7 +127,7 @@ void provide(Thread& self) {
   stack.end = start + kBytesPerThread;
 }
 
-void visitRoots(const WorldStopped& /*world*/, Thread& thread, RootVisitor& visitor) {
+void visitRoots(Thread& thread, RootVisitor& visitor) {
   if (thread.stack.objectStack.end == 0) return visitThreadRoots(thread, visitor);
   std::vector<Object*> objects;
   Visitor filter([&](Object** slot) {

@@ -1,5 +1,5 @@
 // The object stack: memory of each thread for objects that escape analysis has shown to die with a compiled frame. The
-// card table covers it, so the write barrier needs no special case. The collector never moves or marks these objects.
+// write barrier's table covers it, so that needs no special case. The collector never moves or marks these objects.
 // Instead, their fields count as roots for as long as a root leads to them.
 //
 // Invariant: no object in the heap refers to an object here, and no object here is locked. Only the handles and frames
@@ -25,8 +25,8 @@ void useMemory(char* start);
 void provide(Thread& self);
 
 // Visits a thread's roots for the collector. It works like visitThreadRoots(), but in place of a reference to an object
-// on the object stack it visits that object's fields.
-void visitRoots(const WorldStopped& world, Thread& thread, RootVisitor& visitor);
+// on the object stack it visits that object's fields. The thread is the caller, or cannot run.
+void visitRoots(Thread& thread, RootVisitor& visitor);
 
 // Moves the top frame's objects to the heap and pops them, before the frame is deoptimised. `result` is what the
 // frame's callee returned, which may be one of them. May collect. Returns false if the heap has no room, in which case

@@ -201,6 +201,7 @@ void FramesToFreeze::freeze(Resumption* resumption) {
   JavaStack& stack = self_.stack;
   auto indexOf = [&](const void* address) { return static_cast<uint32_t>(static_cast<const Slot*>(address) - start_); };
   Object* chunk = heap::load(entry_.continuation.get(), offsets.Continuation_tail);
+  if (isTracing) collectorHooks->beforeChangingFrames(chunk);
   Header& header = headerOf(chunk);
   header = {.start = reinterpret_cast<uintptr_t>(start_),
             .resumption = resumption,
@@ -215,7 +216,8 @@ void FramesToFreeze::freeze(Resumption* resumption) {
   std::copy(start_, end(), header.words());
   if (!stack.divertedReturns.empty()) saveDiversions(header.words());
   for (CompiledMethod* code : code_) {
-    if (!code->mayHaveFrozenFrames.load(std::memory_order_relaxed)) code->mayHaveFrozenFrames = true;
+    if (code->frozenInMarking.load(std::memory_order_relaxed) != CompiledMethod::latestMarking)
+      code->frozenInMarking = CompiledMethod::latestMarking;
   }
 
   uint32_t* number = numbersOf(chunk);
@@ -242,6 +244,7 @@ size_t stack_chunk::stackBytes(Object* chunk) { return wordCountOf(chunk) * size
 Resumption* stack_chunk::resumptionOf(Object* chunk) { return headerOf(chunk).resumption; }
 
 void stack_chunk::thaw(Thread& self, Object* chunk, FrameLink* entryFrame) {
+  if (isTracing) collectorHooks->beforeChangingFrames(chunk);
   const Header& header = headerOf(chunk);
   Slot* start = endBelow(entryFrame) - wordCountOf(chunk);
   const uint32_t* number = copyWithReferences(chunk, start);
@@ -266,7 +269,7 @@ void stack_chunk::thaw(Thread& self, Object* chunk, FrameLink* entryFrame) {
     self.stack.lockStack.push(reinterpret_cast<uintptr_t>(heap::loadElement(references, next++)) | *number++);
   }
   self.stack.objectStack.top += header.objectStackBytes;
-  std::memset(references->elements<char>(), 0, static_cast<size_t>(next) * heap::referenceSize());
+  heap::clearReferences(references->elements<char>(), static_cast<size_t>(next) * heap::referenceSize());
   wordCountOf(chunk) = 0;
 }
 

@@ -28,6 +28,10 @@ struct Stubs {
   // and unwinds if an exception is pending.
   CodeAddress callRuntime;
 
+  // The slow path of a write barrier that uses ranks. The caller pushes the value and then the slot's address, and
+  // this pops both. It preserves every general register, and ymm0 to ymm15.
+  CodeAddress recordStore;
+
   // The stub that a frame returns to after Frame::deoptimizeOnReturn(). The deoptimiser sets it.
   CodeAddress deoptimize;
 };

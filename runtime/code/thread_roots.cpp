@@ -11,6 +11,7 @@ void visitLockEntries(std::span<uintptr_t> entries, RootVisitor& visitor) {
   for (uintptr_t& entry : entries) {
     Object* object = LockStack::objectOf(entry);
     visitor.visit(&object);
+    if (object == LockStack::objectOf(entry)) continue;  // While marking reads them, a revocation may change entries.
     entry = reinterpret_cast<uintptr_t>(object) | (entry & LockStack::kKindMask);
   }
 }
@@ -23,6 +24,7 @@ void visitThreadRoots(Thread& thread, RootVisitor& visitor) {
   visitor.visit(&thread.currentThread);
   visitor.visit(&thread.scopedValueCache);
   visitor.visit(&thread.requests.stopException);
+  for (Object*& array : thread.gc.pinned) visitor.visit(&array);
   thread.handles.visit(visitor);
   for (FrameLock& lock : thread.stack.frameLocks) visitor.visit(&lock.object);
   visitLockEntries(thread.stack.lockStack.entries(), visitor);

@@ -4,6 +4,7 @@
 
 #include "runtime/base/rules.h"
 #include "runtime/heap/allocation_sampling.h"
+#include "runtime/heap/array_copy.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/heap_reserve.h"
 #include "runtime/object/well_known.h"
@@ -41,6 +42,20 @@ Result<Object*> allocateZeroed(Thread& self, Class* klass, size_t bytes) {
   return object;
 }
 
+// Zeroes the array in slices. It has a class of primitives meanwhile, so that no collection reads its elements.
+Result<Object*> allocateLongArray(Thread& self, Class* arrayClass, int32_t length) {
+  HandleScope scope(self);
+  keepLoaded(self, arrayClass);
+  Class* standIn = arrayClass;
+  if (arrayClass->kind == ClassKind::ReferenceArray)
+    standIn = classes.primitiveArray(heap::geometry.compressed ? BasicType::Int : BasicType::Long);
+  Handle array = self.handle(MOKA_TRY(allocate(self, standIn, arraySize(arrayClass, length))));
+  array->at<int64_t>(Object::kLengthOffset) = length;
+  clearArray(self, array);
+  std::atomic_ref(array->classWord).store(lowAddress(arrayClass), std::memory_order_release);
+  return array.get();
+}
+
 // Returns a handle to a new object that is completely initialised, and may now be shown to other threads.
 Handle finish(Thread& self, Object* object) {
   heap::fenceBeforePublishing();
@@ -59,7 +74,10 @@ Result<Handle> newInstance(Thread& self, Class* klass) {
 Result<Handle> newArray(Thread& self, Class* arrayClass, int32_t length) {
   if (length < 0) return raise(self, Error::NegativeArraySize, "{}", length);
   if (length > Object::kMaxArrayLength) return raiseOutOfMemory(self, kTooLong);
-  Object* array = MOKA_TRY(allocateZeroed(self, arrayClass, arraySize(arrayClass, length)));
+  size_t bytes = arraySize(arrayClass, length);
+  if (bytes > heap::geometry.bytesBetweenPolls)
+    return finish(self, MOKA_TRY(allocateLongArray(self, arrayClass, length)));
+  Object* array = MOKA_TRY(allocateZeroed(self, arrayClass, bytes));
   array->at<int32_t>(Object::kLengthOffset) = length;
   return finish(self, array);
 }
@@ -97,10 +115,16 @@ Result<Handle> newMirror(Thread& self, Class* represented) {
 Result<Handle> copyObject(Thread& self, Handle original) {
   Class* klass = original->klass();
   size_t size = objectSize(original.get(), klass);
+  if (klass->isArray() && size > heap::geometry.bytesBetweenPolls) {
+    Handle array = MOKA_TRY(newArray(self, klass, original->length()));
+    copyArrayRange(self, original, 0, array, 0, original->length());
+    heap::fenceBeforePublishing();
+    return array;
+  }
   Object* copy = MOKA_TRY(allocate(self, klass, size));
   heap::copyElements(copy->address(Object::kHeaderSize), original->address(Object::kHeaderSize),
                      size - Object::kHeaderSize);
-  if (klass->kind != ClassKind::PrimitiveArray) heap::markCards(copy, size);
+  if (klass->kind != ClassKind::PrimitiveArray) heap::exemptFromBarrier(copy);
   return finish(self, copy);
 }
 

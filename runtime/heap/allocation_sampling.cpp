@@ -103,10 +103,6 @@ void report(Thread& self, Handle object) {
     kSamplers[index]->sampled.announce(self, object, point - std::exchange(state.progress[index].lastPoint, point));
   }
   state.isReporting = false;
-  // Compiled code fills a new object without marking cards, and a collection may have made this one old meanwhile.
-  if (object->klass()->kind != ClassKind::PrimitiveArray) {
-    heap::markCards(object.get(), objectSize(object.get(), object->klass()));
-  }
 }
 
 }  // namespace moka::allocation_sampling

@@ -9,6 +9,7 @@
 #include "runtime/heap/allocation.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/roots.h"
+#include "runtime/object/weak_reads.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/thread.h"
 
@@ -51,7 +52,8 @@ class InternTable {
         count_++;
         return candidate;
       }
-      if (entry.hash == hash && *entry.slot != nullptr && Content::of(*entry.slot) == content) return *entry.slot;
+      Object* known = entry.hash == hash ? heap::loadWeakRoot(entry.slot) : nullptr;
+      if (known != nullptr && Content::of(known) == content) return known;
     }
   }
 

@@ -1,6 +1,7 @@
 #include "runtime/heap/values.h"
 
 #include "runtime/object/heap.h"
+#include "runtime/object/weak_reads.h"
 #include "runtime/thread/thread.h"
 
 namespace moka {
@@ -28,7 +29,7 @@ Value loadValue(Thread& self, Object* holder, int64_t offset, BasicType type) {
     case BasicType::Float: return Value::primitive(type, loadAcquire<uint32_t>(holder, offset));
     case BasicType::Long:
     case BasicType::Double: return Value::primitive(type, loadAcquire<uint64_t>(holder, offset));
-    case BasicType::Reference: return self.handle(heap::load(holder, offset));
+    case BasicType::Reference: return self.handle(heap::loadAnyField(holder, offset));
     case BasicType::Void: break;
   }
   MOKA_UNREACHABLE();

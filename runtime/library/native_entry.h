@@ -13,13 +13,23 @@
 
 #include "runtime/base/result.h"
 #include "runtime/object/method.h"
+#include "runtime/object/weak_reads.h"
 #include "runtime/thread/safepoint.h"
 
 namespace moka::jni {
 
 inline Thread& threadOf(JNIEnv* env) { return *reinterpret_cast<JniEnvironment*>(env)->thread; }
 inline JNIEnv* envOf(Thread& self) { return reinterpret_cast<JNIEnv*>(&self.jni); }
-inline Handle handleOf(jobject reference) { return Handle(reinterpret_cast<Object**>(reference)); }
+
+inline bool isWeak(jobject reference) { return (reinterpret_cast<uintptr_t>(reference) & kWeakTag) != 0; }
+inline Object** slotOf(jobject reference) {
+  return reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(reference) & ~kWeakTag);
+}
+// Returns what a weak reference refers to, as a new handle of the calling thread.
+Object** strengthen(jobject weak);
+inline Handle handleOf(jobject reference) {
+  return Handle(isWeak(reference) ? strengthen(reference) : reinterpret_cast<Object**>(reference));
+}
 
 jobject newLocalReference(Thread& self, Object* object);
 Value valueOf(BasicType type, jvalue value);

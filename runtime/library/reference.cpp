@@ -2,18 +2,18 @@
 #include "runtime/library/bindings.h"
 #include "runtime/library/support.h"
 #include "runtime/link/finalizable.h"
-#include "runtime/object/roots.h"
+#include "runtime/object/weak_reads.h"
 
 namespace moka::library {
 namespace {
 
 bool refersTo(Thread& /*self*/, Handle reference, Handle object) {
-  return heap::load(reference.get(), offsets.Reference_referent) == object.get();
+  return heap::peekReferent(reference.get()) == object.get();
 }
 
 void clear(Thread& /*self*/, Handle reference) { heap::store(reference.get(), offsets.Reference_referent, nullptr); }
 
-Object* takePendingList(Thread& /*self*/) { return std::exchange(*pending_references::head(), nullptr); }
+Object* takePendingList(Thread& /*self*/) { return pending_references::takeAll(); }
 bool hasPendingList(Thread& /*self*/) { return pending_references::any(); }
 
 }  // namespace

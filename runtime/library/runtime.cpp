@@ -30,7 +30,7 @@ MOKA_C_EXPORT void JVM_GC() {
   if (flags::DisableExplicitGC) return;
   Thread& self = *Thread::current();
   RunningScope running(self);
-  collector->collectFull(self, "System.gc()");
+  collector->collectOnRequest(self, "System.gc()");
 }
 
 // Returns an upper bound on the milliseconds since the collector last examined every object. The uptime is such a

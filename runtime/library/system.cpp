@@ -1,6 +1,7 @@
 // java.lang.System, with the clocks and arguments of jdk.internal.misc.VM.
 #include <ctime>
 
+#include "runtime/heap/array_copy.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/library.h"
 #include "runtime/library/support.h"
@@ -55,12 +56,12 @@ Thrown raiseCopyOutOfBounds(Thread& self, Handle from, int32_t fromIndex, Handle
 }
 
 // Copies references one by one, with a type check for each. If one fails, the elements before it stay copied.
-Result<void> copyCheckingEach(Thread& self, Object* from, int32_t fromIndex, Object* to, int32_t toIndex,
-                              int32_t count) {
+Result<void> copyCheckingEach(Thread& self, Handle from, int32_t fromIndex, Handle to, int32_t toIndex, int32_t count) {
   Class* fromElement = from->klass()->element;
   Class* toElement = to->klass()->element;
   for (int32_t i = 0; i < count; i++) {
-    Object* value = heap::loadElement(from, fromIndex + i);
+    if (self.pollIsArmed()) pollSafepoint(self);
+    Object* value = heap::loadElement(from.get(), fromIndex + i);
     if (value != nullptr && !value->klass()->isSubtypeOf(toElement)) {
       if (!toElement->isSubtypeOf(fromElement)) {
         return raise(self, Error::ArrayStore, "arraycopy: type mismatch: can not copy {}[] into {}[]",
@@ -71,7 +72,7 @@ Result<void> copyCheckingEach(Thread& self, Object* from, int32_t fromIndex, Obj
                    "destination array, {}",
                    fromElement->externalName(), toElement->externalName());
     }
-    heap::storeElement(to, toIndex + i, value);
+    heap::storeElement(to.get(), toIndex + i, value);
   }
   return {};
 }
@@ -88,11 +89,9 @@ Result<void> arraycopy(Thread& self, Handle from, int32_t fromIndex, Handle to, 
   }
   if (count == 0) return {};
   if (fromClass != toClass && !fromClass->element->isSubtypeOf(toClass->element)) {
-    return copyCheckingEach(self, from.get(), fromIndex, to.get(), toIndex, count);
+    return copyCheckingEach(self, from, fromIndex, to, toIndex, count);
   }
-  auto bytes = [&](int32_t elements) { return static_cast<size_t>(elements) << fromClass->elementShift; };
-  auto copy = holdsReferences ? heap::copyReferences : heap::copyElements;
-  copy(to->elements<char>() + bytes(toIndex), from->elements<char>() + bytes(fromIndex), bytes(count));
+  copyArrayRange(self, from, fromIndex, to, toIndex, count);
   return {};
 }
 

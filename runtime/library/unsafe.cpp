@@ -11,6 +11,7 @@
 #include "runtime/library/bulk_memory.h"
 #include "runtime/library/members.h"
 #include "runtime/library/support.h"
+#include "runtime/object/weak_reads.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/threads.h"
 
@@ -42,7 +43,7 @@ Result<void> guarded(Thread& self, bool isInHeap, Access access) {
 template <typename T, bool IsVolatile>
 Result<T> get(Thread& self, Handle, Handle base, int64_t offset) {
   if constexpr (std::is_same_v<T, Handle>) {
-    return self.handle(heap::load(base.get(), offset));
+    return self.handle(heap::loadAnyField(base.get(), offset));
   } else {
     using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
     T value{};

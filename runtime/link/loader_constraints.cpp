@@ -95,7 +95,7 @@ Result<void> constrainOverride(Thread& self, Class* klass, const Method& selecte
   });
 }
 
-// Forgets the loaders and classes that a full collection did not reach.
+// Forgets the loaders and classes that marking did not reach.
 void forgetUnloadingLoaders(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   for (auto& [name, named] : constraints) {
     std::erase_if(named, [](const auto& entry) { return !entry.first->isReached; });

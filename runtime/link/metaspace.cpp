@@ -70,6 +70,8 @@ bool Claim::tryTakeForClassFile(size_t fileBytes) {
 
 Result<void> Claim::takeForClassFile(Thread& self, size_t fileBytes) {
   if (tryTakeForClassFile(fileBytes)) return {};
+  if (!self.isQuiet && collector->startCycle(self, "Metadata GC Threshold") && tryTakeWithinLimits(fileBytes))
+    return {};
   return collectUntil(self, [&] { return tryTakeWithinLimits(fileBytes); });
 }
 

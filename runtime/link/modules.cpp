@@ -95,7 +95,7 @@ std::string describe(const Module& module) {
   return fmt::format("unnamed module @0x{:x}", object != nullptr ? identityHash(*Thread::current(), object) : 0);
 }
 
-// Forgets the modules of the loaders that a full collection did not reach.
+// Forgets the modules of the loaders that marking did not reach.
 void forgetUnloadingModules(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   auto isUnloading = [](const Module* module) { return !module->loader->isReached; };
   std::erase_if(namedModules, isUnloading);

@@ -27,6 +27,16 @@ Method* methodOfMemberName(Object* member) {
   return isMethod ? member->at<Method*>(offsets.MemberName_vmtarget) : nullptr;
 }
 
+// Null for a frame that runs no method.
+Method* outermostMethodOf(const Frame& frame) {
+  if (frame.kind() == Frame::Kind::Compiled) return frame.code().method;
+  return frame.kind() == Frame::Kind::Interpreted ? frame.interpreted().method : nullptr;
+}
+
+bool areAllReached(const CodeReferences& references) {
+  return std::ranges::all_of(references.groups, [](const ClassGroup* group) { return group->isReached.load(); });
+}
+
 void unload(const WorldStopped& world, std::span<ClassGroup* const> groups) {
   std::vector<Class*> dead;
   for (ClassGroup* group : groups) std::ranges::copy(group->classes(world), std::back_inserter(dead));
@@ -56,25 +66,21 @@ void unload(const WorldStopped& world, std::span<ClassGroup* const> groups) {
 
 }  // namespace
 
-ClassTracer::ClassTracer(const WorldStopped& world) : world_(world) {
-  for (ClassGroup* group : ClassGroup::all(world)) group->isReached = !group->mayUnload;
+ClassTracer::ClassTracer(const WorldStopped& world) {
+  CompiledMethod::latestMarking++;
+  for (ClassGroup* group : ClassGroup::all(world)) {
+    if (group->mayUnload) unloadable_.emplace_back(group)->isReached.store(false, std::memory_order_relaxed);
+  }
   for (ClassGroup* group : ClassGroup::all(world)) {
     if (group->pins > 0) reach(group);
     if (!group->mayUnload) reachVersionsOf(group);
   }
-  for (CompiledMethod* code : installedCode(world)) code->mayHaveFrozenFrames = false;  // Until trace() finds one.
-  findRunningCode(world);
-  for (CompiledMethod* code : installedCode(world)) {
-    if (code->hasFrames) reach(code->references);
-  }
-  for (CodeReferences* references : CompilationScope::inProgress()) reach(*references);
-  for (Thread* thread : threads::all(world)) {
-    for (JavaFrames frames(*thread); !frames.atEnd(); frames.next()) reach(&frames.method()->group());
-  }
+  traceCompilations(world);
 }
 
 void ClassTracer::reach(ClassGroup* group) {
-  if (std::exchange(group->isReached, true)) return;
+  if (group->isReached) return;
+  group->isReached = hasNewRoots_ = hasReachedGroups_ = true;
   newGroups_.push_back(group);
   reachVersionsOf(group);
 }
@@ -86,60 +92,147 @@ void ClassTracer::reachVersionsOf(ClassGroup* group) {
 void ClassTracer::reach(const CodeReferences& references) {
   for (ClassGroup* group : references.groups) reach(group);
   newSlots_.insert(newSlots_.end(), references.objects.begin(), references.objects.end());
+  if (!newSlots_.empty()) hasNewRoots_ = true;
 }
 
-void ClassTracer::reachFramesOf(Object* chunk) {
-  frozen_.read(chunk);
-  for (Frame frame = frozen_.top(); !frame.atEnd(); frame = frame.caller()) {
-    if (frame.kind() == Frame::Kind::Interpreted && frame.interpreted().method != nullptr) {
-      reach(&frame.interpreted().method->group());
-    } else if (frame.kind() == Frame::Kind::Compiled && !frame.code().mayHaveFrozenFrames) {
-      frame.code().mayHaveFrozenFrames = frame.code().hasFrames = true;
-      reach(frame.code().references);
-      for (const Scope& scope : frame.code().image.scopes) reach(&scope.method->group());
-    }
+void ClassTracer::keep(ClassGroup& group) {
+  if (group.isReached) return;
+  std::lock_guard lock(mutex_);
+  reach(&group);
+}
+
+void ClassTracer::keep(const CodeReferences& references) {
+  std::lock_guard lock(mutex_);
+  reach(references);
+}
+
+void ClassTracer::keepAll() {
+  for (ClassGroup* group : unloadable_) keep(*group);
+}
+
+void ClassTracer::traceCompilations(const WorldStopped& /*world*/) {
+  for (CodeReferences* references : CompilationScope::inProgress()) keep(*references);
+}
+
+void ClassTracer::traceRunningCode(const WorldStopped& world) {
+  CompiledMethod::finishedMarking = CompiledMethod::latestMarking;  // No frame is frozen until trace() finds it.
+  findRunningCode(world);
+  for (CompiledMethod* code : installedCode(world)) {
+    if (code->hasFrames) keep(code->references);
   }
+  for (Thread* thread : threads::all(world)) {
+    for (JavaFrames frames(*thread); !frames.atEnd(); frames.next()) keep(frames.method()->group());
+  }
+}
+
+void ClassTracer::traceFramesOf(Thread& thread) {
+  for (Frame frame = Frame::top(thread); !frame.atEnd(); frame = frame.caller()) {
+    if (Method* method = outermostMethodOf(frame)) keep(method->group());
+  }
+}
+
+// The stamp lets a thread that is about to change the frames see that no other thread will read them.
+void ClassTracer::traceFramesIn(Object* stackChunk) {
+  auto& stamp = stackChunk->at<std::atomic<uint32_t>>(offsets.StackChunk_size);
+  uint32_t marking = CompiledMethod::latestMarking;
+  if (stamp == marking) return;
+  std::lock_guard lock(mutex_);
+  if (stamp == marking) return;
+  frozen_.read(stackChunk);
+  for (Frame frame = frozen_.top(); !frame.atEnd(); frame = frame.caller()) {
+    if (Method* method = outermostMethodOf(frame)) reach(&method->group());
+    if (frame.kind() != Frame::Kind::Compiled || frame.code().frozenInMarking.exchange(marking) == marking) continue;
+    frame.code().hasFrames = true;
+    reach(frame.code().references);
+    for (const Scope& scope : frame.code().image.scopes) reach(&scope.method->group());
+  }
+  stamp = marking;
 }
 
 bool ClassTracer::trace(Object* object) {
   Class* klass = object->klass();
-  reach(klass->group);
+  keep(*klass->group);
   if (klass->kind == ClassKind::Mirror) {
-    reach(classOfMirror(object)->group);
+    keep(*classOfMirror(object)->group);
   } else if (klass->isSubtypeOf(classes.Throwable)) {
-    for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(object, still)) reach(&frame.method->group());
+    for (NoSafepointScope still; const TraceFrame& frame : backtraceOf(object, still)) keep(frame.method->group());
   } else if (klass == classes.MemberName) {
-    if (Method* body = methodOfMemberName(object)) reach(&body->group());
+    if (Method* body = methodOfMemberName(object)) keep(body->group());
   } else if (klass == classes.ResolvedMethodName) {
-    if (auto* body = object->at<Method*>(offsets.ResolvedMethodName_vmtarget)) reach(&body->group());
+    if (auto* body = object->at<Method*>(offsets.ResolvedMethodName_vmtarget)) keep(body->group());
   } else if (klass == classes.StackChunk) {
-    reachFramesOf(object);
+    traceFramesIn(object);
   } else if (klass->isSubtypeOf(classes.ClassLoader)) {
-    if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) reach(loader);
+    if (auto* loader = object->at<Loader*>(offsets.ClassLoader_vmLoader)) keep(*loader);
   } else {
     return true;
   }
   return false;
 }
 
-void ClassTracer::visitNewRoots(RootVisitor& visitor) {
-  for (ClassGroup* group : std::exchange(newGroups_, {})) group->roots.visit(world_, visitor);
-  for (Object** slot : std::exchange(newSlots_, {})) visitor.visit(slot);
+bool ClassTracer::traceCallableCode(std::vector<CompiledMethod*>* doomed) {
+  bool hasFound = false;
+  hasReachedGroups_ = false;
+  forEachInstalledCode([&](CompiledMethod& code) {
+    if (code.tracedInMarking == CompiledMethod::latestMarking || !code.method->group().isReached) return;
+    if (!areAllReached(code.references)) {
+      if (doomed == nullptr) return;
+      doomed->push_back(&code);
+    }
+    code.tracedInMarking = CompiledMethod::latestMarking;
+    hasFound = true;
+    keep(code.references);
+  });
+  return hasFound;
 }
 
-void ClassTracer::finish(IsMarked isMarked, const void* marks) {
-  for (CompiledMethod* code : installedCode(world_)) {
+std::vector<Object*> ClassTracer::takeNewRoots() {
+  constexpr size_t kMostGroups = 64;
+  constexpr size_t kMostSlots = 4096;
+  std::vector<ClassGroup*> groups;
+  std::vector<Object*> roots;
+  {
+    std::lock_guard lock(mutex_);
+    for (; !newGroups_.empty() && groups.size() < kMostGroups; newGroups_.pop_back())
+      groups.push_back(newGroups_.back());
+    for (; !newSlots_.empty() && roots.size() < kMostSlots; newSlots_.pop_back()) {
+      if (Object* constant = *newSlots_.back()) roots.push_back(constant);
+    }
+    hasNewRoots_ = !newGroups_.empty() || !newSlots_.empty();
+  }
+  for (ClassGroup* group : groups) std::ranges::copy(group->roots.contents(), std::back_inserter(roots));
+  return roots;
+}
+
+ClassTracer::Unreached ClassTracer::countUnreached() const {
+  Unreached count;
+  for (ClassGroup* group : unloadable_) {
+    if (group->isReached) continue;
+    count.groups++;
+    if (dynamic_cast<Loader*>(group) != nullptr) count.loaders++;
+  }
+  return count;
+}
+
+void ClassTracer::finishWithoutUnloading(const WorldStopped& /*world*/) {
+  CompiledMethod::finishedMarking = CompiledMethod::latestMarking;
+  metaspace::afterUnloading();
+}
+
+void ClassTracer::finish(const WorldStopped& world, const std::function<bool(const Object*)>& isLive) {
+  if (std::exchange(CompiledMethod::finishedMarking, CompiledMethod::latestMarking) != CompiledMethod::latestMarking)
+    findRunningCode(world);
+  for (CompiledMethod* code : installedCode(world)) {
     const CodeReferences& references = code->references;
-    if (!std::ranges::all_of(references.groups, &ClassGroup::isReached) ||
-        !std::ranges::all_of(references.objects, [&](Object** slot) { return isMarked(marks, *slot); })) {
+    if (!areAllReached(references) ||
+        !std::ranges::all_of(references.objects, [&](Object** slot) { return isLive(*slot); })) {
       code->isInvalid = true;
       invalidationCount++;
     }
   }
-  freeObsoleteCode(world_);
-  std::vector<ClassGroup*> unreached = ClassGroup::all(world_);
-  std::erase_if(unreached, [](ClassGroup* group) { return group->isReached; });
-  if (!unreached.empty()) unload(world_, unreached);
+  freeObsoleteCode(world);
+  std::erase_if(unloadable_, [](ClassGroup* group) { return group->isReached.load(); });
+  if (!unloadable_.empty()) unload(world, std::exchange(unloadable_, {}));
   metaspace::afterUnloading();
 }
 

@@ -51,6 +51,7 @@ void ClassGroup::recordFailure(const void* cell, Object* error) {
 }
 
 std::vector<Class*> ClassGroup::allClasses(const NoSafepointScope& /*still*/) {
+  if (isTracing) collectorHooks->keepAllLoaded();
   std::lock_guard lock(mutex);
   std::vector<Class*> all;
   for (ClassGroup* group : groups()) all.insert(all.end(), group->classes_.begin(), group->classes_.end());

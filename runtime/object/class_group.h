@@ -10,6 +10,7 @@
 
 #include "runtime/base/rules.h"
 #include "runtime/object/class.h"
+#include "runtime/object/collector_hooks.h"
 #include "runtime/object/roots.h"
 #include "runtime/object/world_stopped.h"
 
@@ -42,8 +43,8 @@ class ClassGroup {
   static void deleteUnreached(const WorldStopped& world);
 
   const bool mayUnload;
-  bool isReached = true;      // False only during a full collection.
-  std::atomic<int> pins = 0;  // See GroupPin.
+  std::atomic<bool> isReached = true;  // False only while the whole heap is being marked.
+  std::atomic<int> pins = 0;           // See GroupPin.
   // If the group holds a later version of a class, and no classes: that version.
   ClassVersion* version = nullptr;
   // The groups of the current versions of its redefined classes, which it keeps alive. Changed only in a stopped world.
@@ -61,7 +62,10 @@ class ClassGroup {
 // mirror yet, or that of a class's later version. The thread that makes one is Running.
 class GroupPin {
  public:
-  explicit GroupPin(ClassGroup& group) : group_(group) { group.pins++; }
+  explicit GroupPin(ClassGroup& group) : group_(group) {
+    group.pins++;
+    if (isTracing) collectorHooks->keepLoaded(group);
+  }
   ~GroupPin() { group_.pins--; }
   GroupPin(const GroupPin&) = delete;
   GroupPin& operator=(const GroupPin&) = delete;

@@ -34,13 +34,47 @@ struct HeapUsage {
 };
 
 struct CollectionCount {
-  std::string_view name;
-  uint64_t collections;
-  uint64_t nanoseconds;
+  uint64_t collections = 0;
+  uint64_t nanoseconds = 0;
 };
 
-enum HeapPool : uint8_t { kEdenPool, kSurvivorPool, kOldPool, kHeapPoolCount };
-using PoolUsages = std::array<HeapUsage, kHeapPoolCount>;
+// The kinds of pause. Cycle is one that belongs to a concurrent marking.
+enum class CollectionKind : uint8_t { Young, Full, Cycle };
+inline constexpr int kCollectionKindCount = 3;
+
+// What tools that know only HotSpot's spaces count a pool as.
+enum class PoolRole : uint8_t { Eden, Survivor, Old };
+inline constexpr int kMostHeapPools = 8;
+using PoolUsages = std::vector<HeapUsage>;  // In the order of CollectorDescription::pools.
+
+// What a collector and its parts are called.
+struct CollectorDescription {
+  struct Pool {
+    std::string_view name;
+    PoolRole role;
+  };
+  struct Manager {
+    std::string_view name;
+    std::string_view nameInRecordings;  // Readers tell the kinds of pause apart by HotSpot's names.
+  };
+
+  std::string_view name;
+  std::string_view youngGeneration;  // The generations' names appear in logs.
+  std::string_view oldGeneration;
+  std::vector<Manager> managers;  // By CollectionKind. The last may be missing.
+  std::vector<Pool> pools;
+
+  // Adds up the pools of each role.
+  std::array<HeapUsage, 3> byRole(const PoolUsages& usages) const {
+    std::array<HeapUsage, 3> sums{};
+    for (size_t i = 0; i < usages.size(); i++) {
+      HeapUsage& sum = sums[static_cast<int>(pools[i].role)];
+      sum = {sum.initial + usages[i].initial, sum.used + usages[i].used, sum.committed + usages[i].committed,
+             sum.max + usages[i].max};
+    }
+    return sums;
+  }
+};
 
 // When the next young collection will promote an object.
 struct TenuringPolicy {
@@ -57,9 +91,17 @@ class Collector {
   virtual void* allocate(Thread& self, size_t bytes) = 0;
   // Gives up the rest of the thread's allocation buffer, as when the thread ends.
   virtual void retireTlab(Thread& thread) = 0;
-  // Runs a full collection. `cause` is for the log. It does nothing inside a JNI critical region.
+  // Runs a full collection. `cause` is for the log. It does nothing inside a JNI critical region
+  // that holds up safepoints.
   virtual void collectFull(Thread& self, std::string_view cause, bool clearsSoft = false) = 0;
 
+  // Frees all that is dead now, as for System.gc(). A concurrent collector lets other threads run meanwhile.
+  virtual void collectOnRequest(Thread& self, std::string_view cause) { collectFull(self, cause); }
+  // Starts to collect the whole heap beside the program. Returns false if the collector cannot.
+  virtual bool startCycle(Thread& /*self*/, std::string_view /*cause*/) { return false; }
+
+  // Makes every weak reference and root safe to follow while the world stays stopped.
+  virtual void prepareForWalk(const WorldStopped& /*world*/) {}
   // Collects fully, and lists the live objects of a class and its subclasses.
   virtual std::vector<Object*> instancesOf(Thread& self, const WorldStopped& world, Class* klass) = 0;
   // Gives a table of the objects' count and bytes by class. With `liveOnly`, it collects fully first.
@@ -70,8 +112,8 @@ class Collector {
 
   virtual HeapUsage usage() = 0;
   virtual PoolUsages pools() = 0;
-  virtual std::vector<CollectionCount> counts() = 0;  // Young, then full.
-  virtual std::string_view poolName(HeapPool pool) const = 0;
+  virtual const CollectorDescription& description() const = 0;
+  virtual CollectionCount count(CollectionKind kind) const = 0;
   virtual int32_t threadCount() const = 0;
   virtual TenuringPolicy tenuringPolicy() const = 0;
 
@@ -84,8 +126,9 @@ inline Collector* collector;
 // The pending list: references that a collection has cleared, which wait for the JDK's reference handler thread. They
 // are linked through Reference.discovered.
 namespace pending_references {
-// Adds a reference to the list, and marks its card. In a young collection, pass its address after copying.
-void push(const WorldStopped& world, Object* reference);
+// Adds a reference to the list. In a young collection, pass its address after copying.
+void push(Object* reference);
+Object* takeAll();
 Object** head();  // The slot of globalRoots() that holds the first reference.
 void announce();  // Wakes the threads in await() if the list is not empty. Call it after a collection.
 bool any();

@@ -5,14 +5,17 @@
 namespace moka::heap_history {
 namespace {
 
-CollectionReport lastOfKind[2];
-PoolUsages peaks;
+// Never destroyed, because a thread may collect while the process exits.
+auto* const lastOfKind = new CollectionReport[kCollectionKindCount];
+std::optional<HeapUsage> collected[kMostHeapPools];
+HeapUsage peaks[kMostHeapPools];
 
 }  // namespace
 
 void record(const WorldStopped& world, const CollectionReport& report) {
-  lastOfKind[report.isFull] = report;
-  for (int pool = 0; pool < kHeapPoolCount; pool++) {
+  lastOfKind[static_cast<int>(report.kind)] = report;
+  for (int pool = 0; pool < std::ssize(report.after); pool++) {
+    if (report.hasCollected(pool)) collected[pool] = report.after[pool];
     for (const HeapUsage& usage : {report.before[pool], report.after[pool]}) {
       if (usage.used > peaks[pool].used) peaks[pool] = usage;
     }
@@ -20,8 +23,10 @@ void record(const WorldStopped& world, const CollectionReport& report) {
   events::collectionEnded.announce(world, report);
 }
 
-const CollectionReport& last(bool isFull) { return lastOfKind[isFull]; }
+const CollectionReport& last(CollectionKind kind) { return lastOfKind[static_cast<int>(kind)]; }
 
-HeapUsage& peak(HeapPool pool) { return peaks[pool]; }
+std::optional<HeapUsage> afterCollection(int pool) { return collected[pool]; }
+
+HeapUsage& peak(int pool) { return peaks[pool]; }
 
 }  // namespace moka::heap_history

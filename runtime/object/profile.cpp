@@ -36,7 +36,7 @@ void dropUnloadingClasses(TypeProfile& types) {
   }
 }
 
-// Forgets the methods and classes that a full collection did not reach.
+// Forgets the methods and classes that marking did not reach.
 void forgetUnloadingClasses(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
   auto isUnloading = [](const Method* method) { return !method->group().isReached; };
   std::erase_if(failures, [&](uint64_t key) { return isUnloading(reinterpret_cast<Method*>(key >> 32)); });

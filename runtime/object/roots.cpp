@@ -1,10 +1,12 @@
 #include "runtime/object/roots.h"
 
 #include <algorithm>
+#include <deque>
 #include <memory_resource>
 
 #include "runtime/base/low_memory.h"
 #include "runtime/base/mutex.h"
+#include "runtime/object/collector_hooks.h"
 #include "runtime/object/heap.h"
 
 namespace moka {
@@ -17,6 +19,7 @@ struct RootChunk {
   std::atomic<bool> mayHoldYoung;
   bool isWeak;
   bool isLow;
+  Strength strength;  // Of the set that has it, or last had it.
   RootChunk* nextWithYoung;
   Object* slots[kSize / 8 - 2];
 
@@ -35,25 +38,28 @@ struct Registry {
   // these, however many sets there are.
   std::atomic<RootChunk*> withYoung[2] = {};
   std::vector<RootChunk*> spare[2][2];  // Unused chunks, by isWeak and then by isLow.
+  std::deque<RootChunk*> all;
   Arena lowChunks;
   std::pmr::monotonic_buffer_resource otherChunks;
 };
 
 Registry& registry() {
-  static Registry instance;
+  static Registry& instance = *new Registry;  // Never destroyed: the collector may run while the process exits.
   return instance;
 }
 
-RootChunk* takeChunk(bool isWeak, bool isLow) {
+RootChunk* takeChunk(Strength strength, bool isLow) {
+  bool isWeak = strength == Strength::Weak;
   std::lock_guard lock(registry().mutex);
   std::vector<RootChunk*>& spare = registry().spare[isWeak][isLow];
   if (spare.empty()) {
     void* memory = isLow ? registry().lowChunks.allocate(RootChunk::kSize, RootChunk::kSize)
                          : registry().otherChunks.allocate(RootChunk::kSize, RootChunk::kSize);
-    return new (memory) RootChunk{false, isWeak, isLow, nullptr, {}};
+    return registry().all.emplace_back(new (memory) RootChunk{false, isWeak, isLow, strength, nullptr, {}});
   }
   RootChunk* chunk = spare.back();
   spare.pop_back();
+  chunk->strength = strength;
   return chunk;
 }
 
@@ -61,6 +67,12 @@ void noteYoung(RootChunk* chunk) {
   if (chunk->mayHoldYoung.load(std::memory_order_relaxed) || chunk->mayHoldYoung.exchange(true)) return;
   // The link can be set late, because the list is read only at a safepoint.
   chunk->nextWithYoung = registry().withYoung[chunk->isWeak].exchange(chunk);
+}
+
+// A concurrent marking may not have visited the slot yet, and must not lose what it held.
+void overwrite(Object** slot, Object* object) {
+  if (!RootChunk::of(slot)->isWeak) keepAlive(*slot);
+  std::atomic_ref(*slot).store(object, std::memory_order_release);
 }
 
 void visitYoung(bool isWeak, RootVisitor& visitor) {
@@ -91,7 +103,7 @@ RootSet::~RootSet() {
   sets[index_]->index_ = index_;
   sets.pop_back();
   for (RootChunk* chunk : chunks_) {
-    std::ranges::fill(chunk->slots, nullptr);
+    for (Object*& slot : chunk->slots) overwrite(&slot, nullptr);
     registry().spare[chunk->isWeak][chunk->isLow].push_back(chunk);
   }
 }
@@ -108,7 +120,7 @@ Object** RootSet::add(Object* object, bool isLow) {
     supply.released.pop_back();
   } else {
     if (supply.unusedSlots == 0) {
-      supply.newest = chunks_.emplace_back(takeChunk(strength_ == Strength::Weak, isLow));
+      supply.newest = chunks_.emplace_back(takeChunk(strength_, isLow));
       supply.unusedSlots = std::size(supply.newest->slots);
     }
     slot = &supply.newest->slots[--supply.unusedSlots];
@@ -119,7 +131,7 @@ Object** RootSet::add(Object* object, bool isLow) {
 
 void RootSet::release(Object** slot) {
   std::lock_guard lock(mutex_);
-  *slot = nullptr;
+  overwrite(slot, nullptr);
   supplies_[RootChunk::of(slot)->isLow].released.push_back(slot);
 }
 
@@ -131,8 +143,30 @@ bool RootSet::contains(Object** slot) {
 }
 
 void RootSet::store(Object** slot, Object* object) {
-  std::atomic_ref(*slot).store(object, std::memory_order_release);
-  noteYoung(RootChunk::of(slot));
+  overwrite(slot, object);
+  RootChunk* chunk = RootChunk::of(slot);
+  if (collectorHooks != nullptr && !chunk->mayHoldYoung) collectorHooks->noteChangedRoots();
+  noteYoung(chunk);
+}
+
+Strength RootSet::strengthOf(Object** slot) { return RootChunk::of(slot)->strength; }
+
+std::vector<Object*> RootSet::contents() {
+  std::vector<Object*> objects;
+  std::lock_guard lock(mutex_);
+  for (RootChunk* chunk : chunks_) std::ranges::remove_copy(chunk->slots, std::back_inserter(objects), nullptr);
+  return objects;
+}
+
+bool RootSet::visitPart(size_t& position, RootVisitor& visitor) {
+  constexpr size_t kChunksInPart = 128;
+  std::lock_guard lock(registry().mutex);
+  size_t end = std::min(position + kChunksInPart, registry().all.size());
+  if (position == end) return false;
+  for (; position < end; position++) {
+    for (Object*& slot : registry().all[position]->slots) visitor.visit(&slot);
+  }
+  return true;
 }
 
 void RootSet::visit(const WorldStopped& /*world*/, RootVisitor& visitor) {
@@ -145,8 +179,10 @@ void RootSet::visit(const WorldStopped& /*world*/, RootVisitor& visitor) {
 
 void RootSet::visitAll(const WorldStopped& world, Strength strength, bool youngOnly, RootVisitor& visitor) {
   if (youngOnly) return visitYoung(strength == Strength::Weak, visitor);
-  std::lock_guard lock(registry().mutex);
-  for (RootSet* set : registry().sets[static_cast<int>(strength)]) set->visit(world, visitor);
+  std::unique_lock lock(registry().mutex);
+  std::vector<RootSet*> sets = registry().sets[static_cast<int>(strength)];
+  lock.unlock();
+  for (RootSet* set : sets) set->visit(world, visitor);
 }
 
 RootSet& globalRoots() {

@@ -28,8 +28,8 @@ enum class Strength : uint8_t {
 
 struct RootChunk;
 
-// A set of root slots of one strength. Only a Running thread may change a set, so a collection can read it without its
-// lock. The collector sets a weak slot to null when its object dies.
+// A set of root slots of one strength. Only a Running thread may change a set, so a pause can read it without its lock.
+// The collector sets a weak slot to null when its object dies.
 class RootSet {
  public:
   explicit RootSet(Strength strength);
@@ -43,8 +43,15 @@ class RootSet {
   Object** addAnywhere(Object* object);
   void release(Object** slot);
   bool contains(Object** slot);
-  // Changes the content of a slot. Always use this, because it tells young collections to look at the slot.
+  // Changes the content of a slot. Always use this, because it is the roots' write barrier.
   static void store(Object** slot, Object* object);
+  static Strength strengthOf(Object** slot);
+
+  // The objects in the set. Other threads may be running.
+  std::vector<Object*> contents();
+  // Visits a bounded part of the slots of all sets, while other threads may be running. `position` starts at 0 and
+  // says where to go on. Returns false once no part is left.
+  static bool visitPart(size_t& position, RootVisitor& visitor);
 
   void visit(const WorldStopped& world, RootVisitor& visitor);
   // Visits all sets of one strength. With `youngOnly`, it skips the slots that are known to hold no young object, and

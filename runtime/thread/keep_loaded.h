@@ -9,7 +9,7 @@ namespace moka {
 
 // Keeps the class loaded until the current HandleScope ends.
 inline void keepLoaded(Thread& self, Class* klass) {
-  if (klass->group->mayUnload) self.handle(klass->mirror().get());
+  if (klass->group->mayUnload) keepAlive(self.handle(klass->mirror().get()).get());
 }
 
 }  // namespace moka

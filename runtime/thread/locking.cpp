@@ -195,6 +195,6 @@ void exitAll(Thread& self) {
   Monitor::releaseAllOf(self);
 }
 
-void deflateIdle(const WorldStopped& world) { MonitorTable::deflateIdle(world); }
+void deflateIdle(const WorldStopped& world, size_t most) { MonitorTable::deflateIdle(world, most); }
 
 }  // namespace moka::locking

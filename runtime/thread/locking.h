@@ -49,8 +49,9 @@ void gatherOnLockStack(Thread& self);
 // Releases the locks that an ending thread took through JNI.
 void exitAll(Thread& self);
 
-// Frees idle monitors. The collector calls it before it moves anything.
-void deflateIdle(const WorldStopped& world);
+// Frees idle monitors. The collector calls it before it moves anything. It looks at `most` of them, and the next call
+// goes on with the others.
+void deflateIdle(const WorldStopped& world, size_t most = SIZE_MAX);
 
 // Holds an object's lock for as long as it lives, like a synchronized block.
 class Lock {

@@ -14,6 +14,7 @@ constexpr size_t kLeastSlots = 256;
 // Held to add a monitor.
 Mutex mutex{LockRank::Tables};
 std::vector<Monitor*> monitors;
+size_t nextToDeflate = 0;  // An index of those.
 
 }  // namespace
 
@@ -21,6 +22,17 @@ void MonitorTable::insert(Slots& slots, Monitor* monitor) {
   size_t index = monitor->hash_;
   while (slots[index &= slots.size() - 1].load(std::memory_order_relaxed) != nullptr) index++;
   slots[index].store(monitor, std::memory_order_release);
+}
+
+// The monitors that follow it are inserted anew, so that no search ends early at its slot.
+void MonitorTable::erase(Slots& slots, Monitor* monitor) {
+  size_t index = monitor->hash_;
+  while (slots[index &= slots.size() - 1] != monitor) index++;
+  slots[index].store(nullptr, std::memory_order_relaxed);
+  while (Monitor* next = slots[index = (index + 1) & (slots.size() - 1)].load(std::memory_order_relaxed)) {
+    slots[index].store(nullptr, std::memory_order_relaxed);
+    insert(slots, next);
+  }
 }
 
 void MonitorTable::rebuild() {
@@ -56,15 +68,25 @@ std::vector<Monitor*> MonitorTable::all(const NoSafepointScope& /*still*/) {
   return monitors;
 }
 
-void MonitorTable::deflateIdle(const WorldStopped& /*world*/) {
-  size_t deflated = std::erase_if(monitors, [](Monitor* monitor) {
-    if (monitor->users_ != 0 || monitor->virtualUsers_ != 0 || monitor->lock_ != Monitor::kFree) return false;
+void MonitorTable::deflateIdle(const WorldStopped& /*world*/, size_t most) {
+  bool seesAll = most >= monitors.size();
+  size_t before = monitors.size();
+  if (seesAll) nextToDeflate = 0;
+  for (size_t left = std::min(most, before); left > 0; left--) {
+    if (nextToDeflate >= monitors.size()) nextToDeflate = 0;
+    Monitor* monitor = monitors[nextToDeflate];
+    if (monitor->users_ != 0 || monitor->virtualUsers_ != 0 || monitor->lock_ != Monitor::kFree) {
+      nextToDeflate++;
+      continue;
+    }
     monitor->object()->mark &= ~mark::kLockMask;
     globalRoots().release(monitor->object_);
+    if (!seesAll) erase(*slots_, monitor);
     delete monitor;
-    return true;
-  });
-  if (deflated != 0) rebuild();
+    monitors[nextToDeflate] = monitors.back();
+    monitors.pop_back();
+  }
+  if (seesAll && monitors.size() != before) rebuild();
   for (Slots* slots : outgrown_) delete slots;
   outgrown_.clear();
 }

@@ -25,14 +25,15 @@ class MonitorTable {
   static Monitor& findOrAdd(Object* object);
   // Returns every monitor. The result is valid only until the next safepoint, which could free the idle ones.
   static std::vector<Monitor*> all(const NoSafepointScope& still);
-  // Frees the monitors that no thread holds or waits for, and marks their objects as unlocked.
-  static void deflateIdle(const WorldStopped& world);
+  // Looks at up to `most` monitors, frees those that no thread holds or waits for, and marks their objects as unlocked.
+  static void deflateIdle(const WorldStopped& world, size_t most);
 
  private:
   // Open addressing, at most half full. The size is a power of two.
   using Slots = std::vector<std::atomic<Monitor*>>;
 
   static void insert(Slots& slots, Monitor* monitor);
+  static void erase(Slots& slots, Monitor* monitor);
   static void rebuild();
 
   static inline std::atomic<Slots*> slots_;

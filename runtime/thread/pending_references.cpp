@@ -8,6 +8,7 @@
 namespace moka::pending_references {
 namespace {
 
+Mutex mutex{LockRank::Leaf};
 std::atomic<uint32_t> announcements = 0;
 Object** const kHead = globalRoots().add(nullptr);
 
@@ -15,11 +16,19 @@ Object** const kHead = globalRoots().add(nullptr);
 
 Object** head() { return kHead; }
 
-bool any() { return *head() != nullptr; }
+bool any() { return std::atomic_ref(*head()).load() != nullptr; }
 
-void push(const WorldStopped& /*world*/, Object* reference) {
+void push(Object* reference) {
+  std::lock_guard lock(mutex);
   heap::store(reference, offsets.Reference_discovered, *head());
   RootSet::store(head(), reference);
+}
+
+Object* takeAll() {
+  std::lock_guard lock(mutex);
+  Object* first = *head();
+  RootSet::store(head(), nullptr);
+  return first;
 }
 
 void announce() {

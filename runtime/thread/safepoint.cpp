@@ -27,10 +27,15 @@ bool isStopped(Thread& thread) {
 
 bool mustWait(Thread& self) { return listLockDepth == 0 && (stopper.load() != nullptr || self.requests.isSuspended); }
 
-// Disarms the thread's poll, unless an asynchronous request (see async.h) is still waiting.
+// Disarms the thread's poll, unless an asynchronous request (see async.h) is still waiting, or the collector watches
+// it.
 void disarmIfIdle(Thread& thread) {
-  thread.stackLimit.store(thread.requests.isSuspended || thread.requests.hasException() ? Thread::kPollArmed
-                                                                                        : thread.os.realStackLimit);
+  bool staysArmed = thread.requests.isSuspended || thread.requests.hasException() || thread.gc.isWatched;
+  thread.stackLimit.store(staysArmed ? Thread::kPollArmed : thread.os.realStackLimit, std::memory_order_release);
+}
+
+void endWatch(Thread& thread) {
+  if (thread.gc.isWatched.load(std::memory_order_relaxed)) collectorHooks->wake(thread);
 }
 
 // Takes the thread list's mutex, which may be nested. The thread is Safe while it waits, since the holder may be
@@ -41,6 +46,7 @@ void lockList(Thread& self) {
     becomeSafe(self);
     ThreadList::instance().mutex.lock();
     self.state.store(ThreadState::Running);
+    endWatch(self);
     if (!self.requests.isSuspended || self.jni.criticalRegions != 0) break;
     // It was suspended while it waited, and must not go on.
     ThreadList::instance().mutex.unlock();
@@ -56,13 +62,24 @@ void unlockList() {
 void stop(Thread& self, std::span<Thread* const> threads) {
   stopper.store(&self);
   for (Thread* thread : threads) {
-    if (thread != &self) thread->stackLimit.store(Thread::kPollArmed);
+    if (thread != &self) thread->stackLimit.store(Thread::kPollArmed, std::memory_order_release);
   }
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   bool stopsOthers = threads.size() > 1 || (threads.size() == 1 && threads[0] != &self);
   if (stopsFenceAllThreads && stopsOthers) membarrier::fenceAllThreads();
   for (Thread* thread : threads) {
     for (Patience patience; thread != &self && !isStopped(*thread);) patience.wait();
   }
+}
+
+void stopAll(Thread& self, std::span<Thread* const> threads) {
+  MOKA_CHECK(stopper.load() == nullptr);
+  stopStartNanos = log::uptimeNanos();
+  stop(self, threads);
+  int64_t syncNanos = log::uptimeNanos() - stopStartNanos;
+  counters::safepoints.add(1);
+  counters::safepointSyncNanos.add(syncNanos);
+  log::info(log::Tag::Safepoint, "Stopped {} threads in {} ns", threads.size() - 1, syncNanos);
 }
 
 void restart(std::span<Thread* const> threads) {
@@ -84,7 +101,9 @@ void pollSafepoint(Thread& self) {
     int32_t seen = restarts.load();
     if (!self.pollIsArmed()) return;
     if (!mustWait(self)) {
+      endWatch(self);
       disarmIfIdle(self);
+      std::atomic_thread_fence(std::memory_order_seq_cst);
       if (!mustWait(self)) return;
       self.stackLimit.store(Thread::kPollArmed);  // A stop began meanwhile, and its request was overwritten.
     }
@@ -107,18 +126,15 @@ void moveFencesToStops(Thread& self) {
   stopsFenceAllThreads = true;
 }
 
-StopTheWorld::StopTheWorld(Thread& self) {
+StopTheWorld::StopTheWorld(Thread& self, Watches watches) {
   lockList(self);
-  if (stopDepth++ > 0) return;
-  MOKA_CHECK(stopper.load() == nullptr);
-  stopStartNanos = log::uptimeNanos();
   const std::vector<Thread*>& threads = ThreadList::instance().threads;
-  stop(self, threads);
-  int64_t syncNanos = log::uptimeNanos() - stopStartNanos;
-  counters::safepoints.add(1);
-  counters::safepointSyncNanos.add(syncNanos);
-  log::info(log::Tag::Safepoint, "Stopped {} threads in {} ns", threads.size() - 1, syncNanos);
+  if (stopDepth++ == 0) stopAll(self, threads);
+  if (watches == Watches::Stay) return;
+  for (Thread* thread : threads) endWatch(*thread);
 }
+
+bool StopTheWorld::isNested() { return stopDepth > 1; }
 
 StopTheWorld::~StopTheWorld() {
   if (--stopDepth == 0) {
@@ -133,6 +149,7 @@ StopThreads::StopThreads(Thread& self, const ThreadListLock& /*lock*/, std::vect
   MOKA_CHECK(stopper.load() == nullptr);
   std::erase(threads_, nullptr);
   stop(self, threads_);
+  for (Thread* thread : threads_) endWatch(*thread);
 }
 
 StopThreads::~StopThreads() { restart(threads_); }

@@ -10,7 +10,7 @@
 namespace moka {
 
 // If another thread has asked this one to stop or suspend, waits until it may run again. It does not wait inside a JNI
-// critical region.
+// critical region, unless the collector pins the region's array.
 void pollSafepoint(Thread& self);
 
 inline void becomeSafe(Thread& self) { self.state.store(ThreadState::Safe, std::memory_order_release); }
@@ -74,10 +74,15 @@ class RunningScope {
 // safepoint, since another thread may stop the world first. It nests.
 class StopTheWorld : public WorldStopped {
  public:
-  explicit StopTheWorld(Thread& self);
+  // Only a concurrent collector's pause leaves watched threads as they are. Any other stop may change their roots.
+  enum class Watches : uint8_t { End, Stay };
+
+  explicit StopTheWorld(Thread& self, Watches watches = Watches::End);
   ~StopTheWorld();
   StopTheWorld(const StopTheWorld&) = delete;
   StopTheWorld& operator=(const StopTheWorld&) = delete;
+
+  static bool isNested();
 };
 
 // Stops only the given threads for as long as it lives, and lets the others run. Null entries are ignored. The caller

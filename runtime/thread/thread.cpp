@@ -16,7 +16,7 @@ void reconstruct(Parts&... parts) {
 
 void Thread::resetForReuse() {
   reconstruct(stackLimit, tlab, pendingException, javaThread, currentThread, stack, scopedValueCache,
-              pollsUntilStressDeopt, handles, jni, blocking, requests, debug, listing, transferBuffer, hashCount,
+              pollsUntilStressDeopt, gc, handles, jni, blocking, requests, debug, listing, transferBuffer, hashCount,
               isDaemon, isQuiet, raiseDepth, internalName);
   os = {.faultMemory = os.faultMemory};
 }

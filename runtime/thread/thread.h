@@ -13,6 +13,7 @@
 
 #include "runtime/base/result.h"
 #include "runtime/object/collector.h"
+#include "runtime/object/collector_hooks.h"
 #include "runtime/object/handle.h"
 #include "runtime/thread/blocking.h"
 #include "runtime/thread/debug_state.h"
@@ -63,6 +64,7 @@ class Thread {
   int32_t pollsUntilStressDeopt = 0;
 
   std::atomic<ThreadState> state{ThreadState::Running};
+  CollectorState gc;
   HandleArea handles;
   JniEnvironment jni;
   OsThread os;

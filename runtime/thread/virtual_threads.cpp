@@ -64,7 +64,9 @@ Object* takeThreadsToUnblock(Thread& self) {
   }
   Object** list = listToUnblock();
   std::lock_guard lock(listMutex);
-  return std::exchange(*list, nullptr);
+  Object* first = *list;
+  RootSet::store(list, nullptr);
+  return first;
 }
 
 }  // namespace moka::virtual_threads

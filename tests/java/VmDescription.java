@@ -1,4 +1,4 @@
-// Flags: -Xmx64m -XX:HeapDumpPath=dumps -XX:+UseG1GC -XX:-PrintWarnings
+// Flags: -Xmx64m -XX:HeapDumpPath=dumps -XX:+UseEpsilonGC -XX:-PrintWarnings
 // Flags: --add-exports=java.management/sun.management=ALL-UNNAMED
 // Flags: --add-exports=java.management/sun.management.counter=ALL-UNNAMED
 import com.sun.management.HotSpotDiagnosticMXBean;
@@ -33,7 +33,7 @@ public class VmDescription {
 
     static void options() {
         option("UseCompactObjectHeaders", "true", VMOption.Origin.DEFAULT);
-        option("UseG1GC", "false", VMOption.Origin.DEFAULT);
+        option("UseEpsilonGC", "false", VMOption.Origin.DEFAULT);
         option("UseSerialGC", "true", VMOption.Origin.ERGONOMIC);
         option("HeapDumpPath", "dumps", VMOption.Origin.VM_CREATION);
         OPTIONS.setVMOption("HeapDumpPath", "elsewhere");

@@ -18,6 +18,11 @@ test_debugger_under_stress() {
   debug -Xbatch -XX:CompileThresholdScaling=0.1 -XX:TieredStopAtLevel=3 -XX:StressGC=100000 -XX:StressDeopt=1000
 }
 
+test_debugger_with_concurrent_collector() {
+  debug -XX:+UseConcurrentGC -XX:StressGC=100000 -XX:+VerifyHeap youngLocal
+  debug -XX:+UseConcurrentGC -XX:+StressConcurrentGC -XX:StressGC=400000
+}
+
 test_debugger_adds_a_method() { debug -XX:+AllowRedefinitionToAddDeleteMethods addedMethod; }
 
 test_agent_that_watches_threads_and_exceptions() {

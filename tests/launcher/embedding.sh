@@ -15,7 +15,7 @@ test_exit_runs_the_hooks_of_native_code() {
 }
 
 test_vfprintf_hook_takes_messages() {
-  expect 0 'printed: Moka warning' embedder vfprintf -XX:+UseG1GC -- gc
+  expect 0 'printed: Moka warning' embedder vfprintf -XX:+UseEpsilonGC -- gc
   expect 0 'printed: GC(0) Pause Full' embedder vfprintf -Xlog:gc::none -- gc
   expect 2 'printed: Unrecognized option: -Xwrong' embedder vfprintf -Xwrong -- gc
 }
@@ -38,7 +38,7 @@ test_start_can_be_tried_again() {
 test_failed_start_leaves_nothing() {
   local path=-Djava.class.path=$CLASSPATH
   echo 'no jar' >text
-  embedder vfprintf -Dkey=left -Xint -Xmx20m -Xlog:gc -Xlog:gc:log -XX:EventLog=events -XX:+UseG1GC -ea \
+  embedder vfprintf -Dkey=left -Xint -Xmx20m -Xlog:gc -Xlog:gc:log -XX:EventLog=events -XX:+UseEpsilonGC -ea \
     -XX:CompileCommand=exclude,A.b -Xbootclasspath/a:text --add-modules=missing -Xwrong \
     retry "$path" -XX:+PrintCommandLineFlags -XX:MaxRAM=1g -- property key >output 2>&1
   diff -b - output <<'END'

@@ -3,7 +3,7 @@
 test_flag_table_has_the_columns_of_hotspot() {
   moka -Xmx200m -XX:+PrintFlagsFinal -version >table
   [[ $(grep -cvE '^ *\w+ +\w+ += \S* +\{[a-z]+\} \{[a-z ]+\}$' table) == 1 ]] # Only the title.
-  for row in 'size_t MaxHeapSize = 209715200 {product} {command line}' 'bool UseG1GC = false {product} {default}' \
+  for row in 'size_t MaxHeapSize = 209715200 {product} {command line}' 'bool UseEpsilonGC = false {product} {default}' \
     'bool UseSerialGC = true {product} {ergonomic}' 'bool UseCompactObjectHeaders = true' 'HeapDumpPath = {manageable}'; do
     expect 0 "$row" tr -s ' ' <table
   done
@@ -17,7 +17,7 @@ test_ignored_flags_warn() {
   done
   expect 0 'ignoring -XX:CompileCommand=log -XX:CompileCommand=vectorize' \
     moka -XX:CompileCommand=log,A.b -XX:CompileCommand=Vectorize,A.b -version
-  reject warning moka -XX:ObjectAlignmentInBytes=8 -XX:+UseCompactObjectHeaders -XX:+UseG1GC -XX:-UseG1GC \
+  reject warning moka -XX:ObjectAlignmentInBytes=8 -XX:+UseCompactObjectHeaders -XX:+UseEpsilonGC -XX:-UseEpsilonGC \
     -XX:-UseHeavyMonitors -XX:+UseStringDeduplication -XX:HeapDumpPath=dumps -XX:+DebugNonSafepoints \
     -XX:+UseCodeCacheFlushing -XX:+Inline -version
 }

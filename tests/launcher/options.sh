@@ -3,9 +3,9 @@
 test_foreign_flags() {
   reject 'warning' moka -server -Xshare:auto -XX:MaxGCPauseMillis=200 -XX:G1HeapRegionSize=16M -XX:+AlwaysPreTouch \
     -XX:-UseBiasedLocking -XX:CICompilerCount=2 -XX:-HeapDumpOnOutOfMemoryError -XX:-UsePerfData Probe gc
-  expect 0 'ignoring -XX:+UseG1GC -XX:+LogCompilation' moka -XX:+UseG1GC -XX:+LogCompilation Probe gc
-  [[ -z $(moka -XX:+UseG1GC Probe gc 2>/dev/null) ]]
-  reject 'warning' moka -XX:+UseG1GC -XX:-PrintWarnings Probe gc
+  expect 0 'ignoring -XX:+UseEpsilonGC -XX:+LogCompilation' moka -XX:+UseEpsilonGC -XX:+LogCompilation Probe gc
+  [[ -z $(moka -XX:+UseEpsilonGC Probe gc 2>/dev/null) ]]
+  reject 'warning' moka -XX:+UseEpsilonGC -XX:-PrintWarnings Probe gc
   for option in -Xbootclasspath/p:a -Xshare:on; do
     expect 1 "does not support the option $option" moka "$option" -version
   done

@@ -4,7 +4,7 @@ import re
 import pytest
 from hprof import Dump
 
-COLLECTORS = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseMarkSweepGC"]
+COLLECTORS = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseMarkSweepGC", "-XX:+UseConcurrentGC"]
 
 
 def dump_of(vm, *options):

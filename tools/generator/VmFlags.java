@@ -85,7 +85,8 @@ final class VmFlags {
 
     private void addHeap() {
         boolean hasCollector = options.vmFlags.stream().anyMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"));
-        sometimes(hasCollector ? 0 : 50, "-XX:+UseParallelGC -XX:ParallelGCThreads=2", "-XX:+UseMarkSweepGC");
+        sometimes(hasCollector ? 0 : 50, "-XX:+UseParallelGC -XX:ParallelGCThreads=2", "-XX:+UseMarkSweepGC",
+                "-XX:+UseConcurrentGC", "-XX:+UseConcurrentGC -XX:+StressConcurrentGC");
         // These give references of 32 bits without a shift, of 32 bits with one, and of 64 bits.
         add(oneOf("-Xmx256m", "-Xmx8g", "-XX:-UseCompressedOops"));
         sometimes(50, "-Xmn1m", "-Xmn2m -XX:MaxTenuringThreshold=0", "-XX:TLABSize=2k -XX:-ResizeTLAB", "-XX:-UseTLAB");

@@ -238,6 +238,7 @@ void Emitter::emitOutOfLine(const OutOfLine& path) {
       break;
     case OutOfLine::Kind::Saturate: emitSaturation(path); break;
     case OutOfLine::Kind::ProfileMiss: emitProfileMiss(path); break;
+    case OutOfLine::Kind::OldHolder: emitStoreToOldHolder(path); break;
     case OutOfLine::Kind::LongZeroing: emitLongZeroing(); break;
   }
   a_.jmp(path.resume);

@@ -1,4 +1,4 @@
-// Emits loads, stores and atomic updates with their card marks, the zeroing of new objects, and the code that profiles
+// Emits loads, stores and atomic updates, the zeroing of new objects, and the code that profiles
 // classes.
 #include <cstddef>
 
@@ -79,15 +79,6 @@ Register Emitter::compressed(const MachineInstruction& instruction, Register val
   return instruction.temporary;
 }
 
-void Emitter::markCard(const MachineInstruction& instruction) {
-  const Access& access = instruction.node->access;
-  if (access.type != MemoryType::HeapRef || access.skipsCardMark) return;
-  x86::Gp card = general(instruction.temporary, 8);
-  a_.lea(card, addressOf(instruction));
-  a_.shr(card, heap::kCardShift);
-  a_.mov(x86::byte_ptr(x86::r14, card), heap::kDirtyCard);
-}
-
 void Emitter::emitStore(const MachineInstruction& instruction) {
   MemoryType type = instruction.node->access.type;
   uint32_t size = sizeOf(type);
@@ -96,6 +87,7 @@ void Emitter::emitStore(const MachineInstruction& instruction) {
                       : type == MemoryType::F32    ? kIdMovss
                       : type == MemoryType::F64    ? kIdMovsd
                                                    : kIdMov;
+  emitBeforeStore(instruction);
   Source source;
   if (value.isRegister()) {
     source = registerOrMemory(OperandLocation::inRegister(compressed(instruction, value.reg())), size);
@@ -104,7 +96,7 @@ void Emitter::emitStore(const MachineInstruction& instruction) {
     source = asmjit::Imm(size == 1 ? static_cast<int8_t>(bits) : size == 2 ? static_cast<int16_t>(bits) : bits);
   }
   a_.emit(id, accessed(instruction), source);
-  if (value.isRegister()) markCard(instruction);
+  if (value.isRegister()) emitAfterStore(instruction);
 }
 
 void Emitter::emitAtomic(const MachineInstruction& instruction) {
@@ -121,6 +113,7 @@ void Emitter::emitAtomic(const MachineInstruction& instruction) {
     return;
   }
   if (node->op != Op::AtomicCas) load(instruction.result, instruction.operands[0].location, sizeOf(node->type));
+  emitBeforeStore(instruction);
   if (shift != 0) a_.shr(result, shift);
   if (node->op == Op::AtomicCas) {
     x86::Gp value = general(compressed(instruction, instruction.operands[1].location.reg()), size);
@@ -131,7 +124,7 @@ void Emitter::emitAtomic(const MachineInstruction& instruction) {
     a_.xchg(addressOf(instruction), general(instruction.result, size));
   }
   if (shift != 0) a_.shl(result, shift);
-  markCard(instruction);
+  emitAfterStore(instruction);
 }
 
 void Emitter::emitZeroing(const MachineInstruction& instruction) {

@@ -27,7 +27,7 @@ class Emitter final : asmjit::ErrorHandler {
 
   // Code for a rare case, which is emitted after all the blocks. It jumps back to `resume`, unless it traps.
   struct OutOfLine {
-    enum class Kind : uint8_t { Trap, NullTrap, Safepoint, Saturate, ProfileMiss, LongZeroing };
+    enum class Kind : uint8_t { Trap, NullTrap, Safepoint, Saturate, ProfileMiss, LongZeroing, OldHolder };
 
     Kind kind;
     const MachineInstruction* instruction;
@@ -109,7 +109,11 @@ class Emitter final : asmjit::ErrorHandler {
   void emitProfileRoutine();
   int shiftOf(const Access& access) const;
   Register compressed(const MachineInstruction& instruction, Register value);
-  void markCard(const MachineInstruction& instruction);
+
+  // emit_barriers.cpp
+  void emitBeforeStore(const MachineInstruction& instruction);
+  void emitStoreToOldHolder(const OutOfLine& path);
+  void emitAfterStore(const MachineInstruction& instruction);
 
   uint32_t offset() const { return static_cast<uint32_t>(a_.offset()); }
 

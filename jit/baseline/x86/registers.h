@@ -18,7 +18,7 @@ using RegisterSet = uint32_t;
 constexpr RegisterSet setOf(Register reg) { return reg == kNoRegister ? 0 : RegisterSet{1} << reg; }
 constexpr Register firstOf(RegisterSet set) { return static_cast<Register>(std::countr_zero(set)); }
 
-// r14 holds the card table and r15 the thread. xmm15 is scratch within one instruction or group of moves.
+// r14 holds the write barrier's table and r15 the thread. xmm15 is scratch within one instruction or group of moves.
 inline constexpr RegisterSet kGeneralRegisters = 0xffff & ~(setOf(kRsp) | setOf(kRbp) | setOf(kR14) | setOf(kR15));
 inline constexpr RegisterSet kFloatRegisters = 0xffff0000 & ~setOf(kXmm15);
 inline constexpr RegisterSet kAllRegisters = kGeneralRegisters | kFloatRegisters;

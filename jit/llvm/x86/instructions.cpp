@@ -37,14 +37,14 @@ void declareThreadVariable(llvm::IRBuilder<>& b) {
 }
 
 Value* readThread(llvm::IRBuilder<>& b) { return readRegister(b, "r15"); }
-Value* readCardTable(llvm::IRBuilder<>& b) { return readRegister(b, "r14"); }
+Value* readBarrierTable(llvm::IRBuilder<>& b) { return readRegister(b, "r14"); }
 Value* readStackPointer(llvm::IRBuilder<>& b) { return readRegister(b, "rsp"); }
 
 // preserve_none passes integers in r12 to r15, then in the six registers of C, then in r11 and rax. So the method goes
 // in r12, and dummy values fill r13, r11 and rax, which makes the seventh integer go on the stack as it does in C.
 llvm::SmallVector<Value*, 16> javaCallArguments(llvm::IRBuilder<>& b, Value* method, llvm::ArrayRef<Value*> arguments) {
   Value* unused = llvm::PoisonValue::get(b.getInt64Ty());
-  llvm::SmallVector<Value*, 16> padded = {method, unused, readCardTable(b), readThread(b)};
+  llvm::SmallVector<Value*, 16> padded = {method, unused, readBarrierTable(b), readThread(b)};
   size_t integers = 0;
   for (Value* argument : arguments) {
     bool isInteger = !argument->getType()->isFloatingPointTy();
@@ -65,6 +65,17 @@ Value* emitZeroingLoop(llvm::IRBuilder<>& b, Value* start, Value* bytes) {
       llvm::InlineAsm::get(type, text, "=&{rcx},=&{rdi},0,1,x,~{rax},~{memory},~{flags}", true), arguments);
   call->addFnAttr(llvm::Attribute::get(b.getContext(), "gc-leaf-function"));
   return call;
+}
+
+// The stub preserves only a part of the vector registers that AVX-512 has, so all count as lost. LLVM need not know
+// that it reads the slot, because no store to that moves across assembly that has side effects and touches memory.
+void emitRecordStore(llvm::IRBuilder<>& b, uintptr_t stub, Value* slot, Value* value) {
+  std::string constraints = "r,r,r,~{memory},~{flags}";
+  for (int i = 0; i < 32; i++) constraints += ",~{xmm" + std::to_string(i) + "}";
+  for (int i = 0; i < 8; i++) constraints += ",~{k" + std::to_string(i) + "}";
+  auto* type = llvm::FunctionType::get(b.getVoidTy(), {b.getInt64Ty(), b.getInt64Ty(), b.getInt64Ty()}, false);
+  b.CreateCall(llvm::InlineAsm::get(type, "pushq $0; pushq $1; callq *$2", constraints, true),
+               {value, slot, b.getInt64(stub)});
 }
 
 void emitSpinHint(llvm::IRBuilder<>& b) { b.CreateIntrinsic(b.getVoidTy(), llvm::Intrinsic::x86_sse2_pause, {}); }

@@ -12,7 +12,7 @@ inline constexpr llvm::CallingConv::ID kJavaCallConvention = llvm::CallingConv::
 
 // These read the reserved registers, as i64 values.
 llvm::Value* readThread(llvm::IRBuilder<>& b);
-llvm::Value* readCardTable(llvm::IRBuilder<>& b);
+llvm::Value* readBarrierTable(llvm::IRBuilder<>& b);
 llvm::Value* readStackPointer(llvm::IRBuilder<>& b);
 
 // Pads and orders a Java call's arguments so that kJavaCallConvention puts each where the callee expects it.
@@ -21,6 +21,9 @@ llvm::SmallVector<llvm::Value*, 16> javaCallArguments(llvm::IRBuilder<>& b, llvm
 
 // Clears a multiple of 8 bytes from `start` on, with no call.
 llvm::Value* emitZeroingLoop(llvm::IRBuilder<>& b, llvm::Value* start, llvm::Value* bytes);
+
+// Calls Stubs::recordStore with two i64 values.
+void emitRecordStore(llvm::IRBuilder<>& b, uintptr_t stub, llvm::Value* slot, llvm::Value* value);
 
 // Tells the processor that the loop is waiting for another thread.
 void emitSpinHint(llvm::IRBuilder<>& b);

@@ -50,7 +50,7 @@ void pushEntryFrame(StubAssembler& a) {
   a.mov(r15, rdi);
   a.push(a.lastFrame());
   clearLastFrame(a);
-  a.mov(r14, reinterpret_cast<uint64_t>(heap::geometry.cardBase));
+  a.mov(r14, reinterpret_cast<uint64_t>(heap::barrierTable()));
 }
 
 void emitCallJava(StubAssembler& a, Label returned) {
@@ -116,19 +116,31 @@ void restoreAvxRegisters(StubAssembler& a) {
   a.bind(done);
 }
 
-// Emits the part that all runtime stubs share: it saves the registers, calls the function in r11, and restores them.
-// Returns the label of what follows the call.
-Label emitPreservingTail(StubAssembler& a, bool hasResult) {
-  bool hasAvx = __builtin_cpu_supports("avx") && flags::UseAVX > 0;
+bool hasAvx() { return __builtin_cpu_supports("avx") && flags::UseAVX > 0; }
+
+void saveRegisters(StubAssembler& a) {
   for (int reg : kSavedRegisters) a.mov(savedGeneral(reg), gpq(reg));
   for (int i = 0; i < 16; i++) {
-    if (hasAvx) {
+    if (hasAvx()) {
       a.vmovups(savedFloat(i), ymm(i));
     } else {
       a.movups(savedFloat(i), xmm(i));
     }
   }
-  if (hasAvx) a.vzeroupper();
+  if (hasAvx()) a.vzeroupper();
+}
+
+void restoreRegisters(StubAssembler& a) {
+  if (hasAvx()) restoreAvxRegisters(a);
+  for (int i = 0; i < 16 && !hasAvx(); i++) a.movups(xmm(i), savedFloat(i));
+  for (int reg : kSavedRegisters) a.mov(gpq(reg), savedGeneral(reg));
+  a.mov(r11, savedGeneral(11));
+}
+
+// Emits the part that all runtime stubs share: it saves the registers, calls the function in r11, and restores them.
+// Returns the label of what follows the call.
+Label emitPreservingTail(StubAssembler& a, bool hasResult) {
+  saveRegisters(a);
   a.mov(a.lastFrame(), rbp);
   a.mov(r8, rcx);
   a.mov(rcx, rdx);
@@ -143,10 +155,7 @@ Label emitPreservingTail(StubAssembler& a, bool hasResult) {
   a.jne(failed);
 
   Label restore = a.here();
-  if (hasAvx) restoreAvxRegisters(a);
-  for (int i = 0; i < 16 && !hasAvx; i++) a.movups(xmm(i), savedFloat(i));
-  for (int reg : kSavedRegisters) a.mov(gpq(reg), savedGeneral(reg));
-  a.mov(r11, savedGeneral(11));
+  restoreRegisters(a);
   clearLastFrame(a);
   a.leave();
   a.ret();
@@ -158,6 +167,62 @@ Label emitPreservingTail(StubAssembler& a, bool hasResult) {
   a.je(restore);
   resumeAtLink(a);
   return called;
+}
+
+void makeRoomForStores(Thread* self) { collectorHooks->makeRoomForStores(*self); }
+
+// Appends a RecordedStore to the thread's buffer. A slot that already refers to a young object is known to the
+// collector, and its value is newer than any marking. So storing another young object there, or null, needs no entry.
+void emitRecordStore(StubAssembler& a) {
+  const Mem slot = qword_ptr(rsp, 24), value = qword_ptr(rsp, 32);
+  const Mem next = a.threadField(offsetof(Thread, gc.nextStore));
+  Label append = a.newLabel();
+  Label done = a.newLabel();
+  Label isFull = a.newLabel();
+  auto jumpUnlessYoungOrNull = [&](const asmjit::Operand& object, Label target) {
+    a.emit(Inst::kIdMov, rcx, object);
+    a.shr(rcx, heap::kRegionShift);
+    a.cmp(byte_ptr(r14, rcx, 1, offsetof(heap::RegionRanks, asHolder)), heap::kYoungRank);
+    a.short_().jne(target);
+  };
+  a.push(rax);
+  a.push(rcx);
+  a.mov(rax, slot);
+  a.mov(heap::geometry.compressed ? Gp(eax) : Gp(rax), ptr(rax));
+  if (heap::geometry.shift != 0) a.shl(rax, heap::geometry.shift);
+  a.test(rax, rax);
+  a.short_().jz(append);
+  jumpUnlessYoungOrNull(rax, append);
+  jumpUnlessYoungOrNull(value, append);
+  a.short_().jmp(done);
+
+  a.bind(append);
+  a.mov(rcx, next);
+  a.cmp(rcx, a.threadField(offsetof(Thread, gc.storesEnd)));
+  a.short_().je(isFull);
+  a.mov(qword_ptr(rcx, offsetof(RecordedStore, previous)), rax);
+  a.mov(rax, slot);
+  a.mov(qword_ptr(rcx, offsetof(RecordedStore, slot)), rax);
+  a.mov(rax, value);
+  a.mov(qword_ptr(rcx, offsetof(RecordedStore, value)), rax);
+  a.add(rcx, sizeof(RecordedStore));
+  a.mov(next, rcx);
+  a.bind(done);
+  a.pop(rcx);
+  a.pop(rax);
+  a.ret(16);
+
+  a.bind(isFull);
+  pushLink(a);
+  a.sub(rsp, sizeof(SavedRegisters));
+  a.and_(rsp, -16);
+  a.mov(savedGeneral(11), r11);
+  saveRegisters(a);
+  a.mov(rdi, r15);
+  a.callC(makeRoomForStores);
+  restoreRegisters(a);
+  a.leave();
+  a.jmp(append);
 }
 
 }  // namespace
@@ -174,6 +239,8 @@ void generateStubs() {
   Label afterCompiled = emitPreservingTail(a, false);
   Label withResult = a.here();
   emitPreservingTail(a, true);
+  Label recordStore = a.here();
+  if (heap::usesRanks()) emitRecordStore(a);
 
   stubs.callJava = std::bit_cast<decltype(stubs.callJava)>(a.finish("stubs"));
   stubs.returnFromJava = a.addressOf(returned);
@@ -181,6 +248,7 @@ void generateStubs() {
   stubs.resumeJava = std::bit_cast<decltype(stubs.resumeJava)>(a.addressOf(resumeJava));
   stubs.afterRuntimeCall[0] = a.addressOf(afterInterpreted);
   stubs.afterRuntimeCall[1] = a.addressOf(afterCompiled);
+  stubs.recordStore = a.addressOf(recordStore);
   preservingTails[0] = a.addressOf(withoutResult);
   preservingTails[1] = a.addressOf(withResult);
 }

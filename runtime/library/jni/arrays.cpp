@@ -1,4 +1,5 @@
 // The JNI functions for arrays and direct buffers.
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -80,19 +81,31 @@ void releaseElements(Thread& /*self*/, Handle array, void* copy, jint mode) {
   if (mode != JNI_COMMIT) std::free(copy);
 }
 
-// Returns a pointer to the array's own elements. The thread stays Running until the critical region ends, so no
-// collection can begin and move the array.
+// Returns a pointer to the array's own elements. A concurrent collector pins the array. With any other, the thread
+// stays Running until the critical region ends, so no collection can begin and move it.
 void* getCritical(JNIEnv* env, jarray array, jboolean* isCopy) {
   Thread& self = threadOf(env);
-  if (self.jni.criticalRegions == 0) becomeRunning(self);
-  self.jni.criticalRegions++;
+  if (collectorHooks == nullptr) {
+    if (self.jni.criticalRegions == 0) becomeRunning(self);
+    self.jni.criticalRegions++;
+  }
+  RunningScope running(self);
+  HandleScope scope(self);
+  if (collectorHooks != nullptr) self.gc.pinned.push_back(handleOf(array).get());
   if (isCopy != nullptr) *isCopy = JNI_FALSE;
   return elementAt(handleOf(array), 0);
 }
 
-void releaseCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
+void releaseCritical(JNIEnv* env, jarray array, void* /*elements*/, jint /*mode*/) {
   Thread& self = threadOf(env);
-  if (--self.jni.criticalRegions == 0) becomeSafe(self);
+  if (collectorHooks == nullptr) {
+    if (--self.jni.criticalRegions == 0) becomeSafe(self);
+    return;
+  }
+  RunningScope running(self);
+  HandleScope scope(self);
+  std::vector<Object*>& pinned = self.gc.pinned;
+  if (auto pin = std::ranges::find(pinned, handleOf(array).get()); pin != pinned.end()) pinned.erase(pin);
 }
 
 // Returns java.nio.Buffer if the object is a direct buffer, and otherwise null.

@@ -1,7 +1,7 @@
-// The JNI functions for local, global and weak references. A jobject is the address of a root slot that holds the
-// object.
+// The JNI functions for local, global and weak references.
 #include "runtime/library/jni/jni_support.h"
 #include "runtime/object/roots.h"
+#include "runtime/object/weak_reads.h"
 
 namespace moka::jni {
 namespace {
@@ -23,12 +23,14 @@ bool isOnStack(Thread& self, Object** slot) {
 
 template <Strength Kind>
 jobject newGlobal(Thread& /*self*/, Handle object) {
-  return object ? reinterpret_cast<jobject>(referenceSet<Kind>().addAnywhere(object.get())) : nullptr;
+  if (!object) return nullptr;
+  auto address = reinterpret_cast<uintptr_t>(referenceSet<Kind>().addAnywhere(object.get()));
+  return reinterpret_cast<jobject>(Kind == Strength::Weak ? address + kWeakTag : address);
 }
 
 template <Strength Kind>
-void deleteGlobal(Thread& /*self*/, Handle reference) {
-  if (reference.slot() != nullptr) referenceSet<Kind>().release(reference.slot());
+void deleteGlobal(Thread& /*self*/, jobject reference) {
+  if (reference != nullptr) referenceSet<Kind>().release(slotOf(reference));
 }
 
 Handle newLocal(Thread& /*self*/, Handle object) { return object; }
@@ -37,7 +39,7 @@ Handle newLocal(Thread& /*self*/, Handle object) { return object; }
 // one does nothing.
 void deleteLocal(JNIEnv* env, jobject reference) {
   Thread& self = threadOf(env);
-  Object** slot = handleOf(reference).slot();
+  Object** slot = slotOf(reference);
   if (isOnStack(self, slot) || !self.handles.contains(slot)) return;
   RunningScope running(self);
   self.handles.clear(slot, frameStart(self));
@@ -56,10 +58,14 @@ jint pushFrame(Thread& self, jint capacity) {
   return JNI_OK;
 }
 
+Object* peek(jobject reference) {
+  return isWeak(reference) ? heap::peekWeakRoot(slotOf(reference)) : handleOf(reference).get();
+}
+
 jobject popFrame(JNIEnv* env, jobject result) {
   Thread& self = threadOf(env);
   RunningScope running(self);
-  Object* object = handleOf(result).get();
+  Object* object = peek(result);
   if (LocalFrame& frame = self.jni.localFrame; frame.wasPushed) {
     self.handles.top = frame.start;
     frame = self.jni.coveredFrames[frame.coveredFrames - 1];
@@ -67,10 +73,10 @@ jobject popFrame(JNIEnv* env, jobject result) {
   return newLocalReference(self, object);
 }
 
-bool isSameObject(Thread& /*self*/, Handle first, Handle second) { return first == second; }
+bool isSameObject(Thread& /*self*/, jobject first, jobject second) { return peek(first) == peek(second); }
 
-jobjectRefType referenceType(Thread& self, Handle reference) {
-  Object** slot = reference.slot();
+jobjectRefType referenceType(Thread& self, jobject reference) {
+  Object** slot = slotOf(reference);
   if (isOnStack(self, slot) || self.handles.contains(slot)) return JNILocalRefType;
   if (referenceSet<Strength::Strong>().contains(slot)) return JNIGlobalRefType;
   return referenceSet<Strength::Weak>().contains(slot) ? JNIWeakGlobalRefType : JNIInvalidRefType;
@@ -80,8 +86,16 @@ jobjectRefType referenceType(Thread& self, Handle reference) {
 
 RootSet& globalReferences() { return referenceSet<Strength::Strong>(); }
 
+// A cleared reference still gets a slot, since JVMTI tells it from a null argument.
+Object** strengthen(jobject weak) {
+  static Object* cleared = nullptr;
+  Object* object = heap::loadWeakRoot(slotOf(weak));
+  return object != nullptr ? Thread::current()->handle(object).slot() : &cleared;
+}
+
 jobject newLocalReference(Thread& self, Object* object) {
   if (object == nullptr) return nullptr;
+  keepAlive(object);  // It may have been found by its tag, or as the class of a jmethodID.
   // Reuse a deleted reference's slot if there is one, so that a loop which deletes its references in any order does not
   // grow the frame.
   Object** gap = self.handles.takeCleared(frameStart(self));

@@ -8,7 +8,7 @@ namespace {
 
 // It collects even under -XX:+DisableExplicitGC, which is meant for the program's own calls.
 Checked<> collect(Invocation& call) {
-  collector->collectFull(call.self, "Diagnostic Command");
+  collector->collectOnRequest(call.self, "Diagnostic Command");
   return {};
 }
 
@@ -24,7 +24,7 @@ Checked<> printHistogram(Invocation& call) {
 
 // The lines have the shape of those of HotSpot's serial collector, which scripts parse.
 Checked<> printHeap(Invocation& call) {
-  auto [eden, survivor, old] = collector->pools();
+  auto [eden, survivor, old] = collector->description().byRole(collector->pools());
   auto printGeneration = [&](std::string_view name, size_t committed, size_t used) {
     call.print(" {:<20} total {}K, used {}K\n", name, committed >> 10, used >> 10);
   };

@@ -73,7 +73,7 @@ void measureThreads(Thread& self, Snapshot& snapshot) {
 Snapshot measure(Thread& self) {
   Snapshot snapshot;
   // The old generation may grow to the heap's limit, so the other spaces have addresses beyond that.
-  size_t youngBytes = heap::geometry.youngEnd - heap::geometry.youngStart;
+  size_t youngBytes = heap::barrier.youngEnd - heap::barrier.youngStart;
   snapshot.heap = {flags::MaxHeapSize + youngBytes + object_stack::kReservedBytes, collector->usage().committed};
   snapshot.metadata.reserved = snapshot.metadata.committed = Arena::totalBytes();
   snapshot.classCount = ClassGroup::addedClassCount() - unloadedClassCount();

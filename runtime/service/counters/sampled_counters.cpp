@@ -66,6 +66,9 @@ void SampledCounters::sampleClock() {
   store(ticks_, log::uptimeNanos());
 }
 
+// By CollectionKind.
+constexpr std::string_view kCollectorGroups[] = {"sun.gc.collector.0", "sun.gc.collector.1", "sun.gc.collector.2"};
+
 void SampledCounters::sampleVm() {
   if (values_.empty()) {
     addConstant("sun.gc.generation.0.name", "new");
@@ -74,8 +77,8 @@ void SampledCounters::sampleVm() {
     addConstant("sun.gc.generation.0.space.2.name", "s1");
     addConstant("sun.gc.generation.1.name", "old");
     addConstant("sun.gc.generation.1.space.0.name", "old");
-    addConstant("sun.gc.collector.0.name", collector->counts()[0].name);
-    addConstant("sun.gc.collector.1.name", collector->counts()[1].name);
+    for (int kind = 0; const auto& manager : collector->description().managers)
+      addConstant(fmt::format("{}.name", kCollectorGroups[kind++]), manager.name);
   }
   next_ = 0;
   sampleThreads();
@@ -120,9 +123,10 @@ void SampledCounters::sampleSpace(std::string_view group, const HeapUsage& usage
 }
 
 void SampledCounters::sampleHeap() {
-  auto [eden, survivor, old] = collector->pools();
+  auto [eden, survivor, old] = collector->description().byRole(collector->pools());
   HeapUsage survivors[2] = {survivor, survivor};
-  survivors[collector->counts()[0].collections % 2 == 0 ? 1 : 0].used = 0;  // They take turns at being empty.
+  survivors[collector->count(CollectionKind::Young).collections % 2 == 0 ? 1 : 0].used =
+      0;  // They take turns at being empty.
   set("sun.gc.generation.0", "spaces", Units::None, 3);
   sampleCapacity("sun.gc.generation.0", {.initial = eden.initial + 2 * survivor.initial,
                                          .used = eden.used + survivor.used,
@@ -142,16 +146,17 @@ void SampledCounters::sampleHeap() {
 }
 
 void SampledCounters::sampleCollectors() {
-  std::vector<CollectionCount> counts = collector->counts();
-  for (bool isFull : {false, true}) {
-    std::string_view group = isFull ? "sun.gc.collector.1" : "sun.gc.collector.0";
-    set(group, "invocations", Units::Events, counts[isFull].collections);
-    set(group, "time", Units::Ticks, counts[isFull].nanoseconds);
-    set(group, "lastEntryTime", Units::Ticks, heap_history::last(isFull).startNanos);
-    set(group, "lastExitTime", Units::Ticks, heap_history::last(isFull).endNanos);
+  size_t kinds = collector->description().managers.size();
+  for (size_t index = 0; index < kinds; index++) {
+    std::string_view group = kCollectorGroups[index];
+    auto kind = static_cast<CollectionKind>(index);
+    set(group, "invocations", Units::Events, collector->count(kind).collections);
+    set(group, "time", Units::Ticks, collector->count(kind).nanoseconds);
+    set(group, "lastEntryTime", Units::Ticks, heap_history::last(kind).startNanos);
+    set(group, "lastExitTime", Units::Ticks, heap_history::last(kind).endNanos);
   }
   TenuringPolicy policy = collector->tenuringPolicy();
-  set("sun.gc.policy", "collectors", Units::None, counts.size());
+  set("sun.gc.policy", "collectors", Units::None, kinds);
   set("sun.gc.policy", "generations", Units::None, 2);
   set("sun.gc.policy", "tenuringThreshold", Units::None, policy.age);
   set("sun.gc.policy", "maxTenuringThreshold", Units::None, flags::MaxTenuringThreshold);

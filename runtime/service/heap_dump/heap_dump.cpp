@@ -49,7 +49,8 @@ const Subscription kBeforeFullCollection(events::fullCollectionDue, [](const Wor
 
 const Subscription kAfterCollection(events::collectionEnded,
                                     [](const WorldStopped& world, const CollectionReport& report) {
-                                      if (flags::HeapDumpAfterFullGC && report.isFull) dumpForFlag(world, false);
+                                      if (flags::HeapDumpAfterFullGC && report.kind == CollectionKind::Full)
+                                        dumpForFlag(world, false);
                                     });
 
 }  // namespace

@@ -143,6 +143,7 @@ std::vector<Object*> findUnmountedThreads(const WorldStopped& world) {
 }
 
 std::vector<Root> findRoots(const WorldStopped& world, std::span<Object* const> unmounted) {
+  collector->prepareForWalk(world);
   std::vector<Root> roots;
   for (Thread* thread : threads::all(world)) addThread(*thread, roots);
   for (FrozenFrames frozen; Object * thread : unmounted) {

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "runtime/object/weak_reads.h"
 #include "runtime/service/jvmti/environment.h"
 
 namespace moka::jvmti {
@@ -16,12 +17,13 @@ class TagTable {
   jlong get(Object* object);
   void set(Thread& self, Object* object, jlong tag);
 
-  // Calls `visit(Object*, jlong tag)` for each tagged object that is alive. It must not use the table.
+  // Calls `visit(Object*, jlong tag)` for each tagged object that is alive. It must not use the table, and must call
+  // keepAlive() for an object that it holds on to.
   template <typename Visit>
   void forEach(Visit visit) {
     std::lock_guard lock(mutex_);
     for (const auto& [hash, entry] : entries_) {
-      if (*entry.object != nullptr) visit(*entry.object, entry.tag);
+      if (Object* object = heap::peekWeakRoot(entry.object)) visit(object, entry.tag);
     }
   }
 

@@ -13,25 +13,33 @@ namespace {
 constexpr int64_t kUndefined = -1;
 constexpr std::string_view kFactory = "sun/management/ManagementFactoryHelper";
 
-enum Manager : uint8_t { kYoungCollector, kFullCollector, kCodeManager, kMetadataManager, kManagerCount };
+// Managers are numbered like pools: the collectors by CollectionKind, then those of the code and the metadata.
+int collectorCount() { return static_cast<int>(collector->description().managers.size()); }
+int managerCount() { return collectorCount() + 2; }
 
-std::atomic<Object**> poolBeans[kPoolCount];
-std::atomic<Object**> managerBeans[kManagerCount];
-std::atomic<size_t> peakOutsideHeap[kPoolCount];
+std::atomic<Object**> poolBeans[kMostPools];
+std::atomic<Object**> managerBeans[kCollectionKindCount + 2];
+std::atomic<size_t> peakOutsideHeap[kMostPools];
 
 std::string_view poolName(int pool) {
-  if (pool < kHeapPoolCount) return collector->poolName(static_cast<HeapPool>(pool));
-  return pool == kCodePool ? "CodeCache" : "Metaspace";
+  if (pool < heapPoolCount()) return collector->description().pools[pool].name;
+  return pool == codePool() ? "CodeCache" : "Metaspace";
 }
 
 std::string_view managerName(int manager) {
-  if (manager <= kFullCollector) return collector->counts()[manager].name;
-  return manager == kCodeManager ? "CodeCacheManager" : "Metaspace Manager";
+  if (manager < collectorCount()) return collector->description().managers[manager].name;
+  return manager == collectorCount() ? "CodeCacheManager" : "Metaspace Manager";
+}
+
+bool isYoungPool(int pool) {
+  return pool < heapPoolCount() && collector->description().pools[pool].role != PoolRole::Old;
 }
 
 bool manages(int manager, int pool) {
-  if (manager <= kFullCollector) return pool < (manager == kFullCollector ? kHeapPoolCount : kOldPool);
-  return pool == (manager == kCodeManager ? kCodePool : kMetadataPool);
+  if (manager >= collectorCount()) return pool - heapPoolCount() == manager - collectorCount();
+  auto kind = static_cast<CollectionKind>(manager);
+  return pool < heapPoolCount() &&
+         (kind == CollectionKind::Full || isYoungPool(pool) == (kind == CollectionKind::Young));
 }
 
 int indexOf(Thread& self, Handle bean, int count, std::string_view (*nameAt)(int)) {
@@ -41,21 +49,21 @@ int indexOf(Thread& self, Handle bean, int count, std::string_view (*nameAt)(int
   return index;
 }
 
-int managerOf(Thread& self, Handle bean) { return indexOf(self, bean, kManagerCount, managerName); }
+int managerOf(Thread& self, Handle bean) { return indexOf(self, bean, managerCount(), managerName); }
 
 Result<Value> newPool(Thread& self, int pool) {
   Class* factory = MOKA_TRY(bootClass(self, kFactory));
   Handle name = MOKA_TRY(newString(self, poolName(pool)));
-  bool isHeap = pool < kHeapPoolCount;
+  bool isHeap = pool < heapPoolCount();
   // The last two arguments are the usage and collection thresholds: 0 means switched off, and -1 not supported.
   return callStatic(self, factory, "createMemoryPool", "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;",
-                    {name, isHeap, pool >= kOldPool ? 0 : kUndefined, isHeap ? 0 : kUndefined});
+                    {name, isHeap, isYoungPool(pool) ? kUndefined : 0, isHeap ? 0 : kUndefined});
 }
 
 Result<Value> newManager(Thread& self, int manager) {
   Class* factory = MOKA_TRY(bootClass(self, kFactory));
   Handle name = MOKA_TRY(newString(self, managerName(manager)));
-  if (manager > kFullCollector) {
+  if (manager >= collectorCount()) {
     return callStatic(self, factory, "createMemoryManager",
                       "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;", {name});
   }
@@ -77,7 +85,7 @@ Result<Handle> beanAt(Thread& self, std::atomic<Object**>* beans, int index, Res
 // Returns the beans of the pools that a manager manages, or of all pools for null.
 Result<Handle> getPools(Thread& self, Handle manager) {
   std::vector<Handle> pools;
-  for (int pool = 0; pool < kPoolCount; pool++) {
+  for (int pool = 0; pool < poolCount(); pool++) {
     if (manager && !manages(managerOf(self, manager), pool)) continue;
     pools.push_back(MOKA_TRY(beanAt(self, poolBeans, pool, newPool)));
   }
@@ -87,7 +95,7 @@ Result<Handle> getPools(Thread& self, Handle manager) {
 // Returns the beans of a pool's managers, or of all managers for null.
 Result<Handle> getManagers(Thread& self, Handle pool) {
   std::vector<Handle> managers;
-  for (int manager = 0; manager < kManagerCount; manager++) {
+  for (int manager = 0; manager < managerCount(); manager++) {
     if (pool && !manages(manager, poolOf(self, pool))) continue;
     managers.push_back(MOKA_TRY(beanAt(self, managerBeans, manager, newManager)));
   }
@@ -95,7 +103,7 @@ Result<Handle> getManagers(Thread& self, Handle pool) {
 }
 
 Result<Handle> getMemoryUsage(Thread& self, bool ofHeap) {
-  size_t outside = usageOf(kCodePool).used + usageOf(kMetadataPool).used;
+  size_t outside = usageOf(codePool()).used + usageOf(metadataPool()).used;
   return newUsage(self, ofHeap ? collector->usage() : HeapUsage{0, outside, outside, SIZE_MAX});
 }
 
@@ -104,9 +112,8 @@ Result<Handle> getPoolUsage(Thread& self, Handle pool) { return newUsage(self, u
 Result<Handle> getPeakUsage(Thread& self, Handle bean) {
   int pool = poolOf(self, bean);
   HeapUsage usage = usageOf(pool);
-  if (pool < kHeapPoolCount) {
-    return newUsage(self,
-                    std::ranges::max(usage, heap_history::peak(static_cast<HeapPool>(pool)), {}, &HeapUsage::used));
+  if (pool < heapPoolCount()) {
+    return newUsage(self, std::ranges::max(usage, heap_history::peak(pool), {}, &HeapUsage::used));
   }
   usage.used = usage.committed = peakOutsideHeap[pool];
   usage.max = std::max(usage.max, usage.used);
@@ -116,11 +123,8 @@ Result<Handle> getPeakUsage(Thread& self, Handle bean) {
 // Returns a pool's usage after the last collection of it, or null for a pool that no collector manages.
 Result<Handle> getPoolCollectionUsage(Thread& self, Handle bean) {
   int pool = poolOf(self, bean);
-  if (pool >= kHeapPoolCount) return Handle();
-  const CollectionReport& young = heap_history::last(false);
-  const CollectionReport& full = heap_history::last(true);
-  const CollectionReport& last = pool != kOldPool && young.endNanos > full.endNanos ? young : full;
-  return newUsage(self, last.number != 0 ? last.after[pool] : HeapUsage{0, 0, 0, usageOf(pool).max});
+  if (pool >= heapPoolCount()) return Handle();
+  return newUsage(self, heap_history::afterCollection(pool).value_or(HeapUsage{0, 0, 0, usageOf(pool).max}));
 }
 
 // The layout of these two structs is that which the JDK's libmanagement_ext expects.
@@ -148,7 +152,7 @@ jint getExtraAttributes(Thread& /*self*/, Handle /*bean*/, ExtraAttribute* attri
 }
 
 Result<void> getLastCollection(Thread& self, Handle bean, LastCollection* last) {
-  CollectionReport report = heap_history::last(isFullCollector(self, bean));
+  CollectionReport report = heap_history::last(kindOfCollector(self, bean));
   last->number = static_cast<jlong>(report.number);
   if (report.number == 0) return {};
   last->startMillis = report.startNanos / kNanosPerMilli;
@@ -161,15 +165,15 @@ Result<void> getLastCollection(Thread& self, Handle bean, LastCollection* last) 
 
 }  // namespace
 
-int poolOf(Thread& self, Handle bean) { return indexOf(self, bean, kPoolCount, poolName); }
+int poolOf(Thread& self, Handle bean) { return indexOf(self, bean, poolCount(), poolName); }
 
-bool isFullCollector(Thread& self, Handle bean) { return managerOf(self, bean) == kFullCollector; }
+CollectionKind kindOfCollector(Thread& self, Handle bean) { return static_cast<CollectionKind>(managerOf(self, bean)); }
 
 // Outside the heap, the committed size is the used size, because pages of low memory are committed on first use.
 HeapUsage usageOf(int pool) {
-  if (pool < kHeapPoolCount) return collector->pools()[pool];
-  size_t used = pool == kCodePool ? code_cache::usedBytes() : Arena::totalBytes();
-  size_t max = pool == kCodePool ? code_cache::capacity() : flags::MaxMetaspaceSize;
+  if (pool < heapPoolCount()) return collector->pools()[pool];
+  size_t used = pool == codePool() ? code_cache::usedBytes() : Arena::totalBytes();
+  size_t max = pool == codePool() ? code_cache::capacity() : flags::MaxMetaspaceSize;
   peakOutsideHeap[pool] = std::max(peakOutsideHeap[pool].load(), used);
   return {0, used, used, max != 0 ? std::max(max, used) : SIZE_MAX};
 }
@@ -182,8 +186,8 @@ Result<Handle> newUsage(Thread& self, HeapUsage usage) {
 }
 
 Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages) {
-  for (int pool = 0; pool < kPoolCount; pool++) {
-    setElement(array, pool, MOKA_TRY(newUsage(self, pool < kHeapPoolCount ? heapUsages[pool] : usageOf(pool))));
+  for (int pool = 0; pool < poolCount(); pool++) {
+    setElement(array, pool, MOKA_TRY(newUsage(self, pool < heapPoolCount() ? heapUsages[pool] : usageOf(pool))));
   }
   return {};
 }
@@ -191,13 +195,17 @@ Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages
 void resetPeakUsage(Thread& self, Handle bean) {
   int pool = poolOf(self, bean);
   peakOutsideHeap[pool] = 0;
-  if (pool < kHeapPoolCount) heap_history::peak(static_cast<HeapPool>(pool)) = {};
+  if (pool < heapPoolCount()) heap_history::peak(pool) = {};
 }
 
 CollectionCount collectionsOf(Thread& self, Handle bean) {
-  std::vector<CollectionCount> counts = collector->counts();
-  if (bean) return counts[isFullCollector(self, bean) ? 1 : 0];
-  return {"", counts[0].collections + counts[1].collections, counts[0].nanoseconds + counts[1].nanoseconds};
+  if (bean) return collector->count(kindOfCollector(self, bean));
+  CollectionCount total;
+  for (int kind = 0; kind < collectorCount(); kind++) {
+    CollectionCount count = collector->count(static_cast<CollectionKind>(kind));
+    total = {total.collections + count.collections, total.nanoseconds + count.nanoseconds};
+  }
+  return total;
 }
 
 void addMemoryFunctions(FunctionTable& table) {

@@ -6,8 +6,12 @@
 
 namespace moka::library::management {
 
-// The pools outside the heap. They are numbered after the heap's pools.
-enum OtherPool : uint8_t { kCodePool = kHeapPoolCount, kMetadataPool, kPoolCount };
+// Pools are numbered from 0: those of the heap, then the code cache, and last the metadata.
+inline int heapPoolCount() { return static_cast<int>(collector->description().pools.size()); }
+inline int codePool() { return heapPoolCount(); }
+inline int metadataPool() { return heapPoolCount() + 1; }
+inline int poolCount() { return heapPoolCount() + 2; }
+inline constexpr int kMostPools = kMostHeapPools + 2;
 
 // Returns the number of the pool that a MemoryPoolMXBean stands for.
 int poolOf(Thread& self, Handle bean);
@@ -19,7 +23,7 @@ Result<Handle> newUsage(Thread& self, HeapUsage usage);
 // current ones.
 Result<void> fillUsages(Thread& self, Handle array, const PoolUsages& heapUsages);
 
-bool isFullCollector(Thread& self, Handle bean);
+CollectionKind kindOfCollector(Thread& self, Handle bean);
 
 void addNotificationFunctions(FunctionTable& table);
 

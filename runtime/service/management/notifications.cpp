@@ -24,10 +24,10 @@ struct Sensor {
   std::atomic<size_t> threshold;  // In bytes. Zero means switched off.
   bool isOn;
 };
-Sensor usageSensors[kPoolCount];
-Sensor collectionSensors[kPoolCount];
-std::atomic<Object**> collectorBeans[2];  // The young and the full collector's, once they have had a listener.
-std::atomic<bool> hasListeners[2];
+Sensor usageSensors[kMostPools];
+Sensor collectionSensors[kMostPools];
+std::atomic<Object**> collectorBeans[kCollectionKindCount];  // Once they have had a listener.
+std::atomic<bool> hasListeners[kCollectionKindCount];
 
 struct Inbox {
   Mutex mutex{LockRank::Leaf};
@@ -69,27 +69,29 @@ Result<void> update(Thread& self, Sensor& sensor, HeapUsage usage, bool repeats)
 }
 
 Result<void> updateSensors(Thread& self, const CollectionReport& report) {
-  for (int pool = 0; pool < kPoolCount; pool++) {
-    if (report.number == 0 || pool >= kHeapPoolCount) {
+  for (int pool = 0; pool < poolCount(); pool++) {
+    if (report.number == 0 || pool >= heapPoolCount()) {
       MOKA_TRY(update(self, usageSensors[pool], usageOf(pool), false));
       continue;
     }
     MOKA_TRY(update(self, usageSensors[pool], report.before[pool], false));
     MOKA_TRY(update(self, usageSensors[pool], report.after[pool], false));
-    if (report.isFull || pool != kOldPool) MOKA_TRY(update(self, collectionSensors[pool], report.after[pool], true));
+    if (report.hasCollected(pool)) MOKA_TRY(update(self, collectionSensors[pool], report.after[pool], true));
   }
   return {};
 }
 
 Result<Handle> newUsages(Thread& self, const PoolUsages& usages) {
-  Handle array = MOKA_TRY(newArrayOf(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryUsage")), kPoolCount));
+  Handle array = MOKA_TRY(newArrayOf(self, MOKA_TRY(bootClass(self, "java/lang/management/MemoryUsage")), poolCount()));
   MOKA_TRY(fillUsages(self, array, usages));
   return array;
 }
 
 Result<void> announceCollection(Thread& self, const CollectionReport& report) {
-  if (report.number == 0 || !hasListeners[report.isFull]) return {};
-  Handle bean(collectorBeans[report.isFull].load());
+  constexpr std::string_view kActions[] = {"end of minor GC", "end of major GC", "end of concurrent GC pause"};
+  int kind = static_cast<int>(report.kind);
+  if (report.number == 0 || !hasListeners[kind]) return {};
+  Handle bean(collectorBeans[kind].load());
   Value builder = MOKA_TRY(callMethod(
       self, requiredMethod(bean->klass(), "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;"),
       {bean}));
@@ -103,7 +105,7 @@ Result<void> announceCollection(Thread& self, const CollectionReport& report) {
                                    "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V",
                                    {builder, static_cast<int64_t>(report.number), report.startNanos / kNanosPerMilli,
                                     endMillis, before, after, extras}));
-  Handle action = MOKA_TRY(newString(self, report.isFull ? "end of major GC" : "end of minor GC"));
+  Handle action = MOKA_TRY(newString(self, kActions[kind]));
   Handle cause = MOKA_TRY(newString(self, report.cause));
   MOKA_TRY(callVirtual(self, "createGCNotification",
                        "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V",
@@ -149,9 +151,9 @@ jlong setThreshold(Thread& self, Handle pool, Threshold kind, jlong bytes) {
 }
 
 Result<void> setCollectionsAnnounced(Thread& self, Handle bean, bool isOn) {
-  bool isFull = isFullCollector(self, bean);
-  if (collectorBeans[isFull] == nullptr) collectorBeans[isFull] = globalRoots().add(bean.get());
-  hasListeners[isFull] = isOn;
+  int kind = static_cast<int>(kindOfCollector(self, bean));
+  if (collectorBeans[kind] == nullptr) collectorBeans[kind] = globalRoots().add(bean.get());
+  hasListeners[kind] = isOn;
   return startServing(self);
 }
 

@@ -17,12 +17,6 @@ namespace {
 
 constexpr int64_t kNoValue = INT64_MIN;  // Readers show it as "N/A".
 
-// Readers tell a young collection from a full one by HotSpot's names for its collectors.
-std::string_view collectorName(bool isFull) {
-  if (collector->counts().front().name.starts_with("PS ")) return isFull ? "ParallelOld" : "ParallelScavenge";
-  return isFull ? "SerialOld" : "DefNew";
-}
-
 void recordHeap(int64_t nanos, uint64_t gcId, std::string_view when, const PoolUsages& pools) {
   size_t used = 0;
   size_t committed = 0;
@@ -35,11 +29,13 @@ void recordHeap(int64_t nanos, uint64_t gcId, std::string_view when, const PoolU
 }
 
 void onCollection(const WorldStopped& /*world*/, const CollectionReport& report) {
-  uint64_t id = heap_history::last(false).number + heap_history::last(true).number - 1;
+  uint64_t id = -1;
+  for (int kind = 0; kind < kCollectionKindCount; kind++)
+    id += collector->count(static_cast<CollectionKind>(kind)).collections;
+  std::string_view name = collector->description().managers[static_cast<int>(report.kind)].nameInRecordings;
   int64_t nanos = report.endNanos - report.startNanos;
   recordHeap(report.startNanos, id, "Before GC", report.before);
-  record(Type::GarbageCollection, report.startNanos, nanos, id, collectorName(report.isFull), report.cause, nanos,
-         nanos);
+  record(Type::GarbageCollection, report.startNanos, nanos, id, name, report.cause, nanos, nanos);
   record(Type::GcPhasePause, report.startNanos, nanos, Thread::current(), id, "GC Pause");
   recordHeap(report.endNanos, id, "After GC", report.after);
 }

@@ -292,6 +292,12 @@ public final class Debugged {
         Check.equal(42, Renamed.call());
     }
 
+    static void youngLocal() {
+        String text = "old";
+        pauseIf(true);
+        Check.same("young", text);
+    }
+
     static void signals() throws InterruptedException {
         Thread sleeper = new Thread(Debugged::sleepTwice, "sleeper");
         sleeper.start();

@@ -236,6 +236,16 @@ public final class Debugger {
         session.setLocal("newName", "value", vm.mirrorOf(41));
     }
 
+    /** With -XX:StressGC, collections run before and after the change, while the thread stays suspended. */
+    void youngLocal() throws Exception {
+        for (int i = 0; i < 20; i++) vm.mirrorOf("x".repeat(200_000));
+        StringReference young = vm.mirrorOf("young");
+        young.disableCollection();
+        session.setLocal("youngLocal", "text", young);
+        young.enableCollection();
+        for (int i = 0; i < 20; i++) vm.mirrorOf("x".repeat(200_000));
+    }
+
     void signals() throws Exception {
         ThreadReference sleeper = session.threadNamed("sleeper");
         Check.equal(ThreadReference.THREAD_STATUS_SLEEPING, sleeper.status());

@@ -19,9 +19,14 @@ Subject mountedSubject(Handle javaThread, Thread& carrier) {
   return {javaThread, &carrier, JavaFrames::ofCurrentThread(carrier)};
 }
 
+// A concurrent collector may read a still thread's roots at any time, and counts on their staying as they are. A stop
+// ends its watch.
+bool collectorWatchesThreads() { return collectorHooks != nullptr; }
+
 Outcome<> changeVirtual(Thread& self, Handle javaThread, const SubjectFunction& change) {
   std::optional<StopTheWorld> world;
   holdVirtual(self, javaThread, world);
+  if (!world && collectorWatchesThreads()) world.emplace(self);
   if (!debugging::isVirtualAlive(javaThread.get())) return JVMTI_ERROR_THREAD_NOT_ALIVE;
   if (Thread* carrier = debugging::stackOf(javaThread.get())) return change(mountedSubject(javaThread, *carrier));
   if (debugging::frozenFramesOf(javaThread.get()) == nullptr)
@@ -37,7 +42,7 @@ Outcome<> changeVirtual(Thread& self, Handle javaThread, const SubjectFunction& 
 
 Outcome<> changePlatform(Thread& self, Thread& thread, const SubjectFunction& change) {
   std::optional<StopTheWorld> world;
-  if (!isStill(self, thread)) world.emplace(self);
+  if (!isStill(self, thread) || (&thread != &self && collectorWatchesThreads())) world.emplace(self);
   return change(platformSubject(thread));
 }
 

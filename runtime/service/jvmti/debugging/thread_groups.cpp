@@ -5,6 +5,7 @@
 #include "runtime/library/bindings.h"
 
 #include "runtime/object/heap.h"
+#include "runtime/object/weak_reads.h"
 #include "runtime/object/well_known.h"
 #include "runtime/service/jvmti/function_table.h"
 #include "runtime/thread/threads.h"
@@ -64,7 +65,7 @@ std::vector<Object*> subgroupsOf(Handle group) {
   std::vector<Object*> subgroups = membersOf(group, "groups", "ngroups");
   if (classes.ThreadGroup->findField("weaks") == nullptr) return subgroups;
   for (Object* reference : membersOf(group, "weaks", "nweaks")) {
-    if (Object* subgroup = heap::load(reference, offsets.Reference_referent)) subgroups.push_back(subgroup);
+    if (Object* subgroup = heap::loadAnyField(reference, offsets.Reference_referent)) subgroups.push_back(subgroup);
   }
   return subgroups;
 }

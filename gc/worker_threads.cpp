@@ -1,4 +1,4 @@
-#include "gc/parallel/worker_threads.h"
+#include "gc/worker_threads.h"
 
 #include <fmt/core.h>
 #include <pthread.h>
@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/base/machine.h"
 #include "runtime/base/patience.h"
 #include "runtime/thread/futex.h"
 
@@ -101,6 +102,17 @@ size_t WorkerThreads::steal(int worker) {
   }
   idle_--;
   return taken;
+}
+
+// One worker for each processor up to 8, and fewer beyond that, because a large machine runs out of memory bandwidth
+// before it runs out of processors.
+std::unique_ptr<Workers> newWorkerThreads() {
+  constexpr int kFullyUsed = 8;
+  int processors = machine::processorCount();
+  if (flags::ParallelGCThreads == 0)
+    flags::ParallelGCThreads = processors <= kFullyUsed ? processors : kFullyUsed + (processors - kFullyUsed) * 5 / 8;
+  flags::ParallelGCThreads = std::min(flags::ParallelGCThreads, kMostCollectorThreads);
+  return std::make_unique<WorkerThreads>(flags::ParallelGCThreads);
 }
 
 }  // namespace moka::gc

@@ -1,4 +1,4 @@
-// The parallel collector's worker threads, which balance their load by work stealing.
+// Worker threads that share a pause, and balance their load by work stealing.
 //
 // A worker's stack is private, so pushing and popping need no synchronisation. When some worker is idle, a busy one
 // moves its oldest items, which tend to lead to the most work, to its shelf. A shelf is a small locked buffer that any
@@ -7,6 +7,8 @@
 // Invariant: a worker counts as busy while it has an item on its stack or its shelf, or may still claim a part of the
 // job. So the job is done once no worker is busy.
 #pragma once
+
+#include <memory>
 
 #include "gc/workers.h"
 #include "runtime/base/mutex.h"
@@ -43,5 +45,10 @@ class WorkerThreads final : public Workers {
   alignas(kCacheLine) std::atomic<int> busy_ = 0;
   std::atomic<int> idle_ = 0;
 };
+
+inline constexpr int64_t kMostCollectorThreads = 256;
+
+// Makes as many as -XX:ParallelGCThreads asks for, or as suit the machine.
+std::unique_ptr<Workers> newWorkerThreads();
 
 }  // namespace moka::gc
