@@ -40,6 +40,19 @@ Expansion choose(Intrinsic& call) {
   return call.b.select({kPrefersFirst, call[0], call[1]}, call[0], call[1]);
 }
 
+// Works on the bits, so that a loop has no branch. Zeros and NaNs are their own results.
+Expansion signum(Intrinsic& call) {
+  Builder& b = call.b;
+  bool isDouble = call[0]->type == Type::F64;
+  auto bitsOf = [&](Node* value) { return b.add(Op::Bitcast, isDouble ? Type::I64 : Type::I32, {value}); };
+  auto bitsOfConstant = [&](float value) { return bitsOf(isDouble ? call.graph.f64(value) : call.graph.f32(value)); };
+  Node* bits = bitsOf(call[0]);
+  Node* sign = b.binary(Op::And, bits, bitsOfConstant(-0.0F));
+  Node* magnitude = b.binary(Op::Xor, bits, sign);
+  Condition isOrdinary{Cond::Below, b.binary(Op::Sub, magnitude, 1), bitsOfConstant(INFINITY)};
+  return b.add(Op::Bitcast, call[0]->type, {b.select(isOrdinary, b.binary(Op::Or, sign, bitsOfConstant(1)), bits)});
+}
+
 template <RoundingMode kMode>
 Expansion round(Intrinsic& call) {
   if (!processor::canRound()) return std::nullopt;
@@ -94,6 +107,7 @@ constexpr Intrinsic::Row kRows[] = {
     {"java/lang/Math", "abs", "", abs},
     {"java/lang/Math", "min", "", choose<Cond::Le>},
     {"java/lang/Math", "max", "", choose<Cond::Ge>},
+    {"java/lang/Math", "signum", "", signum},
     {"java/lang/Math", "sqrt", "", unary<Op::Sqrt>},
     {"java/lang/StrictMath", "sqrt", "", unary<Op::Sqrt>},
     {"java/lang/Math", "rint", "", round<RoundingMode::NearestEven>},

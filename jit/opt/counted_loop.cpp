@@ -14,15 +14,18 @@ constexpr int kMaxCounterDepth = 4;
 
 bool isSmall(int64_t step) { return -kMaxStep <= step && step <= kMaxStep; }
 
-std::optional<int64_t> changeOf(const LoopForest& forest, const Loop& loop, Node* value, int depth) {
+std::optional<int64_t> changeOf(const LoopForest& forest, const Loop& loop, Node* value, Widening widening, int depth) {
   value = unrefined(value);
   if (forest.isInvariant(loop, value)) return 0;
   if (int64_t step = stepOf(loop, value)) return step;
   Op op = value->op;
+  if (widening == Widening::Ignored && op == Op::Convert && value->type == Type::I64 &&
+      isInteger(value->input(0)->type))
+    return changeOf(forest, loop, value->input(0), widening, depth);
   bool scales = (op == Op::Mul || op == Op::Shl) && value->input(1)->isConst() && isSmall(value->input(1)->asInteger());
   if (depth == 0 || (op != Op::Add && op != Op::Sub && !scales)) return std::nullopt;
-  std::optional<int64_t> left = changeOf(forest, loop, value->input(0), depth - 1);
-  std::optional<int64_t> right = left ? changeOf(forest, loop, value->input(1), depth - 1) : std::nullopt;
+  std::optional<int64_t> left = changeOf(forest, loop, value->input(0), widening, depth - 1);
+  std::optional<int64_t> right = left ? changeOf(forest, loop, value->input(1), widening, depth - 1) : std::nullopt;
   if (!left || !right) return std::nullopt;
   int64_t change = op == Op::Add ? *left + *right : *left - *right;
   if (scales) {
@@ -147,8 +150,8 @@ int64_t stepOf(const Loop& loop, Node* node) {
   return isSmall(step) ? step : 0;
 }
 
-std::optional<int64_t> changeInEachTurn(const LoopForest& forest, const Loop& loop, Node* value) {
-  return changeOf(forest, loop, value, kMaxCounterDepth);
+std::optional<int64_t> changeInEachTurn(const LoopForest& forest, const Loop& loop, Node* value, Widening widening) {
+  return changeOf(forest, loop, value, widening, kMaxCounterDepth);
 }
 
 std::optional<CountedLoop> CountedLoop::find(const LoopForest& forest, const Loop& loop) {
@@ -182,6 +185,7 @@ Node* CountedLoop::inFirstTurn(Builder& b, Node* value) const {
   if (forest->isInvariant(*forest->headedBy(header), value)) return value;
   if (value->op == Op::Phi) return value->input(entryIndex);
   Node* left = inFirstTurn(b, value->input(0));
+  if (value->op == Op::Convert) return b.convert(value->type, left);
   return b.binary(value->op, left, inFirstTurn(b, value->input(1)));
 }
 

@@ -47,8 +47,12 @@ Condition isModerate(Builder& b, Node* value);
 // that step, or 0 if the node is none.
 int64_t stepOf(const Loop& loop, Node* node);
 
+// An I32 that was widened to an I64 jumps where the I32 wraps. Only a guess may ignore that.
+enum class Widening : uint8_t { Refused, Ignored };
+
 // What each turn adds to a sum of multiples of induction variables and of invariant values, if that is small.
-std::optional<int64_t> changeInEachTurn(const LoopForest& forest, const Loop& loop, Node* value);
+std::optional<int64_t> changeInEachTurn(const LoopForest& forest, const Loop& loop, Node* value,
+                                        Widening widening = Widening::Refused);
 
 // A loop that starts another turn only if `counter cond limit` holds.
 struct CountedLoop {

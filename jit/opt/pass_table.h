@@ -33,7 +33,7 @@
   X("polls", removePolls, High, \
     "Removes the safepoint poll of an innermost loop that is sure to end soon") \
   X("strips", mineStrips, High, \
-    "Runs a long counted loop in strips of 4,096 turns, with one poll for each") \
+    "Runs a long counted loop in strips of 4,096 turns, with one poll for each, and aligns its stores") \
   X("mark-ranges", markRanges, High, \
     "Marks the cards for a loop's stores to an array of references at once, before the loop") \
   X("shift-multiplies", shiftMultiplies, Any, \

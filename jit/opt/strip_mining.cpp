@@ -6,13 +6,18 @@
 //   header: i = phi(i0, i + step);  if (i < end) body, else if (i < limit) outer, else exit
 //
 // The header runs again at each new strip, so it must have no effect.
+//
+// A long loop that fills an array gets strips even if it has no poll. Its first strip then ends where the stores reach
+// a new cache line, because a vector store that spans two lines takes about half as long again.
 #include <algorithm>
+#include <bit>
 
 #include "jit/ir/builder.h"
 #include "jit/ir/cfg.h"
 #include "jit/ir/value_facts.h"
 #include "jit/opt/counted_loop.h"
 #include "jit/opt/passes.h"
+#include "jit/opt/vm_layout.h"
 
 namespace moka::jit {
 namespace {
@@ -20,6 +25,8 @@ namespace {
 constexpr int64_t kTurnsInStrip = 4096;
 // A loop that usually ends sooner than this would gain less than the outer loop costs.
 constexpr float kLeastTurns = 32;
+constexpr float kLeastTurnsToAlign = 1024;
+constexpr int64_t kLineBytes = 64;
 
 class StripMiner {
  public:
@@ -28,12 +35,14 @@ class StripMiner {
 
   // Whether the loop can and should run in strips. It may add a guard before the loop.
   bool applies() {
-    auto poll = std::ranges::find(header_->nodes, Op::Poll, &Node::op);
-    if (poll == header_->nodes.end() || counted_.body->predecessors[0] != header_) return false;
-    poll_ = *poll;
+    if (counted_.body->predecessors[0] != header_) return false;
+    if (auto poll = std::ranges::find(header_->nodes, Op::Poll, &Node::op); poll != header_->nodes.end()) poll_ = *poll;
     exitIndex_ = header_->successors[0] == counted_.body ? 1 : 0;
-    return header_->probabilities[exitIndex_] < 1 / kLeastTurns && headerCanRepeat() && !makesCalls() &&
-           turnsBetweenPolls(loop_) >= kTurnsInStrip && stateHoldsAtEntry() && ensureNoWrap();
+    float exitProbability = header_->probabilities[exitIndex_];
+    if (exitProbability < 1 / kLeastTurnsToAlign && hasOneExit(forest_, loop_)) findStoreToAlign();
+    if (poll_ == nullptr ? store_ == nullptr : !stateHoldsAtEntry()) return false;
+    return exitProbability < 1 / kLeastTurns && headerCanRepeat() && !makesCalls() &&
+           turnsBetweenPolls(loop_) >= kTurnsInStrip && ensureNoWrap();
   }
 
   void run() {
@@ -47,9 +56,11 @@ class StripMiner {
       first->block = outer;
       outer->phis.push_back(phi->inputs[entryIndex] = first);
     }
-    std::erase(header_->nodes, poll_);
-    poll_->state = stateAtEntry(entryIndex);
-    append(outer, poll_);
+    if (poll_ != nullptr) {
+      std::erase(header_->nodes, poll_);
+      poll_->state = stateAtEntry(entryIndex);
+      append(outer, poll_);
+    }
     b_.block = outer;
     Node* end = endOfStrip(counted_.firstValue(b_));
     b_.terminate(graph_.newNode(Op::Jump, Type::Void));
@@ -86,6 +97,43 @@ class StripMiner {
     });
   }
 
+  // Looks for a store that writes one number after the other, upwards or downwards.
+  void findStoreToAlign() {
+    auto changeOf = [&](Node* value) { return changeInEachTurn(forest_, loop_, value, Widening::Ignored); };
+    for (Node* node : counted_.body->nodes) {
+      if (node->op != Op::Store || node->input(2)->type == Type::Ref) continue;
+      std::optional<int64_t> base = changeOf(node->input(0));
+      std::optional<int64_t> index = changeOf(node->input(1));
+      bytesInTurn_ = base && index ? *base + *index * node->access.scale : 0;
+      if (std::abs(bytesInTurn_) != sizeOf(node->access.type)) continue;
+      store_ = node;
+      return;
+    }
+  }
+
+  // The I64 number of turns until that store reaches a new cache line, or 0 if it is at the start of one.
+  Node* turnsToNextLine() {
+    Node* base = counted_.inFirstTurn(b_, store_->input(0));
+    if (base->type == Type::Ref) base = b_.add(Op::AddressOf, Type::I64, {base});
+    Node* index = b_.convert(Type::I64, counted_.inFirstTurn(b_, store_->input(1)));
+    Node* address = b_.binary(Op::Add, base, b_.binary(Op::Mul, index, store_->access.scale));
+    address = b_.binary(Op::Add, address, store_->access.offset);
+    Node* distance = bytesInTurn_ > 0 ? b_.unary(Op::Neg, address) : b_.binary(Op::Sub, address, bytesInTurn_);
+    int elementShift = std::countr_zero(static_cast<uint64_t>(bytesInTurn_));
+    return b_.binary(Op::UShr, b_.binary(Op::And, distance, kLineBytes - 1), elementShift);
+  }
+
+  // How far the counter moves in the strip that is about to start.
+  Node* lengthOfStrip() {
+    Type type = counted_.counter->type;
+    Node* whole =
+        graph_.constant(type, std::clamp(kTurnsInStrip * counted_.step, int64_t{-(1 << 30)}, int64_t{1 << 30}));
+    if (store_ == nullptr) return whole;
+    Node* turns = b_.convert(type, turnsToNextLine());
+    Node* toLine = b_.binary(Op::Mul, b_.binary(Op::Sub, turns, counted_.isStrict() ? 0 : 1), counted_.step);
+    return b_.select({Cond::Eq, turns, graph_.constant(type, 0)}, whole, toLine);
+  }
+
   bool isHeaderPhi(const Node* value) const {
     return value != nullptr && value->op == Op::Phi && value->block == header_;
   }
@@ -117,8 +165,8 @@ class StripMiner {
   // type that LLVM too can see that the counter does not wrap.
   Node* endOfStrip(Node* first) {
     auto nearer = [&](Node* a, Node* b) { return b_.select({counted_.rises() ? Cond::Lt : Cond::Gt, a, b}, a, b); };
-    int64_t length = std::clamp(kTurnsInStrip * counted_.step, int64_t{-(1 << 30)}, int64_t{1 << 30});
-    Node* farthestStart = graph_.constant(first->type, counted_.cannotWrap(graph_).right->asInteger() - length);
+    Node* length = lengthOfStrip();
+    Node* farthestStart = b_.binary(Op::Sub, counted_.cannotWrap(graph_).right, length);
     return nearer(b_.binary(Op::Add, nearer(first, farthestStart), length), counted_.limit);
   }
 
@@ -129,6 +177,8 @@ class StripMiner {
   CountedLoop counted_;
   Builder b_;
   Node* poll_ = nullptr;
+  Node* store_ = nullptr;    // The one to align.
+  int64_t bytesInTurn_ = 0;  // What each turn adds to its address.
   size_t exitIndex_ = 0;
 };
 

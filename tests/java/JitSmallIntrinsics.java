@@ -1,5 +1,5 @@
 // Eager flags: -XX:-UseOnStackReplacement
-// Expect: inlining level=4 reason=intrinsic callee=*{compareToUTF16Values,Arrays::hashCode,Math::max,Math::pow,Object::clone}
+// Expect: inlining level=4 reason=intrinsic callee=*{compareToUTF16Values,Arrays::hashCode,Math::max,Math::pow,Math::signum,Object::clone}
 // Expect: inlining level=4 reason=intrinsic callee=*{Array::newArray,Class::getSuperclass,System::arraycopy}
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
@@ -40,6 +40,10 @@ public class JitSmallIntrinsics {
         Check.equal(EDGES[Math.max(i, j)], Math.max(EDGES[i], EDGES[j]));
         Check.equal((float) EDGES[Math.min(i, j)], Math.min((float) EDGES[i], (float) EDGES[j]));
         Check.equal(Double.NaN, Math.max(EDGES[i], EDGES[0] * 0));
+        Check.equal(i < 3 ? -1 : i > 4 ? 1 : EDGES[i], Math.signum(EDGES[i]));
+        Check.equal(i < 2 ? -1 : i > 5 ? 1 : (float) EDGES[i], Math.signum((float) EDGES[i]));
+        Check.equal(Double.NaN, Math.signum(EDGES[0] * 0));
+        Check.equal(Float.NaN, Math.signum((float) EDGES[0] * 0));
         Check.equal(StrictMath.pow(EDGES[i], 0.5), Math.pow(EDGES[i], 0.5));
         Check.equal(i == 0 ? Integer.MIN_VALUE : i == 7 ? Integer.MAX_VALUE : Math.round(EDGES[i]), (int) EDGES[i]);
     }
