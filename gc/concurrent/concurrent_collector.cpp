@@ -208,7 +208,7 @@ std::vector<YoungRun> ConcurrentCollector::emptyYoung(const WorldStopped& world,
          .survivorCapacity = sizing_.survivor(),
          .tenuringAge =
              promotesAll || watch_.areMany(threads.size()) ? 0 : std::min(sizing_.tenuringAge(), mark::kMaxAge),
-         .deadlineNanos = start + budget_.deadline,
+         .deadlineNanos = start + pacer_.deadlineNanos(),
          .mostSteps = missesDeadline ? size_t{1} << stress_() % 16 : SIZE_MAX});
   }
   bool wasUndone = result.outcome != Outcome::Done;
@@ -235,8 +235,12 @@ std::vector<YoungRun> ConcurrentCollector::emptyYoung(const WorldStopped& world,
 
   if (copies && batches.regions.empty() && result.outcome != Outcome::NoRoom && !missesDeadline) {
     size_t surviving = heap_.promotedBytes - promotedBefore + bytesOf(result.survivors);
-    pacer_.afterEvacuation(bytesOf(young), edenBytes, wasLate ? std::nullopt : std::optional(surviving),
-                           log::uptimeNanos() - start);
+    pacer_.afterEvacuation({.youngBytes = bytesOf(young),
+                            .edenBytes = edenBytes,
+                            .survivingBytes = wasLate ? std::nullopt : std::optional(surviving),
+                            .steps = result.steps,
+                            .start = start,
+                            .nanos = log::uptimeNanos() - start});
   }
   return std::move(result.survivors);
 }

@@ -31,7 +31,10 @@ class RegionEvacuation {
     keepPinnedInPlace();
     shared_.workers.run([&](int worker) { team_[worker].work(); });
     if (!shared_.isGivenUp()) processReferences();
-    for (Evacuator& evacuator : team_) evacuator.retireBuffers();
+    for (Evacuator& evacuator : team_) {
+      evacuator.retireBuffers();
+      result_.steps = std::max(result_.steps, evacuator.steps());
+    }
 
     result_.outcome = shared_.outcome;
     if (shared_.isGivenUp()) {

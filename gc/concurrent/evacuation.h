@@ -27,6 +27,7 @@ struct EvacuationResult {
   Outcome outcome = Outcome::Done;
   std::vector<YoungRun> survivors;
   BytesByAge ages{};
+  size_t steps = 0;  // Of the busiest worker. A step is about one copied object, or one updated slot.
 };
 
 // What one worker notes during an evacuation. It is kept between pauses, so that its memory need not be found again.

@@ -59,6 +59,8 @@ class alignas(kCacheLine) RegionEvacuator final : public Tracer {
     for (Buffer* buffer : {&survivors_, &smallPromoted_, &largerPromoted_}) retire(*buffer);
   }
 
+  size_t steps() const { return steps_; }
+
   Object* survivorOf(Object* object) override {
     if (!isMoving(object)) return object;
     uint64_t header = headerOf(object).load(std::memory_order_relaxed);

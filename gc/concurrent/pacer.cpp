@@ -13,6 +13,8 @@ constexpr int64_t kLongestGoalMillis = 3'600'000;
 constexpr size_t kSmallestEden = kMegabyte;
 constexpr size_t kFirstEdenForEachMilli = 800 << 10;
 constexpr double kEdenGrowth = 1.25;  // At each pause that was quick.
+constexpr int64_t kMostNanosPerStep = 200;
+constexpr double kMostTimeInFixedWork = 0.25;  // For each unit of time that the program runs.
 constexpr double kNearlyAll = 0.9;
 constexpr int kPausesWithoutCopying = 4;
 
@@ -40,19 +42,25 @@ Pacer::Pacer(const RegionHeap& heap, const PauseBudget& budget)
       budget_(budget),
       edenLimit_(std::max(budget.goal / kNanosPerMilli * kFirstEdenForEachMilli, kSmallestEden)) {}
 
+int64_t Pacer::deadlineNanos() const { return budget_.deadline + std::max<int64_t>(fixedNanos_ - budget_.usual, 0); }
+
 // A pause is taken to grow in proportion to eden. That is too cautious for its fixed part, so a quick pause never
-// shrinks eden.
-void Pacer::afterEvacuation(size_t youngBytes, size_t edenBytes, std::optional<size_t> survivingBytes, int64_t nanos) {
-  size_t fitting = scaled(edenBytes, ratio(budget_.usual, nanos));
-  if (!survivingBytes) {
-    edenLimit_ = std::min(edenLimit_, edenBytes) / 3;
-  } else if (nanos > budget_.usual) {
+// shrinks eden. If the fixed part is what makes pauses long, eden grows until they leave the program enough time.
+void Pacer::afterEvacuation(const Evacuation& done) {
+  int64_t fixed = done.nanos - static_cast<int64_t>(done.steps) * kMostNanosPerStep;
+  fixedNanos_ = std::min(fixed, std::exchange(latestFixedNanos_, fixed));
+  size_t fitting = scaled(done.edenBytes, ratio(budget_.usual, done.nanos));
+  if (fixedNanos_ > budget_.usual / 2 && ratio(fixedNanos_, done.start - lastPauseNanos_) > kMostTimeInFixedWork) {
+    edenLimit_ = std::max(edenLimit_, 2 * done.edenBytes);
+  } else if (!done.survivingBytes) {
+    edenLimit_ = std::min(edenLimit_, done.edenBytes) / 3;
+  } else if (done.nanos > budget_.usual) {
     edenLimit_ = std::clamp(fitting, edenLimit_ / 2, edenLimit_);
   } else {
-    edenLimit_ = std::max(edenLimit_, std::min(fitting, scaled(edenBytes, kEdenGrowth)));
+    edenLimit_ = std::max(edenLimit_, std::min(fitting, scaled(done.edenBytes, kEdenGrowth)));
   }
   edenLimit_ = std::max(edenLimit_, kSmallestEden);
-  if (survivingBytes && ratio(*survivingBytes, youngBytes) > kNearlyAll && nanos > budget_.usual / 2)
+  if (ratio(done.survivingBytes.value_or(0), done.youngBytes) > kNearlyAll && done.nanos > budget_.usual / 2)
     pausesWithoutCopying_ = kPausesWithoutCopying;
 }
 

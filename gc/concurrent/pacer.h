@@ -27,8 +27,18 @@ class Pacer {
   size_t edenLimit() const { return edenLimit_; }
   // Whether nearly everything has been surviving, so that the next pause had better promote it without copying.
   bool skipsCopying() { return pausesWithoutCopying_ > 0 && pausesWithoutCopying_-- > 0; }
-  // `survivingBytes` is unknown if the evacuation was late.
-  void afterEvacuation(size_t youngBytes, size_t edenBytes, std::optional<size_t> survivingBytes, int64_t nanos);
+  // How long the next evacuation may take before it is given up.
+  int64_t deadlineNanos() const;
+
+  struct Evacuation {
+    size_t youngBytes;
+    size_t edenBytes;
+    std::optional<size_t> survivingBytes;  // Unknown if it was late.
+    size_t steps;
+    int64_t start;
+    int64_t nanos;
+  };
+  void afterEvacuation(const Evacuation& done);
   // Call it after every young pause.
   void notePromotion(int64_t now);
 
@@ -60,6 +70,10 @@ class Pacer {
   const PauseBudget budget_;
   size_t edenLimit_;
   int pausesWithoutCopying_ = 0;
+  // The part of a pause that no smaller eden would shorten, such as the scan of a deep stack. It is the lesser of the
+  // last two figures, since one alone may be a hiccup of the system.
+  int64_t fixedNanos_ = 0;
+  int64_t latestFixedNanos_ = 0;
 
   double promotionRate_ = 0;  // In bytes for each nanosecond.
   uint64_t promotedAtLastPause_ = 0;

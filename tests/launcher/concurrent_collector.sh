@@ -60,6 +60,12 @@ test_concurrent_large_arrays() {
 
 test_concurrent_sleeping_threads() { moka "${stress[@]}" ConcurrentProbe sleepers; }
 
+# The smallest eden would take a thousand pauses, each as long as with a larger one.
+test_concurrent_deep_stack_keeps_its_eden() {
+  concurrent -Xmx1g -Xss100m -XX:MaxGCPauseMillis=1 -Xlog:gc ConcurrentProbe deep >log
+  (($(grep -c 'Pause Young' log) < 300))
+}
+
 test_concurrent_unloads_by_itself() {
   concurrent -XX:MetaspaceSize=256k -Xlog:gc ConcurrentProbe loaders >log
   expect 0 'Metadata GC Threshold' cat log

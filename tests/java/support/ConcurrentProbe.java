@@ -84,12 +84,18 @@ public final class ConcurrentProbe {
         }
     }
 
+    static void allocateAtDepth(int frames) {
+        if (frames > 0) allocateAtDepth(frames - 1);
+        for (int i = 0; frames == 0 && i < 1_000_000; i++) sink = new byte[1000];
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "churn" -> churn();
             case "thin" -> thinOut();
             case "large" -> largeArrays();
             case "sleepers" -> sleepers();
+            case "deep" -> allocateAtDepth(100_000);
             case "loaders" -> dropLoaders();
             default -> throw new IllegalArgumentException(args[0]);
         }
