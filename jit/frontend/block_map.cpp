@@ -4,6 +4,7 @@
 
 #include "jit/frontend/bytecode_walks.h"
 #include "jit/ir/limits.h"
+#include "runtime/bytecode/slot_liveness.h"
 
 namespace moka::jit {
 namespace {
@@ -94,11 +95,14 @@ BytecodeBlock& BlockMap::subroutineCalled(const BytecodeBlock& from, const Instr
   return find(called.entry, chain, from.lowestBci);
 }
 
-BytecodeBlock* BlockMap::afterSubroutine(const BytecodeBlock& from) {
-  if (from.subroutine == 0) return nullptr;
-  Subroutine subroutine = subroutines_[from.subroutine - 1];
-  return subroutine.returnBci < method_.codeLength ? &find(subroutine.returnBci, subroutine.caller, from.lowestBci)
-                                                   : nullptr;
+// A ret may leave several subroutines at once. The code after an inner one's jsr is then not verified for its stack.
+BytecodeBlock* BlockMap::afterSubroutine(const BytecodeBlock& from, const Instruction& ret) {
+  for (int chain = from.subroutine; chain != 0; chain = subroutines_[chain - 1].caller) {
+    Subroutine left = subroutines_[chain - 1];
+    if (method_.liveness().mayHoldReturnAddress(ret.bci(), ret.localIndex(), left.returnBci))
+      return &find(left.returnBci, left.caller, from.lowestBci);
+  }
+  return nullptr;
 }
 
 void BlockMap::findSuccessors(BytecodeBlock& block) {
@@ -123,7 +127,7 @@ void BlockMap::findSuccessors(BytecodeBlock& block) {
   Instruction last(method_.code(), lastBci);
   if (callsSubroutine(last)) return addSuccessor(subroutineCalled(block, last));
   if (last.opcode() == Bytecode::ret) {
-    if (BytecodeBlock* after = afterSubroutine(block)) addSuccessor(*after);
+    if (BytecodeBlock* after = afterSubroutine(block, last)) addSuccessor(*after);
     return;
   }
   forEachTarget(last, [&](int bci) { addSuccessor(target(block, bci)); });

@@ -49,8 +49,8 @@ class BlockMap {
   BytecodeBlock& target(const BytecodeBlock& from, int bci);
   // The first block of the subroutine's copy for this jsr.
   BytecodeBlock& subroutineCalled(const BytecodeBlock& from, const Instruction& jsr);
-  // The block to which a ret in `from` returns, or nullptr outside a subroutine.
-  BytecodeBlock* afterSubroutine(const BytecodeBlock& from);
+  // The block to which the ret that ends `from` returns, or nullptr if that is not known.
+  BytecodeBlock* afterSubroutine(const BytecodeBlock& from, const Instruction& ret);
 
   // The type of the first read of a local from the entry on, or Void if it is never read.
   BasicType typeOfFirstRead(int local) const;

@@ -135,7 +135,7 @@ void parseSwitch(MethodParser& parser, const Instruction& instruction) {
 }
 
 void parseRet(MethodParser& parser, const Instruction& instruction) {
-  BytecodeBlock* after = parser.flow.blocks.afterSubroutine(parser.flow.block());
+  BytecodeBlock* after = parser.flow.blocks.afterSubroutine(parser.flow.block(), instruction);
   Node* address = parser.frame.local(instruction.localIndex());
   if (after == nullptr || address == nullptr || address->type != Type::I32) return parser.trap(TrapReason::Unsupported);
   parser.speculate({Cond::Eq, address, parser.graph.i32(after->start)}, TrapReason::Unsupported);

@@ -429,6 +429,12 @@ std::unique_ptr<SlotLiveness> SlotLiveness::compute(const LivenessInput& input) 
   return LivenessAnalysis(input).run();
 }
 
+bool SlotLiveness::mayHoldReturnAddress(int bci, int local, int returnBci) const {
+  return std::ranges::any_of(variantsAt(bci), [&](const Variant& variant) {
+    return std::ranges::count(variant.addresses, ReturnAddress{local, returnBci}) != 0;
+  });
+}
+
 std::span<const SlotLiveness::Variant> SlotLiveness::variantsAt(int bci) const {
   auto first = std::ranges::lower_bound(variants_, bci, {}, &Variant::bci);
   return {first, std::ranges::upper_bound(variants_, bci, {}, &Variant::bci)};

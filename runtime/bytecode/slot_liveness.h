@@ -73,6 +73,9 @@ class SlotLiveness {
   bool hasSubroutines() const { return !variants_.empty(); }
   bool isReachable(int bci) const { return rowOfBci_[bci] != kUnreachable; }
 
+  // Whether some path to `bci` leaves in the local an address for a return to `returnBci`, which is still needed.
+  bool mayHoldReturnAddress(int bci, int local, int returnBci) const;
+
   // The state before the instruction at `bci`, which must be reachable. Inside a subroutine, only the stack is sure to
   // be right. For the locals there, use the overload below.
   SlotState at(int bci) const { return state(hasSubroutines() ? variantsAt(bci)[0].row : rowOfBci_[bci]); }

@@ -48,6 +48,35 @@ public class Subroutines {
         code.visitLabel(end);
     }
 
+    /**
+     * Adds 7 to the sum in a subroutine whose inner one starts right after its jsr, and ends with the outer one's ret. In
+     * the irreducible loop around them, the compiler cannot tell the return addresses from each other by their values.
+     */
+    static void addJointReturn(MethodVisitor code) {
+        Label top = new Label(), middle = new Label(), outer = new Label(), inner = new Label(), loop = new Label();
+        Label past = new Label();
+        code.visitVarInsn(ILOAD, BITS);
+        code.visitJumpInsn(IFGE, middle);
+        code.visitLabel(top);
+        code.visitInsn(NOP);
+        code.visitLabel(middle);
+        code.visitJumpInsn(JSR, outer);
+        code.visitJumpInsn(GOTO, past);
+        code.visitLabel(outer);
+        code.visitVarInsn(ASTORE, OUTER_ADDRESS);
+        code.visitLabel(loop);
+        code.visitIincInsn(SUM, 7);
+        code.visitVarInsn(ILOAD, SUM);
+        code.visitJumpInsn(IFLT, loop);
+        code.visitJumpInsn(JSR, inner);
+        code.visitLabel(inner);
+        code.visitVarInsn(ASTORE, ADDRESS);
+        code.visitVarInsn(RET, OUTER_ADDRESS);
+        code.visitLabel(past);
+        code.visitVarInsn(ILOAD, SUM);
+        code.visitJumpInsn(IFLT, top);
+    }
+
     public static final Throwable FAILURE = new Throwable();
 
     static IntUnaryOperator build(Exit exit) throws ReflectiveOperationException {
@@ -64,9 +93,10 @@ public class Subroutines {
         code.visitInsn(ICONST_0);
         code.visitVarInsn(ISTORE, SUM);
         for (int bit = 0; bit < STEPS; bit++) addStep(code, exit, bit);
+        addJointReturn(code);
         code.visitVarInsn(ILOAD, SUM);
         code.visitInsn(IRETURN);
-        code.visitMaxs(2, OUTER_ADDRESS + 1);
+        code.visitMaxs(2, OUTER_ADDRESS + 3);  // Taking from an empty stack would find these spare locals, and crash.
         return (IntUnaryOperator) new Definer().define(writer.toByteArray()).getConstructor().newInstance();
     }
 
@@ -75,7 +105,7 @@ public class Subroutines {
             IntUnaryOperator steps = build(exit);
             for (int i = 0; i < 3000; i++) {
                 int bits = i * 0x9E3779B1 >>> 32 - STEPS, set = Integer.bitCount(bits);
-                Check.equal(set + 100 * (STEPS - set), steps.applyAsInt(bits));
+                Check.equal(set + 100 * (STEPS - set) + 7, steps.applyAsInt(bits));
             }
         }
     }
