@@ -1,6 +1,7 @@
 """What tests/long/soak reports, in a tree whose checks are shell scripts."""
 import os
 import re
+import select
 import signal
 import subprocess
 from pathlib import Path
@@ -60,8 +61,8 @@ def test_a_step_that_hangs_fails(start):
 def test_an_interrupt_ends_the_step_and_keeps_the_summary(start, tmp_path):
     os.mkfifo(tmp_path / "pid")
     soak = start("[[ $1 == *Parallel* ]] || exit 1; echo $$ >pid; exec sleep 1000", "--seed", "3", "collectors")
-    step = Path("/proc") / (tmp_path / "pid").read_text().strip()
+    step = os.pidfd_open(int((tmp_path / "pid").read_text()))
     soak.send_signal(signal.SIGTERM)
     status, output = end_of(soak)
     assert status == 1 and "1 steps, 1 failed\nFailed, with seed 3: build/bin/moka -XX:+UseSerialGC" in output, output
-    assert not step.exists()
+    assert select.select([step], [], [], 100)[0], "the step still runs"
