@@ -200,6 +200,7 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   code->id = id;
   code->level = task.level;
   code->osrBci = task.osrBci;
+  code->osrLockCount = task.osrLockCount;
   pack(code->image);
   code->positions = positionsOf(compilation.graph);
   code->record = record.get();

@@ -10,13 +10,13 @@ namespace {
 
 constexpr int kMaxOsrMisses = 100;
 
-// Returns the loop's code, if it has any, and counts the entry.
-CompiledMethod* enterLoop(Method& method, int bci) {
+// Returns the loop's code, if it has any for a frame with that many locks, and counts the entry.
+CompiledMethod* enterLoop(Method& method, int bci, int lockCount) {
   std::lock_guard lock(policyMutex);
   TierState& state = TierState::of(method);
   std::erase_if(state.osrCode, [](CompiledMethod* code) { return code->isInvalid.load(); });
   CompiledMethod* code = state.osrCodeAt(bci);
-  if (code == nullptr) return nullptr;
+  if (code == nullptr || code->osrLockCount != lockCount) return nullptr;
   state.osrMisses = 0;
   CodeRecord::of(*code).osrEntries++;
   return code;
@@ -42,11 +42,11 @@ bool awaitsOtherLoop(Method& method, int bci) {
 
 CompiledMethod* codeForLoop(Thread& self, Method& method, int bci, int lockCount) {
   if (!flags::UseOnStackReplacement || method.liveness().hasSubroutines()) return nullptr;
-  if (CompiledMethod* code = enterLoop(method, bci)) return code;
+  if (CompiledMethod* code = enterLoop(method, bci, lockCount)) return code;
   if (awaitsOtherLoop(method, bci)) return nullptr;
   int level = flags::TieredCompilation ? std::min(topLevel(), kOptimizingLevel) : topLevel();
   request(self, {&method, level, bci, lockCount});
-  return enterLoop(method, bci);
+  return enterLoop(method, bci, lockCount);
 }
 
 }  // namespace moka::jit

@@ -29,6 +29,7 @@ class CompiledMethod {
   // frame: a Slot* to that frame's locals, then its locks, oldest first. It reads them before its first safepoint.
   // The operand stack is empty.
   int osrBci = kNotOsr;
+  int osrLockCount = 0;  // Bytecode that does not nest its locks can reach the loop with another number of them.
   CodeImage image;
   CodePositions positions;
   CodeReferences references;
