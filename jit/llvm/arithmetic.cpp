@@ -1,5 +1,9 @@
 #include "jit/llvm/arithmetic.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
 #include <cmath>
 
 #include "jit/llvm/permutations.h"
@@ -75,6 +79,20 @@ llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::T
     case Op::ZeroExtend: return b.CreateZExt(in[0], type);
     case Op::Bitcast: return b.CreateBitCast(in[0], type);
     default: return nullptr;
+  }
+}
+
+void keepSignallingNans(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      if (call == nullptr) continue;
+      if (call->getIntrinsicID() != intrinsic::minimum && call->getIntrinsicID() != intrinsic::maximum) continue;
+      // A constant operand gets shorter code, which is right.
+      if (llvm::any_of(call->args(), [](Value* operand) { return llvm::isa<llvm::Constant>(operand); })) continue;
+      llvm::IRBuilder<> b(call);
+      for (llvm::Use& operand : call->args()) operand = b.CreateArithmeticFence(operand, call->getType());
+    }
   }
 }
 

@@ -12,4 +12,8 @@ namespace moka::jit::top_tier {
 llvm::Value* translateArithmetic(llvm::IRBuilder<>& b, const Node& node, llvm::Type* type,
                                  llvm::ArrayRef<llvm::Value*> in);
 
+// Hides from code generation where the operands of floating minimums and maximums come from. With AVX-512, if it knows
+// that one of them is a number, it tests the other for a quiet NaN only, and so drops a signalling one.
+void keepSignallingNans(llvm::Module& module);
+
 }  // namespace moka::jit::top_tier

@@ -13,6 +13,7 @@
 #include <array>
 #include <mutex>
 
+#include "jit/llvm/arithmetic.h"
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
 #include "jit/llvm/messages.h"
@@ -129,6 +130,7 @@ class LlvmBackEnd final : public BackEnd {
     expandHelpers(module, vm);
     MOKA_TRY(runPasses(module, kCleanUp));
     expandPermutations(module);
+    keepSignallingNans(module);
     MOKA_TRY(verify(module));
     if (usesStackAddresses(module)) return Problem{"the address of a stack slot has become a value"};
     prepareRacyAccessesForCodeGeneration(module);

@@ -74,6 +74,20 @@ public class JitSmallIntrinsics {
         for (int i = 0; i < array.length; i++) Check.equal(i >= to && i < to + 3 ? i - to + from : i, array[i]);
     }
 
+    /** The other operand is one that the compiler knows to be a number. */
+    static void signallingNans(int whole) {
+        float small = Float.intBitsToFloat(0x7F800001 + whole);
+        double large = Double.longBitsToDouble(0xFFF0000000000001L + whole);
+        Check.equal(Float.NaN, Math.min((float) whole, small));
+        Check.equal(Float.NaN, Math.max(small, (float) whole));
+        Check.equal(Double.NaN, Math.min(large, (double) whole));
+        Check.equal(Double.NaN, Math.max((double) whole, large));
+        Check.equal(Float.NaN, Math.min(small, 0.0F));
+        Check.equal(Float.NaN, Math.max(0.0F, small));
+        Check.equal(Double.NaN, Math.min(-0.0, large));
+        Check.equal(Double.NaN, Math.max(large, 2.5));
+    }
+
     static void objects(Base original, Class<?> element, int length) throws Exception {
         Base twin = original.twin();
         Check.that(twin != original && twin.getClass() == original.getClass() && twin.other == original, "a shallow copy");
@@ -88,6 +102,7 @@ public class JitSmallIntrinsics {
         for (int turn = 0; turn < 4000; turn++) {
             remainders(turn);
             floats(turn & 7, turn >> 3 & 7);
+            signallingNans(turn);
             texts(turn);
             copies(turn & 3, turn >> 2 & 3);
             objects(new Base(), elements[turn % elements.length], turn % 9);
