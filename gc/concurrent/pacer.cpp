@@ -18,6 +18,7 @@ constexpr double kMostTimeInFixedWork = 0.25;  // For each unit of time that the
 constexpr double kNearlyAll = 0.9;
 constexpr int kPausesWithoutCopying = 4;
 
+constexpr size_t kLeastOldGoal = 48 * kMegabyte;
 constexpr double kRateMemoryNanos = 500e6;
 constexpr double kFirstCycleNanosPerByte = 1;
 constexpr double kNanosPreparedFor = 500e6;
@@ -76,10 +77,13 @@ size_t Pacer::oldLimit() const {
   return heapBytes - std::min(2 * heap_.young.edenCapacity() + heapBytes / 32, heapBytes / 3);
 }
 
-// A heap of fixed size may as well be used. Otherwise it is sized like that of the other collectors.
+// A heap of fixed size may as well be used, and so may an initial size that the user chose. The default one is far more
+// than little live data needs, since a cycle's work follows only that.
 size_t Pacer::oldGoal() const {
   if (flags::InitialHeapSize >= flags::MaxHeapSize) return oldLimit();
-  return std::min(std::max(2 * liveBytes_, flags::InitialHeapSize * 3 / 5), oldLimit());
+  size_t least = flags::InitialHeapSize * 3 / 5;
+  if (!flags::wasSet("InitialHeapSize")) least = std::min(least, kLeastOldGoal);
+  return std::min(std::max(2 * liveBytes_, least), oldLimit());
 }
 
 // To stay within the goal a cycle may begin up to half-way there, and to stay within the limit at any time. The gaps

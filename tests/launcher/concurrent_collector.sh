@@ -47,6 +47,13 @@ test_concurrent_needs_no_full_collection() {
   reject 'Pause Full' cat log
 }
 
+test_concurrent_keeps_a_small_heap_small() {
+  concurrent -XX:MaxRAM=64g -Xlog:gc ConcurrentProbe churn >log
+  local megabytes
+  megabytes=$(sed -nE '/Concurrent Start/ { s/.*->([0-9]+)M.*/\1/p; q }' log)
+  ((0 < megabytes && megabytes < 150))
+}
+
 test_concurrent_compacts_and_gives_back() {
   concurrent -Xms16m -Xmx400m -XX:TieredStopAtLevel=1 -Xlog:gc ConcurrentProbe thin >log
   expect 0 'Pause Young (Mixed)' cat log
