@@ -18,6 +18,14 @@ constexpr size_t kAmpleYoung = 128 * kMegabyte;
 constexpr double kPauseShare = 0.01;
 constexpr double kMaxPauseShare = 0.06;
 constexpr double kDecay = 0.75;  // Each pause multiplies the weight of the earlier ones by this.
+// Eden halves when, over a whole period, pauses take far less than the share at which it would double again. Otherwise
+// each burst of work would leave it larger for good.
+constexpr int64_t kShrinkingPeriodNanos = 10'000'000'000;
+constexpr double kShrinkingMargin = 8;
+
+double shareThatDoubles(size_t eden) {
+  return std::min(kPauseShare * static_cast<double>(eden) / kFirstEden, kMaxPauseShare);
+}
 
 size_t largestYoungAskedFor() {
   size_t given = std::max(flags::NewSize, flags::MaxNewSize);
@@ -37,7 +45,8 @@ HeapSizing::HeapSizing()
                                                                        : YoungRule::Adaptive),
       minYoung_(std::max(flags::NewSize, kMinYoung)),
       maxEden_(edenWithin(std::clamp(largestYoungAskedFor(), kMinYoung, maxHeap_ / 8 * 7))),
-      wantedEden_(std::max(kFirstEden, edenWithin(minYoung_))),
+      firstEden_(std::max(kFirstEden, edenWithin(minYoung_))),
+      wantedEden_(firstEden_),
       tenuringAge_(flags::MaxTenuringThreshold) {
   afterFull(0);
   fitEden(0, 0);
@@ -77,12 +86,20 @@ void HeapSizing::chooseTenuringAge(const BytesByAge& survivors) {
 }
 
 void HeapSizing::afterYoung(int64_t pauseNanos, int64_t mutatorNanos) {
-  double share = std::min(kPauseShare * static_cast<double>(wantedEden_) / kFirstEden, kMaxPauseShare);
   recentPauseNanos_ = recentPauseNanos_ * kDecay + static_cast<double>(pauseNanos);
   recentMutatorNanos_ = recentMutatorNanos_ * kDecay + static_cast<double>(mutatorNanos);
-  if (recentPauseNanos_ <= share * recentMutatorNanos_) return;
-  wantedEden_ = std::min(2 * wantedEden_, edenCeiling_);
-  recentPauseNanos_ = 0;
+  period_.pauseNanos += pauseNanos;
+  period_.mutatorNanos += mutatorNanos;
+  if (recentPauseNanos_ > shareThatDoubles(wantedEden_) * recentMutatorNanos_) {
+    wantedEden_ = std::min(2 * wantedEden_, edenCeiling_);
+    recentPauseNanos_ = 0;
+    period_ = {};
+  } else if (period_.mutatorNanos >= kShrinkingPeriodNanos) {
+    double share = static_cast<double>(period_.pauseNanos) / static_cast<double>(period_.mutatorNanos);
+    size_t half = std::max(alignUp(wantedEden_ / 2, Object::kAlignment), firstEden_);
+    if (rule_ == YoungRule::Adaptive && share * kShrinkingMargin < shareThatDoubles(half)) wantedEden_ = half;
+    period_ = {};
+  }
 }
 
 void HeapSizing::afterFull(size_t live) {

@@ -1,6 +1,6 @@
 // Decides how large each generation is. Unless a flag fixes its size, eden starts small enough to stay in the
-// processor's cache, and grows while young collections take too much of the time. The old space is collected whenever
-// it has doubled since the last full collection.
+// processor's cache, grows while young collections take too much of the time, and shrinks while they take very little.
+// The old space is collected whenever it has doubled since the last full collection.
 #pragma once
 
 #include <cstdint>
@@ -67,6 +67,7 @@ class HeapSizing {
   const YoungRule rule_;
   const size_t minYoung_;
   const size_t maxEden_;
+  const size_t firstEden_;
   size_t edenCeiling_ = 0;  // Recomputed from the live data after each full collection.
   size_t wantedEden_;
   size_t eden_ = 0;
@@ -74,6 +75,10 @@ class HeapSizing {
   uint32_t tenuringAge_;
   double recentPauseNanos_ = 0;  // A decaying sum of the pauses since eden last grew.
   double recentMutatorNanos_ = 0;
+  struct {
+    int64_t pauseNanos = 0;
+    int64_t mutatorNanos = 0;
+  } period_;  // Since it was last decided whether eden should shrink.
 };
 
 }  // namespace moka::gc

@@ -31,7 +31,7 @@ foreach(source ${fuzzers})
   target_link_libraries(${name} PRIVATE fuzzed_parts)
 endforeach()
 
-add_parts(tested_parts gc/reservation.cpp jit/base/*.cpp jit/baseline/*.cpp jit/baseline/x86/*.cpp
+add_parts(tested_parts gc/heap_sizing.cpp gc/reservation.cpp jit/base/*.cpp jit/baseline/*.cpp jit/baseline/x86/*.cpp
           runtime/code/x86/calling_convention.cpp runtime/code/code_cache.cpp runtime/heap/strings.cpp
           runtime/object/x86/copy_elements.cpp runtime/x86/redirected_access.cpp runtime/object/handle.cpp
           runtime/thread/safepoint.cpp runtime/thread/futex.cpp jit/policy/processor_demand.cpp)

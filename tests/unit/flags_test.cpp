@@ -6,36 +6,9 @@
 #include "runtime/base/flag_rules.h"
 #include "runtime/base/flag_table.h"
 #include "tests/unit/catch.h"
+#include "tests/unit/flag_settings.h"
 
 namespace moka {
-namespace {
-
-// Gives the flags back the values that they had, since all unit tests share them.
-class FlagsRestorer {
- public:
-  FlagsRestorer() {
-    for (const flags::Flag& flag : flags::all()) values_.push_back(flag.value());
-  }
-  ~FlagsRestorer() {
-    flags::reset();
-    for (size_t i = 0; i < values_.size(); i++) flags::all()[i].assign(values_[i]);
-  }
-
- private:
-  std::vector<flags::Value> values_;
-};
-
-// Takes the settings as a start of the VM would. Returns the error message, or "accepted".
-std::string startWith(const std::vector<std::string>& settings) {
-  flags::reset();
-  for (const std::string& setting : settings) {
-    if (Checked<> result = flags::set(setting); !result) return result.error().message;
-  }
-  Checked<> result = flags::finish();
-  return result ? "accepted" : result.error().message;
-}
-
-}  // namespace
 
 TEST_CASE("sizes take a suffix and refuse to overflow", "[flags]") {
   CHECK(flags::parseSize("4096") == 4096U);
