@@ -25,7 +25,7 @@ install(FILES docs/moka.1 DESTINATION share/man/man1)
 # The notices of the libraries that are part of the binaries, where Debian keeps them.
 execute_process(COMMAND ${LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
 string(REGEX MATCH "^[0-9]+" llvm_major "${llvm_version}")
-foreach(package llvm-${llvm_major}-dev libasmjit-dev libfmt-dev libzydis-dev nlohmann-json3-dev)
+foreach(package llvm-${llvm_major}-dev libasmjit-dev libfmt-dev libzydis-dev nlohmann-json3-dev libxxhash-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/moka/notices RENAME ${package} OPTIONAL)
 endforeach()
 

@@ -38,11 +38,8 @@ void require(bool succeeded, const char* action, const fs::path& path) {
 
 // Finds or creates Moka's folder in the user's cache. Programs are run from it, so nobody else may write to it.
 fs::path privateCache() {
-  const char* chosen = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  bool isChosen = chosen != nullptr && *chosen == '/';
-  if (!isChosen && (home == nullptr || *home == '\0')) throw std::runtime_error("HOME is not set");
-  fs::path folder = (isChosen ? fs::path(chosen) : fs::absolute(home) / ".cache") / "moka";
+  fs::path folder = userCacheFolder();
+  if (folder.empty()) throw std::runtime_error("HOME is not set");
   if (folder.string().find(':') != std::string::npos) {
     throw std::runtime_error("Java cannot run from " + folder.string() + ", which has a colon in it");
   }
@@ -160,6 +157,15 @@ fs::path overlayIn(const fs::path& folder, const fs::path& prefix, const fs::pat
 }
 
 }  // namespace
+
+fs::path userCacheFolder() {
+  const char* chosen = std::getenv("XDG_CACHE_HOME");
+  if (chosen != nullptr && *chosen == '/') return fs::path(chosen) / "moka";
+  const char* home = std::getenv("HOME");
+  std::error_code hasNoWorkingFolder;
+  fs::path folder = home != nullptr && *home != '\0' ? fs::absolute(home, hasNoWorkingFolder) : "";
+  return folder.empty() ? folder : folder / ".cache/moka";
+}
 
 Checked<fs::path> findOrCreateOverlay(const fs::path& prefix, const fs::path& jdk) {
   if (!fs::exists(prefix / "lib/libjvm.so")) {

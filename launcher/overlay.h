@@ -11,6 +11,9 @@ namespace moka::launcher {
 // The link, in each overlay, to the JDK beneath it.
 inline constexpr const char* kLinkToJdk = "lib/moka-jdk";
 
+// Moka's folder in the user's cache, which may not exist yet. Empty if the environment names no place for it.
+std::filesystem::path userCacheFolder();
+
 // Returns the overlay of `jdk` with the VM in `prefix`/lib, which it creates or renews in the user's cache folder.
 Checked<std::filesystem::path> findOrCreateOverlay(const std::filesystem::path& prefix,
                                                    const std::filesystem::path& jdk);

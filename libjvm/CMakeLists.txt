@@ -6,7 +6,7 @@ add_library(libjvm SHARED ${libjvm_sources} ../launcher/overlay.cpp)
 set_target_properties(libjvm PROPERTIES OUTPUT_NAME jvm LINK_DEPENDS ${exports})
 target_compile_definitions(libjvm PRIVATE MOKA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(libjvm PRIVATE moka_vm)
-target_link_options(libjvm PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs)
+target_link_options(libjvm PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:--build-id=sha1)
 
 # Every binary that links the VM, moka-opt and the tests too, leaves its static objects undestroyed.
 add_library(moka_no_destructors OBJECT no_destructors.cpp)

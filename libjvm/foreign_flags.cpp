@@ -27,7 +27,7 @@ constexpr std::string_view kAbsent =
     "*TouchedMethods* CompilerDirectives* BCEATraceLevel TimeLinearScan ThreadPriorityVerbose "
     "DisplayVMOutputToStderr ErrorFileToStdout SuppressFatalErrorMessage ShowMessageBoxOnError PerfDataSave* "
     "ArchiveClassesAtExit DumpLoadedClassList DynamicDumpSharedSpaces RecordDynamicDumpInfo "
-    "AOTMode AOTCacheOutput AOTConfiguration CIPrintCompilerName LogClassLoadingCauseFor Print*AtExit "
+    "AOTCacheOutput AOTConfiguration CIPrintCompilerName LogClassLoadingCauseFor Print*AtExit "
     "ShowCarrierFrames TraceDeoptimization "
     // Checks, stress and tools
     "CheckJNICalls Verify[A-GI-Z]* DiagnoseSyncOnValueBasedClasses Stress* *ALot SafepointTimeout AbortVMOn*Timeout "

@@ -107,8 +107,6 @@ constexpr Synonym kSynonyms[] = {
     {"-XX:+VerifyAfterGC", "-XX:+VerifyHeap"},
     {"-XX:StartFlightRecording", "-XX:StartFlightRecording="},
     {"-XX:StartFlightRecording:", "-XX:StartFlightRecording="},
-    {"-XX:AOTMode=off", "-Xshare:off"},
-    {"-XX:AOTMode=auto", "-Xshare:auto"},
     {"-XX:+ErrorFileToStderr", "-XX:ErrorFile=/dev/null"},
 };
 

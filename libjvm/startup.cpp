@@ -7,7 +7,10 @@
 #include "interp/interpreter.h"
 #include "jit/deopt/deoptimizer.h"
 #include "jit/policy/policy.h"
+#include "jit/policy/saved_boot_layer.h"
+#include "jit/policy/saved_code.h"
 #include "jit/workbench/workbench.h"
+#include "launcher/overlay.h"
 #include "libjvm/java_home.h"
 #include "libjvm/options.h"
 #include "libjvm/vm_properties.h"
@@ -16,6 +19,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
+#include "runtime/base/text.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/exec/crash_report.h"
 #include "runtime/exec/faults.h"
@@ -36,12 +40,16 @@ Checked<> asInitializationError(const Checked<>& step) {
   return Problem{"Error occurred during initialization of VM\n" + step.error().message};
 }
 
+std::string_view propertyOrEmpty(const std::string& name) {
+  auto found = library::settings().properties.find(name);
+  return found != library::settings().properties.end() ? std::string_view(found->second) : "";
+}
+
 // The VM's options and the program's arguments, for the crash report.
 std::string commandLine() {
   std::string line;
   for (const std::string& argument : library::settings().vmArguments) line += argument + " ";
-  auto command = library::settings().properties.find("sun.java.command");
-  return command != library::settings().properties.end() ? line + command->second : line;
+  return line.append(propertyOrEmpty("sun.java.command"));
 }
 
 // Makes the compilation policy and the collector, and checks the files that options name. All of these can still reject
@@ -68,13 +76,35 @@ Checked<> initializeRuntime() {
   return library::install();
 }
 
+std::string_view lastNameIn(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// A program is known to the AOT cache by its main class, or by the name of its jar. Its first argument and the names on
+// its class path tell its uses apart.
+jit::saved_code::Setting aotSetting() {
+  jit::saved_code::Setting setting;
+  if (std::filesystem::path folder = launcher::userCacheFolder(); !folder.empty())
+    setting.defaultFolder = folder / "aot";
+  std::string_view command = propertyOrEmpty("sun.java.command");
+  setting.program = lastNameIn(takeUntil(command, ' '));
+  setting.variant = takeUntil(command, ' ');
+  for (std::string_view path = propertyOrEmpty("java.class.path"); !path.empty();)
+    setting.variant.append(":").append(lastNameIn(takeUntil(path, ':')));
+  for (std::string_view argument : library::settings().vmArguments) {
+    if (argument.starts_with("-agent") || argument.starts_with("-javaagent:") || argument.starts_with("-Xrun"))
+      setting.agents.emplace_back(takeUntil(argument, '='));
+  }
+  return setting;
+}
+
 // Attaches the calling thread, loads the first classes, and runs the JDK's own start-up code.
 Checked<> bootJdk() {
   if (threads::attach(false) == nullptr) return Problem{"Could not set up the main thread"};
   Thread& self = *Thread::current();
   HandleScope scope(self);
   MOKA_TRY(loadBootClasses(self, library::settings().javaHome));
-  if (library::boot(self)) return recorder::startStartupRecordings(self);
+  jit::saved_code::start(aotSetting());
+  if (library::startCore(self) && jit::startModulesFromCache(self) && library::startSystem(self))
+    return recorder::startStartupRecordings(self);
   if (self.hasException()) return Problem{library::describeThrowable(self.pendingException)};
   return Problem{"The boot layer was not created"};
 }

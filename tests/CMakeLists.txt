@@ -45,7 +45,7 @@ endforeach()
 
 foreach(program ${java_programs})
   get_filename_component(name ${program} NAME_WE)
-  foreach(mode int baseline comp mixed eager)
+  foreach(mode int baseline comp mixed eager saved)
     add_test(NAME java/${name}/${mode}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/java/run $<TARGET_FILE:moka> ${classes} ${program} ${mode})
   endforeach()
@@ -91,6 +91,7 @@ set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -Djava.io.t
              -jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
 add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 60 --batch 30)
 add_test(NAME generator/stress COMMAND ${generate} --seed 51 --count 10 --levels 3,4 --stress)
+add_test(NAME generator/saved COMMAND ${generate} --seed 71 --count 10 --saved)
 set_tests_properties(generator/plain generator/stress PROPERTIES FAIL_REGULAR_EXPRESSION "compiled 0 of")
 # Programs sum up their stack traces, so this flag stands in for a fault.
 add_test(NAME generator/shrink COMMAND ${generate} --count 30 --levels 1 --stop --shrink -- -XX:-StackTraceInThrowable)

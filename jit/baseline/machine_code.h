@@ -25,9 +25,12 @@ void forEachRegister(RegisterSet set, Visit visit) {
   for (; set != 0; set &= set - 1) visit(firstOf(set));
 }
 
+// A Const or an Address. An Object is not known before it is loaded.
+inline bool isNumber(const Node* value) { return value->isConst() || value->isAddress(); }
+
 // A constant that an instruction can hold in 32 sign-extended bits.
 inline bool isImmediate(const Node* value) {
-  return value->isConst() && !isFloat(value->type) && value->asInteger() == static_cast<int32_t>(value->asInteger());
+  return isNumber(value) && !isFloat(value->type) && value->rawPayload == static_cast<int32_t>(value->rawPayload);
 }
 
 // Where an operand is. Outgoing and Incoming are stack arguments: of a call that this code makes, and of this method.
@@ -36,7 +39,7 @@ struct OperandLocation {
 
   Kind kind = Kind::None;
   uint16_t index = 0;           // The register, or the number of a stack argument.
-  const Node* value = nullptr;  // The owner of a Slot, or the Const or Object.
+  const Node* value = nullptr;  // The owner of a Slot, or the Const, Address or Object.
 
   static OperandLocation inRegister(Register reg) { return {Kind::Register, reg}; }
   static OperandLocation slotOf(const Node* value) { return {Kind::Slot, 0, value}; }

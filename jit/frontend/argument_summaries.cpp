@@ -147,9 +147,8 @@ class ArgumentSummaries::Flow {
     SlotSet rest = slots & slotsBelow(bottom);
     for (SlotSet passed = slots >> bottom; passed != 0; passed &= passed - 1) {
       int local = std::countr_zero(passed);
-      ArgumentUse use = link(instruction.bci())
-                            ? owner_.summarizeCall(siteAt(method_, instruction.bci()), local, subject_)
-                            : ArgumentUse::Kept;
+      ArgumentUse use = link(instruction.bci()) ? owner_.summarizeCall(method_, instruction.bci(), local, subject_)
+                                                : ArgumentUse::Kept;
       note(use == ArgumentUse::Kept, use);
       if (use == ArgumentUse::Returned) rest |= SlotSet{1} << bottom;
     }
@@ -173,7 +172,9 @@ class ArgumentSummaries::Flow {
   ArgumentUse use_ = ArgumentUse::Borrowed;
 };
 
-ArgumentUse ArgumentSummaries::summarizeCall(const Site& site, int local, Subject subject) {
+ArgumentUse ArgumentSummaries::summarizeCall(Method& caller, int bci, int local, Subject subject) {
+  const Site& site = siteAt(caller, bci);
+  facts_.push_back({.kind = Fact::Kind::Site, .index = bci, .method = &caller});
   Class* context = site.method->holder;
   std::vector<Method*> targets;
   if (site.dispatch == Dispatch::Direct) {
@@ -235,7 +236,8 @@ ArgumentUse ArgumentSummaries::useAt(Method& caller, int bci, size_t argument, S
   const Site& site = siteAt(caller, bci);
   if (site.state == SiteState::Unlinked || site.dispatch == Dispatch::Direct) return ArgumentUse::Kept;
   int local = localOfArgument(*site.method, argument);
-  return local < 0 ? ArgumentUse::Kept : answer(assumptions, [&] { return summarizeCall(site, local, subject); });
+  return local < 0 ? ArgumentUse::Kept
+                   : answer(assumptions, [&] { return summarizeCall(caller, bci, local, subject); });
 }
 
 ArgumentUse ArgumentSummaries::answer(std::vector<Assumption>* assumptions,
@@ -245,15 +247,17 @@ ArgumentUse ArgumentSummaries::answer(std::vector<Assumption>* assumptions,
   assumptions_ = assumptions;
   size_t knownSummaries = summaries_.size();
   size_t knownAssumptions = assumptions != nullptr ? assumptions->size() : 0;
+  size_t knownFacts = facts_.size();
   ArgumentUse use = analyse();
   if (use == ArgumentUse::Kept) {
-    // Kept is always a safe answer, so the assumptions made on the way can be dropped, with the summaries that need
-    // them.
+    // Kept is always a safe answer, so the assumptions and facts of the way can be dropped, with the summaries that
+    // need them.
     auto fresh = summaries_.begin() + static_cast<ptrdiff_t>(knownSummaries);
     summaries_.erase(
         std::remove_if(fresh, summaries_.end(), [](const Summary& it) { return it.use != ArgumentUse::Kept; }),
         summaries_.end());
     if (assumptions != nullptr) assumptions->resize(knownAssumptions);
+    facts_.resize(knownFacts);
   }
   return use;
 }

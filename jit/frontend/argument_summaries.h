@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "jit/frontend/facts.h"
 #include "jit/ir/class_oracle.h"
 #include "runtime/code/assumptions.h"
 #include "runtime/link/site.h"
@@ -20,7 +21,7 @@ inline bool showsContextToVm(const Method& method) {
 // The answers found in one compilation. They are not kept longer, because they may depend on which classes are linked.
 class ArgumentSummaries {
  public:
-  explicit ArgumentSummaries(Thread& self) : self_(self) {}
+  ArgumentSummaries(Thread& self, Facts& facts) : self_(self), facts_(facts) {}
 
   // What a question is about: an argument of exactly `klass`, or else the object of exactly `contentClass` in one of
   // its fields. That object is either borrowed or kept.
@@ -53,9 +54,10 @@ class ArgumentSummaries {
 
   ArgumentUse answer(std::vector<Assumption>* assumptions, const std::function<ArgumentUse()>& analyse);
   ArgumentUse summarize(Method& method, int local, Subject subject);
-  ArgumentUse summarizeCall(const Site& site, int local, Subject subject);
+  ArgumentUse summarizeCall(Method& caller, int bci, int local, Subject subject);
 
   Thread& self_;
+  Facts& facts_;
   std::vector<Summary> summaries_;
   std::vector<Assumption>* assumptions_ = nullptr;
   int depth_ = 0;

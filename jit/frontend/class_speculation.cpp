@@ -31,6 +31,7 @@ std::vector<SeenClass> seenClasses(MethodParser& parser, Node* object, bool& isC
     if (klass == nullptr || (object->refType.klass != nullptr && !klass->isSubtypeOf(object->refType.klass))) continue;
     if (!seen.empty() && seen[0].klass == klass) continue;
     CompilationScope::keep(klass);
+    parser.oracle.facts.push_back({.kind = Fact::Kind::SeenClass, .klass = klass});
     seen.push_back({klass, static_cast<float>(types.counts[i]) + 1});
     total += seen.back().share;
   }

@@ -29,6 +29,8 @@ class Feedback {
   virtual CodeAddress constantStub() = 0;
   // The estimate for a method's own optimised code. All zero if it has none.
   virtual CodeEstimate estimateOf(Method& method) = 0;
+  // Adds what earlier runs have learnt to the method's profile and failures. Call it before reading those.
+  virtual void recallProfile(Method& method) = 0;
 
  protected:
   ~Feedback() = default;

@@ -118,6 +118,7 @@ const char* reasonNotToInline(const MethodParser& parser, Method& target, const 
   if (sizeOf(parser.graph) > kForcedBudget) return "graph too large";
   if (parser.frame.inliningDepth() >= kMaxForcedDepth) return "too deep";
 
+  parser.compilation.feedback.recallProfile(target);
   CallChain chain(parser, target);
   if (isForced(target, chain)) return nullptr;
   bool optimizes = parser.compilation.tier().optimizes;

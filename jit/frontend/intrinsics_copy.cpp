@@ -73,7 +73,7 @@ Node* newCopy(Intrinsic& call, BasicType element, Node* original, Node* from, No
   Node* klass = element == BasicType::Reference ? loadClassOf(call.b, original)
                                                 : call.graph.address(classes.primitiveArray(element));
   Node* copy = call.newUnclearedArray(klass, element, length);
-  if (!klass->isConst()) copy->refType = {original->refType.klass, original->refType.exact, true};
+  if (!klass->isAddress()) copy->refType = {original->refType.klass, original->refType.exact, true};
   call.b.callLeaf(leaf(leaves::fillWithCopyOf(element)), Type::Void, {original, from, copy}, arrayAlias(element));
   return copy;
 }

@@ -60,7 +60,7 @@ Expansion clock(Intrinsic& call) {
 Expansion isInstanceOfMirror(Intrinsic& call) {
   Builder& b = call.b;
   Node* klass = classInMirror(b, call[0]);
-  if (klass->isConst()) {
+  if (klass->isAddress()) {
     return classIn(klass)->isPrimitive() ? call.graph.i32(0) : b.instanceOf(call[1], classIn(klass), false);
   }
   Block* isNull = b.continueIf({Cond::Ne, call[1], call.graph.null()}, 0.9F);
@@ -70,7 +70,7 @@ Expansion isInstanceOfMirror(Intrinsic& call) {
 
 Expansion cast(Intrinsic& call) {
   Node* klass = classInMirror(call.b, call[0]);
-  if (!klass->isConst() || classIn(klass)->isPrimitive() || call[1]->isNull()) return std::nullopt;
+  if (!klass->isAddress() || classIn(klass)->isPrimitive() || call[1]->isNull()) return std::nullopt;
   if (classIn(klass) == classes.Object || isInstance(call.oracle, call[1]->refType, classIn(klass)) == true)
     return call[1];
   if (!call.canTrap()) return std::nullopt;
@@ -106,7 +106,7 @@ Expansion newArray(Intrinsic& call) {
   Block* isNull = b.continueIf({Cond::Ne, call[0], call.graph.null()}, 1);
   Node* element = classInMirror(b, b.pin(call[0], kNonNull));
   Block* isNegative = b.continueIf({Cond::Ge, call[1], call.graph.i32(0)}, 1);
-  if (Class* klass = element->isConst() ? classIn(element)->arrayClass.get() : nullptr) {
+  if (Class* klass = element->isAddress() ? classIn(element)->arrayClass.get() : nullptr) {
     return call.orElseCall(call.newArray(call.graph.address(klass), klass->elementType, call[1]), {isNull, isNegative});
   }
   Node* kind = loadClassKind(b, element);

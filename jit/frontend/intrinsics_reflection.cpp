@@ -44,7 +44,7 @@ Expansion getSuperclass(Intrinsic& call) {
   Block* isInterface = b.continueIf({Cond::Eq, b.binary(Op::And, flags, access::kInterface), call.graph.i32(0)}, 0.9F);
   Node* super = b.load(immutableAt(MemoryType::I64, offsetof(Class, super)), klass);
   Block* hasNone = b.continueIf({Cond::Ne, super, call.graph.i64(0)}, 0.8F);
-  Node* mirror = b.isReachable() ? loadMirrorOf(b, super->isConst() ? super : b.pin(super)) : call.graph.null();
+  Node* mirror = b.isReachable() ? loadMirrorOf(b, super->isAddress() ? super : b.pin(super)) : call.graph.null();
   return b.merge({{isInterface, call.graph.null()}, {hasNone, call.graph.null()}, {b.block, mirror}});
 }
 

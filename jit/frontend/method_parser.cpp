@@ -30,6 +30,7 @@ Method& prepared(Method& method) {
 
 Checked<> parse(Compilation& compilation) {
   QuietScope quiet(compilation.self);
+  compilation.feedback.recallProfile(compilation.method);
   Graph& graph = compilation.graph;
   graph.method = &compilation.method;
   graph.level = compilation.level;

@@ -48,7 +48,7 @@ Node* newArray(MethodParser& parser, Node* klass, BasicType element, Node* lengt
   array->access.type = memoryTypeOf(element);
   array->state = parser.frame.stateBefore();
   array->onException = onRareException(parser);
-  array->refType = {klass->isConst() ? classIn(klass) : nullptr, klass->isConst(), true};
+  array->refType = {klass->isAddress() ? classIn(klass) : nullptr, klass->isAddress(), true};
   parser.context.hasAllocations = true;
   return array;
 }
@@ -56,7 +56,11 @@ Node* newArray(MethodParser& parser, Node* klass, BasicType element, Node* lengt
 Node* newBox(MethodParser& parser, Class* klass, Node* value) {
   BoxCache cache = parser.compilation.tier().optimizes && klass->isInitialized() ? BoxCache::of(klass) : BoxCache();
   if (cache.boxes == nullptr) return nullptr;
-  Node* box = parser.b.add(Op::Box, Type::Ref, {value, parser.oracle.constantFor(parser.graph, cache.boxes)});
+  Node* boxes = parser.oracle.constantFor(parser.graph, cache.boxes);
+  parser.oracle.facts.push_back({.kind = Fact::Kind::Boxes,
+                                 .klass = klass,
+                                 .object = reinterpret_cast<Object**>(boxes->get<payload::RootSlot>())});
+  Node* box = parser.b.add(Op::Box, Type::Ref, {value, boxes});
   box->set<payload::LowestCached>(cache.lowest);
   box->access = parser.oracle.accessTo(klass->findField("value"));
   box->state = parser.frame.stateBefore();
@@ -68,7 +72,7 @@ Node* newBox(MethodParser& parser, Class* klass, Node* value) {
 
 void parseNew(MethodParser& parser) {
   Node* klass = siteClass(parser);
-  if (klass->isConst()) return parser.frame.push(newInstance(parser, classIn(klass)));
+  if (klass->isAddress()) return parser.frame.push(newInstance(parser, classIn(klass)));
   Node* object = callRuntime(parser, stubs::newInstance(), Type::Ref, {klass});
   object->refType.nonNull = true;
   parser.frame.push(object);
@@ -84,7 +88,7 @@ void parseNewArray(MethodParser& parser, Node* klass, BasicType element) {
 void parseMultiArray(MethodParser& parser, int dimensions) {
   Node* klass = siteClass(parser);
   Node* rowCount = parser.frame.stackSlot(dimensions);
-  if (dimensions == 2 && klass->isConst() && parser.compilation.tier().optimizes && rowCount->isConst() &&
+  if (dimensions == 2 && klass->isAddress() && parser.compilation.tier().optimizes && rowCount->isConst() &&
       rowCount->asInteger() > 0 && rowCount->asInteger() <= kMostInlineRows) {
     return parseSmallMatrix(parser, classIn(klass));
   }
@@ -93,7 +97,7 @@ void parseMultiArray(MethodParser& parser, int dimensions) {
   for (int i = dimensions; i-- > 0;)
     parser.b.store(elementAccess(BasicType::Int), lengths, parser.graph.i32(i), parser.frame.pop());
   Node* array = callRuntime(parser, stubs::newMultiArray(), Type::Ref, {klass, lengths});
-  array->refType = {klass->isConst() ? classIn(klass) : nullptr, klass->isConst(), true};
+  array->refType = {klass->isAddress() ? classIn(klass) : nullptr, klass->isAddress(), true};
   parser.frame.push(array);
 }
 

@@ -72,6 +72,12 @@ void parseConstant(MethodParser& parser, int index) {
   HandleScope scope(parser.compilation.self);
   if (Result<Value> constant = resolveConstant(parser.compilation.self, *parser.method.version, index)) {
     Value value = constant.value();
+    Fact fact{.kind = type == Type::Ref ? Fact::Kind::PoolObject : Fact::Kind::PoolNumber,
+              .index = index,
+              .method = &parser.method};
+    if (type != Type::Ref) fact.bits = value.asLong();
+    if (type == Type::Ref && value.asHandle()) fact.object = value.asHandle().slot();
+    if (type == Type::Ref || parser.method.pool().tag(index) == PoolTag::Dynamic) parser.oracle.facts.push_back(fact);
     return parser.frame.push(type == Type::Ref ? parser.oracle.constantIn(parser.graph, value.asHandle().slot())
                                                : parser.graph.constant(type, value.asLong()));
   }

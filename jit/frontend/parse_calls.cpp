@@ -47,12 +47,6 @@ Node* skipNotPublicStandIn(Builder& b, Node* entry) {
   return b.merge({{isOrdinary, entry}, {b.block, original}});
 }
 
-Method* methodIn(Object* memberName) {
-  Method* method = memberName != nullptr ? memberName->at<Method*>(offsets.MemberName_vmtarget) : nullptr;
-  if (method != nullptr) CompilationScope::keep(method->holder);
-  return method;
-}
-
 // Builds a call whose site could not be linked at compile time. The code links it and selects the target when it runs.
 Node* invokeUnlinked(MethodParser& parser, const Instruction& instruction, Arguments& arguments) {
   Node* site = linkLate(parser);
@@ -104,7 +98,7 @@ Method* targetOfHandle(MethodParser& parser, Method& primitive, Arguments& argum
   if (primitive.kind == MethodKind::InvokeBasic) {
     Object* handle = VmOracle::objectOf(unrefined(arguments[0]));
     if (handle == nullptr || !handle->klass()->isSubtypeOf(classes.MethodHandle)) return nullptr;
-    target = methodIn(heap::load(heap::load(handle, offsets.MethodHandle_form), offsets.LambdaForm_vmentry));
+    target = parser.oracle.targetOf(unrefined(arguments[0]));
     return isCallable(target) ? target : nullptr;
   }
   Object* member = VmOracle::objectOf(unrefined(arguments.back()));
@@ -112,7 +106,9 @@ Method* targetOfHandle(MethodParser& parser, Method& primitive, Arguments& argum
     arguments.pop_back();
     return member->at<Method*>(offsets.NativeEntryPoint_downcallStubAddress);
   }
-  target = member != nullptr && member->klass() == classes.MemberName ? methodIn(member) : nullptr;
+  target = member != nullptr && member->klass() == classes.MemberName
+               ? parser.oracle.targetOf(unrefined(arguments.back()))
+               : nullptr;
   if (target == nullptr || (target->isStatic() && !target->holder->isInitialized())) return nullptr;
 
   // Pin each argument with its parameter's type. The handle has already checked the types, but perhaps by branches that

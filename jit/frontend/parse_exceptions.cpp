@@ -123,6 +123,10 @@ void dispatchException(MethodParser& parser, Node* exception) {
     if (handler.classIndex != 0) {
       Result<Class*> klass = resolveClass(parser.compilation.self, *parser.method.version, handler.classIndex);
       if (!klass) return throwInInterpreter(parser, exception);
+      parser.oracle.facts.push_back({.kind = Fact::Kind::PoolClass,
+                                     .index = handler.classIndex,
+                                     .method = &parser.method,
+                                     .klass = klass.value()});
       isOther = parser.b.continueIf(
           {Cond::Ne, parser.b.instanceOf(exception, klass.value(), false), parser.graph.i32(0)}, 0.5F);
       caught = parser.b.pin(exception, {klass.value(), false, true});

@@ -2,6 +2,7 @@
 
 #include "jit/frontend/runtime_support.h"
 #include "jit/opt/vm_layout.h"
+#include "runtime/code/pointer_cells.h"
 #include "runtime/object/weak_reads.h"
 #include "runtime/object/well_known.h"
 
@@ -11,7 +12,8 @@ namespace {
 constexpr float kShareOfTimeTracing = 0.01F;
 
 Node* reloadWhileTracing(Builder& b, Node* value, const void* function, std::initializer_list<Node*> arguments) {
-  Node* flag = b.load(vmStateAt(MemoryType::U8, 0), b.graph.i64(reinterpret_cast<int64_t>(&isTracing)));
+  Node* place = b.load(immutableAt(MemoryType::I64, 0), b.graph.address(pointerCellFor(&isTracing)));
+  Node* flag = b.load(vmStateAt(MemoryType::U8, 0), place);
   Block* isIdle = b.continueIf({Cond::Ne, flag, b.graph.i32(0)}, kShareOfTimeTracing);
   Node* checked = b.callLeaf(function, Type::Ref, arguments, kAliasVm);
   return b.merge({{isIdle, value}, {b.block, checked}});

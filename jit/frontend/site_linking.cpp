@@ -13,6 +13,7 @@ Site* linkedSite(MethodParser& parser) {
     HandleScope scope(parser.compilation.self);
     if (!linkSite(parser.compilation.self, parser.method, parser.frame.bci())) return nullptr;
   }
+  parser.oracle.facts.push_back({.kind = Fact::Kind::Site, .index = parser.frame.bci(), .method = &parser.method});
   if (site.state == SiteState::Ready || site.klass->isInitialized()) return &site;
   // A static method of the class itself needs no check. If it runs before initialisation is complete, it does so on the
   // initialising thread.

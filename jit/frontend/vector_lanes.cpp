@@ -14,16 +14,6 @@ Field& payloadOf(Class* klass) {
   return *klass->findField("payload");
 }
 
-Node* constantLane(Graph& graph, Object* array, BasicType element, int index) {
-  switch (element) {
-    case BasicType::Byte: return graph.i32(array->elements<int8_t>()[index]);
-    case BasicType::Short: return graph.i32(array->elements<int16_t>()[index]);
-    case BasicType::Int:
-    case BasicType::Float: return graph.constant(typeOf(element), array->elements<int32_t>()[index]);
-    default: return graph.constant(typeOf(element), array->elements<int64_t>()[index]);
-  }
-}
-
 }  // namespace
 
 int32_t staticIntOf(const Field& field) { return field.holder->mirror()->at<int32_t>(field.offset); }
@@ -47,12 +37,9 @@ std::optional<VectorShape> VectorShape::of(Class* klass) {
 
 Lanes VectorShape::lanesOf(Builder& b, VmOracle& oracle, Node* object) const {
   Field& payload = payloadOf(klass);
+  if (Object* constant = VmOracle::objectOf(unrefined(object)); constant != nullptr && constant->klass() == klass)
+    return oracle.elementsOf(b.graph, unrefined(object), payload, elementAccess(storedAs()), length);
   Lanes lanes;
-  if (Object* constant = VmOracle::objectOf(unrefined(object)); constant != nullptr && constant->klass() == klass) {
-    for (int i = 0; i < length; i++)
-      lanes.push_back(constantLane(b.graph, heap::load(constant, payload.offset), storedAs(), i));
-    return lanes;
-  }
   Node* array = b.load(oracle.accessTo(&payload), object, nullptr, {classes.primitiveArray(element), true, true});
   for (int i = 0; i < length; i++) lanes.push_back(b.load(elementAccess(storedAs()), array, b.graph.i32(i)));
   return lanes;

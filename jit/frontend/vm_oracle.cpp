@@ -21,25 +21,6 @@ Class* innermostElement(Class* klass) {
   return klass;
 }
 
-// The program may be writing a stable field while the compiler reads it.
-template <typename Integer>
-Integer readAtomically(const void* address) {
-  return __atomic_load_n(static_cast<const Integer*>(address), __ATOMIC_ACQUIRE);
-}
-
-int64_t readBits(const void* address, MemoryType type) {
-  switch (type) {
-    case MemoryType::I8: return readAtomically<int8_t>(address);
-    case MemoryType::U8: return readAtomically<uint8_t>(address);
-    case MemoryType::I16: return readAtomically<int16_t>(address);
-    case MemoryType::U16: return readAtomically<uint16_t>(address);
-    case MemoryType::I32:
-    case MemoryType::F32: return readAtomically<int32_t>(address);
-    case MemoryType::U32: return readAtomically<uint32_t>(address);
-    default: return readAtomically<int64_t>(address);
-  }
-}
-
 // Whether the final fields of this class of the JDK may be treated as constants. Reflection cannot change them, and
 // method handles and field updaters are fast only if they are folded.
 bool trustsPackageOf(std::string_view className) {
@@ -81,7 +62,7 @@ ArgumentUse VmOracle::useOfArgument(const Node& call, const LentObject& object) 
   if (object.contentClass != nullptr) subject = {object.klass, &fieldOf(object.field), object.contentClass};
   std::vector<Assumption>* allowed = speculates ? &assumptions : nullptr;
   const Node* callee = call.input(0);
-  if (callee->isConst()) return summaries_.useOf(*callee->asPointer<Method>(), object.argument, subject, allowed);
+  if (callee->isAddress()) return summaries_.useOf(*callee->asPointer<Method>(), object.argument, subject, allowed);
   return summaries_.useAt(*call.state->method, call.state->bci, object.argument, subject, allowed);
 }
 
@@ -120,7 +101,10 @@ RefType VmOracle::declaredType(Class* declaredIn, std::string_view descriptor) {
   Class* klass = classes.primitive(elementType);
   if (elementType == BasicType::Reference) {
     std::string_view name = classNameOf(descriptor.substr(dimensions));
-    klass = (name.starts_with("java/lang/") ? Loader::boot() : *declaredIn->loader).findLoaded(name);
+    Class* namer = name.starts_with("java/lang/") ? classes.Object : declaredIn;
+    klass = namer->loader->findLoaded(name);
+    if (klass != nullptr && klass != namer && !klass->isInterface())
+      facts.push_back({.kind = Fact::Kind::ClassName, .klass = klass, .namer = namer});
   }
   for (; klass != nullptr && dimensions > 0; dimensions--) klass = klass->arrayClass;
   return declaredType(klass);
@@ -129,6 +113,8 @@ RefType VmOracle::declaredType(Class* declaredIn, std::string_view descriptor) {
 bool VmOracle::isTrustedFinal(const Field& field) {
   Class* holder = field.holder;
   if (!field.isFinal() || field.isRewritten) return false;
+  // These are drawn at random in each run, so code that held them would serve no other.
+  if (holder->name == "java/util/ImmutableCollections" && field.type != BasicType::Reference) return false;
   if (field.isStatic())
     return holder != classes.System || (field.name != "in" && field.name != "out" && field.name != "err");
   return holder->isHidden || holder->isRecord || (holder->loader->isBoot() && trustsPackageOf(holder->name));
@@ -175,10 +161,51 @@ void VmOracle::releaseUnusedRoots(Graph& graph) {
 
 // Reads a field or an element now, as a constant. With `unlessDefault`, it returns nullptr for zero or null, which may
 // yet be overwritten.
-Node* VmOracle::read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault) {
-  Node* value = type == MemoryType::HeapRef ? constantFor(graph, heap::load(holder, offset))
-                                            : graph.constant(typeOf(type), readBits(holder->address(offset), type));
-  return unlessDefault && value->isConst(0) ? nullptr : value;
+Node* VmOracle::read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault,
+                     const Field* field) {
+  Fact fact{.kind = Fact::Kind::Number, .type = type, .index = offset, .holder = find(holder)->slot};
+  fact.field = field != nullptr ? keyOf(*field) : find(holder)->field;
+  Node* value;
+  if (type == MemoryType::HeapRef) {
+    value = constantFor(graph, heap::load(holder, offset));
+    fact.kind = Fact::Kind::Reference;
+    if (Object* object = objectOf(value)) {
+      fact.object = find(object)->slot;
+      find(object)->field = fact.field;
+    }
+  } else {
+    fact.bits = readBits(holder->address(offset), type);
+    value = graph.constant(typeOf(type), fact.bits);
+  }
+  if (unlessDefault && value->isConst(0)) return nullptr;
+  facts.push_back(fact);
+  return value;
+}
+
+std::vector<Node*> VmOracle::elementsOf(Graph& graph, Node* holder, const Field& field, Access element, int count) {
+  Object* array = objectOf(read(graph, objectOf(holder), field.offset, MemoryType::HeapRef, false, &field));
+  std::vector<Node*> elements(count);
+  for (int i = 0; i < count; i++)
+    elements[i] = read(graph, array, element.offset + i * element.scale, element.type, false);
+  return elements;
+}
+
+Method* VmOracle::targetOf(Node* handleOrMember) {
+  Object* object = objectOf(handleOrMember);
+  bool isMember = object->klass() == classes.MemberName;
+  Method* target = isMember ? methodOfMember(object) : methodOfHandle(object);
+  if (target == nullptr || target->kind > MethodKind::Abstract) return nullptr;
+  CompilationScope::keep(target->holder);
+  facts.push_back({.kind = isMember ? Fact::Kind::MemberTarget : Fact::Kind::HandleTarget,
+                   .method = target,
+                   .holder = find(object)->slot});
+  return target;
+}
+
+std::vector<Object**> VmOracle::rootSlots() const {
+  std::vector<Object**> slots(constants_.size());
+  std::ranges::transform(constants_, slots.begin(), &Constant::slot);
+  return slots;
 }
 
 // Notes that an array came from a @Stable field, so that its elements are constants too once they are set.
@@ -203,11 +230,11 @@ Node* VmOracle::foldField(Graph& graph, Node* holder, Field& field) {
   if (field.holder == classes.CallSite && field.offset == offsets.CallSite_target)
     return foldCallSiteTarget(graph, holder);
   bool isFixed = isTrustedFinal(field) && (!field.isStatic() || field.holder->isInitialized());
-  if (!isFixed && !field.isStable) return nullptr;
+  if ((!isFixed && !field.isStable) || std::ranges::count(unsteadyFields, keyOf(field)) != 0) return nullptr;
   // A final reference that is still null may be set later: the VM fills in some fields of a mirror late, and a
   // constructor may have leaked its object.
   bool mayBeUnset = !isFixed || (!field.isStatic() && field.type == BasicType::Reference);
-  Node* value = read(graph, object, field.offset, memoryTypeOf(field.type), mayBeUnset);
+  Node* value = read(graph, object, field.offset, memoryTypeOf(field.type), mayBeUnset, &field);
   if (field.isStable) markStable(value);
   return value;
 }
@@ -224,18 +251,35 @@ Node* VmOracle::foldElement(Graph& graph, Object* array, const Node& load) {
   return value;
 }
 
+// Only what follows from the class's fingerprint is folded. Its hash table of supertypes depends on their addresses.
+Node* VmOracle::foldInClass(Graph& graph, Class& klass, const Node& load) {
+  auto offset = static_cast<size_t>(load.access.offset);
+  if (size_t depth = (offset - offsetof(Class, display)) / sizeof(Low<Class>); depth < Class::kDisplaySize)
+    return graph.address(klass.display[depth].get());
+  switch (offset) {
+    case offsetof(Class, super): return graph.address(klass.super);
+    case offsetof(Class, element): return graph.address(klass.element.get());
+    case offsetof(Class, mirrorSlot): return graph.address(klass.mirrorSlot.get());
+    case offsetof(Class, kind):
+    case offsetof(Class, displayOffset):
+    case offsetof(Class, hasFinalizer):
+    case offsetof(Class, isHidden):
+    case offsetof(Class, flags):
+    case offsetof(Class, modifiers):
+      return graph.constant(load.type, readBits(reinterpret_cast<char*>(&klass) + offset, load.access.type));
+    default: return nullptr;
+  }
+}
+
 Node* VmOracle::foldLoad(Graph& graph, const Node& load) {
   Node* base = unrefined(load.input(0));
   const Access& access = load.access;
   bool hasIndex = !unrefined(load.input(1))->isConst(0);
-  if (base->isConst() && base->type == Type::I64 && base->asInteger() != 0 && access.alias == kAliasImmutable &&
-      !hasIndex) {
-    // Do not read the virtual table that follows a Class. In dead code the offset may lie past its end.
-    if (access.offset >= static_cast<int32_t>(sizeof(Class))) return nullptr;
-    auto* address = base->asPointer<char>() + access.offset;
-    if (access.type != MemoryType::RawRef) return graph.constant(load.type, readBits(address, access.type));
+  if (base->isAddress() && access.alias == kAliasImmutable && !hasIndex) {
+    if (base->refType.klass != nullptr) return foldInClass(graph, *base->refType.klass, load);
+    if (access.type != MemoryType::RawRef) return nullptr;
     RunningScope running(self_);
-    return constantIn(graph, reinterpret_cast<Object**>(address));
+    return constantIn(graph, base->asPointer<Object*>());
   }
   if (base->op != Op::Object || access.alias == kAliasAny || access.alias == kAliasVm) return nullptr;
 
@@ -243,8 +287,10 @@ Node* VmOracle::foldLoad(Graph& graph, const Node& load) {
   Object* object = objectOf(base);
   if (access.alias >= kAliasFirstField) return foldField(graph, base, fieldOf(access.alias));
   if (access.alias != kAliasImmutable) return foldElement(graph, object, load);
-  bool isThere = isArrayLength(&load) ? object->klass()->isArray() : object->klass() == classes.Class;
-  return isThere ? read(graph, object, access.offset, access.type, false) : nullptr;
+  if (isArrayLength(&load))
+    return object->klass()->isArray() ? read(graph, object, access.offset, access.type, false) : nullptr;
+  return object->klass() == classes.Class && access.offset == mirrorClassOffset ? graph.address(classOfMirror(object))
+                                                                                : nullptr;
 }
 
 }  // namespace moka::jit

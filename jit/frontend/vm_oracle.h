@@ -1,11 +1,12 @@
-// Answers the compiler's questions about classes and constants from the running VM. It also records the assumptions
-// that its answers depend on, and keeps constant objects in root slots.
+// Answers the compiler's questions about classes and constants from the running VM. It also records the facts and
+// the assumptions that its answers depend on, and keeps constant objects in root slots.
 #pragma once
 
 #include <unordered_map>
 #include <vector>
 
 #include "jit/frontend/argument_summaries.h"
+#include "jit/frontend/facts.h"
 #include "jit/ir/class_oracle.h"
 #include "jit/ir/ops.h"
 #include "runtime/code/assumptions.h"
@@ -21,8 +22,11 @@ class VmOracle final : public ClassOracle {
   // left out. Without `speculates`, every speculation counts as having failed.
   bool prunes = true;
   bool speculates = true;
-  bool expectsExceptions = false;  // Compile the handlers of every call, whether or not it has thrown.
+  bool expectsExceptions = false;        // Compile the handlers of every call, whether or not it has thrown.
+  std::vector<uint32_t> unsteadyFields;  // The keys of fields whose values have differed between runs. None is folded.
+
   std::vector<Assumption> assumptions;
+  Facts facts;
 
   bool isSubtype(Class* sub, Class* super) override { return sub->isSubtypeOf(super); }
   bool involvesInterface(Class* klass) override;
@@ -59,6 +63,11 @@ class VmOracle final : public ClassOracle {
   Node* constantFor(Graph& graph, Object* object);
   static Object* objectOf(const Node* constant);
 
+  // The first elements of the array in a field of a constant, which the caller knows never to change.
+  std::vector<Node*> elementsOf(Graph& graph, Node* holder, const Field& field, Access element, int count);
+  // The method that a constant MethodHandle or MemberName calls. Nullptr if that is not an ordinary method.
+  Method* targetOf(Node* handleOrMember);
+  std::vector<Object**> rootSlots() const;
   // Frees the root slots made here that neither the graph nor an assumption names.
   void releaseUnusedRoots(Graph& graph);
 
@@ -67,18 +76,21 @@ class VmOracle final : public ClassOracle {
     Object** slot;
     bool isOwned;
     bool hasStableElements = false;
+    uint32_t field = 0;  // The key of the field through which it was reached, if any.
   };
 
   Field& fieldOf(Alias alias) const { return *fields_[alias - kAliasFirstField]; }
   Constant* find(const Object* object);
-  Node* read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault);
+  Node* read(Graph& graph, Object* holder, int64_t offset, MemoryType type, bool unlessDefault,
+             const Field* field = nullptr);
+  static Node* foldInClass(Graph& graph, Class& klass, const Node& load);
   Node* foldField(Graph& graph, Node* holder, Field& field);
   Node* foldElement(Graph& graph, Object* array, const Node& load);
   Node* foldCallSiteTarget(Graph& graph, Node* callSite);
   void markStable(Node* value);
 
   Thread& self_;
-  ArgumentSummaries summaries_{self_};
+  ArgumentSummaries summaries_{self_, facts};
   std::vector<Constant> constants_;
   std::vector<Field*> fields_;  // By alias class, from kAliasFirstField on.
   std::unordered_map<Field*, Alias> aliases_;

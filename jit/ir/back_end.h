@@ -44,6 +44,7 @@ class BackEnd {
 struct BackEndHost {
   uint8_t* (*allocateCode)(size_t bytes);  // Null when the code cache is full.
   void (*releaseCode)(uint8_t* start, size_t bytes);
+  const void* const* (*pointerCellFor)(const void* pointer);  // See runtime/code/pointer_cells.h.
   bool (*printsCodeOf)(const Method* method);
   bool (*isOutOfTime)();  // Whether the compilation should stop, because it has passed its time limit.
   // Records the running pass for a crash report. The string must outlive the compilation.

@@ -253,8 +253,8 @@ Node* foldIsSubtype(Graph& graph, Node* node) {
   Node* sub = node->input(0);
   Node* super = node->input(1);
   if (sub == super) return graph.i32(1);
-  if (!super->isConst()) return node;
-  if (sub->isConst()) return graph.i32(graph.classes.isSubtype(classIn(sub), classIn(super)));
+  if (!super->isAddress()) return node;
+  if (sub->isAddress()) return graph.i32(graph.classes.isSubtype(classIn(sub), classIn(super)));
   if (!isClassOf(sub)) return node;
   node->op = Op::InstanceOf;
   node->inputs.assign(1, resolve(sub->input(0)));
@@ -302,7 +302,8 @@ std::optional<Condition> withoutCompare3(Cond cond, Node* compare) {
 }  // namespace
 
 std::optional<bool> fold(Graph& graph, Condition& condition) {
-  if (unrefined(condition.left)->isConst() && !unrefined(condition.right)->isConst()) condition = condition.mirrored();
+  auto isFixed = [](Node* value) { return unrefined(value)->isConst() || unrefined(value)->isAddress(); };
+  if (isFixed(condition.left) && !isFixed(condition.right)) condition = condition.mirrored();
   Node* left = unrefined(condition.left);
   Node* right = unrefined(condition.right);
   Cond cond = condition.cond;
@@ -315,6 +316,7 @@ std::optional<bool> fold(Graph& graph, Condition& condition) {
     return same ? std::optional(*same == (cond == Cond::Eq)) : std::nullopt;
   }
   if (left == right) return compareRanges(cond, {0, 0}, {0, 0});
+  if (left->isAddress() && right->isAddress() && cond <= Cond::Ne) return cond == Cond::Ne;
   if (auto outcome = compareRanges(cond, rangeOf(left), rangeOf(right))) return outcome;
   if (!right->isConst()) return std::nullopt;
 

@@ -56,6 +56,22 @@ Node* Graph::constant(Type type, int64_t bits) {
   return node;
 }
 
+Node* Graph::address(const void* pointer) {
+  if (pointer == nullptr) return i64(0);
+  Node*& node = addresses_[pointer];
+  if (node == nullptr) {
+    node = newNode(Op::Address, Type::I64);
+    node->set<payload::Pointer>(pointer);
+  }
+  return node;
+}
+
+Node* Graph::address(Class* klass) {
+  Node* node = address(static_cast<const void*>(klass));
+  node->refType.klass = klass;
+  return node;
+}
+
 Node* Graph::object(int64_t rootSlot, Class* klass) {
   Node*& node = objects_[rootSlot];
   if (node == nullptr) {

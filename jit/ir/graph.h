@@ -130,6 +130,7 @@ struct Node {
 
   bool isConst() const { return op == Op::Const; }
   bool isConst(int64_t value) const { return op == Op::Const && rawPayload == value; }
+  bool isAddress() const { return op == Op::Address; }
   bool isNull() const { return type == Type::Ref && isConst(0); }
   bool isTerminator() const { return has(kTerminator) || onException == OnException::Catch; }
   bool isNullCheck() const { return op == Op::Guard && cond == Cond::Ne && input(1)->isNull(); }
@@ -142,9 +143,10 @@ struct Node {
   int64_t asInteger() const { return get<payload::Constant>(); }
   float asFloat() const { return std::bit_cast<float>(static_cast<int32_t>(asInteger())); }
   double asDouble() const { return std::bit_cast<double>(asInteger()); }
+  // The value of an Address.
   template <typename T>
   T* asPointer() const {
-    return reinterpret_cast<T*>(asInteger());
+    return static_cast<T*>(const_cast<void*>(get<payload::Pointer>()));
   }
 
  private:
@@ -247,7 +249,9 @@ class Graph {
   Node* f32(float value) { return constant(Type::F32, std::bit_cast<int32_t>(value)); }
   Node* f64(double value) { return constant(Type::F64, std::bit_cast<int64_t>(value)); }
   Node* null() { return constant(Type::Ref, 0); }
-  Node* address(const void* pointer) { return i64(reinterpret_cast<int64_t>(pointer)); }
+  Node* address(const void* pointer);  // Null gives the Const 0.
+  Node* address(Class* klass);         // Also sets the node's refType.klass, which marks it as a class's address.
+  const std::pmr::unordered_map<const void*, Node*>& addresses() const { return addresses_; }
   Node* object(int64_t rootSlot, Class* klass);
   Node* thread();
 
@@ -262,6 +266,7 @@ class Graph {
   uint32_t visits_ = 0;
   std::unordered_map<int64_t, Node*> constants_[6];  // By Type.
   std::pmr::unordered_map<int64_t, Node*> objects_{&arena_};
+  std::pmr::unordered_map<const void*, Node*> addresses_{&arena_};
   Node* thread_ = nullptr;
 };
 

@@ -56,11 +56,14 @@ inline constexpr int kAny = -1;  // As the number of inputs.
 // A row has the name, the number of inputs, the payload (see payloads.h) and the flags.
 //
 // Memory ops begin with the inputs (base, index) and address base + index * access.scale + access.offset.
-// The base is a Ref, an I64 or Thread; a Const base is an absolute address. The index is an I64, or an I32 that is
+// The base is a Ref, an I64 or Thread; a Const or an Address is absolute. The index is an I64, or an I32 that is
 // never negative; it is a Const 0 when there is none.
 // clang-format off
 #define MOKA_LOWERED_OPS(X)                                                                                            \
   X(Const,            0, Constant,     kPure | kFloating)                                                              \
+  /* The I64 address of something of the VM's below 2 GB, such as a class. It differs from run to run, so no pass */   \
+  /* computes with it, and a back end lists its uses in CodeImage::relocations. */                                     \
+  X(Address,          0, Pointer,      kPure | kFloating)                                                              \
   /* A constant object. Its address is loaded from a root slot, and loaded again after a safepoint. */                 \
   X(Object,           0, RootSlot,     kPure | kFloating)                                                              \
   /* The current Thread*, as an I64. */                                                                                \
@@ -144,7 +147,7 @@ inline constexpr int kAny = -1;  // As the number of inputs.
   /* plain pointers) and two floats. Node::access.alias is what it may write; kAliasImmutable if nothing. */           \
   X(CallLeaf,      kAny, Callee,       kReads | kWrites)                                                               \
                                                                                                                        \
-  /* Counters, below level 4 only. The first input is a Const, the address of the counter. */                          \
+  /* Counters, below level 4 only. The first input is the Address of the counter. */                                   \
   X(Increment,        1, None,         0) /* Adds 1 to a u32. */                                                       \
   X(ProfileClass,     2, None,         0) /* Notes the class of a reference, which may be null, in a TypeProfile. */   \
   /* Takes 1 from an i32. If that leaves it negative, passes its address to its stub. With the stub that */             \

@@ -131,6 +131,7 @@ class TextParser {
     auto [kind, digits] = split(word, ':');
     if (Type type; lookUp(kTypeNames, kind, type)) return constantOf(type, digits);
     int64_t number = 0;
+    if (kind == "address" && readNumber(digits, number)) return graph_.address(reinterpret_cast<void*>(number));
     if (kind == "object" && readNumber(digits, number)) return graph_.object(number, nullptr);
     if (kind == "virtual" && readNumber(digits, number)) {
       Node*& identity = virtuals_[number];

@@ -31,6 +31,7 @@ enum class RoundingMode : uint8_t { NearestEven, Down, Up };
 // clang-format off
 #define MOKA_PAYLOADS(X)                                                                                               \
   X(Constant,     int64_t)      /* Sign-extended for an I32, the IEEE bits for a float, and 0 for null. */             \
+  X(Pointer,      const void*)  /* Never null. */                                                                      \
   X(RootSlot,     int64_t)      /* The address of the slot in which the collector keeps an object's address. */        \
   X(Length,       int32_t)      /* An array's length, or else kInstanceLength or kBoxLength. */                        \
   X(Index,        int32_t)      /* A position in Graph::parameterTypes. */                                             \

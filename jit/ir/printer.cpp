@@ -64,6 +64,7 @@ class Printer {
         if (node->type == Type::F32) return write(" f32:{}", node->asFloat());
         if (node->type == Type::F64) return write(" f64:{}", node->asDouble());
         return write(" {}:{}", nameIn(kTypeNames, node->type), node->asInteger());
+      case Op::Address: return write(" address:{}", node->rawPayload);
       case Op::Object: return write(" object:{}", node->get<payload::RootSlot>());
       case Op::Thread: return write(" thread");
       case Op::Virtual: return write(" virtual:{}", numberOf(*node));

@@ -19,14 +19,14 @@ class ConstantLocations {
     if (isReference ? bits == 0 : Location::fitsPayload(bits)) {
       return {Location::Kind::Small, static_cast<int32_t>(bits), isReference};
     }
-    auto [entry, isNew] = indexes_.try_emplace(bits, image_.constants.size());
+    auto [entry, isNew] = indexes_[isReference ? 1 : 0].try_emplace(bits, image_.constants.size());
     if (isNew) image_.constants.push_back(bits);
     return {Location::Kind::Constant, entry->second, isReference};
   }
 
  private:
   CodeImage& image_;
-  std::unordered_map<int64_t, int32_t> indexes_;
+  std::unordered_map<int64_t, int32_t> indexes_[2];  // Of numbers, and of root slots.
 };
 
 inline Location locationOfVirtual(const Node* identity) {
@@ -64,7 +64,7 @@ inline Resume resumeAt(const FrameState* state) {
 
 inline void addTrapSite(CodeImage& image, const Trap& trap, uint32_t returnOffset) {
   image.traps.push_back(
-      {returnOffset, static_cast<uint16_t>(trap.bci), static_cast<uint8_t>(trap.reason), trap.method});
+      {returnOffset, static_cast<uint16_t>(trap.bci), static_cast<uint16_t>(trap.reason), trap.method});
 }
 
 }  // namespace moka::jit

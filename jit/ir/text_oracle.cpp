@@ -67,8 +67,9 @@ int32_t TextOracle::displayOffsetOf(Class* klass) {
 
 ArgumentUse TextOracle::useOfArgument(const Node& call, const LentObject& /*object*/) {
   const Node* callee = call.input(0);
-  return callee->isConst() && borrowers.contains(callee->asPointer<Method>()) ? ArgumentUse::Borrowed
-                                                                              : ArgumentUse::Kept;
+  return callee->has(kFloating) && borrowers.contains(reinterpret_cast<Method*>(callee->rawPayload))
+             ? ArgumentUse::Borrowed
+             : ArgumentUse::Kept;
 }
 
 std::string TextOracle::nameOf(Method* method) {

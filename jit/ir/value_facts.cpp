@@ -66,6 +66,7 @@ Range rangeOf(Node* value, int depth) {
   value = unrefined(value);
   Range all = Range::of(value->type);
   if (value->isConst()) return {value->asInteger(), value->asInteger()};
+  if (value->isAddress()) return {1, UINT32_MAX};
   if (depth-- == 0) return all;
   switch (value->op) {
     case Op::Load: return isArrayLength(value) ? Range{0, INT32_MAX} : rangeOf(value->access.type);

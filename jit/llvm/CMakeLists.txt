@@ -18,5 +18,6 @@ target_include_directories(moka-llvm SYSTEM PRIVATE ${llvm_headers})
 target_compile_options(moka-llvm PRIVATE -O1 -g0 -fno-rtti)
 target_link_directories(moka-llvm PRIVATE ${llvm_library_folder})
 target_link_libraries(moka-llvm PRIVATE ${llvm_libraries} :libz.so.1 :libzstd.so.1 Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(moka-llvm PRIVATE LINKER:--exclude-libs,ALL LINKER:--wrap=__cxa_atexit LINKER:--no-undefined)
+target_link_options(moka-llvm PRIVATE LINKER:--exclude-libs,ALL LINKER:--wrap=__cxa_atexit LINKER:--no-undefined
+                    LINKER:--build-id)
 add_dependencies(jvm moka-llvm)

@@ -119,7 +119,7 @@ class LlvmBackEnd final : public BackEnd {
     describeMachine(module, machine_);
     module.setDataLayout(layout_);
 
-    std::vector<SiteNodes> sites = MOKA_TRY(translate(graph, vm, module));
+    std::vector<SiteNodes> sites = MOKA_TRY(translate(graph, vm, host_, module));
     MOKA_TRY(verify(module));
     if (graph.hasVectorLanes) MOKA_TRY(runPasses(module, kJoinLanes));
     MOKA_TRY(runPasses(module, pipeline_.c_str()));

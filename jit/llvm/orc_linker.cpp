@@ -6,6 +6,7 @@
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #endif
 
+#include "jit/llvm/symbols.h"
 #include "jit/llvm/translator.h"
 #include "jit/llvm/x86/machine.h"
 #include "runtime/code/code_image.h"
@@ -55,9 +56,8 @@ class CodeCacheMemory final : public jitlink::JITLinkMemoryManager {
   const BackEndHost& host_;
 };
 
-// Resolves the calls to the VM's stubs, whose addresses are spelled out in their symbols' names. All are within reach
-// of a direct call.
-Error bindStubs(jitlink::LinkGraph& graph) {
+// Resolves the symbols of symbols.h. All stubs are within reach of a direct call.
+Error bindSymbols(jitlink::LinkGraph& graph) {
   makeCallsDirect(graph);
   for (jitlink::Symbol* symbol : llvm::to_vector(graph.external_symbols())) {
 #if LLVM_VERSION_MAJOR >= 20
@@ -66,7 +66,7 @@ Error bindStubs(jitlink::LinkGraph& graph) {
     llvm::StringRef name = symbol->getName();
 #endif
     uint64_t address = 0;
-    if (name.consume_front(kStubPrefix) && !name.consumeInteger(10, address))
+    if (name.consume_front(kSymbolPrefix) && !name.consumeInteger(10, address))
       graph.makeAbsolute(*symbol, orc::ExecutorAddr(address));
   }
   return Error::success();
@@ -87,12 +87,36 @@ Error dropDebugTables(jitlink::LinkGraph& graph) {
   return Error::success();
 }
 
+// Lists the linked code's uses of addresses. A distance within the code is the same wherever that lies.
+Error listRelocations(jitlink::LinkGraph& graph, CodeImage& image) {
+  auto start = reinterpret_cast<uint64_t>(image.start);
+  for (jitlink::Block* block : graph.blocks()) {
+    for (jitlink::Edge& edge : block->edges()) {
+      uint64_t offset = block->getFixupAddress(edge).getValue() - start;
+      if (!edge.isRelocation() || offset >= image.size) continue;
+      std::optional<bool> isRelative = isRelativeEdge(edge.getKind());
+      image.hasAllRelocations &= isRelative.has_value();
+      bool isInternal = edge.getTarget().isDefined();
+      if (!isRelative || (isInternal && *isRelative)) continue;
+      uint64_t target = isInternal ? start : edge.getTarget().getAddress().getValue();
+      image.relocations.push_back({static_cast<uint32_t>(offset), *isRelative, static_cast<uint32_t>(target)});
+    }
+  }
+  return Error::success();
+}
+
 struct GraphEdits final : orc::ObjectLinkingLayer::Plugin {
+  explicit GraphEdits(CodeCacheMemory& memory) : memory(memory) {}
+
+  CodeCacheMemory& memory;
+
   void modifyPassConfig(orc::MaterializationResponsibility& /*unit*/, jitlink::LinkGraph& /*graph*/,
                         jitlink::PassConfiguration& passes) override {
     passes.PrePrunePasses.insert(passes.PrePrunePasses.begin(), dropUnwindTable);
     passes.PrePrunePasses.emplace_back(dropDebugTables);
-    passes.PrePrunePasses.emplace_back(bindStubs);
+    passes.PrePrunePasses.emplace_back(bindSymbols);
+    passes.PostFixupPasses.emplace_back(
+        [this](jitlink::LinkGraph& graph) { return listRelocations(graph, *memory.image); });
   }
   Error notifyFailed(orc::MaterializationResponsibility& /*unit*/) override { return Error::success(); }
   Error notifyRemovingResources(orc::JITDylib& /*library*/, orc::ResourceKey /*key*/) override {
@@ -106,7 +130,7 @@ class OrcLinker final : public Linker {
  public:
   explicit OrcLinker(const BackEndHost& host) : host_(host), memory_(host) {
     session_.setErrorReporter([this](Error error) { cause_ = llvm::toString(std::move(error)); });
-    layer_.addPlugin(std::make_unique<GraphEdits>());
+    layer_.addPlugin(std::make_unique<GraphEdits>(memory_));
   }
 
   ~OrcLinker() override { llvm::consumeError(session_.endSession()); }

@@ -15,7 +15,7 @@ class Linker {
  public:
   virtual ~Linker() = default;
 
-  // Copies the code into the code cache, and sets the image's start, size and entry.
+  // Copies the code into the code cache, and sets the image's start, size, entry and relocations.
   virtual Checked<> link(std::string_view objectFile, CodeImage& image) = 0;
 };
 

@@ -10,6 +10,7 @@
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/positions.h"
 #include "jit/llvm/racy_accesses.h"
+#include "jit/llvm/symbols.h"
 #include "jit/llvm/x86/instructions.h"
 
 namespace moka::jit::top_tier {
@@ -31,9 +32,10 @@ struct SharedTrap {
 
 class Translator {
  public:
-  Translator(const Graph& graph, const VmConfig& vm, llvm::Module& module)
+  Translator(const Graph& graph, const VmConfig& vm, const BackEndHost& host, llvm::Module& module)
       : graph_(graph),
         vm_(vm),
+        host_(host),
         module_(module),
         context_(module.getContext()),
 
@@ -140,11 +142,12 @@ class Translator {
         if (node->type == Type::Ref) return llvm::Constant::getNullValue(type);
         return b_.CreateBitCast(
             b_.CreateTrunc(b_.getInt64(node->asInteger()), b_.getIntNTy(type->getScalarSizeInBits())), type);
+      case Op::Address: return b_.CreatePtrToInt(symbolAt(module_, node->rawPayload), type);
       case Op::Thread: return readThread(b_);
       case Op::Object: {
         // The slot always holds the same object, so the load is invariant. If the object moves, the loaded reference is
         // relocated like any other.
-        llvm::LoadInst* load = b_.CreateLoad(type, pointerTo(b_.getInt64(node->get<payload::RootSlot>())));
+        llvm::LoadInst* load = b_.CreateLoad(type, symbolAt(module_, node->get<payload::RootSlot>()));
         load->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
         return load;
       }
@@ -195,7 +198,11 @@ class Translator {
     constexpr llvm::CmpInst::Predicate kFloats[] = {FCMP_OEQ, FCMP_UNE, FCMP_OLT, FCMP_OGE, FCMP_OLE,
                                                     FCMP_OGT, FCMP_ULT, FCMP_UGE, FCMP_ULE, FCMP_UGT};
     auto predicate = (isFloat(node->input(0)->type) ? kFloats : kIntegers)[static_cast<int>(node->cond)];
-    return b_.CreateCmp(predicate, input(node, 0), input(node, 1));
+    // Only a pointer below 2 GB is ever compared with an Address. With 32 bits, the load becomes part of the
+    // comparison.
+    llvm::Type* type = node->input(1)->isAddress() ? b_.getInt32Ty() : typeOf(node->input(0)->type);
+    return b_.CreateCmp(predicate, b_.CreateTruncOrBitCast(input(node, 0), type),
+                        b_.CreateTruncOrBitCast(input(node, 1), type));
   }
 
   Value* emitArithmetic(const Node* node) {
@@ -443,8 +450,10 @@ class Translator {
 
   Value* emitLeafCall(const Node* node) {
     Values arguments = inputs(node);
-    llvm::CallInst* call = b_.CreateCall(signature(typeOf(node->type), arguments),
-                                         pointerTo(b_.getInt64(calleeAddressOf(*node))), arguments);
+    auto cell = reinterpret_cast<int64_t>(host_.pointerCellFor(node->get<payload::Callee>()));
+    llvm::LoadInst* function = b_.CreateLoad(b_.getPtrTy(), symbolAt(module_, cell));
+    function->setMetadata(llvm::LLVMContext::MD_invariant_load, emptyMetadata());
+    llvm::CallInst* call = b_.CreateCall(signature(typeOf(node->type), arguments), function, arguments);
     call->addFnAttr(llvm::Attribute::get(context_, "gc-leaf-function"));
     call->setDoesNotThrow();
     if (node->access.alias == kAliasImmutable) call->setMemoryEffects(writesNothingVisible());
@@ -455,7 +464,7 @@ class Translator {
     llvm::FunctionType* type = signature(typeOf(result), arguments);
     llvm::Function*& stub = stubs_[{address, type}];
     if (stub == nullptr) {
-      stub = declare(kStubPrefix + std::to_string(address) + "." + std::to_string(stubs_.size()), type);
+      stub = declare(symbolNameOf(address) + "." + std::to_string(stubs_.size()), type);
       stub->setCallingConv(llvm::CallingConv::PreserveAll);
     }
     return emitSite(node, stub, llvm::CallingConv::PreserveAll, arguments);
@@ -491,6 +500,7 @@ class Translator {
 
   const Graph& graph_;
   const VmConfig& vm_;
+  const BackEndHost& host_;
   llvm::Module& module_;
   llvm::LLVMContext& context_;
   Checked<> outcome_;  // Fails if the graph has an op that LLVM is never given.
@@ -506,8 +516,9 @@ class Translator {
 
 }  // namespace
 
-Checked<std::vector<SiteNodes>> translate(const Graph& graph, const VmConfig& vm, llvm::Module& module) {
-  return Translator(graph, vm, module).run();
+Checked<std::vector<SiteNodes>> translate(const Graph& graph, const VmConfig& vm, const BackEndHost& host,
+                                          llvm::Module& module) {
+  return Translator(graph, vm, host, module).run();
 }
 
 }  // namespace moka::jit::top_tier

@@ -13,8 +13,6 @@ class Module;
 namespace moka::jit::top_tier {
 
 inline constexpr const char* kFunctionName = "method";
-// The name of a stub's symbol is this prefix, followed by the stub's address in decimal.
-inline constexpr const char* kStubPrefix = "stub.";
 
 // The IR nodes behind one call: the node that makes it, or all the guards that share a trap call. A trap call's
 // argument is an index into this list.
@@ -22,6 +20,7 @@ using SiteNodes = std::vector<const Node*>;
 
 // Adds the function to the module, and returns the IR nodes behind each statepoint id. A statepoint's deopt values are
 // the values of its node's frame state that are not floating, in the order of forEachValue().
-Checked<std::vector<SiteNodes>> translate(const Graph& graph, const VmConfig& vm, llvm::Module& module);
+Checked<std::vector<SiteNodes>> translate(const Graph& graph, const VmConfig& vm, const BackEndHost& host,
+                                          llvm::Module& module);
 
 }  // namespace moka::jit::top_tier

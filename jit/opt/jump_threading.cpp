@@ -18,7 +18,7 @@ bool onlyTestsItsPhi(const Block* block, const std::vector<uint32_t>& uses) {
   if (block->phis.size() != 1 || block->nodes.size() != 1 || block->terminator()->op != Op::Branch) return false;
   const Node* branch = block->terminator();
   bool isLoopHeader = std::ranges::any_of(block->predecessors, [&](Block* from) { return from->id >= block->id; });
-  return !isLoopHeader && branch->input(0) == block->phis[0] && branch->input(1)->isConst() &&
+  return !isLoopHeader && branch->input(0) == block->phis[0] && branch->input(1)->has(kFloating) &&
          uses[block->phis[0]->id] == 1 && isInteger(block->phis[0]->type);
 }
 

@@ -99,7 +99,8 @@ Node* allocate(Builder& b, const Node* node, Node* klass, Node* size, FillBody f
   Block* slow = b.continueIf({Cond::BelowEq, newTop, b.load(kTlabEnd, thread)}, 1);
   b.store(kTlabTop, thread, nullptr, newTop);
   address = b.merge({onStack, {b.block, address}});
-  initialize(b, address, MemoryType::I64, 0, b.binary(Op::Shl, klass, 8 * Object::kClassOffset));
+  initialize(b, address, MemoryType::I32, Object::kMarkOffset, b.graph.i32(0));
+  initialize(b, address, MemoryType::U32, Object::kClassOffset, klass);
   fillBody(address);
   Node* object = b.add(Op::ToRef, Type::Ref, {address});
   Arrival fast{b.block, object};

@@ -30,7 +30,7 @@ Node* hashedSupertype(Builder& b, Node* klass, Node* type) {
 // Builds a subtype test of two Class pointers. It looks in the display or in the hash table, whichever would list
 // `super`.
 Condition isSubtype(Builder& b, Node* sub, Node* super) {
-  if (super->isConst()) {
+  if (super->isAddress()) {
     Class* type = classIn(super);
     if (b.graph.classes.isFinal(type)) return {Cond::Eq, sub, super};
     int32_t offset = b.graph.classes.displayOffsetOf(type);

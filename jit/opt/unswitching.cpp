@@ -48,7 +48,7 @@ Block* findInvariantBranch(const LoopForest& forest, const Loop& loop) {
 // The object about which the condition says something, and the type that it then has. Null if there is none.
 std::pair<Node*, RefType> learnFrom(Condition holds) {
   Node* left = unrefined(holds.left);
-  if (isClassOf(left) && holds.right->isConst() && holds.cond == Cond::Eq)
+  if (isClassOf(left) && holds.right->isAddress() && holds.cond == Cond::Eq)
     return {left->input(0), {classIn(holds.right), true, true}};
   if (holds.cond != Cond::Ne || !holds.right->isConst(0)) return {};
   if (left->op == Op::InstanceOf && !left->get<payload::NullPasses>())

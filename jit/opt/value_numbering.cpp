@@ -173,7 +173,7 @@ class ValueNumbering {
     RefType type;
     if (left->op == Op::InstanceOf && right->isConst(0) && condition.cond == Cond::Ne) {
       type = {left->refType.klass, false, !left->get<payload::NullPasses>()};
-    } else if (isClassOf(left) && right->isConst() && condition.cond == Cond::Eq) {
+    } else if (isClassOf(left) && right->isAddress() && condition.cond == Cond::Eq) {
       type = {classIn(right), true, true};
     } else {
       return;
@@ -226,6 +226,8 @@ class ValueNumbering {
         if (auto outcome = decide(outcomesOf(fact.cond), condition.cond)) return outcome;
       }
       if (!isOrdered || fact.other == nullptr) return std::nullopt;
+      if (fact.cond == Cond::Eq && fact.other->isAddress() && right->isAddress() && condition.cond <= Cond::Ne)
+        return condition.cond == Cond::Ne;
       return compareWithin(narrow(rangeOf(left), fact.cond, rangeOf(fact.other)), fact, condition.cond, right,
                            rightRange);
     });

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "jit/policy/compile_log.h"
-#include "jit/policy/driver.h"
 #include "jit/policy/llvm_module.h"
+#include "jit/policy/saved_code.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/machine.h"
@@ -42,7 +42,8 @@ bool callerShouldWait(const CompileTask& task) {
 // Returns the waiting or running task that does the same job as `like`, or null.
 CompileTask* findPending(const CompileTask& like) {
   for (CompileTask* task : TierState::of(*like.method).tasks) {
-    if (task->level == like.level && task->osrBci == like.osrBci && task->trialOutcome == like.trialOutcome)
+    if (task->level == like.level && task->osrBci == like.osrBci && task->trialOutcome == like.trialOutcome &&
+        task->isForCache == like.isForCache)
       return task;
   }
   return nullptr;
@@ -90,6 +91,14 @@ bool CompileQueue::hasTasksFromLoadedProfile() const {
       waiting_, [](const CompileTask* task) { return TierState::of(*task->method).requestsUntilWaiting != 0; });
 }
 
+void CompileQueue::drain(Thread& self) {
+  isDraining_ = true;
+  SafeScope safe(self);
+  std::unique_lock lock(policyMutex);
+  while (!waiting_.empty() || isCompiling_)
+    hasFinished_.wait_for(lock, kRestWhenBusy);  // Unloading drops tasks silently.
+}
+
 void CompileQueue::dropUnloadingTasks() {
   std::erase_if(waiting_, [](CompileTask* task) {
     if (task->method->group().isReached) return false;
@@ -105,6 +114,7 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
   auto trimTime = std::chrono::steady_clock::now() + kIdleBeforeTrimming;
   for (bool hasTrimmed = false;;) {
     if (!hasTrimmed && std::chrono::steady_clock::now() >= trimTime) {
+      saved_code::saveWhileIdle();
       malloc_trim(0);
       if (usesLlvm_) releaseLlvmPages();
       hasTrimmed = true;
@@ -113,11 +123,11 @@ void CompileQueue::awaitWorthwhileTask(Thread& self, ProcessorDemand& demand) {
     auto hasTask = [this] { return !waiting_.empty(); };
     if (hasTrimmed) hasWork_.wait(lock, hasTask);
     if (!hasWork_.wait_until(lock, trimTime, hasTask)) continue;
-    if (heatWhenBusy_ == 0) return;
+    if (heatWhenBusy_ == 0 || isDraining_) return;
     bool hasHotTask = (*waiting_.begin())->heat >= heatWhenBusy_;
     lock.unlock();  // Reading the process's CPU clock is slow when there are many threads.
     demand.afterRest(ProcessorDemand::Clocks::now());
-    if (hasHotTask || demand.leavesSpareProcessor()) return;
+    if (hasHotTask || demand.leavesSpareProcessor(saved_code::sparedLlvmNanos())) return;
     std::this_thread::sleep_for(kRestWhenBusy);
   }
 }
@@ -150,6 +160,7 @@ CompileTask* CompileQueue::takeHottest() {
   if (waiting_.empty()) return nullptr;
   CompileTask* task = waiting_.extract(waiting_.begin()).value();
   cool();
+  isCompiling_ = true;
   return task;
 }
 
@@ -159,6 +170,7 @@ void CompileQueue::finish(CompileTask* task) {
   std::erase(TierState::of(*task->method).tasks, task);
   TierState::of(*task->method).requestsUntilWaiting = 0;
   delete task;
+  isCompiling_ = false;
   hasFinished_.notify_all();
 }
 
@@ -188,10 +200,10 @@ void CompileQueue::serve(Thread& self) {
     awaitWorthwhileTask(self, demand);
     CompileTask* task = takeHottest();
     if (task == nullptr) continue;
-    usesLlvm_ = tierAt(task->level).usesLlvm();
-    bool isStale =
-        task->isOsr() && flags::BackgroundCompilation && log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
-    if (!isStale) compile(self, *task, backEnd);
+    usesLlvm_ = tierAt(task->level).usesLlvm() && !task->isForCache;
+    bool isStale = task->isOsr() && flags::BackgroundCompilation && !isDraining_ &&
+                   log::uptimeNanos() - task->lastAskedNanos > kStaleLoopNanos;
+    if (!isStale) work_(self, *task, backEnd);
     finish(task);
   }
 }

@@ -23,6 +23,7 @@ struct CompileTask {
   // Non-null for a trial compilation, whose code is thrown away: see compileOnTrial(). The requesting thread waits, and
   // the compiler stores the outcome here.
   Checked<>* trialOutcome = nullptr;
+  bool isForCache = false;  // It is in the queue of the thread that installs saved code: see requests.cpp.
 
   bool isOsr() const { return osrBci != CompiledMethod::kNotOsr; }
   bool isTrial() const { return trialOutcome != nullptr; }
@@ -30,10 +31,12 @@ struct CompileTask {
 
 class CompileQueue {
  public:
-  // `newBackEnd` creates the back end, and is called on the compiler thread. If it returns null, every task is refused.
+  using Work = void (*)(Thread& self, const CompileTask& task, BackEnd* backEnd);
+
+  // The thread does `work` for each task, with the back end that it has made by `newBackEnd`, which may give null.
   // While the program keeps all processors busy, only tasks with at least `heatWhenBusy` are compiled.
-  CompileQueue(const char* threadName, BackEnd* (*newBackEnd)(), float heatWhenBusy = 0)
-      : threadName_(threadName), newBackEnd_(newBackEnd), heatWhenBusy_(heatWhenBusy) {}
+  CompileQueue(const char* threadName, Work work, BackEnd* (*newBackEnd)(), float heatWhenBusy = 0)
+      : threadName_(threadName), work_(work), newBackEnd_(newBackEnd), heatWhenBusy_(heatWhenBusy) {}
 
   // Queues the task, or adds its heat to an equal task that is already pending. Waits until the task is done if it is a
   // trial, if background compilation is off, or if TierState::requestsUntilWaiting has run out.
@@ -41,6 +44,9 @@ class CompileQueue {
 
   // Whether the queue holds a method that a loaded profile knows to be hot, and that still waits for its first code.
   bool hasTasksFromLoadedProfile() const;
+
+  // Has every task compiled, however busy the program is, and waits until none is left.
+  void drain(Thread& self);
 
   // Drops the waiting tasks of classes that are being unloaded. The caller holds policyMutex.
   void dropUnloadingTasks();
@@ -62,9 +68,12 @@ class CompileQueue {
   void dropAllTasks();
 
   const char* threadName_;
+  Work work_;
   BackEnd* (*newBackEnd_)();
   float heatWhenBusy_;
   bool hasThread_ = false;
+  bool isCompiling_ = false;
+  std::atomic<bool> isDraining_ = false;
   bool usesLlvm_ = false;  // Known once it has had a task.
   uint64_t arrivals_ = 0;
   Tasks waiting_;

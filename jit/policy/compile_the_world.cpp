@@ -13,6 +13,7 @@
 #include "jit/base/output.h"
 #include "jit/policy/driver.h"
 #include "jit/policy/policy.h"
+#include "jit/policy/saved_code.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/log.h"
@@ -153,7 +154,8 @@ class Run {
   }
 
   void compile() {
-    printMessage(fmt::format("compiling {} methods of {} classes at level {}", methods_.size(), classes_, topLevel()));
+    std::string how = saved_code::compilesAheadOfTime() ? "for the AOT cache" : fmt::format("at level {}", topLevel());
+    printMessage(fmt::format("compiling {} methods of {} classes {}", methods_.size(), classes_, how));
     size_t done = 0;
     for (Method* method : methods_) {
       if (isProgressDue())

@@ -16,16 +16,20 @@
 #include "jit/policy/compile_times.h"
 #include "jit/policy/compiler_events.h"
 #include "jit/policy/image_packing.h"
+#include "jit/policy/installation.h"
 #include "jit/policy/llvm_module.h"
 #include "jit/policy/position_table.h"
+#include "jit/policy/saved_code.h"
 #include "jit/policy/thresholds.h"
 #include "runtime/base/crash_context.h"
 #include "runtime/base/log.h"
+#include "runtime/base/machine.h"
 #include "runtime/code/code_cache.h"
 #include "runtime/code/code_events.h"
 #include "runtime/code/code_sweeper.h"
 #include "runtime/code/stubs.h"
 #include "runtime/link/metaspace.h"
+#include "runtime/object/class_group.h"
 #include "runtime/object/heap.h"
 #include "runtime/thread/safepoint.h"
 
@@ -37,30 +41,25 @@ class CodeFeedback final : public Feedback {
  public:
   CodeFeedback(CodeRecord& record, int level) : record_(record), level_(level) {}
 
-  int32_t* entryCounter() override {
-    record_.entryCounter = newCounter(thresholds::callsToLeave(level_), Counter::kEntry, 0);
-    return reinterpret_cast<int32_t*>(record_.entryCounter);
-  }
-  int32_t* loopCounter(int bci, int lockCount) override {
-    return reinterpret_cast<int32_t*>(newCounter(thresholds::turnsToLeave(level_), bci, lockCount));
-  }
+  int32_t* entryCounter() override { return newCounter(Counter::kEntry, 0); }
+  int32_t* loopCounter(int bci, int lockCount) override { return newCounter(bci, lockCount); }
+
   CodeAddress counterStub(bool isExact) override {
     return isExact || !thresholds::samplesCounts(level_) ? callbacks::counterOverflow() : callbacks::counterSample();
   }
   CodeAddress linkStub() override { return callbacks::linkSite(); }
   CodeAddress constantStub() override { return callbacks::resolveConstant(); }
-  CodeEstimate estimateOf(Method& method) override {
-    TierState* state = TierState::find(method);
-    if (state == nullptr) return {};
-    std::lock_guard lock(policyMutex);
-    return state->optimized;
+  CodeEstimate estimateOf(Method& method) override { return jit::estimateOf(method); }
+
+  void recallProfile(Method& method) override {
+    if (tierAt(level_).optimizes) saved_code::recallProfile(method);
   }
 
  private:
-  Counter* newCounter(int32_t period, int bci, int lockCount) {
+  int32_t* newCounter(int bci, int lockCount) {
     static_assert(offsetof(Counter, remaining) == 0);
     if (!tierAt(level_).movesOn || level_ >= topLevel()) return nullptr;
-    return record_.newCounter(period, bci, lockCount);
+    return &record_.newCounter(level_, bci, lockCount)->remaining;
   }
 
   CodeRecord& record_;
@@ -79,14 +78,6 @@ VmConfig currentTarget() {
   target.sampleCountOffset = offsetof(Thread, countsUntilSample);
   target.trapStub = reinterpret_cast<uintptr_t>(callbacks::trap());
   return target;
-}
-
-// Whether the method, or the task's loop, already has code of the task's level or a higher one.
-bool isSuperseded(const CompileTask& task) {
-  std::lock_guard lock(policyMutex);
-  CompiledMethod* present =
-      task.isOsr() ? TierState::of(*task.method).osrCodeAt(task.osrBci) : task.method->compiled.load();
-  return present != nullptr && present->level >= task.level;
 }
 
 // Reports that the compilation has failed, and marks the method so that it is not queued at this level again.
@@ -120,22 +111,6 @@ Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer
   return compiled;
 }
 
-// Records newly installed code in its method's TierState. For a loop's code it also clears the back-edge budget, so
-// that the interpreter looks for the code at its next back edge.
-void publish(CompiledMethod* code) {
-  announceToPerf(*code);
-  std::lock_guard lock(policyMutex);
-  TierState& state = TierState::of(*code->method);
-  if (code->isOsr()) {
-    std::erase(state.osrCode, state.osrCodeAt(code->osrBci));
-    state.osrCode.push_back(code);
-    code->method->backEdgeBudget = 0;
-  } else if (tierAt(code->level).optimizes) {
-    state.optimized = CodeRecord::of(*code).estimate;
-    state.hasMatureProfile = true;
-  }
-}
-
 }  // namespace
 
 int topLevel() {
@@ -144,19 +119,23 @@ int topLevel() {
 }
 
 void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
-  static std::atomic<int> lastId = 0;
   if ((!task.isTrial() && isSuperseded(task)) || !metaspace::hasRoomToRun()) return;
   Method& method = *task.method;
   if (method.reasonsToInterpret > 0 || (!method.isCurrent() && !task.isOsr())) return;
+  GroupPin pin(method.group());
+  if (saved_code::reuse(self, task, true) == saved_code::Outcome::Installed) return;
+
   auto code = std::make_unique<CompiledMethod>();
   CompilationScope keeping(code->references);
   CompilationScope::use(method);
   maintainCodeCache(self);
-  int id = ++lastId;
+  int id = nextCompileId();
   CompilationInCrashContext named(method, task.level);
   logCompilation(task, id, "");
   if (backEnd == nullptr) return refuse(task, id, Problem{"its back end could not be loaded"});
 
+  int64_t startNanos = log::uptimeNanos();
+  int64_t startCpuNanos = machine::threadCpuNanos();
   PhaseTimer timer(task.level, method.codeLength);
   auto record = std::make_unique<CodeRecord>();
   CodeFeedback feedback(*record, task.level);
@@ -168,10 +147,11 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   NewCompilation announced{task, id, compilation.graph, outcome};
   compiler_events::compilationBegins.announce(announced);
   notePositionsIfWanted(compilation.graph, traceForPositions);
-  CompilationReport report{method, id, task.level, task.isOsr(), log::uptimeNanos(), nullptr};
+  CompilationReport report{method, id, task.level, task.isOsr(), startNanos, nullptr};
   compilation.oracle.prunes = TierState::of(method).recompilations < thresholds::kRecompilationsToStopPruning;
   compilation.oracle.speculates = TierState::of(method).recompilations < thresholds::kRecompilationsToStopSpeculating;
-  if (task.isTrial()) {
+  compilation.oracle.unsteadyFields = saved_code::unsteadyFieldsOf(method);
+  if (task.isTrial() && !saved_code::compilesAheadOfTime()) {
     compilation.oracle.prunes = false;
     compilation.oracle.expectsExceptions = true;
   }
@@ -187,36 +167,31 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
     events::compilationEnded.announce(self, report);
     return refuse(task, id, outcome.error());
   }
-  if (task.isTrial()) {
-    *task.trialOutcome = Checked<>();
-    timer.countCode(code->image.size);
-    return code_cache::release(code->image.start, code->image.size);
-  }
-
   crashContext.pass = "install";
   crashContext.llvmPass = {};
-  compilation.oracle.releaseUnusedRoots(compilation.graph);
   code->method = &method;
-  code->id = id;
   code->level = task.level;
   code->osrBci = task.osrBci;
   code->osrLockCount = task.osrLockCount;
   pack(code->image);
   code->positions = positionsOf(compilation.graph);
   code->record = record.get();
-  record->code = code.get();
   record->estimate = CodeEstimate::of(compilation.graph);
-  if (isSuperseded(task) || !installCode(code.get(), compilation.oracle.assumptions)) {
-    countDiscarded(task);
-    events::compilationEnded.announce(self, report);
+  timer.countCode(code->image.size);
+  if (!task.isTrial() || saved_code::compilesAheadOfTime())
+    saved_code::add(compilation, *code, startNanos, machine::threadCpuNanos() - startCpuNanos);
+  if (task.isTrial()) {
+    *task.trialOutcome = Checked<>();
     return code_cache::release(code->image.start, code->image.size);
   }
-  countInstalled(task, code->image);
-  report.code = code.get();
+  code->image.relocations = std::vector<Relocation>();
+  compilation.oracle.releaseUnusedRoots(compilation.graph);
+
+  CompiledMethod* installed = install(task, id, code, record, compilation.oracle.assumptions);
+  report.code = installed;
   events::compilationEnded.announce(self, report);
-  for (const std::unique_ptr<Watch>& watch : announced.watches) watch->onInstalled(*code);
-  timer.countCode(code.release()->image.size);
-  publish(record.release()->code);
+  if (installed == nullptr) return saved_code::noteRetired(*record);
+  for (const std::unique_ptr<Watch>& watch : announced.watches) watch->onInstalled(*installed);
 }
 
 }  // namespace moka::jit

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -14,10 +15,12 @@
 #include "jit/base/output.h"
 #include "jit/ir/limits.h"
 #include "runtime/base/crash_context.h"
+#include "runtime/base/descriptor_owner.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/host.h"
 #include "runtime/base/problem.h"
 #include "runtime/code/code_cache.h"
+#include "runtime/code/pointer_cells.h"
 
 namespace moka::jit {
 namespace {
@@ -43,6 +46,7 @@ using CheckPipelineFunction = void(const BackEndHost* host, Checked<>& result);
 BackEndHost backEndHost() {
   return {.allocateCode = code_cache::allocate,
           .releaseCode = code_cache::release,
+          .pointerCellFor = pointerCellFor,
           .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
           .isOutOfTime = limits::isOutOfTime,
           .notePass = [](std::string_view name) { crashContext.llvmPass = name; },
@@ -56,6 +60,13 @@ BackEndHost backEndHost() {
 DisassembleFunction* llvmDisassembler() { return functionOfModule<DisassembleFunction>("mokaDisassemble"); }
 
 bool hasLlvmModule() { return ::access(modulePath().c_str(), R_OK) == 0; }
+
+std::string llvmModuleHeader() {
+  std::string header(4096, '\0');
+  DescriptorOwner file(open(modulePath().c_str(), O_RDONLY | O_CLOEXEC));
+  header.resize(std::max<ssize_t>(read(file.get(), header.data(), header.size()), 0));
+  return header;
+}
 
 Checked<> checkLlvmPipeline() {
   if (flags::LLVMPipeline.empty()) return {};

@@ -9,6 +9,9 @@ namespace moka::jit {
 // Whether the module is installed. This does not load it.
 bool hasLlvmModule();
 
+// The start of the module's file, which has its build id. Empty if the module is not installed.
+std::string llvmModuleHeader();
+
 // Checks the value of -XX:LLVMPipeline, by having LLVM parse it. Loads the module only if the flag is set.
 Checked<> checkLlvmPipeline();
 

@@ -14,6 +14,7 @@
 #include "jit/policy/loop_entry.h"
 #include "jit/policy/requests.h"
 #include "jit/policy/retirement.h"
+#include "jit/policy/saved_code.h"
 #include "jit/policy/thresholds.h"
 #include "runtime/base/flags.h"
 #include "runtime/bytecode/bytecodes.h"
@@ -67,6 +68,19 @@ int levelAfterInterpreter(const Method& method) {
   return TierState::of(method).hasMatureProfile ? kOptimizingLevel : kProfilingLevel;
 }
 
+// Asks for the method's saved code after a few calls, and then after ever more, while that may yet come to fit. Returns
+// false once the method should take the usual way.
+bool triesSavedCode(Thread& self, Method& method, bool isFirstCall) {
+  std::atomic<uint16_t>& callsUntilRetry = TierState::of(method).callsUntilRetry;
+  int32_t calls = isFirstCall ? scaled(kCallsToAskCache) : 2 * callsUntilRetry.exchange(0);
+  CompileTask task{&method, kInterpreterLevel};
+  if (calls == 0 || calls >= std::min(callsToCompile(), INT16_MAX) || !saved_code::hasCandidate(task)) return false;
+  callsUntilRetry = calls;
+  method.invocationBudget = calls - 1;
+  if (!isFirstCall) request(self, task);
+  return true;
+}
+
 class Policy final : public Tiering {
  public:
   void onInvocations(Thread& self, Method& method) override {
@@ -77,7 +91,8 @@ class Policy final : public Tiering {
     method.invocationBudget = callsToCompile();
     bool isFirstCall = ensureState(method);
     if (flags::mode == flags::Mode::Compiled) return request(self, {&method, levelAfterInterpreter(method)});
-    if (isFirstCall) return compiler_events::firstCall.announce(method);
+    if (isFirstCall) compiler_events::firstCall.announce(method);
+    if (triesSavedCode(self, method, isFirstCall) || isFirstCall) return;
     if (!flags::TieredCompilation && method.profile == nullptr && metaspace::hasRoomToRun()) {
       MethodProfile::of(method);
       method.invocationBudget = callsToProfileWithoutTiers();
@@ -150,7 +165,9 @@ Checked<> compileOnTrial(Thread& self, Method& method) {
   ensureState(method);
   // This stays the outcome only if the task is dropped before a compiler starts on it.
   Checked<> outcome = Problem{"there is no room for its metadata, or no thread for the compiler"};
-  CompileTask task{.method = &method, .level = topLevel(), .trialOutcome = &outcome};
+  CompileTask task{.method = &method,
+                   .level = saved_code::compilesAheadOfTime() ? levelAfterInterpreter(method) : topLevel(),
+                   .trialOutcome = &outcome};
   request(self, task);
   return outcome;
 }

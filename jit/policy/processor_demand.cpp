@@ -28,8 +28,9 @@ void ProcessorDemand::afterWork(Clocks now) {
   record(now, now.elapsedNanos - last_.elapsedNanos - (now.threadNanos - last_.threadNanos));
 }
 
-bool ProcessorDemand::leavesSpareProcessor() const {
-  double needed = last_.threadNanos < kFirstWorkNanos ? kSpareShare * std::min(processors_, 1.0) : kSpareAfterFirstWork;
+bool ProcessorDemand::leavesSpareProcessor(int64_t sparedNanos) const {
+  double needed = last_.threadNanos + sparedNanos < kFirstWorkNanos ? kSpareShare * std::min(processors_, 1.0)
+                                                                    : kSpareAfterFirstWork;
   return processors_ - demand_ >= needed;
 }
 

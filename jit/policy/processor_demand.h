@@ -24,8 +24,9 @@ class ProcessorDemand {
   void afterRest(Clocks now) { record(now, 0); }
   void afterWork(Clocks now);
 
-  // Whether enough processor time is free for this thread to work at little cost to the others.
-  bool leavesSpareProcessor() const;
+  // Whether enough processor time is free for this thread to work at little cost to the others. Code from an
+  // earlier run counts as work of this thread's, by the time that it took then.
+  bool leavesSpareProcessor(int64_t sparedNanos = 0) const;
 
  private:
   void record(Clocks now, int64_t waitedNanos);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/policy/compile_log.h"
+#include "jit/policy/saved_code.h"
 #include "jit/policy/thresholds.h"
 #include "jit/policy/tier_state.h"
 
@@ -24,6 +25,7 @@ bool isOutdatedByAgent(const CompiledMethod& code) {
 bool recordRetirement(CompiledMethod& code) {
   if (CodeRecord::of(code).isRetired.exchange(true)) return false;
   logRetirement(code);
+  saved_code::noteRetired(CodeRecord::of(code));
   Method& method = *code.method;
   std::lock_guard lock(policyMutex);
   TierState& state = TierState::of(method);

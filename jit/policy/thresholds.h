@@ -34,6 +34,14 @@ inline constexpr float kSecondsPerNodeRun = 0.3e-9F;
 // Code is compiled again once its unlinked sites have cost this many runtime calls.
 inline constexpr uint32_t kLateLinksToRecompile = 300;
 
+// The calls after which the interpreter first asks for a method's saved code. Many methods get no more, because their
+// callers' saved code has inlined them.
+inline constexpr int32_t kCallsToAskCache = 8;
+
+// Saved code already runs while a program sets itself up, on paths that its first run took before there was a profile.
+// That run has shown them to be rare. So the code is kept through this many traps.
+inline constexpr int32_t kTrapsForgivenSavedCode = 40;
+
 // After the first number of recompilations, the compiler stops pruning a method's rare paths. After the second, it
 // stops speculating altogether.
 inline constexpr int kRecompilationsToStopPruning = 12;

@@ -1,5 +1,6 @@
 // Allocates the counters of compiled code. An arena frees nothing singly, so the counters of freed code are reused.
 #include "jit/policy/tier_state.h"
+#include "jit/policy/thresholds.h"
 
 namespace moka::jit {
 namespace {
@@ -15,12 +16,15 @@ CodeRecord::~CodeRecord() {
   spareCounters.insert(spareCounters.end(), counters.begin(), counters.end());
 }
 
-Counter* CodeRecord::newCounter(int32_t period, int bci, int lockCount) {
+Counter* CodeRecord::newCounter(int level, int bci, int lockCount) {
   std::lock_guard lock(counterMutex);
   if (spareCounters.empty()) spareCounters.push_back(counterMemory.make<Counter>());
   Counter* counter = counters.emplace_back(spareCounters.back());
   spareCounters.pop_back();
-  *counter = {period, bci, lockCount, 0, 0, 0, this};
+  bool countsCalls = bci == Counter::kEntry;
+  *counter = {
+      countsCalls ? thresholds::callsToLeave(level) : thresholds::turnsToLeave(level), bci, lockCount, 0, 0, 0, this};
+  if (countsCalls) entryCounter = counter;
   return counter;
 }
 

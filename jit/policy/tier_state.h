@@ -26,6 +26,9 @@ namespace moka {
 
 namespace jit {
 
+namespace aot {
+struct Item;
+}
 struct CodeRecord;
 struct CompileTask;
 
@@ -47,8 +50,8 @@ struct Counter {
 struct CodeRecord {
   ~CodeRecord();
 
-  // Allocates a counter that first runs out after `period` counts. It is freed with the record.
-  Counter* newCounter(int32_t period, int bci, int lockCount);
+  // Allocates a counter for code of this level. It is freed with the record.
+  Counter* newCounter(int level, int bci, int lockCount);
 
   CompiledMethod* code = nullptr;
   Counter* entryCounter = nullptr;
@@ -58,6 +61,8 @@ struct CodeRecord {
   std::atomic<float> nodesRun = 0;       // The IR nodes that level 3 code has executed, estimated from its counters.
   std::atomic<uint32_t> lateLinks = 0;   // Runtime calls made for sites that were not linked when it was compiled.
   std::atomic<bool> isRetired = false;
+  std::atomic<aot::Item*> savedAs = nullptr;  // Its entry in the AOT cache, if it has one.
+  std::atomic<int32_t> trapsToForgive = 0;    // For code from the cache: see kTrapsForgivenSavedCode.
 
   static CodeRecord& of(const CompiledMethod& code) { return *code.record; }
 };
@@ -79,6 +84,8 @@ struct TierState {
   // Non-zero while a method that a loaded profile knows to be hot waits for its first code. Each request counts it
   // down, and once it is 1 the requesting thread blocks until the code is ready.
   uint8_t requestsUntilWaiting = 0;
+  // While the method is interpreted and has saved code that does not fit yet: the calls until the next try.
+  std::atomic<uint16_t> callsUntilRetry = 0;
 
   // Returns the method's state, or null if it has none yet. Threads read the pointer without a lock, so it is stored
   // with a release and loaded with an acquire.

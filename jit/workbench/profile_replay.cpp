@@ -39,24 +39,14 @@ constexpr auto kUnresolved = static_cast<uint8_t>(TrapReason::Unresolved);
 // a program can see, and a profile must not change what a program sees.
 constexpr auto kRareThrow = static_cast<uint8_t>(TrapReason::RareThrow);
 
-std::string_view asText(const uint8_t* begin, const uint8_t* end) {
-  return {reinterpret_cast<const char*>(begin), static_cast<size_t>(end - begin)};
-}
-
-// Returns the bytes of the class file, from its constant pool on. A class is parsed in place and keeps no length, so
-// the end is found by skipping its attributes, which come last.
-std::string_view fileOf(const Class& klass) {
-  const uint8_t* end = klass.attributes.table.get() + 2;
-  for (int count = readU2(end - 2); count > 0; count--) end += 6 + readU4(end + 2);
-  return asText(klass.pool->entries[1].get(), end);
-}
+std::string_view asText(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 // Returns a checksum of the class file, by which a later run recognises the same class. A hidden class's name contains
 // numbers that differ between runs, so only its bytecode and the strings without that name count.
 std::string fingerprintOf(const Class& klass) {
   Checksum checksum;
   if (!klass.isHidden) {
-    checksum.add(fileOf(klass));
+    checksum.add(asText(klass.original->contents()));
     return checksum.text();
   }
   const ConstantPool& pool = *klass.pool;
@@ -65,8 +55,7 @@ std::string fingerprintOf(const Class& klass) {
       continue;
     checksum.add(pool.utf8(index));
   }
-  for (const Method& method : klass.methods)
-    checksum.add(asText(method.code().data(), method.code().data() + method.codeLength));
+  for (const Method& method : klass.methods) checksum.add(asText(method.code()));
   return checksum.text();
 }
 

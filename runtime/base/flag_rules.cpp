@@ -5,6 +5,7 @@
 
 #include "runtime/base/flag_table.h"
 #include "runtime/base/machine.h"
+#include "runtime/base/text.h"
 #include "runtime/base/x86/cpu_features.h"
 
 namespace moka::flags {
@@ -97,6 +98,7 @@ Checked<> finish() {
   if (InitialHeapSize > MaxHeapSize) {
     return Problem{"Initial heap size set to a larger value than the maximum heap size"};
   }
+  if (!listHas("auto record off", ' ', AOTMode)) return Problem{"-XX:AOTMode must be auto, record or off"};
   if (NativeMemoryTracking != "off" && NativeMemoryTracking != "summary" && NativeMemoryTracking != "detail") {
     return Problem{"-XX:NativeMemoryTracking must be off, summary or detail"};
   }

@@ -94,6 +94,13 @@ inline constexpr Size kMinTlabSize = 2048;
     "Move a running loop into compiled code") \
   X(Size, ReservedCodeCacheSize, 240 << 20, between(2 << 20, 2L << 30), kObeyed, \
     "Address space for compiled code in bytes") \
+  SECTION("The AOT cache") \
+  X(String, AOTMode, "auto", kAny, kObeyed, \
+    "auto uses the cache and adds to it, record also finishes the pending compilations at exit, off does neither") \
+  X(String, AOTCache, "", kAny, kObeyed, \
+    "The cache's folder; by default moka/aot in the user's cache folder") \
+  X(Size, StressAddressShift, 0, between(0, 1 << 30).inStepsOf(2 << 20), kObeyed, \
+    "Put metadata and code this many bytes higher, to test that saved code holds no stale address") \
   SECTION("The compilers") \
   X(Int, UseAVX, 3, between(0, 3), kObeyed, \
     "The highest vector extension to use: 0 SSE, 1 AVX, 2 AVX2, 3 AVX-512") \

@@ -42,6 +42,8 @@ constexpr MessageKind kMessageKinds[] = {
     {"redefine,class,load"},
     {"codecache"},
     {"safepoint"},
+    {"aot"},
+    {"aot", "debug"},
 };
 
 // All of HotSpot's tags. A selection may name any of them, even one for which Moka has no messages, so that existing

@@ -33,6 +33,8 @@ enum class Tag : uint8_t {
   RedefineClass,
   CodeCache,
   Safepoint,
+  Aot,
+  AotMethods,
 };
 
 // A bit for each Tag that goes to at least one output.

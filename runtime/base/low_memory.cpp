@@ -74,6 +74,7 @@ void* reserveLowMemory(size_t bytes, bool executable) {
   bytes = alignUp(bytes, kPageSize);
   int protection = PROT_READ | PROT_WRITE | (executable ? PROT_EXEC : 0);
   std::lock_guard lock(reservationMutex);
+  nextAddress = std::max(nextAddress, kLowMemoryStart + flags::StressAddressShift);
   for (uintptr_t address = nextAddress; address + bytes <= kLowMemoryEnd; address += kRegionSize) {
     void* memory = mmap(reinterpret_cast<void*>(address), bytes, protection,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);

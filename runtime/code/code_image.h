@@ -94,6 +94,7 @@ struct ObjectRecipe {
   uint32_t firstField;  // An index into CodeImage::recipeFields.
   uint16_t fieldCount;
   bool isLast;  // This is the last recipe of its scope.
+  uint8_t unused = 0;
 };
 
 struct RecipeField {
@@ -132,8 +133,15 @@ struct NullCheck {
 struct TrapSite {
   uint32_t returnOffset;
   uint16_t bci;
-  uint8_t reason;
+  uint16_t reason;
   Method* method;
+};
+
+// Four bytes of the code whose value depends on an address: that of something of the VM's, or the code's own start.
+struct Relocation {
+  uint32_t offset : 31;
+  uint32_t isRelative : 1;  // The bytes hold a distance, and so also depend on where the code lies.
+  uint32_t target;
 };
 
 struct CodeImage {
@@ -152,6 +160,10 @@ struct CodeImage {
   std::vector<uint64_t> constants;
   std::vector<NullCheck> nullChecks;
   std::vector<TrapSite> traps;  // In any order.
+
+  // With these the code can be saved for another run. They are dropped before it is installed.
+  std::vector<Relocation> relocations;
+  bool hasAllRelocations = true;
 };
 
 }  // namespace moka

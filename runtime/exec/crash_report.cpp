@@ -32,6 +32,7 @@ std::string commandLine;
 std::string reportPath;
 std::string spareReportPath;
 std::string errorCommand;
+std::string suspectFile;
 
 template <typename... Args>
 void printLine(fmt::format_string<Args...> format, Args&&... args) {
@@ -143,8 +144,11 @@ void prepareCrashReport(std::string_view command) {
   backtrace(&frame, 1);
 }
 
+void deleteOnCrash(std::string_view path) { suspectFile = path; }
+
 // The file is written first, because writing to the standard error can block if nobody reads it.
 void reportCrash(int number, const siginfo_t& info, SignalContext context) {
+  if (!suspectFile.empty()) unlink(suspectFile.c_str());
   const std::string* savedAs = nullptr;
   for (const std::string* path : {&reportPath, &spareReportPath}) {
     destination = openReport(*path);

@@ -12,6 +12,9 @@ namespace moka {
 // Prepares the text and file names that a report needs. Call it once, before any signal handler may report.
 void prepareCrashReport(std::string_view commandLine);
 
+// Names the one file that a crash deletes. Call it before any Java code runs.
+void deleteOnCrash(std::string_view path);
+
 // Writes the report to -XX:ErrorFile and to the standard error, and runs -XX:OnError. Call it from the signal's
 // handler, on one thread only.
 void reportCrash(int number, const siginfo_t& info, SignalContext context);

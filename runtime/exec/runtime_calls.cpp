@@ -1,6 +1,7 @@
 #include "runtime/exec/runtime_calls.h"
 
 #include "runtime/base/flags.h"
+#include "runtime/base/mutex.h"
 #include "runtime/code/frame.h"
 #include "runtime/exec/stack_check.h"
 #include "runtime/link/errors.h"
@@ -8,6 +9,28 @@
 #include "runtime/thread/safepoint.h"
 
 namespace moka {
+namespace {
+
+Mutex stubsMutex{LockRank::Stubs};
+std::vector<std::pair<RuntimeCallee, CodeAddress>> runtimeStubs;  // There are a few dozen.
+
+}  // namespace
+
+CodeAddress runtimeStubFor(RuntimeCallee callee) {
+  std::lock_guard lock(stubsMutex);
+  for (auto [known, stub] : runtimeStubs) {
+    if (known.function == callee.function && known.hasResult == callee.hasResult) return stub;
+  }
+  return runtimeStubs.emplace_back(callee, generateRuntimeStub(callee.function, callee.hasResult)).second;
+}
+
+std::optional<RuntimeCallee> calleeOfRuntimeStub(CodeAddress stub) {
+  std::lock_guard lock(stubsMutex);
+  for (auto [callee, known] : runtimeStubs) {
+    if (known == stub) return callee;
+  }
+  return std::nullopt;
+}
 
 Result<void> checkStackAndPoll(Thread& self) {
   MOKA_TRY(checkStack(self, self.stack.lastFrame + 1));

@@ -6,6 +6,7 @@
 // pending, the stub unwinds from that site; a landing pad there also finds the registers preserved.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "runtime/code/typed_call.h"
@@ -15,8 +16,18 @@ namespace moka {
 
 using RuntimeFunction = uint64_t (*)(Thread& self, uint64_t a, uint64_t b, uint64_t c, uint64_t d);
 
-// Generates a stub with that convention, which calls `function`.
-CodeAddress makeRuntimeStub(RuntimeFunction function, bool hasResult);
+// What a stub with that convention calls.
+struct RuntimeCallee {
+  RuntimeFunction function;
+  bool hasResult;
+};
+
+// Returns the one stub for the callee, and generates it the first time.
+CodeAddress runtimeStubFor(RuntimeCallee callee);
+// The reverse. Empty if the address is not that of such a stub.
+std::optional<RuntimeCallee> calleeOfRuntimeStub(CodeAddress stub);
+// Each processor has its own version.
+CodeAddress generateRuntimeStub(RuntimeFunction function, bool hasResult);
 
 namespace typed_call {
 
@@ -54,7 +65,7 @@ struct RuntimeAdapter<Function, R (*)(Thread&, Args...)> {
 template <auto Function>
 CodeAddress runtimeStub() {
   using Adapter = typed_call::RuntimeAdapter<Function>;
-  static const CodeAddress kStub = makeRuntimeStub(Adapter::call, Adapter::kHasResult);
+  static const CodeAddress kStub = runtimeStubFor({Adapter::call, Adapter::kHasResult});
   return kStub;
 }
 

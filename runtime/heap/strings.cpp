@@ -170,6 +170,8 @@ Handle internString(Thread& self, Handle string) {
   return self.handle(internTable.intern(Content::of(string.get()), string.get()));
 }
 
+bool isInterned(Object* string) { return internTable.intern(Content::of(string), nullptr) == string; }
+
 int32_t stringLength(Object* string) {
   Content content = Content::of(string);
   return static_cast<int32_t>(content.bytes.size() >> content.coder);

@@ -18,6 +18,7 @@ Result<Handle> internString(Thread& self, std::string_view text);
 
 Result<Handle> newString(Thread& self, std::u16string_view chars);
 Handle internString(Thread& self, Handle string);
+bool isInterned(Object* string);
 
 int32_t stringLength(Object* string);
 std::u16string toUtf16(Object* string);

@@ -1,5 +1,5 @@
 // Starts and stops the JDK's class library. The JDK expects the VM to initialise certain classes, and to call
-// System.initPhase1 to initPhase3, in the order that boot() follows.
+// System.initPhase1 to initPhase3, in the order that this file follows.
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -125,7 +125,7 @@ Checked<> install() {
   return jni::loadLibjava(settings().javaHome + "/lib/libjava.so");
 }
 
-Result<void> boot(Thread& self) {
+Result<void> startCore(Thread& self) {
   HandleScope scope(self);
   MOKA_TRY(ensureInitialized(self, classes.String));
   setField(classes.String->mirror(), classes.String, "COMPACT_STRINGS", flags::CompactStrings);
@@ -141,10 +141,18 @@ Result<void> boot(Thread& self) {
   MOKA_TRY(prepareErrors(self));
   MOKA_TRY(startSignalDispatcher(self));
   // Initialise these while only one thread uses them. Two threads that raced to do so could deadlock.
-  MOKA_TRY(initializeAll(
-      self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"}));
-  Value moduleStatus = MOKA_TRY(callStatic(self, classes.System, "initPhase2", "(ZZ)I", {false, false}));
-  if (moduleStatus.asInt() != 0) return Thrown{};
+  return initializeAll(
+      self, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives"});
+}
+
+Result<void> startModules(Thread& self) {
+  Value status = MOKA_TRY(callStatic(self, classes.System, "initPhase2", "(ZZ)I", {false, false}));
+  if (status.asInt() != 0) return Thrown{};
+  return {};
+}
+
+Result<void> startSystem(Thread& self) {
+  HandleScope scope(self);
   events::modulesDefined.announce(self);
   MOKA_TRY(callStatic(self, classes.System, "initPhase3", "()V"));
   auto now = std::chrono::system_clock::now().time_since_epoch() - std::chrono::nanoseconds(log::uptimeNanos());

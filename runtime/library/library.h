@@ -43,14 +43,16 @@ bool wantsManagementAgent();
 // loaded or thread attached.
 Checked<> install();
 
-// Runs the JDK's start-up on the first thread, up to where a main class can be loaded. If that fails with no
-// exception pending, the JDK has already printed why.
-Result<void> boot(Thread& self);
+// The three phases of the JDK's start-up, which the first thread runs. After the last, a main class can be loaded. If
+// one fails with no exception pending, the JDK has already printed why.
+Result<void> startCore(Thread& self);
+Result<void> startModules(Thread& self);
+Result<void> startSystem(Thread& self);
 
-// boot() has made the main thread's java.lang.Thread, so JNI works, though only for some classes of java.base.
+// startCore() has made the main thread's java.lang.Thread, so JNI works, though only for some classes of java.base.
 inline constinit Event<Thread&> readyForJni;
 
-// boot() has made the system class loader, so a tool may now have Java code run. No agent has run any yet.
+// startSystem() has made the system class loader, so a tool may now have Java code run. No agent has run any yet.
 inline constinit Event<Thread&> readyForTools;
 
 // SIGQUIT has come. A listener sets the flag if a tool sent it in order to attach, and no threads are printed then.

@@ -97,6 +97,15 @@ Bytes readFrom(const PathEntry& entry, const std::string& file, Arena& arena) {
   return std::ifstream(path).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)) ? bytes : Bytes();
 }
 
+// Returns the file's location and size, which are 0 if it is missing.
+std::pair<int64_t, int64_t> findInImage(std::string_view module, const std::string& file) {
+  int64_t size = 0;
+  std::string release = std::to_string(jdk.release);
+  int64_t location =
+      module.empty() ? 0 : findResource(image, std::string(module).c_str(), release.c_str(), file.c_str(), &size);
+  return {location, size};
+}
+
 }  // namespace
 
 void patchModule(std::string_view module, std::string_view path) {
@@ -149,14 +158,15 @@ ClassFile read(std::string_view module, std::string_view className, Arena& arena
     }
     return {bytes, entry.path};
   }
-  int64_t size = 0;
-  std::string release = std::to_string(jdk.release);
-  int64_t location =
-      module.empty() ? 0 : findResource(image, std::string(module).c_str(), release.c_str(), file.c_str(), &size);
+  auto [location, size] = findInImage(module, file);
   if (location == 0) return {};
   std::span<uint8_t> bytes = arena.array<uint8_t>(size);
   getResource(image, location, reinterpret_cast<char*>(bytes.data()), size);
   return {bytes, "jrt:/" + std::string(module)};
+}
+
+bool contains(std::string_view module, std::string_view className) {
+  return findInImage(module, std::string(className) + ".class").first != 0;
 }
 
 std::string sourceOfAppendedPackage(std::string_view package) {

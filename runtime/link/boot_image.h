@@ -36,6 +36,9 @@ struct ClassFile {
 // searches the path of -Xbootclasspath/a instead.
 ClassFile read(std::string_view module, std::string_view className, Arena& arena);
 
+// Whether the image itself has this class.
+bool contains(std::string_view module, std::string_view className);
+
 // The folder or jar of -Xbootclasspath/a from which the package's first class came. Empty if none came from there.
 std::string sourceOfAppendedPackage(std::string_view package);
 

@@ -185,15 +185,20 @@ Result<Bytes> offerToAgents(Thread& self, Loader& loader, Arena& arena, ClassDef
 
 }  // namespace
 
-Result<ParsedClass> parseFor(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
-                             bool isPrivileged) {
+ParseOptions parseOptionsFor(Loader& loader, std::string_view name, std::string_view source, bool isPrivileged) {
   ParseOptions options;
-  if (!definition.expectedName.empty()) options.name = definition.expectedName;
+  if (!name.empty()) options.name = name;
   options.isBoot = loader.isBoot();
   options.isVerified = verifiesClassesOf(loader);
-  options.isTrusted = loader.isBoot() && !options.isVerified && definition.source.starts_with("jrt:");
+  options.isTrusted = loader.isBoot() && !options.isVerified && source.starts_with("jrt:");
   options.isPrivileged = isPrivileged;
   options.allowsPreview = flags::previewEnabled;
+  return options;
+}
+
+Result<ParsedClass> parseFor(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
+                             bool isPrivileged) {
+  ParseOptions options = parseOptionsFor(loader, definition.expectedName, definition.source, isPrivileged);
   Result<ParsedClass, ClassFileError> parsed = parseClassFile(definition.bytes, arena, options);
   if (parsed) return std::move(parsed).take();
   // In the order of ClassFileError::Kind.
@@ -223,12 +228,16 @@ bool isAccessorLoader(const Loader& loader) {
   return type->loader->isBoot() && type->name == "jdk/internal/reflect/DelegatingClassLoader";
 }
 
-Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, ClassDefinition definition) {
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, ClassDefinition definition,
+                           std::optional<ParsedClass> parsedAhead) {
   metaspace::Claim roomForChanges;
+  const uint8_t* originalFile = definition.bytes.data();
   Bytes baseFile = MOKA_TRY(offerToAgents(self, loader, group.arena, definition, roomForChanges));
   counters::Timer<counters::classLoadingNanos> timer;
   bool isPrivileged = definition.isPrivileged || loader.isBoot() || loader.isPlatform();
-  ParsedClass parsed = MOKA_TRY(parseFor(self, loader, group.arena, definition, isPrivileged));
+  ParsedClass parsed = parsedAhead && definition.bytes.data() == originalFile
+                           ? std::move(*parsedAhead)
+                           : MOKA_TRY(parseFor(self, loader, group.arena, definition, isPrivileged));
   std::string_view name = parsed.pool->text(parsed.pool->thisIndex);
   if (!definition.expectedName.empty() && definition.expectedName != name) {
     if (!definition.isHidden) {

@@ -1,16 +1,22 @@
 // Making a Class from a class file (JVMS 5.3.5), and the steps that arrays and primitive types share with that.
 #pragma once
 
+#include <optional>
+
 #include "runtime/classfile/parser.h"
 #include "runtime/link/loader.h"
 
 namespace moka {
 
 // Makes a Class from a class file whose bytes already lie in the group's arena. It loads the supertypes and makes the
-// mirror, but does not record the class in its loader.
-Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, ClassDefinition definition);
+// mirror, but does not record the class in its loader. `parsedAhead` spares it the parsing.
+Result<Class*> deriveClass(Thread& self, Loader& loader, ClassGroup& group, ClassDefinition definition,
+                           std::optional<ParsedClass> parsedAhead = {});
 
-// Parses the class file with the checks that its loader calls for, and turns a refusal into a Java error.
+// The checks that a class from this loader and source calls for. `name` may be empty.
+ParseOptions parseOptionsFor(Loader& loader, std::string_view name, std::string_view source, bool isPrivileged);
+
+// Parses the class file with those checks, and turns a refusal into a Java error.
 Result<ParsedClass> parseFor(Thread& self, Loader& loader, Arena& arena, const ClassDefinition& definition,
                              bool isPrivileged);
 

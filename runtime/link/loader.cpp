@@ -13,6 +13,7 @@
 #include "runtime/link/loader_constraints.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/modules.h"
+#include "runtime/link/read_ahead.h"
 #include "runtime/object/heap.h"
 #include "runtime/object/well_known.h"
 #include "runtime/thread/locking.h"
@@ -26,13 +27,15 @@ Result<Class*> loadFromImage(Thread& self, std::string_view name) {
   Loader& boot = Loader::boot();
   std::string_view module = modules::bootModuleOf(packageNameOf(name));
   MOKA_TRY(metaspace::checkRoomToRun(self));
-  auto [bytes, source] = boot_image::read(module, name, boot.arena);
+  std::optional<read_ahead::ReadClass> ready = read_ahead::take(module, name);
+  auto [bytes, source] = ready ? std::move(ready->file) : boot_image::read(module, name, boot.arena);
   if (bytes.empty()) return nullptr;
   ClassDefinition definition;
   definition.bytes = bytes;
   definition.expectedName = name;
   definition.source = source;
-  Class* derived = MOKA_TRY(deriveClass(self, boot, boot, definition));
+  Class* derived = MOKA_TRY(
+      deriveClass(self, boot, boot, definition, ready ? std::optional(std::move(ready->parsed)) : std::nullopt));
   Class* klass = MOKA_TRY(boot.record(self, derived));
   if (klass == derived) announceClass(klass, source);
   return klass;

@@ -229,6 +229,19 @@ bool exportToAll(Module& from, std::string_view packageName) {
   return package != nullptr;
 }
 
+std::pair<std::vector<Module*>, std::vector<Package*>> allNamed() {
+  std::lock_guard lock(mutex);
+  std::unordered_set<Loader*> loaders;
+  std::vector<Package*> packages;
+  for (Module* module : namedModules) {
+    if (!loaders.insert(module->loader).second) continue;
+    for (auto& [name, package] : module->loader->packages) {
+      if (package->module->isNamed()) packages.push_back(package);
+    }
+  }
+  return {namedModules, packages};
+}
+
 std::vector<Package*> loadedBootPackages() {
   std::lock_guard lock(mutex);
   std::vector<Package*> loaded;

@@ -66,6 +66,9 @@ void addRead(Module& from, Module* to);
 bool addExport(Module& from, std::string_view packageName, Module* to);
 bool exportToAll(Module& from, std::string_view packageName);
 
+// The named modules, oldest first, and all of their packages. For use while only one thread defines modules.
+std::pair<std::vector<Module*>, std::vector<Package*>> allNamed();
+
 // The boot loader's packages from which a class has been loaded.
 std::vector<Package*> loadedBootPackages();
 

@@ -144,6 +144,9 @@ struct Class {
   Low<Class> declaringClass;            // Of a member class, once reflection has asked for it.
   Thread* initializer;
   Low<Object*> initializationError;
+  // How the AOT cache knows it in another run: see jit/aot/fingerprints.h. Both are zero until that is computed.
+  std::atomic<uint64_t> fingerprintLow;
+  std::atomic<uint64_t> fingerprintHigh;
 
   // The tree of linked classes, guarded by hierarchyMutex: see class_tree.h. Interfaces are not linked into it, and
   // never count as implementors.

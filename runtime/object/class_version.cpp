@@ -2,9 +2,17 @@
 
 #include <algorithm>
 
+#include "runtime/bytecode/constant_pool.h"
 #include "runtime/object/method.h"
 
 namespace moka {
+
+// A class is parsed in place and keeps no length, so the end is found by skipping its attributes, which come last.
+Bytes ClassVersion::contents() const {
+  const uint8_t* end = attributes.table.get() + 2;
+  for (int count = readU2(end - 2); count > 0; count--) end += 6 + readU4(end + 2);
+  return {pool->entries[1].get(), end};
+}
 
 std::vector<Method*> methodIdentitiesOf(const Class& klass) {
   std::vector<Method*> identities;

@@ -28,6 +28,7 @@ struct ClassVersion {
   // The identities that redefinitions have added up to this version, oldest first. Some may have been deleted since.
   std::span<Method*> addedMethods;
 
+  Bytes contents() const;                              // The file that is in force, from its constant pool on.
   Method* findBody(const Signature& signature) const;  // Null if this file has no such method.
   Bytes attribute(std::string_view name) const { return attributes.find(*pool, name); }
   Attributes attributesOf(const Field& field) const { return fields[&field - holder->fields.data()].attributes; }

@@ -123,14 +123,16 @@ void reset() {
   isQuiet = hasCompileOnly = false;
 }
 
-std::string echo() {
+std::string describe() {
   std::string text;
   for (const Rule& rule : rules) {
     text += fmt::format("CompileCommand: {0} {1}.{2}{3} bool {0} = true\n", kNames[static_cast<int>(rule.command)],
                         rule.holder, rule.name, rule.descriptor);
   }
-  return isQuiet ? "" : text;
+  return text;
 }
+
+std::string echo() { return isQuiet ? "" : describe(); }
 
 bool isExcluded(const Method& method) {
   return hasRule(Command::Exclude, method) || (hasCompileOnly && !hasRule(Command::CompileOnly, method));

@@ -36,7 +36,9 @@ const std::vector<std::string>& unheeded();
 // Undoes every add().
 void reset();
 
-// The text that confirms the commands at start-up, with a line for each. It is empty if one of them was "quiet".
+// A line for each command.
+std::string describe();
+// The text that confirms the commands at start-up. It is empty if one of them was "quiet".
 std::string echo();
 
 // Whether the method must not be compiled: an "exclude" matches it, or there are "compileonly" commands and none does.

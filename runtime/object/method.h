@@ -93,6 +93,7 @@ struct Method {
   uint16_t codeLength;
   uint16_t handlerCount;
   BasicType returnType;
+  bool wasRecalled;  // The AOT cache has been asked for its profile.
   uint32_t signatureHash;
   Low<const uint8_t> codeStart;  // As in the class file, where the exception table and attributes follow.
   Attributes attributes;

@@ -1,7 +1,7 @@
 #include "runtime/object/profile.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <set>
 
 #include "runtime/base/mutex.h"
 #include "runtime/bytecode/bytecodes.h"
@@ -12,11 +12,15 @@ namespace moka {
 namespace {
 
 Mutex mutex{LockRank::Tables};
-std::unordered_set<uint64_t> failures;
+std::set<uint64_t> failures;
 std::vector<Method*> profiledMethods;
 
 uint64_t failureKey(Method& method, int bci, uint8_t reason) {
   return uint64_t{lowAddress(&method)} << 32 | static_cast<uint16_t>(bci) << 8 | reason;
+}
+
+Failure failureWithKey(uint64_t key) {
+  return {reinterpret_cast<Method*>(key >> 32), static_cast<uint16_t>(key >> 8), static_cast<uint8_t>(key)};
 }
 
 size_t counterBytes(Instruction instruction) {
@@ -76,17 +80,22 @@ MethodProfile& MethodProfile::of(Method& method) {
   std::lock_guard lock(mutex);
   if (MethodProfile* known = method.profile) return *known;
   Arena& arena = method.group().arena;
-  auto* profile = arena.make<MethodProfile>();
-  profile->cells = arena.array<Low<uint32_t>>(method.codeLength).data();
   std::vector<int> typeBcis;
+  std::vector<std::pair<int, size_t>> firstCounts;  // By bci.
+  size_t counts = 0;
   for (int bci = 0; bci < method.codeLength; bci = Instruction(method.code(), bci).nextBci()) {
     if (profilesTypes({method.code(), bci})) typeBcis.push_back(bci);
     if (size_t bytes = counterBytes({method.code(), bci}))
-      profile->cells[bci] = static_cast<uint32_t*>(arena.allocate(bytes, 4));
+      firstCounts.emplace_back(bci, std::exchange(counts, counts + bytes / sizeof(uint32_t)));
   }
-  profile->allTypes = arena.array<TypeProfile>(typeBcis.size());
+  size_t bytes = sizeof(MethodProfile) + typeBcis.size() * sizeof(TypeProfile) + counts * sizeof(uint32_t);
+  auto* profile = new (arena.allocate(bytes)) MethodProfile;
+  profile->allTypes = {reinterpret_cast<TypeProfile*>(profile + 1), typeBcis.size()};
+  profile->allCounts = {reinterpret_cast<uint32_t*>(profile->allTypes.data() + typeBcis.size()), counts};
+  profile->cells = arena.array<Low<uint32_t>>(method.codeLength).data();
   for (size_t i = 0; i < typeBcis.size(); i++)
     profile->cells[typeBcis[i]] = reinterpret_cast<uint32_t*>(&profile->allTypes[i]);
+  for (auto [bci, first] : firstCounts) profile->cells[bci] = &profile->allCounts[first];
   profiledMethods.push_back(&method);
   method.profile = profile;
   return *profile;
@@ -109,10 +118,17 @@ bool hasFailed(Method& method, int bci, uint8_t reason) {
 std::vector<Failure> allFailures() {
   std::lock_guard lock(mutex);
   std::vector<Failure> all;
-  for (uint64_t key : failures) {
-    all.push_back({reinterpret_cast<Method*>(key >> 32), static_cast<uint16_t>(key >> 8), static_cast<uint8_t>(key)});
-  }
+  std::ranges::transform(failures, std::back_inserter(all), failureWithKey);
   return all;
+}
+
+std::vector<Failure> failuresOf(Method& method) {
+  std::lock_guard lock(mutex);
+  std::vector<Failure> own;
+  std::transform(failures.lower_bound(failureKey(method, 0, 0)),
+                 failures.upper_bound(failureKey(method, UINT16_MAX, UINT8_MAX)), std::back_inserter(own),
+                 failureWithKey);
+  return own;
 }
 
 }  // namespace moka

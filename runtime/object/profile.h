@@ -48,7 +48,9 @@ class MethodProfile {
 
   uint32_t invocations = 0;
   Low<Low<uint32_t>> cells;  // For each bci, the address of its counters, or null.
+  // These two follow the MethodProfile in memory, so a counter's offset from it depends only on the bytecode.
   std::span<TypeProfile> allTypes;
+  std::span<uint32_t> allCounts;  // Of the branches and switches.
 
  private:
   uint32_t* cellAt(int bci) { return cells[bci]; }
@@ -66,5 +68,6 @@ struct Failure {
   uint8_t reason;
 };
 std::vector<Failure> allFailures();
+std::vector<Failure> failuresOf(Method& method);
 
 }  // namespace moka

@@ -19,7 +19,7 @@ endfunction()
 
 add_parts(fuzzed_parts runtime/base/*.cpp runtime/bytecode/*.cpp runtime/classfile/*.cpp runtime/object/class.cpp
           runtime/object/method.cpp runtime/object/compile_commands.cpp jit/ir/*.cpp jit/workbench/profile_file.cpp
-          libjvm/*option*.cpp libjvm/foreign_flags.cpp)
+          jit/aot/cache_file.cpp jit/aot/digest.cpp jit/aot/records.cpp libjvm/*option*.cpp libjvm/foreign_flags.cpp)
 target_compile_options(fuzzed_parts PRIVATE -fsanitize=fuzzer-no-link)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
@@ -32,7 +32,10 @@ foreach(source ${fuzzers})
 endforeach()
 
 add_parts(tested_parts gc/heap_sizing.cpp gc/reservation.cpp jit/base/*.cpp jit/baseline/*.cpp jit/baseline/x86/*.cpp
-          runtime/code/x86/calling_convention.cpp runtime/code/code_cache.cpp runtime/heap/strings.cpp
+          runtime/code/x86/calling_convention.cpp runtime/code/code_cache.cpp runtime/code/pointer_cells.cpp
+          runtime/heap/strings.cpp runtime/code/code_references.cpp runtime/object/class_group.cpp
+          runtime/object/write_barrier.cpp runtime/object/roots.cpp runtime/thread/lock_stack.cpp
+          runtime/thread/biased_locking.cpp runtime/thread/identity_hash.cpp
           runtime/object/x86/copy_elements.cpp runtime/x86/redirected_access.cpp runtime/object/handle.cpp
           runtime/thread/safepoint.cpp runtime/thread/futex.cpp jit/policy/processor_demand.cpp)
 target_link_libraries(tested_parts PUBLIC fuzzed_parts)

@@ -100,11 +100,21 @@ def test_a_wrong_command_line_is_refused(arguments: list[object], message: str) 
     assert message in run_tool("moka-compare", *arguments, status=2).stderr
 
 
+def test_a_warm_configuration_runs_from_its_own_cache(tmp_path: Path) -> None:
+    configurations = [word for name in ("cold", "warm")
+                      for word in ("-c", f"{name}={name} -Xlog:aot:file={tmp_path / name}::filecount=0")]
+    output = subprocess.check_output([BUILD / "bin/moka-compare", *configurations, "--runs", "1", *map(str, SHAPES)],
+                                     text=True)
+    assert "Cold, with the AOT cache off: cold" in output and "have filled: warm" in output
+    assert "The cache is off" in (tmp_path / "cold").read_text()
+    assert "Opened" in (tmp_path / "warm").read_text()
+
+
 def test_dev_bench_prints_its_short_table() -> None:
     script = "import sys; from moka_compare.bench import main; main(sys.argv[1:])"
     arguments = ["--seconds", "0", "--peer", str(BUILD / "bin/moka"), "--peer-flag", "-XX:TieredStopAtLevel=1",
                  "Checksums", "--", "-Xmx256m"]
     output = subprocess.check_output([sys.executable, "-c", script, *arguments], cwd=BUILD / "lib", text=True)
     heading, row, mean = output.splitlines()
-    assert heading == "program            steady  warm-up   memory allocation"
+    assert heading == "program, cold      steady  warm-up   memory allocation"
     assert row.split()[0] == "Checksums" and row.split()[1:] == mean.split()[2:]

@@ -36,8 +36,10 @@ final class Comparison {
         for (String asked : options.levels) {
             int level = VmFlags.levelFor(asked, batch);
             Runner.Mode mode = Runner.Mode.compiled(level, batch, VmFlags.draw(options, batch, level));
-            for (List<Program> rest = programs.subList(0, finished); !rest.isEmpty() && !tally.mustStop(); ) {
-                rest = compare(rest, mode);
+            for (Runner.Mode each : options.usesCache ? mode.savingAndReusing(runner.folder) : List.of(mode)) {
+                for (List<Program> rest = programs.subList(0, finished); !rest.isEmpty() && !tally.mustStop(); ) {
+                    rest = compare(rest, each);
+                }
             }
         }
         tally.addBatch(finished);
@@ -54,6 +56,10 @@ final class Comparison {
     private List<Program> compare(List<Program> some, Runner.Mode mode) throws IOException, InterruptedException {
         Runner.Outcome actual = runner.run(mode, some, tally.watchingFlags());
         tally.addRun(mode.level(), actual);
+        if (mode.reuses() && actual.otherLines().stream().noneMatch(line -> line.endsWith("from the AOT cache"))) {
+            hasFailed = true;
+            tally.addFailure("No code came from the cache:\n  " + forShell(runner.command(mode, some)) + "\n");
+        }
         for (int i = 0; i < some.size() && !tally.mustStop(); i++) {
             String checksum = actual.of(some.get(i));
             if (expected.of(some.get(i)).equals(checksum)) continue;
@@ -107,6 +113,7 @@ final class Comparison {
         if (options.jdk != null) words.addAll(List.of("--jdk", options.jdk.toString()));
         if (options.usesVirtualThreads) words.add("--virtual");
         if (options.stresses) words.add("--stress");
+        if (options.usesCache) words.add("--saved");
         if (options.countsFates) words.add("--fates");
         if (!options.vmFlags.isEmpty()) words.add("--");
         words.addAll(options.vmFlags);

@@ -15,6 +15,7 @@ final class Options {
               --jdk HOME  the JDK that runs the programs (the one that Moka was built with)
               --virtual   run them in virtual threads that yield at random; needs --jdk with a JDK 21 or 25
               --stress    collect and deoptimise often, and verify the heap, in every batch
+              --saved     run each compiled level again from the AOT cache, at other addresses
               --fates     count the fates that escape analysis gives to allocations, and require all four
               --shrink    cut a failing program down to the statements that matter
               --stop      stop at the first failure
@@ -27,7 +28,7 @@ final class Options {
     int count = 20, batchSize = 200, jobs = 1;
     List<String> levels = List.of(BASELINE, "3", "4"), vmFlags = List.of();
     Path jdk;  // Null for the default one.
-    boolean usesVirtualThreads, stresses, countsFates, shrinks, stops, onlyPrints, wantsHelp;
+    boolean usesVirtualThreads, stresses, usesCache, countsFates, shrinks, stops, onlyPrints, wantsHelp;
 
     /** Parses the arguments. A bad one gives an IllegalArgumentException, with a message for the user. */
     Options(String[] args) {
@@ -41,6 +42,7 @@ final class Options {
                 case "--jdk" -> jdk = Path.of(value(args, ++i)).toAbsolutePath();
                 case "--virtual" -> usesVirtualThreads = true;
                 case "--stress" -> stresses = true;
+                case "--saved" -> usesCache = true;
                 case "--fates" -> countsFates = true;
                 case "--shrink" -> shrinks = true;
                 case "--stop" -> stops = true;

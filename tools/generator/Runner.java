@@ -7,11 +7,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /** Compiles programs into a folder, and runs many in one VM. */
 final class Runner {
     private static final int SECONDS_WITHOUT_OUTPUT = 30;
+    private static final String REUSE = "-XX:AOTMode=auto";
 
     /** How a VM is started, and how often it repeats the rounds of {@link Batch}. */
     record Mode(int level, List<String> flags, int rounds, int lateRounds) {
@@ -23,6 +25,18 @@ final class Runner {
          */
         static Mode compiled(int level, long batch, List<String> flags) {
             return level == 4 ? new Mode(level, flags, 18, batch % 4 == 3 ? 15 : 1) : new Mode(level, flags, 4, 2);
+        }
+
+        /** Two modes like this one. The first fills an AOT cache in the folder, and the second runs from it. */
+        List<Mode> savingAndReusing(Path folder) {
+            String cache = "-XX:AOTCache=" + folder.resolve("aot-" + level);
+            return List.of(with(cache, "-XX:AOTMode=record"), with(cache, REUSE, "-XX:StressAddressShift=74m"));
+        }
+
+        boolean reuses() { return level > 0 && flags.contains(REUSE); }
+
+        private Mode with(String... more) {
+            return new Mode(level, Stream.concat(flags.stream(), Stream.of(more)).toList(), rounds, lateRounds);
         }
     }
 

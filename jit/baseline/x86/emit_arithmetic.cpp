@@ -65,7 +65,8 @@ void Emitter::emitIntegerBinary(const MachineInstruction& instruction) {
   size_t first = overwrittenOperand(instruction);
   const OperandLocation& left = instruction.operands[first].location;
   const OperandLocation& right = instruction.operands[1 - first].location;
-  bool hasImmediate = right.kind == OperandLocation::Kind::Constant && isImmediate(right.value);
+  bool hasImmediate =
+      right.kind == OperandLocation::Kind::Constant && right.value->isConst() && isImmediate(right.value);
   auto immediate = static_cast<int32_t>(hasImmediate ? right.value->asInteger() : 0);
   x86::Gp wide = general(left.reg(), 8);
 
@@ -238,7 +239,7 @@ void Emitter::emitSelect(const MachineInstruction& instruction) {
   const Operand* ifTrue = &instruction.operands[2];
   const Operand* ifFalse = &instruction.operands[3];
   Cond cond = instruction.cond;
-  if (isIn(*ifTrue, instruction.result) || (ifTrue->value->isConst() && !isIn(*ifFalse, instruction.result))) {
+  if (isIn(*ifTrue, instruction.result) || (isNumber(ifTrue->value) && !isIn(*ifFalse, instruction.result))) {
     std::swap(ifTrue, ifFalse);
     cond = negate(cond, operands);
   }

@@ -7,7 +7,9 @@
 #include "jit/ir/trace.h"
 #include "runtime/base/basic_type.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/low_memory.h"
 #include "runtime/code/code_cache.h"
+#include "runtime/code/pointer_cells.h"
 #include "runtime/code/x86/calling_convention.h"
 
 namespace moka::jit::baseline {
@@ -19,7 +21,7 @@ constexpr double kAlignedLoopFrequency = 4;
 }  // namespace
 
 Emitter::Emitter(const MachineCode& code, const BlockLayout& layout, const VmConfig& vm, CodeImage& image)
-    : code_(code), layout_(layout), vm_(vm), image_(image), sites_(code, image) {
+    : code_(code), layout_(layout), vm_(vm), image_(image), sites_(code, image), addresses_(image) {
   holder_.init(asmjit::Environment::host());
   holder_.setErrorHandler(this);
   holder_.attach(&a_);
@@ -62,7 +64,10 @@ Checked<> Emitter::run() {
     emitBlock(block);
     previous = block;
   }
-  for (const OutOfLine& path : outOfLine_) emitOutOfLine(path);
+  for (const OutOfLine& path : outOfLine_) {
+    emitOutOfLine(path);
+    findAddresses();
+  }
   if (Trace* trace = code_.graph.trace) trace->markCode(offset(), kNoPosition);
   if (profileRoutine_.isValid()) emitProfileRoutine();
   emitData();
@@ -80,6 +85,7 @@ void Emitter::emitBlock(const Block* block) {
     if (!instruction.moves.empty()) emitMoves(instruction.moves);
     emitInstruction(instruction);
     spillAtDefinition(instruction.node, instruction.result);
+    findAddresses();
   }
   if (block->terminator()->onException == OnException::Catch) jumpTo(block->successors[0]);
 }
@@ -105,7 +111,7 @@ void Emitter::emitInstruction(const MachineInstruction& instruction) {
       if (node->get<payload::Fence>() == FenceKind::SpinWait) a_.pause();
       return;
     case Op::ZeroMemory: return emitZeroing(instruction);
-    case Op::Increment: a_.inc(absolute(node->input(0)->asInteger(), 4)); return;
+    case Op::Increment: a_.inc(absolute(addresses_.bitsOf(node->input(0)), 4)); return;
     case Op::ProfileClass: return emitClassProfile(instruction);
     case Op::Guard: {
       Type operands = node->input(0)->type;
@@ -177,10 +183,10 @@ void Emitter::emitCall(const MachineInstruction& instruction) {
   const Node* node = instruction.node;
   if (node->op == Op::Call) {
     a_.call(x86::qword_ptr(x86::r12, vm_.compiledEntryOffset));
-  } else if (calleeAddressOf(*node) <= INT32_MAX) {
+  } else if (node->op == Op::CallRuntime) {
     callStub(calleeAddressOf(*node));
   } else {
-    a_.call(pooled(calleeAddressOf(*node), 8));
+    a_.call(absolute(addresses_.expect(lowAddress(pointerCellFor(node->get<payload::Callee>()))), 8));
   }
   if (node->has(kSafepoint)) recordSafepoint(instruction);
   if (node->type == Type::I32 && instruction.resultNextUse != kDead) a_.mov(x86::eax, x86::eax);
@@ -198,7 +204,7 @@ void Emitter::emitSafepointTest(const MachineInstruction& instruction) {
   if (instruction.node->op == Op::Countdown) {
     bool samples = calleeAddressOf(*instruction.node) == vm_.sampleStub;
     a_.sub(samples ? x86::dword_ptr(x86::r15, vm_.sampleCountOffset)
-                   : absolute(instruction.node->input(0)->asInteger(), 4),
+                   : absolute(addresses_.bitsOf(instruction.node->input(0)), 4),
            1);
     a_.js(slow.entry);
   } else {
@@ -227,7 +233,7 @@ void Emitter::emitOutOfLine(const OutOfLine& path) {
       if (node->op == Op::Countdown) {
         x86::Mem scratch = x86::qword_ptr(x86::rbp, code_.scratchOffset());
         a_.mov(scratch, x86::rdi);
-        a_.mov(x86::edi, node->input(0)->asInteger());
+        a_.mov(x86::edi, addresses_.bitsOf(node->input(0)));
         callStub(calleeAddressOf(*node));
         recordSafepoint(instruction, kRdi);
         a_.mov(x86::rdi, scratch);
@@ -247,11 +253,17 @@ void Emitter::emitOutOfLine(const OutOfLine& path) {
 void Emitter::emitData() {
   a_.ud2();  // Keeps the return address of a final call inside the code.
   if (Trace* trace = code_.graph.trace) trace->codeEnd = offset();
-  if (pool_.empty() && jumpTables_.empty()) return;
+  if (pool_.empty() && addressPool_.empty() && jumpTables_.empty()) return;
   a_.align(asmjit::AlignMode::kData, 16);
   for (const auto& [bits, label] : pool_) {
     a_.bind(label);
     a_.embedUInt64(bits, 2);  // Twice, because xorps and andps read an aligned 16 bytes.
+  }
+  findAddresses();
+  for (const auto& [address, label] : addressPool_) {
+    a_.bind(label);
+    a_.embedUInt64(addresses_.bitsOf(address));
+    findAddresses();
   }
   for (const auto& [label, node] : jumpTables_) {
     a_.bind(label);
@@ -272,6 +284,8 @@ Checked<> Emitter::install() {
     uint32_t word = patch.callTarget != 0 ? patch.callTarget - (start + patch.offset + 4)
                                           : start + holder_.labelOffset(patch.label);
     std::memcpy(a_.bufferData() + patch.offset, &word, sizeof word);
+    bool isCall = patch.callTarget != 0;
+    image_.relocations.push_back({patch.offset, isCall, static_cast<uint32_t>(isCall ? patch.callTarget : start)});
   }
   std::memcpy(image_.start, a_.bufferData(), image_.size);
   for (const auto& [site, label] : landingPads_)

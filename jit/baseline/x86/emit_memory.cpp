@@ -33,12 +33,12 @@ int Emitter::shiftOf(const Access& access) const {
   return access.type == MemoryType::HeapRef && vm_.compressedReferences ? vm_.referenceShift : 0;
 }
 
-x86::Mem Emitter::addressOf(const MachineInstruction& instruction) const {
+x86::Mem Emitter::addressOf(const MachineInstruction& instruction) {
   const Access& access = instruction.access->access;
   const OperandLocation& base = instruction.base().location;
   const OperandLocation& index = instruction.index().location;
-  auto displacement = static_cast<int32_t>(access.offset + (base.isRegister() ? 0 : base.value->asInteger()) +
-                                           (index.isRegister() ? 0 : index.value->asInteger() * access.scale));
+  int64_t offset = access.offset + (index.isRegister() ? 0 : index.value->asInteger() * access.scale);
+  auto displacement = static_cast<int32_t>(base.isRegister() ? offset : addresses_.bitsOf(base.value, offset));
   uint32_t size = sizeOf(access.type);
   x86::Mem address =
       base.isRegister() ? x86::ptr(general(base.reg(), 8), displacement, size) : absolute(displacement, size);
@@ -92,7 +92,7 @@ void Emitter::emitStore(const MachineInstruction& instruction) {
   if (value.isRegister()) {
     source = registerOrMemory(OperandLocation::inRegister(compressed(instruction, value.reg())), size);
   } else {
-    int64_t bits = value.value->asInteger();
+    int64_t bits = addresses_.bitsOf(value.value);
     source = asmjit::Imm(size == 1 ? static_cast<int8_t>(bits) : size == 2 ? static_cast<int16_t>(bits) : bits);
   }
   a_.emit(id, accessed(instruction), source);
@@ -164,22 +164,22 @@ void Emitter::emitLongZeroing() {
 // Counts the object's class in a TypeProfile. A match with the first row is handled inline. All else goes to a shared
 // routine, with the profile in r10 and the class, or 0 for null, in r11.
 void Emitter::emitClassProfile(const MachineInstruction& instruction) {
-  int64_t profile = instruction.node->input(0)->asInteger();
+  const Node* profile = instruction.node->input(0);
   x86::Gp object = general(instruction.operands[0].location.reg(), 8);
   OutOfLine slow = addOutOfLine(OutOfLine::Kind::ProfileMiss, instruction);
   a_.xor_(x86::r11d, x86::r11d);
   a_.test(object, object);
   a_.jz(slow.entry);
   a_.mov(x86::r11d, x86::dword_ptr(object, Object::kClassOffset));
-  a_.cmp(x86::r11d, absolute(profile + offsetof(TypeProfile, classes), 4));
+  a_.cmp(x86::r11d, absolute(addresses_.bitsOf(profile, offsetof(TypeProfile, classes)), 4));
   a_.jne(slow.entry);
-  a_.inc(absolute(profile + offsetof(TypeProfile, counts), 4));
+  a_.inc(absolute(addresses_.bitsOf(profile, offsetof(TypeProfile, counts)), 4));
   a_.bind(slow.resume);
 }
 
 void Emitter::emitProfileMiss(const OutOfLine& path) {
   if (!profileRoutine_.isValid()) profileRoutine_ = a_.newLabel();
-  a_.mov(x86::r10d, path.instruction->node->input(0)->asInteger());
+  a_.mov(x86::r10d, addresses_.bitsOf(path.instruction->node->input(0)));
   a_.call(profileRoutine_);
 }
 

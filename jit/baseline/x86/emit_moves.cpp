@@ -33,14 +33,19 @@ x86::Mem Emitter::pooled(uint64_t bits, uint32_t size) {
   return x86::ptr(label, 0, size);
 }
 
+x86::Mem Emitter::pooledAddress(const Node* address, uint32_t size) {
+  return x86::ptr(addressPool_.emplace_back(address, a_.newLabel()).second, 0, size);
+}
+
 asmjit::Operand Emitter::registerOrMemory(const OperandLocation& location, uint32_t size) {
   switch (location.kind) {
     case Kind::Slot: return x86::ptr(x86::rbp, code_.slotOffset(location.value), size);
     case Kind::Outgoing: return x86::ptr(x86::rsp, 8 * location.index, size);
     case Kind::Incoming: return x86::ptr(x86::rbp, kFirstIncomingOffset + 8 * location.index, size);
     case Kind::Constant:
+      if (location.value->isAddress()) return pooledAddress(location.value, size);
       return location.value->isConst() ? pooled(location.value->asInteger(), size)
-                                       : absolute(location.value->get<payload::RootSlot>(), size);
+                                       : absolute(addresses_.bitsOf(location.value), size);
     default: return isGeneral(location) ? Source(general(location.reg(), size)) : Source(xmm(location.reg()));
   }
 }
@@ -52,15 +57,15 @@ asmjit::Operand Emitter::registerOrMemory(const MachineInstruction& instruction,
 
 asmjit::Operand Emitter::anyForm(const MachineInstruction& instruction, size_t operand, uint32_t size) {
   const OperandLocation& location = instruction.operands[operand].location;
-  return holdsImmediate(location) ? asmjit::Imm(location.value->asInteger())
+  return holdsImmediate(location) ? asmjit::Imm(addresses_.bitsOf(location.value))
                                   : registerOrMemory(instruction, operand, size);
 }
 
 void Emitter::load(Register to, const OperandLocation& from, uint32_t size) {
   if (from.isRegister() && from.reg() == to) return;
-  bool isConst = from.kind == Kind::Constant && from.value->isConst();
+  bool isConst = from.kind == Kind::Constant && isNumber(from.value);
   if (to >= kXmm0) {
-    if (isConst && from.value->asInteger() == 0) {
+    if (isConst && from.value->isConst(0)) {
       a_.xorps(xmm(to), xmm(to));
     } else {
       asmjit::InstId id = isGeneral(from)     ? x86::Inst::kIdMovq
@@ -70,7 +75,7 @@ void Emitter::load(Register to, const OperandLocation& from, uint32_t size) {
     }
   } else if (isConst) {
     int64_t bits =
-        from.value->type == Type::I32 ? static_cast<uint32_t>(from.value->asInteger()) : from.value->asInteger();
+        from.value->type == Type::I32 ? static_cast<uint32_t>(from.value->asInteger()) : addresses_.bitsOf(from.value);
     a_.mov(general(to, bits == static_cast<uint32_t>(bits) ? 4 : 8), bits);
   } else if (from.isRegister() && !isGeneral(from)) {
     a_.movq(general(to, 8), xmm(from.reg()));
@@ -80,7 +85,7 @@ void Emitter::load(Register to, const OperandLocation& from, uint32_t size) {
 }
 
 void Emitter::emitMove(const Move& move) {
-  if (isGeneral(move.to) && holdsImmediate(move.from) && move.from.value->asInteger() == 0) {
+  if (isGeneral(move.to) && holdsImmediate(move.from) && move.from.value->isConst(0)) {
     a_.xor_(general(move.to.reg(), 4), general(move.to.reg(), 4));
     return;
   }
@@ -89,7 +94,7 @@ void Emitter::emitMove(const Move& move) {
   if (move.from.isRegister()) {
     a_.emit(isGeneral(move.from) ? x86::Inst::kIdMov : x86::Inst::kIdMovsd, to, registerOrMemory(move.from, 8));
   } else if (holdsImmediate(move.from)) {
-    a_.emit(x86::Inst::kIdMov, to, asmjit::Imm(move.from.value->asInteger()));
+    a_.emit(x86::Inst::kIdMov, to, asmjit::Imm(addresses_.bitsOf(move.from.value)));
   } else {
     a_.emit(x86::Inst::kIdPush, registerOrMemory(move.from, 8));
     a_.emit(x86::Inst::kIdPop, to);

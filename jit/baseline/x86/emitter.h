@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "jit/baseline/address_finder.h"
 #include "jit/baseline/machine_code.h"
 #include "jit/baseline/site_recorder.h"
 #include "jit/ir/back_end.h"
@@ -69,6 +70,7 @@ class Emitter final : asmjit::ErrorHandler {
   static x86::Mem absolute(int64_t address, uint32_t size) { return x86::ptr_abs(address, size); }
   // A constant in the pool after the code.
   x86::Mem pooled(uint64_t bits, uint32_t size);
+  x86::Mem pooledAddress(const Node* address, uint32_t size);
   Source registerOrMemory(const OperandLocation& location, uint32_t size);
   Source registerOrMemory(const MachineInstruction& instruction, size_t operand, uint32_t size);
   // Like registerOrMemory(), but a small constant becomes an immediate.
@@ -95,7 +97,7 @@ class Emitter final : asmjit::ErrorHandler {
 
   // emit_memory.cpp
   uint32_t sizeOf(MemoryType type) const;
-  x86::Mem addressOf(const MachineInstruction& instruction) const;
+  x86::Mem addressOf(const MachineInstruction& instruction);
   // Like addressOf(), but if the access stands in for a null check, records that the next instruction emitted may
   // fault.
   x86::Mem accessed(const MachineInstruction& instruction);
@@ -116,12 +118,14 @@ class Emitter final : asmjit::ErrorHandler {
   void emitAfterStore(const MachineInstruction& instruction);
 
   uint32_t offset() const { return static_cast<uint32_t>(a_.offset()); }
+  void findAddresses() { addresses_.findIn({a_.bufferData(), offset()}); }
 
   const MachineCode& code_;
   const BlockLayout& layout_;
   const VmConfig& vm_;
   CodeImage& image_;
   SiteRecorder sites_;
+  AddressFinder addresses_;
   asmjit::CodeHolder holder_;
   x86::Assembler a_;
   Checked<> assembled_;  // The first error that asmjit reported, if any.
@@ -133,6 +137,7 @@ class Emitter final : asmjit::ErrorHandler {
   std::vector<std::pair<size_t, Label>> landingPads_;  // By index of the site.
   std::vector<std::pair<Label, const Node*>> jumpTables_;
   std::unordered_map<uint64_t, Label> pool_;
+  std::vector<std::pair<const Node*, Label>> addressPool_;
   std::vector<Move> pendingMoves_;
   Label profileRoutine_;
 };

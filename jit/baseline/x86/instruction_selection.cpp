@@ -55,10 +55,10 @@ bool isFullWidthLoad(const Node* node) {
 
 // Whether comparing the bytes in memory for equality with the constant gives the same answer as loading them first.
 bool comparesInPlace(const Node* load, const Node* constant) {
-  if (load->op != Op::Load || !isImmediate(constant) || constant->asInteger() < 0) return false;
+  if (load->op != Op::Load || !isImmediate(constant) || constant->rawPayload < 0) return false;
   switch (load->access.type) {
     case MemoryType::I8:
-    case MemoryType::U8: return constant->asInteger() <= INT8_MAX;
+    case MemoryType::U8: return constant->isConst() && constant->asInteger() <= INT8_MAX;
     case MemoryType::I32:
     case MemoryType::U32:
     case MemoryType::HeapRef: return true;
@@ -192,12 +192,13 @@ class Selector {
     const Node* index = node->input(1);
     int64_t displacement = node->access.offset;
     auto addToDisplacement = [&](const Node* part, int scale) {
-      int64_t sum = isImmediate(part) ? displacement + part->asInteger() * scale : INT64_MAX;
+      int64_t sum = isImmediate(part) ? displacement + part->rawPayload * scale : INT64_MAX;
       if (sum != static_cast<int32_t>(sum)) return Constraint::Register;
       displacement = sum;
       return Constraint::RegisterOrImmediate;
     };
-    Constraint indexConstraint = addToDisplacement(index, node->access.scale);
+    Constraint indexConstraint =
+        index->isAddress() ? Constraint::Register : addToDisplacement(index, node->access.scale);
     use(base, addToDisplacement(base, 1));
     use(index, indexConstraint);
   }
@@ -235,7 +236,7 @@ class Selector {
       return useAnyOrFolded(right);
     }
     bool isEquality = cond == Cond::Eq || cond == Cond::Ne;
-    if (left->has(kFloating) && !right->isConst()) swap();
+    if (left->has(kFloating) && !isNumber(right)) swap();
     if (isEquality && right->isConst(0) && left->op == Op::And && canAbsorb(left)) {
       absorbPrevious();
       current_.fused = left;
@@ -247,7 +248,7 @@ class Selector {
       useFolded(left);
       return use(right, Constraint::RegisterOrImmediate);
     }
-    use(left, isImmediate(right) && !left->isConst() ? Constraint::Any : Constraint::Register);
+    use(left, isImmediate(right) && !isNumber(left) ? Constraint::Any : Constraint::Register);
     use(right, Constraint::Any);
   }
 

@@ -3,6 +3,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
+#include "jit/llvm/symbols.h"
 #include "jit/llvm/x86/machine.h"
 #include "runtime/code/x86/calling_convention.h"
 
@@ -74,8 +75,10 @@ void emitRecordStore(llvm::IRBuilder<>& b, uintptr_t stub, Value* slot, Value* v
   for (int i = 0; i < 32; i++) constraints += ",~{xmm" + std::to_string(i) + "}";
   for (int i = 0; i < 8; i++) constraints += ",~{k" + std::to_string(i) + "}";
   auto* type = llvm::FunctionType::get(b.getVoidTy(), {b.getInt64Ty(), b.getInt64Ty(), b.getInt64Ty()}, false);
-  b.CreateCall(llvm::InlineAsm::get(type, "pushq $0; pushq $1; callq *$2", constraints, true),
-               {value, slot, b.getInt64(stub)});
+  b.CreateCall(
+      llvm::InlineAsm::get(type, "pushq $0; pushq $1; callq *$2", constraints, true),
+      {value, slot,
+       b.CreatePtrToInt(symbolAt(*b.GetInsertBlock()->getModule(), static_cast<int64_t>(stub)), b.getInt64Ty())});
 }
 
 void emitSpinHint(llvm::IRBuilder<>& b) { b.CreateIntrinsic(b.getVoidTy(), llvm::Intrinsic::x86_sse2_pause, {}); }

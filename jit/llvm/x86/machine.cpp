@@ -78,6 +78,17 @@ std::optional<int> registerOfDwarf(unsigned number) {
   return kFirstFloatRegister + static_cast<int>(number - kDwarfXmm0);
 }
 
+std::optional<bool> isRelativeEdge(uint8_t kind) {
+  switch (kind) {
+    case jitlink::x86_64::Pointer64:
+    case jitlink::x86_64::Pointer32:
+    case jitlink::x86_64::Pointer32Signed: return false;
+    case jitlink::x86_64::Delta32:
+    case jitlink::x86_64::PCRel32: return true;
+    default: return std::nullopt;
+  }
+}
+
 void makeCallsDirect(jitlink::LinkGraph& graph) {
   for (jitlink::Block* block : graph.blocks()) {
     for (jitlink::Edge& edge : block->edges()) {

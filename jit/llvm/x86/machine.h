@@ -39,4 +39,8 @@ std::optional<int> registerOfDwarf(unsigned number);
 // Has the linker bind every call directly to its target, with no jump through a table in between.
 void makeCallsDirect(llvm::jitlink::LinkGraph& graph);
 
+// Whether an edge of JITLink's stores a distance to its target, or else its address. Empty for a kind that a Relocation
+// cannot describe.
+std::optional<bool> isRelativeEdge(uint8_t kind);
+
 }  // namespace moka::jit::top_tier

@@ -9,7 +9,7 @@ namespace moka::jit::escape {
 bool canBeVirtual(Graph& graph, const Node& allocation) {
   if (allocation.op != Op::NewArray) return graph.classes.plainSizeOf(allocation.refType.klass, 0) != 0;
   const Node* length = unrefined(allocation.input(1));
-  return allocation.input(0)->isConst() && allocation.refType.exact && length->isConst() &&
+  return allocation.input(0)->has(kFloating) && allocation.refType.exact && length->isConst() &&
          static_cast<uint64_t>(length->asInteger()) <= kMaxFields;
 }
 

@@ -77,7 +77,7 @@ std::string Report::describeUse(const Node& user, size_t input) const {
       const Node* callee = user.input(0);
       return fmt::format(
           "passed to {} at {}",
-          callee->isConst() ? graph_.classes.nameOf(callee->asPointer<Method>()) : "a method that is not known",
+          callee->isAddress() ? graph_.classes.nameOf(callee->asPointer<Method>()) : "a method that is not known",
           placeOf(*user.state));
     }
     case Op::CallRuntime: return "thrown, or passed to the VM";

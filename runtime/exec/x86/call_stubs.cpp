@@ -253,7 +253,7 @@ void generateStubs() {
   preservingTails[1] = a.addressOf(withResult);
 }
 
-CodeAddress makeRuntimeStub(RuntimeFunction function, bool hasResult) {
+CodeAddress generateRuntimeStub(RuntimeFunction function, bool hasResult) {
   StubAssembler a;
   pushLink(a);
   a.sub(rsp, sizeof(SavedRegisters));

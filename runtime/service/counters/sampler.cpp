@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "runtime/base/counter_file.h"
+#include "runtime/base/quiet_thread.h"
 #include "runtime/base/transient_files.h"
 #include "runtime/library/library.h"
 #include "runtime/object/events.h"
@@ -45,21 +46,11 @@ const Subscription kOnExit(events::exiting, [](Thread& /*self*/) { transient_fil
 
 }  // namespace
 
-// The VM does not know this thread, which touches no object, so it must not be given a signal either. If the system
-// has no thread to give, the program runs without being listed.
+// If the system has no thread to give, the program runs without being listed.
 void startSampler() {
   if (!flags::UsePerfData) return;
   addDescriptions();
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  sigset_t allSignals;
-  sigfillset(&allSignals);
-  pthread_attr_setsigmask_np(&attributes, &allSignals);
-  pthread_t id;
-  pthread_create(&id, &attributes, keepSampling, nullptr);
-  pthread_attr_destroy(&attributes);
+  startQuietThread(keepSampling, kStackBytes);
 }
 
 }  // namespace moka::counters

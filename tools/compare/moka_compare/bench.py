@@ -8,7 +8,7 @@ from .cli import split_arguments
 from .plan import MOKA, Configuration, Program, UsageError, find_launcher, suite_programs
 from .runs import Settings, run_in_turns
 
-USAGE = "%(prog)s [--seconds N] [--runs N] [--peer JAVA] [--peer-flag FLAG] [PROGRAM...] [-- FLAGS FOR BOTH VMS]"
+USAGE = "%(prog)s [--seconds N] [--runs N] [--warm] [--peer JAVA] [--peer-flag FLAG] [PROGRAM...] [-- FLAGS FOR BOTH]"
 LEAST_SECONDS, MOST_SECONDS = 3, 120
 WIDTHS = {"steady": 8, "warm-up": 8, "memory": 8, "allocation": 10}
 
@@ -36,6 +36,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--seconds", type=int,
                         help="how long each process calls its program (until its VM has stopped improving)")
     parser.add_argument("--runs", type=int, default=1, help="processes for each VM, of which the median counts (1)")
+    parser.add_argument("--warm", action="store_true", help="give Moka an AOT cache that one earlier run has filled")
     parser.add_argument("--peer", default="java", help="the other JVM (the `java` on the PATH)")
     parser.add_argument("--peer-flag", action="append", default=[], help="a flag for the peer alone")
     parser.add_argument("programs", nargs="*", help="those of bench/programs to run (all)")
@@ -44,14 +45,14 @@ def main(arguments: list[str]) -> None:
     flags.insert(0, "-XX:+UseSerialGC")
     try:
         programs = suite_programs(options.programs, [])
-        peer = Configuration(f"the peer {options.peer}", (find_launcher(options.peer), *flags, *options.peer_flag))
+        peer = Configuration.of(f"the peer {options.peer}", (find_launcher(options.peer), *flags, *options.peer_flag))
     except UsageError as error:
         parser.error(str(error))
-    moka = Configuration("Moka", (MOKA, *flags))
+    moka = Configuration.of("Moka", (MOKA, *flags), options.warm)
     least, most = (LEAST_SECONDS, MOST_SECONDS) if options.seconds is None else (options.seconds, None)
     settings = Settings(max(options.runs, 1), least, shows_errors=True, most_seconds=most)
 
-    print_row("program", list(WIDTHS))
+    print_row(f"program, {moka.cache}" if moka.cache else "program", list(WIDTHS))
     rows = []
     for program in programs:
         rows.append(median_ratios(program, peer, moka, settings))

@@ -18,7 +18,8 @@ USAGE = """\
 
 EPILOG = """\
 A configuration is one argument: [LABEL=][VM] [FLAGS]. The VM is moka (the default), one of its modes int, mixed,
-comp and level1 to level4, or any `java`. Without -c, Moka is compared with the `java` on the PATH.
+comp, level1 to level4, cold and warm, or any `java`. Only warm uses an AOT cache, which a first run fills.
+Without -c, Moka is compared with the `java` on the PATH.
 
 examples:
   moka-compare -c int -c mixed -- -cp app.jar Main
@@ -135,7 +136,8 @@ def publish(runs: list[Run], configurations: list[Configuration], options: argpa
 
     labels = [configuration.label for configuration in configurations]
     results = ratios.compare(runs, labels, options.confidence)
-    notes = [tables.format_table(results, options.confidence), tables.format_problems(runs) or "The outputs agree."]
+    notes = [tables.format_table(results, options.confidence), tables.format_caches(configurations),
+             tables.format_problems(runs) or "The outputs agree."]
     if not loops and any(run.status == "wrong output" for run in runs):
         notes.append("If part of the output is meant to differ, name it with --ignore.")
     elif not loops and results:

@@ -3,7 +3,7 @@ import os
 import re
 import shlex
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 BUILD = Path(__file__).resolve().parent.parent.parent
@@ -14,6 +14,8 @@ SUITE_JARS = [f"/usr/share/java/{name}.jar" for name in ("h2", "hsqldb", "Saxon-
 MODES: dict[str, list[str]] = {
     "moka": [],
     "mixed": [],
+    "cold": [],
+    "warm": [],
     "int": ["-Xint"],
     "comp": ["-Xcomp"],
     **{f"level{level}": [f"-XX:TieredStopAtLevel={level}"] for level in range(1, 5)},
@@ -33,6 +35,14 @@ class UsageError(Exception):
 class Configuration:
     label: str
     command: tuple[str, ...]  # The launcher and its flags.
+    cache: str = ""  # "cold" or "warm" if the state of Moka's AOT cache is controlled.
+
+    @staticmethod
+    def of(label: str, command: tuple[str, ...], is_warm: bool = False) -> "Configuration":
+        """Moka runs cold, unless it is to be warm or its flags choose a cache."""
+        is_moka = os.path.realpath(command[0]) == os.path.realpath(MOKA)
+        is_controlled = is_moka and not any(word.startswith("-XX:AOT") for word in command)
+        return Configuration(label, command, "" if not is_controlled else "warm" if is_warm else "cold")
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,7 @@ def parse_configuration(text: str) -> Configuration:
     if not words or words[0].startswith("-"):
         words.insert(0, "moka")
     launcher: list[str] = [MOKA, *MODES[words[0]]] if words[0] in MODES else [find_launcher(words[0])]
-    return Configuration(labelled[1] if labelled else " ".join(words), (*launcher, *words[1:]))
+    return Configuration.of(labelled[1] if labelled else " ".join(words), (*launcher, *words[1:]), words[0] == "warm")
 
 
 def parse_configurations(texts: list[str]) -> list[Configuration]:
@@ -69,7 +79,7 @@ def parse_configurations(texts: list[str]) -> list[Configuration]:
         label = configuration.label
         while label in configurations:
             label += f" ({len(configurations) + 1})"
-        configurations[label] = Configuration(label, configuration.command)
+        configurations[label] = replace(configuration, label=label)
     if len(configurations) < 2:
         raise UsageError("give at least two configurations; the first is the baseline")
     return list(configurations.values())

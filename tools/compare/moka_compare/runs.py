@@ -120,12 +120,13 @@ def read_calls(path: Path, launch: int, run: Run) -> None:
                  for before, last in zip([0, *shown], shown)]
 
 
-def measure(program: Program, configuration: Configuration, number: int, settings: Settings) -> Run:
-    """Runs the program once, in a process of its own."""
+def measure(program: Program, configuration: Configuration, number: int, settings: Settings, cache: Path) -> Run:
+    """Runs the program once, in a process of its own. A warm configuration keeps its code in `cache`."""
     run = Run(program.name, configuration.label, number)
     with tempfile.TemporaryDirectory(prefix="moka-compare-") as name:
         folder = Path(name)
-        command = [*configuration.command, *program.options]
+        cache_flags = {"cold": ["-XX:AOTMode=off"], "warm": ["-XX:AOTMode=auto", f"-XX:AOTCache={cache}"]}
+        command = [*configuration.command, *cache_flags.get(configuration.cache, []), *program.options]
         if program.looped:
             seconds = f"{settings.seconds}-{settings.most_seconds or settings.seconds}"
             command += ["Timed", str(folder / "calls"), str(WARM_UP_CALLS), seconds, *program.looped]
@@ -147,7 +148,14 @@ def measure(program: Program, configuration: Configuration, number: int, setting
 def run_in_turns(program: Program, configurations: list[Configuration], settings: Settings,
                  announce: Callable[[Configuration, int], None]) -> Iterator[Run]:
     """Runs the program on each configuration in each round, and compares each output with the first good one. The order
-    rotates from round to round. A configuration that has timed out is not run again."""
+    rotates from round to round. A configuration that has timed out is not run again. A warm one first has a run
+    that does not count."""
+    with tempfile.TemporaryDirectory(prefix="moka-compare-") as caches:
+        yield from take_turns(program, configurations, settings, announce, caches)
+
+
+def take_turns(program: Program, configurations: list[Configuration], settings: Settings,
+               announce: Callable[[Configuration, int], None], caches: str) -> Iterator[Run]:
     reference: Run | None = None
     timed_out = set()
     for number in range(settings.rounds):
@@ -156,7 +164,10 @@ def run_in_turns(program: Program, configurations: list[Configuration], settings
             if configuration in timed_out:
                 continue
             announce(configuration, number)
-            run = measure(program, configuration, number, settings)
+            cache = Path(caches) / str(configurations.index(configuration))
+            if configuration.cache == "warm" and number == 0:
+                measure(program, configuration, number, settings, cache)
+            run = measure(program, configuration, number, settings, cache)
             if run.status == "timed out":
                 timed_out.add(configuration)
             elif run.status == "ok":

@@ -62,6 +62,12 @@ def format_problems(runs: list[Run]) -> str:
                      for (program, label, status), count in counts.items())
 
 
+def format_caches(configurations: list[Configuration]) -> str:
+    meanings = {"cold": "Cold, with the AOT cache off", "warm": "Warm, with an AOT cache that earlier runs have filled"}
+    labels = {cache: [it.label for it in configurations if it.cache == cache] for cache in meanings}
+    return "\n".join(printable(f"{meanings[cache]}: {', '.join(own)}") for cache, own in labels.items() if own)
+
+
 def write_csv(path: Path, results: list[Result]) -> None:
     def as_text(cell: object) -> object:
         """Puts an apostrophe before a text that a spreadsheet would otherwise take for a formula."""
