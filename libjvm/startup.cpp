@@ -67,6 +67,7 @@ Checked<> makeCompilersAndHeap() {
 // Sets up everything that must exist before the first class is loaded.
 Checked<> initializeRuntime() {
   machine::fitMallocToAddressSpace();
+  machine::growMallocHeap();
   if (!code_cache::initialize()) return Problem{"Could not reserve the code cache below 2 GB"};
   prepareCrashReport(commandLine());
   installFaultHandlers();

@@ -3,13 +3,16 @@
 
 #include <malloc.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
+#include <memory>
 #include <vector>
 
 #include "runtime/base/flags.h"
@@ -124,6 +127,19 @@ void fitMallocToAddressSpace() {
   uint64_t arenas = std::max<uint64_t>(addressSpaceBytes() / 16 / kArenaBytes, 1);
   if (arenas >= uint64_t{8} * sysconf(_SC_NPROCESSORS_ONLN) || std::getenv("MALLOC_ARENA_MAX") != nullptr) return;
   mallopt(M_ARENA_MAX, static_cast<int>(arenas));
+}
+
+// The blocks are too small to be mapped apart. One more stays behind them, or freeing them would shrink the heap again.
+void growMallocHeap() {
+  constexpr size_t kPage = 4096;
+  constexpr size_t kBlockBytes = 30 * kPage;
+  std::array<std::unique_ptr<char[]>, 9> blocks;
+  for (auto& block : blocks) {
+    block = std::make_unique_for_overwrite<char[]>(kBlockBytes);
+    char* firstPage = block.get() + -reinterpret_cast<uintptr_t>(block.get()) % kPage;
+    madvise(firstPage, kBlockBytes - kPage, MADV_POPULATE_WRITE);
+  }
+  [[maybe_unused]] static void* volatile behind = std::malloc(4 * kPage);
 }
 
 double processorShare() {

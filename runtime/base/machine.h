@@ -32,6 +32,10 @@ uint64_t addressSpaceBytes();
 // glibc would otherwise make up to 8 for each processor.
 void fitMallocToAddressSpace();
 
+// Has malloc take the megabyte that start-up needs at once. In any thread but the first, glibc would grow its heap one
+// page at a time, each with a system call and a fault.
+void growMallocHeap();
+
 // How many processors the process may keep busy. A container's CPU quota may make that a fraction.
 double processorShare();
 // processorShare(), rounded up.

@@ -186,6 +186,7 @@ bool initializesClass(Bytecode opcode) {
 void prepareMethod(Method& method) {
   if (method.quickCode != nullptr) return;
   std::vector<uint16_t> bcis;
+  bcis.reserve(method.codeLength / 3);  // No bytecode that has a site is shorter.
   bool hasMonitors = method.isSynchronized();
   for (int bci = 0; bci < method.codeLength;) {
     Instruction instruction(method.code(), bci);

@@ -77,3 +77,7 @@ TEST_CASE("the stress flags imply VerifyRules", "[flags]") {
 }
 
 }  // namespace moka
+
+// The text of a flag is meant to last as long as the process, but these tests set flags again and again.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() { return "leak:flags::set"; }
