@@ -67,6 +67,13 @@ foreach(folder runtime gc interp jit)
   endif()
 endforeach()
 
+# GCC's libbacktrace names the native frames of the report. Its header is copied out, as it lies among GCC's own.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=include/backtrace.h OUTPUT_VARIABLE backtrace_header
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+configure_file(${backtrace_header} include/backtrace.h COPYONLY)
+set_property(SOURCE jit/workbench/native_names.cpp PROPERTY COMPILE_OPTIONS -isystem${PROJECT_BINARY_DIR}/include)
+target_link_libraries(moka_vm INTERFACE backtrace)
+
 include(cmake/ReportPage.cmake)
 target_sources(moka_jit PRIVATE ${REPORT_PAGE_SOURCE})
 

@@ -2,7 +2,7 @@
 # other in the same way in both, and from wherever the tree is moved.
 set(home lib/moka)
 install(TARGETS moka moka-opt DESTINATION ${home}/bin)
-install(TARGETS libjvm moka-llvm DESTINATION ${home}/lib)
+install(TARGETS libjvm moka-llvm moka-llvm-shared DESTINATION ${home}/lib)
 install(PROGRAMS tools/compare/moka-compare DESTINATION ${home}/bin)
 install(DIRECTORY tools/compare/moka_compare DESTINATION ${home}/lib FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bench/suite DESTINATION ${home}/bench)
@@ -16,7 +16,7 @@ set_target_properties(libjvm PROPERTIES INSTALL_RPATH $ORIGIN)
 set_target_properties(moka-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 # Link with the installed search path at once. Otherwise CMake pads the built file's path with empty entries, to rewrite
 # it later, and the dynamic linker takes an empty entry for the working directory.
-set_target_properties(libjvm moka-llvm moka moka-opt PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(libjvm moka-llvm moka-llvm-shared moka moka-opt PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/moka)
 install(DIRECTORY docs DESTINATION share/doc/moka PATTERN moka.1 EXCLUDE)

@@ -170,7 +170,12 @@ void GenerationalCollector::runYoung(const WorldStopped& world, const YoungPlan&
     if (spaces_.hasFailedPromotion) return log_.note(log::Tag::GcPromotion, "Promotion failed");
     sizing_.chooseTenuringAge(ages);
     log_.ages(ages, sizing_);
-    sizing_.afterYoung(log::uptimeNanos() - start, start - lastPauseEnd_);
+    if (flags::BackgroundCompilation) {
+      sizing_.afterYoung(log::uptimeNanos() - start, start - lastPauseEnd_);
+    } else {  // -Xbatch is for runs that repeat. So each byte counts as a nanosecond, to copy or to allocate.
+      size_t copied = old_->used() - oldBefore + spaces_.youngUsed();
+      sizing_.afterYoung(static_cast<int64_t>(copied), static_cast<int64_t>(youngBefore));
+    }
     openEden(request);
   });
 }

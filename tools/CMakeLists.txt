@@ -1,4 +1,4 @@
-add_executable(moka-opt opt/cases.cpp opt/main.cpp)
+add_executable(moka-opt opt/cases.cpp opt/main.cpp opt/replay.cpp)
 target_link_libraries(moka-opt PRIVATE moka_vm)
 add_dependencies(jvm moka-opt)
 

@@ -24,12 +24,14 @@ namespace {
 // The flags of someone who studies or tests the compilers, and so wants to see them work.
 constexpr std::string_view kStudyingFlags =
     "PrintCompilation PrintDeoptimization PrintInlining PrintIR PrintLLVM PrintAssembly PrintEscapeAnalysis Stress* "
-    "VerifyIR AbortOnBailout BackgroundCompilation DisablePasses Passes LLVMPipeline EventLog Report *Profile "
+    "VerifyIR AbortOnBailout BackgroundCompilation DisablePasses Passes LLVMPipeline SaveReplays PrintLLVMInput "
+    "EventLog Report *Profile "
     "CompileTheWorld";
 
 // The flags that never change the code of a method.
 constexpr std::string_view kHarmlessFlags =
-    "AOT* StressAddressShift CompileTheWorld CompileTimeLimit CITime PerfMap Print* EventLog Report *Profile Unlock* "
+    "AOT* StressAddressShift CompileTheWorld CompileTimeLimit CITime PerfMap Print* SaveReplays EventLog Report "
+    "*Profile Unlock* "
     "Ignore* ActiveProcessorCount CICompilerCount UseContainerSupport *ExplicitGC* MaxGCPauseMillis SoftRef* "
     "*HeapSize *NewSize *RAM* *Ratio *MetaspaceSize *StackSize MaxDirectMemorySize ReservedCodeCacheSize *GCThreads "
     "AlwaysPreTouch MaxTenuringThreshold *OutOfMemoryError HeapDump* ErrorFile OnError *Perf* *Attach* NativeMemory*";
@@ -65,6 +67,7 @@ Checked<> checkIsWanted() {
   if (flags::AOTMode == "off") return Problem{"-XX:AOTMode=off"};
   if (flags::mode == flags::Mode::Interpreted) return Problem{"-Xint"};
   if (getauxval(AT_SECURE) != 0) return Problem{"the process has raised privileges"};
+  if (!flags::LLVMPlugin.empty()) return Problem{"-XX:LLVMPlugin"};  // Its file may change.
   if (flags::wasSet("AOTMode")) return {};
   if (flags::mode == flags::Mode::Compiled) return Problem{"-Xcomp, without -XX:AOTMode"};
   if (!compile_commands::describe().empty()) return Problem{"-XX:CompileCommand, without -XX:AOTMode"};

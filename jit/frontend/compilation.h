@@ -6,6 +6,8 @@
 #include "jit/frontend/code_estimate.h"
 #include "jit/frontend/vm_oracle.h"
 #include "jit/ir/graph.h"
+#include "jit/ir/recorded_oracle.h"
+#include "runtime/base/flags.h"
 #include "runtime/base/result.h"
 #include "runtime/object/method.h"
 
@@ -40,7 +42,13 @@ struct Compilation {
   static constexpr int kNotOsr = -1;
 
   Compilation(Thread& self, Feedback& feedback, Method& method, int level)
-      : self(self), feedback(feedback), method(method), level(level), oracle(self), graph(oracle) {}
+      : self(self),
+        feedback(feedback),
+        method(method),
+        level(level),
+        oracle(self),
+        recorded(oracle),
+        graph(flags::SaveReplays.empty() ? static_cast<ClassOracle&>(oracle) : recorded) {}
 
   Thread& self;
   Feedback& feedback;
@@ -49,6 +57,7 @@ struct Compilation {
   int osrBci = kNotOsr;
   int osrLockCount = 0;
   VmOracle oracle;
+  RecordedOracle recorded;  // Stands before `oracle` if compilations are saved for replay.
   Graph graph;
 
   const Tier& tier() const { return tierAt(level); }

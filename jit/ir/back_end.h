@@ -45,13 +45,15 @@ struct BackEndHost {
   uint8_t* (*allocateCode)(size_t bytes);  // Null when the code cache is full.
   void (*releaseCode)(uint8_t* start, size_t bytes);
   const void* const* (*pointerCellFor)(const void* pointer);  // See runtime/code/pointer_cells.h.
-  bool (*printsCodeOf)(const Method* method);
   bool (*isOutOfTime)();  // Whether the compilation should stop, because it has passed its time limit.
   // Records the running pass for a crash report. The string must outlive the compilation.
   void (*notePass)(std::string_view name);
   int useAvx;
   bool verifies;
+  bool printsInput;           // Of a graph that is watched: the IR before LLVM's passes,
+  bool printsOutput;          // and after them.
   std::string_view pipeline;  // -XX:LLVMPipeline, or empty for the default pipeline.
+  void* plugin;               // The function llvmGetPassPluginInfo of -XX:LLVMPlugin, or null.
 };
 
 // The function with which such a library makes its back end. The back end may still be compiling while the process

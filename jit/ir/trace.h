@@ -38,6 +38,13 @@ struct AllocationFate {
   std::string reason;
 };
 
+// What LLVM's vectoriser did with an innermost loop.
+struct LoopOutcome {
+  PositionId position;
+  bool isVectorized;
+  std::string obstacle;
+};
+
 // Says that the machine code from this offset up to the next mark was generated for the position.
 struct CodeMark {
   uint32_t offset;
@@ -51,13 +58,16 @@ struct ListingLine {
 
 class Trace {
  public:
-  bool marksCode = false;  // Asks the back end to fill in `codeMarks` and `codeEnd`.
-  bool keepsLlvm = false;  // Asks it to fill in `llvmLines` as well. Needs marksCode.
+  bool marksCode = false;   // Asks the back end to fill in `codeMarks` and `codeEnd`.
+  bool keepsLlvm = false;   // Asks it to fill in `llvmLines` as well. Needs marksCode.
+  bool listsNodes = false;  // Asks for `nodes`.
   std::function<void(const Graph&, std::string_view pass)> afterPass;
 
   std::vector<Position> positions{1};
   std::vector<CallDecision> calls;  // In the order of parsing, so a call precedes those that were inlined with it.
   std::vector<AllocationFate> allocations;
+  std::vector<LoopOutcome> loops;
+  std::vector<Node*> nodes;         // All that the graph has ever had, by id.
   std::vector<CodeMark> codeMarks;  // By rising offset.
   uint32_t codeEnd = 0;             // The offset after the last instruction. Constants and padding may follow.
   std::vector<ListingLine> llvmLines;
@@ -91,7 +101,8 @@ class Trace {
     ofNodes_[node->id] = position;
   }
 
-  void placeNew(const Node* node) {
+  void placeNew(Node* node) {
+    if (listsNodes) nodes.push_back(node);
     if (node->has(kFloating)) return;
     PositionId position = current;
     for (const Node* input : node->inputs) {

@@ -16,6 +16,7 @@
 #include "jit/llvm/arithmetic.h"
 #include "jit/llvm/heap_helpers.h"
 #include "jit/llvm/image_builder.h"
+#include "jit/llvm/loop_remarks.h"
 #include "jit/llvm/messages.h"
 #include "jit/llvm/null_checks.h"
 #include "jit/llvm/orc_linker.h"
@@ -33,11 +34,6 @@
 namespace moka::jit::top_tier {
 namespace {
 
-constexpr const char* kOptimization =
-    "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
-    "loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,loop-vectorize,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop-unroll<O2>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "instsimplify,simplifycfg)";
 // Runs first for a method that uses the Vector API, to join the lanes of its operations again.
 constexpr const char* kJoinLanes =
     "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars),"
@@ -52,12 +48,6 @@ void initializeLlvm() {
   std::vector options = {"moka", "-enable-implicit-null-checks", "-cgpp-huge-func=0"};
   addMachineOptions(options);
   LLVMParseCommandLineOptions(static_cast<int>(options.size()), options.data(), nullptr);
-}
-
-// Records an error that LLVM reports. Without a handler, LLVM would end the process.
-void noteError(LLVMDiagnosticInfoRef diagnostic, void* outcome) {
-  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
-  *static_cast<Checked<>*>(outcome) = Problem{takeMessage(LLVMGetDiagInfoDescription(diagnostic))};
 }
 
 struct Attempt {
@@ -90,30 +80,30 @@ class LlvmBackEnd final : public BackEnd {
     llvm::Module empty("moka", context);
     Checked<> ran = runPasses(empty, pipeline_.c_str());
     if (ran) return {};
-    return Problem{ran.error().message + "\nThe default is: " + kOptimization + "\n" + describePasses()};
+    return Problem{ran.error().message + "\nThe default is: " + kUsualPipeline + "\n" + describePasses()};
   }
 
   Checked<> compile(const Graph& graph, const VmConfig& vm, CodeImage& image) override {
     Checked<> outcome;
-    for (Attempt attempt : kAttempts) {
+    for (const Attempt& attempt : kAttempts) {
       MOKA_TRY(checkTime());
       setOption("use-registers-for-deopt-values", attempt.keepsStatesInRegisters);
       for (const char* vectorizer : {"vectorize-loops", "vectorize-slp"}) setOption(vectorizer, attempt.vectorizes);
       image = {};
-      outcome = tryToCompile(graph, vm, image);
+      outcome = tryToCompile(graph, vm, image, &attempt == &kAttempts.front());
       if (outcome) break;
     }
     return outcome;
   }
 
  private:
-  Checked<> tryToCompile(const Graph& graph, const VmConfig& vm, CodeImage& image) {
+  Checked<> tryToCompile(const Graph& graph, const VmConfig& vm, CodeImage& image, bool isFirstAttempt) {
     image.objectStackBytes = graph.objectStackBytes;
     PassGate gate(host_);
     Checked<> diagnosed;
     llvm::LLVMContext context;
     context.setOptPassGate(gate);
-    LLVMContextSetDiagnosticHandler(llvm::wrap(&context), noteError, &diagnosed);
+    listenToLlvm(context, graph.trace, diagnosed);
     context.setDiscardValueNames(true);
     llvm::Module module("moka", context);
     describeMachine(module, machine_);
@@ -122,6 +112,7 @@ class LlvmBackEnd final : public BackEnd {
     std::vector<SiteNodes> sites = MOKA_TRY(translate(graph, vm, host_, module));
     MOKA_TRY(verify(module));
     if (graph.hasVectorLanes) MOKA_TRY(runPasses(module, kJoinLanes));
+    if (host_.printsInput && graph.isWatched && isFirstAttempt) print(module, "; pipeline: " + pipeline_ + "\n");
     MOKA_TRY(runPasses(module, pipeline_.c_str()));
     if (testSwitchesAsBits(module)) MOKA_TRY(runPasses(module, "function(simplifycfg)"));
     giveReferencesHomes(module);
@@ -135,8 +126,7 @@ class LlvmBackEnd final : public BackEnd {
     if (usesStackAddresses(module)) return Problem{"the address of a stack slot has become a value"};
     prepareRacyAccessesForCodeGeneration(module);
     widenNullChecks(module, vm);
-    if (host_.printsCodeOf(graph.method)) module.print(llvm::outs(), nullptr);
-    llvm::outs().flush();
+    if (host_.printsOutput && graph.isWatched) print(module, "");
     keepListing(module, graph);
     gate.prepareForCodeGeneration(module);
 
@@ -160,6 +150,11 @@ class LlvmBackEnd final : public BackEnd {
     return built;
   }
 
+  static void print(const llvm::Module& module, const std::string& heading) {
+    module.print(llvm::outs() << heading, nullptr);
+    llvm::outs().flush();
+  }
+
   Checked<> verify(const llvm::Module& module) const {
     std::string message;
     llvm::raw_string_ostream stream(message);
@@ -168,7 +163,7 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   Checked<> runPasses(llvm::Module& module, const char* pipeline) {
-    MOKA_TRY(runPipeline(module, machine_, pipeline));
+    MOKA_TRY(runPipeline(module, machine_, pipeline, host_.plugin));
     return checkTime();
   }
 
@@ -178,7 +173,7 @@ class LlvmBackEnd final : public BackEnd {
   }
 
   BackEndHost host_;
-  std::string pipeline_{host_.pipeline.empty() ? kOptimization : host_.pipeline};
+  std::string pipeline_{host_.pipeline.empty() ? kUsualPipeline : host_.pipeline};
   std::unique_ptr<Linker> linker_ = newLinker(host_);
   LLVMTargetMachineRef machine_;
   std::string layout_;

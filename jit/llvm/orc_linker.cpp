@@ -32,6 +32,7 @@ class CodeCacheMemory final : public jitlink::JITLinkMemoryManager {
     for (auto& [group, segment] : layout.segments()) image->size += segment.Alignment.value() + segment.ContentSize;
     image->start = host_.allocateCode(image->size);
     if (image->start == nullptr) return done(llvm::createStringError("the code cache is full"));
+    std::fill_n(image->start, image->size, 0);  // So that the padding is the same in every run.
     uint8_t* next = image->start;
     for (auto& [group, segment] : layout.segments()) {
       segment.Addr = orc::ExecutorAddr(llvm::alignAddr(next, segment.Alignment));

@@ -3,6 +3,11 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
+#if __has_include(<llvm/Plugins/PassPlugin.h>)
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include <optional>
 
@@ -16,9 +21,23 @@ bool regroupsAccesses(llvm::StringRef pass) {
   return pass == "LoopVectorizePass" || pass == "SLPVectorizerPass" || pass == "ScalarizeMaskedMemIntrinPass";
 }
 
+Checked<> addPassNames(llvm::PassBuilder& builder, void* plugin) {
+  builder.registerPipelineParsingCallback([&builder](llvm::StringRef name, llvm::ModulePassManager& passes,
+                                                     llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*inner*/) {
+    if (name == "moka") llvm::cantFail(builder.parsePassPipeline(passes, kUsualPipeline));
+    return name == "moka";
+  });
+  if (plugin == nullptr) return {};
+  llvm::PassPluginLibraryInfo info = reinterpret_cast<llvm::PassPluginLibraryInfo (*)()>(plugin)();
+  if (info.APIVersion != LLVM_PLUGIN_API_VERSION || info.RegisterPassBuilderCallbacks == nullptr)
+    return Problem{"the plugin is not one of passes for LLVM " LLVM_VERSION_STRING};
+  info.RegisterPassBuilderCallbacks(builder);
+  return {};
+}
+
 }  // namespace
 
-Checked<> runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline) {
+Checked<> runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const char* pipeline, void* plugin) {
   llvm::PassInstrumentationCallbacks callbacks;
   std::optional<PlainAccessScope> plainAccesses;
   callbacks.registerBeforeNonSkippedPassCallback([&](llvm::StringRef pass, const llvm::Any& /*unit*/) {
@@ -30,6 +49,7 @@ Checked<> runPipeline(llvm::Module& module, LLVMTargetMachineRef machine, const 
       });
 
   llvm::PassBuilder builder(reinterpret_cast<llvm::TargetMachine*>(machine), {}, std::nullopt, &callbacks);
+  MOKA_TRY(addPassNames(builder, plugin));
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "jit/ir/recorded_oracle.h"
 #include "jit/policy/compile_queue.h"
 #include "runtime/base/event.h"
 
@@ -14,6 +15,8 @@ namespace moka::jit {
 class Watch {
  public:
   virtual ~Watch() = default;
+  virtual void onParsed() = 0;                           // No pass has run yet.
+  virtual void onGenerated(const CodeImage& image) = 0;  // The thread is Safe.
   virtual void onInstalled(const CompiledMethod& code) = 0;
 };
 
@@ -23,6 +26,7 @@ struct NewCompilation {
   const CompileTask& task;
   int id;
   Graph& graph;
+  RecordedOracle& recorded;  // The graph's oracle, under -XX:SaveReplays.
   const Checked<>& outcome;  // Becomes a failure if the compiler gives up. Read it when the Watch is destroyed.
   std::vector<std::unique_ptr<Watch>> watches{};
 };

@@ -66,20 +66,6 @@ class CodeFeedback final : public Feedback {
   int level_;
 };
 
-VmConfig currentTarget() {
-  VmConfig target;
-  target.compressedReferences = heap::geometry.compressed;
-  target.referenceShift = static_cast<uint8_t>(heap::geometry.shift);
-  if (heap::usesRanks()) target.recordStoreStub = reinterpret_cast<uintptr_t>(moka::stubs.recordStore);
-  target.stackLimitOffset = offsetof(Thread, stackLimit);
-  target.compiledEntryOffset = offsetof(Method, compiledEntry);
-  target.enterMonitorStub = reinterpret_cast<int64_t>(stubs::enterMonitor());
-  target.sampleStub = reinterpret_cast<int64_t>(callbacks::counterSample());
-  target.sampleCountOffset = offsetof(Thread, countsUntilSample);
-  target.trapStub = reinterpret_cast<uintptr_t>(callbacks::trap());
-  return target;
-}
-
 // Reports that the compilation has failed, and marks the method so that it is not queued at this level again.
 void refuse(const CompileTask& task, int id, const Problem& reason) {
   logCompilation(task, id, "COMPILE SKIPPED: " + reason.message);
@@ -93,11 +79,13 @@ void refuse(const CompileTask& task, int id, const Problem& reason) {
 }
 
 // Runs the frontend, the passes and the back end, which fills the image.
-Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer, CodeImage& image) {
+Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer,
+                   std::span<std::unique_ptr<Watch>> watches, CodeImage& image) {
   Checked<> parsed = parse(compilation);
   timer.finish(Phase::Frontend);
   logInlining(compilation.graph);
   MOKA_TRY(parsed);
+  for (const std::unique_ptr<Watch>& watch : watches) watch->onParsed();
 
   VmConfig target = currentTarget();
   SafeScope safe(compilation.self);
@@ -108,10 +96,26 @@ Checked<> generate(Compilation& compilation, BackEnd& backEnd, PhaseTimer& timer
   Checked<> compiled = backEnd.compile(compilation.graph, target, image);
   timer.finish(Phase::BackEnd);
   if (!compiled) limits::checkTime();
-  return compiled;
+  MOKA_TRY(compiled);
+  for (const std::unique_ptr<Watch>& watch : watches) watch->onGenerated(image);
+  return {};
 }
 
 }  // namespace
+
+VmConfig currentTarget() {
+  VmConfig target;
+  target.compressedReferences = heap::geometry.compressed;
+  target.referenceShift = static_cast<uint8_t>(heap::geometry.shift);
+  if (heap::usesRanks()) target.recordStoreStub = reinterpret_cast<uintptr_t>(moka::stubs.recordStore);
+  target.stackLimitOffset = offsetof(Thread, stackLimit);
+  target.compiledEntryOffset = offsetof(Method, compiledEntry);
+  target.enterMonitorStub = reinterpret_cast<int64_t>(stubs::enterMonitor());
+  target.sampleStub = reinterpret_cast<int64_t>(callbacks::counterSample());
+  target.sampleCountOffset = offsetof(Thread, countsUntilSample);
+  target.trapStub = reinterpret_cast<uintptr_t>(callbacks::trap());
+  return target;
+}
 
 int topLevel() {
   static const int kLevel = std::min<int>(flags::TieredStopAtLevel, hasLlvmModule() ? kLlvmLevel : kOptimizingLevel);
@@ -144,7 +148,7 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   compilation.osrBci = task.osrBci;
   compilation.osrLockCount = task.osrLockCount;
   Checked<> outcome;  // The watches read this as they are destroyed, so it is declared before them.
-  NewCompilation announced{task, id, compilation.graph, outcome};
+  NewCompilation announced{task, id, compilation.graph, compilation.recorded, outcome};
   compiler_events::compilationBegins.announce(announced);
   notePositionsIfWanted(compilation.graph, traceForPositions);
   CompilationReport report{method, id, task.level, task.isOsr(), startNanos, nullptr};
@@ -157,7 +161,7 @@ void compile(Thread& self, const CompileTask& task, BackEnd* backEnd) {
   }
   try {
     limits::Budget budget;
-    outcome = generate(compilation, *backEnd, timer, code->image);
+    outcome = generate(compilation, *backEnd, timer, announced.watches, code->image);
   } catch (const limits::Exceeded& exceeded) {
     outcome = Problem{exceeded.reason};
   }

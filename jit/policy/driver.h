@@ -9,6 +9,9 @@ namespace moka::jit {
 // thread in the Running state. If `backEnd` is null, the task is refused.
 void compile(Thread& self, const CompileTask& task, BackEnd* backEnd);
 
+// What the back ends must know of this VM.
+VmConfig currentTarget();
+
 // The highest level that the flags and the installed back ends allow.
 int topLevel();
 

@@ -10,6 +10,9 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <memory>
+#include <mutex>
 #include <span>
 
 #include "jit/base/output.h"
@@ -25,14 +28,16 @@
 namespace moka::jit {
 namespace {
 
-// Returns the path of libmoka-llvm.so, which lies beside libjvm.so. Empty if the path of libjvm.so cannot be found.
+// Returns the path of the module, which lies beside libjvm.so. Empty if the path of libjvm.so cannot be found.
 std::string modulePath() {
+  std::string name = flags::LLVMPlugin.empty() ? "libmoka-llvm.so" : "libmoka-llvm-shared.so";
+  if (!llvmModuleFolder.empty()) return llvmModuleFolder + "/" + name;
   Dl_info library;
   char resolved[PATH_MAX];
   if (dladdr(reinterpret_cast<void*>(modulePath), &library) == 0 || realpath(library.dli_fname, resolved) == nullptr)
     return {};
   std::string path = resolved;
-  return path.substr(0, path.rfind('/') + 1) + "libmoka-llvm.so";
+  return path.substr(0, path.rfind('/') + 1) + name;
 }
 
 template <typename Function>
@@ -41,18 +46,50 @@ Function* functionOfModule(const char* name) {
   return reinterpret_cast<Function*>(module != nullptr ? dlsym(module, name) : nullptr);
 }
 
+void* pluginEntry = nullptr;
+
+Checked<> loadPlugin() {
+  if (dlopen(MOKA_LLVM_LIBRARY, RTLD_NOW | RTLD_GLOBAL) == nullptr)
+    return problem("-XX:LLVMPlugin needs the system's LLVM: {}", dlerror());
+  std::error_code isReportedByOpen;
+  void* plugin = dlopen(std::filesystem::absolute(flags::LLVMPlugin, isReportedByOpen).c_str(), RTLD_NOW);
+  pluginEntry = plugin != nullptr ? dlsym(plugin, "llvmGetPassPluginInfo") : nullptr;
+  if (pluginEntry == nullptr) return problem("-XX:LLVMPlugin cannot be loaded: {}", dlerror());
+  return {};
+}
+
+// The system's LLVM destroys its static objects when the process exits, so no compilation may be under way then.
+class EndingBeforeExit final : public BackEnd {
+ public:
+  explicit EndingBeforeExit(BackEnd* backEnd) : backEnd_(backEnd) {}
+
+  Checked<> compile(const Graph& graph, const VmConfig& vm, CodeImage& image) override {
+    std::lock_guard lock(inUse);
+    if (hasEnded) return Problem{"the VM is exiting"};
+    return backEnd_->compile(graph, vm, image);
+  }
+
+  static inline std::mutex inUse;
+  static inline bool hasEnded = false;  // Under the mutex.
+
+ private:
+  std::unique_ptr<BackEnd> backEnd_;
+};
+
 using CheckPipelineFunction = void(const BackEndHost* host, Checked<>& result);
 
 BackEndHost backEndHost() {
   return {.allocateCode = code_cache::allocate,
           .releaseCode = code_cache::release,
           .pointerCellFor = pointerCellFor,
-          .printsCodeOf = [](const Method* method) { return flags::PrintLLVM && matchesPrintFilter(*method); },
           .isOutOfTime = limits::isOutOfTime,
           .notePass = [](std::string_view name) { crashContext.llvmPass = name; },
           .useAvx = static_cast<int>(flags::UseAVX),
           .verifies = flags::VerifyIR,
-          .pipeline = flags::LLVMPipeline};
+          .printsInput = flags::PrintLLVMInput,
+          .printsOutput = flags::PrintLLVM,
+          .pipeline = flags::LLVMPipeline,
+          .plugin = pluginEntry};
 }
 
 }  // namespace
@@ -69,7 +106,8 @@ std::string llvmModuleHeader() {
 }
 
 Checked<> checkLlvmPipeline() {
-  if (flags::LLVMPipeline.empty()) return {};
+  if (!flags::LLVMPlugin.empty()) MOKA_TRY(loadPlugin());
+  if (flags::LLVMPipeline.empty() && flags::LLVMPlugin.empty()) return {};
   auto* check = functionOfModule<CheckPipelineFunction>("mokaCheckPipeline");
   if (check == nullptr) return problem("-XX:LLVMPipeline needs the LLVM back end: {}", dlerror());
   Checked<> valid;
@@ -95,10 +133,19 @@ void releaseLlvmPages() {
   if (!path.empty()) dl_iterate_phdr(release, &path);  // The empty name is the program's own.
 }
 
+void stopUsingSystemLlvm() {
+  std::lock_guard lock(EndingBeforeExit::inUse);
+  EndingBeforeExit::hasEnded = true;
+}
+
 BackEnd* newLlvmBackEnd() {
   auto* create = functionOfModule<NewBackEndFunction>(kNewBackEndSymbol);
   BackEndHost services = backEndHost();
-  if (create != nullptr) return create(&services);
+  if (create != nullptr && pluginEntry == nullptr) return create(&services);
+  if (create != nullptr) {
+    std::lock_guard lock(EndingBeforeExit::inUse);
+    return EndingBeforeExit::hasEnded ? nullptr : new EndingBeforeExit(create(&services));
+  }
   host::print(stderr, fmt::format("Warning: methods will stay at level 3, as the LLVM back end cannot be loaded: {}\n",
                                   dlerror()));
   return nullptr;

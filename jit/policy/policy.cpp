@@ -22,6 +22,7 @@
 #include "runtime/object/compile_commands.h"
 #include "runtime/object/events.h"
 #include "runtime/object/profile.h"
+#include "runtime/thread/safepoint.h"
 
 namespace moka::jit {
 namespace {
@@ -150,14 +151,18 @@ void forgetUnloadingMethods(const WorldStopped& /*world*/, const Unloading& unlo
   }
 }
 
-void finishPrinting(Thread& /*self*/) {
+void finish(Thread& self) {
   if (tiering == nullptr) return;
+  if (!flags::LLVMPlugin.empty()) {
+    SafeScope safe(self);
+    stopUsingSystemLlvm();
+  }
   if (flags::CITime) printCompileTimes();
   endPrinting();
 }
 
 const Subscription kOnUnloading(events::classesUnloading, forgetUnloadingMethods);
-const Subscription kOnExit(events::exiting, finishPrinting);
+const Subscription kOnExit(events::exiting, finish);
 
 }  // namespace
 

@@ -52,37 +52,48 @@ inline int32_t scaled(double threshold) {
   return static_cast<int32_t>(std::clamp(threshold * flags::CompileThresholdScaling, 1.0, double{INT32_MAX}));
 }
 
-// Returns the threshold for one of two stages, when a flag gives only their sum. The sum is split in the proportion of
-// the defaults, `stage` and `otherStage`.
-inline int32_t shareOf(flags::Int sum, int32_t stage, int32_t otherStage) {
-  return scaled(static_cast<double>(sum) * stage / (stage + otherStage));
+// A threshold under Tier3CompileThreshold or Tier4CompileThreshold, of which 0 is no limit.
+inline double atMost(flags::Int threshold, flags::Int limit) {
+  return static_cast<double>(limit != 0 ? std::min(threshold, limit) : threshold);
+}
+
+// The threshold for leaving level 2 or 3. `sum` is for the two together. Unless a flag gives level 2 its own, the sum
+// is split in the proportion of the defaults.
+inline int32_t shareOf(int level, flags::Int sum, flags::Int given, int32_t usualAtLevel2, int32_t usualAtLevel3) {
+  double both = atMost(sum, flags::Tier4CompileThreshold);
+  double first = given != 0 ? static_cast<double>(given) : both * usualAtLevel2 / (usualAtLevel2 + usualAtLevel3);
+  return scaled(level == kProfilingLevel ? first : both - first);
 }
 
 // The interpreted calls after which a method is first compiled.
-inline int32_t callsToCompile() { return scaled(static_cast<double>(flags::Tier3InvocationThreshold)); }
+inline int32_t callsToCompile() {
+  return scaled(atMost(flags::Tier3InvocationThreshold, flags::Tier3CompileThreshold));
+}
 // Without tiered compilation: the calls, after the first callsToCompile(), in which the interpreter gathers the
 // profile.
 inline int32_t callsToProfileWithoutTiers() {
-  return scaled(static_cast<double>(flags::CompileThreshold - flags::Tier3InvocationThreshold));
+  return scaled(static_cast<double>(flags::CompileThreshold) -
+                atMost(flags::Tier3InvocationThreshold, flags::Tier3CompileThreshold));
 }
 
 // The interpreted turns after which a method is first compiled.
-inline int32_t turnsToCompile() { return scaled(static_cast<double>(flags::Tier3BackEdgeThreshold)); }
+inline int32_t turnsToCompile() { return scaled(atMost(flags::Tier3BackEdgeThreshold, flags::Tier3CompileThreshold)); }
 // The turns for which the interpreter profiles a hot loop before it is compiled. Lowering Tier3BackEdgeThreshold lowers
 // this too.
 inline int32_t turnsToReplaceLoop() {
-  return scaled(std::min<double>(kTurnsToReplaceLoop, 4 * static_cast<double>(flags::Tier3BackEdgeThreshold)));
+  return scaled(
+      std::min<double>(kTurnsToReplaceLoop, 4 * atMost(flags::Tier3BackEdgeThreshold, flags::Tier3CompileThreshold)));
 }
 
 // The calls after which code of level 2 or 3 requests the next level.
 inline int32_t callsToLeave(int level) {
-  return level == kProfilingLevel ? shareOf(flags::Tier4InvocationThreshold, kCallsToOptimize, kCallsToTopLevel)
-                                  : shareOf(flags::Tier4InvocationThreshold, kCallsToTopLevel, kCallsToOptimize);
+  return shareOf(level, flags::Tier4InvocationThreshold, flags::Tier2CompileThreshold, kCallsToOptimize,
+                 kCallsToTopLevel);
 }
 // The turns of one loop after which code of level 2 or 3 requests the next level.
 inline int32_t turnsToLeave(int level) {
-  return level == kProfilingLevel ? shareOf(flags::Tier4BackEdgeThreshold, kTurnsToOptimize, kTurnsToTopLevel)
-                                  : shareOf(flags::Tier4BackEdgeThreshold, kTurnsToTopLevel, kTurnsToOptimize);
+  return shareOf(level, flags::Tier4BackEdgeThreshold, flags::Tier2BackEdgeThreshold, kTurnsToOptimize,
+                 kTurnsToTopLevel);
 }
 
 // How many calls and turns of level 3 code a thread makes for each sample, on average. A threshold spans a dozen

@@ -68,10 +68,10 @@ void write(const std::string& lines) {
 void publish(const Json& event, const Method* method, const std::string& details = "") {
   std::string line = event.dump();
   if (isLogged(method)) write(line + "\n" + details);
-  if (!flags::Report.empty()) report::addEvent(line);
+  if (report::isGathering()) report::addEvent(line);
 }
 
-// Returns a line for each inlining decision and each allocation of the compilation.
+// Returns a line for each inlining decision, allocation and loop of the compilation.
 std::string decisionsOf(const Finished& compilation) {
   std::string lines;
   auto newDecision = [&](const char* kind, PositionId at) {
@@ -94,6 +94,12 @@ std::string decisionsOf(const Finished& compilation) {
     event["class"] = standardText(allocation.className);
     event["fate"] = allocation.fate;
     event["reason"] = standardText(allocation.reason);
+    lines += event.dump() + "\n";
+  }
+  for (const LoopOutcome& loop : compilation.trace.loops) {
+    Json event = newDecision("loop", loop.position);
+    event["vectorized"] = loop.isVectorized;
+    event["reason"] = loop.isVectorized ? Json() : Json(loop.obstacle);
     lines += event.dump() + "\n";
   }
   return lines;
@@ -140,6 +146,7 @@ void noteCompilation(const Finished& compilation) {
 }
 
 void noteTrap(const CompiledMethod& code, const TrapSite& trap) {
+  if (!isWanted()) return;
   Json event = eventAbout("trap", code);
   addPlace(event, trap.method, trap.bci);
   event["reason"] = nameOf(static_cast<TrapReason>(trap.reason));
@@ -147,14 +154,18 @@ void noteTrap(const CompiledMethod& code, const TrapSite& trap) {
 }
 
 void noteDeoptimization(const CompiledMethod& code, const Scope& innermost) {
+  if (!isWanted()) return;
   Json event = eventAbout("deoptimization", code);
   addPlace(event, innermost.method, innermost.bci);
   publish(event, code.method);
 }
 
-void noteRetirement(const CompiledMethod& code) { publish(eventAbout("retirement", code), code.method); }
+void noteRetirement(const CompiledMethod& code) {
+  if (isWanted()) publish(eventAbout("retirement", code), code.method);
+}
 
 void noteCollection(const CollectionReport& collection) {
+  if (!isWanted()) return;
   Json event = newEvent("collection", collection.startNanos);
   event["duration_ms"] = milliseconds(collection.endNanos - collection.startNanos);
   constexpr const char* kKinds[] = {"young", "full", "cycle"};

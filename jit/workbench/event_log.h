@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "jit/workbench/report.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/result.h"
 #include "runtime/code/compiled_method.h"
@@ -20,12 +21,12 @@ struct Finished;
 
 namespace event_log {
 
-inline bool isWanted() { return !flags::EventLog.empty() || !flags::Report.empty(); }
+inline bool isWanted() { return !flags::EventLog.empty() || report::isGathering(); }
 
 // Creates the file of -XX:EventLog, and writes its first line.
 Checked<> open();
 
-// Each of these records one event. Call them only if isWanted().
+// Each of these records one event.
 void noteCompilation(const Finished& compilation);
 void noteTrap(const CompiledMethod& code, const TrapSite& trap);
 void noteDeoptimization(const CompiledMethod& code, const Scope& innermost);

@@ -38,9 +38,12 @@ uint32_t PassHistory::lineFor(const Graph& graph, const Node& node) {
 }
 
 uint32_t PassHistory::headingFor(const Block& block) {
-  auto [entry, isNew] = headings_.try_emplace(headingOf(block), lines.size());
-  if (isNew) lines.push_back({entry->first, kNoPosition, kHeading});
-  return entry->second;
+  auto [entry, isNew] = headings_.try_emplace(&block);
+  std::string text = headingOf(block);
+  if (!isNew && lines[entry->second].text == text) return entry->second;
+  int32_t number = isNew ? -static_cast<int32_t>(headings_.size()) : lines[entry->second].node;
+  lines.push_back({std::move(text), kNoPosition, number});
+  return entry->second = lines.size() - 1;
 }
 
 void PassHistory::add(const Graph& graph, std::string_view pass) {

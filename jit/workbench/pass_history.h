@@ -12,12 +12,11 @@ namespace moka::jit::workbench {
 
 class PassHistory {
  public:
-  static constexpr int32_t kHeading = -1;
-
   struct Line {
     std::string text;
     PositionId position;
-    int32_t node;  // Its id, or kHeading for the line that opens a block.
+    int32_t
+        node;  // Its id. The line that opens a block has a negative number, which the block keeps through all passes.
   };
   struct Listing {
     std::string_view pass;
@@ -41,8 +40,8 @@ class PassHistory {
   uint32_t lineFor(const Graph& graph, const Node& node);
   uint32_t headingFor(const Block& block);
 
-  std::vector<Printed> printed_;  // By node id.
-  std::unordered_map<std::string, uint32_t> headings_;
+  std::vector<Printed> printed_;                         // By node id.
+  std::unordered_map<const Block*, uint32_t> headings_;  // The latest line of each.
   std::vector<uint32_t> previous_;
 };
 

@@ -1,160 +1,217 @@
 #include "jit/workbench/report.h"
 
-#include <fmt/core.h>
+#include <list>
+#include <thread>
 
-#include <algorithm>
-
-#include "jit/workbench/report_data.h"
+#include "jit/workbench/dump_choice.h"
 #include "jit/workbench/workbench.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/mutex.h"
+#include "runtime/base/quiet_thread.h"
+#include "runtime/code/frame.h"
+#include "runtime/heap/allocation_sampling.h"
+#include "runtime/object/events.h"
+#include "runtime/thread/safepoint.h"
 
 namespace moka::jit::workbench::report {
 namespace {
 
 constexpr size_t kMaxEventBytes = size_t{32} << 20;
 constexpr size_t kMaxDumpBytes = size_t{192} << 20;
-// Without -XX:PrintFilter, only the hottest methods keep their dumps, and each only for a few compilations.
-constexpr size_t kHottestMethods = 20;
-constexpr int kDumpsOfOneMethod = 3;
+constexpr int64_t kBytesPerAllocationSample = 128 << 10;
+constexpr std::chrono::milliseconds kTimeBetweenCollects{10};
+constexpr size_t kCollectorStackBytes = 256 << 10;
 
-class Gatherer {
- public:
-  Mutex mutex{LockRank::Workbench};
-
-  void addEvent(const std::string& json) {
-    if (data_.events.size() > kMaxEventBytes) {
-      data_.lostEvents++;
-    } else {
-      data_.events.append(data_.events.empty() ? "" : ",").append(json);
-    }
-  }
-
-  void addCompilation(const Finished& finished, std::unique_ptr<PassHistory> history) {
-    if (data_.lostEvents != 0) return;
-    ids_.clear();
-    const Trace& trace = finished.trace;
-    auto placeOf = [&](PositionId id) {
-      const Method& method = id != kNoPosition ? *trace.positions[id].method : *finished.task.method;
-      return Place{idOf(method), trace.positions[id].bci, method.lineAt(trace.positions[id].bci), id};
-    };
-    CompilationData compilation{finished.id, finished.task.level, idOf(*finished.task.method), {}, {}, nullptr};
-    for (const CallDecision& call : trace.calls) {
-      compilation.calls.push_back(
-          {placeOf(call.position), call.depth, idOf(*call.callee), call.isInlined, call.reason});
-    }
-    for (const AllocationFate& fate : trace.allocations)
-      compilation.allocations.push_back({placeOf(fate.position), fate});
-    if (history != nullptr) compilation.dump = dumpOf(finished, std::move(history));
-    data_.compilations.push_back(std::move(compilation));
-    if (dumpBytes_ > kMaxDumpBytes) dropColdDumps();
-  }
-
-  std::string finish() {
-    sampler::stop();
-    sampler::Samples samples = sampler::soFar();
-    if (flags::PrintFilter.empty()) keepHottestDumps(samples);
-    return pageFor(data_, samples);
-  }
-
- private:
-  // Returns the method's index in the report, and adds it if it is new. The key is both its address and its name: after
-  // unloading an address may be reused, and several loaders may have methods of one name.
-  MethodId idOf(const Method& method) {
-    if (auto known = ids_.find(&method); known != ids_.end()) return known->second;
-    std::string name = method.shortName();
-    auto [entry, isNew] = idsByKey_.try_emplace(fmt::format("{} {}{}", lowAddress(&method), name, method.descriptor),
-                                                data_.methods.size());
-    if (isNew) data_.methods.push_back({name, std::string(method.descriptor), method.codeLength, {}});
-    return ids_[&method] = entry->second;
-  }
-
-  std::unique_ptr<Dump> dumpOf(const Finished& finished, std::unique_ptr<PassHistory> history) {
-    auto dump = std::make_unique<Dump>();
-    for (const Position& position : finished.trace.positions) {
-      const Method& method = position.method != nullptr ? *position.method : *finished.task.method;
-      MethodId id = idOf(method);
-      if (data_.methods[id].bytecode.empty()) data_.methods[id].bytecode = listBytecode(method);
-      dump->positions.push_back({id, position.bci, position.caller});
-    }
-    dump->bytes = history->close() + dump->positions.size() * sizeof(Dump::Position);
-    dump->history = std::move(history);
-    dump->llvmLines = finished.trace.llvmLines;
-    for (const ListingLine& line : dump->llvmLines) dump->bytes += sizeof line + line.text.size();
-    if (finished.code != nullptr) {
-      dump->code.emplace(finished.code->image, finished.trace);
-      dump->bytes += dump->code->size();
-    }
-    dumpBytes_ += dump->bytes;
-    return dump;
-  }
-
-  // Returns the compilations that have dumps: the most sampled first, then the most optimised, then the latest.
-  std::vector<CompilationData*> byHeat(const sampler::Samples& samples) {
-    std::vector<CompilationData*> order;
-    for (CompilationData& compilation : data_.compilations) {
-      if (compilation.dump != nullptr) order.push_back(&compilation);
-    }
-    std::ranges::sort(order, std::greater(), [&](const CompilationData* compilation) {
-      return std::tuple(samples.countIn(compilation->id), compilation->level, compilation->id);
-    });
-    return order;
-  }
-
-  void dropColdDumps() {
-    for (auto order = byHeat(sampler::soFar()); dumpBytes_ > kMaxDumpBytes / 2; order.pop_back()) {
-      dumpBytes_ -= std::exchange(order.back()->dump, nullptr)->bytes;
-    }
-  }
-
-  // Drops all dumps but those of the hottest methods. Each of these keeps its most sampled compilations, and also its
-  // most optimised one, which may have come too late to be sampled.
-  void keepHottestDumps(const sampler::Samples& samples) {
-    std::map<MethodId, uint32_t> heat;
-    std::map<MethodId, std::pair<int, int>> best;
-    for (const CompilationData& compilation : data_.compilations) {
-      heat[compilation.method] += samples.countIn(compilation.id);
-      if (compilation.dump == nullptr) continue;
-      best[compilation.method] = std::max(best[compilation.method], {compilation.level, compilation.id});
-    }
-    std::vector<CompilationData*> order = byHeat(samples);
-    std::ranges::stable_sort(order, std::greater(), [&](const CompilationData* it) { return heat[it->method]; });
-    std::map<MethodId, int> kept;
-    for (CompilationData* compilation : order) {
-      MethodId method = compilation->method;
-      bool isHot = kept.contains(method) || kept.size() < kHottestMethods;
-      if (isHot && (++kept[method] <= kDumpsOfOneMethod || best[method].second == compilation->id)) continue;
-      dumpBytes_ -= std::exchange(compilation->dump, nullptr)->bytes;
-    }
-  }
-
-  Data data_;
-  size_t dumpBytes_ = 0;
-  std::unordered_map<std::string, MethodId> idsByKey_;
-  std::unordered_map<const Method*, MethodId> ids_;  // A cache for idOf(), valid during one addCompilation().
+// What has been gathered. It exists while anybody wants a report.
+struct Gathered {
+  MethodTable methods;
+  std::vector<CompilationData> compilations;
+  size_t dumpBytes = 0;
+  std::string events;
+  size_t lostEvents = 0;
+  std::list<Tally> tallies;  // One for each report that is wanted, the longest first.
 };
 
-// The one Gatherer. It is never destroyed, because compiler threads still run while the process exits.
-Gatherer& gatherer() {
-  static Gatherer instance;
-  return instance;
+Mutex mutex{LockRank::Workbench};  // Guards `gathered`.
+std::optional<Gathered> gathered;
+std::atomic<bool> isOn = false;
+
+// The caller holds the mutex.
+void collectSamples() {
+  uint32_t lost = sampler::collect([](const sampler::Sample& sample) {
+    if (!gathered) return;
+    for (Tally& tally : gathered->tallies) tally.add(sample, gathered->methods);
+  });
+  if (!gathered) return;
+  for (Tally& tally : gathered->tallies) tally.lost += lost;
+}
+
+void* keepCollecting(void* /*unused*/) {
+  pthread_setname_np(pthread_self(), "Report");
+  for (;;) {
+    isOn.wait(false);
+    std::this_thread::sleep_for(kTimeBetweenCollects);
+    std::lock_guard lock(mutex);
+    collectSamples();
+  }
+}
+
+void forgetUnloadingMethods(const WorldStopped& /*world*/, const Unloading& /*unloading*/) {
+  std::lock_guard lock(mutex);
+  collectSamples();
+  if (gathered) gathered->methods.forgetAddresses();
+}
+
+// Finds the youngest frame that is not native. What the VM allocates counts for the call that has led to it.
+struct Allocator final : sampling::FrameSink {
+  bool add(Method& found, int foundBci, sampling::FrameType type) override {
+    if (type == sampling::FrameType::Native) return true;
+    method = &found;
+    bci = foundBci;
+    return false;
+  }
+
+  Method* method = nullptr;
+  int bci = 0;
+};
+
+const CompiledMethod* youngestCode(Thread& self) {
+  for (Frame frame = Frame::top(self); !frame.atEnd(); frame = frame.caller()) {
+    if (frame.kind() == Frame::Kind::Compiled) return &frame.code();
+    const Method* method = frame.kind() == Frame::Kind::Interpreted ? frame.interpreted().method : nullptr;
+    if (method != nullptr && !method->isNative()) break;
+  }
+  return nullptr;
+}
+
+void addAllocation(Thread& self, Handle object, uint64_t bytes) {
+  Allocator allocator;
+  walkFromLastFrame(self, allocator);
+  if (allocator.method == nullptr) return;
+  const CompiledMethod* code = youngestCode(self);
+  std::lock_guard lock(mutex);
+  if (!gathered) return;
+  AllocationKey key{gathered->methods.siteOf(*allocator.method, allocator.bci), object->klass()->externalName(),
+                    code != nullptr ? code->level : 0, code != nullptr ? code->id : 0};
+  for (Tally& tally : gathered->tallies) tally.allocatedBytes[key] += bytes;
+}
+
+Checked<Tally*> beginTally() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    events::classesUnloading.listen(forgetUnloadingMethods);
+    allocation_sampling::forReport.sampled.listen(addAllocation);
+    startQuietThread(keepCollecting, kCollectorStackBytes);
+  });
+  std::lock_guard lock(mutex);
+  collectSamples();
+  if (!gathered) {
+    MOKA_TRY(sampler::start());
+    gathered.emplace();
+    allocation_sampling::forReport.meanBytes = kBytesPerAllocationSample;
+    isOn = true;
+    isOn.notify_one();
+  }
+  return &gathered->tallies.emplace_back();
+}
+
+void endTally(const Tally* ended) {
+  std::lock_guard lock(mutex);
+  gathered->tallies.remove_if([&](const Tally& tally) { return &tally == ended; });
+  if (!gathered->tallies.empty()) return;
+  sampler::stop();
+  allocation_sampling::forReport.meanBytes = AllocationSampler::kOff;
+  isOn = false;
+  gathered.reset();
+}
+
+std::string pageWith(const Tally* tally) {
+  std::unique_lock lock(mutex);
+  collectSamples();
+  Data data{gathered->methods.methods, gathered->compilations, gathered->events, gathered->lostEvents,
+            tally != nullptr ? *tally : gathered->tallies.front()};
+  lock.unlock();
+  if (flags::PrintFilter.empty()) keepHottestDumps(data.compilations, data.tally);
+  return pageFor(data);
+}
+
+std::shared_ptr<Decisions> decisionsOf(const Finished& finished, MethodTable& methods) {
+  const Trace& trace = finished.trace;
+  auto siteAt = [&](PositionId id) {
+    return methods.siteOf(id != kNoPosition ? *trace.positions[id].method : *finished.task.method,
+                          trace.positions[id].bci);
+  };
+  auto decisions = std::make_shared<Decisions>();
+  for (const CallDecision& call : trace.calls) {
+    CallOutcome outcome{call.depth, methods.idOf(*call.callee), call.isInlined, call.reason};
+    decisions->calls.push_back({siteAt(call.position), call.position, outcome});
+  }
+  for (const AllocationFate& fate : trace.allocations)
+    decisions->allocations.push_back({siteAt(fate.position), fate.position, fate});
+  for (const LoopOutcome& loop : trace.loops) decisions->loops.push_back({siteAt(loop.position), loop.position, loop});
+  return decisions;
+}
+
+std::shared_ptr<Dump> dumpOf(const Finished& finished, std::unique_ptr<PassHistory> history, MethodTable& methods) {
+  auto dump = std::make_shared<Dump>();
+  for (const Position& position : finished.trace.positions) {
+    const Method& method = position.method != nullptr ? *position.method : *finished.task.method;
+    MethodId id = methods.idOf(method);
+    auto& listing = methods.methods[id].bytecode;
+    if (listing == nullptr) listing = std::make_shared<std::vector<BytecodeLine>>(listBytecode(method));
+    dump->positions.push_back({id, position.bci, position.caller});
+  }
+  dump->bytes = history->close() + dump->positions.size() * sizeof(Dump::Position);
+  dump->history = std::move(history);
+  dump->llvmLines = finished.trace.llvmLines;
+  for (const ListingLine& line : dump->llvmLines) dump->bytes += sizeof line + line.text.size();
+  if (finished.code != nullptr) {
+    dump->code.emplace(finished.code->image, finished.trace);
+    dump->bytes += dump->code->size();
+  }
+  return dump;
 }
 
 }  // namespace
 
+Checked<> start() {
+  MOKA_TRY(beginTally());
+  return {};
+}
+
+bool isGathering() { return isOn; }
+
 void addEvent(const std::string& json) {
-  std::lock_guard lock(gatherer().mutex);
-  gatherer().addEvent(json);
+  std::lock_guard lock(mutex);
+  if (!gathered) return;
+  if (gathered->events.size() > kMaxEventBytes) {
+    gathered->lostEvents++;
+  } else {
+    gathered->events.append(gathered->events.empty() ? "" : ",").append(json);
+  }
 }
 
-void addCompilation(const Finished& compilation, std::unique_ptr<PassHistory> history) {
-  std::lock_guard lock(gatherer().mutex);
-  gatherer().addCompilation(compilation, std::move(history));
+void addCompilation(const Finished& finished, std::unique_ptr<PassHistory> history) {
+  std::lock_guard lock(mutex);
+  if (!gathered || gathered->lostEvents != 0) return;
+  MethodTable& methods = gathered->methods;
+  std::shared_ptr<Dump> dump = history != nullptr ? dumpOf(finished, std::move(history), methods) : nullptr;
+  gathered->dumpBytes += dump != nullptr ? dump->bytes : 0;
+  gathered->compilations.push_back(
+      {finished.id, finished.task.level, methods.idOf(*finished.task.method), decisionsOf(finished, methods), dump});
+  if (gathered->dumpBytes > kMaxDumpBytes)
+    gathered->dumpBytes = dropColdDumps(gathered->compilations, gathered->tallies.front(), kMaxDumpBytes / 2);
 }
 
-std::string finish() {
-  std::lock_guard lock(gatherer().mutex);
-  return gatherer().finish();
+std::string pageOfRun() { return pageWith(nullptr); }
+
+Checked<std::string> pageOfNext(Thread& self, std::chrono::nanoseconds duration) {
+  SafeScope safe(self);
+  const Tally* tally = MOKA_TRY(beginTally());
+  std::this_thread::sleep_for(duration);
+  std::string page = pageWith(tally);
+  endTally(tally);
+  return page;
 }
 
 }  // namespace moka::jit::workbench::report

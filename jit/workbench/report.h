@@ -1,8 +1,15 @@
-// Gathers what -XX:Report shows, and makes the page. Any thread may add to it.
+// Gathers what the report shows, and makes the page. Any thread may add to it.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
+
+#include "runtime/base/result.h"
+
+namespace moka {
+class Thread;
+}
 
 namespace moka::jit::workbench {
 
@@ -11,13 +18,19 @@ struct Finished;
 
 namespace report {
 
+// Starts to gather for the rest of the run, as -XX:Report does.
+Checked<> start();
+bool isGathering();
+
 // Adds one line of the event log to the report.
 void addEvent(const std::string& json);
 // Adds a finished compilation. If `history` is not null, the report may also show its IR and machine code.
 void addCompilation(const Finished& compilation, std::unique_ptr<PassHistory> history);
 
-// Stops the sampler, and returns the whole HTML page.
-std::string finish();
+// The page for the run so far. It needs start(). The thread may be Safe.
+std::string pageOfRun();
+// Waits for this long, and returns a page with the samples of that time. Without start(), it gathers only meanwhile.
+Checked<std::string> pageOfNext(Thread& self, std::chrono::nanoseconds duration);
 
 }  // namespace report
 }  // namespace moka::jit::workbench

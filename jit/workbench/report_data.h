@@ -1,44 +1,35 @@
 // The data that a report is made from. It holds no pointer to a Class or Method, since classes may be unloaded before
-// the page is written.
+// the page is written. The large parts are shared, so that a copy is cheap, and the VM can go on while a page is made.
 #pragma once
 
 #include <memory>
 #include <optional>
 
 #include "jit/policy/code_listing.h"
-#include "jit/workbench/bytecode_listing.h"
 #include "jit/workbench/pass_history.h"
-#include "jit/workbench/sampler.h"
+#include "jit/workbench/tally.h"
 
 namespace moka::jit::workbench::report {
 
-using MethodId = uint32_t;  // An index into Data::methods.
-
-struct MethodData {
-  std::string name;
-  std::string descriptor;
-  int bytecodeBytes;
-  std::vector<BytecodeLine> bytecode;  // Filled in only if a dump needs it.
-};
-
-struct Place {
-  MethodId method;
-  int bci;
-  int line;
+// What the compiler has decided at a site. The position says through which calls that was inlined.
+template <typename Outcome>
+struct Decision {
+  Site site;
   PositionId position;
+  Outcome outcome;
 };
 
-struct Call {
-  Place place;
+struct CallOutcome {
   int depth;
   MethodId callee;
   bool isInlined;
   const char* reason;
 };
 
-struct Allocation {
-  Place place;
-  AllocationFate fate;
+struct Decisions {
+  std::vector<Decision<CallOutcome>> calls;
+  std::vector<Decision<AllocationFate>> allocations;
+  std::vector<Decision<LoopOutcome>> loops;
 };
 
 struct Dump {
@@ -59,9 +50,8 @@ struct CompilationData {
   int id;
   int level;
   MethodId method;
-  std::vector<Call> calls;
-  std::vector<Allocation> allocations;
-  std::unique_ptr<Dump> dump;
+  std::shared_ptr<const Decisions> decisions;
+  std::shared_ptr<const Dump> dump;
 };
 
 struct Data {
@@ -69,9 +59,11 @@ struct Data {
   std::vector<CompilationData> compilations;
   std::string events;  // JSON objects, with commas between them.
   size_t lostEvents = 0;
+  Tally tally;
+  int64_t endNanos = log::uptimeNanos();
 };
 
 // Returns the HTML page for the data. It is defined in report_page.cpp.
-std::string pageFor(const Data& data, const sampler::Samples& samples);
+std::string pageFor(const Data& data);
 
 }  // namespace moka::jit::workbench::report

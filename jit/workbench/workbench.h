@@ -16,6 +16,13 @@ Checked<> checkFiles();
 // loaded. Fails if the event log cannot be created.
 Checked<> start();
 
+// Makes the events of the compilers and the collector reach the event log and the report. start() does so if a flag
+// asks for either.
+void followCompilers();
+
+// Merges the present profiles into the file. The thread must be Running.
+Checked<> saveProfile(const std::string& path);
+
 // Describes a compilation that has just ended. Its thread is Running, and its methods are still loaded.
 struct Finished {
   const CompileTask& task;

@@ -144,6 +144,8 @@ inline constexpr Size kMinTlabSize = 2048;
     "Comma-separated passes after which to print the IR") \
   X(Bool, PrintLLVM, false, kAny, kObeyed, \
     "Print the LLVM IR of level 4 compilations") \
+  X(Bool, PrintLLVMInput, false, kAny, kObeyed, \
+    "Print the LLVM IR of level 4 compilations before LLVM's passes, as its opt takes it") \
   X(String, PrintFilter, "", kAny, kObeyed, \
     "Print only for methods that match Class::method, with * as a wildcard") \
   X(Bool, CITime, false, kAny, kObeyed, \
@@ -157,10 +159,18 @@ inline constexpr Size kMinTlabSize = 2048;
     "Interpreted calls before a method is compiled") \
   X(Int, Tier3BackEdgeThreshold, 2'000, kAny, kObeyed, \
     "Interpreted loop turns before a method is compiled") \
+  X(Int, Tier3CompileThreshold, 0, kAny, kObeyed, \
+    "Unless 0, an upper limit on both of those") \
+  X(Int, Tier2CompileThreshold, 0, kAny, kObeyed, \
+    "Calls at level 2 before a method goes to level 3; 0 is 1/11 of Tier4InvocationThreshold") \
+  X(Int, Tier2BackEdgeThreshold, 0, kAny, kObeyed, \
+    "Loop turns at level 2 before a method goes to level 3; 0 is 3/23 of Tier4BackEdgeThreshold") \
   X(Int, Tier4InvocationThreshold, 16'500, kAny, kObeyed, \
     "Calls at levels 2 and 3 together before a method goes to level 4") \
   X(Int, Tier4BackEdgeThreshold, 115'000, kAny, kObeyed, \
     "Loop turns at levels 2 and 3 together before a method goes to level 4") \
+  X(Int, Tier4CompileThreshold, 0, kAny, kObeyed, \
+    "Unless 0, an upper limit on both of those") \
   X(Int, CompileThreshold, 5'200, kAny, kObeyed, \
     "Interpreted calls before compiling, with -XX:-TieredCompilation or only level 1") \
   SECTION("Collectors and object layout") \
@@ -306,7 +316,11 @@ inline constexpr Size kMinTlabSize = 2048;
   X(String, Passes, "", kAny, kObeyed, \
     "Comma-separated passes to run at levels 3 and 4; `default` stands for the usual ones") \
   X(String, LLVMPipeline, "", kAny, kObeyed, \
-    "The passes that optimise level 4, in the syntax of LLVM's opt -passes") \
+    "The passes that optimise level 4, in the syntax of LLVM's opt -passes; `moka` stands for the usual ones") \
+  X(String, LLVMPlugin, "", kAny, kObeyed, \
+    "Load this plugin of LLVM passes, for LLVMPipeline to name") \
+  X(String, SaveReplays, "", kAny, kObeyed, \
+    "Save each compilation that matches PrintFilter in this folder, for moka-opt --replay") \
   X(String, EventLog, "", kAny, kObeyed, \
     "Write what the compilers and the collector do to this file, as JSON Lines") \
   X(String, Report, "", kAny, kObeyed, \

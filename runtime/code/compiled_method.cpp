@@ -96,9 +96,12 @@ void invalidateCode(Thread& self, std::span<CompiledMethod* const> codes) {
   if (codes.empty()) return;
   StopTheWorld world(self);
   invalidationCount++;
-  for (CompiledMethod* code : codes) {
-    // Another thread may have stopped the world first, and freed it.
-    if (!installed.contains(code) || code->isInvalid.exchange(true)) continue;
+  // Another thread may have stopped the world first, and freed some. The order of the ids is the same in every run.
+  std::vector<CompiledMethod*> present(codes.begin(), codes.end());
+  std::erase_if(present, [](CompiledMethod* code) { return !installed.contains(code); });
+  std::ranges::sort(present, {}, &CompiledMethod::id);
+  for (CompiledMethod* code : present) {
+    if (code->isInvalid.exchange(true)) continue;
     retireCode(*code);
     tiering->onInvalidated(world, *code);
   }

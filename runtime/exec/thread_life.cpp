@@ -21,6 +21,7 @@
 #include "runtime/object/well_known.h"
 #include "runtime/thread/async.h"
 #include "runtime/thread/locking.h"
+#include "runtime/thread/reference_turn.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
@@ -153,6 +154,7 @@ void endJavaThread(Thread& self) {
   if (!callMethod(self, requiredMethod(classes.Thread, "exit", "()V"), {javaThread})) self.takeException();
   events::threadEnding.announce(self);
   locking::exitAll(self);
+  reference_turn::end(self);
 
   locking::Lock lock(self, javaThread);
   setIdentity(self, ThreadStatus::Terminated);

@@ -10,6 +10,7 @@
 #include "runtime/object/well_known.h"
 #include "runtime/thread/keep_loaded.h"
 #include "runtime/thread/raise.h"
+#include "runtime/thread/reference_turn.h"
 
 namespace moka {
 namespace {
@@ -62,6 +63,8 @@ Handle finish(Thread& self, Object* object) {
   Handle handle = self.handle(object);
   if (allocation_sampling::dueSamplers != 0) [[unlikely]]
     allocation_sampling::report(self, handle);
+  if (reference_turn::isDue && handle->klass()->kind != ClassKind::Mirror) [[unlikely]]
+    reference_turn::give(self);
   return handle;
 }
 

@@ -13,7 +13,7 @@
 namespace moka::allocation_sampling {
 namespace {
 
-constexpr AllocationSampler* kSamplers[] = {&forAgents, &forRecorder};
+constexpr AllocationSampler* kSamplers[] = {&forAgents, &forRecorder, &forReport};
 constexpr size_t kSamplerCount = std::size(kSamplers);
 
 // One sampler's progress in one thread. Points are values of Tlab::allocatedBytes().

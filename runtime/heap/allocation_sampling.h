@@ -25,6 +25,7 @@ namespace allocation_sampling {
 
 inline constinit AllocationSampler forAgents;
 inline constinit AllocationSampler forRecorder;
+inline constinit AllocationSampler forReport;
 
 // Makes the part of a buffer beyond its lowered end a filler, so that a walk of the heap can cross it. The collector
 // sets this.

@@ -1,5 +1,6 @@
 // jdk.internal.misc.CDS. Moka has no archive of HotSpot's kind. It tells the JDK so, which then never calls the
 // unsupported functions below.
+#include "runtime/base/flags.h"
 #include "runtime/library/support.h"
 
 namespace moka::library {
@@ -9,7 +10,8 @@ MOKA_C_EXPORT jboolean JVM_IsCDSDumpingEnabled(JNIEnv*) { return JNI_FALSE; }
 MOKA_C_EXPORT jboolean JVM_IsDumpingClassList(JNIEnv*) { return JNI_FALSE; }
 MOKA_C_EXPORT jint JVM_GetCDSConfigStatus() { return 0; }
 MOKA_C_EXPORT jboolean JVM_NeedsClassInitBarrierForCDS(JNIEnv*, jclass) { return JNI_FALSE; }
-MOKA_C_EXPORT jlong JVM_GetRandomSeedForDumping() { return 0; }
+// With 0, the JDK draws the order in which Set.of and Map.of iterate from the clock. -Xbatch is for runs that repeat.
+MOKA_C_EXPORT jlong JVM_GetRandomSeedForDumping() { return flags::BackgroundCompilation ? 0 : 1; }
 // These have nothing to do. The AOT cache restores a boot layer before the JDK asks: see jit/aot/boot_layer.h. Any
 // other class finds its archived fields still null, and computes them itself.
 MOKA_C_EXPORT void JVM_InitializeFromArchive(JNIEnv*, jclass) {}

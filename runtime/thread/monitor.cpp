@@ -4,6 +4,7 @@
 #include "runtime/thread/blocking_events.h"
 #include "runtime/thread/identity_hash.h"
 #include "runtime/thread/monitor_table.h"
+#include "runtime/thread/reference_turn.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/threads.h"
 #include "runtime/thread/virtual_threads.h"
@@ -150,11 +151,13 @@ bool Monitor::wait(Thread& self, int64_t millis) {
   waiting_.push(&waiter);
   users_++;
   threads::setStatus(self, millis == 0 ? ThreadStatus::Waiting : ThreadStatus::TimedWaiting);
+  reference_turn::end(self);
   release(self);
   while (!waiter.isNotified && !threads::isInterrupted(self) && !deadline.hasPassed()) {
     SafeScope safe(self);
     self.wakeUp.await(deadline);
   }
+  reference_turn::take(self);
   if (!trySpin()) blockUntilLocked(self);
   claim(self, entries);
   self.blocking.awaitedMonitor = nullptr;
@@ -180,6 +183,7 @@ void Monitor::notify(bool all) {
   while (Waiter* waiter = waiting_.pop()) {
     if (waiter->thread != nullptr) {
       threads::setStatus(*waiter->thread, ThreadStatus::Blocked);
+      reference_turn::offer(*waiter->thread);
       waiter->isNotified = true;
       notified_.push(waiter);
     } else {

@@ -4,6 +4,7 @@
 #include "runtime/thread/async.h"
 #include "runtime/thread/blocking_events.h"
 #include "runtime/thread/raise.h"
+#include "runtime/thread/reference_turn.h"
 #include "runtime/thread/safepoint.h"
 #include "runtime/thread/thread_list.h"
 #include "runtime/thread/threads.h"
@@ -55,6 +56,7 @@ Result<void> threads::sleep(Thread& self, int64_t nanos) {
   Deadline deadline = Deadline::afterNanos(nanos);
   int64_t startNanos = startNanosFor(events::sleepEnded);
   setStatus(self, ThreadStatus::Sleeping);
+  reference_turn::end(self);
   while (!isInterrupted(self) && !deadline.hasPassed()) {
     SafeScope safe(self);
     self.wakeUp.await(deadline);
@@ -70,16 +72,21 @@ void threads::park(Thread& self, bool isAbsolute, int64_t time) {
   if (permit.tryTake() || isInterrupted(self) || time < 0 || (isAbsolute && time == 0)) return;
   int64_t startNanos = startNanosFor(events::parkEnded);
   setStatus(self, time == 0 ? ThreadStatus::Parked : ThreadStatus::TimedParked);
+  reference_turn::end(self);
   {
     SafeScope safe(self);
     permit.await(time == 0 ? Deadline{} : isAbsolute ? Deadline::atEpochMillis(time) : Deadline::afterNanos(time));
   }
+  reference_turn::take(self);
   setStatus(self, ThreadStatus::Runnable);
   events::parkEnded.announce(self, {startNanos, isAbsolute, time});
 }
 
 void threads::unpark(Object* javaThread) {
-  if (Thread* thread = of(javaThread)) thread->parkPermit.grant();
+  Thread* thread = of(javaThread);
+  if (thread == nullptr) return;
+  reference_turn::offer(*thread);
+  thread->parkPermit.grant();
 }
 
 }  // namespace moka

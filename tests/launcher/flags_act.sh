@@ -10,7 +10,7 @@ test_flag_table_has_the_columns_of_hotspot() {
 }
 
 test_ignored_flags_warn() {
-  for option in -XX:-UseSuperWord -XX:Tier3CompileThreshold=5 -XX:CompileThreshold=5 -XX:hashCode=4 -XX:-Inline \
+  for option in -XX:-UseSuperWord -XX:Tier3DelayOn=5 -XX:CompileThreshold=5 -XX:hashCode=4 -XX:-Inline \
     -XX:ObjectAlignmentInBytes=16 -XX:-UseCompactObjectHeaders -XX:UseSSE=2 -XX:CICompilerCount=8 -XX:+UseHeavyMonitors \
     -XX:TargetSurvivorRatio=90 -XX:MaxHeapFreeRatio=50 -XX:+UseLargePages -Xmaxf0.6 --illegal-access=permit; do
     expect 0 "Moka warning: ignoring $option" moka "$option" -version
@@ -59,6 +59,10 @@ test_threshold_flags() {
   [[ $(levels_after 1000) == 2 ]]
   [[ $(levels_after 1000 -XX:Tier3InvocationThreshold=2000) == '' ]]
   [[ $(levels_after 1000 -XX:Tier4InvocationThreshold=500) == 234 ]]
+  [[ $(levels_after 100 -XX:Tier3CompileThreshold=50) == 2 ]]
+  [[ $(levels_after 1000 -XX:Tier2CompileThreshold=300) == 23 ]]
+  [[ $(levels_after 1000 -XX:Tier2CompileThreshold=300 -XX:Tier4CompileThreshold=900) == 23 ]]
+  [[ $(levels_after 1000 -XX:Tier2CompileThreshold=300 -XX:Tier4CompileThreshold=700) == 234 ]]
   [[ $(levels_after 1000 -XX:-TieredCompilation) == '' ]]
   [[ $(levels_after 1000 -XX:-TieredCompilation -XX:CompileThreshold=900) == 4 ]]
   [[ $(levels_after 1000 -XX:TieredStopAtLevel=1 -XX:CompileThreshold=1100) == '' ]]

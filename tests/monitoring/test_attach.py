@@ -71,6 +71,21 @@ def test_commands(start):
     assert "Pause Full (Diagnostic Command)" in vm.do("gc")
 
 
+def test_the_report_and_the_profile_of_a_running_program(start):
+    for flags, option in [([], "duration=300ms"), (["-XX:Report=/dev/null"], "")]:
+        vm = start(*flags)
+        vm.do("churn")
+        page, profile = vm.folder / "now.html", vm.folder / "now.profile"
+        for _ in range(2):
+            assert vm.ask("jcmd", f"Compiler.report {page} {option}") == f"Wrote {page}\n"
+            assert page.read_text().endswith("</html>\n")
+            assert ("Monitored::lambda$churn$0" in page.read_text()) == bool(flags)
+        assert vm.ask("jcmd", f"Compiler.save_profile {profile}") == f"Wrote {profile}\n"
+        assert '"Monitored"' in profile.read_text()
+    assert "No such file or directory" in vm.ask("jcmd", "Compiler.report /no/such/page")
+    assert "at most 5m" in vm.ask("jcmd", f"Compiler.report {page} duration=2h")
+
+
 def test_loading_a_java_agent(start, tmp_path):
     jar = tmp_path / "agent.jar"
     with zipfile.ZipFile(jar, "w") as archive:

@@ -23,10 +23,11 @@ BELOW = {layer: set(LAYERS[:index]) for index, layer in enumerate(LAYERS)} | {
     "jit/aot": VM | {"jit/ir", "jit/frontend"},
     "jit/policy": VM | {"runtime/library", "jit/base", "jit/ir", "jit/opt", "jit/frontend", "jit/aot"},
     "jit/deopt": VM | {"jit/policy"},
-    "jit/workbench": VM | {"jit/base", "jit/ir", "jit/policy"},
+    "jit/replay": VM | {"jit/ir"},
+    "jit/workbench": VM | {"runtime/service", "jit/base", "jit/ir", "jit/policy", "jit/replay"},
     "launcher": {"runtime/base"},
     "libjvm": {*LAYERS, "gc", "interp", "jit/policy", "jit/deopt", "jit/workbench", "launcher"},
-    "tools": VM | {"jit/ir", "jit/opt"},
+    "tools": VM | {"jit/base", "jit/ir", "jit/opt", "jit/policy", "jit/replay"},
 }
 
 

@@ -1,11 +1,14 @@
 """Runs the built tools on Shapes.java. CTest names the build folder in MOKA_BUILD."""
+import json
 import os
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 BUILD = Path(os.environ["MOKA_BUILD"])
+ROOT = Path(__file__).resolve().parents[2]
 CLASSES = BUILD / "tests/workbench"
 # Every level is reached, at the same moment in every run.
 EAGER = ["-Xbatch", "-XX:CompileThresholdScaling=0.1", "-XX:CompileCommand=quiet",
@@ -24,6 +27,16 @@ def run_tool(name: str, *arguments: object, status: int = 0, text: str = "") -> 
 
 def run_shapes(*flags: object, calls: int = 10_000, classes: Path = CLASSES, status: int = 0) -> Finished:
     return run_tool("moka", *flags, "-cp", classes, "Shapes", calls, status=status)
+
+
+def run_javac(folder: Path, *flags: object) -> Finished:
+    """A real application: the JDK's compiler, on the manual's examples."""
+    sources = sorted((ROOT / "docs/examples").glob("*.java"))
+    return run_tool("moka", *flags, "-m", "jdk.compiler/com.sun.tools.javac.Main", "-nowarn", "-d", folder, *sources)
+
+
+def read_events(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,9 @@
 """-XX:EventLog and the flags that print decisions."""
-import json
 import re
 from pathlib import Path
 from typing import Any
 
-from conftest import CLASSES, EAGER, ODD_NAME, run_shapes, run_tool
-
-
-def read_events(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+from conftest import CLASSES, EAGER, ODD_NAME, read_events, run_javac, run_shapes, run_tool
 
 
 def has_event(events: list[dict[str, Any]], wanted: dict[str, Any]) -> bool:
@@ -34,6 +29,28 @@ def test_the_log_has_every_kind_of_event(tmp_path: Path, answer: str) -> None:
                               "reason": "forbidden by a CompileCommand"})
     assert has_event(events, {"event": "collection", "kind": "full"})
     assert has_event(events, {"event": "inlining", "callee": ODD_NAME})
+
+
+def test_loops_say_why_they_were_not_vectorised(tmp_path: Path) -> None:
+    run_tool("moka", "-Xbatch", "-XX:CompileThresholdScaling=0.1", f"-XX:EventLog={tmp_path}/log",
+             "-XX:PrintFilter=Loops::*", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Loops::*",
+             "-cp", CLASSES, "Loops")
+    loops = [event for event in read_events(tmp_path / "log") if event["event"] == "loop"]
+    for method, words in [("add", None), ("hash", "value from the one before"), ("total", "floating-point"),
+                          ("find", "end early"), ("calling", "makes a call")]:
+        reasons = [loop["reason"] for loop in loops if loop["in"] == f"Loops::{method}"]
+        assert any(words in reason if words and reason else reason == words for reason in reasons), (method, reasons)
+
+
+def test_runs_of_javac_make_the_same_decisions(tmp_path: Path) -> None:
+    def decisions() -> list[str]:
+        run_javac(tmp_path, "-Xbatch", f"-XX:EventLog={tmp_path}/log")
+        events = [event for event in read_events(tmp_path / "log") if event["event"] not in ("start", "collection")]
+        return [re.sub(r"0x\w{16}", "", str({**event, "ms": 0, "duration_ms": 0})) for event in events]
+
+    first = decisions()
+    assert len(first) > 10_000
+    assert decisions() == first
 
 
 def test_the_filter_limits_all_that_is_shown(tmp_path: Path) -> None:

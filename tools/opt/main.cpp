@@ -1,4 +1,4 @@
-// moka-opt: runs the optimiser's passes on IR text, without a JVM.
+// moka-opt: runs the optimiser's passes on IR text, or replays a compilation, without a JVM.
 #include <fmt/core.h>
 #include <getopt.h>
 
@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 #include <optional>
+#include <sstream>
 
 #include "jit/ir/parser.h"
 #include "jit/ir/printer.h"
@@ -16,6 +17,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/object/heap.h"
 #include "tools/opt/cases.h"
+#include "tools/opt/replay.h"
 
 namespace moka::jit {
 namespace {
@@ -30,6 +32,11 @@ Runs passes on each graph in the files or the standard input, and prints the res
   --check           print nothing, but compare each result with the graph after the line `; expect`
   --update          write each result into its file, after the line `; expect`
   --list            list the passes
+
+  --replay          the files are of -XX:SaveReplays: compile each again, and print the code and whether it is the VM's;
+                    with --check, print nothing and fail unless it is
+  --level=3|4       replay with the passes and the back end of this level
+  -XX:FLAG          replay with this flag, as in -XX:+PrintLLVM or -XX:DisablePasses=hoist
 )";
 
 enum class Mode : uint8_t { Print, PrintAll, Check, Update };
@@ -37,6 +44,8 @@ enum class Mode : uint8_t { Print, PrintAll, Check, Update };
 struct Options {
   std::optional<std::string> passes;
   Mode mode = Mode::Print;
+  bool replays = false;
+  ReplayOptions replay;
 };
 
 bool hasOnlyLoweredOps(const Graph& graph) {
@@ -118,11 +127,31 @@ Checked<> replaceFile(const std::string& path, const std::string& text) {
   return {};
 }
 
+// The options for IR text mean what the VM's flags do.
+ReplayOptions replayOptionsOf(const Options& options) {
+  ReplayOptions replay = options.replay;
+  replay.onlyChecks = options.mode == Mode::Check;
+  if (options.passes) replay.flags.push_back("Passes=" + *options.passes);
+  if (options.mode == Mode::PrintAll) replay.flags.emplace_back("PrintIR=all");
+  return replay;
+}
+
+int refuse(std::string_view problem) {
+  fmt::print(stderr, "moka-opt: {}\n{}", problem, kUsage);
+  return 2;
+}
+
 Checked<> runFile(const std::string& path, const Options& options) {
   if (options.mode == Mode::Update && path == "-") return Problem{"--update needs a file"};
   std::ifstream file;
   if (path != "-") file.open(path);
   std::istream& in = path == "-" ? std::cin : file;
+  if (options.replays) {
+    std::ostringstream text;
+    if (!in || (in.peek() != EOF && !(text << in.rdbuf())) || in.bad())
+      return Problem{fmt::format("cannot read it: {}", std::strerror(errno))};
+    return replayCompilation(text.view(), replayOptionsOf(options));
+  }
   std::vector<Case> cases = readCases(in);
   if (!in.eof()) return Problem{fmt::format("cannot read it: {}", std::strerror(errno))};
 
@@ -143,26 +172,44 @@ Checked<> runFile(const std::string& path, const Options& options) {
 
 int runFiles(std::span<const std::string> paths, const Options& options) {
   heap::geometry.compressed = true;  // Lowering lays objects out as the VM does by default.
+  int status = 0;
   for (const std::string& path : paths) {
     if (Checked<> result = runFile(path, options); !result) {
       fmt::print(stderr, "moka-opt: {}: {}\n", path == "-" ? "standard input" : path, result.error().message);
-      return 1;
+      status = 1;
     }
   }
-  return 0;
+  return status;
 }
 
 int run(int count, char** arguments) {
-  constexpr option kOptions[] = {{"passes", required_argument, nullptr, 'p'}, {"print-all", no_argument, nullptr, 'a'},
-                                 {"explain", no_argument, nullptr, 'e'},      {"check", no_argument, nullptr, 'c'},
-                                 {"update", no_argument, nullptr, 'u'},       {"list", no_argument, nullptr, 'l'},
-                                 {"help", no_argument, nullptr, 'h'},         {}};
+  constexpr option kOptions[] = {
+      {"passes", required_argument, nullptr, 'p'}, {"print-all", no_argument, nullptr, 'a'},
+      {"explain", no_argument, nullptr, 'e'},      {"check", no_argument, nullptr, 'c'},
+      {"update", no_argument, nullptr, 'u'},       {"list", no_argument, nullptr, 'l'},
+      {"replay", no_argument, nullptr, 'r'},       {"level", required_argument, nullptr, 'v'},
+      {"help", no_argument, nullptr, 'h'},         {}};
   Options options;
-  for (int letter; (letter = getopt_long(count, arguments, "h", kOptions, nullptr)) != -1;) {
+  bool needsReplay = false;
+  for (int letter; (letter = getopt_long(count, arguments, "hX:", kOptions, nullptr)) != -1;) {
     switch (letter) {
       case 'p': options.passes = optarg; break;
       case 'a': options.mode = Mode::PrintAll; break;
-      case 'e': flags::PrintEscapeAnalysis = true; break;
+      case 'e':
+        flags::PrintEscapeAnalysis = true;
+        options.replay.flags.emplace_back("+PrintEscapeAnalysis");
+        break;
+      case 'r': options.replays = true; break;
+      case 'v':
+        if (std::strcmp(optarg, "3") != 0 && std::strcmp(optarg, "4") != 0) return refuse("--level must be 3 or 4");
+        options.replay.level = *optarg - '0';
+        needsReplay = true;
+        break;
+      case 'X':
+        if (!std::string_view(optarg).starts_with("X:")) return refuse("a flag must begin with -XX:");
+        options.replay.flags.emplace_back(optarg + 2);
+        needsReplay = true;
+        break;
       case 'c': options.mode = Mode::Check; break;
       case 'u': options.mode = Mode::Update; break;
       case 'l':
@@ -172,6 +219,8 @@ int run(int count, char** arguments) {
       default: fmt::print(stderr, "{}", kUsage); return 2;
     }
   }
+  if (needsReplay && !options.replays) return refuse("--level and -XX: need --replay");
+  if (options.replays && options.mode == Mode::Update) return refuse("--update is not for --replay");
   std::vector<std::string> paths(arguments + optind, arguments + count);
   if (paths.empty()) paths.emplace_back("-");
   return runFiles(paths, options);

@@ -1,8 +1,6 @@
 // Reads one compilation's listings into rows. Each row has a position, which is a bytecode together with the chain of
 // calls through which it was inlined.
 
-const SUCCESSORS = / ->((?: b\d+(?:=\S+)?)+)$/;
-
 class Dump {
   constructor(compilation) {
     const data = readJson(`dump-${compilation.id}`);
@@ -17,7 +15,7 @@ class Dump {
     for (const [name, indices] of data.passes) {
       const before = this.passes.at(-1)?.lines;
       const lines = indices.length > 0 ? indices.map((index) => this.lines[index]) : before;
-      this.passes.push({name, lines, rows: before && before !== lines ? Dump.compare(before, lines) : lines});
+      this.passes.push({name, lines, rows: before && before !== lines ? changesBetween(before, lines) : lines});
     }
     this.bytecode = [];
     for (const frame of this.rootFrames.values()) this.listFrame(frame, 0);
@@ -40,36 +38,13 @@ class Dump {
 
   listFrame({method, positions}, depth) {
     const indent = '│ '.repeat(depth);
-    const {owner, member} = methods[method];
-    this.bytecode.push({indent, text: `${owner.slice(owner.lastIndexOf('.') + 1)}::${member}`, position: null, style: 'heading'});
+    this.bytecode.push({indent, text: methods[method].brief + methods[method].parameters, position: null, style: 'heading'});
     for (const [bci, line, text] of this.data.bytecode[method]) {
       const position = positions.get(bci) ?? null;
       if (position) position.line = line;
       this.bytecode.push({indent, bci, line, text, position, samples: position?.samples, style: position ? '' : 'unused'});
       for (const frame of position?.inlined.values() ?? []) this.listFrame(frame, depth + 1);
     }
-  }
-
-  // Compares two listings of the IR. Returns the later one with its added and changed lines marked, and with each
-  // removed line inserted after the node that it used to follow.
-  static compare(before, after) {
-    const nodesOf = (lines) => new Map(lines.filter(({node}) => node >= 0).map((line) => [line.node, line]));
-    const [old, present] = [nodesOf(before), nodesOf(after)];
-    const removedAfter = new Map();
-    let survivor = null;
-    for (const line of old.values()) {
-      if (present.has(line.node)) survivor = line.node;
-      else if (removedAfter.has(survivor)) removedAfter.get(survivor).push(line);
-      else removedAfter.set(survivor, [line]);
-    }
-    const removed = (key) => (removedAfter.get(key) ?? []).map((line) => ({...line, style: 'removed'}));
-    const meaning = ({text}) => text.replace(SUCCESSORS, '');  // Ignores successors, since passes renumber the blocks.
-    return after.flatMap((line, index) => {
-      if (line.node < 0) return index === 0 ? [line, ...removed(null)] : [line];
-      const earlier = old.get(line.node);
-      const style = !earlier ? 'added' : earlier !== line && meaning(earlier) !== meaning(line) ? 'changed' : '';
-      return [style ? {...line, style} : line, ...removed(line.node)];
-    });
   }
 }
 

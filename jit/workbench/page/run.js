@@ -1,74 +1,112 @@
-// Reads the data of the whole run into methods and compilations, and shows the overview of where the CPU time went.
+// Reads the data of the whole run: its methods, compilations and deoptimisations, and the tree of its CPU samples.
 
 const run = readJson('run');
 const events = readJson('events');
-const eventsOf = (kind) => events.filter(({event}) => event === kind);
+// A report on a stretch of the run knows the earlier compilations, but lists only the events of that stretch.
+const isShown = (event) => event.ms + (event.duration_ms ?? 0) >= run.startMs;
+const pauses = events.filter((event) => event.event === 'collection' && isShown(event));
+const totalSamples = sum(run.samples.byLevel, Number) + run.samples.compilers + run.samples.runtime;
 
-const methods = run.methods.map(([name, descriptor, bytes]) => {
-  const split = name.lastIndexOf('::');
-  return {name, descriptor, bytes, owner: name.slice(0, split), member: name.slice(split + 2),
-          compilations: [], samples: 0, level: 0};
-});
+const PRIMITIVES = {B: 'byte', C: 'char', D: 'double', F: 'float', I: 'int', J: 'long', S: 'short', Z: 'boolean'};
+const withoutPackage = (name) => name.slice(name.lastIndexOf('.') + 1);
 
-const compilations = new Map(eventsOf('compilation').map((event) => [event.id, event]));
-for (const details of run.compilations.sort((a, b) => a.id - b.id)) {
-  const compilation = compilations.get(details.id);
-  if (!compilation) continue;
-  const method = methods[details.method];
-  Object.assign(compilation, details, {method, exits: [], hasDump: byId(`dump-${details.id}`) !== null});
-  method.compilations.push(compilation);
-  method.samples += compilation.samples;
-  if (compilation.outcome === 'installed') method.level = Math.max(method.level, compilation.level);
+// A type as the source would write it. `name` is in a descriptor's form, or in that of Class.getName().
+function typeName(name) {
+  const [, brackets, element] = /^(\[*)(.*)$/s.exec(name);
+  return (PRIMITIVES[element] ?? element.replace(/^L(.*);$/s, '$1').replaceAll('/', '.')) + '[]'.repeat(brackets.length);
 }
-for (const [id, compilation] of compilations) if (!compilation.exits) compilations.delete(id);
+const className = (name) => (name.startsWith('[') ? typeName(name) : name);
+
+class Method {
+  constructor([name, descriptor, bytes], id) {
+    const split = name.indexOf('::');
+    const owner = name.slice(0, split);
+    Object.assign(this, {id, name, descriptor, bytes, owner, compilations: [], level: 0, self: 0, total: 0, inOwnCode: 0});
+    this.brief = `${withoutPackage(owner).replace(/\/0x\w+$/, '')}.${name.slice(split + 2)}`;
+  }
+
+  get package() { return this.owner.slice(0, Math.max(this.owner.lastIndexOf('.'), 0)); }
+  get parameters() {
+    const types = this.descriptor.slice(1, this.descriptor.lastIndexOf(')')).match(/\[*(?:L[^;]*;|.)/gs) ?? [];
+    return `(${types.map((type) => withoutPackage(typeName(type))).join(', ')})`;
+  }
+  get title() { return this.name + this.parameters; }
+}
+const methods = run.methods.map((row, id) => new Method(row, id));
+
+const compilations = new Map();
+{
+  const logged = new Map(events.filter(({event}) => event === 'compilation').map((event) => [event.id, event]));
+  for (const [id, methodId, samples, hasDump] of run.compilations.sort(([a], [b]) => a - b)) {
+    if (!logged.has(id)) continue;
+    const method = methods[methodId];
+    const compilation = {...logged.get(id), method, samples, hasDump, exits: []};
+    compilations.set(id, compilation);
+    method.compilations.push(compilation);
+    method.inOwnCode += samples;
+    if (compilation.outcome === 'installed') method.level = Math.max(method.level, compilation.level);
+  }
+}
+const shownCompilations = [...compilations.values()].filter(isShown);
 
 // The times that a frame left compiled code. A trap is followed by the deoptimisation that it causes, and the two count
 // as one exit.
 const exits = [];
-for (const event of events) {
-  const compilation = compilations.get(event.id);
-  if (!compilation || (event.event !== 'trap' && event.event !== 'deoptimization')) continue;
-  if (event.event === 'deoptimization' && compilation.openTraps > 0) {
-    compilation.openTraps--;
-    continue;
+{
+  const openTraps = new Map();
+  for (const event of events.filter((it) => it.event === 'trap' || it.event === 'deoptimization')) {
+    const open = openTraps.get(event.id) ?? 0;
+    openTraps.set(event.id, event.event === 'trap' ? open + 1 : Math.max(open - 1, 0));
+    if ((event.event === 'deoptimization' && open > 0) || !isShown(event)) continue;
+    compilations.get(event.id)?.exits.push(event);
+    exits.push(event);
   }
-  if (event.event === 'trap') compilation.openTraps = (compilation.openTraps ?? 0) + 1;
-  compilation.exits.push(event);
-  exits.push(event);
 }
-const causeOf = (exit) => exit.reason ?? 'no trap: better code, an exception or a broken assumption';
-const placeOf = (name, bci, line) => (line !== null && line >= 0 ? `${name}, line ${line}` : `${name}, bci ${bci}`);
 
-const hotMethods = methods.filter((method) => method.compilations.length > 0)
-    .sort((a, b) => b.samples - a.samples || b.level - a.level);
-const totalSamples = sum(hotMethods, (method) => method.samples) + sum(run.otherSamples, Number);
+// Every table's row begins with a site: a bytecode, a compilation that holds it, and its position there.
+function sitesIn(rows, ...fields) {
+  return rows.map(([method, bci, line, code, position, ...rest]) => ({
+    method: methods[method], bci, line, compilation: compilations.get(code), position,
+    ...Object.fromEntries(fields.map((field, index) => [field, rest[index]])),
+  }));
+}
 
-function showOverview() {
-  byId('command').textContent = byId('command').title = ['moka', ...run.command.slice(1)].join(' ');
-  const pauses = eventsOf('collection');
-  const figures = [
-    [duration(run.endMs), 'elapsed'],
-    [compilations.size.toLocaleString('en'), 'compilations'],
-    [exits.length.toLocaleString('en'), 'deoptimisations'],
-    [duration(sum(pauses, (pause) => pause.duration_ms)), `in ${counted(pauses.length, 'pause')}`],
-  ];
-  byId('figures').append(...figures.map(([value, label]) => element('div', 'note', element('b', '', value), label)));
+function decisionsOf(compilation) {
+  const {calls = [], allocations = [], loops = []} = byId(`decisions-${compilation.id}`) ? readJson(`decisions-${compilation.id}`) : {};
+  const here = (rows) => rows.map(([method, bci, line, ...rest]) => [method, bci, line, compilation.id, ...rest]);
+  return {calls: sitesIn(here(calls), 'depth', 'callee', 'isInlined', 'reason'),
+          allocations: sitesIn(here(allocations), 'type', 'fate', 'reason'), loops: sitesIn(here(loops), 'obstacle')};
+}
 
-  const atLevel = (level) => sum([...compilations.values()], (it) => (it.level === level ? it.samples : 0));
-  const shares = [
-    ['interpreter', 'interpreter', run.otherSamples[0]],
-    ...[1, 2, 3, 4].map((level) => [`level ${level}`, `level${level}`, atLevel(level)]),
-    ['compilers', 'compilers', run.otherSamples[1]],
-    ['collector, VM and native', 'runtime', run.otherSamples[2]],
-  ].filter(([, , count]) => count > 0);
-  const parts = shares.map(([, color, count]) => {
-    const part = element('div');
-    Object.assign(part.style, {flex: count, background: `var(--${color})`});
-    return part;
-  });
-  byId('shares').append(
-      element('div', 'bar', ...parts),
-      element('span', 'key note', `CPU time, from ${counted(totalSamples, 'sample')}:`),
-      ...shares.map(([label, color, count]) => element('span', 'key', dot(color), `${label} ${percent(count, totalSamples)}`)));
+// The tree of CPU samples. A frame is a Method, or has only a `name`: a native function, a thread or a remark.
+const labels = run.labels.map((name) => ({name, brief: name, title: name, self: 0, total: 0}));
+const stacks = [{id: 0, frame: {name: 'all', brief: 'all', title: 'all'}, parent: null, children: [], self: 0, total: 0}];
+for (let at = 0; at < run.tree.length; at += 6) {
+  const [parent, frame, self, interpreted, compiled, inlined] = run.tree.slice(at, at + 6);
+  const node = {id: stacks.length, frame: frame >= 0 ? methods[frame] : labels[~frame], parent: stacks[parent], children: [],
+                self, total: self, interpreted, compiled, inlined};
+  node.parent.children.push(node);
+  stacks.push(node);
+}
+for (const node of stacks.toReversed()) if (node.parent) node.parent.total += node.total;
+
+// A frame that a stack has several times counts once in its total.
+{
+  const pending = [...stacks[0].children];
+  const open = new Set();
+  while (pending.length > 0) {
+    const node = pending.pop();
+    if (node.closes) {
+      open.delete(node.closes);
+      continue;
+    }
+    node.frame.self += node.self;
+    if (!open.has(node.frame)) {
+      node.frame.total += node.total;
+      open.add(node.frame);
+      pending.push({closes: node.frame});
+    }
+    for (const child of node.children) pending.push(child);
+  }
 }
 

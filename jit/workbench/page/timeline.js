@@ -1,90 +1,133 @@
-// Draws the timeline: one lane of compilations for each level, one of deoptimisations and one of pauses.
+// Draws the timeline: one lane of compilations for each level, one of deoptimisations and one of pauses. A bar's height
+// is its share of the longest in its lane, so the long ones stand out however narrow they are.
 
 class Timeline {
-  static LABEL_WIDTH = 110;
-  static LANE_HEIGHT = 17;
+  static LANE_HEIGHT = 22;
+  static DOUBLE_CLICK_MS = 300;
 
-  constructor(choose) {
-    const atLevel = (level) => [...compilations.values()].filter((it) => it.level === level);
+  constructor() {
+    const atLevel = (level) => shownCompilations.filter((it) => it.level === level);
     this.lanes = [
       ...[1, 2, 3, 4].map((level) => ({label: `Level ${level}`, color: `level${level}`, items: atLevel(level)})),
-      {label: 'Deoptimisations', color: 'deopt', items: exits},
-      {label: 'Pauses', color: 'pause', items: eventsOf('collection')},
+      {label: 'Deoptimisations', color: 'deopt', items: [...exits]},
+      {label: 'Pauses', color: 'pause', items: [...pauses]},
     ];
-    Object.assign(this, {canvas: byId('timeline'), from: 0, to: run.endMs, method: null, drag: null});
-    this.canvas.onpointerdown = ({offsetX, pointerId}) => {
-      this.canvas.setPointerCapture(pointerId);
+    for (const lane of this.lanes) {
+      lane.items.sort((a, b) => a.ms - b.ms);
+      lane.longest = largest(lane.items, (item) => item.duration_ms ?? 0);
+      byId('lanes').append(element('div', '', lane.label, element('small', '', lane.longest ? ` longest ${duration(lane.longest)}` : '')));
+    }
+    if (run.lostEvents) byId('timeline-note').textContent = `The last ${counted(run.lostEvents, 'event')} did not fit.`;
+    Object.assign(this, {canvas: byId('timeline'), from: run.startMs, to: run.endMs, method: null, drag: null, lane: 5, item: null});
+    this.redraw = keepDrawn(this.canvas, (...tools) => this.draw(...tools));
+    this.listen();
+  }
+
+  // A click opens its event only once it is clear that no second one follows.
+  listen() {
+    const {canvas} = this;
+    canvas.onpointerdown = ({offsetX, pointerId}) => {
+      clearTimeout(this.opening);
+      canvas.setPointerCapture(pointerId);
       this.drag = [offsetX, offsetX];
     };
-    this.canvas.onpointermove = (pointer) => this.hover(pointer);
-    this.canvas.onpointerleave = () => (byId('tooltip').hidden = true);
-    this.canvas.onpointerup = (pointer) => this.release(pointer, choose);
-    this.canvas.ondblclick = () => this.zoom(0, run.endMs);
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
-    const lost = run.lostEvents ? ` The last ${counted(run.lostEvents, 'event')} did not fit.` : '';
-    byId('timeline-note').textContent =
-        `The chosen method's events are outlined. Click an event to open it, drag to zoom, double-click to see all.${lost}`;
+    canvas.onpointermove = (pointer) => this.hover(pointer);
+    canvas.onpointerleave = canvas.onblur = () => (byId('tooltip').hidden = true);
+    canvas.onclick = (pointer) => {
+      const [left, right] = (this.drag ?? [0, 0]).sort((a, b) => a - b);
+      this.drag = null;
+      if (right - left > 4) return this.zoom(this.msAt(left), this.msAt(right));
+      const item = this.itemAt(pointer);
+      if (pointer.detail === 1) this.opening = setTimeout(() => this.open(item), Timeline.DOUBLE_CLICK_MS);
+    };
+    canvas.ondblclick = () => this.zoom(run.startMs, run.endMs);
+    canvas.onkeydown = (event) => {
+      if (this.press(event.key)) event.preventDefault();
+    };
   }
 
-  get pixelsPerMs() { return (this.canvas.clientWidth - Timeline.LABEL_WIDTH) / Math.max(this.to - this.from, 0.01); }
-  xOf(ms) { return Timeline.LABEL_WIDTH + (ms - this.from) * this.pixelsPerMs; }
-  msAt(x) { return this.from + (x - Timeline.LABEL_WIDTH) / this.pixelsPerMs; }
+  get pixelsPerMs() { return this.canvas.clientWidth / (this.to - this.from); }
+  xOf(ms) { return (ms - this.from) * this.pixelsPerMs; }
+  msAt(x) { return this.from + x / this.pixelsPerMs; }
 
   zoom(from, to) {
-    Object.assign(this, {from: Math.max(from, 0), to});
-    this.draw();
+    const isWhole = from <= run.startMs && to >= run.endMs;
+    address.note({range: isWhole ? null : `${from.toFixed(3)}_${to.toFixed(3)}`});
+    this.show(this.method);
   }
 
-  mark(method) {
-    this.method = method;
-    this.draw();
+  // Shows the range that the address names, with the events of this method outlined.
+  show(method) {
+    const [from, to] = (address.get('range') ?? '').split('_').map((text) => clamp(Number(text), run.startMs, run.endMs));
+    Object.assign(this, from < to ? {from, to} : {from: run.startMs, to: run.endMs}, {method});
+    this.redraw();
   }
 
+  static rangeAround({ms, duration_ms: length = 0}) { return [ms - 10 * length - 1, ms + 11 * length + 1]; }
+
+  open(item) {
+    if (item?.event === 'collection') return this.zoom(...Timeline.rangeAround(item));
+    if (!compilations.has(item?.id)) return;
+    this.keepsScroll = true;
+    location.hash = address.of({view: 'method', code: item.id, tab: item.event === 'compilation' ? null : 'deoptimizations'});
+  }
+
+  // Of the items near the pointer, the longest.
   itemAt({offsetX, offsetY}) {
-    const ms = this.msAt(offsetX);
-    let [nearest, least] = [null, 4 / this.pixelsPerMs];
-    for (const item of this.lanes[Math.floor(offsetY / Timeline.LANE_HEIGHT)]?.items ?? []) {
-      const distance = Math.max(item.ms - ms, ms - item.ms - (item.duration_ms ?? 0), 0);
-      if (distance < least) [nearest, least] = [item, distance];
-    }
-    return offsetX >= Timeline.LABEL_WIDTH ? nearest : null;
+    const [from, to] = [this.msAt(offsetX - 3), this.msAt(offsetX + 3)];
+    const near = this.lanes[Math.floor(offsetY / Timeline.LANE_HEIGHT)]?.items.filter((it) => it.ms <= to && it.ms + (it.duration_ms ?? 0) >= from);
+    return near?.reduce((best, it) => (best === null || it.duration_ms > best.duration_ms ? it : best), null);
   }
 
   static describe(item) {
     const when = `at ${duration(item.ms)}`;
-    if (item.event === 'compilation') return `${item.method.name}\n${item.outcome} ${when}, in ${duration(item.duration_ms)}`;
-    if (item.event !== 'collection') return `${item.method}\n${causeOf(item)} ${when}, in ${placeOf(item.in, item.bci, item.line)}`;
-    const megabytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
+    if (item.event === 'compilation') return `${item.method.title}\n${item.outcome} ${when}, in ${duration(item.duration_ms)}`;
+    if (item.event !== 'collection') return `${item.method}\n${causeOf(item)} ${when}, in ${item.in}, ${lineOf(item)}`;
     return `${item.kind} collection (${item.cause}) ${when}\n` +
            `${duration(item.duration_ms)}, from ${megabytes(item.bytes_before)} to ${megabytes(item.bytes_after)}`;
   }
 
-  hover(pointer) {
+  showTip(item, x, y) {
     const tooltip = byId('tooltip');
-    const item = this.drag ? null : this.itemAt(pointer);
     tooltip.hidden = !item;
-    if (this.drag) {
-      this.drag[1] = pointer.offsetX;
-      this.draw();
-    } else if (item) {
-      tooltip.textContent = Timeline.describe(item);
-      tooltip.style.left = `${Math.min(pointer.clientX + 12, innerWidth - 530)}px`;
-      tooltip.style.top = `${pointer.clientY + 16}px`;
-    }
+    if (!item) return;
+    tooltip.textContent = Timeline.describe(item);
+    Object.assign(tooltip.style, {left: `${clamp(x + 12, 0, innerWidth - 530)}px`, top: `${y + 16}px`});
   }
 
-  release(pointer, choose) {
-    const [left, right] = (this.drag ?? [0, 0]).sort((a, b) => a - b);
-    this.drag = null;
-    if (right - left > 4) return this.zoom(this.msAt(left), this.msAt(right));
-    const item = this.itemAt(pointer);
-    if (compilations.has(item?.id)) choose(compilations.get(item.id), item.event === 'compilation' ? null : 'deoptimizations');
+  hover(pointer) {
+    if (pointer.buttons === 0) this.drag = null;
+    this.showTip(this.drag ? null : this.itemAt(pointer), pointer.clientX, pointer.clientY);
+    if (!this.drag) return;
+    this.drag[1] = clamp(pointer.offsetX, 0, this.canvas.clientWidth);
+    this.redraw();
+  }
+
+  // Returns whether the key means anything. Up and down go to a lane's longest item, and left and right along the lane.
+  press(key) {
+    const middle = this.item?.ms ?? (this.from + this.to) / 2;
+    const scale = {'+': 0.5, '=': 0.5, '-': 2}[key];
+    const [across, along] = [{ArrowUp: -1, ArrowDown: 1}[key], {ArrowLeft: -1, ArrowRight: 1}[key]];
+    if (key === 'Enter') this.open(this.item);
+    if (scale) this.zoom(middle - ((this.to - this.from) * scale) / 2, middle + ((this.to - this.from) * scale) / 2);
+    if (!across && !along) return key === 'Enter' || scale !== undefined;
+
+    this.lane = clamp(this.lane + (across ?? 0), 0, this.lanes.length - 1);
+    const {items, longest} = this.lanes[this.lane];
+    this.item = (across ? items.find((it) => (it.duration_ms ?? 0) === longest)
+                        : items[clamp(items.indexOf(this.item) + along, 0, items.length - 1)]) ?? null;
+    if (this.item && (this.item.ms < this.from || this.item.ms > this.to)) this.zoom(run.startMs, run.endMs);
+    const {left, top} = this.canvas.getBoundingClientRect();
+    this.showTip(this.item, left + this.xOf(this.item?.ms), top + (this.lane + 0.5) * Timeline.LANE_HEIGHT);
+    this.redraw();
+    return true;
   }
 
   drawAxis(pen, color) {
     const bottom = this.lanes.length * Timeline.LANE_HEIGHT;
     const rough = 110 / this.pixelsPerMs;
     const step = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough))).find((it) => it >= rough);
+    pen.font = '12px system-ui, sans-serif';
     for (let tick = Math.ceil(this.from / step); tick * step < this.to; tick++) {
       const ms = Number((tick * step).toPrecision(10));
       pen.fillStyle = color('line');
@@ -94,35 +137,27 @@ class Timeline {
     }
   }
 
-  draw() {
-    const {canvas} = this;
-    const style = getComputedStyle(canvas);
-    const color = (name) => style.getPropertyValue(`--${name}`);
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = canvas.clientHeight * devicePixelRatio;
-    const pen = canvas.getContext('2d');
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = '12px system-ui, sans-serif';
-    pen.strokeStyle = color('text');
+  // A bar is a pixel narrower than its time, so that neighbours stay apart.
+  boxOf(item, lane) {
+    const {longest} = this.lanes[lane];
+    const height = longest ? 2 + (Timeline.LANE_HEIGHT - 4) * (item.duration_ms / longest) : 10;
+    return [this.xOf(item.ms), (lane + 1) * Timeline.LANE_HEIGHT - height, Math.max((item.duration_ms ?? 0) * this.pixelsPerMs - 1, 1.5), height];
+  }
+
+  draw(pen, color, _width, height) {
     this.drawAxis(pen, color);
-    const scale = this.pixelsPerMs;
-    this.lanes.forEach((lane, index) => {
-      const top = index * Timeline.LANE_HEIGHT;
-      const boxOf = (item) => [Timeline.LABEL_WIDTH + (item.ms - this.from) * scale, top + 3,
-                               Math.max((item.duration_ms ?? 0) * scale, 1.5), Timeline.LANE_HEIGHT - 6];
-      pen.fillStyle = color(lane.color);
-      for (const item of lane.items) pen.fillRect(...boxOf(item));
-      for (const item of lane.items.filter(({id}) => compilations.get(id)?.method === this.method)) {
-        const [x, y, width, height] = boxOf(item);
-        pen.strokeRect(x - 1.5, y - 1.5, width + 3, height + 3);
+    pen.strokeStyle = color('text');
+    this.lanes.forEach(({items, color: name}, lane) => {
+      pen.fillStyle = color(name);
+      for (const item of items) pen.fillRect(...this.boxOf(item, lane));
+      for (const item of items.filter((it) => it === this.item || compilations.get(it.id)?.method === this.method)) {
+        const [x, y, width, tallness] = this.boxOf(item, lane);
+        pen.strokeRect(x - 1.5, y - 1.5, width + 3, tallness + 3);
       }
-      pen.clearRect(0, top, Timeline.LABEL_WIDTH - 2, Timeline.LANE_HEIGHT);
-      pen.fillStyle = color('text');
-      pen.fillText(lane.label, 0, top + 13);
     });
     if (!this.drag) return;
     Object.assign(pen, {fillStyle: color('accent'), globalAlpha: 0.2});
-    pen.fillRect(this.drag[0], 0, this.drag[1] - this.drag[0], canvas.clientHeight);
+    pen.fillRect(this.drag[0], 0, this.drag[1] - this.drag[0], height);
   }
 }
 

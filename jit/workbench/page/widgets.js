@@ -4,8 +4,12 @@ const byId = (id) => document.getElementById(id);
 const readJson = (id) => JSON.parse(byId(id).textContent);
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 const duration = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${ms.toFixed(ms < 10 ? 2 : 0)} ms`);
+const megabytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);
+const largest = (items, valueOf) => items.reduce((most, item) => Math.max(most, valueOf(item)), 0);
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+const forShell = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -14,49 +18,35 @@ function element(tag, className, ...children) {
   return node;
 }
 
+const titled = (title, node) => Object.assign(node, {title});
+const button = (text, onclick) => Object.assign(element('button', '', text), {onclick});
+const note = (...parts) => element('p', 'note', ...parts);
+
 function dot(color) {
   const node = element('span', 'dot');
   node.style.background = `var(--${color})`;
   return node;
 }
 
-// A scrolling list that creates elements only for the rows in view, so that it is quick at any length.
-class List {
-  constructor(id, rowHeight, makeRow) {
-    Object.assign(this, {box: byId(id), rowHeight, makeRow, items: []});
-    this.spacer = element('div');
-    this.window = element('div', 'window');
-    this.box.className = 'list';
-    this.box.append(this.window, this.spacer);
-    this.box.addEventListener('scroll', () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(this.box);
-  }
+// Calls `draw(pen, color, width, height)` whenever the canvas changes its size or the page its colours. Returns a
+// function that does so at once.
+function keepDrawn(canvas, draw) {
+  const redraw = () => {
+    const {clientWidth: width, clientHeight: height} = canvas;
+    Object.assign(canvas, {width: width * devicePixelRatio, height: height * devicePixelRatio});
+    const pen = canvas.getContext('2d');
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    const style = getComputedStyle(document.body);
+    if (width > 0) draw(pen, (name) => style.getPropertyValue(`--${name}`), width, height);
+  };
+  new ResizeObserver(redraw).observe(canvas);
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);
+  return redraw;
+}
 
-  show(items) {
-    this.items = items;
-    this.spacer.style.height = `${items.length * this.rowHeight}px`;
-    this.window.replaceChildren();
-    this.draw();
-  }
-
-  draw() {
-    const first = Math.floor(this.box.scrollTop / this.rowHeight);
-    const rows = this.items.slice(first, first + Math.ceil(this.box.clientHeight / this.rowHeight) + 1).map(this.makeRow);
-    for (const row of rows) {
-      row.classList.add('row');
-      row.style.height = `${this.rowHeight}px`;
-    }
-    this.window.style.top = `${first * this.rowHeight}px`;
-    this.window.replaceChildren(...rows);
-  }
-
-  // Scrolls to the item, unless it is in view.
-  reveal(index) {
-    const top = index * this.rowHeight - this.box.scrollTop;
-    if (index >= 0 && (top < 0 || top > this.box.clientHeight - 2 * this.rowHeight)) {
-      this.box.scrollTop += top - this.box.clientHeight / 3;
-    }
-    this.draw();
-  }
+// Where the arrow keys and their like lead from an index. Null for any other key.
+function indexAfterKey(key, index, count) {
+  const step = {ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15, End: count, Home: -count}[key];
+  return step === undefined || count === 0 ? null : clamp(index + step, 0, count - 1);
 }
 
