@@ -249,8 +249,12 @@ Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thr
   if (thread != nullptr) {
     int64_t wanted = java_thread::stackSize(javaThread.get());
     std::string name = toUtf8(heap::load(javaThread.get(), offsets.Thread_name));
-    if (spawn({thread, name, body != nullptr ? body : callRun}, wanted > 0 ? wanted : flags::ThreadStackSize << 10))
+    bool goesFirst = reference_turn::offerFirst(*thread, name);
+    if (spawn({thread, name, body != nullptr ? body : callRun}, wanted > 0 ? wanted : flags::ThreadStackSize << 10)) {
+      if (goesFirst) reference_turn::give(self);
       return {};
+    }
+    reference_turn::end(*thread);
     ThreadListLock lock(self);
     setIdentity(*thread, ThreadStatus::New);
     removeThread(*thread);

@@ -84,6 +84,11 @@ void waitUntil(Thread& self, auto isMyTurn) {
   }
 }
 
+void addCleaner(Thread& thread) {
+  std::lock_guard lock(pending_references::mutex);
+  if (cleaners.insert(&thread).second) cleanersAtWork++;
+}
+
 bool isHandlerIdle() { return pending_references::handled == pending_references::announcements; }
 
 }  // namespace
@@ -96,9 +101,13 @@ void give(Thread& self) {
 
 void offer(Thread& sleeper) {
   if (!pending_references::isHandler || !pending_references::takesTurns()) return;
-  if (!java_thread::isDaemon(sleeper.javaThread)) return;
-  std::lock_guard lock(pending_references::mutex);
-  if (cleaners.insert(&sleeper).second) cleanersAtWork++;
+  if (java_thread::isDaemon(sleeper.javaThread)) addCleaner(sleeper);
+}
+
+bool offerFirst(Thread& starting, std::string_view name) {
+  bool hasTurn = pending_references::takesTurns() && (name == "Finalizer" || name == "Common-Cleaner");
+  if (hasTurn) addCleaner(starting);
+  return hasTurn;
 }
 
 void take(Thread& self) {
