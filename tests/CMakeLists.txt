@@ -92,6 +92,7 @@ set(generate moka -XX:TieredStopAtLevel=3 -Dmoka=$<TARGET_FILE:moka> -Djava.io.t
 add_test(NAME generator/plain COMMAND ${generate} --seed 1 --count 60 --batch 30)
 add_test(NAME generator/stress COMMAND ${generate} --seed 51 --count 10 --levels 3,4 --stress)
 add_test(NAME generator/saved COMMAND ${generate} --seed 71 --count 10 --saved)
+add_test(NAME generator/agent COMMAND ${generate} --seed 81 --count 10 --agent)
 set_tests_properties(generator/plain generator/stress PROPERTIES FAIL_REGULAR_EXPRESSION "compiled 0 of")
 # Programs sum up their stack traces, so this flag stands in for a fault.
 add_test(NAME generator/shrink COMMAND ${generate} --count 30 --levels 1 --stop --shrink -- -XX:-StackTraceInThrowable)

@@ -33,7 +33,7 @@ def end_of(soak):
 
 def test_every_check_runs_and_redeploy_only_once(start, tmp_path):
     status, output = end_of(start("true", "--minutes", "30", "--rounds", "2"))
-    assert (status, output.splitlines()[-1]) == (0, "17 steps, 0 failed")
+    assert (status, output.splitlines()[-1]) == (0, "19 steps, 0 failed")
     assert [name for name in CHECKERS if name not in output] == []
     assert output.count("redeploy") == 1
     assert list((tmp_path / "build/soak").iterdir()) == []
@@ -47,7 +47,7 @@ def test_a_check_that_did_not_run_is_named(start):
 def test_a_failure_leaves_its_seed_command_and_whole_output(start, tmp_path):
     checker = "seq 100; [[ $* != *Parallel*'GcModel 8 '* ]] || exit 5"
     status, output = end_of(start(checker, "--seed", "7", "--rounds", "3", "collectors"))
-    summary = re.search(r"9 steps, 1 failed\nFailed, with seed 8: (.*)\n  status 5, output in (.*)\n\Z", output)
+    summary = re.search(r"12 steps, 1 failed\nFailed, with seed 8: (.*)\n  status 5, output in (.*)\n\Z", output)
     assert status == 1 and summary, output
     repeated = subprocess.run(summary[1], shell=True, cwd=tmp_path, text=True, stdout=subprocess.PIPE)
     assert (repeated.returncode, repeated.stdout) == (5, (tmp_path / summary[2]).read_text())

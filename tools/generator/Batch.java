@@ -19,6 +19,7 @@ public class Batch {
     private Batch(String name) throws ReflectiveOperationException {
         constructor = Class.forName(name).getConstructor();
         salt = name.hashCode();
+        Retransformer.program = constructor.getDeclaringClass();
     }
 
     public static void main(String[] args) throws Exception {

@@ -3,7 +3,11 @@ file(GLOB generator_sources CONFIGURE_DEPENDS *.java)
 file(GLOB generator_grammar CONFIGURE_DEPENDS grammar/*.txt)
 set(generator_jar ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/generator.jar)
 set(asm_package java.base/jdk.internal.org.objectweb.asm)
-file(CONFIGURE OUTPUT manifest.txt CONTENT "Main-Class: Generator\nAdd-Exports: ${asm_package}\n")
+file(CONFIGURE OUTPUT manifest.txt CONTENT "Main-Class: Generator
+Add-Exports: ${asm_package}
+Premain-Class: Retransformer
+Can-Retransform-Classes: true
+")
 add_custom_command(
   OUTPUT ${generator_jar}
   DEPENDS ${generator_sources} ${generator_grammar}

@@ -114,6 +114,7 @@ final class Comparison {
         if (options.usesVirtualThreads) words.add("--virtual");
         if (options.stresses) words.add("--stress");
         if (options.usesCache) words.add("--saved");
+        if (options.usesAgent) words.add("--agent");
         if (options.countsFates) words.add("--fates");
         if (!options.vmFlags.isEmpty()) words.add("--");
         words.addAll(options.vmFlags);

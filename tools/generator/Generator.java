@@ -40,7 +40,9 @@ public final class Generator {
         Runnable endVms = () -> ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
         Runtime.getRuntime().addShutdownHook(new Thread(endVms));
         Callable<Void> job = () -> {
-            for (List<Program> batch; !(batch = takeBatch()).isEmpty(); ) new Comparison(options, tally, batch).run();
+            for (List<Program> batch; !(batch = takeBatch()).isEmpty(); ) {
+                new Comparison(options.forBatch(options.batchOf(batch.get(0).seed)), tally, batch).run();
+            }
             return null;
         };
         boolean isWhole = true;

@@ -1,9 +1,12 @@
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 
 /** The generator's command line. */
-final class Options {
+final class Options implements Cloneable {
     static final String BASELINE = "baseline";
     static final String USAGE = """
             Usage: tools/dev generate [OPTIONS] [-- VM FLAGS]
@@ -16,6 +19,8 @@ final class Options {
               --virtual   run them in virtual threads that yield at random; needs --jdk with a JDK 21 or 25
               --stress    collect and deoptimise often, and verify the heap, in every batch
               --saved     run each compiled level again from the AOT cache, at other addresses
+              --agent     run them with an agent that retransforms their classes at random
+              --combine   draw --virtual, --stress, --saved and --agent for each batch, and its JDK from every --jdk
               --fates     count the fates that escape analysis gives to allocations, and require all four
               --shrink    cut a failing program down to the statements that matter
               --stop      stop at the first failure
@@ -28,7 +33,9 @@ final class Options {
     int count = 20, batchSize = 200, jobs = 1;
     List<String> levels = List.of(BASELINE, "3", "4"), vmFlags = List.of();
     Path jdk;  // Null for the default one.
-    boolean usesVirtualThreads, stresses, usesCache, countsFates, shrinks, stops, onlyPrints, wantsHelp;
+    boolean usesVirtualThreads, stresses, usesCache, usesAgent, countsFates, shrinks, stops, onlyPrints, wantsHelp;
+    private final List<Path> jdks = new ArrayList<>();
+    private boolean combines;
 
     /** Parses the arguments. A bad one gives an IllegalArgumentException, with a message for the user. */
     Options(String[] args) {
@@ -39,10 +46,12 @@ final class Options {
                 case "--batch" -> batchSize = (int) number(args, ++i, 1, 5000);
                 case "--jobs" -> jobs = (int) number(args, ++i, 1, 256);
                 case "--levels" -> levels = List.of(value(args, ++i).split(",", -1));
-                case "--jdk" -> jdk = Path.of(value(args, ++i)).toAbsolutePath();
+                case "--jdk" -> jdks.add(jdk = Path.of(value(args, ++i)).toAbsolutePath());
                 case "--virtual" -> usesVirtualThreads = true;
                 case "--stress" -> stresses = true;
                 case "--saved" -> usesCache = true;
+                case "--agent" -> usesAgent = true;
+                case "--combine" -> combines = true;
                 case "--fates" -> countsFates = true;
                 case "--shrink" -> shrinks = true;
                 case "--stop" -> stops = true;
@@ -53,14 +62,34 @@ final class Options {
             }
         }
         if (usesVirtualThreads && jdk == null) throw new IllegalArgumentException("--virtual needs --jdk");
-        if (jdk != null && !Files.exists(jdk.resolve("release"))) {
-            throw new IllegalArgumentException("--jdk takes the home of a JDK, not '" + jdk + "'");
+        for (Path home : jdks) {
+            if (!Files.exists(home.resolve("release"))) {
+                throw new IllegalArgumentException("--jdk takes the home of a JDK, not '" + home + "'");
+            }
         }
         for (String level : levels) {
             if (!level.matches("[0-4]|" + BASELINE)) {
                 throw new IllegalArgumentException("--levels takes 0 to 4 or baseline, not '" + level + "'");
             }
         }
+    }
+
+    /** The options for one batch. With --combine they are drawn, and the same batch always gets the same ones. */
+    Options forBatch(long batch) throws CloneNotSupportedException, IOException {
+        if (!combines) return this;
+        Options drawn = (Options) clone();
+        SplittableRandom random = new SplittableRandom(~batch);
+        int choice = random.nextInt(jdks.size() + 1);
+        drawn.jdk = choice < jdks.size() ? jdks.get(choice) : null;
+        drawn.usesVirtualThreads = random.nextBoolean() && drawn.jdk != null && hasVirtualThreads(drawn.jdk);
+        drawn.stresses |= random.nextInt(5) == 0;
+        drawn.usesCache |= random.nextInt(3) == 0;
+        drawn.usesAgent |= random.nextInt(3) == 0;
+        return drawn;
+    }
+
+    private static boolean hasVirtualThreads(Path home) throws IOException {
+        return !Files.readString(home.resolve("release")).contains("JAVA_VERSION=\"17");
     }
 
     private static String value(String[] args, int index) {

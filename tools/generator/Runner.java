@@ -12,6 +12,7 @@ import javax.tools.ToolProvider;
 
 /** Compiles programs into a folder, and runs many in one VM. */
 final class Runner {
+    static final String LIBRARY = Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString();
     private static final int SECONDS_WITHOUT_OUTPUT = 30;
     private static final String REUSE = "-XX:AOTMode=auto";
 
@@ -47,7 +48,6 @@ final class Runner {
 
     final Path folder;
     private final List<String> launcher = new ArrayList<>();
-    private final String library = Path.of(System.getProperty("java.class.path")).toAbsolutePath().toString();
 
     /** The JDK is null for Moka's default one. */
     Runner(Path folder, Path jdk) throws IOException {
@@ -66,7 +66,7 @@ final class Runner {
             else arguments.add(file.toString());
         }
         if (arguments.isEmpty()) return;
-        arguments.addAll(List.of("-nowarn", "-XDsuppressNotes", "-XDignore.symbol.file", "-proc:none", "-cp", library));
+        arguments.addAll(List.of("-nowarn", "-XDsuppressNotes", "-XDignore.symbol.file", "-proc:none", "-cp", LIBRARY));
         if (ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)) != 0) {
             throw new IllegalStateException("the grammar gave a program that does not compile");
         }
@@ -75,7 +75,7 @@ final class Runner {
     List<String> command(Mode mode, List<Program> programs) {
         List<String> command = new ArrayList<>(launcher);
         command.addAll(mode.flags);
-        command.addAll(List.of("-cp", library + File.pathSeparator + folder, "Batch"));
+        command.addAll(List.of("-cp", LIBRARY + File.pathSeparator + folder, "Batch"));
         command.addAll(List.of("" + mode.rounds, "" + mode.lateRounds));
         for (Program program : programs) command.add(program.name());
         return command;

@@ -40,6 +40,7 @@ final class VmFlags {
         drawn.addHeap();
         drawn.addStress();
         if (options.usesVirtualThreads) drawn.addVirtualThreads();
+        if (options.usesAgent) drawn.flags.add("-javaagent:" + Runner.LIBRARY);
         drawn.flags.addAll(options.vmFlags);
         return drawn.flags;
     }
