@@ -84,6 +84,8 @@ public class VmDescription {
         while (compilers.getTotalCompileCount() < 2) Thread.sleep(1);
         Check.that(compilers.getCompilerThreadCount() > 0 && compilers.getCompiledMethodCodeSize() > 0, "there is code");
         Check.that(compilers.getLastCompile().getName().contains(" "), "the last method has a class and a name");
+        // With a cache, all the code may have come from there.
+        if (ManagementFactory.getRuntimeMXBean().getInputArguments().toString().contains("-XX:AOTCache=")) return;
         Check.that(ManagementFactoryHelper.getHotspotThreadMBean().getInternalThreadCpuTimes().entrySet().stream()
                 .anyMatch(it -> it.getKey().endsWith("compiler") && it.getValue() > 0), "a compiler has used the CPU");
     }
