@@ -4,6 +4,7 @@
 #include "runtime/code/code_references.h"
 #include "runtime/object/class_group.h"
 #include "runtime/object/write_barrier.h"
+#include "runtime/thread/keep_loaded.h"
 #include "tests/unit/catch.h"
 
 using namespace moka;
@@ -27,8 +28,8 @@ class Marking final : public CollectorHooks {
   void keepLoaded(ClassGroup& group) override { heard.push_back(&group); }
   void keepLoaded(const CodeReferences& references) override { heard.push_back(&references); }
   void keepAllLoaded() override { keepsAll = true; }
+  void record(RecordedStore store) override { heard.push_back(store.previous); }
 
-  void record(RecordedStore /*store*/) override {}
   void makeRoomForStores(Thread& /*self*/) override {}
   void noteChangedRoots() override {}
   void wake(Thread& /*thread*/) override {}
@@ -48,6 +49,18 @@ TEST_CASE("a group that is pinned during marking stays loaded", "[hooks]") {
   Marking marking;
   GroupPin pin(*group);
   CHECK(marking.heard == std::vector<const void*>{group});
+}
+
+TEST_CASE("a class that the runtime holds during marking stays loaded", "[hooks]") {
+  static auto* const group = new ClassGroup(true);
+  Object* mirror = objectInRegion(1);
+  Class klass{};
+  klass.group = group;
+  klass.mirrorSlot = group->roots.add(mirror);
+  Thread self;
+  Marking marking;
+  keepLoaded(self, &klass);
+  CHECK(marking.heard == std::vector<const void*>{mirror});
 }
 
 TEST_CASE("a compilation that ends during marking keeps its classes", "[hooks]") {
