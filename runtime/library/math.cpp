@@ -14,12 +14,15 @@ double cos(double x) { return std::cos(x); }
 double tan(double x) { return std::tan(x); }
 double exp(double x) { return std::exp(x); }
 double log(double x) { return std::log(x); }
-double log10(double x) { return std::log10(x); }
 double sqrt(double x) { return std::sqrt(x); }
 double fma(double x, double y, double z) { return std::fma(x, y, z); }
 float fmaf(float x, float y, float z) { return std::fma(x, y, z); }
 
+// Java allows an error of 1 ulp, and glibc's function for doubles can be off by 1.6.
+double log10(double x) { return static_cast<double>(std::log10(static_cast<long double>(x))); }
+
 double pow(double x, double y) {
+  if (y == 0) return 1;  // C gives NaN if the base is a signalling NaN.
   if (y == 2) return x * x;
   if (y == 0.5) return x == -INFINITY ? INFINITY : std::sqrt(x) + 0.0;  // The sum turns -0.0 into 0.0.
   // Java gives NaN for a base of 1 or -1 with an infinite or NaN exponent, where C gives 1.

@@ -45,6 +45,8 @@ public class JitSmallIntrinsics {
         Check.equal(Double.NaN, Math.signum(EDGES[0] * 0));
         Check.equal(Float.NaN, Math.signum((float) EDGES[0] * 0));
         Check.equal(StrictMath.pow(EDGES[i], 0.5), Math.pow(EDGES[i], 0.5));
+        Check.equal(1.0, Math.pow(Double.longBitsToDouble(0x7ff0000000000001L + i), j < 4 ? 0.0 : -0.0));
+        Check.equal(-0.015044855887521654, Math.log10(0.9659511060623791 + i / 8));
         Check.equal(i == 0 ? Integer.MIN_VALUE : i == 7 ? Integer.MAX_VALUE : Math.round(EDGES[i]), (int) EDGES[i]);
     }
 
