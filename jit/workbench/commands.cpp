@@ -1,4 +1,5 @@
 // The diagnostic commands that write the report or the profile of a running program.
+#include <condition_variable>
 #include <filesystem>
 
 #include "jit/workbench/files.h"
@@ -6,6 +7,7 @@
 #include "jit/workbench/workbench.h"
 #include "runtime/base/flags.h"
 #include "runtime/code/tiering.h"
+#include "runtime/object/events.h"
 #include "runtime/service/commands/command.h"
 #include "runtime/thread/safepoint.h"
 
@@ -16,6 +18,42 @@ using commands::Invocation;
 
 constexpr std::chrono::seconds kUsualDuration{10};
 constexpr std::chrono::minutes kLongestDuration{5};  // Other commands wait meanwhile.
+
+// A report that has been asked for and is not yet written. An exit cuts its time short, and waits for its file.
+class PendingReport {
+ public:
+  PendingReport() {
+    static const Subscription kOnExit(events::exiting, finishAll);
+    std::lock_guard lock(mutex);
+    count++;
+  }
+  ~PendingReport() {
+    std::lock_guard lock(mutex);
+    count--;
+    changed.notify_all();
+  }
+  PendingReport(const PendingReport&) = delete;
+  PendingReport& operator=(const PendingReport&) = delete;
+
+  static void waitFor(std::chrono::nanoseconds duration) {
+    std::unique_lock lock(mutex);
+    changed.wait_for(lock, duration, [] { return isExiting; });
+  }
+
+ private:
+  // The writer is Safe throughout, so this thread may hold up a safepoint while it waits.
+  static void finishAll(Thread& /*self*/) {
+    std::unique_lock lock(mutex);
+    isExiting = true;
+    changed.notify_all();
+    changed.wait(lock, [] { return count == 0; });
+  }
+
+  static inline Mutex mutex{LockRank::Leaf};
+  static inline std::condition_variable_any changed;
+  static inline int count = 0;
+  static inline bool isExiting = false;
+};
 
 // The path is the program's, so the user is told in full where it has led.
 Checked<> tellOutcome(Invocation& call, const Checked<>& written) {
@@ -32,13 +70,13 @@ Checked<> writeReport(Invocation& call) {
   std::chrono::nanoseconds duration =
       call.has("duration") ? std::chrono::nanoseconds(call.number("duration")) : kUsualDuration;
   if (duration > kLongestDuration) return Problem{"The duration may be at most 5m"};
-  std::string page;
-  if (call.has("duration") || flags::Report.empty()) {
-    followCompilers();
-    page = MOKA_TRY(report::pageOfNext(call.self, duration));
-  }
+  bool isOfRun = !call.has("duration") && !flags::Report.empty();
+  followCompilers();
   SafeScope safe(call.self);
-  return tellOutcome(call, replaceFile(path, page.empty() ? report::pageOfRun() : page));
+  PendingReport pending;
+  std::string page =
+      isOfRun ? report::pageOfRun() : MOKA_TRY(report::pageDuring([&] { PendingReport::waitFor(duration); }));
+  return tellOutcome(call, replaceFile(path, page));
 }
 
 Checked<> writeProfile(Invocation& call) {

@@ -205,10 +205,9 @@ void addCompilation(const Finished& finished, std::unique_ptr<PassHistory> histo
 
 std::string pageOfRun() { return pageWith(nullptr); }
 
-Checked<std::string> pageOfNext(Thread& self, std::chrono::nanoseconds duration) {
-  SafeScope safe(self);
+Checked<std::string> pageDuring(const std::function<void()>& wait) {
   const Tally* tally = MOKA_TRY(beginTally());
-  std::this_thread::sleep_for(duration);
+  wait();
   std::string page = pageWith(tally);
   endTally(tally);
   return page;

@@ -1,15 +1,11 @@
 // Gathers what the report shows, and makes the page. Any thread may add to it.
 #pragma once
 
-#include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "runtime/base/result.h"
-
-namespace moka {
-class Thread;
-}
 
 namespace moka::jit::workbench {
 
@@ -29,8 +25,8 @@ void addCompilation(const Finished& compilation, std::unique_ptr<PassHistory> hi
 
 // The page for the run so far. It needs start(). The thread may be Safe.
 std::string pageOfRun();
-// Waits for this long, and returns a page with the samples of that time. Without start(), it gathers only meanwhile.
-Checked<std::string> pageOfNext(Thread& self, std::chrono::nanoseconds duration);
+// Returns a page with the samples of the time that `wait` takes. Without start(), it gathers only meanwhile.
+Checked<std::string> pageDuring(const std::function<void()>& wait);
 
 }  // namespace report
 }  // namespace moka::jit::workbench

@@ -6,9 +6,10 @@ import socket
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
-from conftest import BUILD
+from conftest import BUILD, wait_until
 
 
 def test_threads(vm):
@@ -84,6 +85,17 @@ def test_the_report_and_the_profile_of_a_running_program(start):
         assert '"Monitored"' in profile.read_text()
     assert "No such file or directory" in vm.ask("jcmd", "Compiler.report /no/such/page")
     assert "at most 5m" in vm.ask("jcmd", f"Compiler.report {page} duration=2h")
+
+
+def test_a_report_is_written_when_the_program_exits_first(vm):
+    page = vm.folder / "cut.html"
+    vm.attach()
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(str(vm.socket))
+        connection.sendall(f"1\0jcmd\0Compiler.report {page} duration=5m\0\0\0".encode())
+        wait_until(lambda: any(name.read_text() == "Report\n" for name in Path(f"/proc/{vm.pid}/task").glob("*/comm")))
+        vm.finish()
+    assert page.read_text().endswith("</html>\n")
 
 
 def test_loading_a_java_agent(start, tmp_path):
