@@ -36,7 +36,7 @@ add_executable(embedder launcher/embedder.cpp)
 set_target_properties(jniprobe embedder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(java_tests ALL DEPENDS classes.stamp profilingagent jniprobe embedder)
-foreach(source debugging_agent attached_agent early_agent jvmti_wrappers virtual_agent scarce_malloc)
+foreach(source debugging_agent attached_agent careless_agent early_agent jvmti_wrappers virtual_agent scarce_malloc)
   string(REPLACE _ "" library ${source})
   add_library(${library} MODULE java/native/${source}.cpp)
   set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -29,6 +29,8 @@
 namespace moka::threads {
 namespace {
 
+constexpr std::string_view kHiddenThreadName = "Service Thread";
+
 constexpr size_t kSignalStackBytes = size_t{64} << 10;
 constexpr size_t kMinStackBytes = size_t{64} << 10;
 constexpr size_t kLeastStackBelow = OsThread::kStackReserve + kMinStackBytes / 2;
@@ -238,12 +240,15 @@ void detach(Thread& self) {
   removeThread(self);
 }
 
+bool isHiddenFromTools(const Thread& thread) { return thread.internalName == kHiddenThreadName; }
+
 Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body, Visibility visibility) {
   Thread* thread = nullptr;
   {
     ThreadListLock lock(self);
     thread = addThread(java_thread::isDaemon(javaThread.get()));
     if (thread != nullptr && visibility == Visibility::ToolsOnly) thread->internalName = "Agent thread";
+    if (thread != nullptr && visibility == Visibility::Nobody) thread->internalName = kHiddenThreadName;
     if (thread != nullptr) adopt(*thread, javaThread);
   }
   if (thread != nullptr) {

@@ -21,8 +21,11 @@ void adopt(Thread& self, Handle javaThread);
 // uncaught exception, calls Thread.exit(), marks it as terminated, and wakes the threads that are joining it.
 void detach(Thread& self);
 
-// The program cannot list or count an agent's threads. Those have an internalName as well as a java.lang.Thread.
-enum class Visibility : uint8_t { Everyone, ToolsOnly };
+// The program cannot list or count an agent's threads. Nor can an agent see the thread that sends it events, which a
+// debugger would suspend with all the rest. Both kinds have an internalName as well as a java.lang.Thread.
+enum class Visibility : uint8_t { Everyone, ToolsOnly, Nobody };
+
+bool isHiddenFromTools(const Thread& thread);
 
 // Thread.start0: runs `body`, or else the thread's run(), on a new OS thread. Throws OutOfMemoryError if it cannot.
 Result<void> start(Thread& self, Handle javaThread, const std::function<void(Thread&)>& body = nullptr,

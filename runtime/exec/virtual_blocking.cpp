@@ -89,6 +89,8 @@ class Waiting final : public Contender {
  private:
   // An InterruptedException stays pending, and the stub that the thread returns to throws it.
   void finish(Thread& self, Handle object) override {
+    if (events::wantsWaitersWoken)
+      events::waiterWoken.announce(self, object, !waiter.isNotified && !threads::isInterrupted(self));
     static_cast<void>(locking::endWait(self, object, startNanos_, millis_, waiter.isNotified));
   }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/base/result.h"
+#include "runtime/exec/thread_life.h"
 #include "runtime/thread/thread.h"
 
 namespace moka::library {
@@ -22,6 +23,7 @@ void bindObject();
 void bindPerf();
 void bindReference();
 void bindReflection();
+void bindScopedMemory();
 void bindStackWalker();
 void bindString();
 void bindSystem();
@@ -34,7 +36,8 @@ void bindVirtualThread();
 Result<void> startSignalDispatcher(Thread& self);
 
 // Starts a thread of the system group that runs `body`.
-Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&));
+Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&),
+                         threads::Visibility visibility = threads::Visibility::Everyone);
 
 // Prints the threads, and whatever else a user's SIGQUIT asks for.
 void answerQuitSignal(Thread& self);

@@ -114,9 +114,9 @@ Checked<> install() {
                     bindFlightRecorder, bindForeignLinker, bindIncubatingLinker,
                     bindMath,           bindVectorSupport, bindMethodHandleNatives,
                     bindObject,         bindPerf,          bindReference,
-                    bindReflection,     bindStackWalker,   bindString,
-                    bindSystem,         bindThread,        bindThrowable,
-                    bindUnsafe,         bindVirtualThread}) {
+                    bindReflection,     bindScopedMemory,  bindStackWalker,
+                    bindString,         bindSystem,        bindThread,
+                    bindThrowable,      bindUnsafe,        bindVirtualThread}) {
     bind();
   }
   if (flags::MaxFDLimit) raiseFileLimit();
@@ -172,7 +172,7 @@ Result<void> createThreadObject(Thread& self, const char* name, Handle group) {
   return {};
 }
 
-Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&)) {
+Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Thread&), threads::Visibility visibility) {
   HandleScope scope(self);
   Handle nameString = MOKA_TRY(newString(self, name));
   Handle thread =
@@ -180,8 +180,8 @@ Result<void> startDaemon(Thread& self, std::string_view name, void (*body)(Threa
                          {systemThreadGroup, Handle(), nameString, int64_t{0}, false}));
   java_thread::setDaemon(thread.get(), true);
   setField(thread, "contextClassLoader", Handle());  // An inherited loader would be kept from unloading for ever.
-  MOKA_TRY(addToGroup(self, systemThreadGroup, thread));
-  return threads::start(self, thread, body);
+  if (visibility == threads::Visibility::Everyone) MOKA_TRY(addToGroup(self, systemThreadGroup, thread));
+  return threads::start(self, thread, body, visibility);
 }
 
 Handle topThreadGroup() { return systemThreadGroup; }

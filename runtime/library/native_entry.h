@@ -12,7 +12,7 @@
 #include <type_traits>
 
 #include "runtime/base/result.h"
-#include "runtime/object/method.h"
+#include "runtime/library/method_id.h"
 #include "runtime/object/weak_reads.h"
 #include "runtime/thread/safepoint.h"
 
@@ -44,7 +44,9 @@ T fromC(C value) {
     return handleOf(value);
   } else if constexpr (std::is_same_v<T, Class*>) {
     return handleOf(value) ? classOfMirror(handleOf(value).get()) : nullptr;
-  } else if constexpr (std::is_same_v<T, Method*> || std::is_same_v<T, Field*>) {
+  } else if constexpr (std::is_same_v<T, Method*>) {
+    return value != nullptr ? &methodAt(value)->identity() : nullptr;
+  } else if constexpr (std::is_same_v<T, Field*>) {
     return reinterpret_cast<T>(value);
   } else if constexpr (std::is_same_v<T, std::string_view>) {
     return value != nullptr ? value : "";
@@ -75,7 +77,9 @@ C toC(Thread& self, Object** mark, T value) {
     return static_cast<C>(newLocalReference(self, object));
   } else {
     self.handles.top = mark;
-    if constexpr (std::is_same_v<T, Method*> || std::is_same_v<T, Field*>) {
+    if constexpr (std::is_same_v<T, Method*>) {
+      return value != nullptr ? toId(value->identity()) : nullptr;
+    } else if constexpr (std::is_same_v<T, Field*>) {
       return reinterpret_cast<C>(value);
     } else if constexpr (!std::is_same_v<T, Value>) {
       return value;

@@ -1,11 +1,8 @@
 // jdk.internal.misc.Unsafe and ScopedMemoryAccess. An address is an object plus an offset, or absolute for null.
 // The first Handle of each method is the Unsafe itself.
-#include <sched.h>
-
 #include <algorithm>
 #include <cstdlib>
 
-#include "runtime/code/frame.h"
 #include "runtime/exec/faults.h"
 #include "runtime/library/bindings.h"
 #include "runtime/library/bulk_memory.h"
@@ -174,41 +171,6 @@ int32_t getLoadAverage(Thread& /*self*/, Handle, Handle averages, int32_t count)
   return getloadavg(averages->elements<double>(), count);
 }
 
-bool isInScopedAccess(Thread& thread) {
-  for (JavaFrames frames(thread); !frames.atEnd(); frames.next()) {
-    if (frames.method()->has(Trait::Scoped)) return true;
-  }
-  return false;
-}
-
-// Waits until it is safe to free the memory of a scope that is being closed. The JDK has already marked the scope, so
-// no new access to it succeeds. It remains to see each other thread outside any access once, and to deoptimise its top
-// frame, since compiled code may have moved the test of the scope out of a loop.
-bool closeScope(Thread& self) {
-  std::unordered_set<Thread*> seenOutside = {&self};
-  for (;;) {
-    {
-      StopTheWorld world(self);
-      bool anyInside = false;
-      for (Thread* thread : threads::all(world)) {
-        if (seenOutside.contains(thread)) continue;
-        Frame top = Frame::top(*thread);
-        if (top.kind() == Frame::Kind::Compiled && top.site().resume != Resume::Never && !top.willDeoptimize()) {
-          top.deoptimizeOnReturn();
-        }
-        if (isInScopedAccess(*thread)) {
-          anyInside = true;
-        } else {
-          seenOutside.insert(thread);
-        }
-      }
-      if (!anyInside) return true;
-    }
-    SafeScope safe(self);
-    sched_yield();
-  }
-}
-
 }  // namespace
 
 void bindUnsafe() {
@@ -260,9 +222,6 @@ void bindUnsafe() {
   bindNative<park>(kUnsafe, "park");
   bindNative<unpark>(kUnsafe, "unpark");
   bindNative<getLoadAverage>(kUnsafe, "getLoadAverage0");
-
-  bindNative<doNothing>("jdk/internal/misc/ScopedMemoryAccess", "registerNatives");
-  bindNative<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0");
 }
 
 }  // namespace moka::library

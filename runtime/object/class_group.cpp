@@ -9,6 +9,7 @@ namespace {
 // Guards the list, and the private members of all groups.
 Mutex mutex{LockRank::ClassGroups};
 std::atomic<size_t> addedClasses = 0;
+std::atomic<uint32_t> createdGroups = 0;
 
 std::vector<ClassGroup*>& groups() {
   static std::vector<ClassGroup*> list;
@@ -19,6 +20,7 @@ std::vector<ClassGroup*>& groups() {
 
 ClassGroup::ClassGroup(bool mayUnload)
     : mayUnload(mayUnload && flags::ClassUnloading),
+      serial(createdGroups++),
       arena(this->mayUnload),
       roots(this->mayUnload ? Strength::Owned : Strength::Strong) {
   std::lock_guard lock(mutex);

@@ -43,6 +43,7 @@ class ClassGroup {
   static void deleteUnreached(const WorldStopped& world);
 
   const bool mayUnload;
+  const uint32_t serial;               // Tells it from the unloaded groups whose memory it may have taken over.
   std::atomic<bool> isReached = true;  // False only while the whole heap is being marked.
   std::atomic<int> pins = 0;           // See GroupPin.
   // If the group holds a later version of a class, and no classes: that version.

@@ -3,13 +3,16 @@ import com.sun.tools.attach.VirtualMachine;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.*;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 
 /** JVMTI's functions and events for virtual threads. The agent is native/virtual_agent.cpp, in a JVM of its own. */
 public class VirtualThreadAgent {
-    static final int FRAME_POP = 61, METHOD_ENTRY = 65, START = 87, END = 88;
-    static final int NOT_SUSPENDED = 13, ALREADY_SUSPENDED = 14, NOT_ALIVE = 15, DUPLICATE = 40, UNSUPPORTED = 73;
+    static final int FRAME_POP = 61, METHOD_ENTRY = 65, WAITED = 74, START = 87, END = 88;
+    static final int NOT_SUSPENDED = 13, ALREADY_SUSPENDED = 14, NOT_ALIVE = 15, DUPLICATE = 40, INTERRUPT = 52,
+            UNSUPPORTED = 73;
     static final int TERMINATED = 2, PARKED = 0x291, SUSPENDED = 0x100000;
     static final String LIBRARY = System.getProperty("java.library.path") + "/libvirtualagent.so";
 
@@ -20,6 +23,8 @@ public class VirtualThreadAgent {
     static native int depthOfWork(Thread thread);
     static native Object local(Thread thread, int depth, int slot);
     static native int ownedMonitors(Thread thread);
+    static native Object contendedMonitor(Thread thread);
+    static native int waitOnRawMonitor();
     static native int enable(Thread thread, int event);
     static native int suspend(Thread thread);
     static native int resume(Thread thread);
@@ -157,6 +162,32 @@ public class VirtualThreadAgent {
         Check.equal(watches, count(FRAME_POP));
     }
 
+    static void waitsAreReported() throws Exception {
+        Object lock = new Object();
+        var waiter = new AtomicReference<Thread>();
+        Future<Boolean> staysInterrupted = Virtual.start(() -> {
+            Check.equal(0, enable(Thread.currentThread(), WAITED) | enable(Thread.currentThread(), METHOD_ENTRY));
+            Thread.yield();
+            synchronized (lock) {
+                lock.wait(1);
+                waiter.set(Thread.currentThread());
+                lock.wait();
+            }
+            Thread.currentThread().interrupt();
+            Check.equal(INTERRUPT, waitOnRawMonitor());
+            return Thread.interrupted();
+        });
+        while (waiter.get() == null) Thread.yield();
+        Virtual.await(waiter.get(), Thread.State.WAITING);
+        synchronized (lock) {
+            Check.same(version() >= 25 ? null : lock, contendedMonitor(waiter.get()));
+            lock.notify();
+        }
+        Check.that(!staysInterrupted.get(), "the wait has taken the interrupt");
+        waiter.get().join();
+        Check.equal(2, count(WAITED));
+    }
+
     /** Runs this class in another JVM, and returns what that prints. */
     static String runWith(String role, String... options) throws Exception {
         var command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
@@ -190,6 +221,7 @@ public class VirtualThreadAgent {
             for (int event : new int[] {START, END, FRAME_POP}) Check.equal(0, enable(null, event));
             statesAndErrors();
             suspendedCarrierLetsItsThreadRun();
+            waitsAreReported();
             busyThreadsCanBeExamined();
             Check.equal(count(START), count(END));
             Check.equal(0, mistakes());

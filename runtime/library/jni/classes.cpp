@@ -41,8 +41,13 @@ Result<Class*> define(Thread& self, std::string_view name, Handle loader, const 
 
 Class* getSuperclass(Thread& /*self*/, Class* klass) { return klass->reflectedSuper(); }
 Class* getObjectClass(Thread& /*self*/, Handle object) { return object->klass(); }
-Object* getModule(Thread& /*self*/, Handle mirror) { return heap::load(mirror.get(), offsets.Class_module); }
 bool isAssignable(Thread& /*self*/, Class* from, Class* to) { return library::isAssignable(from, to); }
+
+Result<Object*> getModule(Thread& self, Handle mirror) {
+  if (!mirror) return raiseMessage(self, Error::NullPointer, "class is null");
+  if (mirror->klass()->kind != ClassKind::Mirror) return raiseMessage(self, Error::IllegalArgument, "not a class");
+  return heap::load(mirror.get(), offsets.Class_module);
+}
 
 bool isInstanceOf(Thread& /*self*/, Handle object, Class* klass) {
   return !object || library::isAssignable(object->klass(), klass);

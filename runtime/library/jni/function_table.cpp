@@ -101,6 +101,13 @@ JNINativeInterface_* functionTable() {
   return &table;
 }
 
+std::span<void*> functionsOfThisJdk() {
+  size_t bytes = jdk.newestJniVersion >= kJniVersion24   ? sizeof(FunctionTable)
+                 : jdk.newestJniVersion >= kJniVersion19 ? offsetof(FunctionTable, GetStringUTFLengthAsLong)
+                                                         : sizeof(JNINativeInterface_);
+  return {reinterpret_cast<void**>(functionTable()), bytes / sizeof(void*)};
+}
+
 bool isSupportedVersion(jint version) {
   for (jint known : {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6, JNI_VERSION_1_8, JNI_VERSION_9,
                      JNI_VERSION_10, kJniVersion19, kJniVersion20, kJniVersion21, kJniVersion24}) {

@@ -13,6 +13,8 @@ struct FunctionTable : JNINativeInterface_ {
 };
 
 JNINativeInterface_* functionTable();
+// The entries of that table which the running JDK's jni.h declares.
+std::span<void*> functionsOfThisJdk();
 
 // Each of these fills in its file's part of the JNI function table.
 void addArrayFunctions(JNINativeInterface_& table);

@@ -7,6 +7,7 @@ namespace moka::jni {
 namespace {
 
 Result<Handle> newFromChars(Thread& self, const jchar* chars, jsize length) {
+  if (length < 0) return raise(self, Error::NegativeArraySize, "{}", length);
   return newString(self, std::u16string_view(reinterpret_cast<const char16_t*>(chars), length));
 }
 

@@ -18,7 +18,7 @@ constexpr jvmtiEvent kUnload = JVMTI_EVENT_COMPILED_METHOD_UNLOAD;
 constexpr jvmtiEvent kStub = JVMTI_EVENT_DYNAMIC_CODE_GENERATED;
 
 // The same id for loading and unloading, even if the class is redefined in between.
-jmethodID idOfCode(const CompiledMethod& code) { return reinterpret_cast<jmethodID>(&code.method->identity()); }
+jmethodID idOfCode(const CompiledMethod& code) { return jni::toId(code.method->identity()); }
 
 // What CompiledMethodLoad says of some code. The code may be freed before the event is sent, but its method stays
 // loaded.

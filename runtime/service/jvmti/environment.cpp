@@ -8,6 +8,14 @@ namespace moka::jvmti {
 namespace {
 
 std::atomic<Environment*> firstEnvironment = nullptr;
+Mutex listMutex{LockRank::Leaf};  // For those who change the list.
+
+// Replaces the link that leads to `old`, or the last one if that is null.
+void relink(Environment* old, Environment* env) {
+  std::atomic<Environment*>* link = &firstEnvironment;
+  while (*link != old) link = &link->load()->next;
+  *link = env;
+}
 
 int majorOf(jint version) { return (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR; }
 int minorOf(jint version) { return (version & JVMTI_VERSION_MASK_MINOR) >> JVMTI_VERSION_SHIFT_MINOR; }
@@ -20,7 +28,11 @@ bool isImplemented(jint version) {
 }
 
 Outcome<> dispose(Environment& env) {
-  env.isDisposed = true;
+  {
+    std::lock_guard lock(listMutex);
+    if (env.isDisposed.exchange(true)) return JVMTI_ERROR_INVALID_ENVIRONMENT;
+    relink(&env, env.next);
+  }
   env.capabilities = 0;
   environmentDisposed.announce(env);
   return {};
@@ -80,8 +92,8 @@ Environment* Environment::first() { return firstEnvironment; }
 jint newEnvironment(jint version, void** result) {
   if (!isImplemented(version)) return JNI_EVERSION;
   auto* env = new Environment{&functionTable(), version};
-  std::atomic<Environment*>* end = &firstEnvironment;
-  for (Environment* found = nullptr; !end->compare_exchange_strong(found, env); found = nullptr) end = &found->next;
+  std::lock_guard lock(listMutex);
+  relink(nullptr, env);
   *result = env;
   return JNI_OK;
 }

@@ -52,6 +52,7 @@ struct Environment {
     const void* storage = nullptr;
   };
   std::unordered_map<ThreadKey, PerThread> perThread{};
+  int32_t threadsByEvent[kEventCount] = {};  // How many of those entries have each event enabled.
   Mutex perThreadMutex{LockRank::Leaf};
 
   bool has(Capability capability) const { return (capabilities & bitOf(capability)) == bitOf(capability); }
@@ -61,7 +62,7 @@ struct Environment {
   }
   jvmtiEnv* asC() { return reinterpret_cast<jvmtiEnv*>(this); }
 
-  // The oldest one, or null. The others follow through `next`, those that are disposed too.
+  // The oldest one, or null. The others follow through `next`. One may be disposed of while the walk is at it.
   static Environment* first();
 };
 

@@ -86,6 +86,17 @@ bool isEarlyClassHook(const Environment& env, jvmtiEvent event) {
          env.has(EarlyClassHookEvents) && env.has(AllClassHookEvents);
 }
 
+// Sets the events of one thread's entry. The caller holds the environment's perThreadMutex.
+void setEnabled(Environment& env, Environment::PerThread& entry, EventSet events) {
+  EventSet forSomeThread = 0;
+  for (int index = 0; index < kEventCount; index++) {
+    env.threadsByEvent[index] += static_cast<int>(events >> index & 1) - static_cast<int>(entry.enabled >> index & 1);
+    forSomeThread |= EventSet{env.threadsByEvent[index] != 0} << index;
+  }
+  entry.enabled = events;
+  env.enabledForSomeThread = forSomeThread;
+}
+
 // Brings wantedEvents up to date after a change for one thread, or for all if that is null.
 void noteChange(Thread* thread) {
   {
@@ -93,11 +104,7 @@ void noteChange(Thread* thread) {
     std::lock_guard lock(mutex);
     EventSet wanted = 0;
     for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
-      std::lock_guard perThreadLock(env->perThreadMutex);
-      EventSet forSomeThread = 0;
-      for (const auto& entry : env->perThread) forSomeThread |= entry.second.enabled;
-      env->enabledForSomeThread = forSomeThread;
-      wanted |= (env->enabledForAllThreads | forSomeThread) & eventsWithCallbacks(*env);
+      wanted |= (env->enabledForAllThreads | env->enabledForSomeThread) & eventsWithCallbacks(*env);
     }
     wantedEvents = wanted;
   }
@@ -111,34 +118,37 @@ Outcome<> setCallbacks(Environment& env, const jvmtiEventCallbacks* callbacks, j
   // The structure is an array of them by event, and an old agent's is shorter.
   const auto* given = reinterpret_cast<void* const*>(callbacks);
   int count = callbacks != nullptr ? bytes / static_cast<int>(sizeof(void*)) : 0;
+  objectFreeMayEnd.announce(env);
   for (int index = 0; index < kEventCount; index++) env.callbacks[index] = index < count ? given[index] : nullptr;
   noteChange(nullptr);
   return {};
 }
 
-Outcome<> setModeOfThread(Environment& env, Handle javaThread, EventSet event, bool enables) {
+Outcome<> setModeOfThread(Environment& env, jthread javaThread, EventSet event, bool enables) {
   Thread* self = Thread::current();
   if (self == nullptr) return JVMTI_ERROR_UNATTACHED_THREAD;
   RunningScope running(*self);
-  return withThreadKey(*self, javaThread, [&](ThreadKey key, Thread* thread) -> Outcome<> {
+  HandleScope scope(*self);
+  return withThreadKey(*self, jni::handleOf(javaThread), [&](ThreadKey key, Thread* thread) -> Outcome<> {
     {
       std::lock_guard lock(env.perThreadMutex);
-      EventSet& enabled = env.perThread[key].enabled;
-      enabled = enables ? enabled | event : enabled & ~event;
+      Environment::PerThread& entry = env.perThread[key];
+      setEnabled(env, entry, enables ? entry.enabled | event : entry.enabled & ~event);
     }
     noteChange(thread);
     return {};
   });
 }
 
-Outcome<> setMode(Environment& env, jvmtiEventMode mode, jvmtiEvent event, Handle javaThread) {
+Outcome<> setMode(Environment& env, jvmtiEventMode mode, jvmtiEvent event, jthread javaThread) {
   const EventRule* rule = ruleOf(event);
   bool enables = mode == JVMTI_ENABLE;
   if (rule == nullptr) return JVMTI_ERROR_INVALID_EVENT_TYPE;
   if (!enables && mode != JVMTI_DISABLE) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (enables && !env.has(rule->needs)) return JVMTI_ERROR_MUST_POSSESS_CAPABILITY;
   if (enables && event == JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) env.hasEnabledClassHook = true;
-  if (javaThread.slot() != nullptr) {
+  if (!enables && event == JVMTI_EVENT_OBJECT_FREE) objectFreeMayEnd.announce(env);
+  if (javaThread != nullptr) {
     return rule->isPerThread ? setModeOfThread(env, javaThread, bitOf(event), enables) : JVMTI_ERROR_ILLEGAL_ARGUMENT;
   }
   if (enables) {
@@ -178,7 +188,10 @@ void forgetThread(Thread& thread, ThreadKey key) {
   bool hadEvents = false;
   for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
     std::lock_guard lock(env->perThreadMutex);
-    if (auto entry = env->perThread.extract(key)) hadEvents |= entry.mapped().enabled != 0;
+    if (auto entry = env->perThread.extract(key); entry && entry.mapped().enabled != 0) {
+      setEnabled(*env, entry.mapped(), 0);
+      hadEvents = true;
+    }
   }
   if (hadEvents) noteChange(&thread);
 }

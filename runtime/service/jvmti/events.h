@@ -24,6 +24,10 @@ void* callbackFor(Environment& env, jvmtiEvent event, Thread* thread);
 // thread is Running, unless the VM has not started. If the given thread is another, the list of threads is locked.
 inline constinit Event<Thread*> wantedEventsChanged;
 
+// The agent is about to disable ObjectFree or to replace its callbacks, and must first hear of the objects that have
+// died.
+inline constinit Event<Environment&> objectFreeMayEnd;
+
 // The calling thread has mounted a virtual thread or has unmounted one, which may change that answer too.
 inline constinit Event<Thread&> runningThreadChanged;
 

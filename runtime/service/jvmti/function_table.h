@@ -108,6 +108,30 @@ Parameter convertArgument(C value) {
   }
 }
 
+// Keeps the objects of weak references alive for the time of one call. A HandleScope would also release its results.
+class HeldArguments {
+ public:
+  explicit HeldArguments(Thread& self) : handles_(self.handles), floor_(self.handles.top) {}
+  ~HeldArguments() {
+    for (Object** slot : slots_) handles_.clear(slot, floor_);
+  }
+  HeldArguments(const HeldArguments&) = delete;
+  HeldArguments& operator=(const HeldArguments&) = delete;
+
+  template <typename C>
+  C hold(C argument) {
+    if constexpr (std::is_convertible_v<C, jobject>) {
+      if (jni::isWeak(argument)) return reinterpret_cast<C>(slots_.emplace_back(jni::strengthen(argument)));
+    }
+    return argument;
+  }
+
+ private:
+  HandleArea& handles_;
+  Object** floor_;
+  std::vector<Object**> slots_;
+};
+
 template <auto Function, int kPhases, Capability kNeeded>
 struct Adapter;
 
@@ -124,7 +148,8 @@ struct Adapter<Function, kPhases, kNeeded> {
       Thread* self = Thread::current();
       if (self == nullptr) return JVMTI_ERROR_UNATTACHED_THREAD;
       RunningScope running(*self);
-      return checkAndCall(Call{*env, *self}, args...);
+      HeldArguments held(*self);
+      return checkAndCall(Call{*env, *self}, held.hold(args)...);
     } else {
       return checkAndCall(*env, args...);
     }

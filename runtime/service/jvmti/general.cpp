@@ -108,12 +108,14 @@ Outcome<> setExtensionCallback(Environment& /*env*/, jint /*index*/, jvmtiExtens
   return JVMTI_ERROR_ILLEGAL_ARGUMENT;
 }
 
+// The agent's table is that of the running JDK, which may be longer than the type that we are built with.
 Outcome<> getJniFunctions(Environment& /*env*/, jniNativeInterface*& copy) {
-  return giveItems<jniNativeInterface>({jni::functionTable(), 1}, copy);
+  return giveItems<void*>(jni::functionsOfThisJdk(), reinterpret_cast<void**&>(copy));
 }
 
 Outcome<> setJniFunctions(Environment& /*env*/, const jniNativeInterface& replacement) {
-  *jni::functionTable() = replacement;
+  std::span<void*> entries = jni::functionsOfThisJdk();
+  std::copy_n(reinterpret_cast<void* const*>(&replacement), entries.size(), entries.begin());
   return {};
 }
 

@@ -53,7 +53,7 @@ bool HeapReporter::isWanted(Object* object) const {
   if (Class* only = request.onlyClass; only != nullptr && object->klass() != only) {
     if (!request.withSubclasses || !object->klass()->isSubtypeOf(only)) return false;
   }
-  if (request.filter == 0) return true;
+  if (request.filter == 0 || object == accepted) return true;
   bool isTagged = TagTable::of(call.env).get(object) != 0;
   jint traits = (isTagged ? JVMTI_HEAP_FILTER_TAGGED : JVMTI_HEAP_FILTER_UNTAGGED) |
                 (classTagOf(object) != 0 ? JVMTI_HEAP_FILTER_CLASS_TAGGED : JVMTI_HEAP_FILTER_CLASS_UNTAGGED);

@@ -68,6 +68,7 @@ class HeapReporter {
   const Call call;
   const WalkRequest& request;
   bool isAborted = false;
+  Object* accepted = nullptr;  // It passes the filters even if a callback has since changed its tag.
 
  private:
   struct ClassFields {

@@ -178,6 +178,7 @@ void iterateThroughHeap(Call call, const WalkRequest& request) {
   HeapReporter reporter(call, request);
   heap_walk::forEachObject(world, [&](Object* object) {
     if (reporter.isAborted || !reporter.isWanted(object)) return;
+    reporter.accepted = object;
     if (jvmtiHeapIterationCallback callback = request.callbacks.heap_iteration_callback) {
       LentTag lent(call, object);
       reporter.obey(

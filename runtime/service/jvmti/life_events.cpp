@@ -10,6 +10,7 @@ namespace {
 
 template <jvmtiEvent kEvent>
 void postThreadEvent(Thread& self) {
+  if (threads::isHiddenFromTools(self)) return;
   post<jvmtiEventThreadStart>(self, kEvent, jni::envOf(self), self.threadObject());
 }
 

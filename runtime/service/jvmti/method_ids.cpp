@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "runtime/library/method_id.h"
 #include "runtime/object/class_group.h"
 #include "runtime/object/events.h"
 #include "runtime/service/jvmti/events.h"
@@ -10,7 +11,11 @@
 namespace moka::jvmti {
 namespace {
 
-constexpr uintptr_t kObsolete = 1;
+bool isObsolete(jmethodID id) { return (reinterpret_cast<uintptr_t>(id) & jni::kObsoleteMethod) != 0; }
+
+jmethodID obsoleteIdOf(const Method& body) {
+  return reinterpret_cast<jmethodID>(reinterpret_cast<uintptr_t>(jni::toId(body)) | jni::kObsoleteMethod);
+}
 
 // An agent cannot tell when a class is unloaded, so it may pass an id that has become stale. These list the valid ones.
 Mutex mutex{LockRank::Linking};
@@ -28,7 +33,8 @@ bool isListed(const Method* method) {
   auto after = classesByFirstMethod.upper_bound(method);
   if (after == classesByFirstMethod.begin()) return false;
   std::span<Method> methods = std::prev(after)->second->methods;
-  return method < methods.data() + methods.size();
+  size_t offset = lowAddress(method) - lowAddress(methods.data());
+  return offset < methods.size_bytes() && offset % sizeof(Method) == 0;
 }
 
 void forgetUnloading(const WorldStopped& /*world*/, const Unloading& unloading) {
@@ -53,28 +59,24 @@ const Subscription kListen(tableIsBeingFilled, [](FunctionTable& /*table*/) {
 }  // namespace
 
 jmethodID idOf(Method& body) {
-  if (!body.isObsolete()) return reinterpret_cast<jmethodID>(&body.identity());
+  if (!body.isObsolete()) return jni::toId(body.identity());
   std::lock_guard lock(mutex);
   obsoleteBodies.insert(&body);
-  return reinterpret_cast<jmethodID>(reinterpret_cast<uintptr_t>(&body) | kObsolete);
+  return obsoleteIdOf(body);
 }
 
 bool isValid(jmethodID id) {
-  auto bits = reinterpret_cast<uintptr_t>(id);
+  Method* method = jni::methodAt(id);
   std::lock_guard lock(mutex);
-  if ((bits & kObsolete) != 0) return obsoleteBodies.contains(reinterpret_cast<Method*>(bits - kObsolete));
+  if (isObsolete(id)) return obsoleteBodies.contains(method) && id == obsoleteIdOf(*method);
   // The classes that were loaded before the first agent came are listed now.
   static bool hasEarlyClasses = false;
   if (!std::exchange(hasEarlyClasses, true)) {
     for (NoSafepointScope still; Class * klass : ClassGroup::allClasses(still)) addClass(*klass);
   }
-  return isListed(reinterpret_cast<Method*>(id));
+  return isListed(method) && id == jni::toId(*method);
 }
 
-Method& bodyOf(jmethodID id) {
-  auto bits = reinterpret_cast<uintptr_t>(id);
-  return (bits & kObsolete) != 0 ? *reinterpret_cast<Method*>(bits - kObsolete)
-                                 : reinterpret_cast<Method*>(id)->current();
-}
+Method& bodyOf(jmethodID id) { return isObsolete(id) ? *jni::methodAt(id) : jni::methodAt(id)->current(); }
 
 }  // namespace moka::jvmti

@@ -1,5 +1,5 @@
-// The jmethodIDs that agents see. An id is the address of a method's identity, as in JNI, and stands for whichever body
-// is current. A body that a redefinition has made obsolete has an id of its own: its address with bit 0 set.
+// The jmethodIDs that agents see. An id names a method's identity, as in JNI, and stands for whichever body
+// is current. A body that a redefinition has made obsolete has an id of its own, with jni::kObsoleteMethod set.
 #pragma once
 
 #include <jni.h>

@@ -13,7 +13,7 @@ inline jint implementedVersion() { return JVMTI_VERSION_INTERFACE_JVMTI | jdk.re
 // The versions in which each of these holds. The other additions came with virtual threads.
 inline constexpr Releases kWarnsOfAttachedAgents = since(21);
 inline constexpr Releases kClearsFramePops = since(25);
-inline constexpr Releases kCountsUnnotifiedAsWaiters = upTo(21);  // In GetObjectMonitorUsage.
+inline constexpr Releases kCountsUnnotifiedAsWaiters = upTo(21);  // In GetObjectMonitorUsage, and as contending.
 
 inline constexpr auto kErrorUnsupportedOperation = static_cast<jvmtiError>(73);
 inline constexpr auto kEventVirtualThreadStart = static_cast<jvmtiEvent>(87);

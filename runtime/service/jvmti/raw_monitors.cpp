@@ -64,12 +64,14 @@ void wakeOne(RawMonitor& monitor) {
   waiter->wakeUp.grant();
 }
 
-// Whether the thread has been interrupted. Clears its flag.
+// Whether the thread has been interrupted. Clears its flag, and that of the virtual thread which it may be running.
 bool takeInterrupt(Thread* self) {
   if (self == nullptr || phase != JVMTI_PHASE_LIVE) return false;
   RunningScope running(*self);
-  return self->javaThread != nullptr &&
-         self->javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted).exchange(false);
+  auto flagOf = [](Object * thread) -> auto& { return thread->at<std::atomic<bool>>(offsets.Thread_interrupted); };
+  if (self->javaThread == nullptr || !flagOf(self->javaThread).exchange(false)) return false;
+  if (self->currentThread != self->javaThread) flagOf(self->currentThread) = false;
+  return true;
 }
 
 Outcome<RawMonitor*> monitorOf(jrawMonitorID id) {

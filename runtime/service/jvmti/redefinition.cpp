@@ -79,6 +79,7 @@ Outcome<> redefineAll(Thread& self, const std::vector<Redefinition>& redefinitio
 
 Outcome<> redefine(Call call, jint count, const jvmtiClassDefinition& first) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  HandleScope scope(call.self);
   std::vector<Redefinition> redefinitions;
   for (const jvmtiClassDefinition& given : std::span(&first, count)) {
     if (given.class_bytes == nullptr) return JVMTI_ERROR_NULL_POINTER;
@@ -91,6 +92,7 @@ Outcome<> redefine(Call call, jint count, const jvmtiClassDefinition& first) {
 
 Outcome<> retransform(Call call, jint count, const jclass& first) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  HandleScope scope(call.self);
   std::vector<Redefinition> redefinitions;
   for (jclass given : std::span(&first, count)) redefinitions.push_back({classOrNull(jni::handleOf(given)), {}});
   return redefineAll(call.self, redefinitions);

@@ -35,7 +35,7 @@ void startOnce(Thread& self) {
   static std::atomic<bool> hasStarted = false;
   if (!isNeeded || hasStarted.exchange(true)) return;
   KeepPendingException kept(self);
-  if (!library::startDaemon(self, "Service Thread", serve)) hasStarted = false;
+  if (!library::startDaemon(self, "Service Thread", serve, threads::Visibility::Nobody)) hasStarted = false;
 }
 
 const Subscription kListen(tableIsBeingFilled, [](FunctionTable& /*table*/) { events::started.listen(startOnce); });

@@ -4,7 +4,9 @@
 #include <unordered_set>
 
 #include "runtime/object/events.h"
+#include "runtime/object/heap_history.h"
 #include "runtime/object/roots.h"
+#include "runtime/object/write_barrier.h"
 #include "runtime/service/jvmti/events.h"
 #include "runtime/service/jvmti/service_thread.h"
 #include "runtime/thread/identity_hash.h"
@@ -15,21 +17,41 @@ namespace {
 Mutex tablesMutex{LockRank::Leaf};
 std::unordered_map<Environment*, TagTable> tables;
 std::atomic<bool> isSweepDue = false;
+std::atomic<bool> mayOldHaveDied = false;
+std::recursive_mutex sweepMutex;  // Its holder runs the agent's code, which may do anything, so it can have no rank.
 
 uint32_t hashBitsOf(Object* object) { return object->mark.load() >> mark::kHashShift; }
 
-// Finds the tagged objects that have died, and tells their agents.
-void sweep(Thread& self) {
-  isSweepDue = false;
-  for (Environment* env = Environment::first(); env != nullptr; env = env->next) {
-    for (jlong tag : TagTable::of(*env).takeDead())
-      postTo<jvmtiEventObjectFree>(*env, self, JVMTI_EVENT_OBJECT_FREE, tag);
+// Finds the tagged objects that have died, and tells their agent. A sweep that is under way ends first.
+void sweep(Thread& self, Environment& env, bool withOld) {
+  std::unique_lock lock(sweepMutex, std::defer_lock);
+  {
+    SafeScope safe(self);
+    lock.lock();
   }
+  for (jlong tag : TagTable::of(env).takeDead(withOld))
+    postTo<jvmtiEventObjectFree>(env, self, JVMTI_EVENT_OBJECT_FREE, tag);
+}
+
+void sweepAll(Thread& self, bool withOld) {
+  for (Environment* env = Environment::first(); env != nullptr; env = env->next) sweep(self, *env, withOld);
 }
 
 // A callback may use JNI, so the sweep waits until the world runs again.
-void askForSweep(const WorldStopped& /*world*/, const CollectionReport& /*report*/) {
-  if (!isSweepDue.exchange(true)) runOnServiceThread(sweep);
+void askForSweep(const WorldStopped& /*world*/, const CollectionReport& report) {
+  if (report.kind != CollectionKind::Young || report.hasCollectedOld) mayOldHaveDied = true;
+  if (isSweepDue.exchange(true)) return;
+  runOnServiceThread([](Thread& self) {
+    isSweepDue = false;
+    sweepAll(self, mayOldHaveDied.exchange(false));
+  });
+}
+
+void reportDeathsNow(Environment& env) {
+  Thread* self = Thread::current();
+  if (self == nullptr || self->state != ThreadState::Safe || !isWanted(JVMTI_EVENT_OBJECT_FREE)) return;
+  RunningScope running(*self);
+  if (callbackFor(env, JVMTI_EVENT_OBJECT_FREE, self) != nullptr) sweep(*self, env, true);
 }
 
 Outcome<> getTag(Call call, Existing object, jlong& tag) {
@@ -85,6 +107,7 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   fill<getSize, kStartOrLive>(table.GetObjectSize);
   fill<getHashCode, kStartOrLive>(table.GetObjectHashCode);
   fill<forceCollection>(table.ForceGarbageCollection);
+  objectFreeMayEnd.listen(reportDeathsNow);
   environmentDisposed.listen([](Environment& env) {
     if (Thread* self = Thread::current()) {
       RunningScope running(*self);
@@ -94,7 +117,7 @@ const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {
   capabilitiesAcquired.listen([] {
     if (!wasEverAcquired(TagObjects)) return;
     static const Subscription kOnCollection(events::collectionEnded, askForSweep);
-    static const Subscription kBeforeDeath(vmIsDying, sweep);
+    static const Subscription kBeforeDeath(vmIsDying, [](Thread& self) { sweepAll(self, true); });
     needServiceThread();
   });
 });
@@ -106,49 +129,62 @@ TagTable& TagTable::of(Environment& env) {
   return tables[&env];
 }
 
-TagTable::Entries::iterator TagTable::find(Object* object) {
-  for (auto [entry, end] = entries_.equal_range(hashBitsOf(object)); entry != end; ++entry) {
+TagTable::Entries::iterator TagTable::find(Entries& entries, Object* object) {
+  for (auto [entry, end] = entries.equal_range(hashBitsOf(object)); entry != end; ++entry) {
     if (*entry->second.object == object) return entry;
   }
-  return entries_.end();
+  return entries.end();
 }
 
 jlong TagTable::get(Object* object) {
   std::lock_guard lock(mutex_);
-  auto entry = find(object);
-  return entry != entries_.end() ? entry->second.tag : 0;
+  for (Entries* entries : {&old_, &young_}) {
+    if (auto entry = find(*entries, object); entry != entries->end()) return entry->second.tag;
+  }
+  return 0;
 }
 
 void TagTable::set(Thread& self, Object* object, jlong tag) {
   if (tag != 0) identityHash(self, object);
   std::lock_guard lock(mutex_);
-  auto entry = find(object);
-  if (entry == entries_.end()) {
-    if (tag != 0) entries_.emplace(hashBitsOf(object), Entry{weakRoots().addAnywhere(object), tag});
-  } else if (tag != 0) {
+  for (Entries* entries : {&old_, &young_}) {
+    auto entry = find(*entries, object);
+    if (entry == entries->end()) continue;
     entry->second.tag = tag;
-  } else {
-    weakRoots().release(entry->second.object);
-    entries_.erase(entry);
+    if (tag == 0) {
+      weakRoots().release(entry->second.object);
+      entries->erase(entry);
+    }
+    return;
   }
+  if (tag == 0) return;
+  (heap::isYoung(object) ? young_ : old_).emplace(hashBitsOf(object), Entry{weakRoots().addAnywhere(object), tag});
 }
 
-std::vector<jlong> TagTable::takeDead() {
+std::vector<jlong> TagTable::takeDead(bool withOld) {
   std::vector<jlong> dead;
-  std::lock_guard lock(mutex_);
-  std::erase_if(entries_, [&](const auto& entry) {
+  auto takeIfDead = [&](const auto& entry) {
     if (*entry.second.object != nullptr) return false;
     dead.push_back(entry.second.tag);
     weakRoots().release(entry.second.object);
     return true;
-  });
+  };
+  std::lock_guard lock(mutex_);
+  if (withOld) std::erase_if(old_, takeIfDead);
+  std::erase_if(young_, takeIfDead);
+  for (auto next = young_.begin(); next != young_.end();) {
+    auto entry = next++;
+    if (!heap::isYoung(*entry->second.object)) old_.insert(young_.extract(entry));
+  }
   return dead;
 }
 
 void TagTable::clear() {
   std::lock_guard lock(mutex_);
-  for (const auto& [hash, entry] : entries_) weakRoots().release(entry.object);
-  entries_.clear();
+  for (Entries* entries : {&old_, &young_}) {
+    for (const auto& [hash, entry] : *entries) weakRoots().release(entry.object);
+    entries->clear();
+  }
 }
 
 }  // namespace moka::jvmti

@@ -22,13 +22,15 @@ class TagTable {
   template <typename Visit>
   void forEach(Visit visit) {
     std::lock_guard lock(mutex_);
-    for (const auto& [hash, entry] : entries_) {
-      if (Object* object = heap::peekWeakRoot(entry.object)) visit(object, entry.tag);
+    for (const Entries* entries : {&young_, &old_}) {
+      for (const auto& [hash, entry] : *entries) {
+        if (Object* object = heap::peekWeakRoot(entry.object)) visit(object, entry.tag);
+      }
     }
   }
 
   // Removes the entries of the objects that have died, and returns their tags.
-  std::vector<jlong> takeDead();
+  std::vector<jlong> takeDead(bool withOld);
   void clear();
 
  private:
@@ -38,10 +40,12 @@ class TagTable {
   };
   using Entries = std::unordered_multimap<uint32_t, Entry>;  // By identity hash, which does not change as objects move.
 
-  Entries::iterator find(Object* object);
+  static Entries::iterator find(Entries& entries, Object* object);
 
   Mutex mutex_{LockRank::Tables};
-  Entries entries_;
+  // Two tables, so that a young collection costs no time for the tags of old objects.
+  Entries young_;
+  Entries old_;
 };
 
 }  // namespace moka::jvmti

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/exec/debugging/virtual_frames.h"
+#include "runtime/exec/thread_life.h"
 #include "runtime/object/class.h"
 #include "runtime/object/well_known.h"
 #include "runtime/service/jvmti/environment.h"
@@ -34,6 +35,13 @@ inline bool isVirtual(ThreadKey key) { return static_cast<uint64_t>(key) % 2 != 
 inline ThreadKey runningKey(const Thread& thread) {
   Object* mounted = debugging::mountedOn(thread);
   return mounted != nullptr ? virtualKey(mounted) : platformKey(thread);
+}
+
+// The live platform threads that agents may know of, oldest first.
+inline std::vector<Thread*> threadsForAgents(const ThreadListLock& /*lock*/) {
+  std::vector<Thread*> all = ThreadList::instance().liveJavaThreads();
+  std::erase_if(all, [](const Thread* thread) { return threads::isHiddenFromTools(*thread); });
+  return all;
 }
 
 // The Thread of a live platform thread. It stays valid for as long as the lock is held.

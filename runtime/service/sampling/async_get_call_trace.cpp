@@ -2,6 +2,7 @@
 // codes here are those that profilers declare for themselves.
 #include <jni.h>
 
+#include "runtime/library/method_id.h"
 #include "runtime/service/sampling/stack_walk.h"
 
 namespace moka::sampling {
@@ -29,7 +30,7 @@ class TraceFiller final : public FrameSink {
 
   bool add(Method& method, int bci, FrameType type) override {
     if (trace_.frameCount >= capacity_) return false;
-    auto* id = reinterpret_cast<jmethodID>(&method.identity());
+    jmethodID id = jni::toId(method.identity());
     trace_.frames[trace_.frameCount++] = {type == FrameType::Native ? kNativeBci : bci, id};
     return true;
   }

@@ -45,6 +45,11 @@ void onThreadEvent(jvmtiEnv*, JNIEnv* env, jthread thread) {
 
 void onEntry(jvmtiEnv*, JNIEnv* env, jthread thread, jmethodID method) {
   if (nameOf(method) == "marked") count(env, thread, JVMTI_EVENT_METHOD_ENTRY);
+  if (nameOf(method) == "doYield") mistakes++;  // It would have no exit.
+}
+
+void onWaited(jvmtiEnv*, JNIEnv* env, jthread thread, jobject, jboolean) {
+  count(env, thread, JVMTI_EVENT_MONITOR_WAITED);
 }
 
 void onFramePop(jvmtiEnv*, JNIEnv* env, jthread thread, jmethodID method, jboolean) {
@@ -63,13 +68,14 @@ extern "C" JNIEXPORT jint Agent_OnLoad(JavaVM* vm, char*, void*) {
   std::memcpy(&wanted, &newer, sizeof newer);
   wanted.can_generate_frame_pop_events = wanted.can_generate_method_entry_events = 1;
   wanted.can_access_local_variables = wanted.can_suspend = wanted.can_get_thread_cpu_time = 1;
-  wanted.can_get_owned_monitor_info = 1;
+  wanted.can_get_owned_monitor_info = wanted.can_get_current_contended_monitor = wanted.can_generate_monitor_events = 1;
   struct {
     jvmtiEventCallbacks older;
     jvmtiEventThreadStart start;
     jvmtiEventThreadEnd end;
   } callbacks{{}, onThreadEvent<kVirtualThreadStart>, onThreadEvent<kVirtualThreadEnd>};
   callbacks.older.MethodEntry = onEntry;
+  callbacks.older.MonitorWaited = onWaited;
   callbacks.older.FramePop = onFramePop;
   return jvmti->AddCapabilities(&wanted) | jvmti->SetEventCallbacks(&callbacks.older, sizeof callbacks);
 }
@@ -121,7 +127,22 @@ NATIVE(jint, ownedMonitors)(JNIEnv*, jclass, jthread thread) {
   return count;
 }
 
+NATIVE(jobject, contendedMonitor)(JNIEnv*, jclass, jthread thread) {
+  jobject monitor = nullptr;
+  jvmti->GetCurrentContendedMonitor(thread, &monitor);
+  return monitor;
+}
+
 // The others return an error's number.
+NATIVE(jint, waitOnRawMonitor)(JNIEnv*, jclass) {
+  jrawMonitorID monitor = nullptr;
+  jvmti->CreateRawMonitor("test", &monitor);
+  jvmti->RawMonitorEnter(monitor);
+  jvmtiError error = jvmti->RawMonitorWait(monitor, 0);
+  jvmti->DestroyRawMonitor(monitor);
+  return error;
+}
+
 NATIVE(jint, enable)(JNIEnv*, jclass, jthread thread, jint event) {
   return jvmti->SetEventNotificationMode(JVMTI_ENABLE, static_cast<jvmtiEvent>(event), thread);
 }

@@ -32,16 +32,20 @@ Outcome<int> checkLocation(const Method& method, jlocation location) {
   return bci;
 }
 
-// Removes the breakpoints for which the test holds, and returns how many there were.
-template <typename Test>
-size_t clearIf(const WorldStopped& world, Test test) {
-  size_t count = std::erase_if(breakpoints, [&](const auto& entry) {
-    if (!test(entry.first, entry.second)) return false;
-    for (Method* body : entry.second.bodies) debugging::setStop(*body, entry.first.second, StopKind::Breakpoint, false);
-    return true;
-  });
+using Breakpoints = decltype(breakpoints);
+
+// Returns the one after it.
+Breakpoints::iterator remove(const WorldStopped& world, Breakpoints::iterator entry) {
+  for (Method* body : entry->second.bodies) debugging::setStop(*body, entry->first.second, StopKind::Breakpoint, false);
+  auto next = breakpoints.erase(entry);
   if (breakpoints.empty()) debugging::noteNoStopsLeft(world, StopKind::Breakpoint);
-  return count;
+  return next;
+}
+
+template <typename Test>
+void clearIf(const WorldStopped& world, Test test) {
+  for (auto entry = breakpoints.begin(); entry != breakpoints.end();)
+    entry = test(entry->second) ? remove(world, entry) : std::next(entry);
 }
 
 // The id is looked up only once the world has stopped, since a redefinition may come first.
@@ -67,13 +71,14 @@ Outcome<> set(Call call, jmethodID id, jlocation location) {
 Outcome<> clear(Call call, jmethodID id, jlocation location) {
   StopTheWorld world(call.self);
   if (!isValid(id)) return JVMTI_ERROR_INVALID_METHODID;
-  std::pair place{id, MOKA_TRY(checkLocation(bodyOf(id), location))};
-  size_t count = clearIf(world, [&](auto key, const Breakpoint& /*breakpoint*/) { return key == place; });
-  return count != 0 ? Outcome<>() : JVMTI_ERROR_NOT_FOUND;
+  auto entry = breakpoints.find({id, MOKA_TRY(checkLocation(bodyOf(id), location))});
+  if (entry == breakpoints.end()) return JVMTI_ERROR_NOT_FOUND;
+  remove(world, entry);
+  return {};
 }
 
 void clearOfClass(const WorldStopped& world, Class& klass) {
-  clearIf(world, [&](auto /*key*/, const Breakpoint& breakpoint) { return breakpoint.holder == &klass; });
+  clearIf(world, [&](const Breakpoint& breakpoint) { return breakpoint.holder == &klass; });
 }
 
 void clearOfAgent(Environment& env) {
@@ -81,13 +86,13 @@ void clearOfAgent(Environment& env) {
   if (self == nullptr || !wasEverAcquired(Capability::BreakpointEvents)) return;
   RunningScope running(*self);
   StopTheWorld world(*self);
-  clearIf(world, [&](auto /*key*/, const Breakpoint& breakpoint) { return breakpoint.owner == &env; });
+  clearIf(world, [&](const Breakpoint& breakpoint) { return breakpoint.owner == &env; });
 }
 
 void forgetUnloading(const WorldStopped& world, const Unloading& /*unloading*/) {
   for (auto& entry : breakpoints)
     std::erase_if(entry.second.bodies, [](Method* body) { return !body->group().isReached; });
-  clearIf(world, [](auto /*key*/, const Breakpoint& breakpoint) { return breakpoint.bodies.empty(); });
+  clearIf(world, [](const Breakpoint& breakpoint) { return breakpoint.bodies.empty(); });
 }
 
 const Subscription kFunctions(tableIsBeingFilled, [](FunctionTable& table) {

@@ -5,6 +5,7 @@
 
 #include "runtime/exec/debugging/events.h"
 #include "runtime/exec/debugging/interests.h"
+#include "runtime/link/backtrace_capture.h"
 #include "runtime/object/events.h"
 #include "runtime/service/jvmti/debugging/still_threads.h"
 #include "runtime/service/jvmti/debugging/values.h"
@@ -61,12 +62,15 @@ void postWithLocation(Thread& self, Details... details) {
   post<Callback>(self, kEvent, jni::envOf(self), currentThreadOf(self), top.method(), top.bci(), details...);
 }
 
+// A method that switches continuations does not return as it was entered, so it gets neither event.
 void postEntry(Thread& self) {
+  if (switchesContinuation(*JavaFrames(self).method())) return;
   post<jvmtiEventMethodEntry>(self, JVMTI_EVENT_METHOD_ENTRY, jni::envOf(self), currentThreadOf(self),
                               JavaFrames(self).method());
 }
 
 void postExit(Thread& self, Value result, bool isByException) {
+  if (switchesContinuation(*JavaFrames(self).method())) return;
   CallbackFrame resultReference(self);
   post<jvmtiEventMethodExit>(self, JVMTI_EVENT_METHOD_EXIT, jni::envOf(self), currentThreadOf(self),
                              JavaFrames(self).method(), isByException, toJvalue(self, result));

@@ -1,6 +1,5 @@
 // Watches fields for reads and writes. Each bytecode that may use a watched field gets a stop, so only the methods that
 // mention the field are interpreted. Only one agent at a time can watch for reads, and one for writes.
-#include <algorithm>
 #include <map>
 
 #include "runtime/bytecode/bytecodes.h"
@@ -16,11 +15,13 @@
 namespace moka::jvmti {
 namespace {
 
+// They sort by name first, because that is all that an instruction says before it is linked.
 struct Watch {
+  std::string_view name;
   Field* field;
   bool isForWrites;
-  bool operator<(Watch other) const {
-    return std::pair(field, isForWrites) < std::pair(other.field, other.isForWrites);
+  bool operator<(const Watch& other) const {
+    return std::tie(name, field, isForWrites) < std::tie(other.name, other.field, other.isForWrites);
   }
 };
 
@@ -33,11 +34,15 @@ bool mayBeWatched(const ConstantPool& pool, Instruction instruction) {
   if (pool.tag(index) != PoolTag::FieldRef) return false;
   bool writes = instruction.opcode() == Bytecode::putfield || instruction.opcode() == Bytecode::putstatic;
   auto* named = pool.resolved<Class>(pool.classIndex(index));
-  return std::ranges::any_of(watches, [&](const auto& entry) {
-    const Field& field = *entry.first.field;
-    return entry.first.isForWrites == writes && field.name == pool.memberName(index) &&
-           field.descriptor == pool.memberDescriptor(index) && (named == nullptr || named->isSubtypeOf(field.holder));
-  });
+  std::string_view name = pool.memberName(index);
+  for (auto entry = watches.lower_bound({name, nullptr, false}); entry != watches.end() && entry->first.name == name;
+       ++entry) {
+    const Field& field = *entry->first.field;
+    if (entry->first.isForWrites == writes && field.descriptor == pool.memberDescriptor(index) &&
+        (named == nullptr || named->isSubtypeOf(field.holder)))
+      return true;
+  }
+  return false;
 }
 
 // The code may not have been verified yet.
@@ -66,7 +71,7 @@ void updateAllStops(Thread& self, const WorldStopped& world) {
 template <bool kForWrites>
 Outcome<> set(Call call, Class& /*klass*/, Field& field) {
   StopTheWorld world(call.self);
-  if (!watches.try_emplace({&field, kForWrites}, &call.env).second) return JVMTI_ERROR_DUPLICATE;
+  if (!watches.try_emplace({field.name, &field, kForWrites}, &call.env).second) return JVMTI_ERROR_DUPLICATE;
   updateAllStops(call.self, world);
   return {};
 }
@@ -74,7 +79,7 @@ Outcome<> set(Call call, Class& /*klass*/, Field& field) {
 template <bool kForWrites>
 Outcome<> clear(Call call, Class& /*klass*/, Field& field) {
   StopTheWorld world(call.self);
-  if (watches.erase({&field, kForWrites}) == 0) return JVMTI_ERROR_NOT_FOUND;
+  if (watches.erase({field.name, &field, kForWrites}) == 0) return JVMTI_ERROR_NOT_FOUND;
   updateAllStops(call.self, world);
   return {};
 }
@@ -82,7 +87,7 @@ Outcome<> clear(Call call, Class& /*klass*/, Field& field) {
 // An access by JNI from a thread without Java frames has no location, and so makes no event.
 void postUse(Thread& self, Field& field, Handle object, Value written) {
   bool writes = written.type() != BasicType::Void;
-  if (!watches.contains({&field, writes})) return;
+  if (!watches.contains({field.name, &field, writes})) return;
   JavaFrames top(self);
   if (top.atEnd()) return;
   if (!writes) {

@@ -89,6 +89,7 @@ Outcome<> fitToInvoke(std::vector<SavedSlot>& arguments, const Method& callee, c
 }
 
 Outcome<> popFrame(Call call, Handle javaThread) {
+  if (!isThread(javaThread)) return JVMTI_ERROR_INVALID_THREAD;
   return changeSuspendedThread(call.self, javaThread, [&](const Subject& subject) -> Outcome<> {
     JavaFrames callee = subject.frames;
     JavaFrames caller = subject.frames;

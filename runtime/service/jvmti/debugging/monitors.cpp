@@ -50,6 +50,8 @@ Outcome<> getContended(Call call, Handle javaThread, jobject& result) {
     Monitor* monitor = subject.isVirtual()    ? debugging::monitorAwaitedBy(subject.javaThread.get())
                        : subject.isCarrying() ? nullptr
                                               : subject.thread->blocking.awaitedMonitor;
+    bool isUnnotified = (stateOf(call.self, subject) & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) != 0;
+    if (isUnnotified && !kCountsUnnotifiedAsWaiters.includeThisOne()) monitor = nullptr;
     result = monitor != nullptr ? localReference(call.self, monitor->object()) : nullptr;
     return {};
   });

@@ -94,7 +94,7 @@ Outcome<jvmtiStackInfo*> traceAll(Thread& self, const ThreadListLock& lock, cons
 Outcome<> getAllStackTraces(Call call, jint maxCount, jvmtiStackInfo*& result, jint& count) {
   if (maxCount < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   ThreadListLock lock(call.self);
-  std::vector<Thread*> subjects = ThreadList::instance().liveJavaThreads();
+  std::vector<Thread*> subjects = threadsForAgents(lock);
   std::vector<jvmtiStackInfo> stacks;
   stacks.reserve(subjects.size());
   for (Thread* thread : subjects) stacks.push_back({localReference(call.self, thread->javaThread), 0, nullptr, 0});
@@ -105,6 +105,7 @@ Outcome<> getAllStackTraces(Call call, jint maxCount, jvmtiStackInfo*& result, j
 
 Outcome<> getListedStackTraces(Call call, jint count, const jthread& first, jint maxCount, jvmtiStackInfo*& result) {
   if (count < 0 || maxCount < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  HandleScope scope(call.self);
   ThreadListLock lock(call.self);
   std::vector<Thread*> subjects;
   std::vector<jvmtiStackInfo> stacks;

@@ -58,12 +58,17 @@ void applyTable(const WorldStopped& world) {
 // Suspends or resumes all the threads in one stop, and gives an error code for each.
 void setSuspended(Thread& self, std::span<const jthread> javaThreads, jvmtiError* results, bool suspends) {
   {
+    HandleScope scope(self);
     ThreadListLock lock(self);
     std::optional<StopTheWorld> world;
     if (jdk.hasVirtualThreads) world.emplace(self);
     std::vector<Thread*> subjects;
     std::unordered_set<ThreadKey> seen;
     for (jthread javaThread : javaThreads) {
+      if (javaThread == nullptr) {
+        *results++ = JVMTI_ERROR_INVALID_THREAD;
+        continue;
+      }
       Outcome<> outcome =
           withThreadKey(self, jni::handleOf(javaThread), [&](ThreadKey key, Thread* thread) -> Outcome<> {
             if (isSuspended(key) == suspends || !seen.insert(key).second)
@@ -88,6 +93,8 @@ void setSuspended(Thread& self, std::span<const jthread> javaThreads, jvmtiError
 
 template <bool kSuspends>
 Outcome<> setOneSuspended(Call call, jthread javaThread) {
+  HandleScope scope(call.self);
+  if (kSuspends && javaThread == nullptr) javaThread = reinterpret_cast<jthread>(currentThreadOf(call.self).slot());
   jvmtiError result = JVMTI_ERROR_NONE;
   setSuspended(call.self, {&javaThread, 1}, &result, kSuspends);
   return result == JVMTI_ERROR_NONE ? Outcome<>() : result;
@@ -107,6 +114,7 @@ Outcome<> setAllVirtualSuspended(Call call, jint count, const jthread* list) {
   if (count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (count > 0 && list == nullptr) return JVMTI_ERROR_NULL_POINTER;
   {
+    HandleScope scope(call.self);
     StopTheWorld world(call.self);
     std::vector<std::pair<ThreadKey, bool>> kept;
     for (jthread reference : std::span(list, count)) {

@@ -30,8 +30,7 @@ Outcome<> getCurrent(Call call, jthread& result) {
 Outcome<> getAll(Call call, jint& count, jthread*& list) {
   ThreadListLock lock(call.self);
   std::vector<jthread> all;
-  for (Thread* thread : ThreadList::instance().liveJavaThreads())
-    all.push_back(localReference(call.self, thread->javaThread));
+  for (Thread* thread : threadsForAgents(lock)) all.push_back(localReference(call.self, thread->javaThread));
   return giveList(all, count, list);
 }
 
@@ -93,8 +92,9 @@ Outcome<> stopVirtual(Thread& self, const Subject& subject, Handle exception) {
 }
 
 Outcome<> stop(Call call, Handle argument, Existing exception) {
+  if (!isThread(argument)) return JVMTI_ERROR_INVALID_THREAD;
   if (!exception->klass()->isSubtypeOf(classes.Throwable)) return JVMTI_ERROR_INVALID_OBJECT;
-  if (isVirtualThread(orCurrent(call.self, argument))) {
+  if (isVirtualThread(argument)) {
     return changeSuspendedThread(call.self, argument,
                                  [&](const Subject& subject) { return stopVirtual(call.self, subject, exception); });
   }
@@ -112,8 +112,8 @@ Outcome<> interruptVirtual(Thread& self, Handle javaThread) {
   return callVirtual(self, "interrupt", "()V", {javaThread}) ? Outcome<>() : JVMTI_ERROR_INTERNAL;
 }
 
-Outcome<> interrupt(Call call, Handle argument) {
-  Handle javaThread = orCurrent(call.self, argument);
+Outcome<> interrupt(Call call, Handle javaThread) {
+  if (!isThread(javaThread)) return JVMTI_ERROR_INVALID_THREAD;
   if (isVirtualThread(javaThread)) return interruptVirtual(call.self, javaThread);
   return withLiveThread(call.self, javaThread, [&](Thread& thread) -> Outcome<> {
     thread.javaThread->at<std::atomic<bool>>(offsets.Thread_interrupted) = true;
