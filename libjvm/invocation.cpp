@@ -85,12 +85,16 @@ jint detachCurrentThread(JavaVM* /*vm*/) {
   return JNI_OK;
 }
 
+// Only this thread counts as detached once the VM has ended. A daemon keeps its JNIEnv, and blocks if it uses it,
+// because one that is refused may end the process with an error, as the debugger's agent does.
+thread_local bool hasDestroyedVm = false;
+
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   if (jvmti::isJvmtiVersion(version) && (jvmti::phase == JVMTI_PHASE_ONLOAD || Thread::current() != nullptr)) {
     return jvmti::newEnvironment(version, env);
   }
-  if (Thread::current() == nullptr || phase == Phase::Ended) return JNI_EDETACHED;
+  if (Thread::current() == nullptr || hasDestroyedVm) return JNI_EDETACHED;
   if (!jni::isSupportedVersion(version)) return JNI_EVERSION;
   *env = jni::envOf(*Thread::current());
   return JNI_OK;
@@ -105,6 +109,7 @@ jint destroyJavaVm(JavaVM* vm) {
   becomeRunning(self);
   library::shutDown(self);
   phase = Phase::Ended;
+  hasDestroyedVm = true;
   // Daemon threads must run no more Java code. Statics are never destroyed, so the world stays stopped.
   static StopTheWorld forEver(self);
   return JNI_OK;

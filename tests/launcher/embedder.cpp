@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <latch>
 #include <map>
 #include <span>
 #include <string_view>
@@ -86,6 +87,21 @@ void runProbe(JavaVM* vm, std::span<char*> words) {
   require(signalStack.ss_sp == ownSignalStack, "it keeps its signal stack");
 }
 
+void destroyBesideDaemon(JavaVM* vm) {
+  std::latch isAttached(1), isDestroyed(1);
+  std::thread daemon([&] {
+    void* env = nullptr;
+    require(vm->AttachCurrentThreadAsDaemon(&env, nullptr) == JNI_OK, "a daemon attaches");
+    isAttached.count_down();
+    isDestroyed.wait();
+    require(vm->GetEnv(&env, JNI_VERSION_10) == JNI_OK, "a daemon keeps its environment");
+  });
+  isAttached.wait();
+  require(vm->DestroyJavaVM() == JNI_OK, "the VM ends");
+  isDestroyed.count_down();
+  daemon.join();
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE: replaces the C library's, also for libjvm.so.
@@ -141,8 +157,8 @@ int main(int argc, char** argv) {
     std::puts("own fault handled");
   }
 
-  require(vm->DestroyJavaVM() == JNI_OK, "the VM ends");
-  require(vm->GetEnv(&env, JNI_VERSION_10) == JNI_EDETACHED, "no thread is attached afterwards");
+  destroyBesideDaemon(vm);
+  require(vm->GetEnv(&env, JNI_VERSION_10) == JNI_EDETACHED, "that has detached this thread");
   require(list(&other, 1, &count) == JNI_OK && count == 0, "no VM is listed afterwards");
   std::puts("destroyed");
 }
