@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.security.ProtectionDomain;
 import java.util.stream.Stream;
 import jdk.internal.org.objectweb.asm.ClassReader;
-import jdk.internal.org.objectweb.asm.ClassVisitor;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
@@ -54,14 +53,9 @@ public final class ClassChanger {
         if (!mayHaveFields || reader.getClassName().hashCode() % 2 == 0) return null;
         ClassWriter writer = new ClassWriter(reader, 0);
         int access = Opcodes.ACC_PRIVATE | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
-        reader.accept(new ClassVisitor(Opcodes.ASM8, writer) {
-            @Override
-            public void visit(int version, int flags, String name, String signature, String parent, String[] interfaces) {
-                super.visit(version, flags, name, signature, parent, interfaces);
-                super.visitField(access, "$added", "J", null, null);
-                super.visitField(access | Opcodes.ACC_STATIC, "$addedStatic", "J", null, null);
-            }
-        }, 0);
+        writer.visitField(access, "$added", "J", null, null);
+        writer.visitField(access | Opcodes.ACC_STATIC, "$addedStatic", "J", null, null);
+        reader.accept(writer, 0);
         return writer.toByteArray();
     }
 }
