@@ -33,7 +33,7 @@ public class Latency {
         String seconds = args.length > 2 ? args[2] : "30";
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         for (String service : SERVICES) {
-            run("Moka", List.of(args[0], "-XX:+UseConcurrentGC"), service, liveMegabytes, seconds);
+            run("Moka", List.of(args[0], "-XX:+UseConcurrentGC", "-XX:AOTMode=off"), service, liveMegabytes, seconds);
             run("G1", List.of(java, "-XX:+UseG1GC"), service, liveMegabytes, seconds);
             run("ZGC", List.of(java, "-XX:+UseZGC"), service, liveMegabytes, seconds);
         }
