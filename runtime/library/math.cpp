@@ -1,8 +1,10 @@
 // java.lang.Math, and the bits of Float and Double.
 #include "runtime/library/math.h"
 
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "runtime/library/bindings.h"
 #include "runtime/link/native_binding.h"
@@ -18,8 +20,38 @@ double sqrt(double x) { return std::sqrt(x); }
 double fma(double x, double y, double z) { return std::fma(x, y, z); }
 float fmaf(float x, float y, float z) { return std::fma(x, y, z); }
 
-// Java allows an error of 1 ulp, and glibc's function for doubles can be off by 1.6.
-double log10(double x) { return static_cast<double>(std::log10(static_cast<long double>(x))); }
+namespace {
+
+// The natural logarithm of a number between sqrt(0.5) and sqrt(2), to several more bits than a double has. It is
+// 2 * (s + s^3/3 + s^5/5 + ...) for s = (m - 1) / (m + 1), and only the first term needs those bits.
+long double preciseLogNearOne(double m) {
+  constexpr int kLastDivisor = 23;  // The next term is below 2^-65 of the first.
+  double roughS = (m - 1) / (m + 1);
+  double laterTerms = 0;
+#pragma GCC unroll 16
+  for (int divisor = kLastDivisor; divisor > 1; divisor -= 2)
+    laterTerms = (laterTerms + 1.0 / divisor) * (roughS * roughS);
+  return 2 * ((m - 1.0L) / (m + 1.0L) + roughS * laterTerms);
+}
+
+}  // namespace
+
+// Java allows an error of 1 ulp. glibc's function for doubles can be off by 1.6, and that for long doubles is slow.
+// This takes x as m * 2^k with m near 1. Where k is not small, the rounding errors of m's part are too small to matter.
+double log10(double x) {
+  using std::numbers::ln2_v, std::numbers::log10e, std::numbers::log10e_v;
+  constexpr long double kLog10Of2 = ln2_v<long double> * log10e_v<long double>;
+  constexpr double kHead = static_cast<float>(kLog10Of2);  // Short enough for its product with k to be exact.
+  constexpr auto kTail = static_cast<double>(kLog10Of2 - kHead);
+  constexpr int kFractionBits = 52;
+  if (!std::isnormal(x) || x < 0) return static_cast<double>(std::log10(static_cast<long double>(x)));
+  auto bits = std::bit_cast<int64_t>(x);
+  int64_t exponent = (bits - std::bit_cast<int64_t>(std::numbers::sqrt2 / 2)) >> kFractionBits;
+  auto m = std::bit_cast<double>(bits - (exponent << kFractionBits));
+  auto k = static_cast<double>(exponent);
+  if (std::fabs(k) > 3) return k * kHead + (k * kTail + std::log(m) * log10e);
+  return static_cast<double>(k * kLog10Of2 + preciseLogNearOne(m) * log10e_v<long double>);
+}
 
 double pow(double x, double y) {
   if (y == 0) return 1;  // C gives NaN if the base is a signalling NaN.
