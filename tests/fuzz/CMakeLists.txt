@@ -18,8 +18,9 @@ function(add_parts name)
 endfunction()
 
 add_parts(fuzzed_parts runtime/base/*.cpp runtime/bytecode/*.cpp runtime/classfile/*.cpp runtime/object/class.cpp
-          runtime/object/method.cpp runtime/object/compile_commands.cpp jit/ir/*.cpp jit/workbench/profile_file.cpp
-          jit/aot/cache_file.cpp jit/aot/digest.cpp jit/aot/records.cpp libjvm/*option*.cpp libjvm/foreign_flags.cpp)
+          runtime/object/method.cpp runtime/object/local_types.cpp runtime/object/compile_commands.cpp jit/ir/*.cpp
+          jit/workbench/profile_file.cpp jit/aot/cache_file.cpp jit/aot/digest.cpp jit/aot/records.cpp
+          libjvm/*option*.cpp libjvm/foreign_flags.cpp)
 target_compile_options(fuzzed_parts PRIVATE -fsanitize=fuzzer-no-link)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)

@@ -14,6 +14,8 @@
 #include "runtime/base/host.h"
 #include "runtime/library/library.h"
 #include "runtime/link/boot_image.h"
+#include "runtime/service/jvmti/agents.h"
+#include "runtime/service/recorder/commands.h"
 
 namespace moka {
 namespace {
@@ -62,9 +64,13 @@ library::Settings& library::settings() {
 }
 bool library::wantsManagementAgent() { return settings().properties.contains("com.sun.management"); }
 void library::exitProcess(int /*status*/) { throw Exit(); }
+void library::appendBootClassPath(std::string_view /*path*/) {}
 void boot_image::patchModule(std::string_view /*module*/, std::string_view /*path*/) {}
-void boot_image::appendPath(std::string_view /*path*/) {}
 void boot_image::forgetPaths() {}
+void jvmti::addStartupAgent(Agent /*agent*/) {}  // NOLINT(performance-unnecessary-value-param)
+void jvmti::forgetStartupAgents() {}
+Checked<> recorder::addStartupRecording(std::string_view /*options*/) { return {}; }
+void recorder::forgetStartupRecordings() {}
 
 }  // namespace moka
 
