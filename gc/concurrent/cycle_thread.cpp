@@ -163,10 +163,13 @@ void ConcurrentCollector::dropDoomedCode(Thread& self) {
   std::vector<CompiledMethod*> doomed = cycle_.takeDoomedCode();
   if (doomed.empty()) return;
   lastCycleWithDoomedCode_ = begunCycles_.load();
+  int64_t startNanos = log::uptimeNanos();
   StopTheWorld world(self);
   invalidateCode(self, doomed);
   findRunningCode(world);
   freeObsoleteCode(world);
+  log_.noteCycle(log::Tag::Gc, "Pause Unload Code {:.3f}ms",
+                 static_cast<double>(log::uptimeNanos() - startNanos) / 1e6);
 }
 
 // Pauses for allocation move the batches too. If those are rare, this adds some, with time for the program between
