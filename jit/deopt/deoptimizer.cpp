@@ -26,8 +26,6 @@
 namespace moka::jit {
 namespace {
 
-std::atomic<uint64_t> deoptimizations = 0;
-
 BasicType resultOfCallAt(const Scope& scope) {
   Instruction invoke(scope.method->code(), scope.bci);
   return MethodDescriptor(scope.method->pool().memberDescriptor(invoke.poolIndex())).returnType();
@@ -128,7 +126,6 @@ FrameWords rebuildFrames(Thread& self) {
   const ReturnPoint& site = frame.site();
   MOKA_CHECK(site.scope != Scope::kNone && (site.resume != Resume::Never || self.hasException()));
   const Scope& scope = frame.code().image.scopes[site.scope];
-  deoptimizations++;
   logDeoptimization(frame.code(), scope);
   HandleScope handles(self);
   bool resultIsReference =
@@ -152,7 +149,5 @@ FrameWords rebuildFrames(Thread& self) {
   frame.forgetDiversion();
   return {self.transferBuffer.data(), self.transferBuffer.data() + self.transferBuffer.size()};
 }
-
-uint64_t deoptimizationCount() { return deoptimizations; }
 
 }  // namespace moka::jit

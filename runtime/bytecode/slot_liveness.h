@@ -43,7 +43,6 @@ class SlotState {
   int stackDepth() const { return static_cast<int>(row_[0]); }
   bool isLive(int local) const { return test(row_ + 1, local); }
   bool isReference(int slot) const { return test(references(), slot); }
-  bool isStackReference(int depth) const { return isReference(maxLocals_ + depth); }
 
   // Calls visit(slot) for each local and stack slot that holds a live reference.
   template <typename Visit>

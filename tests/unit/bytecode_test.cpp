@@ -38,7 +38,7 @@ std::string picture(SlotState state) {
   std::string text;
   for (int i = 0; i < kLocals; i++) text += state.isReference(i) ? 'R' : state.isLive(i) ? 'p' : '.';
   text += '|';
-  for (int i = 0; i < state.stackDepth(); i++) text += state.isStackReference(i) ? 'R' : 'p';
+  for (int i = 0; i < state.stackDepth(); i++) text += state.isReference(kLocals + i) ? 'R' : 'p';
   return text;
 }
 
