@@ -2,6 +2,8 @@ import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Runs the programs in a virtual thread, and takes that off its carrier at random moments.
@@ -27,7 +29,20 @@ final class Yielder {
         chancesLeft = 0;
         FutureTask<Void> outcome = new FutureTask<>(task);
         start(outcome);
-        outcome.get();
+        while (!endsSoon(outcome)) start(() -> {});
+    }
+
+    /**
+     * JDK 21's scheduler can overlook a task that arrives just as one carrier goes idle while another is pinned. The
+     * next task wakes that carrier, so the caller starts one now and then.
+     */
+    private static boolean endsSoon(FutureTask<Void> outcome) throws ExecutionException, InterruptedException {
+        try {
+            outcome.get(1, TimeUnit.SECONDS);
+            return true;
+        } catch (TimeoutException e) {
+            return false;
+        }
     }
 
     /** A chance to yield. It is small enough to be inlined into the programs. */
