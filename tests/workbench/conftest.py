@@ -1,6 +1,7 @@
 """Runs the built tools on Shapes.java. CTest names the build folder in MOKA_BUILD."""
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pytest
 BUILD = Path(os.environ["MOKA_BUILD"])
 ROOT = Path(__file__).resolve().parents[2]
 CLASSES = BUILD / "tests/workbench"
+LLVM = next(version for version in ("22", "19") if shutil.which(f"llvm-config-{version}"))
 # Every level is reached, at the same moment in every run.
 EAGER = ["-Xbatch", "-XX:CompileThresholdScaling=0.1", "-XX:CompileCommand=quiet",
          "-XX:CompileCommand=dontinline,Shapes::measure"]

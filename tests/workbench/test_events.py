@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from conftest import CLASSES, EAGER, ODD_NAME, read_events, run_javac, run_shapes, run_tool
+from conftest import CLASSES, EAGER, LLVM, ODD_NAME, read_events, run_javac, run_shapes, run_tool
 
 
 def has_event(events: list[dict[str, Any]], wanted: dict[str, Any]) -> bool:
@@ -37,7 +37,8 @@ def test_loops_say_why_they_were_not_vectorised(tmp_path: Path) -> None:
              "-cp", CLASSES, "Loops")
     loops = [event for event in read_events(tmp_path / "log") if event["event"] == "loop"]
     for method, words in [("add", None), ("hash", "value from the one before"), ("total", "floating-point"),
-                          ("find", "end early"), ("calling", "makes a call")]:
+                          ("find", "end early" if LLVM == "22" else "number of its turns"),
+                          ("calling", "makes a call")]:
         reasons = [loop["reason"] for loop in loops if loop["in"] == f"Loops::{method}"]
         assert any(words in reason if words and reason else reason == words for reason in reasons), (method, reasons)
 

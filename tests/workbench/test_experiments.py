@@ -1,14 +1,12 @@
 """Runs the commands of docs/experiments.md, and checks the output that it shows."""
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT, run_shapes
+from conftest import BUILD, LLVM, ROOT, run_shapes
 
-LLVM = next(version for version in ("22", "19") if shutil.which(f"llvm-config-{version}"))
 SETUP, *SECTIONS = re.split(r"^## ", (ROOT / "docs/experiments.md").read_text("utf-8"), flags=re.MULTILINE)
 
 
