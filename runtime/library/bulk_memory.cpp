@@ -40,6 +40,7 @@ void copySwappedElements(char* to, const char* from, size_t bytes) {
   if (overlapsFromAbove) {
     for (size_t end = bytes; end >= sizeof(Element); end -= sizeof(Element)) copyAt(end - sizeof(Element));
   } else {
+#pragma GCC unroll 8  // A turn with one element spends half its time on the jump.
     for (size_t offset = 0; offset < bytes; offset += sizeof(Element)) copyAt(offset);
   }
 }
