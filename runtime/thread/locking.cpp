@@ -78,11 +78,11 @@ bool tryFastEnter(Thread& self, Object* object) {
   return false;
 }
 
+}  // namespace
+
 Thrown raiseNotOwner(Thread& self) {
   return raiseMessage(self, Error::IllegalMonitorState, "current thread is not owner");
 }
-
-}  // namespace
 
 // If this thread had fast-locked the object, its entries move from the lock stack to the monitor.
 Monitor& monitorOf(Thread& self, Object* object) {

@@ -24,6 +24,9 @@ bool exit(Thread& self, Object* object);
 
 bool holds(Thread& self, Object* object);
 
+// Throws the IllegalMonitorStateException for a thread that lacks a lock that it needs.
+Thrown raiseNotOwner(Thread& self);
+
 // Finds who holds each unclaimed monitor. Afterwards Monitor::holder() is null only for a monitor that is free,
 // or is held by a virtual thread that is not mounted.
 void noteHolders(const WorldStopped& world);

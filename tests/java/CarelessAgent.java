@@ -1,12 +1,14 @@
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 
 /** What an agent gets for stale ids, weak references, null arguments and bad timing. See native/careless_agent.cpp. */
 public class CarelessAgent {
-    static final int INVALID_THREAD = 10, INVALID_METHODID = 23;
+    static final int INVALID_THREAD = 10, INVALID_CLASS = 21, INVALID_METHODID = 23, INVALID_FIELDID = 25;
+    static final int NULL_POINTER = 100;
 
     static native long idOf(Method method);
     static native int askAbout(long id);
@@ -17,6 +19,10 @@ public class CarelessAgent {
     static native int suspendListOf(Thread thread);
     static native int stop(Thread thread, Throwable exception);
     static native int interrupt(Thread thread);
+    static native int askAboutField(Class<?> type, Field field);
+    static native int addUses(Module module, Class<?> service);
+    static native void findIntField(Class<?> type, String name);
+    static native void unlock(Object object);
     static native Module moduleOf(Object type);
     static native String newString(int length);
     static native boolean lastJniEntryCanBeHooked(int newer);
@@ -65,11 +71,32 @@ public class CarelessAgent {
         Check.thrown(NegativeArraySizeException.class, () -> newString(-1));
     }
 
+    static void mismatchedClasses() throws Exception {
+        Field size = ArrayList.class.getDeclaredField("size");
+        Check.equal(0, askAboutField(ArrayList.class, size));
+        Check.equal(0, askAboutField(new ArrayList<>() {}.getClass(), size));
+        Check.equal(INVALID_FIELDID, askAboutField(List.class, size));
+        Check.equal(INVALID_CLASS, askAboutField(int.class, size));
+        Module base = Object.class.getModule();
+        Check.equal(0, addUses(base, Runnable.class));
+        Check.equal(INVALID_CLASS, addUses(base, int.class));
+        Check.equal(NULL_POINTER, addUses(base, null));
+    }
+
+    static void errorsNameTheCause() {
+        Check.same("java.lang.String.size I",
+                Check.thrown(NoSuchFieldError.class, () -> findIntField(String.class, "size")).getMessage());
+        Check.same("current thread is not owner",
+                Check.thrown(IllegalMonitorStateException.class, () -> unlock(new Object())).getMessage());
+    }
+
     public static void main(String[] args) throws Exception {
         System.loadLibrary("carelessagent");
         staleIdsNameNothing();
         obsoleteIdsWorkInJni();
         badArguments();
+        mismatchedClasses();
+        errorsNameTheCause();
         Check.that(isFreedAfterWeakUse(), "a call keeps no weak argument alive");
         Check.equal(10_000, countFreed(10_000, false));
         Check.equal(10_000, countFreed(10_000, true));

@@ -27,7 +27,8 @@ Result<Field*> getFieldId(Thread& self, Class* klass, std::string_view name, std
     MOKA_TRY(ensureInitialized(self, klass));
     field = lookupOfKind(klass, name, descriptor, IsStatic);
   }
-  if (field == nullptr) return raiseMessage(self, Error::NoSuchField, name);
+  if (field == nullptr && IsStatic) return raiseMessage(self, Error::NoSuchField, name);
+  if (field == nullptr) return raise(self, Error::NoSuchField, "{}.{} {}", klass->externalName(), name, descriptor);
   if (IsStatic) MOKA_TRY(ensureInitialized(self, field->holder));
   return field;
 }

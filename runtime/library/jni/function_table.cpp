@@ -58,7 +58,11 @@ jint monitorEnter(Thread& self, Handle object) {
 
 jint monitorExit(Thread& self, Handle object) {
   if (object && locking::exit(self, object.get())) return JNI_OK;
-  raise(self, object ? Error::IllegalMonitorState : Error::NullPointer);
+  if (object) {
+    locking::raiseNotOwner(self);
+  } else {
+    raise(self, Error::NullPointer);
+  }
   return JNI_ERR;
 }
 

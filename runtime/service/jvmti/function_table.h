@@ -91,6 +91,20 @@ jvmtiError checkArgument(C value) {
   }
 }
 
+// Checks the arguments against each other. A field always comes after the class that it is asked of.
+template <typename... Args>
+jvmtiError checkTogether(Args... /*args*/) {
+  return JVMTI_ERROR_NONE;
+}
+
+template <typename... Rest>
+jvmtiError checkTogether(jclass mirror, jfieldID id, Rest... /*rest*/) {
+  Class& klass = *classOrNull(jni::handleOf(mirror));
+  Field& field = *reinterpret_cast<Field*>(id);
+  if (klass.isPrimitive()) return JVMTI_ERROR_INVALID_CLASS;
+  return field.isStatic() || klass.isSubtypeOf(field.holder) ? JVMTI_ERROR_NONE : JVMTI_ERROR_INVALID_FIELDID;
+}
+
 template <typename Parameter, typename C>
 Parameter convertArgument(C value) {
   if constexpr (std::is_same_v<Parameter, Class&>) {
@@ -160,6 +174,7 @@ struct Adapter<Function, kPhases, kNeeded> {
     for (jvmtiError error : {JVMTI_ERROR_NONE, checkArgument<Parameters>(args)...}) {
       if (error != JVMTI_ERROR_NONE) return error;
     }
+    if (jvmtiError error = checkTogether(args...); error != JVMTI_ERROR_NONE) return error;
     Outcome<> outcome = Function(first, convertArgument<Parameters>(args)...);
     return outcome ? JVMTI_ERROR_NONE : outcome.error();
   }

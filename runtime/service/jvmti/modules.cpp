@@ -15,6 +15,12 @@ Outcome<> requireModule(Handle object) {
   return object && object->klass() == classes.Module ? Outcome<>() : JVMTI_ERROR_INVALID_MODULE;
 }
 
+Outcome<> requireClass(Handle object) {
+  if (object.slot() == nullptr) return JVMTI_ERROR_NULL_POINTER;
+  Class* klass = classOrNull(object);
+  return klass != nullptr && !klass->isPrimitive() ? Outcome<>() : JVMTI_ERROR_INVALID_CLASS;
+}
+
 Outcome<> getAllModules(Call call, jint& count, jobject*& list) {
   NoSafepointScope still;
   std::vector<jobject> references;
@@ -53,17 +59,20 @@ Outcome<> addExports(Call call, Handle from, std::string_view package, Handle to
                       "(Ljava/lang/Module;Ljava/lang/String;Ljava/lang/Module;)V", {from, name.value(), to});
 }
 
-Outcome<> addUses(Call call, Handle module, Class& service) {
+Outcome<> addUses(Call call, Handle module, Handle service) {
   MOKA_TRY(requireModule(module));
+  MOKA_TRY(requireClass(service));
   KeepPendingException kept(call.self);
-  return changeModule(call.self, "addUses", "(Ljava/lang/Module;Ljava/lang/Class;)V", {module, service.mirror()});
+  return changeModule(call.self, "addUses", "(Ljava/lang/Module;Ljava/lang/Class;)V", {module, service});
 }
 
-Outcome<> addProvides(Call call, Handle module, Class& service, Class& provider) {
+Outcome<> addProvides(Call call, Handle module, Handle service, Handle provider) {
   MOKA_TRY(requireModule(module));
+  MOKA_TRY(requireClass(service));
+  MOKA_TRY(requireClass(provider));
   KeepPendingException kept(call.self);
   return changeModule(call.self, "addProvides", "(Ljava/lang/Module;Ljava/lang/Class;Ljava/lang/Class;)V",
-                      {module, service.mirror(), provider.mirror()});
+                      {module, service, provider});
 }
 
 Outcome<> isModifiable(Call /*call*/, Handle module, jboolean& result) {

@@ -94,6 +94,19 @@ NATIVE(jint, suspendListOf)(JNIEnv*, jclass, jthread thread) {
   return result;
 }
 
+NATIVE(jint, askAboutField)(JNIEnv* env, jclass, jclass klass, jobject field) {
+  jint modifiers = 0;
+  return jvmti->GetFieldModifiers(klass, env->FromReflectedField(field), &modifiers);
+}
+
+NATIVE(void, findIntField)(JNIEnv* env, jclass, jclass klass, jstring name) {
+  const char* text = env->GetStringUTFChars(name, nullptr);
+  env->GetFieldID(klass, text, "I");
+  env->ReleaseStringUTFChars(name, text);
+}
+
+NATIVE(jint, addUses)(JNIEnv*, jclass, jobject module, jclass service) { return jvmti->AddModuleUses(module, service); }
+NATIVE(void, unlock)(JNIEnv* env, jclass, jobject object) { env->MonitorExit(object); }
 NATIVE(jint, stop)(JNIEnv*, jclass, jthread thread, jobject exception) { return jvmti->StopThread(thread, exception); }
 NATIVE(jint, interrupt)(JNIEnv*, jclass, jthread thread) { return jvmti->InterruptThread(thread); }
 NATIVE(jobject, moduleOf)(JNIEnv* env, jclass, jclass klass) { return env->GetModule(klass); }
