@@ -21,7 +21,7 @@ enum Quick : uint8_t {
   kPutStatic = kGetStatic + kBasicTypeCount - 1,
   kInvokeStatic = kPutStatic + kBasicTypeCount - 1,
   kInvokeDirect,
-  kInvokeObjectInit,  // Makes the call only for an object with a finalizer.
+  kInvokeObjectInit,  // Makes the call only for an object with a finalizer, or if Object has been redefined.
   kInvokeVirtual,
   kInvokeInterface,
   kInvokeChecked,      // Any other call of three bytes: the runtime selects the target.

@@ -16,6 +16,7 @@
 #include "runtime/heap/allocation.h"
 #include "runtime/link/constants.h"
 #include "runtime/link/errors.h"
+#include "runtime/link/finalizable.h"
 #include "runtime/link/metaspace.h"
 #include "runtime/link/site.h"
 #include "runtime/object/profile.h"
@@ -100,6 +101,10 @@ void lockMethod(Thread& self) { enterOrUnmount(self, methodLock(topFrame(self)),
 
 Result<void> unlockMethod(Thread& self) {
   return releaseFrameLocks(self, topFrame(self)) ? Result<void>() : raise(self, Error::IllegalMonitorState);
+}
+
+Result<void> registerReceiverIfFinalizable(Thread& self) {
+  return registerIfFinalizable(self, Handle(&topFrame(self).local(0).ref));
 }
 
 Result<uint64_t> runNativeMethod(Thread& self) {

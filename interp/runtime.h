@@ -14,6 +14,8 @@ inline InterpreterFrame& topFrame(Thread& self) { return InterpreterFrame::at(se
 Result<bool> beginMethodSlowly(Thread& self);
 void lockMethod(Thread& self);
 Result<void> unlockMethod(Thread& self);
+// Begins a body that an agent has given to Object's constructor.
+Result<void> registerReceiverIfFinalizable(Thread& self);
 Result<uint64_t> runNativeMethod(Thread& self);
 uint64_t endNativeMethod(Thread& self, uint64_t result);  // The end of that, for a call that began without it.
 

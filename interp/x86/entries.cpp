@@ -23,7 +23,7 @@
 namespace moka::interp {
 namespace {
 
-enum Body { kPlain, kSynchronized, kNative, kBodyCount };
+enum Body { kPlain, kSynchronized, kObjectConstructor, kNative, kBodyCount };
 // Each body has an entry for each smaller number of argument slots, and one more that copies any number in a loop.
 constexpr int kUnrolledSlots = 8;
 
@@ -45,8 +45,9 @@ void pushFrame(StubAssembler& a) {
   a.sub(rsp, 16);
 }
 
-void emitBegin(Generator& a, bool locks) {
-  if (locks) a.callStub(typed_call::RuntimeAdapter<lockMethod>::call);
+void emitBegin(Generator& a, Body body) {
+  if (body == kSynchronized) a.callStub(typed_call::RuntimeAdapter<lockMethod>::call);
+  if (body == kObjectConstructor) a.callStub(typed_call::RuntimeAdapter<registerReceiverIfFinalizable>::call);
   a.mov(r13d, MOKA_FIELD(dword, r12, Method, quickCode));
   a.testInterests(DebugState::kEntries);
   a.jnz(a.outOfLine([&a] { a.delegate<reportEntry>(); }));
@@ -55,7 +56,7 @@ void emitBegin(Generator& a, bool locks) {
 
 // Emits the start of a bytecode method: counts the call, checks that the frame fits the stack, and only then makes room
 // for the locals. The slow path may find compiled code, and calls that instead.
-void emitBytecodeBody(Generator& a, bool locks) {
+void emitBytecodeBody(Generator& a, Body body) {
   Label checked = a.newLabel();
   Label slow = a.outOfLine([&a, checked] {
     a.callStub(typed_call::RuntimeAdapter<beginMethodSlowly>::call);
@@ -87,7 +88,7 @@ void emitBytecodeBody(Generator& a, bool locks) {
   a.short_().jz(counted);
   a.inc(MOKA_FIELD(dword, rax, MethodProfile, invocations));
   a.bind(counted);
-  emitBegin(a, locks);
+  emitBegin(a, body);
 }
 
 void copyArguments(Generator& a, int slots) {
@@ -104,7 +105,9 @@ void copyArguments(Generator& a, int slots) {
 }
 
 Body bodyOf(const Method& method) {
-  return method.kind == MethodKind::Native ? kNative : method.isSynchronized() ? kSynchronized : kPlain;
+  if (method.kind == MethodKind::Native) return kNative;
+  if (method.holder == classes.Object && method.isConstructor()) return kObjectConstructor;
+  return method.isSynchronized() ? kSynchronized : kPlain;
 }
 
 CodeAddress interpretedEntryOf(const Method& method) {
@@ -342,7 +345,7 @@ std::function<void()> defineEntries(Generator& a) {
       copyArguments(a, slots);
       if (slots == kUnrolledSlots) exportHere(entries.bodies[body]);
       if (body != kNative) {
-        emitBytecodeBody(a, body == kSynchronized);
+        emitBytecodeBody(a, Body(body));
       } else if (slots < kUnrolledSlots) {
         a.jmp(nativeBody);
       }
@@ -382,9 +385,9 @@ std::function<void()> defineEntries(Generator& a) {
   a.reloadFrame();
   a.test(MOKA_FIELD(byte, r12, Method, flags), access::kSynchronized);
   a.jnz(locks);
-  emitBegin(a, false);
+  emitBegin(a, kPlain);
   a.bind(locks);
-  emitBegin(a, true);
+  emitBegin(a, kSynchronized);
 
   interpreter.resetEntries = resetEntries;
   interpreter.toCompiled = [](const Method& method) { return adapterFor(Adapter::ToCompiled, method); };

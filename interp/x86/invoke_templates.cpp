@@ -84,14 +84,15 @@ void defineInvokes(Generator& a) {
     direct();
   });
   defineInvoke(a, kInvokeObjectInit, 3, [&] {
-    Label isFinalizable = a.newLabel();
+    Label hasWork = a.newLabel();
     loadReceiverClass(a, false);
-    a.cmp(MOKA_FIELD(byte, rcx, Class, hasFinalizer), 0);
-    a.jne(isFinalizable);
+    direct();
+    a.movzx(eax, MOKA_FIELD(byte, rcx, Class, hasFinalizer));
+    a.or_(eax, MOKA_FIELD(dword, rdx, Method, replacement));
+    a.jnz(hasWork);
     a.pop(rax);
     a.next(Top::Empty, 3);
-    a.bind(isFinalizable);
-    direct();
+    a.bind(hasWork);
   });
   defineInvoke(a, kInvokeVirtual, 3, [&] {
     loadReceiverClass(a, true);

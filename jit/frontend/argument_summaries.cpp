@@ -191,8 +191,11 @@ ArgumentUse ArgumentSummaries::summarizeCall(Method& caller, int bci, int local,
 }
 
 ArgumentUse ArgumentSummaries::summarize(Method& method, int local, Subject subject) {
-  if (method.kind != MethodKind::Bytecode)
-    return isBorrowingNative(method, subject.field != nullptr) ? ArgumentUse::Borrowed : ArgumentUse::Kept;
+  if (method.kind != MethodKind::Bytecode) {
+    if (!isBorrowingNative(method, subject.field != nullptr)) return ArgumentUse::Kept;
+    CompilationScope::use(method);  // An agent may give it bytecode.
+    return ArgumentUse::Borrowed;
+  }
   for (Summary& known : summaries_) {
     if (known.method != &method || known.local != local || known.subject != subject) continue;
     known.wasConsulted |= known.isOpen;

@@ -109,7 +109,7 @@ const char* reasonByProfile(const MethodParser& parser, Method& target, const Ar
 
 const char* reasonNotToInline(const MethodParser& parser, Method& target, const Arguments& arguments) {
   if (target.kind != MethodKind::Bytecode) return "no bytecode";
-  if (target.reasonsToInterpret > 0) return "watched by a debugger";
+  if (target.reasonsToInterpret > 0) return "watched by a debugger or an agent";
   if (target.has(Trait::DontInline)) return "annotated";
   if (target.has(Trait::ChangesCurrentThread) && !parser.rootMethod().has(Trait::ChangesCurrentThread))
     return "changes the current thread";

@@ -161,10 +161,11 @@ Node* invokeDirectly(MethodParser& parser, Method& target, Arguments& arguments)
   if (target.kind >= MethodKind::InvokeBasic) {
     if (Method* known = targetOfHandle(parser, target, arguments)) return invokeDirectly(parser, *known, arguments);
   }
-  // An intrinsic stands for the JDK's own code, and not for what an agent has put in its place.
+  // An intrinsic stands for the JDK's or the VM's own code, and not for what an agent has put in its place.
   Method& body = target.current();
+  bool isReplacedByVm = body.kind == MethodKind::Native && !body.isNative();
   std::optional<Node*> result;
-  if (!target.isObsolete() && body.reasonsToInterpret == 0) {
+  if ((!target.isObsolete() || isReplacedByVm) && body.reasonsToInterpret == 0) {
     GroupPin pin(body.group());
     result = Intrinsic::expand(parser, target, arguments);
     if (result) CompilationScope::use(body);

@@ -79,6 +79,17 @@ Result<T, RedefinitionFault> orFault(Thread& self, Result<T> step, RedefinitionF
   }
 }
 
+// The VM has its own code for Object's constructor, which stands for a lone `return`. If an agent adds to that, as
+// allocation profilers do, the bytecode has to run. It stays in the interpreter, whose entry registers finalizers.
+void runChangedObjectConstructor(ClassVersion& version) {
+  for (Method& body : version.methods) {
+    if (!body.isConstructor() || body.codeLength == 1) continue;
+    body.kind = MethodKind::Bytecode;
+    body.reasonsToInterpret++;
+    interpreter.resetEntries(body);
+  }
+}
+
 // Makes and verifies the new version in its own group.
 Result<ClassVersion*, RedefinitionFault> prepare(Thread& self, const Redefinition& redefinition, ClassGroup& group) {
   Class* klass = redefinition.klass;
@@ -104,6 +115,7 @@ Result<ClassVersion*, RedefinitionFault> prepare(Thread& self, const Redefinitio
   MOKA_TRY(checkSameShape(*klass, parsed));
   ClassVersion* version =
       newVersion(klass, group, parsed, file.afterAllAgents.empty() ? definition.bytes : group.arena.copy(file.base()));
+  if (klass == classes.Object) runChangedObjectConstructor(*version);
   MOKA_TRY(orFault(self, verify(self, *version), FailsVerification));
   return version;
 }

@@ -103,8 +103,8 @@ struct Method {
   Low<Method> firstBody;    // The method's identity, unless this is it.
   Low<Method> replacement;  // In an identity whose class has been redefined: the current body.
   uint16_t generation;      // Equal in bodies whose bytecodes are equivalent.
-  // How many things a debugger wants to see in this body that only the interpreter reports. While there are any, it is
-  // neither compiled nor inlined.
+  // How many things this body needs that only the interpreter does, such as reports to a debugger. While there are any,
+  // it is neither compiled nor inlined.
   uint16_t reasonsToInterpret;
   Low<uint8_t> stops;  // Null, or for each bci the reasons to stop there: see runtime/exec/debugging/interests.h.
 
