@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 PANELS = {
     "steady": "Time per call, at the end",
-    "cold warm-up": "Warm-up, cold",
-    "warm warm-up": "Warm-up, from the AOT cache",
+    "warm-up": "Warm-up, cold",
     "memory": "Peak memory",
 }
 PEERS = {"HotSpot 17": "o", "HotSpot 25": "D"}  # In the order of a cell's ratios, each with its marker.
@@ -50,7 +49,7 @@ def main() -> None:
         panels[0].set_yticks(range(len(programs)), programs)
         panels[0].invert_yaxis()
         figure.supxlabel("Left of the line, Moka is better.", size=9)
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="lower right", ncols=len(PEERS), frameon=False)
+        panels[0].legend(loc="upper left")
         figure.savefig(DOCS / "performance.png", dpi=110)
 
 
