@@ -45,7 +45,8 @@ bool copyRecords(int file, std::span<const Source> sources) {
       end += static_cast<off_t>(sources[next].entry.size());
     while (start < end) {
       errno = EIO;
-      if (sendfile(file, from, &start, end - start) <= 0) return false;
+      // Unlike pread() and pwrite(), sendfile() gives up on a pending signal even between regular files.
+      if (TEMP_FAILURE_RETRY(sendfile(file, from, &start, end - start)) <= 0) return false;
     }
   }
   return true;
