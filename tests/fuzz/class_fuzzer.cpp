@@ -11,6 +11,7 @@
 #include "runtime/bytecode/slot_liveness.h"
 #include "runtime/classfile/parser.h"
 #include "runtime/classfile/verifier.h"
+#include "runtime/object/class_version.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t maxSize);
 
@@ -68,9 +69,11 @@ void check(Bytes file) {
   isVerified |= isAccepted(parsed, {true, false});
   isVerified |= isAccepted(parsed, file.size() % 2 == 0 ? Answers(false, false) : Answers({}, {}));
   auto* holder = arena.make<Class>();
-  holder->pool = parsed.pool;
+  auto* version = arena.make<ClassVersion>();
+  version->pool = parsed.pool;
   for (Method& method : parsed.methods) {
     method.holder = holder;
+    method.version = version;
     if (method.codeLength == 0 || method.maxLocals + method.maxStack > kMaxSlotsToAnalyse) continue;
     MOKA_CHECK(method.lineAt(method.codeLength - 1) >= -1);
     const SlotLiveness* liveness = method.tryLiveness();
