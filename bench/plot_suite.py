@@ -10,6 +10,7 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 PANELS = {
     "steady": "Time per call, at the end",
     "warm-up": "Warm-up, cold",
+    "warm-up, cached": "Warm-up, second run",
     "memory": "Peak memory",
 }
 PEERS = {"HotSpot 17": "o", "HotSpot 25": "D"}  # In the order of a cell's ratios, each with its marker.
@@ -28,7 +29,7 @@ def read_columns(page: Path) -> dict[str, list[str]]:
 def draw_panel(axes: Axes, title: str, cells: list[str]) -> None:
     for index, (peer, marker) in enumerate(PEERS.items()):
         ratios = [float(cell.split(",")[index]) for cell in cells]
-        axes.plot(ratios, range(len(cells)), marker, markersize=5, alpha=0.8, label=f"Moka ÷ {peer}")
+        axes.plot(ratios, range(len(cells)), marker, markersize=5, alpha=0.8, label=f"To {peer}")
     axes.set(title=title, xscale="log")
     axes.set_xticks(TICKS, [f"{tick:g}" for tick in TICKS])
     axes.minorticks_off()
@@ -42,7 +43,7 @@ def main() -> None:
     columns = read_columns(DOCS / "performance.md")
     programs = columns["Program"]
     with matplotlib.rc_context(STYLE):
-        figure = Figure(figsize=(10, 5), layout="constrained")
+        figure = Figure(figsize=(12, 5), layout="constrained")
         panels = figure.subplots(1, len(PANELS), sharex=True, sharey=True)
         for axes, (heading, title) in zip(panels, PANELS.items()):
             draw_panel(axes, title, columns[heading])

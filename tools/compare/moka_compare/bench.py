@@ -9,8 +9,8 @@ from .plan import MOKA, Configuration, Program, UsageError, find_launcher, suite
 from .runs import Settings, run_in_turns
 
 USAGE = "%(prog)s [--seconds N] [--runs N] [--warm] [--peer JAVA] [--peer-flag FLAG] [PROGRAM...] [-- FLAGS FOR BOTH]"
-# A short run can mistake a plateau for the end: HotSpot compiles a method that is seldom called only after many seconds,
-# and its intrinsics with it.
+# A short run can mistake a plateau for the end: HotSpot compiles a method that is seldom called only after many
+# seconds, and its intrinsics with it.
 LEAST_SECONDS, MOST_SECONDS = 10, 120
 WIDTHS = {"steady": 8, "warm-up": 8, "memory": 8, "allocation": 10}
 
