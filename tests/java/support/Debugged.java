@@ -192,13 +192,17 @@ public final class Debugged {
         }
     }
 
+    static volatile boolean mayContend;
+
+    /** The rival is started early: Thread.start locks the thread, and the debugger must find only one lock held. */
     static void monitors() throws InterruptedException {
         Object lock = kept = new Point(0, 0);
         Thread rival = new Thread(() -> contend(lock), "rival");
+        rival.start();
         pauseIf(true);
         synchronized (lock) {
             synchronized (lock) {
-                rival.start();
+                mayContend = true;
                 while (!mayEnd) Thread.yield();
             }
         }
@@ -206,6 +210,7 @@ public final class Debugged {
     }
 
     static void contend(Object lock) {
+        while (!mayContend) Thread.yield();
         synchronized (lock) {
             try {
                 lock.wait(1);
