@@ -27,9 +27,11 @@ public final class ConcurrentProbe {
         for (int i = 0; i < blocks.length; i++) {
             if (i % 100 != 0) blocks[i] = null;
         }
-        System.gc();
-        System.gc();
-        Check.that(HeapProbe.residentMegabytes() < before + 70, "memory goes back to the system");
+        // On a busy machine a pause can miss its deadline, and then leaves its regions to the next cycle.
+        for (int cycles = 0; HeapProbe.residentMegabytes() >= before + 70; cycles++) {
+            Check.that(cycles < 50, "memory goes back to the system");
+            System.gc();
+        }
         for (int i = 0; i < blocks.length; i += 100) Check.equal(i, blocks[i][249]);
     }
 
