@@ -29,13 +29,18 @@ final class Yielder {
         chancesLeft = 0;
         FutureTask<Void> outcome = new FutureTask<>(task);
         start(outcome);
-        while (!endsSoon(outcome)) start(() -> {});
+        while (!endsSoon(outcome)) wakeIdleCarrier();
     }
 
     /**
-     * JDK 21's scheduler can overlook a task that arrives just as one carrier goes idle while another is pinned. The
-     * next task wakes that carrier, so the caller starts one now and then.
+     * JDK 21's scheduler can overlook a task that arrives just as one carrier goes idle while another is pinned. Another
+     * task wakes that carrier, but only if it goes into an empty queue. A thread keeps to one queue, so each try takes a
+     * new thread.
      */
+    private static void wakeIdleCarrier() {
+        new Thread(() -> start(() -> {})).start();
+    }
+
     private static boolean endsSoon(FutureTask<Void> outcome) throws ExecutionException, InterruptedException {
         try {
             outcome.get(1, TimeUnit.SECONDS);
