@@ -29,6 +29,9 @@ public class Scaling {
     /** A virtual machine hands idle pages back to its host. Without a rest, only a small child gets them cheaply. */
     static final int REST_MILLIS = 5_000;
 
+    /** Otherwise a child would find the code that a smaller one compiled. HotSpot before 25 lacks the flag. */
+    static final List<String> CACHE_OFF = List.of("-XX:+IgnoreUnrecognizedVMOptions", "-XX:AOTMode=off");
+
     static final String PROGRAM = """
             public class Main {
                 %s
@@ -125,6 +128,7 @@ public class Scaling {
         String[] options = {"-sourcepath", programs.toString(), "-d", folder.toString(), source.toString()};
         if (ToolProvider.getSystemJavaCompiler().run(null, null, null, options) != 0) System.exit(1);
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java"));
+        command.addAll(CACHE_OFF);
         command.addAll(dimension.flags);
         command.addAll(List.of("-cp", folder.toString(), "Main", "" + size));
         Thread.sleep(REST_MILLIS);
